@@ -1,0 +1,1 @@
+"""Statistics, tables and verdicts from stored records. Nothing here fits a model."""

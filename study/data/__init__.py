@@ -1,0 +1,1 @@
+"""Datasets from the package, from OpenML and from users' files."""

@@ -1,0 +1,26 @@
+"""How a user names a dataset, and what they say about its columns."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class DataSource(BaseModel):
+    """One entry of a study's `datasets`. The options of `compare` have the same names."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    data: str  # a packaged name, a file's path, openml:ID or openml-suite:ID
+    name: str | None = None
+    target: str | None = None
+    task: Literal["classification", "regression"] = "classification"
+    test: str | None = None
+    group: str | None = None
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    positive: str | None = None
+    complete_rows: bool = False
+    header: bool = True
+    encoding: str = "utf-8"
+    sheet: str | None = None

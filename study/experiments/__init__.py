@@ -1,0 +1,1 @@
+"""Treatments of the training set, and the trials that experiments plan."""

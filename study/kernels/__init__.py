@@ -1,0 +1,1 @@
+"""Compiled code that searches a whole grid at once. It never gives a test score."""

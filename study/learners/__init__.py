@@ -1,0 +1,1 @@
+"""The learners. `registry` lists them, one entry each."""

@@ -1,0 +1,89 @@
+"""Boosting that scikit-learn needs help with: small networks, and the log-cosh loss."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+)
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from study.data.dataset import Array
+
+
+def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:
+    # On unscaled input the one hidden unit saturates, and AdaBoost refuses a learner at chance.
+    network = MLPClassifier((1,), activation="tanh", solver="lbfgs", max_iter=100)
+    return make_pipeline(StandardScaler(), AdaBoostClassifier(network).set_params(**params))
+
+
+def build_gbdt(regression: bool, **params: Any) -> Any:
+    if params.get("loss") == "log_cosh":
+        del params["loss"]
+        return LogCoshBoosting(**params)
+    return (GradientBoostingRegressor if regression else GradientBoostingClassifier)(**params)
+
+
+def log_cosh_objective(truth: Array, predicted: Array) -> tuple[Array, Array]:
+    """The gradient, and for the curvature its upper bound, 1.
+
+    The true curvature vanishes at large residuals, where Newton's step would explode.
+    """
+    return np.tanh(predicted - truth), np.ones(len(truth))
+
+
+class LogCoshBoosting(RegressorMixin, BaseEstimator):
+    """Gradient boosting of log(cosh(residual)), through LightGBM's hook for a custom loss.
+
+    Residuals are in units of the target's median absolute deviation, so its unit does not matter.
+    `warm_start` is accepted for early stopping. A refit is quick, and gives the same first trees.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        max_depth: int = 3,
+        subsample: float = 1.0,
+        warm_start: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.subsample = subsample
+        self.warm_start = warm_start
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> "LogCoshBoosting":
+        from lightgbm import LGBMRegressor
+
+        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=2)
+        self.start_ = float(np.median(y))
+        self.unit_ = float(np.median(np.abs(y - self.start_)) or np.std(y) or 1)
+        self.model_ = LGBMRegressor(
+            objective=log_cosh_objective,
+            n_estimators=self.n_estimators,
+            learning_rate=self.learning_rate,
+            max_depth=self.max_depth,
+            subsample=self.subsample,
+            subsample_freq=1,
+            min_child_samples=1,
+            min_data_in_bin=1,
+            random_state=check_random_state(self.random_state).randint(2**31 - 1),
+            n_jobs=1,
+            verbose=-1,
+        ).fit(X, (y - self.start_) / self.unit_)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False)
+        return self.start_ + self.unit_ * self.model_.booster_.predict(X)

@@ -1,0 +1,99 @@
+"""What a learner is: an estimator, its grid, and how that grid is searched."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from study.data.dataset import Task
+from study.trial import digest
+from study.tuning.metrics import CLASSIFICATION
+from study.tuning.preprocessing import Encoding
+from study.tuning.problem import Problem, Training
+from study.tuning.search import Axes, Fit, Params, Tuned, fit_weighted, grid_search
+
+EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
+
+
+class Size(NamedTuple):
+    rows: int  # in training
+    attributes: int
+    classes: int  # 0 in regression
+    folds: int
+    fast: bool
+
+
+class Inspection(NamedTuple):
+    """What a fitted model tells about itself: numbers to compare, and things to draw."""
+
+    measures: dict[str, float]
+    details: dict[str, Any]
+
+
+def searched_by(search: Callable[[Problem, Axes, Fit], Tuned]) -> Callable[..., Tuned]:
+    def tune(learner: "Learner", problem: Problem) -> Tuned:
+        return search(problem, learner.grid, learner.fitter(problem))
+
+    return tune
+
+
+def costs_like(trees: float) -> Callable[["Learner", Size], float]:
+    """For a learner whose candidate takes about as long to fit as this many trees."""
+
+    def seconds(learner: "Learner", size: Size) -> float:
+        searched = prod(len(v) for name, v in learner.grid.items() if name != "n_estimators")
+        tree = 1e-3 + 1.5e-7 * size.rows * size.attributes
+        return trees * tree * (searched * size.folds + 1)
+
+    return seconds
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    label: str
+    about: str
+    build: Callable[..., Any]  # (regression, **params) gives an unfitted estimator
+    params: Params = field(default_factory=dict)
+    grid: dict[str, Any] = field(default_factory=dict)
+    tasks: tuple[Task, ...] = CLASSIFICATION
+    encoding: Encoding = "one-hot"
+    tune: Callable[["Learner", Problem], Tuned] = field(default=searched_by(grid_search))
+    inspect: Callable[[Any, Training], Inspection] | None = None
+    compile: Callable[[], None] | None = None  # set where there is a compiled sweep
+    check: Callable[["Learner"], None] | None = None  # for settings that no estimator validates
+    cost: Callable[["Learner", Size], float] = field(default=costs_like(10))
+    estimator: str = ""  # what `build` makes, if not the shipped learner of this name
+    code: str = ""  # a digest of a user's source
+    installed: dict[str, str] = field(default_factory=dict)  # modules that a worker must match
+    folder: Path | None = None  # where its code may import more from, once it runs
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its part of the protocol. The grid's order decides ties, so it is kept."""
+        return {
+            "estimator": self.estimator or self.name,
+            "params": self.params,
+            "grid": [list(axis) for axis in self.grid.items()],
+            "encoding": self.encoding,
+        }
+
+    @property
+    def identity(self) -> str:
+        return digest([self.settings, self.code])
+
+    def make(self, params: Params, regression: bool, seed: int) -> Any:
+        model = self.build(regression, **self.params | params)
+        unseeded = [
+            name
+            for name, value in model.get_params().items()
+            if name.rpartition("__")[2] == "random_state" and value is None
+        ]
+        return model.set_params(**dict.fromkeys(unseeded, seed))
+
+    def fitter(self, problem: Problem) -> Fit:
+        def fit(params: Params, training: Training, seed: int) -> Any:
+            return fit_weighted(self.make(params, problem.classes == 0, seed), training)
+
+        return fit

@@ -1,0 +1,217 @@
+"""Every shipped learner. A new one is one more entry here."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn import ensemble
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from study.data.dataset import Task
+from study.learners import forest, svm
+from study.learners.anomaly import MinorityDetector
+from study.learners.boosting import build_boosted_networks, build_gbdt
+from study.learners.committees import LOGISTIC_STEPS, build_stacking, build_voting
+from study.learners.hard_first import HardFirstForest
+from study.learners.inspection import inspect_bagging, inspect_trees, inspect_weighted_votes
+from study.learners.learner import EVERY_TASK, Learner, costs_like, searched_by
+from study.learners.pruned_tree import tune_pruned_tree
+from study.learners.vote_forest import WeightedVoteForest
+from study.tuning.search import early_stopping_search, staged_search
+
+
+def _either(classifier: Any, regressor: Any = None) -> Callable[..., Any]:
+    def build(regression: bool, **params: Any) -> Any:
+        return (regressor if regression else classifier)().set_params(**params)
+
+    return build
+
+
+def _gbdt(
+    name: str, kind: str, tasks: tuple[Task, ...], grid: dict[str, Any] | None = None, **params: Any
+) -> Learner:
+    return Learner(
+        name,
+        "GBDT" if name == "gbdt" else f"GBDT ({kind})",
+        f"Gradient-boosted trees under {kind} loss, rounds by early stopping",
+        build_gbdt,
+        params={"learning_rate": 0.1, "max_depth": 3, "subsample": 0.5, **params},
+        grid={**(grid or {}), "n_estimators": list(range(10, 301, 10))},
+        tasks=tasks,
+        encoding="codes",
+        tune=searched_by(early_stopping_search),
+        cost=costs_like(100),
+    )
+
+
+_SHIPPED = (
+    Learner(
+        "rf",
+        "RF",
+        "Random forest with one vote a tree, tuned over ntree, nodesize and every mtry",
+        forest.build_forest,
+        params={"tuning": "paper", "oob_step": 50, "oob_from": 300, "oob_tolerance": 0.005},
+        grid={"ntree": [100, 200, 300, 400, 500], "mtry": ["all"], "nodesize": [1, 3, 5, 10]},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        tune=forest.tune_forest,
+        inspect=inspect_trees,
+        compile=forest.compile_forest,
+        check=forest.check_forest,
+        cost=forest.forest_cost,
+    ),
+    Learner(
+        "svm",
+        "SVM",
+        "RBF support vector machine, tuned over Cost and Gamma",
+        svm.build_svm,
+        params={"max_iter": 10_000_000},
+        grid={
+            "cost": [2.0**power for power in range(-5, 16, 2)],
+            "gamma": [2.0**power for power in range(-15, 4, 2)],
+        },
+        tune=svm.tune_svm,
+        inspect=svm.inspect_svm,
+        compile=svm.compile_svm,
+        check=svm.check_svm,
+        cost=svm.svm_cost,
+    ),
+    Learner(
+        "majority",
+        "Majority",
+        "The most common class; the mean in regression",
+        _either(DummyClassifier, DummyRegressor),
+        tasks=EVERY_TASK,
+        cost=costs_like(1),
+    ),
+    Learner(
+        "logistic",
+        "Logistic",
+        "Logistic regression with an L2 penalty",
+        _either(LogisticRegression),
+        params={"max_iter": LOGISTIC_STEPS},
+    ),
+    Learner(
+        "naive-bayes",
+        "Naive Bayes",
+        "Gaussian naive Bayes",
+        _either(GaussianNB),
+        cost=costs_like(1),
+    ),
+    Learner(
+        "tree",
+        "Tree",
+        "One CART tree, pruned by cross-validation",
+        _either(DecisionTreeClassifier, DecisionTreeRegressor),
+        grid={"ccp_alpha": [0.1, 0.03, 0.01, 0.003, 0.001, 0.0]},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        tune=tune_pruned_tree,
+        inspect=inspect_trees,
+        cost=costs_like(2),
+    ),
+    Learner(
+        "bagging",
+        "Bagging",
+        "Bagged unpruned trees",
+        _either(ensemble.BaggingClassifier, ensemble.BaggingRegressor),
+        params={"n_estimators": 100},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        inspect=inspect_bagging,
+        cost=costs_like(150),
+    ),
+    Learner(
+        "bagged-logistic",
+        "Bagged logistic",
+        "Bagged logistic regressions",
+        _either(lambda: ensemble.BaggingClassifier(LogisticRegression(max_iter=LOGISTIC_STEPS))),
+        params={"n_estimators": 11},
+        inspect=inspect_bagging,
+        cost=costs_like(50),
+    ),
+    Learner(
+        "extra-trees",
+        "Extra Trees",
+        "Trees with random split points",
+        _either(ensemble.ExtraTreesClassifier, ensemble.ExtraTreesRegressor),
+        params={"n_estimators": 100},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        inspect=inspect_trees,
+        cost=costs_like(70),
+    ),
+    Learner(
+        "adaboost",
+        "AdaBoost",
+        "AdaBoost on stumps, rounds read off staged predictions",
+        _either(ensemble.AdaBoostClassifier),
+        grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
+        encoding="codes",
+        tune=searched_by(staged_search),
+        cost=costs_like(170),
+    ),
+    Learner(
+        "adaboost-nn",
+        "AdaBoost NN",
+        "AdaBoost on networks of one hidden unit",
+        build_boosted_networks,
+        params={"n_estimators": 10},
+        cost=costs_like(100),
+    ),
+    _gbdt("gbdt", "log or squared", EVERY_TASK),
+    _gbdt("gbdt-exponential", "exponential", ("binary",), loss="exponential"),
+    _gbdt("gbdt-absolute", "absolute", ("regression",), loss="absolute_error"),
+    _gbdt("gbdt-huber", "Huber", ("regression",), loss="huber"),
+    _gbdt(
+        "gbdt-quantile", "quantile", ("regression",), {"alpha": [0.5, 0.4, 0.6]}, loss="quantile"
+    ),
+    _gbdt("gbdt-log-cosh", "log-cosh", ("regression",), loss="log_cosh"),
+    Learner(
+        "voting",
+        "Voting",
+        "An SVM, logistic regression and naive Bayes, by majority vote",
+        build_voting,
+    ),
+    Learner(
+        "stacking",
+        "Stacking",
+        "The voters and a forest, under a logistic model fitted on out-of-fold predictions",
+        build_stacking,
+        params={"folds": 3},
+        cost=costs_like(200),
+    ),
+    Learner(
+        "weighted-vote-forest",
+        "Weighted-vote forest",
+        "A forest whose trees vote with weight 1 - their out-of-bag error",
+        _either(WeightedVoteForest),
+        params={"ntree": 100},
+        encoding="codes",
+        inspect=inspect_weighted_votes,
+        cost=costs_like(40),
+    ),
+    Learner(
+        "hard-first-forest",
+        "Hard-first forest",
+        "Weighted votes of trees that split first on what separates the most confused classes",
+        _either(HardFirstForest),
+        params={"ntree": 100},
+        encoding="codes",
+        cost=costs_like(50),
+    ),
+    Learner(
+        "isolation-forest",
+        "Isolation forest",
+        "An unsupervised anomaly score, as a detector of the minority class",
+        _either(MinorityDetector),
+        params={"n_estimators": 100},
+        tasks=("binary",),
+        encoding="codes",
+        cost=costs_like(70),
+    ),
+)
+
+LEARNERS = {learner.name: learner for learner in _SHIPPED}

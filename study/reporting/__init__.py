@@ -1,0 +1,1 @@
+"""Table formats, figures and the HTML report."""

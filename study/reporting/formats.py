@@ -1,0 +1,2 @@
+def frame_as_csv(f):
+    return f.to_csv(index=False)

@@ -1,0 +1,1 @@
+"""One trial, many trials at once, and the store that keeps them."""

@@ -1,0 +1,64 @@
+"""Where trials run: on this machine's cores, or on a Dask cluster."""
+
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from study.errors import StudyError
+from study.running.job import Job, mismatch, package_version
+from study.running.worker import Slots, run_on_cluster_worker
+from study.trial import Record
+
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Pool:
+    submit: Callable[[Job], Future[Record]]
+    size: Callable[[], int]
+    package: str | None = None  # what its workers must match
+
+
+@contextmanager
+def local_pool(jobs: int) -> Iterator[Pool]:
+    slots, threads = Slots(), ThreadPoolExecutor(jobs)
+    try:
+        yield Pool(lambda job: threads.submit(slots.run, job), lambda: jobs)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        slots.close()
+
+
+@contextmanager
+def cluster_pool(address: str, installed: dict[str, str]) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise StudyError('--scheduler needs Dask: run pip install ".[cluster]".') from error
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise StudyError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+
+    def size() -> int:
+        try:
+            return max(sum(client.nthreads().values()), 1)
+        except (OSError, RuntimeError, AttributeError) as error:
+            raise StudyError(
+                f"Lost the Dask scheduler at {address}. Finished trials are kept: run again."
+            ) from error
+
+    with client:
+        try:
+            answers = client.run(mismatch, package_version(), installed, on_error="return")
+        except Exception as error:  # a worker without the package cannot even load the question
+            answers = {"of this cluster": error}
+        for worker, answer in answers.items():
+            if answer is not None:
+                reason = answer if isinstance(answer, str) else f"cannot run study ({answer})"
+                raise StudyError(f"Refused: the worker {worker} {reason}. Install the same code.")
+        executor = client.get_executor(pure=False)
+        yield Pool(lambda job: executor.submit(run_on_cluster_worker, job), size, package_version())

@@ -1,0 +1,70 @@
+"""Many trials at once: the longest first, each stored as it ends."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from dataclasses import dataclass
+
+import cloudpickle
+
+from study.data.dataset import Dataset
+from study.learners.learner import Learner, Size
+from study.running.job import Job
+from study.running.one_trial import reason_for
+from study.running.pools import Pool
+from study.running.progress import Progress
+from study.trial import Record, Trial
+
+
+@dataclass(frozen=True)
+class Pending:
+    trial: Trial
+    dataset: Dataset
+    learner: Learner
+
+    @property
+    def expected_seconds(self) -> float:
+        data, trial = self.dataset, self.trial
+        held_out = trial.test_fraction if data.is_test is None else data.is_test.mean()
+        rows = int(len(data.y) * (1 - held_out))
+        size = Size(rows, len(data.columns), len(data.classes), trial.folds, trial.engine == "fast")
+        return self.learner.cost(self.learner, size)
+
+
+def run_all(
+    work: Sequence[Pending],
+    pool: Pool,
+    timeout: float | None,
+    save: Callable[[Record], None],
+    progress: Progress,
+) -> None:
+    waiting = sorted(work, key=lambda pending: pending.expected_seconds)
+    learners = {pending.learner.name: pending.learner for pending in work}
+    pickled = {name: cloudpickle.dumps(learner) for name, learner in learners.items()}
+    running: dict[Future[Record], Pending] = {}
+
+    def collect() -> None:
+        for future in [future for future in running if future.done()]:
+            pending = running[future]
+            try:
+                record = future.result()
+            except (Exception, CancelledError) as error:
+                record = Record(pending.trial.key, 0, error=reason_for(error))
+            save(record)
+            del running[future]
+            progress.advance(pending.learner.name, pending.expected_seconds, record)
+
+    try:
+        while waiting or running:
+            workers = pool.size()
+            # A second job for each worker hides the hand-over, and holds little data in flight.
+            while waiting and len(running) < 2 * workers:
+                pending = waiting.pop()
+                learner = pending.learner
+                needs = pickled[learner.name], learner.folder, learner.installed, pool.package
+                running[pool.submit(Job(pending.trial, pending.dataset, *needs, timeout))] = pending
+            wait(running, timeout=1, return_when=FIRST_COMPLETED)
+            collect()
+            progress.show(workers)
+    except KeyboardInterrupt:
+        collect()
+        raise

@@ -1,0 +1,106 @@
+"""One SQLite file a run. Each write is one transaction, so what is stored stays whole.
+
+Values are JSON under zlib, whose checksum catches damage that SQLite's own check cannot see. The
+journal is SQLite's default rollback journal: WAL fails on the network disks of clusters.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from study.errors import StudyError
+from study.trial import Record
+
+FORMAT = 1
+FILE = "store.sqlite"
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE documents (name TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE records (key TEXT PRIMARY KEY, body BLOB NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+def _pack(value: Any) -> bytes:
+    return zlib.compress(json.dumps(value, separators=(",", ":"), default=repr).encode())
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def _read(self, table: str) -> dict[str, Any]:
+        rows = self._connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+        return {name: json.loads(zlib.decompress(body)) for name, body in rows}
+
+    def _write(self, table: str, values: dict[str, Any]) -> None:
+        rows = [(name, _pack(value)) for name, value in values.items()]
+        with self._connection:
+            self._connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", rows)
+
+    def documents(self) -> dict[str, Any]:
+        return self._read("documents")
+
+    def records(self) -> dict[str, Record]:
+        return {key: Record(**body) for key, body in self._read("records").items()}
+
+    def save_documents(self, documents: dict[str, Any]) -> None:
+        self._write("documents", documents)
+
+    def save(self, record: Record) -> None:
+        self._write("records", {record.key: asdict(record)})
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    path = folder / FILE
+    damaged = (
+        f"The store {path} is damaged ({{}}). It was left as it is: "
+        "restore a copy, or start afresh with another --name."
+    )
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as connection:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise StudyError(
+                    f"The store {path} has format {version}, and this release reads up to "
+                    f"{FORMAT}. Upgrade study to open it."
+                )
+            if (verdict := connection.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise StudyError(damaged.format(verdict.splitlines()[-1]))
+            if version != FORMAT:
+                if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                    raise StudyError(damaged.format("it is some other database"))
+                connection.executescript(SCHEMA)
+            yield Store(connection)
+    except sqlite3.OperationalError as error:
+        raise StudyError(
+            f"Cannot use the store {path}: {error}. Finished trials are kept. "
+            "Check that the disk has room and is writable, then run again."
+        ) from error
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        raise StudyError(damaged.format(error)) from error
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """The system drops the lock when its process ends, however that happens."""
+    lock = FileLock(folder / "writer.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise StudyError(
+            f"Another process is writing the run {folder.name!r}. Wait, or use another --name."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()

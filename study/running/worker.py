@@ -1,0 +1,105 @@
+"""Each trial runs in a process of its own slot, so a crash or a time-out costs only that trial."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import BrokenExecutor
+
+from loky import ProcessPoolExecutor
+
+from study.running.job import Job, run_job
+from study.trial import Record
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+PR_SET_PDEATHSIG = 1
+
+
+class Slots:
+    """One worker process for each thread that calls `run`, replaced when it dies."""
+
+    def __init__(self) -> None:
+        self._workers: dict[int, ProcessPoolExecutor] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def run(self, job: Job) -> Record:
+        from study.running.one_trial import reason_for
+
+        start = time.perf_counter()
+        try:
+            worker = self._worker()
+            start = time.perf_counter()
+            return worker.submit(run_job, job).result(job.timeout)
+        except TimeoutError:
+            reason = f"Timed out after {job.timeout:g} s."
+        except BrokenExecutor as error:
+            codes = [line for line in str(error).splitlines() if "exit codes" in line]
+            reason = " ".join(["The worker process crashed or was killed.", *codes])
+        except Exception as error:
+            reason = reason_for(error)
+        self._stop(threading.get_ident())
+        return Record(job.trial.key, round(time.perf_counter() - start, 3), error=reason)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for thread in list(self._workers):
+            self._stop(thread)
+
+    def _stop(self, thread: int) -> None:
+        if worker := self._workers.pop(thread, None):
+            worker.shutdown(kill_workers=True)
+
+    def _worker(self) -> ProcessPoolExecutor:
+        if worker := self._workers.get(threading.get_ident()):
+            return worker
+        with self._lock:
+            if self._closed:
+                raise RuntimeError("The run has stopped.")
+            worker = ProcessPoolExecutor(
+                1, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
+            )
+            if hasattr(signal, "pthread_sigmask"):
+                # The child inherits this, so Ctrl-C is the parent's alone even during start-up.
+                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            self._workers[threading.get_ident()] = worker
+            ready = worker.submit(_import_learners)
+        ready.result()  # imports do not count against a trial's time
+        return worker
+
+
+def _import_learners() -> None:
+    import study.learners.registry
+    import study.running.one_trial  # noqa: F401
+
+
+def _follow_parent(parent: int) -> None:
+    """End with the parent, even if it is killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":  # unlike the thread below, this needs no turn at the GIL
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def watch() -> None:
+        import psutil
+
+        try:
+            psutil.Process(parent).wait()
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+_CLUSTER_SLOTS = Slots()
+
+
+def run_on_cluster_worker(job: Job) -> Record:
+    # Dask's nanny marks its workers as daemons, and a daemon may start no process.
+    multiprocessing.current_process().daemon = False
+    return _CLUSTER_SLOTS.run(job)

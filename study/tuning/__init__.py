@@ -1,0 +1,1 @@
+"""What every learner shares: splits, preprocessing, remedies, metrics and the search."""
