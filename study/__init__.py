@@ -1,3 +1,19 @@
 """Compare learners honestly: which is better on this data, and how sure can you be?"""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from study.errors import StudyError
+
+if TYPE_CHECKING:
+    from study.api import Result, compare, load, run_study
+
 __version__ = "0.1.0"
+__all__ = ["Result", "StudyError", "compare", "load", "run_study"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads on first use, so that `--help` answers at once."""
+    if name in __all__:
+        return getattr(import_module("study.api"), name)
+    raise AttributeError(f"module 'study' has no attribute {name!r}")

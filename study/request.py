@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from study.data.dataset import Dataset
-from study.data.loading import Origin, default_name, load
+from study.data.loading import Origin, default_name, load_all
 from study.data.packaged import catalog
 from study.data.source import DataSource
 from study.errors import StudyError, unknown
@@ -16,7 +16,7 @@ from study.experiments.plan import make_plan
 from study.experiments.preflight import check_names, check_plan
 from study.learners.learner import Learner
 from study.learners.resolve import resolve_learner
-from study.running.run import LearnerInfo, Run, load_run, run_names
+from study.running.run import LearnerInfo, Run, load_run
 from study.spec import Study
 from study.study_file import Table, merged, validate
 
@@ -60,7 +60,7 @@ def prepare(request: Request) -> Prepared:
         name: request.given_learners.get(name) or resolve_learner(study, name, request.folder)
         for name in scope.learners
     }
-    loaded = {entry_key(source): _load(source, request) for source in scope.datasets}
+    loaded = _load(scope.datasets, request)
     datasets = [dataset for some in loaded.values() for dataset in some]
     _require_distinct([dataset.name for dataset in datasets], "datasets", "name")
     _require_distinct([learner.label for learner in learners.values()], "learners", "label")
@@ -129,10 +129,11 @@ def narrowed(study: Study, request: Request) -> Study:
     return study.model_copy(update=scope)
 
 
-def _load(source: DataSource, request: Request) -> list[Dataset]:
-    if source.data in request.given_datasets:
-        return [request.given_datasets[source.data]]
-    return load(source, request.source, request.out / "data_cache")
+def _load(sources: Sequence[DataSource], request: Request) -> dict[str, list[Dataset]]:
+    given = request.given_datasets
+    wanted = [source for source in sources if source.data not in given]
+    read = load_all(wanted, request.source, request.out / "data_cache")
+    return {entry_key(s): [given[s.data]] if s.data in given else read[s] for s in sources}
 
 
 def _require_distinct(names: list[str], what: str, key: str) -> None:
@@ -146,12 +147,19 @@ def _info(learner: Learner) -> LearnerInfo:
     return LearnerInfo(learner.label, learner.about, settings, learner.identity)
 
 
+def quick_name(out: Path, study: str) -> str:
+    """`quick`, unless another study's quick run already has that name."""
+    try:
+        is_anothers = load_run(out, "quick").study.name != study
+    except StudyError:
+        is_anothers = False
+    return f"{study}-quick" if is_anothers else "quick"
+
+
 def _run_name(request: Request, study: Study) -> str:
     name = study.name if request.name is None else request.name
     if request.quick and request.name is None:
-        taken = "quick" in run_names(request.out)
-        is_anothers = taken and load_run(request.out, "quick").study.name != study.name
-        name = f"{study.name}-quick" if is_anothers else "quick"
+        name = quick_name(request.out, study.name)
     if not name.strip(". ") or re.search(r'[/\\:*?"<>|\x00-\x1f]', name) or len(name) > 80:
         raise StudyError(f"{name!r} cannot name a run's folder. Choose another with --name.")
     if name.lower() == "reference":

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from study.data.packaged import catalog
+from study.data.loading import is_file
 from study.errors import StudyError, unknown
 from study.spec import Study
 
@@ -81,12 +81,9 @@ def _beside(folder: Path, entry: Any) -> Any:
     if not isinstance(entry, dict):
         return entry
     return entry | {
-        key: str(folder / value)
+        key: str(folder / Path(value).expanduser())
         for key, value in entry.items()
-        if key in ("data", "test")
-        and isinstance(value, str)
-        and value not in catalog()
-        and not value.startswith(("openml:", "openml-suite:"))
+        if key in ("data", "test") and isinstance(value, str) and is_file(value)
     }
 
 

@@ -70,7 +70,10 @@ def read_table(name: str) -> pd.DataFrame:
 
 
 def load_packaged(name: str) -> Dataset:
-    table = read_table(name)
+    return as_dataset(name, read_table(name))
+
+
+def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
     entry = catalog()[name]
     return make_dataset(
         name,

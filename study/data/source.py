@@ -21,6 +21,8 @@ class DataSource(BaseModel):
     categorical: tuple[str, ...] = ()
     positive: str | None = None
     complete_rows: bool = False
-    header: bool = True
+    missing: tuple[str, ...] = ()  # more words that mean a missing cell
+    header: bool | None = None  # by default, judged from the first row
+    decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
     sheet: str | None = None

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
+from study.analysis.units import OTHER_SCORES
 from study.data.dataset import Dataset
 from study.data.packaged import catalog
 from study.errors import StudyError, unknown
@@ -17,8 +18,7 @@ from study.trial import Plan, Trial
 from study.tuning.metrics import METRICS
 from study.tuning.remedies import REMEDIES, check_smote
 
-MEASURES = ("leaves", "out_of_bag_error", "out_of_bag_share", "training_error", "seconds")
-SCORES = ("test", "cv", "bias", "variance", *METRICS, *MEASURES)
+SCORES = ("test", "cv", *METRICS, *OTHER_SCORES)
 
 
 def check_names(study: Study, datasets: Sequence[str] | None) -> None:

@@ -1,0 +1,88 @@
+"""One experiment's learners set against each other, computed once for tables and sentences."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from study.analysis.contrasts import Contrast, baseline, pairwise, ranking
+from study.analysis.results import Results
+from study.analysis.statistics import Estimate, Ranking
+from study.analysis.units import Unit, level_text
+from study.experiments.treatments import TREATMENTS
+from study.spec import Arm
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """On test scores at the experiment's last level, with preprocessing chosen by CV score."""
+
+    results: Results
+    experiment: str
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        return self.results.datasets(self.experiment)
+
+    @cached_property
+    def learners(self) -> list[str]:
+        return self.results.learners(self.experiment)
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        return [self.results.arm(self.experiment, learner) for learner in self.learners]
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.results.label(learner) for learner in self.learners]
+
+    @property
+    def unit(self) -> Unit:
+        return self.results.unit(self.arms[0])
+
+    @property
+    def condition(self) -> str:
+        experiment = self.results.experiment(self.experiment)
+        about = TREATMENTS[experiment.treatment].about.format(level_text(experiment.levels[-1]))
+        return f" when {about}" if about else ""
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """[dataset, learner]"""
+        return np.column_stack([self.results.means(arm, self.datasets) for arm in self.arms])
+
+    @cached_property
+    def pairs(self) -> dict[tuple[str, int, int], Estimate]:
+        """Holm-adjusted over all rows, but within the paper's own tables where the run has them."""
+        if self.results.run.study.layout != "paper" or len(self.arms) != 2:
+            return pairwise(self.results, self.arms, self.datasets)
+        by_task = [
+            self.results.datasets(self.experiment, task) for task in ("binary", "multiclass")
+        ]
+        families = by_task if self.experiment == "generalisation" else [self.datasets]
+        return {k: v for f in families for k, v in pairwise(self.results, self.arms, f).items()}
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        is_worth_it = len(self.arms) >= 3 and len(self.datasets) >= 2
+        return ranking(self.results, self.arms, self.datasets) if is_worth_it else None
+
+    def contrast(self, a: int, b: int) -> Contrast:
+        return Contrast(self.results, self.arms[a], self.arms[b])
+
+    def leader(self, dataset: str) -> int:
+        scores = self.scores[self.datasets.index(dataset)]
+        losses = scores if self.unit.lower_is_better else -scores
+        return int(np.argmin(np.nan_to_num(losses, nan=np.inf)))
+
+    def shown_pairs(self, dataset: str) -> list[tuple[int, int, Estimate]]:
+        """All of them for a few learners, else the leader's. The adjustment covers all anyway."""
+        leader, few = self.leader(dataset), len(self.arms) <= 4
+        return [
+            (a, b, estimate)
+            for (name, a, b), estimate in self.pairs.items()
+            if name == dataset and (few or leader in (a, b))
+        ]
+
+    def baseline(self, dataset: str) -> float:
+        return baseline(self.results, self.arms[self.leader(dataset)], dataset)

@@ -1,0 +1,131 @@
+"""A run's findings in sentences. Each is worked out from the records."""
+
+from study.analysis.claims import HOLDING, NOT_TESTED, JudgedClaim
+from study.analysis.comparison import Comparison
+from study.analysis.general_tables import friedman_note
+from study.analysis.statistics import Estimate
+from study.analysis.units import counted, listing, p_phrase
+from study.running.run import Run
+
+
+def caveat(run: Run) -> str:
+    """Why the run is less than its whole study. Empty if it is not."""
+    counts, reasons = run.trial_counts(), []
+    if run.quick:
+        reasons.append("Quick run: cut down to show the path, and not to be quoted.")
+    elif not run.covers_study:
+        reasons.append("Partial run: it covers only part of the study.")
+    lacking = [f"{counts[k]} {k}" for k in ("failed", "missing") if counts[k]]
+    if lacking:
+        reasons.append(f"Incomplete: of {sum(counts.values())} trials, {listing(lacking)}.")
+    return " ".join(reasons)
+
+
+def claims_sentence(claims: list[JudgedClaim]) -> str:
+    if all(claim.verdict == NOT_TESTED for claim in claims):
+        return f"The study's {counted(len(claims), 'claim')} can be judged only by a complete run."
+    parts = []
+    for verdict in (*HOLDING, "inconclusive", "contradicted", NOT_TESTED):
+        if found := [claim.number for claim in claims if claim.verdict == verdict]:
+            wording = "consistent with the evidence" if verdict == "consistent" else verdict
+            verb = "is" if len(found) == 1 else "are"
+            parts.append(f"{len(found)} {verb} {wording} (no. {listing(found)})")
+    return f"Of the {counted(len(claims), 'claim')}, {listing(parts)}."
+
+
+def across_sentence(comparison: Comparison) -> str | None:
+    labels, unit, datasets = comparison.labels, comparison.unit, comparison.datasets
+    if ranking := comparison.ranking:
+        best = ranking.order[0]
+        leaders = [
+            labels[i] for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]
+        ]
+        text = (
+            f"The best mean rank by test {unit.label}{comparison.condition} is "
+            f"{ranking.mean_ranks[best]:.2f} of {len(labels)}, for {listing(leaders)}"
+        )
+        if ranking.friedman_p is None:
+            return f"{text}, but {counted(ranking.datasets, 'dataset')} cannot test a ranking."
+        apart = sum(ranking.differ(best, other) for other in ranking.order[1:])
+        friedman = friedman_note(ranking).removesuffix(".")
+        return (
+            f"{text}; pairwise tests separate {labels[best]} from {apart} of the other "
+            f"{len(labels) - 1} ({friedman})."
+        )
+    if len(labels) != 2 or len(datasets) < 2:
+        return None
+    estimate = comparison.contrast(0, 1).across(datasets)
+    if estimate.p is None:
+        return f"A test across datasets needs six with results in one unit, and there are fewer."
+    outcome = (
+        f"{unit.better(estimate.mean, *labels)} has the better test {unit.label}"
+        if estimate.significant
+        else f"neither learner's test {unit.label} is shown to be better"
+    )
+    return (
+        f"Across {estimate.pairs} datasets{comparison.condition}, {outcome}: {labels[0]} − "
+        f"{labels[1]} is {unit.difference(estimate)}, {p_phrase(estimate)}."
+    )
+
+
+def by_dataset_sentence(comparison: Comparison) -> str | None:
+    labels, tests = comparison.labels, comparison.pairs
+    if not tests:
+        return None
+    if all(estimate.p is None for estimate in tests.values()):
+        return "Dataset by dataset, there are too few results for the corrected test."
+    passed = {key: estimate for key, estimate in tests.items() if estimate.significant}
+    if len(labels) > 2:
+        return (
+            f"Dataset by dataset, the corrected test, which has little power, separates "
+            f"{len(passed)} of the {len(tests)} pairs of learners."
+        )
+    wins: dict[str, list[str]] = {}
+    for (dataset, _, _), estimate in passed.items():
+        wins.setdefault(comparison.unit.better(estimate.mean, *labels), []).append(dataset)
+    parts = [f"{label} better on {listing(names)}" for label, names in wins.items()]
+    if not parts:
+        return f"Dataset by dataset, the corrected test separates them on none of the {len(tests)}."
+    rest = len(tests) - len(passed)
+    tail = f", and cannot separate them on the other {rest}" if rest else ""
+    return f"Dataset by dataset, the corrected test shows {' and '.join(parts)}{tail}."
+
+
+def dataset_verdict(comparison: Comparison, dataset: str) -> list[str]:
+    """The scores with the baseline, then a plain verdict on each pair."""
+    unit, labels = comparison.unit, comparison.labels
+    means = comparison.scores[comparison.datasets.index(dataset)]
+    scores = [f"{label} {unit.score(mean)}" for label, mean in zip(labels, means, strict=True)]
+    kind = "majority" if comparison.results.run.datasets[dataset].classes else "mean"
+    lines = [
+        f"On {dataset}{comparison.condition}, the test {unit.label} is {listing(scores)}, against "
+        f"{unit.score(comparison.baseline(dataset))} for the {kind} baseline."
+    ]
+    return lines + [_pair_verdict(comparison, *pair) for pair in comparison.shown_pairs(dataset)]
+
+
+def _pair_verdict(comparison: Comparison, a: int, b: int, estimate: Estimate) -> str:
+    unit, first, second = comparison.unit, comparison.labels[a], comparison.labels[b]
+    if not estimate.pairs:
+        return f"{first} and {second} have no results to compare."
+    outcome = f"Neither {first} nor {second} is shown to be better"
+    if estimate.significant:
+        winner = unit.better(estimate.mean, first, second)
+        outcome = f"{winner} is better than {second if winner == first else first}"
+    test = "corrected test" + (", Holm-adjusted" if len(comparison.pairs) > 1 else "")
+    return f"{outcome}: {first} − {second} is {unit.difference(estimate)}, {p_phrase(estimate)} ({test})."
+
+
+def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
+    """Three sentences for a study with claims. Without claims, a verdict on each dataset."""
+    if claims:
+        sentences = [
+            claims_sentence(claims),
+            across_sentence(comparison),
+            by_dataset_sentence(comparison),
+        ]
+        return [sentence for sentence in sentences if sentence]
+    lines = [
+        line for dataset in comparison.datasets for line in dataset_verdict(comparison, dataset)
+    ]
+    return [*lines, *filter(None, [across_sentence(comparison)])]

@@ -1,0 +1,85 @@
+"""A table as data, for any format to write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+
+from study.analysis.statistics import Estimate
+from study.analysis.units import Unit, p_value
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    number: float | None = None  # what a spreadsheet gets in place of the text
+    bold: bool = False
+    marked: bool = False  # it also passes the corrected test
+    dataset: bool = False  # the text names a dataset
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    group: str = ""
+    numeric: bool = True
+
+    @property
+    def flat(self) -> str:
+        return f"{self.group}: {self.title}" if self.group else self.title
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    caption: str
+    headings: list[Heading]
+    rows: list[list[Cell]]
+    notes: list[str] = field(default_factory=list)
+    caveat: str = ""  # set if the run is quick or partial
+
+    @property
+    def title(self) -> str:
+        """The paper's five keep their numbers."""
+        number = self.name.removeprefix("table")
+        return f"Table {number}. {self.caption}" if number.isdecimal() else self.caption
+
+
+def words(*titles: str, group: str = "") -> list[Heading]:
+    return [Heading(title, group, numeric=False) for title in titles]
+
+
+def numbers(*titles: str, group: str = "") -> list[Heading]:
+    return [Heading(title, group) for title in titles]
+
+
+def dataset_cell(name: str) -> Cell:
+    return Cell(name, dataset=True)
+
+
+def count_cell(count: int | None) -> Cell:
+    return Cell("" if count is None else str(count), count)
+
+
+def score_cell(unit: Unit, value: float | None, bold: bool = False, signed: bool = False) -> Cell:
+    number = None if value is None or not isfinite(value) else value * unit.factor
+    return Cell(unit.number(value, signed), number, bold)
+
+
+def best_in_bold(unit: Unit, values: Sequence[float], signed: bool = False) -> list[Cell]:
+    losses = [round(value if unit.lower_is_better else -value, 12) for value in values]
+    best = min(filter(isfinite, losses), default=None)
+    return [
+        score_cell(unit, v, loss == best, signed) for v, loss in zip(values, losses, strict=True)
+    ]
+
+
+def p_cell(estimate: Estimate) -> Cell:
+    return Cell(estimate.why_not) if estimate.p is None else Cell(p_value(estimate.p), estimate.p)
+
+
+def interval_cells(unit: Unit, estimate: Estimate) -> list[Cell]:
+    ends = estimate.mean, estimate.low, estimate.high
+    return [score_cell(unit, value, signed=True) for value in ends]
+
+
+INTERVAL_TITLES = ("Mean", "95% from", "95% to")

@@ -1,0 +1,129 @@
+"""A table as it was saved, before any column is understood."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import date, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from study.data.limits import require_shape
+from study.data.numbers import MISSING_WORDS, looks_numeric
+from study.errors import StudyError
+
+Row = tuple[int, list[str]]  # its line in the file, and its cells
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Each column is floats, or stripped text with "" for an empty cell. The index is the line."""
+
+    origin: str
+    frame: pd.DataFrame
+    categorical: frozenset[str] = frozenset()  # declared so by the format
+    unnamed: frozenset[str] = frozenset()  # their header cell was empty
+    delimiter: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value).strip()
+    if isinstance(value, np.ndarray | list | tuple | dict):
+        return str(value)
+    if pd.isna(value):
+        return ""
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return str(value).removesuffix(".0")
+
+
+def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
+    """From a table whose columns already have types."""
+    require_shape(*frame.shape, origin)
+    names = _distinct([as_text(name) for name in frame.columns])
+    columns, categorical = {}, set()
+    for name, (_, values) in zip(names, frame.items(), strict=True):
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            categorical.add(name)
+        # Long integers stay text: as floats, two IDs could become one.
+        if values.dtype.kind == "f" or (values.dtype.kind in "iu" and not (values > 2**53).any()):
+            columns[name] = pd.Series(values.to_numpy(dtype=float, na_value=np.nan))
+        else:
+            columns[name] = pd.Series([as_text(value) for value in values], dtype=object)
+    table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
+    return Cells(origin, table, frozenset(categorical))
+
+
+def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
+    """From a text file's or a sheet's rows, which may include titles and a header."""
+    rows = [(line, cells) for line, cells in rows if any(cells)]
+    if len(rows) < 2:
+        raise StudyError(f"{origin} holds no table: it has fewer than two rows.")
+    usual = np.median([sum(map(bool, cells)) for _, cells in rows[:1000]])
+    start = next(i for i, (_, cells) in enumerate(rows) if not _is_title(cells, usual))
+    notes = [f"Skipped {start} line(s) above the table."] if start else []
+    grid = _rectangle(origin, rows[start:])
+    grid = grid.loc[:, (grid != "").any()]
+    require_shape(len(grid) - 1, grid.shape[1], origin)
+    if header is None and _first_row_is_data(grid):
+        header = False
+        notes.append("The first row reads as data, so the columns are numbered from 1.")
+    if header is False:
+        numbered = grid.set_axis([str(i + 1) for i in range(grid.shape[1])], axis=1)
+        return Cells(origin, numbered, notes=tuple(notes))
+    given = grid.iloc[0].tolist()
+    names = _distinct(given)
+    cells = Cells(origin, grid.iloc[1:].set_axis(names, axis=1), notes=tuple(notes))
+    return replace(cells, unnamed=frozenset(n for n, g in zip(names, given, strict=True) if not g))
+
+
+def _is_title(cells: list[str], usual: float) -> bool:
+    filled = [cell for cell in cells if cell]
+    is_comment = cells[0].startswith("#") and len(filled) < usual
+    mostly_empty = len(filled) <= usual / 2 and not all(map(looks_numeric, filled))
+    return is_comment or mostly_empty
+
+
+def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
+    lines, table = [line for line, _ in rows], [cells for _, cells in rows]
+    width = len(table[0])
+    if len(table) > 1 and all(len(cells) == width + 1 and cells[-1] for cells in table[1:3]):
+        table[0], width = ["", *table[0]], width + 1  # R writes no header above its row names
+    needed = max(i + 1 for i, cell in enumerate(table[0]) if cell)
+    for line, cells in zip(lines, table, strict=True):
+        if len(cells) < needed or any(cells[width:]):
+            raise StudyError(
+                f"{origin}, line {line}: {len(cells)} cells, where line {lines[0]} has {width}. "
+                "Look for a stray separator, a cut-off row or a note below the table."
+            )
+    filled = [(cells + [""] * width)[:width] for cells in table]
+    return pd.DataFrame(filled, index=lines, dtype=object)
+
+
+def _first_row_is_data(grid: pd.DataFrame) -> bool:
+    """True if each of its cells would fit the column below it."""
+    first = grid.iloc[0].tolist()
+    counted = [cell for cell in first if cell]
+    if any(counted == [str(i + base) for i in range(len(counted))] for base in (0, 1)):
+        return False
+    fits = []
+    for cell, (_, column) in zip(first, grid.iloc[1:].items(), strict=True):
+        values = {value for value in column.unique() if value.lower() not in MISSING_WORDS}
+        if cell.lower() in MISSING_WORDS or not values:
+            continue
+        if all(map(looks_numeric, values)):
+            fits.append(looks_numeric(cell))
+        elif len(values) <= len(column) / 2:
+            fits.append(cell in values)
+    return bool(fits) and all(fits)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    distinct: list[str] = []
+    for place, given in enumerate(names, start=1):
+        name = re.sub(r"\s+", " ", given) or f"column {place}"
+        distinct.append(f"{name} (column {place})" if name in distinct else name)
+    return distinct

@@ -1,0 +1,26 @@
+"""How large a dataset may be."""
+
+from study.errors import StudyError
+
+LIMITS = {
+    "rows": 100_000,
+    "columns": 2_000,
+    "cells": 20_000_000,
+    "cells after one-hot encoding": 50_000_000,
+    "levels": 1_000,
+    "classes": 100,
+    "megabytes": 500,
+}
+
+
+def require_within(what: str, count: float, subject: str, way_out: str = "") -> None:
+    if count > LIMITS[what]:
+        raise StudyError(
+            f"{subject} has more than the limit of {LIMITS[what]:,} {what}. {way_out}".strip()
+        )
+
+
+def require_shape(rows: int, columns: int, subject: str) -> None:
+    require_within("rows", rows, subject, "Use a random sample of it.")
+    require_within("columns", columns, subject)
+    require_within("cells", rows * columns, subject)

@@ -1,0 +1,188 @@
+"""From a user's table to a Dataset, with a note for each thing decided on the way."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from study.data.cells import Cells, as_text
+from study.data.columns import ColumnReader
+from study.data.dataset import Dataset, make_dataset
+from study.data.labels import check_target, read_target
+from study.data.limits import require_shape, require_within
+from study.data.numbers import MISSING_WORDS
+from study.data.source import DataSource
+from study.data.suspects import gives_away, suspicion
+from study.errors import StudyError, unknown
+
+
+def dataset_from_cells(
+    name: str, cells: Cells, source: DataSource, test: Cells | None = None
+) -> Dataset:
+    training_rows = len(cells.frame)
+    cells = _with_test_rows(cells, test) if test else cells
+    notes = list(cells.notes)
+    source = _with_column_names(source, cells)
+    target_name = source.target or cells.frame.columns[-1]
+    if source.target is None:
+        notes.append(f"No --target was given, so it is the last column, {target_name!r}.")
+    if target_name in (*source.drop, source.group):
+        raise StudyError(
+            f"{cells.origin}: the target {target_name!r} cannot be dropped or a group."
+        )
+
+    reader = ColumnReader(cells, source)
+    as_it_is = target_name in (*source.keep, *source.categorical, *cells.categorical)
+    target, label_notes = read_target(reader, target_name, as_it_is)
+    used = target.notna().to_numpy()
+    if not used.all():
+        first = cells.frame.index[~used][0]
+        notes.append(f"Left out {(~used).sum()} row(s) with no label, the first on line {first}.")
+        reader = ColumnReader(replace(cells, frame=cells.frame[used]), source)
+    target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
+    check_target(reader, target, is_test)
+    features, feature_notes = _features(reader, target)
+    groups = _groups(reader, is_test)
+
+    rows = features.notna().all(axis=1).to_numpy() | (not source.complete_rows)
+    if not rows.all():
+        notes.append(f"Left out {(~rows).sum()} row(s) with missing cells.")
+        check_target(reader, target[rows], is_test[rows])
+    if test and not is_test[rows].any():
+        raise StudyError(f"{test.origin} has no labelled rows to test on.")
+    dataset = make_dataset(
+        name,
+        features[rows],
+        target[rows],
+        regression=source.task == "regression",
+        positive=source.positive,
+        groups=None if groups is None else groups[rows],
+        is_test=is_test[rows] if test else None,
+        source_rows=_row_numbers(len(used), training_rows)[used][rows],
+        notes=(*notes, *label_notes, *feature_notes),
+    )
+    if source.positive is not None and dataset.task != "binary":
+        raise StudyError(
+            f"{cells.origin}: --positive needs two classes, and this is {dataset.task}."
+        )
+    return dataset
+
+
+def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
+    """From 1, in each of the two files."""
+    return np.concatenate([np.arange(training_rows), np.arange(rows - training_rows)]) + 1
+
+
+def _with_column_names(source: DataSource, cells: Cells) -> DataSource:
+    """Options may give a column by its name, or by its number from 1."""
+    columns = list(cells.frame.columns)
+
+    def find(given: str) -> str:
+        name = " ".join(as_text(given).split())
+        if name in columns:
+            return name
+        if name.isdecimal() and 1 <= int(name) <= len(columns):
+            return columns[int(name) - 1]
+        raise StudyError(f"{cells.origin}: {unknown('column', given, columns)}")
+
+    single = {
+        key: find(n) for key in ("target", "group") if (n := getattr(source, key)) is not None
+    }
+    lists = {key: tuple(map(find, getattr(source, key))) for key in ("drop", "keep", "categorical")}
+    return source.model_copy(update=single | lists)
+
+
+def _with_test_rows(cells: Cells, test: Cells) -> Cells:
+    if odd := set(cells.frame.columns) ^ set(test.frame.columns):
+        raise StudyError(
+            f"{cells.origin} and {test.origin} must have the same columns. "
+            f"Only one has {', '.join(map(repr, sorted(odd)[:5]))}."
+        )
+    parts = [cells.frame, test.frame[cells.frame.columns]]
+    mixed = [name for name in cells.frame if parts[0][name].dtype != parts[1][name].dtype]
+    parts = [
+        part.assign(**{n: part[n].map(as_text).astype(object) for n in mixed}) for part in parts
+    ]
+    parts[1].index = [f"{line} of {test.origin}" for line in parts[1].index]
+    frame = pd.concat(parts)
+    require_shape(*frame.shape, f"{cells.origin} with {test.origin}")
+    return replace(cells, frame=frame, notes=tuple(dict.fromkeys(cells.notes + test.notes)))
+
+
+def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
+    name = reader.source.group
+    if name is None:
+        return None
+    groups = reader.categories(name)
+    if groups.isna().any():
+        raise StudyError(f"{reader.place(name, groups.isna())}: this row has no group.")
+    if shared := set(groups[is_test]) & set(groups[~is_test]):
+        raise StudyError(
+            f"{reader.cells.origin}: the group {min(shared)!r} is in the test file too, "
+            "and a group must stay on one side."
+        )
+    return groups
+
+
+def _features(reader: ColumnReader, target: pd.Series) -> tuple[pd.DataFrame, list[str]]:
+    cells, source = reader.cells, reader.source
+    columns, notes = {}, []
+    for name in cells.frame.columns:
+        if name in (target.name, source.group, *source.drop):
+            continue
+        values, doubt = _feature(reader, name, target)
+        if doubt:
+            notes.append(f"Left out {name!r}: it looks like {doubt}. Pass --keep to keep it.")
+        elif values.isna().all():
+            notes.append(f"Left out {name!r}: it is empty.")
+        else:
+            columns[name], remarks = _checked(cells.origin, values, target)
+            notes += remarks
+    if not columns:
+        raise StudyError(f"{cells.origin} has no column left to learn from. {' '.join(notes)}")
+    width = sum(v.nunique() if v.dtype == object else 1 for v in columns.values())
+    require_within("cells after one-hot encoding", width * len(target), cells.origin)
+    return pd.DataFrame(columns), notes
+
+
+def _feature(reader: ColumnReader, name: str, target: pd.Series) -> tuple[pd.Series, str | None]:
+    cells, source = reader.cells, reader.source
+    wanted, unnamed = name in (*source.keep, *source.categorical), name in cells.unnamed
+    if name in (*source.categorical, *cells.categorical):
+        values = reader.categories(name)
+    elif reader.is_numeric(name):
+        if reader.has_words(name) and not wanted:  # IDs such as 17a are no reason to stop
+            doubt = suspicion(reader.categories(name), target, unnamed)
+            if doubt and doubt.startswith("a row index"):
+                return reader.categories(name), doubt
+        values = reader.numbers(name)
+    elif reader.is_date(name):
+        return (reader.days(name), None) if wanted else (cells.frame[name], "a date or time")
+    else:
+        values = reader.categories(name)
+    return values, None if wanted else suspicion(values, target, unnamed)
+
+
+def _checked(origin: str, values: pd.Series, target: pd.Series) -> tuple[pd.Series, list[str]]:
+    name, present, notes = values.name, values.dropna(), []
+    if gives_away(values, target):
+        notes.append(f"{name!r} alone settles nearly every label. If that is a leak, --drop it.")
+    if values.dtype == object:
+        levels = present.unique()
+        require_within("levels", len(levels), f"{origin}: {name!r}", "Merge some, or --drop it.")
+        if len({level.casefold() for level in levels}) < len(levels):
+            notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
+        notes += [
+            f"{word!r} in {name!r} is read as a level. If it means missing, pass --missing {word}."
+            for word in levels
+            if word.lower() in MISSING_WORDS - {"none", "-"}
+        ]
+        return values, notes
+    # A shift changes no learner's view of a column, and gives single precision its digits back.
+    shifted = present - present.min()
+    if shifted.astype(np.float32).nunique() > present.astype(np.float32).nunique() and (
+        present.abs().min() > 10 * shifted.max()
+    ):
+        notes.append(f"{name!r} is too large for single precision, so it counts from its minimum.")
+        return values - present.min(), notes
+    return values, notes

@@ -1,0 +1,137 @@
+"""The file formats: delimited text, spreadsheets, Parquet and ARFF."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from study.data.cells import Cells, Row, as_text, cells_from_frame, cells_from_rows
+from study.data.limits import LIMITS, require_shape, require_within
+from study.data.source import DataSource
+from study.errors import StudyError, unknown
+
+DELIMITERS = "\t;|, "  # the first wins a tie, since commas also occur within numbers
+SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TITLE_ROOM = 100  # lines above and between the rows, before a file counts as too long
+
+
+def read_file(path: Path, source: DataSource) -> Cells:
+    suffix = path.suffix.lower()
+    try:
+        require_within("megabytes", path.stat().st_size / 1e6, path.name)
+        if suffix in SPREADSHEETS:
+            return _read_sheet(path, source)
+        if suffix in (".parquet", ".pq"):
+            return _read_parquet(path)
+        text = _decode(path, source.encoding)
+        return read_arff(path.name, text) if suffix == ".arff" else _delimited(path, text, source)
+    except StudyError:
+        raise
+    except Exception as error:  # each format's library has exceptions of its own
+        reason = getattr(error, "strerror", None) or " ".join(str(error).split())
+        raise StudyError(f"Cannot read {path}: {reason}.") from error
+
+
+def _decode(path: Path, encoding: str) -> str:
+    try:
+        return path.read_text(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise StudyError(
+            f"Cannot read {path} as {encoding} ({error}). "
+            "Name its encoding with --encoding, such as cp1252, gbk or utf-16."
+        ) from error
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    lines: Iterator[str] = io.StringIO(text)
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    first_line = 1
+    for cells in reader:
+        if any(cell.strip() for cell in cells):
+            yield first_line, [as_text(cell) for cell in cells]
+        first_line = reader.line_num + 1
+
+
+def _refuse_open_quote(name: str, rows: list[Row], delimiter: str) -> None:
+    """A quote that is never closed swallows the rows below it into one cell."""
+    for line, cells in rows:
+        for cell in cells:
+            if "\n" in cell and cell.split("\n")[1].count(delimiter) == len(rows[-1][1]) - 1 > 1:
+                raise StudyError(f"{name}, line {line}: a quote is opened and not closed.")
+
+
+def _delimited(path: Path, text: str, source: DataSource) -> Cells:
+    def steadiness(delimiter: str) -> float:
+        widths = Counter(len(cells) for _, cells in islice(_rows(text, delimiter), 200))
+        share = max((n for width, n in widths.items() if width > 1), default=0) / (
+            widths.total() or 1
+        )
+        return share / 2 if delimiter == " " else share
+
+    delimiter = max(DELIMITERS, key=steadiness)
+    if not steadiness(delimiter):
+        raise StudyError(f"{path.name} holds no table: no line has two columns.")
+    rows = []
+    for row in _rows(text, delimiter):
+        rows.append(row)
+        if len(rows) % TITLE_ROOM == 0:
+            require_shape(len(rows) - TITLE_ROOM, len(row[1]), path.name)
+    _refuse_open_quote(path.name, rows, delimiter)
+    return replace(cells_from_rows(path.name, rows, source.header), delimiter=delimiter)
+
+
+def _read_sheet(path: Path, source: DataSource) -> Cells:
+    from python_calamine import CalamineWorkbook
+
+    with CalamineWorkbook.from_path(path) as book:
+        if source.sheet is not None and source.sheet not in book.sheet_names:
+            raise unknown("sheet", source.sheet, book.sheet_names)
+        names = [source.sheet] if source.sheet else book.sheet_names
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+    if len(sheets) > 1:
+        names = [sheet.name for sheet in sheets]
+        raise StudyError(f"{path.name} has several sheets. Choose one with --sheet: {names}.")
+    table = sheets[0].to_python(False, LIMITS["rows"] + TITLE_ROOM) if sheets else []
+    require_shape(len(table) - TITLE_ROOM + 1, len(table[0]) if table else 0, path.name)
+    rows = [(line, [as_text(cell) for cell in row]) for line, row in enumerate(table, start=1)]
+    return cells_from_rows(path.name, rows, source.header)
+
+
+def _read_parquet(path: Path) -> Cells:
+    from pyarrow.parquet import read_metadata
+
+    metadata = read_metadata(path)
+    require_shape(metadata.num_rows, metadata.num_columns, path.name)
+    frame = pd.read_parquet(path)
+    return cells_from_frame(path.name, frame.reset_index() if frame.index.name else frame)
+
+
+_ATTRIBUTE_TYPE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+){}\b.*$"""
+
+
+def read_arff(origin: str, text: str) -> Cells:
+    import arff
+
+    # The library knows no dates, and cuts the decimals off a column declared as integer.
+    text = re.sub(_ATTRIBUTE_TYPE.format("date"), r"\1string", text)
+    text = re.sub(_ATTRIBUTE_TYPE.format("(?:integer|real)"), r"\1numeric", text)
+    try:
+        table = arff.loads(text, return_type=arff.DENSE_GEN)
+        names = [name for name, _ in table["attributes"]]
+        most = min(LIMITS["rows"], LIMITS["cells"] // len(names)) + 1
+        frame = pd.DataFrame(list(islice(table["data"], most)), columns=names, dtype=object)
+    except arff.ArffException as error:
+        raise StudyError(f"Cannot read {origin} as ARFF: {error}") from error
+    kinds = {
+        name: "category" if isinstance(kind, list) else float if kind == "NUMERIC" else object
+        for name, kind in table["attributes"]
+    }
+    return cells_from_frame(origin, frame.astype(kinds))

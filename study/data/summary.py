@@ -1,0 +1,53 @@
+"""A dataset in words."""
+
+import numpy as np
+
+from study.data.dataset import Dataset
+
+LISTED = 12
+
+
+def _some(names: list[str]) -> str:
+    more = f", and {len(names) - LISTED} more" if len(names) > LISTED else ""
+    return ", ".join(names[:LISTED]) + more
+
+
+def what_was_read(dataset: Dataset) -> list[str]:
+    lines = [f"{dataset.name}: {len(dataset.y)} rows, target {dataset.target!r} ({dataset.task})"]
+    if dataset.classes:
+        counts = zip(dataset.classes, dataset.class_counts, strict=True)
+        lines.append(f"classes: {_some([f'{name} {count}' for name, count in counts])}")
+    if dataset.positive is not None:
+        lines.append(f"positive class: {dataset.classes[dataset.positive]}")
+    for kind, wanted in (("numeric", False), ("categorical", True)):
+        if names := [c.name for c in dataset.columns if (c.levels is not None) == wanted]:
+            lines.append(f"{kind} columns ({len(names)}): {_some(names)}")
+    lines.append(f"missing cells: {np.isnan(dataset.X).sum()}")
+    if dataset.groups is not None:
+        lines.append(f"groups: {dataset.groups.max() + 1}, each kept on one side of every split")
+    if dataset.is_test is not None:
+        lines.append(f"test file: {dataset.is_test.sum()} of the rows")
+    return [lines[0], *(f"  {line}" for line in (*lines[1:], *dataset.notes))]
+
+
+def remarks(dataset: Dataset, test_fraction: float, folds: int) -> list[str]:
+    """What a reader of the scores should know about the data."""
+    X, found = np.nan_to_num(dataset.X, nan=np.inf), []
+    if repeated := len(X) - len(np.unique(np.column_stack([X, dataset.y]), axis=0)):
+        found.append(
+            f"{repeated} of {len(X)} rows repeat another row"
+            + (", so many test rows have a twin in training." if repeated > len(X) / 10 else ".")
+        )
+    if dataset.classes:
+        counts = dataset.class_counts
+        if rare := int((counts * (1 - test_fraction) < folds).sum()):
+            found.append(
+                f"{rare} class{'es have' if rare > 1 else ' has'} fewer training rows than there "
+                f"are folds (the smallest has {counts.min()} rows in all)."
+            )
+    columns = zip(dataset.columns, X.T, strict=True)
+    if constant := [c.name for c, values in columns if len(set(values) - {np.inf}) < 2]:
+        found.append(f"Constant: {_some(constant)}.")
+    if missing := int(np.isnan(dataset.X).sum()):
+        found.append(f"{missing} cells are missing.")
+    return [*found, *dataset.notes]

@@ -1,0 +1,138 @@
+"""A run's folder under reports/: table files, figure files and the page."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from study.analysis import dataset_details as details
+from study.analysis.table import Table
+from study.analysis.units import counted
+from study.data.summary import remarks
+from study.files import require_writable, write_files
+from study.reporting import latex, methods
+from study.reporting.contents import Contents
+from study.reporting.dataset_figures import tuning_figures
+from study.reporting.formats import table_as_csv, table_as_markdown
+from study.reporting.style import Figure, render
+from study.running.progress import duration
+
+MOST_LISTED_FAILURES = 20
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    anchor: str
+    figures: list[Figure]
+    choices: Table
+    confusions: list[Table]
+    trials: Table
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:80]
+
+
+def table_files(contents: Contents) -> dict[str, str]:
+    files = {}
+    for table in contents.tables:
+        stem = f"tables/{file_stem(table.name)}"
+        files[f"{stem}.csv"] = table_as_csv(table)
+        files[f"{stem}.md"] = table_as_markdown(table)
+        files[f"{stem}.tex"] = latex.table_as_latex(table)
+    sentences = [*filter(None, [contents.caveat]), *contents.answer]
+    return files | {
+        "tables/tables.tex": latex.document(contents.tables),
+        "tables/macros.tex": latex.macros(contents.main, contents.claims, sentences),
+    }
+
+
+def write_tables(contents: Contents, out: Path) -> Path:
+    folder = out / "reports" / contents.run.name
+    write_files(folder, table_files(contents))
+    return folder / "tables"
+
+
+def write_report(contents: Contents, out: Path) -> Path:
+    folder = out / "reports" / contents.run.name
+    require_writable(folder)
+    panels = list(_panels(contents))
+    blocks = [block for section in contents.sections for block in section.blocks]
+    figures = [b for b in blocks if isinstance(b, Figure)] + [f for p in panels for f in p.figures]
+    foreign_text = not "".join(_names(contents)).isascii()
+    drawn = {figure.name: render(figure, foreign_text) for figure in figures}
+    pictures = {
+        f"figures/{file_stem(name)}.{kind}": files[kind]
+        for name, files in drawn.items()
+        for kind in ("pdf", "png")
+    }
+    page = _page(contents, panels, {name: files["svg"] for name, files in drawn.items()})
+    write_files(folder, {**table_files(contents), **pictures, "index.html": page})
+    return folder / "index.html"
+
+
+def _names(contents: Contents) -> Iterator[str]:
+    yield from (info.label for info in contents.run.learners.values())
+    for dataset in contents.run.datasets.values():
+        yield from (dataset.name, *dataset.classes, *(column.name for column in dataset.columns))
+
+
+def _panels(contents: Contents) -> Iterator[Panel]:
+    for place, name in enumerate(contents.results.datasets(), start=1):
+        comparison = next((c for c in contents.comparisons.values() if name in c.datasets), None)
+        if comparison:
+            stem = f"{place:02}-{file_stem(name)[:30]}"
+            yield Panel(
+                name,
+                f"dataset-{place}",
+                list(tuning_figures(comparison, name, stem, contents.looks)),
+                details.choices_table(comparison, name),
+                list(details.confusion_tables(comparison, name)),
+                details.trials_table(contents.results, name),
+            )
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(content).decode()}"
+
+
+def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    run, results, protocol = contents.run, contents.results, contents.run.study.protocol
+    environment = Environment(
+        loader=PackageLoader("study.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests |= {"table": lambda b: isinstance(b, Table)}
+    environment.filters |= {
+        "stem": file_stem,
+        "counted": counted,
+        "duration": duration,
+        "latex": latex.table_as_latex,
+        "csv_uri": lambda table: _data_uri("text/csv", table_as_csv(table).encode()),
+        "svg_uri": lambda figure: _data_uri("image/svg+xml", drawings[figure.name]),
+        "spans": lambda t: [(g, len(list(m))) for g, m in groupby(h.group for h in t.headings)],
+    }
+    datasets = [run.datasets[name] for name in results.datasets()]
+    failures = [(slot, run.record(slot)) for slot in run.plan if run.status(slot) == "failed"]
+    return environment.get_template("report.html").render(
+        contents=contents,
+        run=run,
+        title=run.study.title or f"Comparison of learners: {run.name}",
+        panels=panels,
+        anchors={panel.name: panel.anchor for panel in panels},
+        datasets=datasets,
+        remarks={d.name: remarks(d, protocol.test_fraction, protocol.folds) for d in datasets},
+        failures=failures[:MOST_LISTED_FAILURES],
+        departures=methods.departures(results) if contents.is_paper else [],
+        methods=methods.methods_paragraph(results),
+        solver_notes=methods.solver_notes(results),
+        bibtex=methods.bibtex(results),
+    )

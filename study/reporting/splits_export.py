@@ -1,0 +1,71 @@
+"""A run's data and splits as CSV files, for rerunning the same trials in another tool."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from study.data.dataset import Dataset
+from study.errors import StudyError
+from study.experiments.treatments import Split, make_split
+from study.files import write_files
+from study.reporting.formats import frame_as_csv
+from study.reporting.output import file_stem
+from study.running.run import Run
+
+
+def export_splits(run: Run, out: Path) -> Path:
+    stems = {name: f"{place:02}-{file_stem(name)}" for place, name in enumerate(run.datasets, 1)}
+    files = {f"data/{stems[name]}.csv": _data(dataset) for name, dataset in run.datasets.items()}
+    splits: dict[tuple[object, ...], tuple[str, str]] = {}
+    index = []
+    for slot, trial in run.plan.items():
+        place = slot.dataset, slot.experiment, slot.level, slot.repeat
+        if place not in splits:
+            dataset = run.datasets[slot.dataset]
+            split = make_split(dataset, trial)
+            name = f"{stems[slot.dataset]}/{file_stem(slot.experiment)}-{slot.level:g}-{slot.repeat}.csv"
+            files[name], splits[place] = _split(dataset, split), (name, split.digest)
+        record = run.record(slot)
+        if record and record.status == "ok" and record.split != splits[place][1]:
+            raise StudyError(
+                f"This release no longer draws the splits of the run {run.name!r}. "
+                "Export it with the versions in its manifest.json."
+            )
+        about = {"params": json.dumps(record.params if record else {}), "key": trial.key}
+        paths = {"data_file": f"data/{stems[slot.dataset]}.csv", "split_file": splits[place][0]}
+        index.append(vars(slot) | paths | about)
+    folder = out / "reports" / run.name / "splits"
+    write_files(folder, files | {"trials.csv": frame_as_csv(pd.DataFrame(index))})
+    return folder
+
+
+def _labels(dataset: Dataset, y: np.ndarray) -> np.ndarray:
+    return np.array(dataset.classes, object)[y] if dataset.classes else y
+
+
+def _data(dataset: Dataset) -> str:
+    columns = [np.arange(1, len(dataset.y) + 1), dataset.source_rows]
+    for column, values in zip(dataset.columns, dataset.X.T, strict=True):
+        levels = np.array([*(column.levels or ()), None], object)
+        columns.append(
+            values if column.levels is None else levels[np.nan_to_num(values, nan=-1).astype(int)]
+        )
+    names = ["row", "source_row", *(column.name for column in dataset.columns), dataset.target]
+    frame = pd.DataFrame(dict(enumerate([*columns, _labels(dataset, dataset.y)])))
+    return frame_as_csv(frame.set_axis(names, axis=1))
+
+
+def _split(dataset: Dataset, split: Split) -> str:
+    blanked = np.isnan(split.X) & ~np.isnan(dataset.X[split.train])
+    training = {
+        "row": split.train + 1,
+        "part": "train",
+        "label": _labels(dataset, split.y),
+        "fold": (split.folds + 1).astype(object),
+    }
+    if blanked.any():
+        training["blanked"] = [" ".join(map(str, np.flatnonzero(row) + 1)) for row in blanked]
+    test = {"row": split.test + 1, "part": "test", "label": _labels(dataset, dataset.y[split.test])}
+    return frame_as_csv(pd.concat([pd.DataFrame(training), pd.DataFrame(test)]))

@@ -1,0 +1,97 @@
+"""One look for every figure, and the files that a figure becomes."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+# Okabe and Ito's colours, then Tol's muted ones. Markers tell learners apart too.
+COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"),
+    *("#332288", "#88CCEE", "#44AA99", "#117733", "#999933", "#DDCC77", "#CC6677"),
+    *("#882255", "#AA4499", "#777777"),
+)
+MARKERS = "os^Dv<>PX"
+INK, MUTED, RULE = "#1c2430", "#5b6675", "#d9dee5"
+CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "SimHei")
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    draw: Callable[[Any], None]  # takes a Matplotlib figure, and is called only for a report
+    size: tuple[float, float] = (6.0, 3.4)
+
+
+Looks = dict[str, dict[str, str]]
+
+
+def learner_looks(learners: Sequence[str]) -> Looks:
+    """The forest is blue and the SVM vermilion in every run."""
+    ordered = dict.fromkeys(["rf", "svm", *learners])
+    styles = zip(ordered, cycle(COLOURS), cycle(MARKERS))
+    return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
+
+
+@cache
+def _settings(foreign_text: bool) -> dict[str, Any]:
+    from matplotlib.font_manager import get_font_names
+
+    fallbacks = [font for font in CJK_FONTS if foreign_text and font in get_font_names()][:1]
+    return {
+        "font.family": ["DejaVu Sans", *fallbacks, "sans-serif"],
+        "font.size": 8.5,
+        "text.parse_math": False,  # a dollar sign in a name is text
+        "text.color": INK,
+        "axes.edgecolor": MUTED,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "grid.color": RULE,
+        "legend.frameon": False,
+        "lines.linewidth": 1.4,
+        "lines.markersize": 4.5,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "study",  # the same run gives the same bytes
+        "pdf.fonttype": 3 if fallbacks else 42,  # 42 cannot embed most CJK fonts
+    }
+
+
+def render(figure: Figure, foreign_text: bool) -> dict[str, bytes]:
+    """The figure as SVG, PDF and PNG."""
+    import matplotlib
+    from matplotlib.figure import Figure as Canvas
+    from PIL import Image
+
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    files = {kind: io.BytesIO() for kind in ("png", "svg", "pdf")}
+    with matplotlib.rc_context(_settings(foreign_text)), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # a glyph that no installed font has
+        canvas = Canvas(figure.size, layout="constrained")
+        figure.draw(canvas)
+        full_colour = io.BytesIO()
+        canvas.savefig(full_colour, format="png", dpi=200, pil_kwargs={"compress_level": 0})
+        canvas.set_layout_engine("none")  # laid out once
+        for kind, metadata in undated.items():
+            canvas.savefig(files[kind], format=kind, metadata=metadata)
+    picture = Image.open(full_colour).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    picture.save(files["png"], format="png", dpi=(200, 200))
+    return {kind: file.getvalue() for kind, file in files.items()}
+
+
+def short(name: str, length: int = 24) -> str:
+    return name if len(name) <= length else name[: length - 1] + "…"
+
+
+def legend(canvas: Any, named: Mapping[str, Any], columns: int = 4) -> None:
+    """Above the plot, from each name's line or bar."""
+    labels = [" " + short(name) for name in named]  # Matplotlib hides a label such as _x
+    spacing = {"handletextpad": 0.2, "columnspacing": 1.0}
+    canvas.legend(named.values(), labels, loc="outside upper center", ncols=columns, **spacing)
