@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 from pydantic import ValidationError
@@ -29,7 +29,7 @@ from study.spec import LearnerSpec
 from study.study_file import default_study, explain, read_study
 from study.workflow import Resources, execute
 
-Data = pd.DataFrame | str | Path
+Data: TypeAlias = pd.DataFrame | str | Path
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,8 @@ def _sources(
 ) -> tuple[list[dict[str, Any]], dict[str, Dataset]]:
     if test is not None and len(data) > 1:
         raise StudyError("test goes with one training table.")
-    sources, frames = [], {}
+    sources = []
+    frames: dict[str, Dataset] = {}
     for name, item in data.items():
         keys = {"name": name, "target": None if target is None else as_text(target), **reading}
         if test is not None and isinstance(test, pd.DataFrame) != isinstance(item, pd.DataFrame):

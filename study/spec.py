@@ -46,10 +46,10 @@ class Model(BaseModel):
 
 
 class Protocol(Model):
-    seed: int = Field(0, ge=0, strict=True)
-    test_fraction: float = Field(1 / 3, gt=0, le=0.5)
-    folds: int = Field(10, ge=2, strict=True)
-    clip_sd: float = Field(3.0, gt=0)
+    seed: int = Field(default=0, ge=0, strict=True)
+    test_fraction: float = Field(default=1 / 3, gt=0, le=0.5)
+    folds: int = Field(default=10, ge=2, strict=True)
+    clip_sd: float = Field(default=3.0, gt=0)
     metric: MetricName | None = None  # error, or RMSE in regression
     engine: Literal["fast", "sklearn"] = "fast"
 
@@ -59,7 +59,9 @@ class Experiment(Model):
     treatment: Annotated[str, _one_of(TREATMENTS)] = "none"
     levels: Annotated[tuple[Annotated[float, Field(ge=0, lt=1)], ...], _listed, _filled] = (0.0,)
     noise: Literal["flip", "shuffle"] = "flip"
-    trigger: float = Field(0.5, ge=0, le=1)  # minority rows are deleted above this class ratio
+    trigger: float = Field(
+        default=0.5, ge=0, le=1
+    )  # minority rows are deleted above this class ratio
     preprocessing: Annotated[tuple[Preprocessing, ...], _listed, _filled] = ("raw", "scaled")
     extra_preprocessing: dict[str, tuple[Preprocessing, ...]] = {}  # shown, and never chosen
     remedies: Annotated[tuple[RemedyName, ...], _listed, _filled] = ("none",)
@@ -107,7 +109,7 @@ class Check(Model):
     first: Arm
     second: Arm | float
     expect: Literal["lower", "higher", "close", "no-difference", "mean-higher"]
-    margin: float = Field(0.01, gt=0)
+    margin: float = Field(default=0.01, gt=0)
     task: Literal["binary", "multiclass"] | None = None
     dataset: str | None = None  # judged on this one's repeats, by the corrected test
     relative: bool = False  # also state the relative change
@@ -145,8 +147,8 @@ class Quick(Model):
     """What `--quick` cuts down to."""
 
     datasets: Names | None = None  # of the packaged ones; the user's own all stay
-    repeats: int = Field(2, ge=1)
-    folds: int = Field(3, ge=2)
+    repeats: int = Field(default=2, ge=1)
+    folds: int = Field(default=3, ge=2)
 
 
 class Study(Model):
@@ -156,7 +158,7 @@ class Study(Model):
     datasets: Annotated[tuple[Annotated[DataSource, _or_just("data")], ...], _listed] = ()
     learners: Annotated[Names, _filled] = ("rf", "svm")
     experiments: Annotated[Names, _filled] = ("generalisation",)
-    repeats: int = Field(10, ge=1, le=1000, strict=True)
+    repeats: int = Field(default=10, ge=1, le=1000, strict=True)
     protocol: Protocol = Protocol()
     learner: dict[str, LearnerSpec] = {}
     experiment: dict[str, Experiment] = {}

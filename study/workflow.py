@@ -128,12 +128,13 @@ def _invocation(resources: Resources) -> dict[str, Any]:
         "seconds": None,
         "workers": "cluster" if resources.scheduler else resources.workers,
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
-        "versions": {
-            "study": __version__,
-            "Python": platform.python_version(),
-            **{library: version(library) for library in LIBRARIES},
-        },
+        "versions": versions(),
     }
+
+
+def versions() -> dict[str, str]:
+    libraries = {library: version(library) for library in LIBRARIES}
+    return {"study": __version__, "Python": platform.python_version(), **libraries}
 
 
 def run_files(run: Run) -> dict[str, str]:

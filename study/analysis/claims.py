@@ -117,7 +117,10 @@ def _figure(results: Results, check: Check, estimate: Estimate) -> str:
             changes = contrast.relative_changes(results.datasets(check.first.experiment, task))[0]
             if len(changes):
                 parts.append(f"{relative(float(np.mean(changes)))} relative on {task} data")
-    return ", ".join(parts)
+    if check.expect == "no-difference" and results.run.study.layout == "paper":
+        wins = contrast.significant_wins(results.datasets(check.first.experiment, check.task))
+        parts += [f"wins by the paper's test {wins}"] * bool(wins)
+    return "; ".join(parts)
 
 
 def relative(change: float) -> str:

@@ -110,6 +110,16 @@ class Contrast:
         gains = -means if self.results.unit(self.first).lower_is_better else means
         return int((gains > 0).sum()), int((gains == 0).sum()), int((gains < 0).sum())
 
+    def significant_wins(self, datasets: list[str]) -> str:
+        """Each learner's count by the paper's test, as the paper writes it. Empty if untested."""
+        tests = [self.permutation(name) for name in datasets]
+        if not isinstance(self.second, Arm) or all(test.p is None for test in tests):
+            return ""
+        labels = [self.results.label(arm.learner[0]) for arm in (self.first, self.second)]
+        unit = self.results.unit(self.first)
+        winners = [unit.better(test.mean, *labels) for test in tests if test.significant]
+        return ", ".join(f"{label} {winners.count(label)}" for label in labels)
+
     def relative_changes(self, datasets: list[str]) -> tuple[Array, int]:
         """First over second, less 1, and how many datasets were left out for a second of 0."""
         assert isinstance(self.second, Arm)

@@ -56,7 +56,7 @@ def across_sentence(comparison: Comparison) -> str | None:
         return None
     estimate = comparison.contrast(0, 1).across(datasets)
     if estimate.p is None:
-        return f"A test across datasets needs six with results in one unit, and there are fewer."
+        return "There is no test across datasets, which needs six or more with results in one unit."
     outcome = (
         f"{unit.better(estimate.mean, *labels)} has the better test {unit.label}"
         if estimate.significant
@@ -113,7 +113,8 @@ def _pair_verdict(comparison: Comparison, a: int, b: int, estimate: Estimate) ->
         winner = unit.better(estimate.mean, first, second)
         outcome = f"{winner} is better than {second if winner == first else first}"
     test = "corrected test" + (", Holm-adjusted" if len(comparison.pairs) > 1 else "")
-    return f"{outcome}: {first} − {second} is {unit.difference(estimate)}, {p_phrase(estimate)} ({test})."
+    figure = f"{first} − {second} is {unit.difference(estimate)}"
+    return f"{outcome}: {figure}, {p_phrase(estimate)} ({test})."
 
 
 def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:

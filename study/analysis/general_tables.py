@@ -244,9 +244,9 @@ def remedies_table(comparison: Comparison) -> Table:
             row.append(score_cell(unit, pooled(results, changed(arm, score=score), datasets)))
             row.append(p_cell(adjusted[arm]) if arm in adjusted else Cell(""))
     notes = [
-        f"p tests the difference from the same learner with {REMEDIES[remedies[0]].label}, adjusted "
-        f"within its column. Every model was tuned for {unit_of(own).label}, which sets no "
-        "threshold, so the scores that rest on labels show each learner's own."
+        f"p tests the difference from the same learner with {REMEDIES[remedies[0]].label}, "
+        f"adjusted within its column. Every model was tuned for {unit_of(own).label}, "
+        "which sets no threshold, so scores on labels use each learner's own."
     ]
     caption = f"Test scores under each remedy, over {counted(len(datasets), 'dataset')}"
     return Table(f"{comparison.experiment}-by-remedy", caption, headings, rows, notes)

@@ -58,16 +58,13 @@ def across_note(what: str, contrast: Contrast, datasets: list[str]) -> str:
     if not estimate.pairs:
         return f"{what}: no results yet."
     unit, (first, second) = results.unit(contrast.first), _labels(results)
-    tests = [contrast.permutation(name) for name in datasets]
-    winners = [unit.better(test.mean, first, second) for test in tests if test.significant]
     wins, ties, losses = contrast.tally(datasets)
     text = (
         f"{what}, across {counted(estimate.pairs, 'dataset')}: {first} − {second} is "
         f"{unit.difference(estimate)}, {p_phrase(estimate)}. "
         f"{first} wins {wins}, ties {ties} and loses {losses}."
     )
-    if any(test.p is not None for test in tests):
-        counts = f"{first} {winners.count(first)}, {second} {winners.count(second)}"
+    if counts := contrast.significant_wins(datasets):
         text += f" Significant wins by the paper's test: {counts}."
     return text
 
@@ -90,7 +87,10 @@ def _table(
         for d, row in cells.items()
     ]
     headings = [*numbers("No."), *words("Dataset"), *headings, *numbers("Pairs") * short]
-    return Table(name, caption, headings, rows, notes if rows else ["This run has no such trials."])
+    if not rows:
+        return Table(name, caption, headings, rows, ["This run has no such trials."])
+    has_tests = any(heading.title == "Corr. p" for heading in headings)
+    return Table(name, caption, headings, rows, notes, key=TWO_TESTS * has_tests)
 
 
 def generalisation_table(results: Results, name: str, task: str) -> Table:
@@ -113,9 +113,7 @@ def generalisation_table(results: Results, name: str, task: str) -> Table:
             row += _outcome(contrast, dataset, corrected[dataset] if on_test else None)
         notes.append(across_note(f"{kind} {unit.label}", contrast, datasets))
     notes += [_relative_note(results, score, datasets) for score in KINDS]
-    notes.append(
-        f"Bold is each learner's better value, and the winner is between those. {TWO_TESTS}"
-    )
+    notes.append("Bold is each learner's better value, and the winner is between those.")
     if same := [d for d in datasets if results.run.datasets[d].categorical.all()]:
         notes.append(
             f"No column is numeric, so before and after are the same trials: {', '.join(same)}."
@@ -173,7 +171,7 @@ def noise_table(results: Results) -> Table:
         cells[name] = [
             *best_in_bold(unit, [sample.mean for sample in cv], signed=True),
             *_outcome(on_cv, name),
-            *(score_cell(unit, np.mean(e) if e else None, signed=True) for e in expected),
+            *(score_cell(unit, float(np.mean(e)) if e else None, signed=True) for e in expected),
             *best_in_bold(unit, [sample.mean for sample in test], signed=True),
             *_outcome(on_test, name, corrected[name]),
         ]
@@ -193,7 +191,6 @@ def noise_table(results: Results) -> Table:
         "Each learner has the preprocessing with its better mean CV score in Tables 2 and 3. "
         "By arithmetic is the rise in CV error if no prediction changed at all. It is smaller for "
         "the worse learner, so judge robustness by the clean test set.",
-        TWO_TESTS,
     ]
     level = level_text(results.experiment("noise").levels[-1])
     caption = f"The effect of corrupting {level} of the training labels"
@@ -222,7 +219,6 @@ def imbalance_table(results: Results) -> Table:
         "Each learner has the preprocessing with its better mean CV score. The best of many CV "
         "scores is optimistic, more so for the SVM, which picks among more candidates. Where its "
         "kernel is nearly flat, the SVM's AUC also depends on the solver's tolerance.",
-        TWO_TESTS,
     ]
     return _table("table5", "Class imbalance", headings, cells, notes, by_cv)
 

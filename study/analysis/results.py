@@ -94,7 +94,9 @@ class Results:
         if arm.preprocessing == "best-cv":
             judged = changed(_untreated(self, arm) if arm.rise else arm, score="cv")
         sign = 1 if self.unit(judged).lower_is_better else -1
-        losses = {way: sign * self._sample(judged, dataset, (way,)).mean for way in ways}
+        losses: dict[str, float] = {
+            way: sign * self._sample(judged, dataset, (way,)).mean for way in ways
+        }
         best = min(
             _scaled_first(ways), key=lambda way: np.nan_to_num(round(losses[way], 12), nan=np.inf)
         )

@@ -36,6 +36,11 @@ class Table:
     rows: list[list[Cell]]
     notes: list[str] = field(default_factory=list)
     caveat: str = ""  # set if the run is quick or partial
+    key: str = ""  # explains the tests where the table stands alone; the report does that once
+
+    @property
+    def footnotes(self) -> list[str]:
+        return [note for note in (self.caveat, *self.notes, self.key) if note]
 
     @property
     def title(self) -> str:

@@ -42,7 +42,7 @@ def as_text(value: Any) -> str:
 
 def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     """From a table whose columns already have types."""
-    require_shape(*frame.shape, origin)
+    require_shape(len(frame), frame.shape[1], origin)
     names = _distinct([as_text(name) for name in frame.columns])
     columns, categorical = {}, set()
     for name, (_, values) in zip(names, frame.items(), strict=True):

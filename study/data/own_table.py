@@ -105,7 +105,7 @@ def _with_test_rows(cells: Cells, test: Cells) -> Cells:
     ]
     parts[1].index = [f"{line} of {test.origin}" for line in parts[1].index]
     frame = pd.concat(parts)
-    require_shape(*frame.shape, f"{cells.origin} with {test.origin}")
+    require_shape(len(frame), frame.shape[1], f"{cells.origin} with {test.origin}")
     return replace(cells, frame=frame, notes=tuple(dict.fromkeys(cells.notes + test.notes)))
 
 

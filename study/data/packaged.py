@@ -60,13 +60,11 @@ def read_table(name: str) -> pd.DataFrame:
         raise unknown("dataset", name, catalog())
     entry = catalog()[name]
     text_columns = [*entry.categorical, *([] if entry.task == "regression" else [entry.target])]
-    return pd.read_csv(
-        FOLDER / "tables" / f"{name}.csv",
-        dtype=dict.fromkeys(text_columns, str),
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
+    # Through text, since how exactly pandas parses a float depends on its version.
+    table = pd.read_csv(
+        FOLDER / "tables" / f"{name}.csv", dtype=object, keep_default_na=False, na_values=[""]
     )
+    return table.astype({column: float for column in table if column not in text_columns})
 
 
 def load_packaged(name: str) -> Dataset:

@@ -35,7 +35,7 @@ def remarks(dataset: Dataset, test_fraction: float, folds: int) -> list[str]:
     X, found = np.nan_to_num(dataset.X, nan=np.inf), []
     if repeated := len(X) - len(np.unique(np.column_stack([X, dataset.y]), axis=0)):
         found.append(
-            f"{repeated} of {len(X)} rows repeat another row"
+            f"Rows that repeat another: {repeated} of {len(X)}"
             + (", so many test rows have a twin in training." if repeated > len(X) / 10 else ".")
         )
     if dataset.classes:
@@ -49,5 +49,5 @@ def remarks(dataset: Dataset, test_fraction: float, folds: int) -> list[str]:
     if constant := [c.name for c, values in columns if len(set(values) - {np.inf}) < 2]:
         found.append(f"Constant: {_some(constant)}.")
     if missing := int(np.isnan(dataset.X).sum()):
-        found.append(f"{missing} cells are missing.")
+        found.append(f"Missing cells: {missing}.")
     return [*found, *dataset.notes]

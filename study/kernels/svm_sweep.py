@@ -52,16 +52,16 @@ def make_dual(signs: Array, scale: Array, scored: int) -> Dual:
     columns = width + padded(scored)
     free = min(rows, MAX_FREE)
     factor_width = padded(free + EXTRA_COLUMNS)
-    vectors = aligned_zeros(9 * width, np.float64).reshape(9, width)
-    vectors[0, :rows], vectors[1, :rows] = signs, scale
+    names = "signs scale weights gradient lower upper rise_bar fall_bar before"
+    vectors = {name: aligned_zeros(width, np.float64) for name in names.split()}
+    vectors["signs"][:rows], vectors["scale"][:rows] = signs, scale
     return Dual(
-        aligned_zeros(rows * columns, np.float64).reshape(rows, columns),
-        *vectors[:8],
+        kernel=aligned_zeros(rows * columns, np.float64).reshape(rows, columns),
         free=np.zeros(rows + 1, np.uint32),
-        before=vectors[8],
         step=aligned_zeros(factor_width, np.float64),
         pivots=np.zeros(free),
         factor=aligned_zeros(free * factor_width, np.float64),
+        **vectors,
     )
 
 

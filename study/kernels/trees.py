@@ -2,11 +2,11 @@
 
 Each node draws one order of the attributes, and under mtry = m splits on the best of the first m.
 So a branch carries a range of mtry values, and forks only where a later attribute beats the best so
-far. A larger nodesize is the same tree cut short. Only branches that a scored row reaches are grown.
+far. A larger nodesize is the same tree cut short. Only branches that scored rows reach are grown.
 Every draw is seeded by tree and node, so a row's votes do not depend on the other scored rows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -127,13 +127,16 @@ def _open(table: Table, node: Node, work: Work, branch: Branch) -> tuple[Totals,
 def _divide_rows(
     table: Table, node: Node, out: Array, start: int, rows: int, attribute: int, cut: int
 ) -> tuple[int, float]:
-    """Left rows forwards and right rows backwards, which keeps classes in runs. Also the threshold."""
+    """Left rows go forwards and right rows backwards, so classes stay in runs.
+
+    Gives the number of left rows, and the threshold.
+    """
     codes, target = pointer(table.codes, attribute * len(table.y)), pointer(out, start)
     left, gap = 0, np.uint64(1 << 62)
     for i in range(rows):
         row = node.rows[i]
         target[left] = target[rows - 1 - i + left] = row
-        beyond = np.int64(codes[row]) - cut - 1
+        beyond: Any = np.int64(codes[row]) - cut - 1
         left += beyond < 0
         gap = min(gap, np.uint64(beyond))  # a left row's wraps round to a huge number
     at = attribute * len(table.y) + cut
@@ -254,7 +257,7 @@ def _grow(table: Table, node: Node, work: Work, root: Branch) -> None:
             going_on += work.nodesizes[s] < branch.rows
         _vote(work, branch, going_on, label)
         if going_on:
-            branch = Branch(*branch[:6], going_on, branch.seed)
+            branch = Branch(*branch[:6], going_on, branch.seed)  # type: ignore[call-arg]
             pushed = _split(table, node, work, top, branch, totals)
             if pushed < 0:
                 _vote(work, branch, 0, label)

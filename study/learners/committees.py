@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 from study.data.dataset import Array
+from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.vote_forest import VoteForest
 from study.tuning.splits import draw_folds
 
@@ -48,7 +48,7 @@ def _members() -> list[tuple[str, Any]]:
     return [
         ("svm", SVC()),
         ("logistic", LogisticRegression(max_iter=LOGISTIC_STEPS)),
-        ("bayes", GaussianNB()),
+        ("bayes", FlooredGaussianNB()),
     ]
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from sklearn import ensemble
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from study.data.dataset import Task
@@ -17,6 +16,7 @@ from study.learners.committees import LOGISTIC_STEPS, build_stacking, build_voti
 from study.learners.hard_first import HardFirstForest
 from study.learners.inspection import inspect_bagging, inspect_trees, inspect_weighted_votes
 from study.learners.learner import EVERY_TASK, Learner, costs_like, searched_by
+from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.pruned_tree import tune_pruned_tree
 from study.learners.vote_forest import WeightedVoteForest
 from study.tuning.search import early_stopping_search, staged_search
@@ -97,7 +97,7 @@ _SHIPPED = (
         "naive-bayes",
         "Naive Bayes",
         "Gaussian naive Bayes",
-        _either(GaussianNB),
+        _either(FlooredGaussianNB),
         cost=costs_like(1),
     ),
     Learner(

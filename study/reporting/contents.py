@@ -110,8 +110,8 @@ class Contents:
                 section.blocks.extend(self._roc(comparison))
         if "svm" in results.learners("generalisation"):
             blocks: list[Block] = [
-                "The paper's SVM package standardises its input by default, so the paper's “before” "
-                "may have been standardised rather than raw. Both readings are shown.",
+                "The paper's SVM package standardises its input by default, so the paper's "
+                "“before” may have been standardised rather than raw. Both readings are shown.",
                 paper.preprocessing_table(results),
                 figures.svm_inputs(self.comparisons["generalisation"], self.looks),
             ]

@@ -59,7 +59,7 @@ def _heat_map(name: str, who: str, records: list[Record], unit: Unit) -> Figure:
 
     caption = f"{who}. Yellow is better, and markers are the repeats' winners."
     if edges := sum(bool(on_edge(record)) for record in records):
-        caption += f" {edges} of {len(records)} lie on the grid's edge (crosses): a wider grid may do better."
+        caption += f" Winners on the grid's edge (crosses): {edges} of {len(records)}."
     return Figure(name, caption, draw, SIZE)
 
 

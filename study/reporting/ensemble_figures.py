@@ -1,5 +1,6 @@
 """Figures on how learners behave: under damage, over rounds, in time, and inside a forest."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -148,13 +149,16 @@ def _tree_errors(dataset: Dataset, record: Record, colour: str) -> Figure:
         axes.hist(np.multiply(record.details["tree_errors"], 100), 12, color=colour, ec="white")
         axes.set(xlabel="A tree's out-of-bag error (%)", ylabel="Trees")
 
-    caption = f"The weighted-vote forest on {dataset.name}, first repeat. A tree's weight is 1 less this error."
+    caption = (
+        f"The weighted-vote forest on {dataset.name}, first repeat. "
+        "A tree's weight is 1 less this error."
+    )
     return Figure("weighted-forest-errors", caption, draw, (4.6, 2.6))
 
 
 def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
     def draw(canvas: Any) -> None:
-        axes, leaves = canvas.subplots(), []
+        axes, columns = canvas.subplots(), count()
 
         def place(node: dict[str, Any], depth: int) -> float:
             if "children" in node:
@@ -165,8 +169,7 @@ def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
                 column = short(dataset.columns[node["attribute"]].name, 14)
                 text = f"{column} ≤ {node['threshold']:.3g}"
             else:
-                x = float(len(leaves))
-                leaves.append(node)
+                x = float(next(columns))
                 text = short(dataset.classes[node["label"]], 15) + ("" if node["leaf"] else " …")
             box = {"boxstyle": "round", "fc": "white", "ec": RULE if "children" in node else colour}
             look = {"ha": "center", "va": "center", "bbox": box, "fontsize": 7, "color": INK}

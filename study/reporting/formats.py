@@ -56,5 +56,5 @@ def table_as_markdown(table: Table) -> str:
         *([_markdown_cell(cell) for cell in row] for row in table.rows),
     ]
     grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    notes = [_markdown_text(note) for note in (table.caveat, *table.notes) if note]
+    notes = [_markdown_text(note) for note in table.footnotes]
     return "\n\n".join([f"**{_markdown_text(table.title)}**", grid, *notes]) + "\n"

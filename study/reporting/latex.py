@@ -66,7 +66,7 @@ def table_as_latex(table: Table) -> str:
     for start in starts:
         rows = table.rows[start : start + ROWS_A_PAGE]
         caption = rf"\caption{{{escape(table.caption)}{' (continued)' * bool(start)}}}"
-        notes = [table.caveat, *table.notes] if start == starts[-1] else [table.caveat]
+        notes = table.footnotes if start == starts[-1] else [table.caveat]
         lines += [
             r"\begin{table}[htbp]",
             r"\centering\small\setlength{\tabcolsep}{3.5pt}",

@@ -54,8 +54,9 @@ def _experiment_sentences(results: Results) -> Iterator[str]:
         experiment = results.experiment(name)
         levels = " or ".join(level_text(level) for level in experiment.levels)
         parts = [
-            f"{counted(len(results.datasets(name)), 'dataset')}, {listing(experiment.preprocessing)} "
-            f"input, tuned for {unit_of(results.metric(name)).label}",
+            f"{counted(len(results.datasets(name)), 'dataset')}, "
+            f"{listing(experiment.preprocessing)} input, "
+            f"tuned for {unit_of(results.metric(name)).label}",
             TREATMENTS[experiment.treatment].about.format(levels),
         ]
         if experiment.remedies != ("none",):
@@ -67,7 +68,7 @@ def _experiment_sentences(results: Results) -> Iterator[str]:
 def methods_paragraph(results: Results) -> str:
     run, protocol = results.run, results.run.study.protocol
     datasets = run.datasets.values()
-    stratified = "stratified " if any(data.classes for data in datasets) else ""
+    split = "random stratified split" if any(data.classes for data in datasets) else "random split"
     exceptions = [
         *(["Groups of rows were kept whole."] * any(d.groups is not None for d in datasets)),
         *(
@@ -78,7 +79,7 @@ def methods_paragraph(results: Results) -> str:
     return " ".join(
         [
             f"We compared {counted(len(run.learners), 'learner')} on "
-            f"{counted(len(datasets), 'dataset')}, over {counted(results.repeats, 'random ' + stratified + 'split')} "
+            f"{counted(len(datasets), 'dataset')}, over {counted(results.repeats, split)} "
             f"with {protocol.test_fraction:.1%} of the rows held out (seed {protocol.seed}).",
             *exceptions,
             f"On each training set a learner was tuned by {protocol.folds}-fold cross-validation, "
@@ -111,8 +112,9 @@ def departures(results: Results) -> list[str]:
         found.append(
             "It picks ntree and nodesize where the out-of-bag error is “low enough and stable”. Here "
             + (
-                f"that is the lowest mean from {params['oob_from']} trees on, and the first count "
-                f"from which the curve stays within {params['oob_tolerance']:g} of its end."
+                f"that is the lowest mean from {params['oob_from']} trees on, "
+                f"and the first count from which the curve stays within "
+                f"{params['oob_tolerance']:g} of its end."
                 if params.get("tuning") == "paper"
                 else "they are cross-validated together with mtry instead."
             )

@@ -25,7 +25,8 @@ def export_splits(run: Run, out: Path) -> Path:
         if place not in splits:
             dataset = run.datasets[slot.dataset]
             split = make_split(dataset, trial)
-            name = f"{stems[slot.dataset]}/{file_stem(slot.experiment)}-{slot.level:g}-{slot.repeat}.csv"
+            condition = f"{file_stem(slot.experiment)}-{slot.level:g}"
+            name = f"{stems[slot.dataset]}/{condition}-{slot.repeat}.csv"
             files[name], splits[place] = _split(dataset, split), (name, split.digest)
         record = run.record(slot)
         if record and record.status == "ok" and record.split != splits[place][1]:

@@ -39,7 +39,7 @@ def learner_looks(learners: Sequence[str]) -> Looks:
 
 
 @cache
-def _settings(foreign_text: bool) -> dict[str, Any]:
+def _settings(foreign_text: bool) -> Any:
     from matplotlib.font_manager import get_font_names
 
     fallbacks = [font for font in CJK_FONTS if foreign_text and font in get_font_names()][:1]
@@ -78,7 +78,7 @@ def render(figure: Figure, foreign_text: bool) -> dict[str, bytes]:
         figure.draw(canvas)
         full_colour = io.BytesIO()
         canvas.savefig(full_colour, format="png", dpi=200, pil_kwargs={"compress_level": 0})
-        canvas.set_layout_engine("none")  # laid out once
+        canvas.set_layout_engine(None)  # laid out once
         for kind, metadata in undated.items():
             canvas.savefig(files[kind], format=kind, metadata=metadata)
     picture = Image.open(full_colour).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)

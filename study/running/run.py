@@ -111,7 +111,8 @@ def _dataset(body: dict[str, Any]) -> Dataset:
     columns = tuple(
         Column(n, None if levels is None else tuple(levels)) for n, levels in body["columns"]
     )
-    return Dataset(**body | arrays | texts | {"columns": columns})
+    keys: dict[str, Any] = {**body, **arrays, **texts, "columns": columns}
+    return Dataset(**keys)
 
 
 def combined(stored: Run, new: Run) -> Run:

@@ -26,7 +26,7 @@ class Metric:
     def over_folds(
         self, truths: Sequence[Array], responses: Sequence[Array], positive: int | None
     ) -> Array:
-        """Labels and values are pooled. Scores of different models are not, so folds are averaged."""
+        """Labels and values are pooled. Scores of different models cannot be: folds average."""
         if not all(np.isfinite(part).all() for part in responses):
             raise ValueError("The learner gave NaN or infinite predictions.")
         if self.response != "score":

@@ -33,7 +33,7 @@ def choose(problem: Problem, axes: Axes, scores: Array, **more: Any) -> Tuned:
     scores = np.reshape(scores, [len(values) for values in axes.values()])
     best = np.unravel_index(np.argmin(problem.metric.loss(scores)), scores.shape)
     return Tuned(
-        params={name: values[i] for (name, values), i in zip(axes.items(), best, strict=True)},
+        params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
         cv_score=float(scores[best]),
         surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": scores.round(6).tolist()},
         **more,

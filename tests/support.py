@@ -1,0 +1,98 @@
+"""Small data and in-process runs for the tests."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from study.data.dataset import make_dataset
+from study.data.packaged import load_packaged
+from study.learners.registry import LEARNERS
+from study.learners.resolve import adjusted
+from study.request import Request, prepare
+from study.running.one_trial import run_trial
+from study.spec import LearnerSpec
+from study.study_file import default_study
+from study.trial import Record, Trial
+
+ROOT = Path(__file__).parent.parent
+SMALL = {
+    "rf": {"grid": {"ntree": [30], "nodesize": [1, 5]}},
+    "svm": {"grid": {"cost": [0.5, 8.0], "gamma": [0.125, 0.5]}},
+}
+
+
+def learner(name, **spec):
+    return adjusted(LEARNERS[name], LearnerSpec(**spec or SMALL.get(name, {})))
+
+
+def trial_on(dataset, **changes):
+    fields = {
+        "fingerprint": dataset.fingerprint,
+        "seed": 0,
+        "repeat": 0,
+        "test_fraction": 1 / 3,
+        "folds": 3,
+        "treatment": "none",
+        "level": 0.0,
+        "treatment_options": {"noise": "flip", "trigger": 0.5},
+        "preprocessing": "scaled",
+        "clip_sd": 3.0,
+        "remedy": "none",
+        "learner": "",
+        "metric": "error" if dataset.classes else "rmse",
+        "engine": "fast",
+    }
+    return Trial(**fields | changes)
+
+
+def record_of(dataset, model, **changes):
+    dataset = load_packaged(dataset) if isinstance(dataset, str) else dataset
+    model = learner(model) if isinstance(model, str) else model
+    record = run_trial(trial_on(dataset, **changes), dataset, model)
+    assert record.error is None, record.error
+    return record
+
+
+def blobs(counts=(60, 60), columns=4, shift=1.0, seed=0, name="blobs", **keys):
+    rng = np.random.default_rng(seed)
+    y = np.repeat(np.arange(len(counts)), counts)
+    X = pd.DataFrame(rng.normal(size=(len(y), columns)) + shift * y[:, None])
+    return make_dataset(name, X, pd.Series(y), **keys)
+
+
+def planned(datasets, **keys):
+    """A prepared study of Dataset objects."""
+    given = {dataset.name: dataset for dataset in datasets}
+    table = default_study(name="test", datasets=list(given), **keys)
+    return prepare(Request(table, given_datasets=given))
+
+
+def computed(prepared):
+    """The run with every trial done, in this process."""
+    run = prepared.run
+    work = {trial.key: (slot, trial) for slot, trial in run.plan.items()}
+    records = {
+        key: run_trial(trial, run.datasets[slot.dataset], prepared.learners[slot.learner])
+        for key, (slot, trial) in work.items()
+    }
+    return replace(run, records=records, covers_study=True)
+
+
+def scripted(run, scores):
+    """The run with made-up records: `scores(slot)` gives the CV and the test score."""
+    sizes = {"n_train": 200, "n_test": 100, "changed": 10}
+    records = {}
+    for slot, trial in run.plan.items():
+        cv, test = scores(slot)
+        records[trial.key] = Record(
+            trial.key, 1.0, cv_score=cv, test_score=test, measures=sizes, truth=[0, 1]
+        )
+    return replace(run, records=records, covers_study=True)
+
+
+def scores_of(folder):
+    """scores.csv without what may differ between equal runs."""
+    frame = pd.read_csv(Path(folder) / "scores.csv").drop(columns="seconds")
+    return frame.sort_values(["key", "experiment", "preprocessing"]).reset_index(drop=True)

@@ -1,0 +1,180 @@
+"""Tables and verdicts from made-up records, whose right answers can be worked out by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import blobs, planned, scripted
+
+from study.analysis.claims import judge_claims, verdict_on
+from study.analysis.contrasts import Contrast, baseline
+from study.analysis.paper_tables import arithmetic_rise
+from study.analysis.results import Results
+from study.analysis.statistics import Estimate
+from study.reporting.contents import Contents
+from study.reporting.formats import table_as_frame
+from study.request import Request, prepare
+from study.spec import Check
+from study.study_file import read_study
+
+
+@pytest.fixture(scope="module")
+def paper():
+    """Scaling helps only the SVM, which then beats the forest. Noise hurts the forest more."""
+
+    def scores(slot):
+        wobble = (slot.repeat % 2) / 1000 * (slot.learner == "rf")
+        if slot.experiment == "imbalance":
+            return (0.8 + wobble,) * 2 if slot.learner == "rf" else (0.9, 0.7)
+        is_raw = slot.preprocessing == "raw" and slot.dataset not in (
+            "vote",
+            "soybean",
+            "tic-tac-toe",
+        )
+        error = 0.2 if slot.learner == "rf" else 0.4 if is_raw else 0.1
+        rise = (0.06 if slot.learner == "rf" else 0.04) * (slot.experiment == "noise")
+        return error + rise, error + wobble + rise / 2
+
+    return scripted(prepare(Request(*read_study("paper"))).run, scores)
+
+
+def frames(run):
+    return {t.name: table_as_frame(t).set_index("Dataset") for t in Contents(run).tables}
+
+
+def test_the_papers_tables(paper):
+    tables = frames(paper)
+    assert tables["table1"].loc["yeast"].tolist()[:6] == [20, 1484, 989, 495, 8, 10]
+    sonar = tables["table2"].loc["sonar"].tolist()
+    assert sonar[:7] == [7, 20, 20, 40, 10, "SVM", pytest.approx(2 / 1024)]
+    assert sonar[7:12] == [20.05, 20.05, 40, 10, "SVM"]
+    rises = tables["table4"].loc["sonar"].tolist()
+    assert rises[1:4] == [6, 4, "SVM"]
+    assert rises[5:9] == [5 * (1 - 0.4), 5 * (1 - 0.2), 3, 2]
+    aucs = tables["table5"].loc["sonar"].tolist()
+    assert (aucs[2:5], aucs[6:9]) == ([0.8005, 0.9, "SVM"], [0.8005, 0.7, "RF"])
+
+
+def test_bold_marks_and_notes(paper):
+    table = next(table for table in Contents(paper).tables if table.name == "table2")
+    assert [cell.bold for cell in table.rows[0][2:6]] == [True, True, False, True]
+    assert [cell.text for cell in table.rows[0] if cell.marked] == ["SVM"]
+    assert "RF wins 0, ties 0 and loses 10" in table.notes[0]
+    assert "SVM −60.0% (median −75.0%)" in table.notes[3]  # two of the ten have no numeric column
+
+
+def test_the_nine_verdicts(paper):
+    verdicts = [claim.verdict for claim in judge_claims(Results(paper))]
+    assert verdicts == ["supported", "supported", *["contradicted"] * 6, "supported"]
+    assert "3 are supported (no. 1, 2 and 9)" in Contents(paper).answer[0]
+
+
+@pytest.mark.parametrize("fault", ["quick", "narrow", "missing", "failed"])
+def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
+    key, record = next(iter(paper.records.items()))
+    run = {
+        "quick": replace(paper, quick=True),
+        "narrow": replace(paper, covers_study=False),
+        "missing": replace(paper, records={k: r for k, r in paper.records.items() if k != key}),
+        "failed": replace(paper, records=paper.records | {key: replace(record, error="no")}),
+    }[fault]
+    contents = Contents(run)
+    assert {claim.verdict for claim in contents.claims} == {"not tested"}
+    assert all(table.caveat for table in contents.tables)
+    if fault in ("missing", "failed"):
+        assert frames(run)["table2"]["Pairs"].tolist() == [9] + [10] * 9
+
+
+@pytest.mark.parametrize(
+    ("expect", "estimate", "verdict"),
+    [
+        ("close", (0.0, 0.9, -0.009, 0.01), "supported"),
+        ("close", (0.005, 0.01, 0.001, 0.011), "inconclusive"),
+        ("close", (-0.02, 0.01, -0.03, -0.011), "contradicted"),
+        ("lower", (-1, 0.05), "supported"),
+        ("lower", (-1, 0.051), "inconclusive"),
+        ("lower", (1, 0.01), "contradicted"),
+        ("higher", (1, 0.01), "supported"),
+        ("no-difference", (1, 0.06), "consistent"),
+        ("no-difference", (1, 0.04), "contradicted"),
+        ("mean-higher", (-1, 0.9), "contradicted"),
+        ("no-difference", (1, None), "not tested"),
+    ],
+)
+def test_the_rules(expect, estimate, verdict):
+    check = Check(first={"learner": "rf"}, second=0, expect=expect)
+    assert verdict_on(check, Estimate(estimate[0], 10, *estimate[1:])) == verdict
+
+
+def test_preprocessing_is_chosen_by_cv_in_each_repeat_and_never_by_test_score():
+    raw = {0: (0.1, 0.9), 1: (0.3, 0.0), 2: (0.2, 0.0)}
+    run = planned([blobs()], repeats=3, learners=["svm"]).run
+    results = Results(
+        scripted(run, lambda s: raw[s.repeat] if s.preprocessing == "raw" else (0.2, 0.5))
+    )
+    assert results.sample(results.arm("generalisation", "svm"), "blobs").values == {
+        0: 0.9,
+        1: 0.5,
+        2: 0.5,
+    }
+
+
+def test_a_difference_that_only_the_permutation_test_passes_is_no_verdict():
+    gaps = [0.01, 0.01, 0.02, 0.01, 0.09, 0.01, 0.02, 0.01, 0.1, 0.01]
+    run = scripted(
+        planned([blobs()]).run, lambda s: (0.2, 0.2 + gaps[s.repeat] * (s.learner == "rf"))
+    )
+    contents = Contents(run)
+    assert contents.main.contrast(0, 1).permutation("blobs").significant
+    assert contents.answer[1].startswith(
+        "Neither RF nor SVM is shown to be better: RF − SVM is +2.90"
+    )
+
+
+def with_predictions(run, truth, predictions):
+    records = {}
+    for slot, trial in run.plan.items():
+        own = np.array(predictions(slot))
+        changes = {
+            "truth": list(truth),
+            "predictions": own.tolist(),
+            "test_score": np.mean(own != truth),
+        }
+        records[trial.key] = replace(run.records[trial.key], **changes)
+    return Results(replace(run, records=records))
+
+
+def test_with_a_test_file_the_interval_reflects_its_rows_not_the_seeds():
+    dataset = blobs((100, 100), is_test=np.arange(200) % 2 == 0)
+    truth = dataset.y[dataset.is_test]
+    wrong = {"rf": np.arange(100) < 10, "svm": (np.arange(100) >= 92)}
+    run = scripted(planned([dataset]).run, lambda _: (0.1, 0.1))
+    results = with_predictions(run, truth, lambda slot: truth ^ wrong[slot.learner])
+    found = Contrast(results, *(results.arm("generalisation", x) for x in wrong)).corrected("blobs")
+    per_row = wrong["rf"] * 1.0 - wrong["svm"]
+    assert found.mean == pytest.approx(0.02)
+    assert found.high - found.mean == pytest.approx(1.984 * per_row.std(ddof=1) / 10, rel=0.08)
+
+
+def test_bias_and_variance_by_hand():
+    prepared = planned(
+        [blobs((60, 30))], learners=["tree"], experiments=["bias-variance"], repeats=4
+    )
+    labels = [[0, 1, 1, 0], [0, 1, 1, 0], [0, 1, 0, 1], [0, 0, 1, 1]]
+    run = scripted(prepared.run, lambda _: (0, 0))
+    results = with_predictions(run, np.array([0, 0, 1, 1]), lambda slot: labels[slot.repeat])
+    bias, variance = (results.arm("bias-variance", "tree", score=s) for s in ("bias", "variance"))
+    assert results.sample(bias, "blobs").mean == (0 + 1 + 0 + 0.5) / 4
+    assert results.sample(variance, "blobs").mean == (0 + 0.25 + 0.25 + 0.5) / 4
+    assert baseline(results, bias, "blobs") == 0.5
+
+
+def test_the_arithmetic_rise_equals_a_simulation():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(4, size=400_000)
+    predicted, noisy = (
+        (truth + rng.integers(1, 4, len(truth)) * (rng.random(len(truth)) < share)) % 4
+        for share in (0.3, 0.05)
+    )
+    rise = np.mean(predicted != noisy) - np.mean(predicted != truth)
+    assert arithmetic_rise(0.05, 0.3, 4) == pytest.approx(rise, abs=0.001)

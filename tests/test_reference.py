@@ -1,0 +1,89 @@
+"""The committed run is whole, current, and what today's code computes."""
+
+import shutil
+
+import pytest
+from support import ROOT
+
+from study.learners.learner import Learner
+from study.request import Request, prepare
+from study.running.one_trial import run_trial
+from study.running.run import load_run
+from study.study_file import read_study
+from study.workflow import run_files, versions
+
+# Breiman (2001), "Random forests", table 2: test errors in percent, training on 90% of the rows.
+BREIMAN = {
+    "breast-w": 2.9,
+    "ionosphere": 7.1,
+    "sonar": 15.9,
+    "glass": 20.6,
+    "vehicle": 25.8,
+    "credit-g": 24.4,
+    "vote": 4.1,
+    "segment": 2.1,
+}
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return load_run(ROOT, "reference")
+
+
+@pytest.fixture(scope="module")
+def fresh():
+    return prepare(Request(*read_study("paper")))
+
+
+def test_it_holds_exactly_the_planned_trials(reference, fresh):
+    assert reference.plan == fresh.run.plan
+    assert reference.study == fresh.run.study
+    assert reference.records.keys() == {trial.key for trial in fresh.run.plan.values()}
+    assert reference.complete
+    files = [
+        path for top in ("results", "reports") for path in (ROOT / top / "reference").rglob("*")
+    ]
+    assert sum(path.stat().st_size for path in files if "splits" not in path.parts) < 10**7
+
+
+def test_its_tables_regenerate_unchanged_without_fitting(reference, here, cli, monkeypatch):
+    monkeypatch.delattr(Learner, "make")
+    shutil.copytree(ROOT / "results/reference", here / "results/reference")
+    assert cli("tables reference").code == 0
+    old, new = (
+        {p.name: p.read_bytes() for p in top.glob("reports/reference/tables/*")}
+        for top in (ROOT, here)
+    )
+    assert new == old
+    for name, text in run_files(reference).items():
+        assert (ROOT / "results/reference" / name).read_text() == text
+
+
+def test_cheap_trials_computed_afresh_match_it(reference, fresh):
+    """Exactly under the same libraries. Under others, within 0.05: a few test rows."""
+    is_same = reference.invocations[-1]["versions"] == versions()
+    slots = [s for s in reference.plan if s.dataset in ("hepatitis", "wine") and s.repeat == 3]
+    assert len(slots) == 22
+    for slot in slots:
+        stored = reference.record(slot)
+        record = run_trial(
+            fresh.run.plan[slot], fresh.run.datasets[slot.dataset], fresh.learners[slot.learner]
+        )
+        # The SVM's AUC depends on the last digits of exp, which differ between processors.
+        is_exact = is_same and (slot.learner, slot.experiment) != ("svm", "imbalance")
+        expected = pytest.approx(
+            (stored.cv_score, stored.test_score), abs=1e-12 if is_exact else 0.05
+        )
+        assert record.split == stored.split
+        assert (record.cv_score, record.test_score) == expected
+
+
+@pytest.mark.parametrize("name", BREIMAN)
+def test_forest_errors_are_near_breimans(reference, name):
+    slots = [
+        s
+        for s in reference.plan
+        if (s.experiment, s.dataset, s.learner) == ("generalisation", name, "rf")
+    ]
+    error = 100 * sum(reference.record(slot).test_score for slot in slots) / len(slots)
+    assert error == pytest.approx(BREIMAN[name], abs=5)

@@ -1,0 +1,135 @@
+import csv
+import io
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT, computed, planned
+
+from study.data.dataset import make_dataset
+from study.data.packaged import read_table
+from study.reporting.contents import Contents
+from study.reporting.output import write_report
+from study.workflow import run_files
+
+NAMES = ["<script>alert(1)</script>", "a_b&c%", "x|y", "=1+1", "中文数据", "$\\frac{x$ #~^ 😀 [é]"]
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+REFERENCE = ROOT / "reports/reference"
+
+
+@pytest.fixture(scope="module")
+def named(tmp_path_factory):
+    """A report in which datasets, columns, classes and learners all have awkward names."""
+    table = read_table("iris").set_axis(NAMES[:5], axis=1)
+    classes = table.pop(NAMES[4]).map(
+        dict(zip(read_table("iris")["class"].unique(), NAMES[::2], strict=True))
+    )
+    datasets = [make_dataset(name, table + i, classes) for i, name in enumerate(NAMES)]
+    learners = {
+        "a": {"base": "rf", "label": NAMES[0], "grid": {"ntree": 10, "mtry": 2}},
+        "b": {"base": "weighted-vote-forest", "label": NAMES[3], "params": {"ntree": 5}},
+        "c": {"base": "adaboost", "label": NAMES[5], "grid": {"n_estimators": [1, 2, 3]}},
+    }
+    keys = {"learners": list(learners), "learner": learners, "repeats": 2, "protocol": {"folds": 2}}
+    run = computed(planned(datasets, title=NAMES[0], **keys))
+    return run, write_report(Contents(run), tmp_path_factory.mktemp("named")).parent
+
+
+def test_names_stay_text_in_csv_and_markdown(named):
+    run, folder = named
+    text = (folder / "tables/generalisation-test.csv").read_text("utf-8-sig")
+    rows = list(csv.reader(io.StringIO(text)))
+    assert [row[0] for row in rows[1:]] == [name.replace("=", "'=") for name in NAMES]
+    assert rows[0][2] == "'=1+1"
+    assert ",=1+1" not in run_files(run)["scores.csv"]
+    markdown = (folder / "tables/generalisation-test.md").read_text()
+    assert "<script>" not in markdown and r"a\_b&amp;c%" in markdown
+    grid = [line.replace(r"\|", "") for line in markdown.splitlines() if line.startswith("|")]
+    assert {line.count("|") for line in grid} == {6}
+
+
+def test_every_figure_is_saved_as_pdf_and_png(named):
+    for folder in (named[1], REFERENCE):
+        kinds = [
+            {path.stem for path in folder.glob(f"figures/*.{kind}")} for kind in ("pdf", "png")
+        ]
+        assert kinds[0] == kinds[1]
+        assert len(kinds[0]) == (folder / "index.html").read_text().count("<img")
+
+
+def compiled(folder, scratch):
+    shutil.copytree(folder / "tables", scratch, dirs_exist_ok=True)
+    source = (scratch / "tables.tex").read_text()
+    with_macros = source.replace(
+        r"\begin{document}", r"\input{macros}\begin{document}\studyRepeats"
+    )
+    (scratch / "tables.tex").write_text(with_macros)
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "tables.tex"]
+    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1500:]
+    assert "Overfull" not in done.stdout and "too large" not in done.stdout
+    return source
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles_and_fits_the_page(named, tmp_path):
+    assert r"a\_b\&c\%" in compiled(named[1], tmp_path / "named")
+    source = compiled(REFERENCE, tmp_path / "reference")
+    assert all(rf"\label{{tab:table{number}}}" in source for number in range(1, 6))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+
+
+@pytest.fixture(params=["reference", "named"])
+def page(request, browser):
+    folder = REFERENCE if request.param == "reference" else request.getfixturevalue("named")[1]
+    context = browser.new_context(viewport={"width": 390, "height": 800})
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    opened, problems = context.new_page(), []
+    for event in ("console", "pageerror", "dialog"):
+        opened.on(event, problems.append)
+    address = (folder / "index.html").as_uri()
+    opened.on("request", lambda r: r.url.startswith((address, "data:")) or problems.append(r.url))
+    opened.goto(address)
+    yield opened, folder
+    context.close()
+    assert not problems
+
+
+def test_the_page_fits_a_phone_and_its_links_and_folds_work(page):
+    page, _ = page
+    ids = page.eval_on_selector_all("[id]", "all => all.map(e => e.id)")
+    targets = page.eval_on_selector_all("a[href^='#']", "all => all.map(a => a.hash.slice(1))")
+    assert len(ids) == len(set(ids)) and set(targets) <= set(ids)
+    figure = page.locator("#dataset-2 img").first
+    assert not figure.is_visible()
+    page.click("#table1 a[href='#dataset-2']")
+    assert figure.is_visible()
+    page.click("#dataset-2 > summary")
+    assert not figure.is_visible()
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert page.locator("script").count() == 1
+
+
+def test_a_table_downloads_as_csv_and_copies_as_latex(page):
+    page, folder = page
+    with page.expect_download() as download:
+        page.click("#table1 a[download]")
+    assert download.value.path().read_bytes() == (folder / "tables/table1.csv").read_bytes()
+    page.click("#table1 button")
+    page.wait_for_selector("text=Copied")
+    assert (
+        page.evaluate("navigator.clipboard.readText()")
+        == (folder / "tables/table1.tex").read_text()
+    )
+    if folder != REFERENCE:
+        assert page.locator("#table1 tbody a").all_inner_texts() == NAMES

@@ -1,0 +1,127 @@
+from fractions import Fraction
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from study.analysis.statistics import (
+    Estimate,
+    Ranking,
+    across_datasets,
+    corrected_t_test,
+    holm,
+    rank_learners,
+    sign_flip_test,
+)
+from study.analysis.units import p_value
+
+
+def enumerated_p(differences):
+    signs = np.array(list(product((1, -1), repeat=len(differences))))
+    return Fraction(int((abs(signs @ differences) >= abs(sum(differences))).sum()), len(signs))
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=6, max_size=11),
+    st.integers(10, 1024),
+)
+def test_sign_flips_of_error_rates_equal_enumeration_of_the_counts(errors, rows):
+    rates = [a / rows - b / rows for a, b in errors]
+    assert sign_flip_test(rates).p == pytest.approx(float(enumerated_p([a - b for a, b in errors])))
+
+
+@pytest.mark.parametrize(("pairs", "tolerance"), [(16, 1e-12), (17, 0.01)])
+def test_sign_flips_are_exact_up_to_sixteen_pairs_and_close_above(pairs, tolerance):
+    counts = np.random.default_rng(0).integers(-5, 9, pairs)
+    assert sign_flip_test(counts).p == pytest.approx(float(enumerated_p(counts)), abs=tolerance)
+
+
+def test_incomplete_pairs_are_left_out_and_five_are_too_few():
+    tested = sign_flip_test([1, 2, 3, 4, 5, 6, np.nan])
+    assert (tested.pairs, tested.p) == (6, 2 / 64)
+    too_few = sign_flip_test([1, 2, 3, 4, 5, np.nan])
+    assert (too_few.p, too_few.why_not) == (None, "too few to test")
+
+
+def test_the_corrected_test_widens_the_plain_one_by_nadeau_and_bengios_factor():
+    d = np.random.default_rng(1).normal(0.5, 1, 10)
+    plain, corrected = stats.ttest_1samp(d, 0), corrected_t_test(d, 0.5)
+    factor = np.sqrt((1 / 10 + 0.5) / (1 / 10))
+    assert corrected.p == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / factor, 9))
+    assert corrected.high - d.mean() == pytest.approx(
+        (plain.confidence_interval().high - d.mean()) * factor
+    )
+
+
+def test_zero_variance():
+    assert corrected_t_test([0.0, 0.1 + 0.2 - 0.3, 0.0], 0.5).p == 1
+    steady = corrected_t_test([0.3 - 0.2, 0.2 - 0.1, 0.1], 0.5)
+    assert (steady.p, steady.why_not) == (None, "undetermined")
+    assert across_datasets([0.0] * 8) == Estimate(0.0, 8, 1.0, 0.0, 0.0)
+
+
+def test_false_positive_rates_under_a_true_null():
+    rejections = np.zeros(2, int)
+    for seed in range(1000):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(2, 150, 10)) + np.array([0, 0.5])[:, None, None]
+        d = []
+        for _ in range(10):
+            rows = np.array([own[rng.permutation(150)] for own in X])
+            centroids, test = rows[:, :100].mean(axis=1), rows[:, 100:]
+            gap = (test - centroids[0]) ** 2 - (test - centroids[1]) ** 2
+            halves = gap.reshape(2, 50, 2, 5).sum(axis=-1) > 0
+            wrong = (halves != np.array([False, True])[:, None, None]).sum(axis=(0, 1))
+            d.append(wrong[0] - wrong[1])
+        rejections += sign_flip_test(d).significant, corrected_t_test(d, 0.5).significant
+    assert 270 <= rejections[0] <= 360  # about 315, within three standard errors
+    assert 14 <= rejections[1] <= 50  # about 30
+
+
+def test_holm_by_hand():
+    adjusted = holm([Estimate(0, 9, p) for p in (0.04, 0.01, 0.03, None)])
+    assert [e.p for e in adjusted[:3]] == pytest.approx([0.09, 0.04, 0.09])
+    assert adjusted[3].p is None
+
+
+def test_the_bootstrap_interval_is_near_the_normal_one_for_many_datasets():
+    d = np.random.default_rng(0).normal(1, 2, 200)
+    found, expected = across_datasets(d), stats.norm.interval(0.95, d.mean(), stats.sem(d))
+    assert (found.low, found.high) == pytest.approx(expected, abs=0.03)
+
+
+def test_ranks_follow_the_direction_and_share_ties():
+    scores = np.array([[0.1, 0.3, 0.1 + 0.2]] * 8) + np.arange(8)[:, None] / 100
+    errors, aucs = rank_learners(scores, True), rank_learners(scores, False)
+    assert errors.mean_ranks.tolist() == [1, 2.5, 2.5]
+    assert aucs.mean_ranks.tolist() == [3, 1.5, 1.5]
+    assert errors.friedman_p == pytest.approx(stats.chi2.sf(16, 2))  # full agreement: N (k - 1)
+    assert errors.pairs[0, 1].p == pytest.approx(3 * 2 / 256)
+    assert errors.bars() == [(1, 2)]
+
+
+def test_equal_scores_differ_nowhere():
+    ranking = rank_learners(np.full((7, 4), 0.2), True)
+    assert (ranking.friedman_p, ranking.bars()) == (1, [(0, 1, 2, 3)])
+    assert ranking.mean_ranks.tolist() == [2.5] * 4
+
+
+@given(st.lists(st.booleans(), min_size=15, max_size=15))
+def test_two_learners_share_a_bar_exactly_when_their_test_is_not_significant(differs):
+    verdicts = dict(zip(combinations(range(6), 2), differs, strict=True))
+    tests = {pair: Estimate(1, 9, 0.01 if differ else 0.5) for pair, differ in verdicts.items()}
+    bars = Ranking(9, np.array([3, 1, 2, 6, 5, 4.0]), 0.01, tests).bars()
+    for (a, b), differ in verdicts.items():
+        assert any(a in bar and b in bar for bar in bars) != differ
+
+
+def test_a_printed_p_never_crosses_the_threshold():
+    assert [p_value(p) for p in (0.0502, 0.05, 0.0004, 138 / 1024)] == [
+        ">0.05",
+        "0.050",
+        "<0.001",
+        "0.135",
+    ]
