@@ -98,9 +98,9 @@ def test_a_worker_with_another_version_of_the_package_is_refused(cluster, here, 
 def test_a_worker_with_another_version_of_an_estimator_is_refused(cluster, here, cli, monkeypatch):
     for place, depth in (("ours", 1), ("theirs", 2)):
         (here / place).mkdir()
-        source = f"from sklearn.tree import DecisionTreeClassifier as T\nclass Tree(T):\n    depth = {depth}\n"
+        source = f"from sklearn.svm import SVC\nclass Own(SVC):\n    depth = {depth}\n"
         (here / place / "installed_model.py").write_text(source)
     monkeypatch.syspath_prepend(here / "ours")
     cluster.add_workers(here / "theirs")
-    outcome = cli(f"compare iris --learners installed_model:Tree --scheduler {cluster.address}")
+    outcome = cli(f"compare iris --learners installed_model:Own --scheduler {cluster.address}")
     assert outcome.code == 2 and "has another version of installed_model" in outcome.err

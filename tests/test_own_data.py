@@ -68,11 +68,17 @@ def test_excel_parquet_and_arff(read, here):
     HEPATITIS.to_parquet(here / "h.parquet")
     assert same(read(None, "h.xlsx"), "hepatitis")
     assert same(read(None, "h.parquet"), "hepatitis")
-    header = "@relation r\n@attribute 'a b' integer\n@attribute k {1,2}\n@attribute d date 'yyyy-MM-dd'\n"
+    header = "@relation r\n@attribute 'a b' integer\n@attribute k {1,2}\n"
+    header += "@attribute d date 'yyyy-MM-dd'\n"
     rows = "1.5,1,2020-01-01,x\n2,2,2020-01-02,x\n?,2,2020-01-03,y\n4,1,2020-01-04,y\n"
     dataset = read(f"{header}@attribute c {{x,y,z}}\n@data\n{rows}", "h.arff")
     np.testing.assert_array_equal(dataset.X, [[1.5, 0], [2, 1], [4, 0], [np.nan, 1]])
     assert (dataset.classes, dataset.categorical.tolist()) == (("x", "y"), [False, True])
+
+
+def test_labels_in_merged_cells_belong_to_every_row(read, here):
+    IRIS.set_index(["class", "sepallength"], drop=False).iloc[:, 1:4].to_excel(here / "m.xlsx")
+    assert read(None, "m.xlsx", target="class").class_counts.tolist() == [50, 50, 50]
 
 
 def test_a_workbook_with_two_sheets_needs_a_choice(read, here):
@@ -183,7 +189,7 @@ def test_kept_dates_and_timestamps_keep_their_differences(read):
         (IRIS[["class"]], "no table"),
         (IRIS[:0], "no table"),
         (CSV[:-30], "line 156: .* cells"),
-        (CSV.replace("\n50,", '\n"50,', 1), "quote"),
+        (CSV.replace("\n50.0,", '\n"50.0,', 1), "quote"),
         (changed(changed(IRIS, "class", "NA"), "petalwidth", "NA", 7), "may be a class"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

@@ -62,9 +62,10 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
 
 def _refuse_open_quote(name: str, rows: list[Row], delimiter: str) -> None:
     """A quote that is never closed swallows the rows below it into one cell."""
+    width = max(len(cells) for _, cells in rows)
     for line, cells in rows:
         for cell in cells:
-            if "\n" in cell and cell.split("\n")[1].count(delimiter) == len(rows[-1][1]) - 1 > 1:
+            if "\n" in cell and cell.split("\n")[1].count(delimiter) == width - 1 > 1:
                 raise StudyError(f"{name}, line {line}: a quote is opened and not closed.")
 
 
@@ -95,12 +96,17 @@ def _read_sheet(path: Path, source: DataSource) -> Cells:
         if source.sheet is not None and source.sheet not in book.sheet_names:
             raise unknown("sheet", source.sheet, book.sheet_names)
         names = [source.sheet] if source.sheet else book.sheet_names
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        merges = path.suffix.lower() != ".ods"
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
+    sheets = [sheet for sheet in sheets if sheet.height]
     if len(sheets) > 1:
         names = [sheet.name for sheet in sheets]
         raise StudyError(f"{path.name} has several sheets. Choose one with --sheet: {names}.")
     table = sheets[0].to_python(False, LIMITS["rows"] + TITLE_ROOM) if sheets else []
     require_shape(len(table) - TITLE_ROOM + 1, len(table[0]) if table else 0, path.name)
+    for (top, left), (bottom, _) in sheets[0].merged_cell_ranges if sheets and merges else ():
+        for row in table[top + 1 : bottom + 1]:  # a cell merged downwards speaks for all its rows
+            row[left] = table[top][left]
     rows = [(line, [as_text(cell) for cell in row]) for line, row in enumerate(table, start=1)]
     return cells_from_rows(path.name, rows, source.header)
 

@@ -107,17 +107,19 @@ def make_node(table: Table, classes: int) -> Node:
     return Node(
         rows=np.zeros(rows, np.uint32),
         weights=np.zeros(rows, np.int32),
-        tags=np.zeros(rows, np.int64),
+        tags=np.zeros(rows, np.int32),
         run_ends=np.zeros(classes, np.int64),
-        run_weights=np.zeros(classes, np.int64),
+        run_weights=np.zeros(classes + 1, np.int64),
         left_weights=np.zeros(padded(classes), np.int64),
         purities=aligned_zeros(len(table.lane_cuts), np.float64),
         best_cuts=aligned_zeros(padded(len(table.codes)), np.int32),
         block_done=np.zeros(len(table.lanes), np.uint8),
         bits=aligned_zeros(padded(words), np.uint64),
         bits_before=np.zeros(words, np.int64),
-        sorted_tags=np.zeros(rows, np.int64),
+        sorted_tags=np.zeros(rows, np.int32),
         sorted_codes=aligned_zeros(rows + WIDTH, np.int32),
+        by_place=aligned_zeros(padded(rows), np.int32),
+        carried=aligned_zeros(classes * WIDTH, np.int32),
         running=aligned_zeros(3 * padded(rows), np.int64).reshape(3, -1),
     )
 

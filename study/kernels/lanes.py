@@ -161,6 +161,10 @@ _define(operator.add, lambda at, a, b: (at.fadd if _is_float(a) else at.add)(a, 
 _define(operator.sub, lambda at, a, b: at.fsub(a, b))
 _define(operator.mul, lambda at, a, b: at.fmul(a, b))
 _define(operator.truediv, lambda at, a, b: at.fdiv(a, b))
+_define(operator.and_, lambda at, a, b: at.and_(a, b))
+_define(operator.lshift, lambda at, a, b: at.shl(a, b))
+_define(operator.rshift, lambda at, a, b: at.lshr(a, b))
+_define(operator.eq, lambda at, a, b: _compare(at, "==", a, b), _MASK)
 _define(operator.gt, lambda at, a, b: _compare(at, ">", a, b), _MASK)
 _define(operator.le, lambda at, a, b: _compare(at, "<=", a, b), _MASK)
 
@@ -192,13 +196,62 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     return _lanewise((a, b, c), emit)
 
 
+@intrinsic
+def any_lane(_: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(args[0], ir.IntType(WIDTH))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(mask), generate
+
+
+def _picked(builder: Any, vector: Any, picks: list[int]) -> Any:
+    """These of its lanes. Lane number WIDTH is zero."""
+    numbers = ir.VectorType(ir.IntType(32), len(picks))(picks)
+    return builder.shuffle_vector(vector, vector.type(None), numbers)
+
+
+@intrinsic
+def running_sum(_: Any, value: Any) -> Any:
+    """Of integers: each lane plus all before it."""
+
+    def emit(builder: Any, vector: Any) -> Any:
+        for shift in (1, 2, 4, 8):
+            earlier = [WIDTH] * shift + list(range(WIDTH - shift))
+            vector = builder.add(vector, _picked(builder, vector, earlier))
+        return vector
+
+    return _lanewise((value,), emit)
+
+
+@intrinsic
+def last_lane(_: Any, value: Any) -> Any:
+    return _lanewise((value,), lambda builder, v: _picked(builder, v, [WIDTH - 1] * WIDTH))
+
+
+@intrinsic
+def store_nonzero(_: Any, target: Any, offset: Any, value: Any) -> Any:
+    """Store the integers that are not 0 side by side, then zeros. Gives their number."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = args[2].type
+        kept = builder.icmp_signed("!=", args[2], vector(None))
+        shape = ir.FunctionType(vector, [vector, kept.type, vector])
+        name = f"llvm.experimental.vector.compress.v{WIDTH}i{vector.element.width}"
+        compress = cgutils.get_or_insert_function(builder.module, shape, name)
+        packed = builder.call(compress, [args[2], kept, vector(None)])
+        builder.store(packed, _address(context, builder, signature, args), align=4)
+        return builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(WIDTH)), ir.IntType(64)))
+
+    return types.int64(target, offset, value), generate
+
+
 def _reduction(value: Lanes, combine: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector, half = args[0], WIDTH // 2
         while half:
-            picks = ir.VectorType(ir.IntType(32), half)
-            low = builder.shuffle_vector(vector, vector, picks(list(range(half))))
-            high = builder.shuffle_vector(vector, vector, picks(list(range(half, 2 * half))))
+            low = _picked(builder, vector, list(range(half)))
+            high = _picked(builder, vector, list(range(half, 2 * half)))
             vector, half = combine(builder, low, high), half // 2
         return builder.extract_element(vector, ir.IntType(32)(0))
 

@@ -11,20 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from study.data.dataset import Array
+from study.kernels.best_split import best_split, cheapest_way
 from study.kernels.jit import helper, inlined, kernel
-from study.kernels.lanes import WIDTH, pointer
+from study.kernels.lanes import pointer
 from study.kernels.splits import (
-    MAX_LANE_WEIGHT,
     Node,
     Table,
     Totals,
-    split_by_levels,
-    split_by_rows,
-    split_by_scan,
 )
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-LEVEL_CYCLES = 40
 
 
 class Branch(NamedTuple):
@@ -113,7 +109,7 @@ def _open(table: Table, node: Node, work: Work, branch: Branch) -> tuple[Totals,
         run += not same
         run_weight = run_weight * same + weight
         run_ends[run], run_weights[run], last_label = i + 1, run_weight, label
-        node.rows[i], node.weights[i], node.tags[i] = row, weight, (run << 32) + weight
+        node.rows[i], node.weights[i], node.tags[i] = row, weight, (run << 8) + weight
     weight = squares = leader = 0
     classes = work.votes.shape[3]
     for r in range(run + 1):
@@ -169,46 +165,6 @@ def _fork(
 
 
 @inlined
-def _block_cycles(totals: Totals) -> int:
-    """Rough costs like this one only choose among ways that give the same split."""
-    return totals.rows + 6 * totals.runs + 20
-
-
-@inlined
-def _scan_cycles(totals: Totals) -> int:
-    return 8 * totals.rows + 100
-
-
-@inlined
-def _few_rows(table: Table, totals: Totals, tried: int) -> bool:
-    """Whether trying each row as the cut, in every attribute, costs less than the other ways."""
-    blocks = (len(table.cut_counts) + WIDTH - 1) // WIDTH
-    by_rows = min(blocks, tried) * totals.rows * _block_cycles(totals)
-    by_levels = (len(table.lanes) - blocks) * (_block_cycles(totals) + LEVEL_CYCLES)
-    by_scan = tried * _scan_cycles(totals)
-    every_attribute_has_lanes = table.first_lane[len(table.cut_counts)]
-    others = min(by_levels, by_scan) if every_attribute_has_lanes else by_scan
-    return by_rows < others and totals.weight <= MAX_LANE_WEIGHT
-
-
-@inlined
-def _best_split(
-    table: Table, node: Node, totals: Totals, few_rows: bool, attribute: int, best: float
-) -> tuple[float, int]:
-    if few_rows:
-        return split_by_rows(table, node, totals, attribute)
-    cuts = table.cut_counts[attribute]
-    by_levels = cuts * (_block_cycles(totals) + LEVEL_CYCLES)
-    if (
-        table.first_lane[attribute]
-        and totals.weight <= MAX_LANE_WEIGHT
-        and by_levels < WIDTH * _scan_cycles(totals)
-    ):
-        return split_by_levels(table, node, totals, attribute)
-    return split_by_scan(table, node, totals, attribute, best)
-
-
-@inlined
 def _split(table: Table, node: Node, work: Work, top: int, branch: Branch, totals: Totals) -> int:
     """Push the children for each part of the mtry range. Gives -1 if no attribute can split."""
     start, rows, scored_start, scored, mtry_from, mtry_to, nodesizes, seed = branch
@@ -219,7 +175,7 @@ def _split(table: Table, node: Node, work: Work, top: int, branch: Branch, total
         work.scored[i] = pointer(work.scored_pool, scored_start)[i]
     for b in range(len(node.block_done)):
         node.block_done[b] = False
-    few_rows = _few_rows(table, totals, mtry_to)
+    way = cheapest_way(table, totals, mtry_to)
     best, best_attribute, best_cut = 0.0, -1, 0
     for j in range(attributes + 1):
         # Nothing beats two pure children. Past mtry, drawing goes on only while nothing splits.
@@ -228,7 +184,7 @@ def _split(table: Table, node: Node, work: Work, top: int, branch: Branch, total
         if not last:
             pick = j + _below(seed, j, attributes - j)
             attribute, order[pick] = order[pick], order[j]
-            purity, cut = _best_split(table, node, totals, few_rows, attribute, best)
+            purity, cut = best_split(table, node, totals, way, attribute, best)
         if purity > best:
             if best > 0 and (last or j >= mtry_from):
                 served = mtry_to if last else j

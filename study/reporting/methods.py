@@ -110,7 +110,8 @@ def departures(results: Results) -> list[str]:
     if forest := run.learners.get("rf"):
         params = forest.settings["params"]
         found.append(
-            "It picks ntree and nodesize where the out-of-bag error is “low enough and stable”. Here "
+            "It picks ntree and nodesize where the out-of-bag error is “low enough and stable”. "
+            "Here "
             + (
                 f"that is the lowest mean from {params['oob_from']} trees on, "
                 f"and the first count from which the curve stays within "
