@@ -100,9 +100,8 @@ def main():
     total = table.mul(weights, axis=0).sum(skipna=False)
     table.loc[("total", "rf twice", ""), :] = total
     common.print_table(table)
-    print(
-        f"\nSeconds a trial, from {options.folds} of 10 folds. The fast engine tunes this many times faster:"
-    )
+    print(f"\nSeconds a trial, from {options.folds} of 10 folds.")
+    print("The fast engine tunes this many times faster:")
     print((total / total.fast).drop(["fast", "refit"]).round(1).to_string())
     whole = (total.sklearn + total.refit) / (total.fast + total.refit)
     print(f"Whole trials, with the refit that both engines share: {whole:.1f} times scikit-learn")

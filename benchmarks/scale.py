@@ -3,8 +3,8 @@
     python benchmarks/scale.py [spambase,magic]
 
 The fast engine searches its whole grid. scikit-learn would take hours, so its time is scaled up
-from a sample: the forest at the middle mtry, and the SVM at three low Costs of one Gamma. High Costs
-are far slower, so the SVM's figure errs in scikit-learn's favour.
+from a sample: the forest at the middle mtry, and the SVM at three low Costs of one Gamma.
+High Costs are far slower, so the SVM's figure errs in scikit-learn's favour.
 """
 
 import sys

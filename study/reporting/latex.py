@@ -114,6 +114,8 @@ def document(tables: Sequence[Table]) -> str:
             r"\IfFileExists{c70gbsn.fd}{\usepackage{CJKutf8}}"
             rf"{{\newenvironment{{CJK}}[2]{{}}{{}}{stand_ins(chinese)}}}"
         )
+        # CJKutf8 takes over characters of four bytes, and then has no font for them.
+        body = re.sub(r"[^\x00-\uffff]", lambda found: f"{{[U+{ord(found[0]):X}]}}", body)
         body = f"\\begin{{CJK}}{{UTF8}}{{gbsn}}\n{body}\\clearpage\n\\end{{CJK}}\n"
     return "\n".join([*preamble, r"\begin{document}", body + r"\end{document}", ""])
 

@@ -20,6 +20,7 @@ from study.trial import Record
 
 FORMAT = 1
 FILE = "store.sqlite"
+DOCUMENTS = {"study", "datasets", "learners", "plan", "invocations", "scope"}
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE documents (name TEXT PRIMARY KEY, body BLOB NOT NULL);
@@ -47,7 +48,11 @@ class Store:
             self._connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", rows)
 
     def documents(self) -> dict[str, Any]:
-        return self._read("documents")
+        """All of them, or none if the run was stopped before it had a plan."""
+        documents = self._read("documents")
+        if documents and (lost := DOCUMENTS - documents.keys()):
+            raise sqlite3.DatabaseError(f"it has lost its {min(lost)}")
+        return documents
 
     def records(self) -> dict[str, Record]:
         return {key: Record(**body) for key, body in self._read("records").items()}

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from concurrent.futures import BrokenExecutor
+from multiprocessing import resource_tracker
 
 from loky import ProcessPoolExecutor
 
@@ -66,7 +67,8 @@ class Slots:
                 1, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
             )
             if hasattr(signal, "pthread_sigmask"):
-                # The child inherits this, so Ctrl-C is the parent's alone even during start-up.
+                # The child inherits the mask, so Ctrl-C is the parent's alone even during start-up.
+                resource_tracker.ensure_running()  # starting it later would lift the mask
                 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             self._workers[threading.get_ident()] = worker
             ready = worker.submit(_import_learners)
