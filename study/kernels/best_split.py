@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from llvmlite.binding import get_host_cpu_features
-
 from study.kernels.jit import inlined
-from study.kernels.lanes import WIDTH
+from study.kernels.lanes import INSTRUCTIONS, WIDTH
 from study.kernels.scans import split_by_packing, split_by_scan
 from study.kernels.splits import (
     MAX_LANE_WEIGHT,
@@ -16,7 +14,7 @@ from study.kernels.splits import (
     split_by_rows,
 )
 
-PACK_CYCLES = 2 if get_host_cpu_features().get("avx512f") else 24  # for sixteen places
+PACK_CYCLES = {"avx512f": 2, "avx2": 7, "other": 24}[INSTRUCTIONS]  # for sixteen places
 MAX_PACKED_ROWS, MAX_PACKED_CLASSES = 2**15, 256  # what fits the fields of a packed entry
 
 

@@ -12,11 +12,14 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
 from study.data.dataset import Array
 
 WIDTH = 16
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+INSTRUCTIONS = next((name for name in ("avx512f", "avx2") if f"+{name}" in _FEATURES), "other")
 
 
 class Lanes(types.Type):
@@ -188,10 +191,8 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the processor has it."""
 
     def emit(builder: Any, *values: Any) -> Any:
-        vector = values[0].type
-        name = f"llvm.fmuladd.v{WIDTH}{vector.element.intrinsic_name}"
-        shape = ir.FunctionType(vector, [vector] * 3)
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+        name = f"llvm.fmuladd.v{WIDTH}{values[0].type.element.intrinsic_name}"
+        return _call(builder, name, *values)
 
     return _lanewise((a, b, c), emit)
 
@@ -229,19 +230,45 @@ def last_lane(_: Any, value: Any) -> Any:
     return _lanewise((value,), lambda builder, v: _picked(builder, v, [WIDTH - 1] * WIDTH))
 
 
+def _nonzero_bits(builder: Any, vector: Any) -> tuple[Any, Any]:
+    kept = builder.icmp_signed("!=", vector, vector.type(None))
+    return kept, builder.zext(builder.bitcast(kept, ir.IntType(vector.type.count)), ir.IntType(64))
+
+
+def _call(builder: Any, name: str, *args: Any) -> Any:
+    shape = ir.FunctionType(args[0].type, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args)
+
+
+def _compress_by_table(context: Any, builder: Any, vector: Any, address: Any) -> None:
+    """AVX2 has no instruction for it, and LLVM's stand-in moves one lane at a time."""
+    half = ir.VectorType(ir.IntType(32), 8)
+    orders = [sorted(range(8), key=lambda lane: not bits >> lane & 1) for bits in range(256)]
+    constant = ir.ArrayType(half, 256)([half(order) for order in orders])
+    table = context.insert_unique_const(builder.module, "nonzero_first", constant)
+    target = builder.bitcast(address, half.element.as_pointer())
+    for first in (0, 8):
+        part = _picked(builder, vector, list(range(first, first + 8)))
+        bits = _nonzero_bits(builder, part)[1]
+        order = builder.load(builder.gep(table, [bits.type(0), bits]), align=4)
+        packed = _call(builder, "llvm.x86.avx2.permd", part, order)
+        builder.store(packed, builder.bitcast(target, half.as_pointer()), align=4)
+        target = builder.gep(target, [builder.ctpop(bits)])
+
+
 @intrinsic
 def store_nonzero(_: Any, target: Any, offset: Any, value: Any) -> Any:
-    """Store the integers that are not 0 side by side, then zeros. Gives their number."""
+    """Store the 32-bit integers that are not 0 side by side. Gives their number."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = args[2].type
-        kept = builder.icmp_signed("!=", args[2], vector(None))
-        shape = ir.FunctionType(vector, [vector, kept.type, vector])
-        name = f"llvm.experimental.vector.compress.v{WIDTH}i{vector.element.width}"
-        compress = cgutils.get_or_insert_function(builder.module, shape, name)
-        packed = builder.call(compress, [args[2], kept, vector(None)])
-        builder.store(packed, _address(context, builder, signature, args), align=4)
-        return builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(WIDTH)), ir.IntType(64)))
+        vector, address = args[2], _address(context, builder, signature, args)
+        kept, bits = _nonzero_bits(builder, vector)
+        if INSTRUCTIONS == "avx2":
+            _compress_by_table(context, builder, vector, address)
+        else:
+            name = f"llvm.experimental.vector.compress.v{WIDTH}i32"
+            builder.store(_call(builder, name, vector, kept, vector.type(None)), address, align=4)
+        return builder.ctpop(bits)
 
     return types.int64(target, offset, value), generate
 
