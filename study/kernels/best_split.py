@@ -14,7 +14,8 @@ from study.kernels.splits import (
     split_by_rows,
 )
 
-PACK_CYCLES = {"avx512f": 2, "avx2": 7, "other": 24}[INSTRUCTIONS]  # for sixteen places
+# To pack sixteen places, and to count eight rows in sixteen lanes.
+PACK_CYCLES, COUNT_CYCLES = {"avx512f": (2, 8), "avx2": (7, 13), "other": (24, 16)}[INSTRUCTIONS]
 MAX_PACKED_ROWS, MAX_PACKED_CLASSES = 2**15, 256  # what fits the fields of a packed entry
 
 
@@ -33,7 +34,7 @@ def cheapest_way(table: Table, totals: Totals, tried: int) -> Way:
     pack = PACK_CYCLES * len(table.y) // WIDTH + totals.rows * (4 + totals.runs) // 2 + 30
     packing = pack < scan and len(table.y) <= MAX_PACKED_ROWS and totals.runs <= MAX_PACKED_CLASSES
     sort = pack if packing else scan
-    block = totals.rows + 6 * totals.runs + 20
+    block = (totals.rows + 6 * totals.runs + 20) * COUNT_CYCLES // 8
     attributes = len(table.cut_counts)
     blocks = (attributes + WIDTH - 1) // WIDTH
     by_rows = min(blocks, tried) * totals.rows * block

@@ -1,0 +1,86 @@
+"""The docs' examples run as written, in a copy of docs/examples."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from openml_server import Server, as_on_openml
+from support import ROOT
+
+from study.data.limits import LIMITS
+from study.data.packaged import catalog
+from study.learners.registry import LEARNERS
+from study.tuning.remedies import REMEDIES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    fence = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [
+        pytest.param(code, id=page.name)
+        for page in PAGES
+        for code in fence.findall(page.read_text())
+    ]
+
+
+@pytest.fixture
+def examples(here, monkeypatch):
+    shutil.copytree(ROOT / "docs/examples", here, dirs_exist_ok=True)
+    server = Server()
+    for entry in (catalog()["iris"], catalog()["hepatitis"]):
+        server.offer(entry.openml_id, as_on_openml(entry.name), entry.openml_target)
+    monkeypatch.setenv("STUDY_OPENML_SERVER", server.address)
+    yield here
+    server.stop()
+
+
+@pytest.mark.parametrize("code", blocks("sh"))
+def test_commands(code, examples, cli):
+    for line in code.replace("\\\n", "").splitlines():
+        words = shlex.split(line, comments=True)
+        assert words[:3] == ["python", "-m", "study"]
+        outcome = cli("", *words[3:])
+        assert outcome.code == 0, outcome.err
+        for page in re.findall(r"^Report: (.*)", outcome.out, re.MULTILINE):
+            assert (examples / page).is_file()
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python(code, examples):
+    (examples / "example.py").write_text(code)
+    done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "majority baseline" in done.stdout and "Incomplete" not in done.stdout
+
+
+@pytest.mark.parametrize("code", blocks("toml"))
+def test_study_files(code, examples, cli):
+    (examples / "example.toml").write_text(code)
+    outcome = cli("all --study example.toml")
+    assert outcome.code == 0 and "claim" in outcome.out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_every_learner_remedy_and_limit_is_listed():
+    listed = (ROOT / "docs/learners.md").read_text()
+    assert [name for name in [*LEARNERS, *REMEDIES] if f"`{name}`" not in listed] == ["none"]
+    stated = (ROOT / "docs/own-data.md").read_text().replace(" million", ",000,000")
+    assert all(f" {limit:,}" in stated for limit in LIMITS.values())
+
+
+def test_ci_runs_the_readmes_test_command():
+    command = (ROOT / ".ci/run").read_text().splitlines()[-1]
+    assert f"\n{command}\n" in (ROOT / "README.md").read_text()
