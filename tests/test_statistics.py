@@ -93,6 +93,13 @@ def test_the_bootstrap_interval_is_near_the_normal_one_for_many_datasets():
     assert (found.low, found.high) == pytest.approx(expected, abs=0.03)
 
 
+def test_the_bootstrap_interval_keeps_its_level_on_ten_datasets():
+    """The plain BCa interval covers about 85% here."""
+    samples = np.random.default_rng(0).normal(size=(600, 10))
+    intervals = [across_datasets(d, confidence=0.9) for d in samples]
+    assert np.mean([i.low < 0 < i.high for i in intervals]) == pytest.approx(0.9, abs=0.025)
+
+
 def test_ranks_follow_the_direction_and_share_ties():
     scores = np.array([[0.1, 0.3, 0.1 + 0.2]] * 8) + np.arange(8)[:, None] / 100
     errors, aucs = rank_learners(scores, True), rank_learners(scores, False)

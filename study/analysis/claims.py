@@ -81,16 +81,17 @@ def _judge(results: Results, number: int, claim: Claim, is_complete: bool) -> Ju
     directed = [i for i, check in enumerate(claim.checks) if RULES[check.expect] == "direction"]
     for i, adjusted in zip(directed, holm([estimates[i] for i in directed]), strict=True):
         estimates[i] = adjusted
+    is_adjusted = [i in directed and len(directed) > 1 for i in range(len(estimates))]
     checks = [
         JudgedCheck(
             check,
             _describe(results, check),
             results.unit(check.first),
             estimate,
-            _figure(results, check, estimate),
+            _figure(results, check, estimate, by_holm),
             verdict_on(check, estimate) if is_complete else NOT_TESTED,
         )
-        for check, estimate in zip(claim.checks, estimates, strict=True)
+        for check, estimate, by_holm in zip(claim.checks, estimates, is_adjusted, strict=True)
     ]
     return JudgedClaim(number, claim, checks)
 
@@ -102,13 +103,13 @@ def _estimate(results: Results, check: Check) -> Estimate:
     return contrast.across(results.datasets(check.first.experiment, check.task), _confidence(check))
 
 
-def _figure(results: Results, check: Check, estimate: Estimate) -> str:
+def _figure(results: Results, check: Check, estimate: Estimate, by_holm: bool) -> str:
     if not estimate.pairs:
         return "no results"
     unit, contrast = results.unit(check.first), Contrast(results, check.first, check.second)
     parts = [unit.difference(estimate, _confidence(check))]
     if check.expect not in ("close", "mean-higher") or estimate.p is None:
-        parts.append(p_phrase(estimate))
+        parts.append("Holm " * (by_holm and estimate.p is not None) + p_phrase(estimate))
     if check.dataset and isinstance(check.second, Arm) and not check.first.rise:
         means = [results.sample(arm, check.dataset).mean for arm in (check.first, check.second)]
         parts.append(f"{unit.score(means[0])} against {unit.score(means[1])}")

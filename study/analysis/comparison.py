@@ -11,6 +11,7 @@ from study.analysis.statistics import Estimate, Ranking
 from study.analysis.units import Unit, level_text
 from study.experiments.treatments import TREATMENTS
 from study.spec import Arm
+from study.tuning.remedies import REMEDIES
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Comparison:
     def condition(self) -> str:
         experiment = self.results.experiment(self.experiment)
         about = TREATMENTS[experiment.treatment].about.format(level_text(experiment.levels[-1]))
-        return f" when {about}" if about else ""
+        remedy = REMEDIES[experiment.remedies[0]].label
+        remedied = f" with {remedy}" if experiment.remedies != ("none",) else ""
+        return remedied + (f" when {about}" if about else "")
 
     @cached_property
     def scores(self) -> np.ndarray:

@@ -70,14 +70,18 @@ def _sign_flip_p(differences: tuple[float, ...]) -> float:
 
 
 def across_datasets(differences: Sequence[float] | Array, confidence: float = 0.95) -> Estimate:
-    """The sign-flip test of the datasets' means, with a BCa bootstrap interval (Efron, 1987)."""
+    """The sign-flip test of the datasets' means, with a BCa bootstrap interval (Efron, 1987).
+
+    On few datasets that is too narrow, so its level is expanded as in Hesterberg (2015).
+    """
     d, tested = np.sort(complete(differences)), sign_flip_test(differences)
     if tested.p is None:
         return tested
     low = high = tested.mean
     if np.ptp(d) > ROUNDING:
-        rng = np.random.default_rng(0)
-        interval = stats.bootstrap((d,), np.mean, confidence_level=confidence, rng=rng)
+        reach = np.sqrt(len(d) / (len(d) - 1)) * stats.t.ppf((1 + confidence) / 2, len(d) - 1)
+        level, rng = 1 - 2 * stats.norm.sf(reach), np.random.default_rng(0)
+        interval = stats.bootstrap((d,), np.mean, confidence_level=level, rng=rng)
         low, high = map(float, interval.confidence_interval)
     return Estimate(tested.mean, len(d), tested.p, low, high)
 
