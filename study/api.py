@@ -1,24 +1,25 @@
 """The same studies from Python: DataFrames and estimators in, DataFrames out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
 from study.analysis.scores import scores_frame
 from study.data.cells import as_text, cells_from_frame
 from study.data.dataset import Dataset
-from study.data.loading import default_name
 from study.data.own_table import dataset_from_cells
-from study.data.source import DataSource
+from study.data.source import DataSource, default_name
 from study.data.summary import what_was_read
 from study.errors import StudyError
 from study.learners.custom import learner_from_object
+from study.learners.learner import Learner
 from study.learners.resolve import adjusted
 from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
@@ -26,7 +27,7 @@ from study.reporting.output import write_report
 from study.request import Request, prepare
 from study.running.run import Run, load_run
 from study.spec import LearnerSpec
-from study.study_file import default_study, explain, read_study
+from study.study_file import comparison_study, explain, read_study
 from study.workflow import Resources, execute
 
 Data: TypeAlias = pd.DataFrame | str | Path
@@ -90,7 +91,7 @@ def compare(
     data: Data | Mapping[str, Data],
     target: str | None = None,
     *,
-    learners: Sequence[str] | Mapping[str, Any] = ("rf", "svm"),
+    learners: Sequence[Any] | Mapping[str, Any] | None = None,
     grids: Mapping[str, Mapping[str, Sequence[Any]]] | None = None,
     metric: str | None = None,
     experiments: Sequence[str] = (),
@@ -114,35 +115,69 @@ def compare(
     and `drop`. Trials are stored, and reused, only if `out` is given.
     """
     if not isinstance(data, Mapping):
-        data = {"data" if isinstance(data, pd.DataFrame) else default_name(str(data)): data}
-    if not isinstance(learners, Mapping):
-        learners = {x if isinstance(x, str) else type(x).__name__: x for x in learners}
-    if strays := set(grids or ()) - set(learners):
-        raise StudyError(f"grids names {min(strays)!r}, which is not among the learners.")
+        data = {default_name(str(data)) if isinstance(data, str | Path) else "data": data}
+    if not data or not all(isinstance(item, pd.DataFrame | str | Path) for item in data.values()):
+        raise StudyError("data is a DataFrame, a path, a dataset's name, or a dict of those.")
+    if not (target is None or isinstance(target, str | int)):
+        raise StudyError("target is the name of a column of data, not its values.")
     sources, frames = _sources(data, target, test, reading)
+    named = _named(learners)
+    specs, objects = _learners(named, grids or {})
+    table = comparison_study(
+        name or str(next(iter(data))),
+        list(named),
+        reading.get("task") == "regression",
+        _listed(experiments) or (),
+        datasets=sources,
+        learner=specs,
+        repeats=repeats,
+        protocol={"seed": seed, "folds": folds, "metric": metric, "engine": engine},
+    )
+    for stray in set(grids or ()) - set(table["learners"]):
+        raise StudyError(f"grids names {stray!r}, which is not among the learners.")
+    request = Request(table, given_datasets=frames, given_learners=objects)
+    return _carry_out(request, out, _resources("compare", jobs, scheduler, timeout, verbose))
+
+
+def _listed(given: Any) -> list[Any] | None:
+    """One name or estimator stands for a list of it."""
+    if given is None:
+        return None
+    is_one = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
+
+
+def _named(learners: Any) -> Mapping[str, Any]:
+    if isinstance(learners, Mapping):
+        return learners
+    named: dict[str, Any] = {}
+    for place, learner in enumerate(_listed(learners) or (), start=1):
+        name = learner if isinstance(learner, str) else type(learner).__name__
+        named[f"{name} {place}" if name in named and name != learner else name] = learner
+    return named
+
+
+def _learners(
+    named: Mapping[str, Any], grids: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Learner]]:
+    """A study's `learner` table, and the learners that are made of objects."""
     specs, objects = {}, {}
-    for key, learner in learners.items():
-        grid = {
-            k: [getattr(v, "item", lambda v=v: v)() for v in values]
-            for k, values in (grids or {}).get(key, {}).items()
-        }
+    for key in dict.fromkeys([*named, *grids]):
+        learner, axes = named.get(key, key), grids.get(key, {})
+        if not isinstance(axes, Mapping):
+            raise StudyError(f"grids[{key!r}] is a dict from each parameter to its values.")
+        grid = {axis: _listed(values) or [] for axis, values in axes.items()}
+        for axis, values in grid.items():
+            if not values:
+                raise StudyError(f"grids[{key!r}] gives no values for {axis}.")
+            grid[axis] = [v.item() if isinstance(v, np.generic) else v for v in values]
         if isinstance(learner, str):
             kind = "estimator" if ":" in learner else "base"
             specs[key] = {"grid": grid} | ({} if learner == key else {kind: learner})
         else:
             objects[key] = adjusted(learner_from_object(key, learner), LearnerSpec(grid=grid))
             specs[key] = {}
-    table = default_study(
-        name=name or next(iter(data)).replace(":", "-"),
-        datasets=sources,
-        learners=list(learners),
-        learner=specs,
-        experiments=list(dict.fromkeys(["generalisation", *experiments])),
-        repeats=repeats,
-        protocol={"seed": seed, "folds": folds, "metric": metric, "engine": engine},
-    )
-    request = Request(table, given_datasets=frames, given_learners=objects)
-    return _carry_out(request, out, _resources("compare", jobs, scheduler, timeout, verbose))
+    return specs, objects
 
 
 def _sources(
@@ -188,7 +223,8 @@ def run_study(
 ) -> Result:
     """Run a shipped study or a study file, as `python -m study run` does."""
     request = Request(*read_study(str(study)), name=name, quick=quick, protocol={"seed": seed})
-    request = replace(request, datasets=datasets, learners=learners, repeats=repeats)
+    request = replace(request, datasets=_listed(datasets), learners=_listed(learners))
+    request = replace(request, repeats=repeats)
     return _carry_out(request, out, _resources("run_study", jobs, scheduler, timeout, verbose))
 
 

@@ -7,8 +7,9 @@ from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from study.data.loading import default_name, is_file, load_all
+from study.data.loading import load_all
 from study.data.packaged import catalog
+from study.data.source import default_name, is_file
 from study.data.summary import what_was_read
 from study.errors import StudyError
 from study.files import require_writable
@@ -19,7 +20,7 @@ from study.reporting.output import write_report, write_tables
 from study.reporting.splits_export import export_splits
 from study.request import Prepared, Request, defined_study, narrowed, prepare, quick_name
 from study.running.run import Run, load_run, run_names
-from study.study_file import Table, default_study, read_study, shipped_studies
+from study.study_file import Table, comparison_study, read_study, shipped_studies
 from study.workflow import Resources, dry_run, execute
 
 MOST_REASONS = 5
@@ -116,8 +117,6 @@ def run_trials(
 def _sources(data: list[str], reading: Reading) -> list[Table]:
     """The options are for the user's own data, or for all if all of it is packaged."""
     options = {key: value for key, value in asdict(reading).items() if value is not None}
-    for key in options.keys() & {"drop", "keep", "categorical"}:
-        options[key] = [name for given in options[key] for name in _names(given, f"--{key}") or ()]
     data = list(dict.fromkeys(data))
     own = [item for item in data if item not in catalog()] or data
     if reading.test and len(own) > 1:
@@ -144,11 +143,12 @@ def compare(
     packaged_tasks = {catalog()[item].task for item in data if item in catalog()}
     regression = reading.task == "regression" or packaged_tasks == {"regression"}
     more = _names(experiments, "--experiments") or []
-    table = default_study(
-        name=default_name(next(filter(is_file, data), data[0])).replace(":", "-"),
+    table = comparison_study(
+        where.name or default_name(next(filter(is_file, data), data[0])),
+        _names(how.learners, "--learners"),
+        regression,
+        more,
         datasets=_sources(data, reading),
-        learners=_names(how.learners, "--learners") or ["rf", "gbdt" if regression else "svm"],
-        experiments=list(dict.fromkeys(["generalisation", *more])),
         protocol={"metric": metric and metric.lower().replace("_", "-").replace(" ", "-")},
         **({"repeats": how.repeats} if how.repeats else {}),
     )

@@ -38,3 +38,19 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def replace_files(folder: Path, files: Mapping[str, str | bytes], listing: str) -> None:
+    """Also remove what the last call with this `listing` wrote and this one does not.
+
+    The user's own files in the folder stay.
+    """
+    path = folder / listing
+    try:
+        outdated = set(path.read_text("utf-8").splitlines()) - set(files) if path.exists() else ()
+        write_files(folder, {**files, listing: "".join(f"{name}\n" for name in files)})
+        for name in outdated:
+            if (folder / name).resolve().is_relative_to(folder.resolve()):
+                (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise _cannot_write(folder, error) from error

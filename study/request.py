@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from study.data.dataset import Dataset
-from study.data.loading import Origin, default_name, load_all
+from study.data.loading import Origin, load_all
 from study.data.packaged import catalog
-from study.data.source import DataSource
+from study.data.source import DataSource, is_file
 from study.errors import StudyError, unknown
 from study.experiments.plan import make_plan
 from study.experiments.preflight import check_names, check_plan
@@ -85,8 +85,24 @@ def prepare(request: Request) -> Prepared:
     return Prepared(run, learners, request.out)
 
 
-def entry_key(source: DataSource) -> str:
-    return source.name or default_name(source.data)
+def _place(data: str) -> str | Path:
+    """The same for every way of writing one file's path."""
+    return Path(data).expanduser().resolve() if is_file(data) else data
+
+
+def _entry(study: Study, name: str) -> DataSource:
+    """The study's own entry where it has one, so that its reading options hold."""
+    own = [source for source in study.datasets if source.key == name] or [
+        source for source in study.datasets if _place(source.data) == _place(name)
+    ]
+    if len(own) > 1:
+        raise StudyError(f"{name} is in the study twice. Name {own[0].key!r} or {own[1].key!r}.")
+    if not own and (twins := [s for s in study.datasets if s.key == DataSource(data=name).key]):
+        raise StudyError(
+            f"{name} is not the study's {twins[0].data}, but has its name. "
+            f"Use --datasets {twins[0].key} for that one, or rename the file."
+        )
+    return own[0] if own else DataSource(data=name)
 
 
 def defined_study(request: Request) -> Study:
@@ -106,8 +122,7 @@ def defined_study(request: Request) -> Study:
 def narrowed(study: Study, request: Request) -> Study:
     sources = study.datasets
     if request.datasets is not None:
-        own = {key: source for source in sources for key in (source.data, entry_key(source))}
-        sources = tuple(own.get(name) or DataSource(data=name) for name in request.datasets)
+        sources = tuple(_entry(study, name) for name in request.datasets)
     elif request.quick and study.quick.datasets:
         sources = tuple(
             s for s in sources if s.data in study.quick.datasets or s.data not in catalog()
@@ -115,7 +130,7 @@ def narrowed(study: Study, request: Request) -> Study:
     if not sources:
         raise StudyError("The study names no datasets.")
     sources = tuple(dict.fromkeys(sources))
-    _require_distinct([entry_key(source) for source in sources], "datasets", "name")
+    _require_distinct([source.key for source in sources], "datasets", "name")
     for experiment in request.experiments or ():
         if experiment not in study.experiments:
             raise unknown("experiment", experiment, study.experiments)
@@ -133,7 +148,7 @@ def _load(sources: Sequence[DataSource], request: Request) -> dict[str, list[Dat
     given = request.given_datasets
     wanted = [source for source in sources if source.data not in given]
     read = load_all(wanted, request.source, request.out / "data_cache")
-    return {entry_key(s): [given[s.data]] if s.data in given else read[s] for s in sources}
+    return {s.key: [given[s.data]] if s.data in given else read[s] for s in sources}
 
 
 def _require_distinct(names: list[str], what: str, key: str) -> None:

@@ -1,12 +1,13 @@
 """Reading a study from TOML: a shipped one by name, or a user's file."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from study.data.loading import is_file
+from study.data.source import is_file
 from study.errors import StudyError, unknown
 from study.spec import Study
 
@@ -29,11 +30,41 @@ def read_study(name: str) -> tuple[Table, Path]:
             table[key] = [table[key]]
         if isinstance(table.get(key), list):
             table[key] = [_beside(path.parent, entry) for entry in table[key]]
+    _check_own_keys(table)
     return _extended(table), path.parent
+
+
+def _check_own_keys(own: Table) -> None:
+    """Mistakes that would otherwise be valid, and silently change or decide nothing."""
+    study = validate(_extended(own))
+    for name in own.get("experiment", {}).keys() - set(study.experiments):
+        raise StudyError(f"experiment.{name}: {unknown('experiment', name, study.experiments)}")
+    if "extends" in own and "claims" not in own:
+        parent = validate(_shipped(own["extends"]))
+        for name in parent.experiments:
+            was, now = (s.experiment[name].metric or s.protocol.metric for s in (parent, study))
+            if (was or "error") != (now or "error"):
+                raise StudyError(
+                    f"metric: the claims of {parent.name} are about {was or 'error'}, not {now}. "
+                    "Give claims of your own, or none with claims = []."
+                )
 
 
 def default_study(**keys: Any) -> Table:
     return _extended(keys)
+
+
+def comparison_study(
+    name: str, learners: Sequence[str] | None, regression: bool, more: Sequence[str], **keys: Any
+) -> Table:
+    """What `compare` runs: generalisation, and `more` experiments."""
+    name = name.replace(":", "-")
+    return default_study(
+        name=name + "-data" * (name in shipped_studies()),  # never to be mixed into that study
+        learners=list(learners or ["rf", "gbdt" if regression else "svm"]),
+        experiments=list(dict.fromkeys(["generalisation", *more])),
+        **keys,
+    )
 
 
 def _shipped(name: str) -> Table:

@@ -18,7 +18,7 @@ from study.analysis.scores import scores_frame
 from study.experiments.plan import slots
 from study.files import require_writable, write_files
 from study.reporting.formats import frame_as_csv
-from study.request import Prepared, entry_key
+from study.request import Prepared
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import duration, showing_progress
 from study.running.run import Run, combined, read_run, write_run
@@ -76,7 +76,7 @@ def execute(prepared: Prepared, resources: Resources) -> Run:
 def _with_stored(store: Store, new: Run) -> Run:
     stored = read_run(store, new.name)
     run = combined(stored, new) if stored else new
-    entries = [entry_key(source) for source in run.study.datasets]
+    entries = [source.key for source in run.study.datasets]
     if not all(entry in run.loaded for entry in entries):
         return run
     datasets = [run.datasets[name] for entry in entries for name in run.loaded[entry]]

@@ -82,12 +82,19 @@ def computed(prepared):
 
 def scripted(run, scores):
     """The run with made-up records: `scores(slot)` gives the CV and the test score."""
+    surface = {"axes": {}, "scores": 0}
     sizes = {"n_train": 200, "n_test": 100, "changed": 10}
     records = {}
     for slot, trial in run.plan.items():
         cv, test = scores(slot)
         records[trial.key] = Record(
-            trial.key, 1.0, cv_score=cv, test_score=test, measures=sizes, truth=[0, 1]
+            trial.key,
+            1.0,
+            cv_score=cv,
+            test_score=test,
+            measures=sizes,
+            surface=surface,
+            truth=[0, 1],
         )
     return replace(run, records=records, covers_study=True)
 

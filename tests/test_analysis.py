@@ -13,7 +13,10 @@ from study.analysis.results import Results
 from study.analysis.statistics import Estimate
 from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
+from study.reporting.methods import methods_paragraph
+from study.reporting.output import table_files
 from study.request import Request, prepare
+from study.running.run import combined
 from study.spec import Check
 from study.study_file import read_study
 
@@ -85,6 +88,38 @@ def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
         assert frames(run)["table2"]["Pairs"].tolist() == [9] + [10] * 9
 
 
+def grown(run, **scope):
+    """The run after a second request, whose trials all score 0.5."""
+    added = scripted(prepare(Request(*read_study("paper"), **scope)).run, lambda _: (0.5, 0.5))
+    return replace(combined(run, added), records=added.records | run.records, covers_study=True)
+
+
+def test_a_learner_added_on_one_dataset_is_flagged_and_leaves_the_headline(paper):
+    contents = Contents(grown(paper, datasets=["iris"], learners=["logistic"]))
+    assert "also cover Logistic" in contents.caveat and "Uneven run" in contents.caveat
+    assert contents.answer == Contents(paper).answer
+    pairs = next(table for table in contents.tables if table.name == "generalisation-pairs")
+    assert table_as_frame(pairs).iloc[0].tolist()[:5] == ["RF - SVM", 10.05, 0, 0, 1]
+
+
+def test_uneven_repeats_are_stated_as_a_range(paper):
+    contents = Contents(grown(paper, datasets=["iris"], repeats=12))
+    assert "more than its 10 repeats" in contents.caveat and "Uneven run" in contents.caveat
+    assert "10 to 12 random stratified splits" in methods_paragraph(contents.results)
+
+
+def test_a_learner_that_was_not_run_again_keeps_its_definition(paper):
+    assert "rf" not in grown(paper, learners=["svm"], forest_tuning="grid").study.learner
+
+
+def test_each_part_of_a_claim_has_its_own_macros(paper):
+    macros = table_files(Contents(paper))["tables/macros.tex"]
+    assert r"\studyClaimThreePartOneVerdict}{supported}" in macros
+    assert r"\studyClaimThreePartTwoDifference}{$-$25.50}" in macros  # 17 of 20 gain 30 points
+    assert r"\studyClaimThreePartTwoConfidence}{90\%}" in macros
+    assert r"\studyClaimThreeDifference" not in macros
+
+
 @pytest.mark.parametrize(
     ("expect", "estimate", "verdict"),
     [
@@ -152,6 +187,7 @@ def test_with_a_test_file_the_interval_reflects_its_rows_not_the_seeds():
     results = with_predictions(run, truth, lambda slot: truth ^ wrong[slot.learner])
     found = Contrast(results, *(results.arm("generalisation", x) for x in wrong)).corrected("blobs")
     per_row = wrong["rf"] * 1.0 - wrong["svm"]
+    assert "bootstrap" in methods_paragraph(results) and "split," not in methods_paragraph(results)
     assert found.mean == pytest.approx(0.02)
     assert found.high - found.mean == pytest.approx(1.984 * per_row.std(ddof=1) / 10, rel=0.08)
 

@@ -90,6 +90,8 @@ def test_a_run_grows_by_scope_and_refuses_another_protocol_or_changed_data(cli, 
     assert "seed was 0, and is now 5" in other_seed.err and "--name" in other_seed.err
     read_table("wine")[1:].to_csv("w.csv", index=False)
     assert "the data of w has changed" in cli(f"{line} --datasets w.csv").err
+    regression = cli("run --datasets diabetes --learners tree --folds 2")
+    assert "task was classification, and is now regression" in regression.err
     assert scores_of("results/paper").equals(before)
 
     manifest = json.loads((here / "results/paper/manifest.json").read_text())
@@ -97,6 +99,18 @@ def test_a_run_grows_by_scope_and_refuses_another_protocol_or_changed_data(cli, 
     assert "scikit-learn" in manifest["invocations"][1]["versions"]
     assert "Partial run" in cli("tables").out
     assert "Partial run" in (here / "reports/paper/tables/table3.csv").read_text()
+
+
+def test_a_report_drops_its_outdated_files_and_keeps_the_users(cli, here):
+    line = "all --study regression --learners majority,tree --repeats 1 --jobs 1"
+    assert cli(f"{line} --datasets diabetes").code == 0
+    tables = here / "reports/regression/tables"
+    (tables / "thesis.tex").touch()
+    assert (tables / "generalisation-corrected.csv").exists()
+    (here / "results/regression/store.sqlite").unlink()
+    assert cli(f"{line} --datasets diabetes --learners tree").code == 0
+    assert (tables / "thesis.tex").exists()
+    assert not (tables / "generalisation-corrected.csv").exists()
 
 
 def test_compare_says_what_it_read_and_ends_with_a_verdict(cli, here):

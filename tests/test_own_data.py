@@ -5,7 +5,7 @@ from support import record_of
 
 from study.data import limits
 from study.data.loading import load_all
-from study.data.packaged import load_packaged, read_table
+from study.data.packaged import catalog, load_packaged, read_table
 from study.data.source import DataSource
 from study.errors import StudyError
 
@@ -54,6 +54,10 @@ SAVED_AS = {
     "R's NA and row names": HEPATITIS.to_csv(na_rep="NA"),
     "R's write.table": HEPATITIS.to_csv(index_label=False),
     "no header": HEPATITIS.to_csv(index=False, header=False, na_rep="?"),
+    "two files pasted together": CSV[: CSV.index("\n", 900) + 1]
+    + CSV[: CSV.index("\n") + 1]
+    + CSV[CSV.index("\n", 900) + 1 :],
+    "a mostly empty header": "age" + "," * 19 + "class" + CSV[CSV.index("\n") :],
     "other order": HEPATITIS.sample(frac=1, random_state=0).to_csv(index=False),
 }
 
@@ -141,6 +145,12 @@ ROWS = np.arange(len(SORTED))
         ("day", pd.date_range("2020-01-01", periods=len(ROWS)).strftime("%d/%m/%Y").sort_values()),
         ("comment", [f"seen in week {i}, doing well" for i in ROWS]),
         ("logged", 1.7e12 + ROWS * 1000.5),
+        ("timestamp", 45000 + 0.37 * ROWS),
+        ("t", 0.5 * ROWS),
+        ("date", pd.date_range("2020-01-01", periods=len(ROWS)).strftime("%Y%m%d")[ROWS // 2]),
+        ("month", [f"{2000 + i // 36}-{i // 3 % 12 + 1:02}" for i in ROWS]),
+        ("subject_id", 100 + ROWS // 25 * 7 % 17),
+        ("who", [f"P{i // 3 * 7 % 103}" for i in ROWS]),
         ("outcome", SORTED["class"].map({"1": "lived", "2": "died"})),
         ("flag", SORTED["class"].astype(int) - 1),
     ],
@@ -151,6 +161,53 @@ def test_columns_that_leak_or_are_no_attribute_are_left_out_and_named(read, name
     dataset = read(frame, target="class")
     assert same(dataset, "haberman")
     assert f"Left out {name or 'column 1'!r}" in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize("name", [name for name in catalog() if name != "magic"])
+def test_no_column_of_a_real_table_is_left_out(read, name):
+    task = "regression" if catalog()[name].task == "regression" else "classification"
+    table = read_table(name)
+    dataset = read(table, task=task, keep=[table.columns[-1]])
+    assert len(dataset.columns) == table.shape[1] - 1
+
+
+def test_a_file_sorted_by_a_real_attribute_keeps_it(read):
+    rng = np.random.default_rng(0)
+    area = np.sort(rng.choice(np.arange(500, 4000), 90, replace=False))
+    frame = pd.DataFrame({"area": area, "price": area * rng.uniform(1, 2, 90)})
+    assert read(frame, task="regression").columns[0].name == "area"
+    logged = read(frame.assign(log=np.log(frame.price)), target="price", task="regression")
+    assert "Left out 'log': it looks like a copy of the target" in logged.notes[0]
+
+
+def test_subjects_with_mixed_labels_are_pointed_out(read):
+    notes = read(SORTED.assign(patient=ROWS % 15), target="class").notes
+    assert notes == ("If 'patient' names subjects that have several rows, pass it as --group.",)
+
+
+def test_a_named_index_is_no_attribute_but_can_be_the_target_or_the_group(read, here):
+    SORTED.assign(site=ROWS % 4).set_index(["site", "class"]).to_parquet(here / "i.parquet")
+    assert same(read(None, "i.parquet", target="class"), "haberman")
+    assert read(None, "i.parquet", target="class", group="site").groups.max() == 3
+
+
+def test_columns_are_numbered_as_they_stand_in_the_file_and_may_hold_commas(read):
+    frame = IRIS.assign(**{"weight, kg": 1.0})
+    frame.insert(0, "", "")
+    assert same(read(frame, target="6", drop=["weight, kg"]), "iris")
+    assert len(read(frame, target="6", drop=["2,7"]).columns) == 3
+
+
+def test_codes_match_however_their_numbers_are_written(read):
+    frame = SORTED.assign(**{"class": np.where(ROWS < 6, -999, SORTED["class"].astype(float))})
+    dataset = read(frame, missing=["-999"], positive="1.0")
+    assert (dataset.classes, dataset.positive, len(dataset.y)) == (("1", "2"), 0, 300)
+
+
+def test_na_among_categories_follows_the_numbers_and_says_so(read):
+    frame = changed(IRIS.assign(site=["NA", "EU", "AS"] * 50), "petalwidth", "NA")
+    assert "'NA' in 'site' is read as missing" in read(frame, target="class").notes[-1]
+    assert read(frame, target="class", keep=["site"]).columns[-1].levels == ("AS", "EU", "NA")
 
 
 def test_a_saved_index_would_have_given_no_error_at_all(read):
@@ -226,6 +283,24 @@ def test_rows_with_no_label_are_left_out_and_counted(read):
 def test_a_near_copy_of_the_target_is_pointed_out(read):
     frame = changed(IRIS.assign(guess=IRIS["class"]), "guess", "Iris-virginica")
     assert "'guess' alone settles nearly every label" in read(frame, target="class").notes[-1]
+
+
+@pytest.mark.parametrize("others", [np.nan, 0.5])
+def test_a_continuous_column_that_settles_the_labels_is_pointed_out(read, others):
+    noise = np.random.default_rng(0).random(len(ROWS))
+    frame = SORTED.assign(dose=np.where(SORTED["class"] == "1", 10, others) + noise)
+    assert "'dose' alone settles nearly every label" in read(frame, target="class").notes[-1]
+
+
+def test_a_test_file_of_training_rows_is_refused_but_chance_twins_are_not(read, here):
+    HEPATITIS[90:].to_csv(here / "test.csv", index=False)
+    with pytest.raises(StudyError, match="10 of the 65 test rows are also training rows"):
+        read(HEPATITIS[:100], test="test.csv")
+    with pytest.raises(StudyError, match="its own test file"):
+        read(HEPATITIS, test="./data.csv")
+    shuffled = read_table("breast-w").sample(frac=1, random_state=0)
+    shuffled[450:].to_csv(here / "test.csv", index=False)
+    assert "test rows are also training rows" in read(shuffled[:450], test="test.csv").notes[-1]
 
 
 def test_a_separate_test_file(read, here):

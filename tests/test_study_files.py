@@ -41,6 +41,15 @@ from study.study_file import read_study, shipped_studies
         ("learners = ['sklearn.svm:SVX']", "cannot load"),
         ("learners = ['pathlib:Path']", "no scikit-learn estimator"),
         ("learners = ['x']\n[learner.x]\nestimator = 'sklearn.svm:SVC'\ngrid = {D = [1]}", "'D'"),
+        ("[learner.SVM]\ngrid = {cost = [1]}", "Unknown learner 'SVM'"),
+        ("[experiment.Noise]\ntitle = 'N'", "Unknown experiment 'Noise'"),
+        ("[learner.svm]\nparams = {cost = 1}\ngrid = {cost = [2]}", "both params and grid"),
+        ("extends = 'paper'\n[protocol]\nmetric = 'macro-f1'", "are about error, not macro-f1"),
+        (
+            "[[claims]]\ntext = 't'\nexpect = 'lower'\n"
+            "checks = [{first = 'rf', second = 'svm', dataset = 'irs'}]",
+            "claims[1]: Unknown dataset 'irs'",
+        ),
         ("learners = [", "Cannot read the study file"),
     ],
 )
@@ -143,6 +152,33 @@ def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here)
 
 def test_the_api_raises_one_kind_of_error():
     frame = read_table("iris")
-    for options in ({"target": "kind"}, {"grup": "x"}, {"repeats": 0}, {"grids": {"knn": {}}}):
+    for options in (
+        {"target": "kind"},
+        {"target": frame["class"]},
+        {"data": frame.to_numpy()},
+        {"data": {}},
+        {"grup": "x"},
+        {"repeats": 0},
+        {"learners": {"knn": KNeighborsClassifier}},
+        {"grids": {"knn": {}}},
+        {"grids": {"svm": [{"cost": [1]}]}},
+    ):
         with pytest.raises(study.StudyError):
-            study.compare(frame, **options)
+            study.compare(**{"data": frame} | options)
+
+
+def test_estimators_of_one_class_stay_apart_and_a_stored_run_keeps_their_parameters(here):
+    keys = {"repeats": 2, "folds": 2, "jobs": 1, "out": "."}
+    learners = [KNeighborsClassifier(1), KNeighborsClassifier(25)]
+    scores = study.compare("haberman", learners=learners, **keys).scores
+    assert scores.groupby("learner").test_score.mean().nunique() == 2
+    with pytest.raises(study.StudyError, match=r"n_neighbors=1\), and is now .*n_neighbors=25"):
+        study.compare("haberman", learners=learners[1], **keys)
+
+
+@pytest.mark.parametrize("name", ["subjects", "subjects.csv", "./subjects.csv"])
+def test_a_dataset_keeps_its_options_however_it_is_named(cli, here, name):
+    read_table("iris").assign(who=[*range(10)] * 15).to_csv("subjects.csv", index=False)
+    entry = "{data = 'subjects.csv', target = 'class', group = 'who'}"
+    (here / "s.toml").write_text(f"datasets = [{entry}]")
+    assert "groups: 10" in cli(f"run --dry-run --datasets {name} --study", str(here / "s.toml")).out

@@ -72,7 +72,7 @@ def judge_claims(results: Results) -> list[JudgedClaim]:
     return [_judge(results, n, claim, is_complete) for n, claim in enumerate(claims, start=1)]
 
 
-def _confidence(check: Check) -> float:
+def confidence_of(check: Check) -> float:
     return 0.90 if check.expect == "close" else 0.95
 
 
@@ -99,15 +99,17 @@ def _judge(results: Results, number: int, claim: Claim, is_complete: bool) -> Ju
 def _estimate(results: Results, check: Check) -> Estimate:
     contrast = Contrast(results, check.first, check.second)
     if check.dataset:
-        return contrast.corrected(check.dataset, _confidence(check))
-    return contrast.across(results.datasets(check.first.experiment, check.task), _confidence(check))
+        return contrast.corrected(check.dataset, confidence_of(check))
+    return contrast.across(
+        results.datasets(check.first.experiment, check.task), confidence_of(check)
+    )
 
 
 def _figure(results: Results, check: Check, estimate: Estimate, by_holm: bool) -> str:
     if not estimate.pairs:
         return "no results"
     unit, contrast = results.unit(check.first), Contrast(results, check.first, check.second)
-    parts = [unit.difference(estimate, _confidence(check))]
+    parts = [unit.difference(estimate, confidence_of(check))]
     if check.expect not in ("close", "mean-higher") or estimate.p is None:
         parts.append("Holm " * (by_holm and estimate.p is not None) + p_phrase(estimate))
     if check.dataset and isinstance(check.second, Arm) and not check.first.rise:

@@ -8,8 +8,7 @@ import numpy as np
 from study.analysis.contrasts import Contrast, baseline, pairwise, ranking
 from study.analysis.results import Results
 from study.analysis.statistics import Estimate, Ranking
-from study.analysis.units import Unit, level_text
-from study.experiments.treatments import TREATMENTS
+from study.analysis.units import Unit
 from study.spec import Arm
 from study.tuning.remedies import REMEDIES
 
@@ -20,6 +19,7 @@ class Comparison:
 
     results: Results
     experiment: str
+    only: tuple[str, ...] = ()  # of its learners
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -27,7 +27,7 @@ class Comparison:
 
     @cached_property
     def learners(self) -> list[str]:
-        return self.results.learners(self.experiment)
+        return list(self.only) or self.results.learners(self.experiment)
 
     @cached_property
     def arms(self) -> list[Arm]:
@@ -44,7 +44,7 @@ class Comparison:
     @property
     def condition(self) -> str:
         experiment = self.results.experiment(self.experiment)
-        about = TREATMENTS[experiment.treatment].about.format(level_text(experiment.levels[-1]))
+        about = self.results.treatment(self.experiment, experiment.levels[-1:])
         remedy = REMEDIES[experiment.remedies[0]].label
         remedied = f" with {remedy}" if experiment.remedies != ("none",) else ""
         return remedied + (f" when {about}" if about else "")
@@ -54,16 +54,30 @@ class Comparison:
         """[dataset, learner]"""
         return np.column_stack([self.results.means(arm, self.datasets) for arm in self.arms])
 
+    @property
+    def adjusts_by_task(self) -> bool:
+        """So that it gives the same p as the paper's Tables 2 and 3."""
+        run = self.results.run
+        return run.has_papers_form and len(self.arms) == 2 and self.experiment == "generalisation"
+
+    @property
+    def family(self) -> str:
+        within = " within the binary and within the multiclass datasets" * self.adjusts_by_task
+        return f"the number of comparisons{within}"
+
     @cached_property
     def pairs(self) -> dict[tuple[str, int, int], Estimate]:
-        """Holm-adjusted over all rows, but within the paper's own tables where the run has them."""
-        if self.results.run.study.layout != "paper" or len(self.arms) != 2:
-            return pairwise(self.results, self.arms, self.datasets)
-        by_task = [
-            self.results.datasets(self.experiment, task) for task in ("binary", "multiclass")
-        ]
-        families = by_task if self.experiment == "generalisation" else [self.datasets]
+        """Holm-adjusted over `family`."""
+        tasks = ("binary", "multiclass") if self.adjusts_by_task else (None,)
+        families = [self.results.datasets(self.experiment, task) for task in tasks]
         return {k: v for f in families for k, v in pairwise(self.results, self.arms, f).items()}
+
+    @property
+    def ranked_datasets(self) -> list[str]:
+        """Those on which every learner has a score."""
+        return [
+            d for d, row in zip(self.datasets, self.scores, strict=True) if np.isfinite(row).all()
+        ]
 
     @cached_property
     def ranking(self) -> Ranking | None:

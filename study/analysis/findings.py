@@ -3,27 +3,48 @@
 from study.analysis.claims import HOLDING, NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.general_tables import friedman_note
+from study.analysis.results import Results
 from study.analysis.statistics import Estimate
 from study.analysis.units import counted, listing, p_phrase
-from study.running.run import Run
 
 
-def caveat(run: Run) -> str:
-    """Why the run is less than its whole study. Empty if it is not."""
+def caveat(results: Results) -> str:
+    """How the run differs from its study as defined. Empty if it does not."""
+    run = results.run
     counts, reasons = run.trial_counts(), []
     if run.quick:
         reasons.append("Quick run: cut down to show the path, and not to be quoted.")
     elif not run.covers_study:
         reasons.append("Partial run: it covers only part of the study.")
+    elif run.study.claims and (extras := _beyond_the_study(results)):
+        reasons.append(f"Wider than the study: tables and verdicts also cover {listing(extras)}.")
+    is_ragged = any(results.everywhere(e) != results.learners(e) for e in results.experiments)
+    if is_ragged or not results.repeats.isdigit():
+        reasons.append(
+            "Uneven run: the learners do not all have the same datasets and repeats, "
+            "and each difference uses only those that its two sides share."
+        )
     lacking = [f"{counts[k]} {k}" for k in ("failed", "missing") if counts[k]]
     if lacking:
         reasons.append(f"Incomplete: of {sum(counts.values())} trials, {listing(lacking)}.")
     return " ".join(reasons)
 
 
-def claims_sentence(claims: list[JudgedClaim]) -> str:
+def _beyond_the_study(results: Results) -> list[str]:
+    run, study = results.run, results.run.study
+    own = {name for source in study.datasets for name in run.loaded.get(source.key, ())}
+    extras = [name for name in run.datasets if name not in own]
+    extras += [results.label(name) for name in run.learners if name not in study.learners]
+    more_repeats = any(slot.repeat >= study.repeats for slot in run.plan)
+    return extras + [f"more than its {counted(study.repeats, 'repeat')}"] * more_repeats
+
+
+def claims_sentence(claims: list[JudgedClaim], is_complete: bool) -> str:
     if all(claim.verdict == NOT_TESTED for claim in claims):
-        return f"The study's {counted(len(claims), 'claim')} can be judged only by a complete run."
+        subject = f"The study's {counted(len(claims), 'claim')}"
+        if is_complete:
+            return f"{subject} would need other trials, or more datasets or repeats, to be tested."
+        return f"{subject} can be judged only by a complete run."
     parts = []
     for verdict in (*HOLDING, "inconclusive", "contradicted", NOT_TESTED):
         if found := [claim.number for claim in claims if claim.verdict == verdict]:
@@ -69,25 +90,28 @@ def across_sentence(comparison: Comparison) -> str | None:
 
 
 def by_dataset_sentence(comparison: Comparison) -> str | None:
-    labels, tests = comparison.labels, comparison.pairs
-    if not tests:
+    if not comparison.pairs:
         return None
-    if all(estimate.p is None for estimate in tests.values()):
+    labels = comparison.labels
+    tests = {key: estimate for key, estimate in comparison.pairs.items() if estimate.p is not None}
+    if not tests:
         return "Dataset by dataset, there are too few results for the corrected test."
+    tested = " that it can test" * (len(tests) < len(comparison.pairs))
     passed = {key: estimate for key, estimate in tests.items() if estimate.significant}
     if len(labels) > 2:
         return (
             f"Dataset by dataset, the corrected test, which has little power, separates "
-            f"{len(passed)} of the {len(tests)} pairs of learners."
+            f"{len(passed)} of the {len(tests)} pairs of learners{tested}."
         )
     wins: dict[str, list[str]] = {}
     for (dataset, _, _), estimate in passed.items():
         wins.setdefault(comparison.unit.better(estimate.mean, *labels), []).append(dataset)
     parts = [f"{label} better on {listing(names)}" for label, names in wins.items()]
     if not parts:
-        return f"Dataset by dataset, the corrected test separates them on none of the {len(tests)}."
+        none = f"none of the {len(tests)}{tested}"
+        return f"Dataset by dataset, the corrected test separates them on {none}."
     rest = len(tests) - len(passed)
-    tail = f", and cannot separate them on the other {rest}" if rest else ""
+    tail = f", and cannot separate them on the other {rest}{tested}" if rest else ""
     return f"Dataset by dataset, the corrected test shows {' and '.join(parts)}{tail}."
 
 
@@ -121,7 +145,7 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
     """Three sentences for a study with claims. Without claims, a verdict on each dataset."""
     if claims:
         sentences = [
-            claims_sentence(claims),
+            claims_sentence(claims, comparison.results.run.complete),
             across_sentence(comparison),
             by_dataset_sentence(comparison),
         ]

@@ -7,7 +7,7 @@ import numpy as np
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.results import Results, changed
-from study.analysis.statistics import Estimate, Ranking, holm
+from study.analysis.statistics import TOO_FEW, Estimate, Ranking, holm
 from study.analysis.table import (
     INTERVAL_TITLES,
     Cell,
@@ -62,11 +62,13 @@ def datasets_table(results: Results) -> Table:
         *numbers("All", "Training", "Test", group="Rows"),
         *numbers("Attributes", "Classes", "Class ratio"),
     ]
-    notes = ["The class ratio is the smallest class over the largest."]
+    has_classes = any(data.classes for data in run.datasets.values())
+    notes = ["The class ratio is the smallest class over the largest."] * has_classes
     if any(data.groups is not None for data in run.datasets.values()):
         notes.append("Groups are kept whole, so the sizes of a grouped dataset's splits vary.")
-    skip = 0 if any(data.number for data in run.datasets.values()) else 1
-    return Table("table1", "The datasets", headings[skip:], [row[skip:] for row in rows], notes)
+    numbered = any(data.number for data in run.datasets.values())
+    shown = slice(0 if numbered else 1, None if has_classes else -2)
+    return Table("table1", "The datasets", headings[shown], [row[shown] for row in rows], notes)
 
 
 def scores_table(comparison: Comparison, score: str) -> Table:
@@ -118,7 +120,7 @@ def corrected_table(comparison: Comparison) -> Table:
         *numbers("Pairs"),
     ]
     notes = [
-        "p is adjusted for the number of comparisons, and the intervals are not. "
+        f"p is adjusted for {comparison.family}, and the intervals are not. "
         "Not shown does not mean equal: read the interval."
     ]
     if len(labels) > 4:
@@ -138,6 +140,7 @@ def friedman_note(ranking: Ranking) -> str:
 
 def ranks_table(comparison: Comparison, ranking: Ranking) -> Table:
     labels, rows = comparison.labels, []
+    nobody = TOO_FEW if ranking.friedman_p is None else "none"
     for a in ranking.order:
         beaten = []
         for b in ranking.order:
@@ -147,7 +150,7 @@ def ranks_table(comparison: Comparison, ranking: Ranking) -> Table:
                 if comparison.unit.better(mean, labels[first], labels[second]) == labels[a]:
                     beaten.append(labels[b])
         rank = score_cell(TWO_DECIMALS, ranking.mean_ranks[a])
-        rows.append([Cell(labels[a]), rank, Cell(", ".join(beaten) or "none")])
+        rows.append([Cell(labels[a]), rank, Cell(", ".join(beaten) or nobody)])
     headings = [*words("Learner"), *numbers("Mean rank"), *words("Significantly better than")]
     notes = [friedman_note(ranking), "Rank 1 is best, and learners that tie share their ranks."]
     caption = f"Mean ranks by test {comparison.unit.label}{comparison.condition}"
@@ -158,13 +161,16 @@ def pairs_table(comparison: Comparison, ranking: Ranking) -> Table:
     labels, unit, rows = comparison.labels, comparison.unit, []
     common = comparison.results.run.datasets[comparison.datasets[0]].classes
     for (a, b), estimate in ranking.pairs.items():
-        tally = comparison.contrast(a, b).tally(comparison.datasets)
+        tally = comparison.contrast(a, b).tally(comparison.ranked_datasets)
         mean = score_cell(unit, estimate.mean if common else None, signed=True)
         rows.append(
             [Cell(f"{labels[a]} − {labels[b]}"), mean, *map(count_cell, tally), p_cell(estimate)]
         )
     headings = [*words("Pair"), *numbers("Mean difference", "Wins", "Ties", "Losses", "Holm p")]
-    notes = ["Paired permutation tests of the datasets' means, Holm-adjusted over all these pairs."]
+    notes = [
+        f"Paired permutation tests of the means on the {counted(ranking.datasets, 'dataset')} "
+        "that all learners have, Holm-adjusted over all these pairs."
+    ]
     caption = f"Every pair of learners across datasets, in test {unit.difference_title}"
     return Table(f"{comparison.experiment}-pairs", caption, headings, rows, notes)
 
@@ -245,8 +251,10 @@ def remedies_table(comparison: Comparison) -> Table:
             row.append(p_cell(adjusted[arm]) if arm in adjusted else Cell(""))
     notes = [
         f"p tests the difference from the same learner with {REMEDIES[remedies[0]].label}, "
-        f"adjusted within its column. Every model was tuned for {unit_of(own).label}, "
-        "which sets no threshold, so scores on labels use each learner's own."
+        f"adjusted over all {len(treated)} in its column. A claim is adjusted over its own parts "
+        "only, so its p can be smaller.",
+        f"Every model was tuned for {unit_of(own).label}. "
+        "Scores on labels use each learner's own threshold.",
     ]
     caption = f"Test scores under each remedy, over {counted(len(datasets), 'dataset')}"
     return Table(f"{comparison.experiment}-by-remedy", caption, headings, rows, notes)

@@ -6,8 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from study.analysis.units import Unit, unit_of
+from study.analysis.units import Unit, counted, level_text, unit_of
 from study.data.dataset import Array
+from study.experiments.treatments import TREATMENTS
 from study.running.run import Run
 from study.spec import Arm, Experiment
 from study.trial import Record
@@ -44,7 +45,36 @@ class Results:
             if record and record.status == "ok":
                 place = slot.experiment, slot.dataset, slot.learner, slot.preprocessing
                 self._records[*place, slot.level, slot.remedy][slot.repeat] = record
-        self.repeats = 1 + max(slot.repeat for slot in run.plan)
+        self._repeats: dict[tuple[str, str, str], int] = defaultdict(int)
+        for slot in run.plan:
+            pairing = slot.experiment, slot.dataset, slot.learner
+            self._repeats[pairing] = max(self._repeats[pairing], slot.repeat + 1)
+
+    @property
+    def repeats(self) -> str:
+        """How many are planned. A run that grew in steps can have a range."""
+        return " to ".join(
+            map(str, sorted({min(self._repeats.values()), max(self._repeats.values())}))
+        )
+
+    def repeated(self, noun: str) -> str:
+        return counted(1, noun) if self.repeats == "1" else f"{self.repeats} {noun}s"
+
+    def everywhere(self, experiment: str) -> list[str]:
+        """The learners that are planned on all of the experiment's datasets."""
+        datasets = self.datasets(experiment)
+        return [
+            learner
+            for learner in self.learners(experiment)
+            if all((experiment, dataset, learner) in self._repeats for dataset in datasets)
+        ]
+
+    def treatment(self, experiment: str, levels: tuple[float, ...]) -> str:
+        """What is done to the training set, as a clause. Empty if nothing is."""
+        settings = self.experiment(experiment)
+        return TREATMENTS[settings.treatment].about.format(
+            " or ".join(map(level_text, levels)), trigger=level_text(settings.trigger)
+        )
 
     @property
     def experiments(self) -> list[str]:

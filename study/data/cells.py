@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, time
 from typing import Any
 
@@ -23,7 +23,9 @@ class Cells:
     origin: str
     frame: pd.DataFrame
     categorical: frozenset[str] = frozenset()  # declared so by the format
-    unnamed: frozenset[str] = frozenset()  # their header cell was empty
+    unnamed: frozenset[str] = frozenset()  # a first column with no header, as a saved index has
+    index: frozenset[str] = frozenset()  # they were a DataFrame's named index
+    places: tuple[int, ...] = ()  # each column's number in the file, if empty ones were skipped
     delimiter: str = ""
     notes: tuple[str, ...] = ()
 
@@ -43,6 +45,8 @@ def as_text(value: Any) -> str:
 def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     """From a table whose columns already have types."""
     require_shape(len(frame), frame.shape[1], origin)
+    index = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(index) if index else frame
     names = _distinct([as_text(name) for name in frame.columns])
     columns, categorical = {}, set()
     for name, (_, values) in zip(names, frame.items(), strict=True):
@@ -54,7 +58,7 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
         else:
             columns[name] = pd.Series([as_text(value) for value in values], dtype=object)
     table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
-    return Cells(origin, table, frozenset(categorical))
+    return Cells(origin, table, frozenset(categorical), index=frozenset(names[: len(index)]))
 
 
 def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
@@ -64,20 +68,33 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
         raise StudyError(f"{origin} holds no table: it has fewer than two rows.")
     usual = np.median([sum(map(bool, cells)) for _, cells in rows[:1000]])
     start = next(i for i, (_, cells) in enumerate(rows) if not _is_title(cells, usual))
-    notes = [f"Skipped {start} line(s) above the table."] if start else []
     grid = _rectangle(origin, rows[start:])
-    grid = grid.loc[:, (grid != "").any()]
+    if start and header is not False and _names_last_column(rows[start - 1][1], grid):
+        start -= 1
+        grid = _rectangle(origin, rows[start:])
+    notes = [f"Skipped {start} line(s) above the table."] if start else []
     require_shape(len(grid) - 1, grid.shape[1], origin)
-    if header is None and _first_row_is_data(grid):
+    places = tuple(place + 1 for place in grid.columns)
+    is_first_again = (grid == grid.iloc[0]).all(axis=1) & (np.arange(len(grid)) > 0)
+    if header is None and _first_row_is_data(grid[~is_first_again]):
         header = False
         notes.append("The first row reads as data, so the columns are numbered from 1.")
     if header is False:
-        numbered = grid.set_axis([str(i + 1) for i in range(grid.shape[1])], axis=1)
-        return Cells(origin, numbered, notes=tuple(notes))
+        numbered = grid.set_axis(list(map(str, places)), axis=1)
+        return Cells(origin, numbered, places=places, notes=tuple(notes))
+    if is_first_again.any():
+        notes.append(f"Skipped the header where it comes again, on line {is_first_again.idxmax()}.")
     given = grid.iloc[0].tolist()
     names = _distinct(given)
-    cells = Cells(origin, grid.iloc[1:].set_axis(names, axis=1), notes=tuple(notes))
-    return replace(cells, unnamed=frozenset(n for n, g in zip(names, given, strict=True) if not g))
+    unnamed = frozenset(() if given[0] else names[:1])
+    frame = grid[~is_first_again].iloc[1:].set_axis(names, axis=1)
+    return Cells(origin, frame, unnamed=unnamed, places=places, notes=tuple(notes))
+
+
+def _names_last_column(above: list[str], grid: pd.DataFrame) -> bool:
+    """A mostly empty line is still the header if it reaches the last column and data follows."""
+    last = grid.columns[-1]
+    return len(above) > last and bool(above[last]) and _first_row_is_data(grid)
 
 
 def _is_title(cells: list[str], usual: float) -> bool:
@@ -100,7 +117,8 @@ def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
                 "Look for a stray separator, a cut-off row or a note below the table."
             )
     filled = [(cells + [""] * width)[:width] for cells in table]
-    return pd.DataFrame(filled, index=lines, dtype=object)
+    grid = pd.DataFrame(filled, index=lines, dtype=object)
+    return grid.loc[:, (grid != "").any()]
 
 
 def _first_row_is_data(grid: pd.DataFrame) -> bool:

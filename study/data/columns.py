@@ -21,10 +21,16 @@ _CLOCK = r"\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[+-]\d{2}:?\d{2}
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
     r"\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.](\d{2}|\d{4})"
+    r"|(19|20)\d{2}[-/年](0?[1-9]|1[0-2])月?"
     rf"|\d{{1,2}}[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
 )
 DATE = re.compile(rf"({_DAY})([t ]{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 LARGEST = float(np.finfo(np.float32).max)  # trees work in single precision
+
+
+def as_level(text: str) -> str:
+    """1.0 and 1 are one level, however the file was saved."""
+    return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", text)
 
 
 class ColumnReader:
@@ -32,7 +38,7 @@ class ColumnReader:
 
     def __init__(self, cells: Cells, source: DataSource) -> None:
         self.cells, self.source = cells, source
-        self.blanks = BLANKS | set(source.missing)
+        self.blanks = BLANKS | {*source.missing, *map(as_level, source.missing)}
         self._numbers: dict[str, list[str]] = {}  # for each text column that is mostly numbers
         self._words: dict[str, list[str]] = {}
         self.missing_words: set[str] = set()  # such as NA, where it stands among numbers
@@ -72,15 +78,22 @@ class ColumnReader:
     def categories(self, name: str, words_are_missing: bool = True) -> pd.Series:
         values = self.cells.frame[name]
         texts = {value: as_text(value) for value in values.dropna().unique()}
-        # "None" is too common a category to be read as missing on another column's word.
-        words = {word for word in self.missing_words if word.lower() not in ("none", "-", ".")}
-        blanks = self.blanks | words if words_are_missing else self.blanks
-        levels = {
-            value: re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", text)
-            for value, text in texts.items()
-            if text not in blanks
-        }
+        blanks = self.blanks | self._borrowed_words(name) if words_are_missing else self.blanks
+        levels = {v: as_level(text) for v, text in texts.items() if as_level(text) not in blanks}
         return values.map(levels).astype(object)
+
+    def _borrowed_words(self, name: str) -> set[str]:
+        """Words that mark missing numbers do so among categories too, unless the column is kept."""
+        if name in self.source.keep and not self.is_numeric(name):
+            return set()
+        # "None" is too common a category to be read as missing on another column's word.
+        return {word for word in self.missing_words if word.lower() not in ("none", "-", ".")}
+
+    def doubtful_words(self, name: str) -> list[str]:
+        """Those that are read as missing in this column only on the others' evidence."""
+        if self.is_numeric(name):
+            return []
+        return sorted(self._borrowed_words(name) & set(self.cells.frame[name]))
 
     def numbers(self, name: str) -> pd.Series:
         values = self.cells.frame[name]

@@ -14,19 +14,10 @@ from study.data.openml_cache import Download, entry_path, fetch
 from study.data.own_table import dataset_from_cells
 from study.data.packaged import Entry, as_dataset, catalog, load_packaged, read_table
 from study.data.readers import read_arff, read_file
-from study.data.source import DataSource
+from study.data.source import OPENML_PREFIXES, DataSource, is_file
 from study.errors import StudyError, unknown
 
 Origin = Literal["packaged", "openml"]
-OPENML_PREFIXES = ("openml:", "openml-suite:")
-
-
-def is_file(data: str) -> bool:
-    return data not in catalog() and not data.startswith(OPENML_PREFIXES)
-
-
-def default_name(data: str) -> str:
-    return Path(data).stem if is_file(data) else data
 
 
 def load_all(
@@ -71,6 +62,8 @@ def _from_file(source: DataSource) -> Dataset:
     path = Path(source.data).expanduser()
     if not path.suffix and not path.exists():
         raise unknown("dataset", path.name, [*catalog(), "a file", "openml:ID", "openml-suite:ID"])
+    if source.test and Path(source.test).expanduser().resolve() == path.resolve():
+        raise StudyError(f"{path.name} cannot be its own test file. Save the test rows apart.")
     test = read_file(Path(source.test).expanduser(), source) if source.test else None
     return dataset_from_cells(source.name or path.stem, read_file(path, source), source, test)
 
@@ -121,7 +114,7 @@ def _from_openml(source: DataSource, download: Download) -> Dataset:
     if not target or ("," in target and target not in cells.frame):
         raise StudyError(f"{origin} has no single default target. Name one with --target.")
     listed = [name.strip("\"' ") for names in about["ignored"] for name in names.split(",")]
-    wanted = (target, source.group, *source.keep)
+    wanted = (target, source.group, *source.keep, *",".join(source.keep).split(","))
     ignored = [name for name in listed if name in cells.frame and name not in wanted]
     notes = tuple(f"Left out {name!r}, as OpenML's description asks." for name in ignored)
     settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})

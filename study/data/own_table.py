@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from study.data.cells import Cells, as_text
-from study.data.columns import ColumnReader
+from study.data.columns import ColumnReader, as_level
 from study.data.dataset import Dataset, make_dataset
 from study.data.labels import check_target, read_target
 from study.data.limits import require_shape, require_within
 from study.data.numbers import MISSING_WORDS
 from study.data.source import DataSource
-from study.data.suspects import gives_away, suspicion
+from study.data.suspects import gives_away, may_name_subjects, suspicion
+from study.data.twins import check_test_rows
 from study.errors import StudyError, unknown
 
 
@@ -55,7 +56,7 @@ def dataset_from_cells(
         features[rows],
         target[rows],
         regression=source.task == "regression",
-        positive=source.positive,
+        positive=source.positive and as_level(source.positive),
         groups=None if groups is None else groups[rows],
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
@@ -65,7 +66,7 @@ def dataset_from_cells(
         raise StudyError(
             f"{cells.origin}: --positive needs two classes, and this is {dataset.task}."
         )
-    return dataset
+    return replace(dataset, notes=(*dataset.notes, *check_test_rows(dataset)))
 
 
 def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
@@ -76,19 +77,24 @@ def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
 def _with_column_names(source: DataSource, cells: Cells) -> DataSource:
     """Options may give a column by its name, or by its number from 1."""
     columns = list(cells.frame.columns)
+    numbered = dict(zip(cells.places or range(1, len(columns) + 1), columns, strict=True))
 
     def find(given: str) -> str:
         name = " ".join(as_text(given).split())
         if name in columns:
             return name
-        if name.isdecimal() and 1 <= int(name) <= len(columns):
-            return columns[int(name) - 1]
+        if name.isdecimal() and int(name) in numbered:
+            return numbered[int(name)]
         raise StudyError(f"{cells.origin}: {unknown('column', given, columns)}")
+
+    def find_all(listed: tuple[str, ...]) -> tuple[str, ...]:
+        parts = [[text] if text in columns else text.split(",") for text in listed]
+        return tuple(find(name) for part in parts for name in part if name.strip())
 
     single = {
         key: find(n) for key in ("target", "group") if (n := getattr(source, key)) is not None
     }
-    lists = {key: tuple(map(find, getattr(source, key))) for key in ("drop", "keep", "categorical")}
+    lists = {key: find_all(getattr(source, key)) for key in ("drop", "keep", "categorical")}
     return source.model_copy(update=single | lists)
 
 
@@ -137,7 +143,11 @@ def _features(reader: ColumnReader, target: pd.Series) -> tuple[pd.DataFrame, li
             notes.append(f"Left out {name!r}: it is empty.")
         else:
             columns[name], remarks = _checked(cells.origin, values, target)
-            notes += remarks
+            notes += remarks + [
+                f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
+                f"If it is a level, pass --keep {name!r}."
+                for word in reader.doubtful_words(name)
+            ]
     if not columns:
         raise StudyError(f"{cells.origin} has no column left to learn from. {' '.join(notes)}")
     width = sum(v.nunique() if v.dtype == object else 1 for v in columns.values())
@@ -148,6 +158,8 @@ def _features(reader: ColumnReader, target: pd.Series) -> tuple[pd.DataFrame, li
 def _feature(reader: ColumnReader, name: str, target: pd.Series) -> tuple[pd.Series, str | None]:
     cells, source = reader.cells, reader.source
     wanted, unnamed = name in (*source.keep, *source.categorical), name in cells.unnamed
+    if name in cells.index and not wanted:
+        return cells.frame[name], "the table's index"
     if name in (*source.categorical, *cells.categorical):
         values = reader.categories(name)
     elif reader.is_numeric(name):
@@ -167,6 +179,8 @@ def _checked(origin: str, values: pd.Series, target: pd.Series) -> tuple[pd.Seri
     name, present, notes = values.name, values.dropna(), []
     if gives_away(values, target):
         notes.append(f"{name!r} alone settles nearly every label. If that is a leak, --drop it.")
+    if may_name_subjects(values):
+        notes.append(f"If {name!r} names subjects that have several rows, pass it as --group.")
     if values.dtype == object:
         levels = present.unique()
         require_within("levels", len(levels), f"{origin}: {name!r}", "Merge some, or --drop it.")

@@ -44,7 +44,8 @@ def _decode(path: Path, encoding: str) -> str:
     except (UnicodeError, LookupError) as error:
         raise StudyError(
             f"Cannot read {path} as {encoding} ({error}). "
-            "Name its encoding with --encoding, such as cp1252, gbk or utf-16."
+            "If it is text, name its encoding with --encoding, such as cp1252, gbk or utf-16. "
+            "If it is compressed or in another format, save it as CSV, Excel, Parquet or ARFF."
         ) from error
 
 
@@ -116,8 +117,7 @@ def _read_parquet(path: Path) -> Cells:
 
     metadata = read_metadata(path)
     require_shape(metadata.num_rows, metadata.num_columns, path.name)
-    frame = pd.read_parquet(path)
-    return cells_from_frame(path.name, frame.reset_index() if frame.index.name else frame)
+    return cells_from_frame(path.name, pd.read_parquet(path))
 
 
 _ATTRIBUTE_TYPE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+){}\b.*$"""

@@ -1,8 +1,21 @@
 """How a user names a dataset, and what they say about its columns."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+from study.data.packaged import catalog
+
+OPENML_PREFIXES = ("openml:", "openml-suite:")
+
+
+def is_file(data: str) -> bool:
+    return data not in catalog() and not data.startswith(OPENML_PREFIXES)
+
+
+def default_name(data: str) -> str:
+    return Path(data).stem if is_file(data) else data
 
 
 class DataSource(BaseModel):
@@ -26,3 +39,8 @@ class DataSource(BaseModel):
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
+
+    @property
+    def key(self) -> str:
+        """Its name among a study's entries."""
+        return self.name or default_name(self.data)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from study.data.dataset import Dataset
+from study.data.twins import repeated_rows
 
 LISTED = 12
 
@@ -23,6 +24,8 @@ def what_was_read(dataset: Dataset) -> list[str]:
         if names := [c.name for c in dataset.columns if (c.levels is not None) == wanted]:
             lines.append(f"{kind} columns ({len(names)}): {_some(names)}")
     lines.append(f"missing cells: {np.isnan(dataset.X).sum()}")
+    if repeated := repeated_rows(dataset):
+        lines.append(f"rows that repeat another: {repeated}")
     if dataset.groups is not None:
         lines.append(f"groups: {dataset.groups.max() + 1}, each kept on one side of every split")
     if dataset.is_test is not None:
@@ -33,7 +36,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
 def remarks(dataset: Dataset, test_fraction: float, folds: int) -> list[str]:
     """What a reader of the scores should know about the data."""
     X, found = np.nan_to_num(dataset.X, nan=np.inf), []
-    if repeated := len(X) - len(np.unique(np.column_stack([X, dataset.y]), axis=0)):
+    if repeated := repeated_rows(dataset):
         found.append(
             f"Rows that repeat another: {repeated} of {len(X)}"
             + (", so many test rows have a twin in training." if repeated > len(X) / 10 else ".")

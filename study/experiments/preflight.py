@@ -30,6 +30,9 @@ def check_names(study: Study, datasets: Sequence[str] | None) -> None:
             if name not in known:
                 raise StudyError(f"{key}: {unknown(kind, name, known)}")
 
+    for name, spec in study.learner.items():
+        if not (spec.estimator or spec.base or name in study.learners):
+            expect(f"learner.{name}", "learner", [name], [*LEARNERS])
     for name in study.experiments:
         experiment, key = study.experiment[name], f"experiment.{name}"
         expect(f"{key}.learners", "learner", experiment.learners, learners)
@@ -41,6 +44,9 @@ def check_names(study: Study, datasets: Sequence[str] | None) -> None:
         if needs_baseline and "generalisation" not in study.experiments:
             raise StudyError(f"{key} needs a baseline: add level 0, or run generalisation too.")
     for number, claim in enumerate(study.claims, start=1):
+        if datasets is not None:
+            named = [check.dataset for check in claim.checks if check.dataset]
+            expect(f"claims[{number}]", "dataset", named, [*dict.fromkeys([*datasets, *catalog()])])
         for arm in (side for check in claim.checks for side in (check.first, check.second)):
             if isinstance(arm, Arm):
                 expect(f"claims[{number}]", "learner", arm.learner, learners)

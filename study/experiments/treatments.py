@@ -107,7 +107,7 @@ def _subsample(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Gene
 
 @dataclass(frozen=True)
 class Treatment:
-    about: str  # takes the level
+    about: str  # takes the level, and the experiment's trigger
     apply: Callable[[Split, Dataset, Trial, np.random.Generator], Split]
     tasks: tuple[Task, ...] = (*CLASSIFICATION, "regression")
     options: tuple[str, ...] = ()  # the experiment's keys that it reads
@@ -125,7 +125,7 @@ TREATMENTS = {
         damages=True,
     ),
     "imbalance": Treatment(
-        "minority rows are deleted from the training set, down to {} of the majority",
+        "class ratios above {trigger} are cut to {} by deleting minority training rows",
         _imbalance,
         ("binary",),
         ("trigger",),

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import re
 import sys
 from dataclasses import replace
 from modulefinder import ModuleFinder
@@ -48,7 +49,11 @@ def learner_from_object(name: str, model: Any) -> Learner:
     def build(regression: bool, **settings: Any) -> Any:
         return clone(template).set_params(**settings)
 
-    learner = _learner(name, model, build, type(model).__name__)
+    if isinstance(model, type):
+        raise StudyError(f"The learner {name} is a class. Pass an object: {model.__name__}().")
+    # Its parameters are then part of the protocol, which a stored run holds on to.
+    described = re.sub(r" at 0x\w+", "", " ".join(repr(model).split()))
+    learner = _learner(name, model, build, described)
     template = clone(model)
     modules = {type(part).__module__ for part in (model, *model.get_params().values())}
     installed = {

@@ -50,7 +50,7 @@ _SHIPPED = (
     Learner(
         "rf",
         "RF",
-        "Random forest with one vote a tree, tuned over ntree, nodesize and every mtry",
+        "Random forest of unpruned trees, with one vote a tree",
         forest.build_forest,
         params={"tuning": "paper", "oob_step": 50, "oob_from": 300, "oob_tolerance": 0.005},
         grid={"ntree": [100, 200, 300, 400, 500], "mtry": ["all"], "nodesize": [1, 3, 5, 10]},

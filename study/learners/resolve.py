@@ -30,6 +30,8 @@ def resolve_learner(study: Study, name: str, folder: Path) -> Learner:
 
 def adjusted(learner: Learner, spec: LearnerSpec) -> Learner:
     """A value under `params` takes the place of the grid's axis of that name."""
+    for name in spec.params.keys() & spec.grid.keys():
+        raise StudyError(f"learner.{learner.name}: {name} is under both params and grid.")
     params = {k: v for k, v in learner.params.items() if k not in spec.grid} | spec.params
     fixed = {name: [params.pop(name)] for name in learner.grid if name in spec.params}
     learner = replace(

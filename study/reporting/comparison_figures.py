@@ -51,7 +51,7 @@ def differences(comparison: Comparison, looks: Looks) -> Figure:
 
     caption = (
         "Mean differences with corrected 95% intervals. A filled marker passes the corrected test "
-        "after adjusting for the number of rows."
+        f"after adjusting for {comparison.family}."
     )
     return Figure(
         f"{comparison.experiment}-differences", caption, draw, (6, 1.2 + 0.2 * len(shown))

@@ -33,15 +33,13 @@ class Section:
 class Contents:
     def __init__(self, run: Run) -> None:
         self.run, self.results = run, Results(run)
-        self.caveat = caveat(run)
+        self.caveat = caveat(self.results)
         self.comparisons = {
             name: Comparison(self.results, name) for name in self.results.experiments
         }
         self.main = next(iter(self.comparisons.values()))
         self.looks = learner_looks([*run.study.learners, *run.learners])
-        self.is_paper = run.study.layout == "paper" and all(
-            d.classes for d in run.datasets.values()
-        )
+        self.is_paper = run.has_papers_form
 
     @cached_property
     def claims(self) -> list[JudgedClaim]:
@@ -49,6 +47,10 @@ class Contents:
 
     @cached_property
     def answer(self) -> list[str]:
+        """A learner that was added on a few datasets does not narrow a study's headline to them."""
+        learners = self.results.everywhere(self.main.experiment)
+        if self.claims and 2 <= len(learners) < len(self.main.learners):
+            return answer(replace(self.main, only=tuple(learners)), self.claims)
         return answer(self.main, self.claims)
 
     @cached_property

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from study.analysis.claims import JudgedClaim
+from study.analysis.claims import JudgedClaim, confidence_of
 from study.analysis.comparison import Comparison
 from study.analysis.table import Cell, Table
 from study.analysis.units import ABSENT, p_value
@@ -124,18 +124,23 @@ def macros(comparison: Comparison, claims: Sequence[JudgedClaim], sentences: Seq
     results = comparison.results
     values = {
         "Datasets": str(len(results.run.datasets)),
-        "Repeats": str(results.repeats),
+        "Repeats": results.repeats,
         "Trials": str(results.run.trial_counts()["ok"]),
         "Answer": " ".join(sentences),
     }
     for claim in claims:
-        name, first = f"Claim{_spelt(claim.number)}", claim.checks[0]
-        values |= {
-            f"{name}Verdict": claim.verdict,
-            f"{name}Difference": first.unit.number(first.estimate.mean, signed=True),
-            f"{name}Interval": first.unit.interval(first.estimate),
-            f"{name}P": ABSENT if first.estimate.p is None else p_value(first.estimate.p),
-        }
+        name = f"Claim{_spelt(claim.number)}"
+        values[f"{name}Verdict"] = claim.verdict
+        for number, judged in enumerate(claim.checks, start=1):
+            part = name + f"Part{_spelt(number)}" * (len(claim.checks) > 1)
+            unit, estimate = judged.unit, judged.estimate
+            values |= {
+                f"{part}Verdict": judged.verdict,
+                f"{part}Difference": unit.number(estimate.mean, signed=True),
+                f"{part}Interval": unit.interval(estimate),
+                f"{part}Confidence": f"{confidence_of(judged.check):.0%}",
+                f"{part}P": ABSENT if estimate.p is None else p_value(estimate.p),
+            }
     return "".join(rf"\newcommand{{\study{k}}}{{{escape(v)}}}" + "\n" for k, v in values.items())
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from study.analysis.dataset_details import setting_text
 from study.analysis.results import Results
-from study.analysis.units import counted, level_text, listing, unit_of
-from study.experiments.treatments import TREATMENTS
+from study.analysis.statistics import FEWEST_PAIRS
+from study.analysis.units import counted, listing, unit_of
 from study.reporting.latex import escape
 from study.tuning.remedies import REMEDIES
 
@@ -52,12 +52,11 @@ def _learner_sentences(results: Results) -> Iterator[str]:
 def _experiment_sentences(results: Results) -> Iterator[str]:
     for name in results.experiments:
         experiment = results.experiment(name)
-        levels = " or ".join(level_text(level) for level in experiment.levels)
         parts = [
             f"{counted(len(results.datasets(name)), 'dataset')}, "
             f"{listing(experiment.preprocessing)} input, "
             f"tuned for {unit_of(results.metric(name)).label}",
-            TREATMENTS[experiment.treatment].about.format(levels),
+            results.treatment(name, experiment.levels),
         ]
         if experiment.remedies != ("none",):
             remedies = listing([REMEDIES[remedy].label for remedy in experiment.remedies])
@@ -65,23 +64,45 @@ def _experiment_sentences(results: Results) -> Iterator[str]:
         yield f"{results.title(name)}: {'; '.join(filter(None, parts))}."
 
 
+def _splitting(results: Results) -> Iterator[str]:
+    protocol, datasets = results.run.study.protocol, results.run.datasets.values()
+    with_file = [data.name for data in datasets if data.is_test is not None]
+    if len(with_file) < len(datasets):
+        kind = "random stratified split" if any(d.classes for d in datasets) else "random split"
+        held_out = f"{protocol.test_fraction:.1%} of the rows"
+        yield f"We drew {results.repeated(kind)}, holding out {held_out}."
+    if with_file:
+        yield (
+            f"For {listing(with_file)}, a separate test file was scored in "
+            f"{results.repeated('repeat')}, each with new folds and seeds."
+        )
+    if any(data.groups is not None for data in datasets):
+        yield "Groups of rows were kept whole."
+
+
+def _testing(results: Results) -> str:
+    have_file = {data.is_test is not None for data in results.run.datasets.values()}
+    tests = {
+        False: "the corrected resampled t-test of Nadeau and Bengio (2003)",
+        True: "a t-test whose standard error came from a paired bootstrap of the test file's rows",
+    }
+    used = " or ".join(tests[has_file] for has_file in sorted(have_file))
+    across = "Differences across datasets were judged by paired two-sided permutation tests. "
+    return (
+        across
+        * (len(results.run.datasets) >= FEWEST_PAIRS)
+        + f"Differences on one dataset were judged by {used}, "
+        "with Holm's adjustment, at the 5% level."
+    )
+
+
 def methods_paragraph(results: Results) -> str:
     run, protocol = results.run, results.run.study.protocol
-    datasets = run.datasets.values()
-    split = "random stratified split" if any(data.classes for data in datasets) else "random split"
-    exceptions = [
-        *(["Groups of rows were kept whole."] * any(d.groups is not None for d in datasets)),
-        *(
-            ["A separate test file took the split's place."]
-            * any(d.is_test is not None for d in datasets)
-        ),
-    ]
     return " ".join(
         [
             f"We compared {counted(len(run.learners), 'learner')} on "
-            f"{counted(len(datasets), 'dataset')}, over {counted(results.repeats, split)} "
-            f"with {protocol.test_fraction:.1%} of the rows held out (seed {protocol.seed}).",
-            *exceptions,
+            f"{counted(len(run.datasets), 'dataset')} (seed {protocol.seed}).",
+            *_splitting(results),
             f"On each training set a learner was tuned by {protocol.folds}-fold cross-validation, "
             "refitted, and scored once on the test rows. Learners shared their splits and folds.",
             *_learner_sentences(results),
@@ -89,9 +110,7 @@ def methods_paragraph(results: Results) -> str:
             f"clipped to the mean ± {protocol.clip_sd:g} SD and scaled to 0-1. Both were fitted on "
             "the training rows of each fold.",
             *_experiment_sentences(results),
-            "Differences across datasets were judged by paired two-sided permutation tests, and "
-            "differences on one dataset by the corrected resampled t-test of Nadeau and Bengio "
-            "(2003) with Holm's adjustment, at the 5% level.",
+            _testing(results),
         ]
     )
 
@@ -129,9 +148,10 @@ def departures(results: Results) -> list[str]:
         how = "gets another class" if flips else "gets the label of another chosen row"
         found.append(f"It says that labels are “scrambled”. Here each chosen row {how}.")
     if "imbalance" in results.experiments:
-        ratio = results.experiment("imbalance").levels[-1]
+        imbalance = results.experiment("imbalance")
         found.append(
-            f"Minority rows are deleted from the training set only, down to a ratio of {ratio:g}."
+            f"Where a dataset's class ratio is above {imbalance.trigger:g}, minority rows are "
+            f"deleted from the training set only, down to a ratio of {imbalance.levels[-1]:g}."
         )
     return [*found, "The corrected test, the clean-test rise and the test AUC are our additions."]
 

@@ -11,7 +11,7 @@ from study.analysis import dataset_details as details
 from study.analysis.table import Table
 from study.analysis.units import counted
 from study.data.summary import remarks
-from study.files import require_writable, write_files
+from study.files import replace_files, require_writable, write_files
 from study.reporting import latex, methods
 from study.reporting.contents import Contents
 from study.reporting.dataset_figures import tuning_figures
@@ -70,7 +70,7 @@ def write_report(contents: Contents, out: Path) -> Path:
         for kind in ("pdf", "png")
     }
     page = _page(contents, panels, {name: files["svg"] for name, files in drawn.items()})
-    write_files(folder, {**table_files(contents), **pictures, "index.html": page})
+    replace_files(folder, {**table_files(contents), **pictures, "index.html": page}, ".written")
     return folder / "index.html"
 
 

@@ -50,6 +50,10 @@ class Run:
         return {status: statuses.count(status) for status in ("ok", "failed", "missing")}
 
     @property
+    def has_papers_form(self) -> bool:
+        return self.study.layout == "paper" and all(d.classes for d in self.datasets.values())
+
+    @property
     def complete(self) -> bool:
         counts = self.trial_counts()
         return self.covers_study and not (self.quick or counts["failed"] or counts["missing"])
@@ -131,9 +135,13 @@ def combined(stored: Run, new: Run) -> Run:
     }
     experiments = {slot.experiment: stored.study.experiment[slot.experiment] for slot in kept}
     experiments |= {slot.experiment: new.study.experiment[slot.experiment] for slot in new.plan}
+    as_stored = stored.learners.keys() - new.learners.keys()
+    specs = {name: spec for name, spec in new.study.learner.items() if name not in as_stored}
+    specs |= {name: spec for name, spec in stored.study.learner.items() if name in as_stored}
+    definitions = {"experiment": new.study.experiment | experiments, "learner": specs}
     return replace(
         new,
-        study=new.study.model_copy(update={"experiment": new.study.experiment | experiments}),
+        study=new.study.model_copy(update=definitions),
         datasets=stored.datasets | new.datasets,
         learners=learners,
         plan=kept | new.plan,
@@ -146,19 +154,25 @@ def combined(stored: Run, new: Run) -> Run:
 def _differences(stored: Run, new: Run) -> list[str]:
     was, now = _protocol(stored), _protocol(new)
     changed = [
-        f"{key} was {was[key]}, and is now {now[key]}"
+        f"{key} was {_shown(was[key])}, and is now {_shown(now[key])}"
         for key in was
         if key in now and was[key] != now[key]
     ]
     return changed + [
-        f"the data of {name} has changed"
+        f"the data of {name} has changed, or an option that says how to read it"
         for name, dataset in new.datasets.items()
         if dataset.fingerprint != stored.datasets.get(name, dataset).fingerprint
     ]
 
 
+def _shown(value: Any) -> str:
+    return "the default" if value is None else str(value)
+
+
 def _protocol(run: Run) -> dict[str, Any]:
-    settings = {"study": run.study.name, "quick": run.quick, **run.study.protocol.model_dump()}
+    task = "classification" if any(d.classes for d in run.datasets.values()) else "regression"
+    settings = {"study": run.study.name, "task": task, "quick": run.quick}
+    settings |= run.study.protocol.model_dump()
     for name in dict.fromkeys(slot.experiment for slot in run.plan):
         keys = run.study.experiment[name].model_dump(mode="json", exclude=SCOPE_KEYS)
         settings |= {f"experiment.{name}.{key}": value for key, value in keys.items()}
