@@ -1,9 +1,13 @@
 """Published figures, each from one split in R or MATLAB, lie within the spread of our repeats."""
 
 import numpy as np
+from sklearn.ensemble import BaggingRegressor
+from sklearn.tree import DecisionTreeRegressor
 from support import learner, record_of
 
-from study.data.packaged import load_packaged
+from study.data.dataset import make_dataset
+from study.data.packaged import load_packaged, read_table
+from study.learners.custom import learner_from_object
 
 
 def repeats(name, model, count, **changes):
@@ -53,3 +57,13 @@ def test_single_trees_on_iris():
     )
     assert errors.min(axis=1).min() == 0
     assert within(0.15, (errors.max(axis=1).min(), errors.max()))
+
+
+def test_bagging_on_skillcraft_matches_once_its_trees_stop_as_rparts_do():
+    table = read_table("skillcraft").dropna()
+    dataset = make_dataset("skillcraft", table.iloc[:, :-1], table.iloc[:, -1], regression=True)
+    tree = DecisionTreeRegressor(min_impurity_decrease=0.01 * dataset.y.var(), min_samples_split=20)
+    bagged = learner_from_object("bagged", BaggingRegressor(tree, 25))
+    keys = {"folds": 2, "test_fraction": 0.2, "preprocessing": "raw"}
+    records = [record_of(dataset, bagged, repeat=repeat, **keys) for repeat in range(10)]
+    assert within(677, spread(records, "sse"))

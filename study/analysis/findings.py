@@ -58,19 +58,20 @@ def across_sentence(comparison: Comparison) -> str | None:
     labels, unit, datasets = comparison.labels, comparison.unit, comparison.datasets
     if ranking := comparison.ranking:
         best = ranking.order[0]
-        leaders = [
-            labels[i] for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]
-        ]
+        leaders = [i for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]]
         text = (
             f"The best mean rank by test {unit.label}{comparison.condition} is "
-            f"{ranking.mean_ranks[best]:.2f} of {len(labels)}, for {listing(leaders)}"
+            f"{ranking.mean_ranks[best]:.2f} of {len(labels)}, for {listing([labels[i] for i in leaders])}"
         )
         if ranking.friedman_p is None:
             return f"{text}, but {counted(ranking.datasets, 'dataset')} cannot test a ranking."
-        apart = sum(ranking.differ(best, other) for other in ranking.order[1:])
+        apart = [
+            f"{labels[i]} from {sum(ranking.differ(i, j) for j in ranking.order if j != i)}"
+            for i in leaders
+        ]
         friedman = friedman_note(ranking).removesuffix(".")
         return (
-            f"{text}; pairwise tests separate {labels[best]} from {apart} of the other "
+            f"{text}; pairwise tests separate {listing(apart)} of the other "
             f"{len(labels) - 1} ({friedman})."
         )
     if len(labels) != 2 or len(datasets) < 2:

@@ -215,7 +215,7 @@ def levels_table(comparison: Comparison) -> Table:
     headings = [
         *words("Datasets", "Learner"),
         *numbers(*map(level_text, levels), group=f"Test {unit.title} at level"),
-        *numbers(*INTERVAL_TITLES, group=f"Change by {level_text(levels[-1])}"),
+        *numbers(*INTERVAL_TITLES, group=f"Change, 0% to {level_text(levels[-1])}"),
     ]
     caption = f"{results.title(comparison.experiment)}: {unit.label} on the untouched test set"
     return Table(f"{comparison.experiment}-levels", caption, headings, rows)

@@ -198,7 +198,7 @@ def forest_cost(learner: Learner, size: Size) -> float:
     paper = learner.params["tuning"] == "paper"
     trees = axes["ntree"][-1] * (0.5 if paper else 1)
     plain_tree = 8e-4 + 1.5e-7 * size.rows * axes["mtry"][-1]
-    if size.fast and size.classes:
+    if size.fast and size.classes and not size.weighted:
         forks = min(len(axes["mtry"]), 4) / 4
         searched = 4e-9 * forks * size.rows**1.3 * size.attributes * size.classes**0.5
     else:

@@ -22,6 +22,7 @@ class Size(NamedTuple):
     classes: int  # 0 in regression
     folds: int
     fast: bool
+    weighted: bool
 
 
 class Inspection(NamedTuple):
@@ -38,13 +39,14 @@ def searched_by(search: Callable[[Problem, Axes, Fit], Tuned]) -> Callable[..., 
     return tune
 
 
-def costs_like(trees: float) -> Callable[["Learner", Size], float]:
+def costs_like(trees: float, per_class: bool = False) -> Callable[["Learner", Size], float]:
     """For a learner whose candidate takes about as long to fit as this many trees."""
 
     def seconds(learner: "Learner", size: Size) -> float:
         searched = prod(len(v) for name, v in learner.grid.items() if name != "n_estimators")
         tree = 1e-3 + 1.5e-7 * size.rows * size.attributes
-        return trees * tree * (searched * size.folds + 1)
+        models = {0: 2, 2: 1}.get(size.classes, size.classes) if per_class else 1
+        return trees * models * tree * (searched * size.folds + 1)
 
     return seconds
 

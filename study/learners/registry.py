@@ -42,7 +42,7 @@ def _gbdt(
         tasks=tasks,
         encoding="codes",
         tune=searched_by(early_stopping_search),
-        cost=costs_like(100),
+        cost=costs_like(55, per_class=True),
     )
 
 
@@ -151,7 +151,7 @@ _SHIPPED = (
         grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
         encoding="codes",
         tune=searched_by(staged_search),
-        cost=costs_like(170),
+        cost=costs_like(270),
     ),
     Learner(
         "adaboost-nn",

@@ -13,6 +13,7 @@ from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Progress
 from study.trial import Record, Trial
+from study.tuning.remedies import REMEDIES
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,9 @@ class Pending:
         data, trial = self.dataset, self.trial
         held_out = trial.test_fraction if data.is_test is None else data.is_test.mean()
         rows = int(len(data.y) * (1 - held_out))
-        size = Size(rows, len(data.columns), len(data.classes), trial.folds, trial.engine == "fast")
-        return self.learner.cost(self.learner, size)
+        remedy, shape = REMEDIES[trial.remedy], (rows, len(data.columns), len(data.classes))
+        size = Size(*shape, trial.folds, trial.engine == "fast", remedy.weighs_classes)
+        return self.learner.cost(self.learner, size) + remedy.seconds * (trial.folds + 1)
 
 
 def run_all(
