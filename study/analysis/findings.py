@@ -59,9 +59,10 @@ def across_sentence(comparison: Comparison) -> str | None:
     if ranking := comparison.ranking:
         best = ranking.order[0]
         leaders = [i for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]]
+        names = listing([labels[i] for i in leaders])
         text = (
             f"The best mean rank by test {unit.label}{comparison.condition} is "
-            f"{ranking.mean_ranks[best]:.2f} of {len(labels)}, for {listing([labels[i] for i in leaders])}"
+            f"{ranking.mean_ranks[best]:.2f} of {len(labels)}, for {names}"
         )
         if ranking.friedman_p is None:
             return f"{text}, but {counted(ranking.datasets, 'dataset')} cannot test a ranking."
