@@ -116,7 +116,7 @@ def _compute(work: list[Pending], store: Store, resources: Resources) -> None:
             if compile_sweep:
                 compile_sweep()
         pool = local_pool(resources.workers)
-    expected = [(pending.learner.name, pending.expected_seconds) for pending in work]
+    expected = [(pending.kind, pending.expected_seconds) for pending in work]
     with pool as workers, showing_progress(expected, resources.say, resources.bar) as progress:
         run_all(work, workers, resources.timeout, store.save, progress)
 

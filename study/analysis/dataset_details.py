@@ -48,7 +48,7 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
                 rows.append([*map(Cell, texts), spent])
     headings = [
         *words("Learner", "Input", "Most common choice (times)", "Flag"),
-        *numbers("Seconds"),
+        *numbers("Seconds in all"),
     ]
     return Table("choices", "Chosen parameters and time spent", headings, rows)
 

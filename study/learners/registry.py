@@ -151,7 +151,7 @@ _SHIPPED = (
         grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
         encoding="codes",
         tune=searched_by(staged_search),
-        cost=costs_like(270),
+        cost=costs_like(220),
     ),
     Learner(
         "adaboost-nn",

@@ -57,7 +57,7 @@ def _heat_map(name: str, who: str, records: list[Record], unit: Unit) -> Figure:
         axes.set_yticks(range(len(gammas)), [f"{np.log2(gamma):.2g}" for gamma in gammas], size=7.5)
         axes.set(xlabel="log2 Cost", ylabel="log2 Gamma")
 
-    caption = f"{who}. Yellow is better, and markers are the repeats' winners."
+    caption = f"{who}. Means over the repeats, with their winners marked. Yellow is better."
     if edges := sum(bool(on_edge(record)) for record in records):
         caption += f" Winners on the grid's edge (crosses): {edges} of {len(records)}."
     return Figure(name, caption, draw, SIZE)
@@ -74,7 +74,7 @@ def _out_of_bag(name: str, who: str, records: list[Record], unit: Unit, colour: 
         axes.set(xlabel="Trees", ylabel=f"Out-of-bag {unit.title}")
         legend(canvas, keys)
 
-    return Figure(name, f"{who}. These curves choose ntree and nodesize.", draw, SIZE)
+    return Figure(name, f"{who}. Means of the curves that choose ntree and nodesize.", draw, SIZE)
 
 
 def _mtry_curve(name: str, who: str, records: list[Record], unit: Unit, colour: str) -> Figure:
@@ -93,7 +93,7 @@ def _mtry_curve(name: str, who: str, records: list[Record], unit: Unit, colour: 
         axes.xaxis.get_major_locator().set_params(integer=True, nbins=6)
         axes.set(xlabel="mtry", ylabel=f"CV {unit.title}")
 
-    return Figure(name, f"{who}. The band is the range over the repeats.", draw, SIZE)
+    return Figure(name, f"{who}. The mean over the repeats, and their range.", draw, SIZE)
 
 
 def _importance(

@@ -6,10 +6,11 @@ from itertools import groupby
 
 from study.analysis.claims import JudgedClaim, confidence_of
 from study.analysis.comparison import Comparison
-from study.analysis.table import Cell, Table
+from study.analysis.table import Cell, Heading, Table
 from study.analysis.units import ABSENT, p_value
 
 ROWS_A_PAGE = 45
+WIDE = 13  # columns, above which titles take two lines
 NUMBER_WORDS = "Zero One Two Three Four Five Six Seven Eight Nine".split()  # noqa: SIM905
 ESCAPES = str.maketrans(
     {
@@ -38,8 +39,14 @@ def _cell(cell: Cell) -> str:
     return (rf"\textbf{{{text}}}" if cell.bold else text) + r"$^\dagger$" * cell.marked
 
 
+def _title(heading: Heading, stacked: bool) -> str:
+    first, _, rest = escape(heading.title).partition(" ")
+    return rf"\shortstack[r]{{{first}\\{rest}}}" if stacked and rest else escape(heading.title)
+
+
 def _head(table: Table) -> list[str]:
-    titles = " & ".join(escape(heading.title) for heading in table.headings) + r" \\"
+    is_wide = len(table.headings) > WIDE
+    titles = " & ".join(_title(h, is_wide and h.numeric) for h in table.headings) + r" \\"
     spans, rules, column = [], [], 1
     for group, members in groupby(heading.group for heading in table.headings):
         width = len(list(members))

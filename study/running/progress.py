@@ -4,6 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from statistics import fmean
 
 from rich import progress as rich_progress
 from rich.console import Console
@@ -11,6 +12,7 @@ from rich.console import Console
 from study.trial import Record
 
 LINE_EVERY_SECONDS = 15
+Kind = tuple[str, str]  # of a trial: its learner and its dataset
 
 
 def duration(seconds: float) -> str:
@@ -20,35 +22,48 @@ def duration(seconds: float) -> str:
 
 
 class Progress:
-    """Each learner's remaining estimate is corrected by how its finished trials turned out."""
+    """What is left of each kind is corrected by how its finished trials turned out.
 
-    def __init__(self, expected: list[tuple[str, float]], draw: Callable[[int, str], None]) -> None:
+    A kind that has not begun takes its learner's mean correction, pulled towards none.
+    """
+
+    def __init__(
+        self, expected: list[tuple[Kind, float]], draw: Callable[[int, str], None]
+    ) -> None:
         self._draw, self._total = draw, len(expected)
         self._statuses: Counter[str] = Counter()
-        self._left: dict[str, float] = defaultdict(float)
-        self._foreseen: dict[str, float] = defaultdict(lambda: 1.0)
-        self._taken: dict[str, float] = defaultdict(lambda: 1.0)
-        for learner, seconds in expected:
-            self._left[learner] += seconds
+        self._left: dict[Kind, float] = defaultdict(float)
+        self._foreseen: dict[Kind, float] = defaultdict(float)
+        self._taken: dict[Kind, float] = defaultdict(float)
+        for kind, seconds in expected:
+            self._left[kind] += seconds
 
-    def advance(self, learner: str, expected: float, record: Record) -> None:
+    def advance(self, kind: Kind, expected: float, record: Record) -> None:
         self._statuses[record.status] += 1
-        self._left[learner] -= expected
-        self._foreseen[learner] += expected
-        self._taken[learner] += record.seconds
+        self._left[kind] -= expected
+        self._foreseen[kind] += expected
+        self._taken[kind] += record.seconds
+
+    def seconds_left(self) -> float:
+        ratios = {kind: taken / self._foreseen[kind] for kind, taken in self._taken.items()}
+        by_learner: dict[str, list[float]] = defaultdict(lambda: [1.0] * 3)
+        for (learner, _), ratio in ratios.items():
+            by_learner[learner].append(ratio)
+        means = {learner: fmean(values) for learner, values in by_learner.items()}
+        return sum(s * ratios.get(kind, means.get(kind[0], 1)) for kind, s in self._left.items())
 
     def show(self, workers: int) -> None:
         done, failed = self._statuses.total(), self._statuses["failed"]
-        left = sum(s * self._taken[name] / self._foreseen[name] for name, s in self._left.items())
         text = f"{done}/{self._total} trials" + (f", {failed} failed" if failed else "")
         if done < self._total:
-            text += f", about {duration(left / min(workers, self._total - done))} left"
+            busy = min(workers, self._total - done)
+            text += f", about {duration(self.seconds_left() / busy)} left"
         self._draw(done, text)
 
 
 @contextmanager
 def showing_progress(
-    expected: list[tuple[str, float]], say: Callable[[str], None], bar: bool
+    expected: list[tuple[Kind, float]], say: Callable[[str], None], bar: bool
 ) -> Iterator[Progress]:
     if bar:
         columns = rich_progress.BarColumn(), "{task.description}", rich_progress.TimeElapsedColumn()

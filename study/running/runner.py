@@ -11,7 +11,7 @@ from study.learners.learner import Learner, Size
 from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
-from study.running.progress import Progress
+from study.running.progress import Kind, Progress
 from study.trial import Record, Trial
 from study.tuning.remedies import REMEDIES
 
@@ -21,6 +21,10 @@ class Pending:
     trial: Trial
     dataset: Dataset
     learner: Learner
+
+    @property
+    def kind(self) -> Kind:
+        return self.learner.name, self.dataset.name
 
     @property
     def expected_seconds(self) -> float:
@@ -53,7 +57,7 @@ def run_all(
                 record = Record(pending.trial.key, 0, error=reason_for(error))
             save(record)
             del running[future]
-            progress.advance(pending.learner.name, pending.expected_seconds, record)
+            progress.advance(pending.kind, pending.expected_seconds, record)
 
     try:
         while waiting or running:
