@@ -18,6 +18,8 @@ from study.trial import Record
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# loky would take a large kernel matrix for a leak, warn, and restart the worker.
+WORKER_SETTINGS = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 PR_SET_PDEATHSIG = 1
 
 
@@ -64,7 +66,7 @@ class Slots:
             if self._closed:
                 raise RuntimeError("The run has stopped.")
             worker = ProcessPoolExecutor(
-                1, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
+                1, initializer=_follow_parent, initargs=(os.getpid(),), env=WORKER_SETTINGS
             )
             if hasattr(signal, "pthread_sigmask"):
                 # The child inherits the mask, so Ctrl-C is the parent's alone even during start-up.
