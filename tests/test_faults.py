@@ -34,8 +34,8 @@ def test_a_signal_at_any_moment_loses_no_trial_and_leaves_no_worker(
     folder, undisturbed, signal_name
 ):
     number = signal.Signals[signal_name]
-    moments = {
-        "workers starting": lambda process: len(psutil.Process(process.pid).children()) >= 2,
+    moments = {  # the first two children track resources
+        "workers starting": lambda process: len(psutil.Process(process.pid).children()) >= 4,
         "a worker stuck": lambda _: not (folder / "hang").exists() and len(stored(folder)) >= 3,
     }
     (folder / "hang").touch()

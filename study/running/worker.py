@@ -88,6 +88,8 @@ def _follow_parent(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # unlike the thread below, this needs no turn at the GIL
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:  # it died while this process was starting
+            os._exit(1)
 
     def watch() -> None:
         import psutil
