@@ -180,6 +180,11 @@ def test_a_file_sorted_by_a_real_attribute_keeps_it(read):
     assert "Left out 'log': it looks like a copy of the target" in logged.notes[0]
 
 
+def test_a_serial_number_is_left_out_of_a_file_sorted_by_a_coarse_quantity(read):
+    frame = SORTED.assign(visit=ROWS * 7 + ROWS % 3, grade=ROWS // 80)
+    assert "Left out 'visit'" in read(frame, target="grade", task="regression").notes[0]
+
+
 def test_subjects_with_mixed_labels_are_pointed_out(read):
     notes = read(SORTED.assign(patient=ROWS % 15), target="class").notes
     assert notes == ("If 'patient' names subjects that have several rows, pass it as --group.",)

@@ -62,8 +62,7 @@ def _is_subject_id(present: pd.Series, target: pd.Series) -> bool:
 
 def _clock_or_counter(present: pd.Series, target: pd.Series, whole: bool) -> str | None:
     name, steps = str(present.name), np.diff(present.to_numpy())
-    rises, falls = np.sum(steps > 0), np.sum(steps < 0)
-    strictly_ordered = max(rises, falls) > 0.97 * len(steps)
+    strictly_ordered = _is_ordered(present) and np.mean(steps != 0) > 0.97
     is_huge = present.min() > 1e8 and (strictly_ordered or SHORT_TIME_NAME.fullmatch(name))
     if is_huge or (TIME_NAME.fullmatch(name) and present.nunique() > FEW_LEVELS):
         return "a timestamp or serial number"
@@ -71,10 +70,15 @@ def _clock_or_counter(present: pd.Series, target: pd.Series, whole: bool) -> str
         return "a date or time"
     if whole and _counts_rows(present, target, steps):
         return "a row index or ID"
-    ordered = min(rises, falls) <= 0.03 * max(rises, falls) and max(rises, falls) >= FEW_ROWS
-    if ordered and _is_sorted_by(target):
+    if _is_ordered(present) and present.nunique() > FEW_ROWS and _is_sorted_by(target):
         return "a row index or a clock, in a file that is sorted by the target"
     return None
+
+
+def _is_ordered(values: pd.Series) -> bool:
+    steps = np.diff(values.to_numpy())
+    fewer, more = sorted([np.sum(steps > 0), np.sum(steps < 0)])
+    return bool(fewer <= 0.03 * more)
 
 
 def _are_days(present: pd.Series) -> bool:
@@ -84,9 +88,9 @@ def _are_days(present: pd.Series) -> bool:
 
 def _is_sorted_by(target: pd.Series) -> bool:
     """Roughly: a file pasted together from a few sorted ones counts."""
-    labels = target.to_numpy()
     if target.dtype != object:
-        return bool(abs(stats.spearmanr(np.arange(len(labels)), labels).statistic) > 0.999)
+        return _is_ordered(target)
+    labels = target.to_numpy()
     by_chance = len(labels) * (1 - (target.value_counts(normalize=True) ** 2).sum())
     return _runs(labels) <= max(target.nunique(), by_chance / 4)
 
