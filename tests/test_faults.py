@@ -29,6 +29,11 @@ def recovers(folder, undisturbed):
     assert scores_of(folder / "results/s").equals(scores_of(undisturbed / "results/s"))
 
 
+def heed_ctrl_c():
+    """A shell's background job, as these tests may be, passes on that it ignores the signal."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("signal_name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_at_any_moment_loses_no_trial_and_leaves_no_worker(
     folder, undisturbed, signal_name
@@ -40,14 +45,17 @@ def test_a_signal_at_any_moment_loses_no_trial_and_leaves_no_worker(
     }
     (folder / "hang").touch()
     for reached in moments.values():
-        process = start(folder, "run", "--jobs", "2")
+        process = start(folder, "run", "--jobs", "2", preexec_fn=heed_ctrl_c)
         wait_until(lambda: reached(process))  # noqa: B023
         before = stored(folder)
         # Ctrl-C reaches the whole group. The others reach the parent alone.
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
-        code, printed = finish(process)
+        printed = process.communicate(timeout=200)[0]
         wait_until(lambda: not left_behind(process))  # noqa: B023
-        assert code == (-number if number == signal.SIGKILL else 130), printed
+        if number == signal.SIGKILL:  # a half-started worker may complain as it ends
+            assert process.returncode == -number
+        else:
+            assert process.returncode == 130 and "Traceback" not in printed, printed
         assert before.items() <= stored(folder).items()
         assert all(record.status == "ok" for record in stored(folder).values())
     recovers(folder, undisturbed)
