@@ -7,6 +7,8 @@ from tempfile import TemporaryFile
 
 from study.errors import StudyError
 
+LISTING = ".written"
+
 
 def _cannot_write(place: Path, error: OSError) -> StudyError:
     return StudyError(
@@ -40,15 +42,15 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def replace_files(folder: Path, files: Mapping[str, str | bytes], listing: str) -> None:
-    """Also remove what the last call with this `listing` wrote and this one does not.
+def replace_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Also remove what the last call wrote there and this one does not.
 
     The user's own files in the folder stay.
     """
-    path = folder / listing
+    path = folder / LISTING
     try:
         outdated = set(path.read_text("utf-8").splitlines()) - set(files) if path.exists() else ()
-        write_files(folder, {**files, listing: "".join(f"{name}\n" for name in files)})
+        write_files(folder, {**files, LISTING: "".join(f"{name}\n" for name in files)})
         for name in outdated:
             if (folder / name).resolve().is_relative_to(folder.resolve()):
                 (folder / name).unlink(missing_ok=True)

@@ -18,8 +18,7 @@ def caveat(results: Results) -> str:
         reasons.append("Partial run: it covers only part of the study.")
     elif run.study.claims and (extras := _beyond_the_study(results)):
         reasons.append(f"Wider than the study: tables and verdicts also cover {listing(extras)}.")
-    is_ragged = any(results.everywhere(e) != results.learners(e) for e in results.experiments)
-    if is_ragged or not results.repeats.isdigit():
+    if not results.is_even:
         reasons.append(
             "Uneven run: the learners do not all have the same datasets and repeats, "
             "and each difference uses only those that its two sides share."

@@ -37,25 +37,29 @@ class Results:
         self._records: dict[tuple[object, ...], Repeats] = defaultdict(dict)
         self._planned: dict[str, dict[str, dict[str, None]]] = {}
         self._metrics: dict[str, str] = {}
+        self._repeats: dict[tuple[str, str, str], int] = defaultdict(int)
         for slot, trial in run.plan.items():
             self._metrics[slot.experiment] = trial.metric
             planned = self._planned.setdefault(slot.experiment, {"datasets": {}, "learners": {}})
             planned["datasets"][slot.dataset] = planned["learners"][slot.learner] = None
+            pairing = slot.experiment, slot.dataset, slot.learner
+            self._repeats[pairing] = max(self._repeats[pairing], slot.repeat + 1)
             record = run.record(slot)
             if record and record.status == "ok":
                 place = slot.experiment, slot.dataset, slot.learner, slot.preprocessing
                 self._records[*place, slot.level, slot.remedy][slot.repeat] = record
-        self._repeats: dict[tuple[str, str, str], int] = defaultdict(int)
-        for slot in run.plan:
-            pairing = slot.experiment, slot.dataset, slot.learner
-            self._repeats[pairing] = max(self._repeats[pairing], slot.repeat + 1)
 
     @property
     def repeats(self) -> str:
         """How many are planned. A run that grew in steps can have a range."""
-        return " to ".join(
-            map(str, sorted({min(self._repeats.values()), max(self._repeats.values())}))
-        )
+        counts = self._repeats.values()
+        return " to ".join(map(str, sorted({min(counts), max(counts)})))
+
+    @property
+    def is_even(self) -> bool:
+        """Whether each experiment's learners all have the same datasets and repeats."""
+        same_datasets = all(self.everywhere(e) == self.learners(e) for e in self.experiments)
+        return same_datasets and len(set(self._repeats.values())) == 1
 
     def repeated(self, noun: str) -> str:
         return counted(1, noun) if self.repeats == "1" else f"{self.repeats} {noun}s"

@@ -70,7 +70,7 @@ def write_report(contents: Contents, out: Path) -> Path:
         for kind in ("pdf", "png")
     }
     page = _page(contents, panels, {name: files["svg"] for name, files in drawn.items()})
-    replace_files(folder, {**table_files(contents), **pictures, "index.html": page}, ".written")
+    replace_files(folder, {**table_files(contents), **pictures, "index.html": page})
     return folder / "index.html"
 
 
