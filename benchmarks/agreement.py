@@ -15,18 +15,18 @@ import common
 import numpy as np
 import pandas as pd
 
-from study.experiments.treatments import make_split
 from study.learners.registry import LEARNERS
+from study.protocol.treatments import make_split
 from study.reporting.splits_export import export_splits
-from study.running.run import load_run
+from study.running.stored_runs import load_run
 
 SEEDS = 5
 
 
 def our_forest_errors(run):
-    for slot, trial in run.plan.items():
-        if (slot.learner, slot.preprocessing) == ("rf", "raw"):
-            dataset, forest = run.datasets[slot.dataset], LEARNERS["rf"]
+    for cell, trial in run.plan.items():
+        if (cell.learner, cell.preprocessing) == ("rf", "raw"):
+            dataset, forest = run.datasets[cell.dataset], LEARNERS["rf"]
             problem, test = (
                 common.problem_of(trial, dataset, forest),
                 make_split(dataset, trial).test,
@@ -34,10 +34,10 @@ def our_forest_errors(run):
             training = problem.training()
             for seed in range(SEEDS):
                 model = forest.fitter(problem)(
-                    run.record(slot).params, training, trial.stream(str(seed))
+                    run.record(cell).params, training, trial.stream(str(seed))
                 )
                 wrong = model.predict(training.transform(dataset.X[test])) != dataset.y[test]
-                yield slot.dataset, "ours", seed, wrong.mean()
+                yield cell.dataset, "ours", seed, wrong.mean()
 
 
 def main():

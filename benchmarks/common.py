@@ -17,22 +17,22 @@ def timed(work, *arguments):
 
 
 def paper_trials(datasets, repeats=1):
-    """The paper's generalisation trials, as (slot, trial, dataset, learner)."""
-    from study.request import Request, prepare
-    from study.study_file import read_study
+    """The paper's generalisation trials, as (cell, trial, dataset, learner)."""
+    from study.studies.request import Request, prepare
+    from study.studies.study_file import read_study
 
     scope = {"datasets": datasets, "repeats": repeats, "experiments": ["generalisation"]}
     prepared = prepare(Request(*read_study("paper"), **scope))
     for learner in prepared.learners.values():
         learner.compile()
     return [
-        (slot, trial, prepared.run.datasets[slot.dataset], prepared.learners[slot.learner])
-        for slot, trial in prepared.run.plan.items()
+        (cell, trial, prepared.run.datasets[cell.dataset], prepared.learners[cell.learner])
+        for cell, trial in prepared.run.plan.items()
     ]
 
 
 def problem_of(trial, dataset, learner):
-    from study.experiments.treatments import make_split
+    from study.protocol.treatments import make_split
     from study.running.one_trial import make_problem
 
     return make_problem(trial, dataset, learner, make_split(dataset, trial))

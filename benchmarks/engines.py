@@ -21,9 +21,9 @@ import pandas as pd
 from common import timed
 from sklearn.svm import SVC
 
-from study.kernels.forest_sweep import sweep_forest
-from study.kernels.svm_sweep import sweep_svm
-from study.learners.forest import plain_votes
+from study.learners.forest.sweep import sweep_forest
+from study.learners.forest.tuning import plain_votes
+from study.learners.svm.sweep import sweep_svm
 
 HAS_R = shutil.which("Rscript") is not None
 
@@ -69,12 +69,12 @@ def trial_seconds(trial, dataset, learner, sampled):
     folds = [fold[:2] for fold in islice(problem.each_fold(), sampled)]
     if learner.name == "svm":
         seconds = sum(svm_seconds(*fold, *learner.grid.values()) for fold in folds)
-        seconds *= trial.folds / sampled
+        seconds *= trial.protocol.folds / sampled
     else:
         attributes = whole.X.shape[1]
         every_mtry = [chosen["ntree"]], [chosen["nodesize"]], list(range(1, attributes + 1))
         seconds = sum(forest_seconds(problem, *fold, *every_mtry) for fold in folds)
-        seconds *= trial.folds / sampled
+        seconds *= trial.protocol.folds / sampled
         curves = list(range(50, 501, 50)), learner.grid["nodesize"], [int(attributes**0.5)]
         seconds += forest_seconds(problem, whole, None, *curves)
     seconds["refit"] = timed(learner.fitter(problem), chosen, whole, 0)[0]
@@ -87,9 +87,9 @@ def main():
     parser.add_argument("--folds", type=int, default=1, choices=range(1, 11))
     options = parser.parse_args()
     rows = {}
-    for slot, *work in common.paper_trials(options.datasets.split(",")):
-        if slot.preprocessing == "scaled" or (slot.learner, slot.preprocessing) == ("svm", "raw"):
-            rows[slot.dataset, slot.learner, slot.preprocessing] = trial_seconds(
+    for cell, *work in common.paper_trials(options.datasets.split(",")):
+        if cell.preprocessing == "scaled" or (cell.learner, cell.preprocessing) == ("svm", "raw"):
+            rows[cell.dataset, cell.learner, cell.preprocessing] = trial_seconds(
                 *work, options.folds
             )
     table = pd.DataFrame(rows).T.rename(

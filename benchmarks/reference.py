@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from study.reporting.contents import Contents
 from study.reporting.output import write_report
-from study.request import Request, prepare
-from study.study_file import read_study
-from study.workflow import Resources, execute
+from study.reporting.paper.layout import contents_of
+from study.running.workflow import Resources, execute
+from study.studies.request import Request, prepare
+from study.studies.study_file import read_study
 
 ROOT = Path(__file__).parent.parent
 
@@ -21,10 +21,10 @@ def main():
     with TemporaryDirectory() as scratch:
         prepared = prepare(Request(*read_study("paper"), out=Path(scratch)))
         prepared = replace(prepared, run=replace(prepared.run, name="reference"))
-        run = execute(prepared, Resources(command="tox -e reference"))
+        run = execute(prepared, Path(scratch), Resources(command="tox -e reference"))
         if not run.complete:
             sys.exit(f"The reference run was left as it is: {run.trial_counts()}")
-        contents = Contents(run)
+        contents = contents_of(run)
         write_report(contents, Path(scratch))
         for top in ("results", "reports"):
             shutil.rmtree(ROOT / top / "reference", ignore_errors=True)

@@ -14,9 +14,9 @@ import pandas as pd
 from common import timed
 from sklearn.svm import SVC
 
-from study.kernels.forest_sweep import sweep_forest
-from study.kernels.svm_sweep import sweep_svm
-from study.learners.forest import plain_votes
+from study.learners.forest.sweep import sweep_forest
+from study.learners.forest.tuning import plain_votes
+from study.learners.svm.sweep import sweep_svm
 
 NTREE = 100
 
@@ -40,13 +40,13 @@ def svm(problem, learner, fold, scored):
 
 def main(datasets="spambase,magic"):
     rows = {}
-    for slot, *work in common.paper_trials(datasets.split(",")):
-        if slot.preprocessing == "scaled":
+    for cell, *work in common.paper_trials(datasets.split(",")):
+        if cell.preprocessing == "scaled":
             problem = common.problem_of(*work)
             fold, scored, _ = next(problem.each_fold())
-            seconds = {"rf": forest, "svm": svm}[slot.learner](problem, work[2], fold, scored)
-            rows[slot.dataset, slot.learner] = len(fold.y), *seconds
-            print(slot.dataset, slot.learner, *seconds, flush=True)
+            seconds = {"rf": forest, "svm": svm}[cell.learner](problem, work[2], fold, scored)
+            rows[cell.dataset, cell.learner] = len(fold.y), *seconds
+            print(cell.dataset, cell.learner, *seconds, flush=True)
     common.print_table(pd.DataFrame(rows, index=["rows", "fast", "sklearn, estimated"]).T)
 
 

@@ -10,7 +10,7 @@ import common
 import numpy as np
 import pandas as pd
 
-from study.kernels.forest_sweep import sweep_forest
+from study.learners.forest.sweep import sweep_forest
 
 NTREE, REPEATS = 100, 2
 
@@ -28,8 +28,8 @@ def cv_curves(problem):
 
 def main():
     rows = []
-    for slot, *work in common.paper_trials(None, REPEATS):
-        if (slot.learner, slot.preprocessing) == ("rf", "raw"):
+    for cell, *work in common.paper_trials(None, REPEATS):
+        if (cell.learner, cell.preprocessing) == ("rf", "raw"):
             shared, independent = cv_curves(common.problem_of(*work))
             rows.append([shared.min() - independent.min(), shared.mean() - independent.mean()])
     gaps = 100 * pd.DataFrame(rows, columns=["minimum", "mean over mtry"])

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from study.errors import StudyError
 
 if TYPE_CHECKING:
-    from study.api import Result, compare, load, run_study
+    from study.api import Result, available, compare, fetch, load, run_study
 
 __version__ = "0.1.0"
-__all__ = ["Result", "StudyError", "compare", "load", "run_study"]
+__all__ = ["Result", "StudyError", "available", "compare", "fetch", "load", "run_study"]
 
 
 def __getattr__(name: str) -> Any:
@@ -17,3 +17,7 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         return getattr(import_module("study.api"), name)
     raise AttributeError(f"module 'study' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

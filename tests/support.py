@@ -6,15 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from study.data.dataset import make_dataset
 from study.data.packaged import load_packaged
 from study.learners.registry import LEARNERS
-from study.learners.resolve import adjusted
-from study.request import Request, prepare
+from study.model.dataset import make_dataset
+from study.model.protocol import Protocol
+from study.model.trial import Record, Trial
 from study.running.one_trial import run_trial
-from study.spec import LearnerSpec
-from study.study_file import default_study
-from study.trial import Record, Trial
+from study.studies.request import Request, prepare
+from study.studies.resolve import adjusted
+from study.studies.spec import LearnerSpec
+from study.studies.study_file import default_study
 
 ROOT = Path(__file__).parent.parent
 SMALL = {
@@ -40,11 +41,13 @@ def trial_on(dataset, **changes):
         "preprocessing": "scaled",
         "clip_sd": 3.0,
         "remedy": "none",
-        "learner": "",
+        "learner_digest": "",
         "metric": "error" if dataset.classes else "rmse",
         "engine": "fast",
     }
-    return Trial(**fields | changes)
+    fields |= changes
+    protocol = {name: fields.pop(name) for name in Protocol.model_fields if name in fields}
+    return Trial(protocol=Protocol(**protocol), **fields)
 
 
 def record_of(dataset, model, **changes):
@@ -72,21 +75,21 @@ def planned(datasets, **keys):
 def computed(prepared):
     """The run with every trial done, in this process."""
     run = prepared.run
-    work = {trial.key: (slot, trial) for slot, trial in run.plan.items()}
+    work = {trial.key: (cell, trial) for cell, trial in run.plan.items()}
     records = {
-        key: run_trial(trial, run.datasets[slot.dataset], prepared.learners[slot.learner])
-        for key, (slot, trial) in work.items()
+        key: run_trial(trial, run.datasets[cell.dataset], prepared.learners[cell.learner])
+        for key, (cell, trial) in work.items()
     }
     return replace(run, records=records, covers_study=True)
 
 
 def scripted(run, scores):
-    """The run with made-up records: `scores(slot)` gives the CV and the test score."""
+    """The run with made-up records: `scores(cell)` gives the CV and the test score."""
     surface = {"axes": {}, "scores": 0}
     sizes = {"n_train": 200, "n_test": 100, "changed": 10}
     records = {}
-    for slot, trial in run.plan.items():
-        cv, test = scores(slot)
+    for cell, trial in run.plan.items():
+        cv, test = scores(cell)
         records[trial.key] = Record(
             trial.key,
             1.0,

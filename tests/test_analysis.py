@@ -8,41 +8,41 @@ from support import blobs, planned, scripted
 
 from study.analysis.claims import judge_claims, verdict_on
 from study.analysis.contrasts import Contrast, baseline
-from study.analysis.paper_tables import arithmetic_rise
-from study.analysis.results import Results
+from study.analysis.evidence import Evidence
 from study.analysis.statistics import Estimate
-from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
 from study.reporting.methods import methods_paragraph
 from study.reporting.output import table_files
-from study.request import Request, prepare
-from study.running.run import combined
-from study.spec import Check
-from study.study_file import read_study
+from study.reporting.paper.layout import contents_of
+from study.reporting.paper.tables import arithmetic_rise
+from study.studies.growth import added_to
+from study.studies.request import Request, prepare
+from study.studies.spec import Check
+from study.studies.study_file import read_study
 
 
 @pytest.fixture(scope="module")
 def paper():
     """Scaling helps only the SVM, which then beats the forest. Noise hurts the forest more."""
 
-    def scores(slot):
-        wobble = (slot.repeat % 2) / 1000 * (slot.learner == "rf")
-        if slot.experiment == "imbalance":
-            return (0.8 + wobble,) * 2 if slot.learner == "rf" else (0.9, 0.7)
-        is_raw = slot.preprocessing == "raw" and slot.dataset not in (
+    def scores(cell):
+        wobble = (cell.repeat % 2) / 1000 * (cell.learner == "rf")
+        if cell.experiment == "imbalance":
+            return (0.8 + wobble,) * 2 if cell.learner == "rf" else (0.9, 0.7)
+        is_raw = cell.preprocessing == "raw" and cell.dataset not in (
             "vote",
             "soybean",
             "tic-tac-toe",
         )
-        error = 0.2 if slot.learner == "rf" else 0.4 if is_raw else 0.1
-        rise = (0.06 if slot.learner == "rf" else 0.04) * (slot.experiment == "noise")
+        error = 0.2 if cell.learner == "rf" else 0.4 if is_raw else 0.1
+        rise = (0.06 if cell.learner == "rf" else 0.04) * (cell.experiment == "noise")
         return error + rise, error + wobble + rise / 2
 
     return scripted(prepare(Request(*read_study("paper"))).run, scores)
 
 
 def frames(run):
-    return {t.name: table_as_frame(t).set_index("Dataset") for t in Contents(run).tables}
+    return {t.name: table_as_frame(t).set_index("Dataset") for t in contents_of(run).tables}
 
 
 def test_the_papers_tables(paper):
@@ -59,7 +59,7 @@ def test_the_papers_tables(paper):
 
 
 def test_bold_marks_and_notes(paper):
-    table = next(table for table in Contents(paper).tables if table.name == "table2")
+    table = next(table for table in contents_of(paper).tables if table.name == "table2")
     assert [cell.bold for cell in table.rows[0][2:6]] == [True, True, False, True]
     assert [cell.text for cell in table.rows[0] if cell.marked] == ["SVM"]
     assert "RF wins 0, ties 0 and loses 10" in table.notes[0]
@@ -67,9 +67,9 @@ def test_bold_marks_and_notes(paper):
 
 
 def test_the_nine_verdicts(paper):
-    verdicts = [claim.verdict for claim in judge_claims(Results(paper))]
+    verdicts = [claim.verdict for claim in judge_claims(Evidence(paper))]
     assert verdicts == ["supported", "supported", *["contradicted"] * 6, "supported"]
-    assert "3 are supported (no. 1, 2 and 9)" in Contents(paper).answer[0]
+    assert "3 are supported (no. 1, 2 and 9)" in contents_of(paper).answer[0]
 
 
 @pytest.mark.parametrize("fault", ["quick", "narrow", "missing", "failed"])
@@ -81,7 +81,7 @@ def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
         "missing": replace(paper, records={k: r for k, r in paper.records.items() if k != key}),
         "failed": replace(paper, records=paper.records | {key: replace(record, error="no")}),
     }[fault]
-    contents = Contents(run)
+    contents = contents_of(run)
     assert {claim.verdict for claim in contents.claims} == {"not tested"}
     assert all(table.caveat for table in contents.tables)
     if fault in ("missing", "failed"):
@@ -91,21 +91,21 @@ def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
 def grown(run, **scope):
     """The run after a second request, whose trials all score 0.5."""
     added = scripted(prepare(Request(*read_study("paper"), **scope)).run, lambda _: (0.5, 0.5))
-    return replace(combined(run, added), records=added.records | run.records, covers_study=True)
+    return replace(added_to(run, added), records=added.records | run.records, covers_study=True)
 
 
 def test_a_learner_added_on_one_dataset_is_flagged_and_leaves_the_headline(paper):
-    contents = Contents(grown(paper, datasets=["iris"], learners=["logistic"]))
+    contents = contents_of(grown(paper, datasets=["iris"], learners=["logistic"]))
     assert "also cover Logistic" in contents.caveat and "Uneven run" in contents.caveat
-    assert contents.answer == Contents(paper).answer
+    assert contents.answer == contents_of(paper).answer
     pairs = next(table for table in contents.tables if table.name == "generalisation-pairs")
     assert table_as_frame(pairs).iloc[0].tolist()[:5] == ["RF - SVM", 10.05, 0, 0, 1]
 
 
 def test_uneven_repeats_are_stated_as_a_range(paper):
-    contents = Contents(grown(paper, datasets=["iris"], repeats=12))
+    contents = contents_of(grown(paper, datasets=["iris"], repeats=12))
     assert "more than its 10 repeats" in contents.caveat and "Uneven run" in contents.caveat
-    assert "10 to 12 random stratified splits" in methods_paragraph(contents.results)
+    assert "12 repeats of a stratified random split" in methods_paragraph(contents.evidence)
 
 
 def test_a_learner_that_was_not_run_again_keeps_its_definition(paper):
@@ -113,7 +113,7 @@ def test_a_learner_that_was_not_run_again_keeps_its_definition(paper):
 
 
 def test_each_part_of_a_claim_has_its_own_macros(paper):
-    macros = table_files(Contents(paper))["tables/macros.tex"]
+    macros = table_files(contents_of(paper))["tables/macros.tex"]
     assert r"\studyClaimThreePartOneVerdict}{supported}" in macros
     assert r"\studyClaimThreePartTwoDifference}{$-$25.50}" in macros  # 17 of 20 gain 30 points
     assert r"\studyClaimThreePartTwoConfidence}{90\%}" in macros
@@ -144,13 +144,13 @@ def test_the_rules(expect, estimate, verdict):
 def test_preprocessing_is_chosen_by_cv_in_each_repeat_and_never_by_test_score():
     raw = {0: (0.1, 0.9), 1: (0.3, 0.0), 2: (0.2, 0.0)}
     run = planned([blobs()], repeats=3, learners=["svm"]).run
-    results = Results(
+    evidence = Evidence(
         scripted(run, lambda s: raw[s.repeat] if s.preprocessing == "raw" else (0.2, 0.5))
     )
-    assert results.sample(results.arm("generalisation", "svm"), "blobs").values == {
-        0: 0.9,
-        1: 0.5,
-        2: 0.5,
+    assert evidence.sample(evidence.arm("generalisation", "svm"), "blobs").values == {
+        (0, 0): 0.9,
+        (1, 0): 0.5,
+        (2, 0): 0.5,
     }
 
 
@@ -159,7 +159,7 @@ def test_a_difference_that_only_the_permutation_test_passes_is_no_verdict():
     run = scripted(
         planned([blobs()]).run, lambda s: (0.2, 0.2 + gaps[s.repeat] * (s.learner == "rf"))
     )
-    contents = Contents(run)
+    contents = contents_of(run)
     assert contents.main.contrast(0, 1).permutation("blobs").significant
     assert contents.answer[1].startswith(
         "Neither RF nor SVM is shown to be better: RF − SVM is +2.90"
@@ -168,15 +168,15 @@ def test_a_difference_that_only_the_permutation_test_passes_is_no_verdict():
 
 def with_predictions(run, truth, predictions):
     records = {}
-    for slot, trial in run.plan.items():
-        own = np.array(predictions(slot))
+    for cell, trial in run.plan.items():
+        own = np.array(predictions(cell))
         changes = {
             "truth": list(truth),
             "predictions": own.tolist(),
             "test_score": np.mean(own != truth),
         }
         records[trial.key] = replace(run.records[trial.key], **changes)
-    return Results(replace(run, records=records))
+    return Evidence(replace(run, records=records))
 
 
 def test_with_a_test_file_the_interval_reflects_its_rows_not_the_seeds():
@@ -184,10 +184,14 @@ def test_with_a_test_file_the_interval_reflects_its_rows_not_the_seeds():
     truth = dataset.y[dataset.is_test]
     wrong = {"rf": np.arange(100) < 10, "svm": (np.arange(100) >= 92)}
     run = scripted(planned([dataset]).run, lambda _: (0.1, 0.1))
-    results = with_predictions(run, truth, lambda slot: truth ^ wrong[slot.learner])
-    found = Contrast(results, *(results.arm("generalisation", x) for x in wrong)).corrected("blobs")
+    evidence = with_predictions(run, truth, lambda cell: truth ^ wrong[cell.learner])
+    found = Contrast(evidence, *(evidence.arm("generalisation", x) for x in wrong)).on_dataset(
+        "blobs"
+    )
     per_row = wrong["rf"] * 1.0 - wrong["svm"]
-    assert "bootstrap" in methods_paragraph(results) and "split," not in methods_paragraph(results)
+    assert "bootstrap" in methods_paragraph(evidence) and "split," not in methods_paragraph(
+        evidence
+    )
     assert found.mean == pytest.approx(0.02)
     assert found.high - found.mean == pytest.approx(1.984 * per_row.std(ddof=1) / 10, rel=0.08)
 
@@ -198,11 +202,11 @@ def test_bias_and_variance_by_hand():
     )
     labels = [[0, 1, 1, 0], [0, 1, 1, 0], [0, 1, 0, 1], [0, 0, 1, 1]]
     run = scripted(prepared.run, lambda _: (0, 0))
-    results = with_predictions(run, np.array([0, 0, 1, 1]), lambda slot: labels[slot.repeat])
-    bias, variance = (results.arm("bias-variance", "tree", score=s) for s in ("bias", "variance"))
-    assert results.sample(bias, "blobs").mean == (0 + 1 + 0 + 0.5) / 4
-    assert results.sample(variance, "blobs").mean == (0 + 0.25 + 0.25 + 0.5) / 4
-    assert baseline(results, bias, "blobs") == 0.5
+    evidence = with_predictions(run, np.array([0, 0, 1, 1]), lambda cell: labels[cell.repeat])
+    bias, variance = (evidence.arm("bias-variance", "tree", score=s) for s in ("bias", "variance"))
+    assert evidence.sample(bias, "blobs").mean == (0 + 1 + 0 + 0.5) / 4
+    assert evidence.sample(variance, "blobs").mean == (0 + 0.25 + 0.25 + 0.5) / 4
+    assert baseline(evidence, bias, "blobs") == 0.5
 
 
 def test_the_arithmetic_rise_equals_a_simulation():

@@ -7,7 +7,7 @@ import pytest
 from support import scores_of
 
 from study.data.packaged import read_table
-from study.running.run import load_run
+from study.running.stored_runs import load_run
 
 TINY = "--quick --repeats 1 --folds 2"
 

@@ -87,7 +87,7 @@ def test_a_worker_with_another_version_of_the_package_is_refused(cluster, here, 
     other = shutil.copytree(
         ROOT / "study", here / "other/study", ignore=shutil.ignore_patterns("__pycache__")
     )
-    with (other / "trial.py").open("a") as file:
+    with (other / "errors.py").open("a") as file:
         file.write("# another commit\n")
     cluster.add_workers(other.parent)
     outcome = cli(f"run --study s.toml --scheduler {cluster.address}")

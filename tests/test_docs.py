@@ -13,7 +13,7 @@ from support import ROOT
 from study.data.limits import LIMITS
 from study.data.packaged import catalog
 from study.learners.registry import LEARNERS
-from study.tuning.remedies import REMEDIES
+from study.protocol.remedies import REMEDIES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

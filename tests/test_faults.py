@@ -130,7 +130,7 @@ def execute_sql(path, statement):
             "is damaged",
         ),
         (lambda path: execute_sql(path, "DELETE FROM documents WHERE name = 'plan'"), "is damaged"),
-        (lambda path: execute_sql(path, "PRAGMA user_version = 2"), "Upgrade study"),
+        (lambda path: execute_sql(path, "PRAGMA user_version = 99"), "Upgrade study"),
     ],
     ids=["overwritten", "cut short", "records garbled", "plan lost", "newer"],
 )

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
 from study.data.packaged import load_packaged
-from study.kernels.forest_sweep import sweep_forest
-from study.learners.forest import plain_votes
+from study.learners.forest.sweep import sweep_forest
+from study.learners.forest.tuning import plain_votes
 
 MASK = 2**64 - 1
 

@@ -11,23 +11,23 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 from support import SMALL, blobs, learner, planned, record_of, trial_on
 
-from study.data.dataset import make_dataset
 from study.data.packaged import load_packaged
 from study.errors import StudyError
-from study.experiments.treatments import make_split
-from study.kernels.ordered_tree import OrderedTree, grow_ordered, ordered_labels
 from study.learners.anomaly import MinorityDetector
 from study.learners.boosting import LogCoshBoosting, log_cosh_objective
 from study.learners.committees import CountedVote
-from study.learners.hard_first import HardFirstForest, hard_first_order
+from study.learners.forest.hard_first import HardFirstForest, hard_first_order
+from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
+from study.learners.forest.vote_forest import VoteForest, WeightedVoteForest
 from study.learners.inspection import inspect_bagging
 from study.learners.naive_bayes import FlooredGaussianNB
+from study.learners.problem import Training
 from study.learners.registry import LEARNERS
-from study.learners.vote_forest import VoteForest, WeightedVoteForest
+from study.model.dataset import make_dataset
+from study.protocol.metrics import METRICS
+from study.protocol.remedies import REMEDIES
+from study.protocol.treatments import make_split
 from study.running.one_trial import make_problem
-from study.tuning.metrics import METRICS
-from study.tuning.problem import Training
-from study.tuning.remedies import REMEDIES
 
 
 def awkward(task):

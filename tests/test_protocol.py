@@ -13,18 +13,18 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 from support import blobs, learner, record_of, trial_on
 
-from study.data.dataset import make_dataset
 from study.data.packaged import catalog, load_packaged, read_table
 from study.errors import StudyError
-from study.experiments.treatments import make_split
-from study.learners.forest import settled
-from study.request import Request, prepare
+from study.learners.forest.tuning import settled
+from study.learners.search import choose
+from study.model.dataset import make_dataset
+from study.protocol.dealing import draw_folds, hold_out
+from study.protocol.metrics import METRICS
+from study.protocol.preprocessing import fit_preprocessor
+from study.protocol.treatments import make_split
 from study.running.one_trial import make_problem, run_trial
-from study.study_file import read_study
-from study.tuning.metrics import METRICS
-from study.tuning.preprocessing import fit_preprocessor
-from study.tuning.search import choose
-from study.tuning.splits import draw_folds, hold_out
+from study.studies.request import Request, prepare
+from study.studies.study_file import read_study
 
 
 def split_of(name, **changes):
@@ -52,9 +52,9 @@ def test_the_fingerprint_ignores_order_names_and_number_types_but_no_cell():
 
 def test_the_papers_plan():
     plan = prepare(Request(*read_study("paper"))).run.plan
-    counts = pd.Series([slot.experiment for slot in plan]).value_counts()
+    counts = pd.Series([cell.experiment for cell in plan]).value_counts()
     assert counts.to_dict() == {"generalisation": 1000, "noise": 400, "imbalance": 400}
-    noisy = {catalog()[slot.dataset].number for slot in plan if slot.experiment == "noise"}
+    noisy = {catalog()[cell.dataset].number for cell in plan if cell.experiment == "noise"}
     assert noisy == set(range(1, 21, 2))
     # With no numeric column, every preprocessing is the same trial.
     vote = {
@@ -85,7 +85,9 @@ def test_a_group_stays_on_one_side_of_every_split(repeat):
 def test_learners_and_preprocessings_share_their_split_and_repeats_do_not():
     noisy = {"treatment": "label-noise", "level": 0.05}
     first = split_of("sonar", **noisy)[1].digest
-    assert split_of("sonar", learner="other", preprocessing="raw", **noisy)[1].digest == first
+    assert (
+        split_of("sonar", learner_digest="other", preprocessing="raw", **noisy)[1].digest == first
+    )
     assert split_of("sonar", repeat=1, **noisy)[1].digest != first
     assert split_of("sonar", seed=1, **noisy)[1].digest != first
 

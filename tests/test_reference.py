@@ -6,11 +6,12 @@ import pytest
 from support import ROOT
 
 from study.learners.learner import Learner
-from study.request import Request, prepare
 from study.running.one_trial import run_trial
-from study.running.run import load_run
-from study.study_file import read_study
-from study.workflow import run_files, versions
+from study.running.run_files import run_files
+from study.running.stored_runs import load_run
+from study.running.versions import versions
+from study.studies.request import Request, prepare
+from study.studies.study_file import read_study
 
 # Breiman (2001), "Random forests", table 2: test errors in percent, training on 90% of the rows.
 BREIMAN = {
@@ -62,15 +63,15 @@ def test_its_tables_regenerate_unchanged_without_fitting(reference, here, cli, m
 def test_cheap_trials_computed_afresh_match_it(reference, fresh):
     """Exactly under the same libraries. Under others, within 0.05: a few test rows."""
     is_same = reference.invocations[-1]["versions"] == versions()
-    slots = [s for s in reference.plan if s.dataset in ("hepatitis", "wine") and s.repeat == 3]
-    assert len(slots) == 22
-    for slot in slots:
-        stored = reference.record(slot)
+    cells = [s for s in reference.plan if s.dataset in ("hepatitis", "wine") and s.repeat == 3]
+    assert len(cells) == 22
+    for cell in cells:
+        stored = reference.record(cell)
         record = run_trial(
-            fresh.run.plan[slot], fresh.run.datasets[slot.dataset], fresh.learners[slot.learner]
+            fresh.run.plan[cell], fresh.run.datasets[cell.dataset], fresh.learners[cell.learner]
         )
         # The SVM's AUC depends on the last digits of exp, which differ between processors.
-        is_exact = is_same and (slot.learner, slot.experiment) != ("svm", "imbalance")
+        is_exact = is_same and (cell.learner, cell.experiment) != ("svm", "imbalance")
         expected = pytest.approx(
             (stored.cv_score, stored.test_score), abs=1e-12 if is_exact else 0.05
         )
@@ -80,10 +81,10 @@ def test_cheap_trials_computed_afresh_match_it(reference, fresh):
 
 @pytest.mark.parametrize("name", BREIMAN)
 def test_forest_errors_are_near_breimans(reference, name):
-    slots = [
+    cells = [
         s
         for s in reference.plan
         if (s.experiment, s.dataset, s.learner) == ("generalisation", name, "rf")
     ]
-    error = 100 * sum(reference.record(slot).test_score for slot in slots) / len(slots)
+    error = 100 * sum(reference.record(cell).test_score for cell in cells) / len(cells)
     assert error == pytest.approx(BREIMAN[name], abs=5)

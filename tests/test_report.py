@@ -6,11 +6,11 @@ import subprocess
 import pytest
 from support import ROOT, computed, planned
 
-from study.data.dataset import make_dataset
 from study.data.packaged import read_table
-from study.reporting.contents import Contents
+from study.model.dataset import make_dataset
 from study.reporting.output import write_report
-from study.workflow import run_files
+from study.reporting.paper.layout import contents_of
+from study.running.run_files import run_files
 
 NAMES = ["<script>alert(1)</script>", "a_b&c%", "x|y", "=1+1", "中文数据", "$\\frac{x$ #~^ 😀 [é]"]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -32,7 +32,7 @@ def named(tmp_path_factory):
     }
     keys = {"learners": list(learners), "learner": learners, "repeats": 2, "protocol": {"folds": 2}}
     run = computed(planned(datasets, title=NAMES[0], **keys))
-    return run, write_report(Contents(run), tmp_path_factory.mktemp("named")).parent
+    return run, write_report(contents_of(run), tmp_path_factory.mktemp("named")).parent
 
 
 def test_names_stay_text_in_csv_and_markdown(named):

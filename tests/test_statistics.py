@@ -16,7 +16,7 @@ from study.analysis.statistics import (
     rank_learners,
     sign_flip_test,
 )
-from study.analysis.units import p_value
+from study.reporting.wording import p_value
 
 
 def enumerated_p(differences):

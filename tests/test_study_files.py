@@ -8,9 +8,9 @@ from support import computed, scores_of
 
 import study
 from study.data.packaged import read_table
-from study.reporting.contents import Contents
-from study.request import Request, prepare
-from study.study_file import read_study, shipped_studies
+from study.reporting.paper.layout import contents_of
+from study.studies.request import Request, prepare
+from study.studies.study_file import read_study, shipped_studies
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_an_estimator_without_scores_is_refused_before_the_run(cli, here, own_st
 def test_every_shipped_study_gives_a_figure_for_each_claim(name):
     dataset = "diabetes" if name == "regression" else "haberman"
     request = Request(*read_study(name), quick=True, datasets=[dataset], protocol={"folds": 2})
-    contents = Contents(computed(prepare(request)))
+    contents = contents_of(computed(prepare(request)))
     assert contents.run.trial_counts()["failed"] == 0
     checks = [
         c for claim in contents.claims for c in claim.checks if c.check.dataset != "skillcraft"
@@ -168,7 +168,7 @@ def test_the_api_raises_one_kind_of_error():
 
 
 def test_estimators_of_one_class_stay_apart_and_a_stored_run_keeps_their_parameters(here):
-    keys = {"repeats": 2, "folds": 2, "jobs": 1, "out": "."}
+    keys = {"repeats": 2, "folds": 2, "jobs": 1, "out": ".", "name": "mine"}
     learners = [KNeighborsClassifier(1), KNeighborsClassifier(25)]
     scores = study.compare("haberman", learners=learners, **keys).scores
     assert scores.groupby("learner").test_score.mean().nunique() == 2

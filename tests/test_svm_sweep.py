@@ -8,9 +8,9 @@ from sklearn.svm import SVC
 from support import learner, record_of
 
 from study.data.packaged import load_packaged
-from study.kernels.svm_sweep import make_dual, solve_pair, sweep_svm
-from study.learners import svm
 from study.learners.registry import LEARNERS
+from study.learners.svm import tuning as svm
+from study.learners.svm.sweep import make_dual, solve_pair, sweep_svm
 
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()
 CAP = 10**7

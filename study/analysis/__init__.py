@@ -1,1 +1,1 @@
-"""Statistics, tables and verdicts from stored records. Nothing here fits a model."""
+"""Numbers only: scores, differences, tests and verdicts. `reporting` finds the words."""

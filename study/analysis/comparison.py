@@ -6,71 +6,52 @@ from functools import cached_property
 import numpy as np
 
 from study.analysis.contrasts import Contrast, baseline, pairwise, ranking
-from study.analysis.results import Results
+from study.analysis.evidence import Evidence
 from study.analysis.statistics import Estimate, Ranking
-from study.analysis.units import Unit
-from study.spec import Arm
-from study.tuning.remedies import REMEDIES
+from study.protocol.measures import Measure
+from study.studies.spec import Arm
 
 
 @dataclass(frozen=True)
 class Comparison:
     """On test scores at the experiment's last level, with preprocessing chosen by CV score."""
 
-    results: Results
+    evidence: Evidence
     experiment: str
     only: tuple[str, ...] = ()  # of its learners
+    by_task: bool = False  # p is adjusted within the binary and within the multiclass datasets
 
     @cached_property
     def datasets(self) -> list[str]:
-        return self.results.datasets(self.experiment)
+        return self.evidence.datasets(self.experiment)
 
     @cached_property
     def learners(self) -> list[str]:
-        return list(self.only) or self.results.learners(self.experiment)
+        return list(self.only) or self.evidence.learners(self.experiment)
 
     @cached_property
     def arms(self) -> list[Arm]:
-        return [self.results.arm(self.experiment, learner) for learner in self.learners]
+        return [self.evidence.arm(self.experiment, learner) for learner in self.learners]
 
     @property
     def labels(self) -> list[str]:
-        return [self.results.label(learner) for learner in self.learners]
+        return [self.evidence.label(learner) for learner in self.learners]
 
     @property
-    def unit(self) -> Unit:
-        return self.results.unit(self.arms[0])
-
-    @property
-    def condition(self) -> str:
-        experiment = self.results.experiment(self.experiment)
-        about = self.results.treatment(self.experiment, experiment.levels[-1:])
-        remedy = REMEDIES[experiment.remedies[0]].label
-        remedied = f" with {remedy}" if experiment.remedies != ("none",) else ""
-        return remedied + (f" when {about}" if about else "")
+    def measure(self) -> Measure:
+        return self.evidence.measure(self.arms[0])
 
     @cached_property
     def scores(self) -> np.ndarray:
         """[dataset, learner]"""
-        return np.column_stack([self.results.means(arm, self.datasets) for arm in self.arms])
-
-    @property
-    def adjusts_by_task(self) -> bool:
-        """So that it gives the same p as the paper's Tables 2 and 3."""
-        run = self.results.run
-        return run.has_papers_form and len(self.arms) == 2 and self.experiment == "generalisation"
-
-    @property
-    def family(self) -> str:
-        within = " within the binary and within the multiclass datasets" * self.adjusts_by_task
-        return f"the number of comparisons{within}"
+        return np.column_stack([self.evidence.means(arm, self.datasets) for arm in self.arms])
 
     @cached_property
     def pairs(self) -> dict[tuple[str, int, int], Estimate]:
-        """Holm-adjusted over `family`."""
-        tasks = ("binary", "multiclass") if self.adjusts_by_task else (None,)
-        families = [self.results.datasets(self.experiment, task) for task in tasks]
-        return {k: v for f in families for k, v in pairwise(self.results, self.arms, f).items()}
+        """Every pair of learners on every dataset, Holm-adjusted."""
+        tasks = ("binary", "multiclass") if self.by_task else (None,)
+        families = [self.evidence.datasets(self.experiment, task) for task in tasks]
+        return {k: v for f in families for k, v in pairwise(self.evidence, self.arms, f).items()}
 
     @property
     def ranked_datasets(self) -> list[str]:
@@ -81,15 +62,15 @@ class Comparison:
 
     @cached_property
     def ranking(self) -> Ranking | None:
-        is_worth_it = len(self.arms) >= 3 and len(self.datasets) >= 2
-        return ranking(self.results, self.arms, self.datasets) if is_worth_it else None
+        is_worth_it = len(self.arms) >= 3 and len(self.evidence.distinct(self.datasets)) >= 2
+        return ranking(self.evidence, self.arms, self.datasets) if is_worth_it else None
 
     def contrast(self, a: int, b: int) -> Contrast:
-        return Contrast(self.results, self.arms[a], self.arms[b])
+        return Contrast(self.evidence, self.arms[a], self.arms[b])
 
     def leader(self, dataset: str) -> int:
         scores = self.scores[self.datasets.index(dataset)]
-        losses = scores if self.unit.lower_is_better else -scores
+        losses = scores if self.measure.lower_is_better else -scores
         return int(np.argmin(np.nan_to_num(losses, nan=np.inf)))
 
     def shown_pairs(self, dataset: str) -> list[tuple[int, int, Estimate]]:
@@ -102,4 +83,4 @@ class Comparison:
         ]
 
     def baseline(self, dataset: str) -> float:
-        return baseline(self.results, self.arms[self.leader(dataset)], dataset)
+        return baseline(self.evidence, self.arms[self.leader(dataset)], dataset)

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
-from study.data.dataset import Array
+from study.model.dataset import Array
 
 ALPHA = 0.05
 FEWEST_PAIRS = 6  # with five, even the most extreme sign-flip p is 2/32

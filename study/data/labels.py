@@ -3,10 +3,10 @@
 import pandas as pd
 
 from study.data.columns import ColumnReader
-from study.data.dataset import Array
 from study.data.limits import require_within
 from study.data.numbers import MISSING_WORDS
 from study.errors import StudyError
+from study.model.dataset import Array
 
 MOST_NUMBERED_CLASSES = 20
 

@@ -9,13 +9,13 @@ from typing import Literal
 import pandas as pd
 
 from study.data.cells import cells_from_frame
-from study.data.dataset import Dataset
 from study.data.openml_cache import Download, entry_path, fetch
 from study.data.own_table import dataset_from_cells
 from study.data.packaged import Entry, as_dataset, catalog, load_packaged, read_table
 from study.data.readers import read_arff, read_file
 from study.data.source import OPENML_PREFIXES, DataSource, is_file
 from study.errors import StudyError, unknown
+from study.model.dataset import Dataset
 
 Origin = Literal["packaged", "openml"]
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from study.data.cells import Cells, as_text
 from study.data.columns import ColumnReader, as_level
-from study.data.dataset import Dataset, make_dataset
 from study.data.labels import check_target, read_target
 from study.data.limits import require_shape, require_within
 from study.data.numbers import MISSING_WORDS
@@ -15,6 +14,7 @@ from study.data.source import DataSource
 from study.data.suspects import gives_away, may_name_subjects, suspicion
 from study.data.twins import check_test_rows
 from study.errors import StudyError, unknown
+from study.model.dataset import Dataset, make_dataset
 
 
 def dataset_from_cells(

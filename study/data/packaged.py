@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from study.data.dataset import Dataset, make_dataset
 from study.errors import unknown
+from study.model.dataset import Dataset, make_dataset
 
 FOLDER = Path(__file__).parent
 

@@ -29,6 +29,8 @@ class DataSource(BaseModel):
     task: Literal["classification", "regression"] = "classification"
     test: str | None = None
     group: str | None = None
+    time: str | None = None  # an empty name stands for the table's one column of dates
+    independent_rows: bool | None = None  # by default, only a packaged table's are taken to be
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()

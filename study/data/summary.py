@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from study.data.dataset import Dataset
 from study.data.twins import repeated_rows
+from study.model.dataset import Dataset
 
 LISTED = 12
 
@@ -33,7 +33,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
     return [lines[0], *(f"  {line}" for line in (*lines[1:], *dataset.notes))]
 
 
-def remarks(dataset: Dataset, test_fraction: float, folds: int) -> list[str]:
+def remarks(dataset: Dataset, test_share: float, folds: int) -> list[str]:
     """What a reader of the scores should know about the data."""
     X, found = np.nan_to_num(dataset.X, nan=np.inf), []
     if repeated := repeated_rows(dataset):
@@ -43,7 +43,7 @@ def remarks(dataset: Dataset, test_fraction: float, folds: int) -> list[str]:
         )
     if dataset.classes:
         counts = dataset.class_counts
-        if rare := int((counts * (1 - test_fraction) < folds).sum()):
+        if rare := int((counts * (1 - test_share) < folds).sum()):
             found.append(
                 f"{rare} class{'es have' if rare > 1 else ' has'} fewer training rows than there "
                 f"are folds (the smallest has {counts.min()} rows in all)."

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
-from study.data.dataset import Array
+from study.model.dataset import Array
 
 ID_NAME = re.compile(
     r"(?i:unnamed: ?\d+|index|level_0|idx|row ?(n(o|um(ber)?)?|names?)?|#|no\.?|nr\.?|序号|编号"

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.stats import fisher_exact
 
-from study.data.dataset import Array, Dataset
 from study.errors import StudyError
+from study.model.dataset import Array, Dataset
 
 CHANCE = 0.001  # of refusing two files that are a random split of one table
 

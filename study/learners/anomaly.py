@@ -8,7 +8,7 @@ from sklearn.ensemble import IsolationForest
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from study.data.dataset import Array
+from study.model.dataset import Array
 
 
 class MinorityDetector(ClassifierMixin, BaseEstimator):

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from study.data.dataset import Array
+from study.model.dataset import Array
 
 
 def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:

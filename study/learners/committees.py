@@ -8,10 +8,10 @@ from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from study.data.dataset import Array
+from study.learners.forest.vote_forest import VoteForest
 from study.learners.naive_bayes import FlooredGaussianNB
-from study.learners.vote_forest import VoteForest
-from study.tuning.splits import draw_folds
+from study.model.dataset import Array
+from study.protocol.dealing import draw_folds
 
 LOGISTIC_STEPS = 1000
 

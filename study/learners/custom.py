@@ -1,22 +1,27 @@
 """Users' own estimators, named as module:Class or handed over as objects."""
 
-import hashlib
 import importlib.util
-import re
 import sys
 from dataclasses import replace
-from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from study.errors import StudyError
-from study.learners.learner import EVERY_TASK, Learner
-from study.trial import digest
-from study.tuning.metrics import CLASSIFICATION
-from study.tuning.search import Params
+from study.learners.learner import EVERY_TASK, Learner, described
+from study.learners.search import Params
+from study.learners.user_code import (
+    code_of,
+    editable_files,
+    file_digest,
+    local_modules,
+    module_digest,
+)
+from study.model.trial import digest
+from study.protocol.metrics import CLASSIFICATION
 
 
 def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Learner:
@@ -24,7 +29,7 @@ def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Lea
     module_name, _, class_name = path.partition(":")
     module_name = module_name.removesuffix(".py")
     try:
-        local = _local_modules(module_name, folder)
+        local = local_modules(module_name, folder)
         kind = getattr(_import(module_name, local, folder), class_name)
         model = kind(**params)
     except Exception as error:  # importing runs the user's code
@@ -39,7 +44,8 @@ def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Lea
         return kind(**own).set_params(**nested)
 
     installed = {} if local else {kind.__module__: module_digest(kind.__module__)}
-    code = digest(installed or {module: _file_digest(file) for module, file in local.items()})
+    files = {module: file_digest(file) for module, file in local.items()}
+    code = digest(files or installed | editable_files([module_name, kind.__module__]))
     learner = _learner(name, model, build, path)
     label = class_name if name == path else name
     return replace(learner, label=label, code=code, installed=installed, folder=folder.resolve())
@@ -52,17 +58,9 @@ def learner_from_object(name: str, model: Any) -> Learner:
     if isinstance(model, type):
         raise StudyError(f"The learner {name} is a class. Pass an object: {model.__name__}().")
     # Its parameters are then part of the protocol, which a stored run holds on to.
-    described = re.sub(r" at 0x\w+", "", " ".join(repr(model).split()))
-    learner = _learner(name, model, build, described)
+    learner = _learner(name, model, build, described(model))
     template = clone(model)
-    modules = {type(part).__module__ for part in (model, *model.get_params().values())}
-    installed = {
-        module: module_digest(module)
-        for module in sorted(modules - {"__main__"})
-        if getattr(sys.modules.get(module), "__file__", None)
-    }
-    # A pickle covers the parameters, and the code of a class defined in a notebook.
-    code = digest([hashlib.sha256(cloudpickle.dumps(template)).hexdigest(), installed])
+    code, installed = code_of(template)
     return replace(learner, code=code, installed=installed)
 
 
@@ -77,24 +75,10 @@ def _learner(name: str, model: Any, build: Any, estimator: str) -> Learner:
     except AttributeError:
         kind = None
     tasks: Any = {"classifier": CLASSIFICATION, "regressor": ("regression",)}.get(kind, EVERY_TASK)
-    return Learner(
-        name, name, f"The estimator {estimator}", build, tasks=tasks, estimator=estimator
-    )
-
-
-def _local_modules(module_name: str, folder: Path) -> dict[str, Path]:
-    """The module and all that it imports from the folder. Empty if it is not there."""
-    finder = ModuleFinder(path=[str(folder)])
-    try:
-        finder.import_hook(module_name)
-    except ImportError:
-        return {}
-    files = {name: getattr(module, "__file__", None) for name, module in finder.modules.items()}
-    return {name: Path(file) for name, file in files.items() if file and not _is_ours(name)}
-
-
-def _is_ours(module_name: str) -> bool:
-    return module_name.partition(".")[0] == "study"
+    # A Pipeline brings its own preprocessing. Others may refuse the negative numbers of z-scores.
+    way = "raw" if isinstance(model, Pipeline) else "scaled"
+    about = f"The estimator {estimator}"
+    return Learner(name, name, about, build, tasks=tasks, preprocessing=way, estimator=estimator)
 
 
 def _import(module_name: str, local: dict[str, Path], folder: Path) -> Any:
@@ -113,14 +97,3 @@ def _import(module_name: str, local: dict[str, Path], folder: Path) -> Any:
     for name in local.keys() & sys.modules.keys():
         cloudpickle.register_pickle_by_value(sys.modules[name])
     return module
-
-
-def _file_digest(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
-def module_digest(module_name: str) -> str:
-    """Tells versions of an installed module apart, by its own file and its package's version."""
-    file = getattr(importlib.import_module(module_name), "__file__", None)
-    version = getattr(sys.modules[module_name.partition(".")[0]], "__version__", "")
-    return digest([str(version), _file_digest(Path(file)) if file else ""])

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from study.data.dataset import Array
+from study.learners.forest.vote_forest import VoteForest
 from study.learners.learner import Inspection
-from study.learners.vote_forest import VoteForest
-from study.tuning.problem import Training
+from study.learners.problem import Training
+from study.model.dataset import Array
 
 DRAWN_DEPTH = 3
 

@@ -1,19 +1,26 @@
 """What a learner is: an estimator, its grid, and how that grid is searched."""
 
+import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from study.data.dataset import Task
-from study.trial import digest
-from study.tuning.metrics import CLASSIFICATION
-from study.tuning.preprocessing import Encoding
-from study.tuning.problem import Problem, Training
-from study.tuning.search import Axes, Fit, Params, Tuned, fit_weighted, grid_search
+from study.learners.problem import Problem, Training
+from study.learners.search import Axes, Fit, Params, Tuned, fit_weighted, grid_search
+from study.model.dataset import Task
+from study.model.trial import digest
+from study.protocol.metrics import CLASSIFICATION
+from study.protocol.preprocessing import Encoding
 
 EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
+
+
+def described(value: Any) -> str:
+    """Its repr, the same from one process to the next."""
+    return re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
 
 
 class Size(NamedTuple):
@@ -61,6 +68,7 @@ class Learner:
     grid: dict[str, Any] = field(default_factory=dict)
     tasks: tuple[Task, ...] = CLASSIFICATION
     encoding: Encoding = "one-hot"
+    preprocessing: str = ""  # the suitable one, if not what its encoding suggests
     tune: Callable[["Learner", Problem], Tuned] = field(default=searched_by(grid_search))
     inspect: Callable[[Any, Training], Inspection] | None = None
     compile: Callable[[], None] | None = None  # set where there is a compiled sweep
@@ -74,16 +82,22 @@ class Learner:
     @property
     def settings(self) -> dict[str, Any]:
         """Its part of the protocol. The grid's order decides ties, so it is kept."""
-        return {
+        settings = {
             "estimator": self.estimator or self.name,
             "params": self.params,
             "grid": [list(axis) for axis in self.grid.items()],
             "encoding": self.encoding,
         }
+        return json.loads(json.dumps(settings, default=described))
 
     @property
     def identity(self) -> str:
         return digest([self.settings, self.code])
+
+    @property
+    def suitable_preprocessing(self) -> str:
+        """Trees, which are the learners that take codes, need none."""
+        return self.preprocessing or ("raw" if self.encoding == "codes" else "standardised")
 
     def make(self, params: Params, regression: bool, seed: int) -> Any:
         model = self.build(regression, **self.params | params)

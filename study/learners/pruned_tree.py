@@ -1,8 +1,8 @@
 """One tree, pruned by cross-validation."""
 
 from study.learners.learner import Learner
-from study.tuning.problem import Problem
-from study.tuning.search import Tuned, grid_search
+from study.learners.problem import Problem
+from study.learners.search import Tuned, grid_search
 
 
 def tune_pruned_tree(learner: Learner, problem: Problem) -> Tuned:

@@ -8,18 +8,19 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from study.data.dataset import Task
-from study.learners import forest, svm
 from study.learners.anomaly import MinorityDetector
 from study.learners.boosting import build_boosted_networks, build_gbdt
 from study.learners.committees import LOGISTIC_STEPS, build_stacking, build_voting
-from study.learners.hard_first import HardFirstForest
+from study.learners.forest import tuning as forest
+from study.learners.forest.hard_first import HardFirstForest
+from study.learners.forest.vote_forest import WeightedVoteForest
 from study.learners.inspection import inspect_bagging, inspect_trees, inspect_weighted_votes
 from study.learners.learner import EVERY_TASK, Learner, costs_like, searched_by
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.pruned_tree import tune_pruned_tree
-from study.learners.vote_forest import WeightedVoteForest
-from study.tuning.search import early_stopping_search, staged_search
+from study.learners.search import early_stopping_search, staged_search
+from study.learners.svm import tuning as svm
+from study.model.dataset import Task
 
 
 def _either(classifier: Any, regressor: Any = None) -> Callable[..., Any]:

@@ -5,27 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from study.analysis.table import Cell, Table
-
-
-def _not_a_formula(value: Any) -> Any:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
-    return value
-
-
-def frame_as_csv(frame: pd.DataFrame) -> str:
-    cells = [[_not_a_formula(value) for value in row] for row in frame.astype(object).to_numpy()]
-    safe = pd.DataFrame(cells, columns=frame.columns, dtype=object)
-    text = safe.rename(columns=_not_a_formula).to_csv(index=False, lineterminator="\n")
-    return text if text.isascii() else "\ufeff" + text  # Excel needs the mark to read UTF-8
+from study.csv_text import frame_as_csv
+from study.reporting.table import Entry, Table
 
 
 def table_as_frame(table: Table) -> pd.DataFrame:
     """Numbers are in the headings' units, and have more digits than the printed table."""
 
-    def value(cell: Cell) -> Any:
+    def value(cell: Entry) -> Any:
         if isinstance(cell.number, float):
             return float(f"{round(cell.number, 12):.8g}") + 0.0
         return cell.text.replace(" − ", " - ") if cell.number is None else cell.number
@@ -44,7 +31,7 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|~$#])", r"\\\1", text)
 
 
-def _markdown_cell(cell: Cell) -> str:
+def _markdown_entry(cell: Entry) -> str:
     text = _markdown_text(cell.text)
     return (f"**{text}**" if cell.bold else text) + "†" * cell.marked
 
@@ -53,7 +40,7 @@ def table_as_markdown(table: Table) -> str:
     lines = [
         [_markdown_text(heading.flat) for heading in table.headings],
         ["--:" if heading.numeric else ":--" for heading in table.headings],
-        *([_markdown_cell(cell) for cell in row] for row in table.rows),
+        *([_markdown_entry(cell) for cell in row] for row in table.rows),
     ]
     grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     notes = [_markdown_text(note) for note in table.footnotes]

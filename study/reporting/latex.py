@@ -6,8 +6,9 @@ from itertools import groupby
 
 from study.analysis.claims import JudgedClaim, confidence_of
 from study.analysis.comparison import Comparison
-from study.analysis.table import Cell, Heading, Table
-from study.analysis.units import ABSENT, p_value
+from study.reporting.phrases import repeat_range
+from study.reporting.table import Entry, Heading, Table
+from study.reporting.wording import ABSENT, notation_of, p_value
 
 ROWS_A_PAGE = 45
 WIDE = 13  # columns, above which titles take two lines
@@ -34,7 +35,7 @@ def escape(text: str) -> str:
     return printable.translate(ESCAPES).replace("--", "-{}-")
 
 
-def _cell(cell: Cell) -> str:
+def _entry(cell: Entry) -> str:
     text = escape(cell.text)
     return (rf"\textbf{{{text}}}" if cell.bold else text) + r"$^\dagger$" * cell.marked
 
@@ -83,7 +84,7 @@ def table_as_latex(table: Table) -> str:
             r"\toprule",
             *_head(table),
             r"\midrule",
-            *(" & ".join(map(_cell, row)) + r" \\" for row in rows),
+            *(" & ".join(map(_entry, row)) + r" \\" for row in rows),
             r"\bottomrule",
             r"\end{tabular}}",
             r"\par\smallskip\parbox{\linewidth}{\footnotesize\raggedright "
@@ -128,11 +129,11 @@ def document(tables: Sequence[Table]) -> str:
 
 
 def macros(comparison: Comparison, claims: Sequence[JudgedClaim], sentences: Sequence[str]) -> str:
-    results = comparison.results
+    evidence = comparison.evidence
     values = {
-        "Datasets": str(len(results.run.datasets)),
-        "Repeats": results.repeats,
-        "Trials": str(results.run.trial_counts()["ok"]),
+        "Datasets": str(len(evidence.run.datasets)),
+        "Repeats": repeat_range(evidence),
+        "Trials": str(evidence.run.trial_counts()["ok"]),
         "Answer": " ".join(sentences),
     }
     for claim in claims:
@@ -140,11 +141,11 @@ def macros(comparison: Comparison, claims: Sequence[JudgedClaim], sentences: Seq
         values[f"{name}Verdict"] = claim.verdict
         for number, judged in enumerate(claim.checks, start=1):
             part = name + f"Part{_spelt(number)}" * (len(claim.checks) > 1)
-            unit, estimate = judged.unit, judged.estimate
+            notation, estimate = notation_of(evidence.measure(judged.check.first)), judged.estimate
             values |= {
                 f"{part}Verdict": judged.verdict,
-                f"{part}Difference": unit.number(estimate.mean, signed=True),
-                f"{part}Interval": unit.interval(estimate),
+                f"{part}Difference": notation.number(estimate.mean, signed=True),
+                f"{part}Interval": notation.interval(estimate),
                 f"{part}Confidence": f"{confidence_of(judged.check):.0%}",
                 f"{part}P": ABSENT if estimate.p is None else p_value(estimate.p),
             }

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from study.analysis import dataset_details as details
-from study.analysis.table import Table
-from study.analysis.units import counted
 from study.data.summary import remarks
 from study.files import replace_files, require_writable, write_files
+from study.model.trial import digest
+from study.reporting import dataset_details as details
 from study.reporting import latex, methods
 from study.reporting.contents import Contents
-from study.reporting.dataset_figures import tuning_figures
+from study.reporting.figures.style import Figure, render
+from study.reporting.figures.tuning import tuning_figures
 from study.reporting.formats import table_as_csv, table_as_markdown
-from study.reporting.style import Figure, render
+from study.reporting.phrases import repeats_text
+from study.reporting.table import Table
+from study.reporting.wording import counted
 from study.running.progress import duration
 
 MOST_LISTED_FAILURES = 20
@@ -50,9 +52,23 @@ def table_files(contents: Contents) -> dict[str, str]:
     }
 
 
+def _stamp(contents: Contents) -> str:
+    """The page carries it, to show which state of the run it was written from."""
+    run = contents.run
+    trials = [(trial.key, run.status(cell)) for cell, trial in run.plan.items()]
+    return digest([trials, run.study.title, table_files(contents)])
+
+
+def has_outdated_report(contents: Contents, out: Path) -> bool:
+    page = out / "reports" / contents.run.name / "index.html"
+    return page.is_file() and _stamp(contents).encode() not in page.read_bytes()
+
+
 def write_tables(contents: Contents, out: Path) -> Path:
+    """Only where no outdated page would stay beside them: see `has_outdated_report`."""
     folder = out / "reports" / contents.run.name
-    write_files(folder, table_files(contents))
+    write = write_files if (folder / "index.html").is_file() else replace_files
+    write(folder, table_files(contents))
     return folder / "tables"
 
 
@@ -81,7 +97,7 @@ def _names(contents: Contents) -> Iterator[str]:
 
 
 def _panels(contents: Contents) -> Iterator[Panel]:
-    for place, name in enumerate(contents.results.datasets(), start=1):
+    for place, name in enumerate(contents.evidence.datasets(), start=1):
         comparison = next((c for c in contents.comparisons.values() if name in c.datasets), None)
         if comparison:
             stem = f"{place:02}-{file_stem(name)[:30]}"
@@ -91,7 +107,7 @@ def _panels(contents: Contents) -> Iterator[Panel]:
                 list(tuning_figures(comparison, name, stem, contents.looks)),
                 details.choices_table(comparison, name),
                 list(details.confusion_tables(comparison, name)),
-                details.trials_table(contents.results, name),
+                details.trials_table(contents.evidence, name),
             )
 
 
@@ -102,7 +118,7 @@ def _data_uri(kind: str, content: bytes) -> str:
 def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    run, results, protocol = contents.run, contents.results, contents.run.study.protocol
+    run, evidence, protocol = contents.run, contents.evidence, contents.run.study.protocol
     environment = Environment(
         loader=PackageLoader("study.reporting"),
         autoescape=True,
@@ -120,8 +136,8 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
         "svg_uri": lambda figure: _data_uri("image/svg+xml", drawings[figure.name]),
         "spans": lambda t: [(g, len(list(m))) for g, m in groupby(h.group for h in t.headings)],
     }
-    datasets = [run.datasets[name] for name in results.datasets()]
-    failures = [(slot, run.record(slot)) for slot in run.plan if run.status(slot) == "failed"]
+    datasets = [run.datasets[name] for name in evidence.datasets()]
+    failures = [(cell, run.record(cell)) for cell in run.plan if run.status(cell) == "failed"]
     return environment.get_template("report.html").render(
         contents=contents,
         run=run,
@@ -129,10 +145,14 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
         panels=panels,
         anchors={panel.name: panel.anchor for panel in panels},
         datasets=datasets,
-        remarks={d.name: remarks(d, protocol.test_fraction, protocol.folds) for d in datasets},
+        remarks={
+            d.name: remarks(d, evidence.resampling(d.name).test_share, protocol.folds)
+            for d in datasets
+        },
         failures=failures[:MOST_LISTED_FAILURES],
-        departures=methods.departures(results) if contents.is_paper else [],
-        methods=methods.methods_paragraph(results),
-        solver_notes=methods.solver_notes(results),
-        bibtex=methods.bibtex(results),
+        repeats=repeats_text(evidence),
+        stamp=_stamp(contents),
+        methods=methods.methods_paragraph(evidence),
+        solver_notes=methods.solver_notes(evidence),
+        bibtex=methods.bibtex(evidence, list(contents.works)),
     )

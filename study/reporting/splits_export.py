@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from study.data.dataset import Dataset
+from study.csv_text import frame_as_csv
 from study.errors import StudyError
-from study.experiments.treatments import Split, make_split
-from study.files import write_files
-from study.reporting.formats import frame_as_csv
+from study.files import replace_files
+from study.model.dataset import Dataset
+from study.protocol.resampling import resampling_of
+from study.protocol.treatments import Split, make_split
 from study.reporting.output import file_stem
-from study.running.run import Run
+from study.studies.run import Run
 
 
 def export_splits(run: Run, out: Path) -> Path:
@@ -20,25 +21,29 @@ def export_splits(run: Run, out: Path) -> Path:
     files = {f"data/{stems[name]}.csv": _data(dataset) for name, dataset in run.datasets.items()}
     splits: dict[tuple[object, ...], tuple[str, str]] = {}
     index = []
-    for slot, trial in run.plan.items():
-        place = slot.dataset, slot.experiment, slot.level, slot.repeat
+    for cell, trial in run.plan.items():
+        place = cell.dataset, cell.experiment, cell.level, cell.variant, cell.repeat, cell.fold
         if place not in splits:
-            dataset = run.datasets[slot.dataset]
+            dataset = run.datasets[cell.dataset]
             split = make_split(dataset, trial)
-            condition = f"{file_stem(slot.experiment)}-{slot.level:g}"
-            name = f"{stems[slot.dataset]}/{condition}-{slot.repeat}.csv"
+            condition = f"{file_stem(cell.experiment)}-{cell.level:g}"
+            if cell.variant:
+                condition += f"-variant{list(run.study.variant).index(cell.variant) + 1}"
+            has_folds = resampling_of(trial.protocol, dataset).folds > 1
+            number = f"{cell.repeat}-{cell.fold}" if has_folds else cell.repeat
+            name = f"{stems[cell.dataset]}/{condition}-{number}.csv"
             files[name], splits[place] = _split(dataset, split), (name, split.digest)
-        record = run.record(slot)
+        record = run.record(cell)
         if record and record.status == "ok" and record.split != splits[place][1]:
             raise StudyError(
                 f"This release no longer draws the splits of the run {run.name!r}. "
                 "Export it with the versions in its manifest.json."
             )
         about = {"params": json.dumps(record.params if record else {}), "key": trial.key}
-        paths = {"data_file": f"data/{stems[slot.dataset]}.csv", "split_file": splits[place][0]}
-        index.append(vars(slot) | paths | about)
+        paths = {"data_file": f"data/{stems[cell.dataset]}.csv", "split_file": splits[place][0]}
+        index.append(vars(cell) | paths | about)
     folder = out / "reports" / run.name / "splits"
-    write_files(folder, files | {"trials.csv": frame_as_csv(pd.DataFrame(index))})
+    replace_files(folder, files | {"trials.csv": frame_as_csv(pd.DataFrame(index))})
     return folder
 
 
@@ -64,8 +69,13 @@ def _split(dataset: Dataset, split: Split) -> str:
         "row": split.train + 1,
         "part": "train",
         "label": _labels(dataset, split.y),
-        "fold": (split.folds + 1).astype(object),
+        "fold": np.where(split.folds >= 0, (split.folds + 1).astype(object), ""),
     }
+    if dataset.time is not None:
+        training["trains"] = [
+            " ".join(str(fold + 1) for fold, rows in split.fold_training.items() if rows[i])
+            for i in range(len(split.train))
+        ]
     if blanked.any():
         training["blanked"] = [" ".join(map(str, np.flatnonzero(row) + 1)) for row in blanked]
     test = {"row": split.test + 1, "part": "test", "label": _labels(dataset, dataset.y[split.test])}

@@ -1,16 +1,14 @@
 """A trial packed with all that it needs, so that a worker needs no shared disk."""
 
-import hashlib
 import sys
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import cloudpickle
 
-import study
-from study.data.dataset import Dataset
-from study.trial import Record, Trial
+from study.model.dataset import Dataset
+from study.model.trial import Record, Trial
+from study.running.versions import library_versions, package_version
 
 
 @dataclass(frozen=True)
@@ -21,23 +19,21 @@ class Job:
     folder: Path | None  # where that code may import from
     installed: dict[str, str]
     package: str | None  # the parent's `package_version`, where the worker is on another machine
+    libraries: dict[str, str]  # the parent's versions
     timeout: float | None
 
 
-@cache
-def package_version() -> str:
-    """The version, and a digest of the source, which differs between two clones' commits."""
-    files = sorted(Path(study.__file__).parent.rglob("*.py"), key=Path.as_posix)
-    source = "".join(file.read_text(encoding="utf-8") for file in files)
-    return f"{study.__version__}+{hashlib.sha256(source.encode()).hexdigest()[:8]}"
-
-
-def mismatch(package: str | None, installed: dict[str, str]) -> str | None:
+def mismatch(
+    package: str | None, installed: dict[str, str], libraries: dict[str, str]
+) -> str | None:
     """Why this process cannot stand in for the parent, if it cannot."""
-    from study.learners.custom import module_digest
+    from study.learners.user_code import module_digest
 
     if package and package != package_version():
         return f"has study {package_version()}, not {package}"
+    for library, found in library_versions().items():
+        if found != libraries[library]:
+            return f"has {library} {found}, not {libraries[library]}"
     for module, expected in installed.items():
         try:
             if module_digest(module) != expected:
@@ -52,6 +48,6 @@ def run_job(job: Job) -> Record:
 
     if job.folder and str(job.folder) not in sys.path:
         sys.path.append(str(job.folder))
-    if reason := mismatch(job.package, job.installed):
+    if reason := mismatch(job.package, job.installed, job.libraries):
         return Record(job.trial.key, 0, error=f"Refused: the worker {reason}.")
     return run_trial(job.trial, job.dataset, cloudpickle.loads(job.learner))

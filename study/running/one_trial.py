@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from study.data.dataset import Array, Dataset
-from study.experiments.treatments import Split, make_split
 from study.learners.learner import Inspection, Learner
-from study.trial import Record, Trial
-from study.tuning.metrics import METRICS
-from study.tuning.problem import Problem
-from study.tuning.remedies import REMEDIES
-from study.tuning.search import respond
+from study.learners.problem import Problem
+from study.learners.search import respond
+from study.model.dataset import Array, Dataset
+from study.model.trial import Record, Trial
+from study.protocol.metrics import METRICS
+from study.protocol.remedies import REMEDIES
+from study.protocol.treatments import Split, make_split
 
 
 def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
@@ -40,16 +40,17 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         X=split.X,
         y=split.y,
         folds=split.folds,
+        fold_training=split.fold_training,
         categorical=dataset.categorical,
         classes=len(dataset.classes),
         positive=dataset.positive,
-        grouped=dataset.groups is not None,
+        independent_rows=dataset.has_independent_rows,
         preprocessing=trial.preprocessing,
-        clip_sd=trial.clip_sd,
+        clip_sd=trial.protocol.clip_sd,
         encoding=learner.encoding,
         remedy=REMEDIES[trial.remedy],
         metric=METRICS[trial.metric],
-        engine=trial.engine,
+        engine=trial.protocol.engine,
         seed=trial.stream("search"),
     )
 
@@ -89,6 +90,8 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         surface=tuned.surface,
         details=tuned.details | seen.details,
         split=split.digest,
+        rows=split.test.tolist(),
+        guess=dataset.best_guess(split.train),
         truth=truth.tolist(),
         predictions=responses[prediction].tolist(),
         scores=responses["score"].tolist() if "score" in responses else [],

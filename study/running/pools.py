@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from study.errors import StudyError
-from study.running.job import Job, mismatch, package_version
-from study.running.worker import Slots, run_on_cluster_worker
-from study.trial import Record
+from study.model.trial import Record
+from study.running.job import Job, mismatch
+from study.running.versions import library_versions, package_version
+from study.running.worker import WorkerProcesses, run_on_cluster_worker
 
 CONNECT_SECONDS = 10
 
@@ -23,12 +24,12 @@ class Pool:
 
 @contextmanager
 def local_pool(jobs: int) -> Iterator[Pool]:
-    slots, threads = Slots(), ThreadPoolExecutor(jobs)
+    processes, threads = WorkerProcesses(), ThreadPoolExecutor(jobs)
     try:
-        yield Pool(lambda job: threads.submit(slots.run, job), lambda: jobs)
+        yield Pool(lambda job: threads.submit(processes.run, job), lambda: jobs)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        slots.close()
+        processes.close()
 
 
 @contextmanager
@@ -53,7 +54,9 @@ def cluster_pool(address: str, installed: dict[str, str]) -> Iterator[Pool]:
 
     with client:
         try:
-            answers = client.run(mismatch, package_version(), installed, on_error="return")
+            answers = client.run(
+                mismatch, package_version(), installed, library_versions(), on_error="return"
+            )
         except Exception as error:  # a worker without the package cannot even load the question
             answers = {"of this cluster": error}
         for worker, answer in answers.items():

@@ -9,7 +9,7 @@ from statistics import fmean
 from rich import progress as rich_progress
 from rich.console import Console
 
-from study.trial import Record
+from study.model.trial import Record
 
 LINE_EVERY_SECONDS = 15
 Kind = tuple[str, str]  # of a trial: its learner and its dataset

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import cloudpickle
 
-from study.data.dataset import Dataset
 from study.learners.learner import Learner, Size
+from study.model.dataset import Dataset
+from study.model.trial import Record, Trial
+from study.protocol.remedies import REMEDIES
+from study.protocol.resampling import resampling_of
 from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
-from study.trial import Record, Trial
-from study.tuning.remedies import REMEDIES
+from study.running.versions import library_versions
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,12 @@ class Pending:
     @property
     def expected_seconds(self) -> float:
         data, trial = self.dataset, self.trial
-        held_out = trial.test_fraction if data.is_test is None else data.is_test.mean()
-        rows = int(len(data.y) * (1 - held_out))
+        rows = int(len(data.y) * resampling_of(trial.protocol, data).training_share)
         remedy, shape = REMEDIES[trial.remedy], (rows, len(data.columns), len(data.classes))
-        size = Size(*shape, trial.folds, trial.engine == "fast", remedy.weighs_classes)
-        return self.learner.cost(self.learner, size) + remedy.seconds * (trial.folds + 1)
+        size = Size(
+            *shape, trial.protocol.folds, trial.protocol.engine == "fast", remedy.weighs_classes
+        )
+        return self.learner.cost(self.learner, size) + remedy.seconds * (trial.protocol.folds + 1)
 
 
 def run_all(
@@ -67,7 +70,8 @@ def run_all(
                 pending = waiting.pop()
                 learner = pending.learner
                 needs = pickled[learner.name], learner.folder, learner.installed, pool.package
-                running[pool.submit(Job(pending.trial, pending.dataset, *needs, timeout))] = pending
+                job = Job(pending.trial, pending.dataset, *needs, library_versions(), timeout)
+                running[pool.submit(job)] = pending
             wait(running, timeout=1, return_when=FIRST_COMPLETED)
             collect()
             progress.show(workers)

@@ -16,9 +16,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from study.errors import StudyError
-from study.trial import Record
+from study.model.trial import Record
 
-FORMAT = 1
+FORMAT = 2
 FILE = "store.sqlite"
 DOCUMENTS = {"study", "datasets", "learners", "plan", "invocations", "scope"}
 SCHEMA = f"""
@@ -38,19 +38,26 @@ class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
+    @property
+    def format(self) -> int:
+        return self._connection.execute("PRAGMA user_version").fetchone()[0]
+
     def _read(self, table: str) -> dict[str, Any]:
         rows = self._connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
         return {name: json.loads(zlib.decompress(body)) for name, body in rows}
 
-    def _write(self, table: str, values: dict[str, Any]) -> None:
+    def _write(self, table: str, values: dict[str, Any], upgrade: bool = False) -> None:
         rows = [(name, _pack(value)) for name, value in values.items()]
         with self._connection:
             self._connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", rows)
+            if upgrade:
+                self._connection.execute(f"PRAGMA user_version = {FORMAT}")
 
     def documents(self) -> dict[str, Any]:
         """All of them, or none if the run was stopped before it had a plan."""
         documents = self._read("documents")
-        if documents and (lost := DOCUMENTS - documents.keys()):
+        has_records = self._connection.execute("SELECT 1 FROM records LIMIT 1").fetchone()
+        if (documents or has_records) and (lost := DOCUMENTS - documents.keys()):
             raise sqlite3.DatabaseError(f"it has lost its {min(lost)}")
         return documents
 
@@ -58,10 +65,20 @@ class Store:
         return {key: Record(**body) for key, body in self._read("records").items()}
 
     def save_documents(self, documents: dict[str, Any]) -> None:
-        self._write("documents", documents)
+        """Writing them all brings an older store to today's format."""
+        self._write("documents", documents, upgrade=documents.keys() == DOCUMENTS)
 
     def save(self, record: Record) -> None:
         self._write("records", {record.key: asdict(record)})
+
+
+def _create(path: Path) -> None:
+    """Under another name first, so that a file without its tables can only mean damage."""
+    draft = path.with_name(f".{FILE}.part")
+    draft.unlink(missing_ok=True)
+    with closing(sqlite3.connect(draft)) as connection:
+        connection.executescript(SCHEMA)
+    draft.replace(path)
 
 
 @contextmanager
@@ -72,6 +89,8 @@ def open_store(folder: Path) -> Iterator[Store]:
         "restore a copy, or start afresh with another --name."
     )
     try:
+        if not path.exists():
+            _create(path)
         with closing(sqlite3.connect(path, timeout=30)) as connection:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
@@ -81,10 +100,11 @@ def open_store(folder: Path) -> Iterator[Store]:
                 )
             if (verdict := connection.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
                 raise StudyError(damaged.format(verdict.splitlines()[-1]))
-            if version != FORMAT:
-                if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-                    raise StudyError(damaged.format("it is some other database"))
-                connection.executescript(SCHEMA)
+            names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            if not names:
+                raise StudyError(damaged.format("it is empty"))
+            if version < 1 or not {"documents", "records"} <= names:
+                raise StudyError(damaged.format("it lacks a run's tables"))
             yield Store(connection)
     except sqlite3.OperationalError as error:
         raise StudyError(

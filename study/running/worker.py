@@ -1,4 +1,4 @@
-"""Each trial runs in a process of its own slot, so a crash or a time-out costs only that trial."""
+"""Each trial runs in a worker process, so a crash or a time-out costs only that trial."""
 
 import ctypes
 import multiprocessing
@@ -12,8 +12,8 @@ from multiprocessing import resource_tracker
 
 from loky import ProcessPoolExecutor
 
+from study.model.trial import Record
 from study.running.job import Job, run_job
-from study.trial import Record
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -23,7 +23,7 @@ WORKER_SETTINGS = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 PR_SET_PDEATHSIG = 1
 
 
-class Slots:
+class WorkerProcesses:
     """One worker process for each thread that calls `run`, replaced when it dies."""
 
     def __init__(self) -> None:
@@ -102,10 +102,10 @@ def _follow_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-_CLUSTER_SLOTS = Slots()
+_CLUSTER_PROCESSES = WorkerProcesses()
 
 
 def run_on_cluster_worker(job: Job) -> Record:
     # Dask's nanny marks its workers as daemons, and a daemon may start no process.
     multiprocessing.current_process().daemon = False
-    return _CLUSTER_SLOTS.run(job)
+    return _CLUSTER_PROCESSES.run(job)

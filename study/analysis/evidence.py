@@ -1,0 +1,237 @@
+"""A run's records, looked up by arm: one side of a comparison."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from study.analysis.same_rows import originals
+from study.model.dataset import Array
+from study.model.trial import Record
+from study.protocol.measures import Measure, measure_of
+from study.protocol.metrics import METRICS
+from study.protocol.resampling import Resampling, resampling_of
+from study.studies.plan import BASELINE
+from study.studies.run import Run
+from study.studies.spec import Arm, Experiment
+
+SplitNumber = tuple[int, int]  # its repeat, and its fold within that
+Records = dict[SplitNumber, Record]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An arm on one dataset, by split."""
+
+    values: dict[SplitNumber, float]
+    records: Records
+    untreated: Records = field(default_factory=dict)  # what a rise is measured from
+    preprocessing: str = ""  # empty where each split chose its own
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(list(self.values.values()))) if self.values else float("nan")
+
+
+class Evidence:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._records: dict[tuple[object, ...], Records] = defaultdict(dict)
+        self._planned: dict[str, dict[str, dict[str, None]]] = {}
+        self._metrics: dict[str, str] = {}
+        self._samples: dict[tuple[Arm, str], Sample] = {}
+        self._repeats: dict[tuple[str, str, str], int] = defaultdict(int)
+        for cell, trial in run.plan.items():
+            self._metrics[cell.experiment] = trial.metric
+            planned = self._planned.setdefault(cell.experiment, {"datasets": {}, "learners": {}})
+            planned["datasets"][cell.dataset] = planned["learners"][cell.learner] = None
+            pairing = cell.experiment, cell.dataset, cell.learner
+            self._repeats[pairing] = max(self._repeats[pairing], cell.repeat + 1)
+            place = cell.experiment, cell.dataset, cell.learner, cell.preprocessing
+            records = self._records[*place, cell.level, cell.remedy, cell.variant]
+            if (record := run.record(cell)) and record.status == "ok":
+                records[cell.repeat, cell.fold] = record
+
+    def repeats(self, datasets: list[str] | None = None) -> tuple[int, int]:
+        """The fewest and the most that are planned. A run that grew in steps can have a range."""
+        counts = [n for (_, name, _), n in self._repeats.items() if name in (datasets or [name])]
+        return min(counts, default=0), max(counts, default=0)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether each experiment's learners all have the same datasets and repeats."""
+        if any(self.everywhere(name) != self.learners(name) for name in self.experiments):
+            return False
+        if self.run.study.repeats != "auto":
+            return len(set(self._repeats.values())) == 1
+        counts = {(experiment, dataset, n) for (experiment, dataset, _), n in self._repeats.items()}
+        return len(counts) == len({count[:2] for count in counts})
+
+    def resampling(self, dataset: str, variant: str = "") -> Resampling:
+        return resampling_of(self.run.study.protocol_of(variant), self.run.datasets[dataset])
+
+    @cached_property
+    def originals(self) -> dict[str, str]:
+        return originals(self.run.datasets[name] for name in self.datasets())
+
+    def distinct(self, datasets: list[str]) -> list[str]:
+        """Of those that hold the same rows, only the first."""
+        first: dict[str, str] = {}
+        for name in datasets:
+            first.setdefault(self.originals[name], name)
+        return list(first.values())
+
+    def everywhere(self, experiment: str) -> list[str]:
+        """The learners that are planned on all of the experiment's datasets."""
+        datasets = self.datasets(experiment)
+        return [
+            learner
+            for learner in self.learners(experiment)
+            if all((experiment, dataset, learner) in self._repeats for dataset in datasets)
+        ]
+
+    @property
+    def experiments(self) -> list[str]:
+        return _in_order(list(self._planned), list(self.run.study.experiments))
+
+    def experiment(self, name: str) -> Experiment:
+        return self.run.study.experiment[name]
+
+    def title(self, experiment: str) -> str:
+        return self.experiment(experiment).title or experiment
+
+    def datasets(self, experiment: str | None = None, task: str | None = None) -> list[str]:
+        """The paper's by their numbers, then any others."""
+        known = self.run.datasets
+        planned = self._planned.get(experiment, {}).get("datasets", {}) if experiment else known
+        chosen = [name for name in known if name in planned and task in (None, known[name].task)]
+        return sorted(chosen, key=lambda name: known[name].number or np.inf)
+
+    def learners(self, experiment: str) -> list[str]:
+        planned = list(self._planned.get(experiment, {}).get("learners", {}))
+        return _in_order(planned, list(self.run.study.learners))
+
+    def label(self, learner: str) -> str:
+        return self.run.learners[learner].label if learner in self.run.learners else learner
+
+    def metric(self, experiment: str) -> str:
+        return self._metrics.get(experiment) or self.experiment(experiment).metric or "error"
+
+    def measure(self, arm: Arm) -> Measure:
+        return measure_of(arm.score, self.metric(arm.experiment))
+
+    def ways(self, experiment: str, learner: str) -> tuple[str, ...]:
+        """The preprocessings that are chosen among."""
+        info = self.run.learners.get(learner)
+        return self.experiment(experiment).ways(info.suitable_preprocessing if info else "raw")
+
+    def arm(self, experiment: str, learner: str, **keys: object) -> Arm:
+        """By default the test score under the first remedy, with preprocessing chosen by CV."""
+        keys = {"remedy": self.experiment(experiment).remedies[0]} | keys
+        return Arm.model_validate({"experiment": experiment, "learner": learner, **keys})
+
+    def means(self, arm: Arm, datasets: list[str]) -> Array:
+        return np.array([self.sample(arm, dataset).mean for dataset in datasets])
+
+    def sample(self, arm: Arm, dataset: str) -> Sample:
+        if (arm, dataset) not in self._samples:
+            self._samples[arm, dataset] = self._sample(arm, dataset, self._way(arm, dataset))
+        return self._samples[arm, dataset]
+
+    def untreated(self, arm: Arm, dataset: str) -> Arm:
+        """What a rise is measured from: level 0, or else generalisation under the same metric."""
+        own = changed(arm, level=0.0, rise=False)
+        is_planned = all(place in self._records for place in self._places(own, dataset, ""))
+        if is_planned or self.metric(arm.experiment) != self.metric(BASELINE):
+            return own
+        return changed(own, experiment=BASELINE)
+
+    def _way(self, arm: Arm, dataset: str) -> str:
+        """The arm's one preprocessing. Empty if each split chooses its own."""
+        ways = [way for learner in arm.learner for way in self.ways(arm.experiment, learner)]
+        if arm.preprocessing == "cv":
+            return ways[0] if len(set(ways)) == 1 else ""
+        if arm.preprocessing not in ("best", "best-cv"):
+            return arm.preprocessing
+        judged = arm
+        if arm.preprocessing == "best-cv":
+            judged = changed(self.untreated(arm, dataset) if arm.rise else arm, score="cv")
+        sign = 1 if self.measure(judged).lower_is_better else -1
+        losses = {way: sign * self._sample(judged, dataset, way).mean for way in ways}
+        return min(_scaled_first(ways), key=lambda way: _comparable(losses[way]))
+
+    def _sample(self, arm: Arm, dataset: str, way: str) -> Sample:
+        records = self._chosen(arm, dataset, way)
+        values, untreated = _values(records, arm.score), {}
+        if arm.rise:
+            untreated = self._chosen(self.untreated(arm, dataset), dataset, way)
+            before = _values(untreated, arm.score)
+            values = {s: value - before[s] for s, value in values.items() if s in before}
+        return Sample(values, records, untreated, way)
+
+    def _places(self, arm: Arm, dataset: str, way: str) -> list[tuple[object, ...]]:
+        level = self.experiment(arm.experiment).levels[-1] if arm.level is None else arm.level
+        return [
+            (arm.experiment, dataset, learner, candidate, level, arm.remedy, arm.variant)
+            for learner in arm.learner
+            for candidate in ([way] if way else _scaled_first(self.ways(arm.experiment, learner)))
+        ]
+
+    def _chosen(self, arm: Arm, dataset: str, way: str) -> Records:
+        """In each split that has all the candidates, the one with the best CV score."""
+        candidates = [self._records.get(place, {}) for place in self._places(arm, dataset, way)]
+        loss = METRICS[self.metric(arm.experiment)].loss
+        return {
+            split: min(
+                (c[split] for c in candidates), key=lambda r: loss(np.array(r.cv_score)).item()
+            )
+            for split in sorted(set.intersection(*map(set, candidates)))
+        }
+
+
+def changed(arm: Arm, **keys: object) -> Arm:
+    return arm.model_copy(update=keys)
+
+
+def _comparable(loss: float) -> float:
+    """Rounding error cannot break a tie, in any unit, and no result comes last."""
+    return np.inf if np.isnan(loss) else float(f"{loss:.12g}")
+
+
+def _scaled_first(ways: Sequence[str]) -> list[str]:
+    """The first wins a tie."""
+    return sorted(ways, key=lambda way: way != "scaled")
+
+
+def _in_order(names: list[str], preferred: list[str]) -> list[str]:
+    return [*(n for n in preferred if n in names), *(n for n in names if n not in preferred)]
+
+
+def _values(records: Records, score: str) -> dict[SplitNumber, float]:
+    if score in ("bias", "variance"):
+        return _bias_or_variance(records, score)
+    own = {"test": "test_score", "cv": "cv_score", "seconds": "seconds"}
+    if score in own:
+        return {split: getattr(record, own[score]) for split, record in records.items()}
+    return {r: record.measures[score] for r, record in records.items() if score in record.measures}
+
+
+def _bias_or_variance(records: Records, score: str) -> dict[SplitNumber, float]:
+    """Under 0-1 loss, on a test set that the repeats share (Domingos, 2000).
+
+    A row's main prediction is its most common one. Bias is how often that is wrong, with a tie
+    counted in part. Variance is how often a repeat departs from it.
+    """
+    if len(records) < 2 or len({tuple(record.truth) for record in records.values()}) > 1:
+        return {}
+    truth = np.array(next(iter(records.values())).truth, int)
+    labels = np.array([record.predictions for record in records.values()], int)
+    votes = np.eye(max(truth.max(), labels.max()) + 1)[labels].sum(axis=0)
+    is_main = votes == votes.max(axis=1, keepdims=True)
+    share, rows = is_main / is_main.sum(axis=1, keepdims=True), np.arange(len(truth))
+    return {
+        split: 1 - float(share[rows, truth if score == "bias" else own].mean())
+        for split, own in zip(records, labels, strict=True)
+    }

@@ -1,0 +1,130 @@
+"""A run, as the Python API hands it back."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from study.reporting.contents import Contents
+from study.reporting.formats import table_as_frame
+from study.reporting.output import has_outdated_report, write_report, write_tables
+from study.reporting.paper.layout import contents_of
+from study.reporting.splits_export import export_splits
+from study.running.run_files import scores_frame
+from study.studies.run import Run
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run and what it found. Scores and differences are fractions, except in `tables`."""
+
+    _run: Run
+    _asked_for: frozenset[str] | None = None  # the keys of the trials that this call asked for
+
+    @cached_property
+    def _contents(self) -> Contents:
+        return contents_of(self._run)
+
+    @property
+    def name(self) -> str:
+        """The run's name, which its folders under results/ and reports/ have."""
+        return self._run.name
+
+    @property
+    def caveat(self) -> str:
+        """How the run falls short of its study, if it is quick, partial or incomplete."""
+        return self._contents.caveat
+
+    @property
+    def findings(self) -> list[str]:
+        """The verdict in sentences, after the caveat if there is one."""
+        return [*filter(None, [self.caveat]), *self._contents.answer]
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """One row a trial, as in scores.csv."""
+        return scores_frame(self._run)
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """First minus second in the main experiment's test score, for each pair and dataset."""
+        main = self._contents.main
+        rows = [
+            (name, main.learners[a], main.learners[b], e.mean, e.low, e.high, e.p, e.significant)
+            for (name, a, b), e in main.pairs.items()
+        ]
+        columns = ["dataset", "first", "second", "difference", "low", "high", "p", "significant"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        """The scorecard, one row for each part of a claim."""
+        contents = self._contents
+        rows = [
+            (
+                claim.number,
+                claim.claim.text,
+                claim.verdict,
+                contents.label_of(part),
+                contents.figure_of(part),
+                part.verdict,
+            )
+            for claim in contents.claims
+            for part in claim.checks
+        ]
+        columns = ["number", "claim", "verdict", "part", "figure", "part_verdict"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The report's tables by name, in the units of their headings."""
+        return {t.name: table_as_frame(t).infer_objects() for t in self._contents.tables}
+
+    @property
+    def status(self) -> pd.DataFrame:
+        """How many trials are done, missing and failed: in all, and then in each experiment."""
+        run = self._run
+        parts = [run] + [
+            replace(run, plan={c: t for c, t in run.plan.items() if c.experiment == name})
+            for name in self._contents.evidence.experiments
+        ]
+        counts = pd.DataFrame([part.trial_counts() for part in parts])
+        counts.index = pd.Index(["all", *self._contents.evidence.experiments])
+        return counts.rename(columns={"ok": "done"})[["done", "missing", "failed"]]
+
+    @property
+    def failures(self) -> dict[str, int]:
+        """Why trials failed and how many did, the most common reason first."""
+        reasons = {
+            trial.key: f"{cell.learner} on {cell.dataset}: {record.error}"
+            for cell, trial in self._run.plan.items()
+            if (record := self._run.record(cell)) and record.error
+            if self._asked_for is None or trial.key in self._asked_for
+        }
+        return dict(Counter(reasons.values()).most_common())
+
+    def report(self, out: str | Path = ".") -> Path:
+        """Write the page, its tables and its figures to reports/RUN under `out`. Gives the page."""
+        return write_report(self._contents, Path(out))
+
+    def has_outdated_report(self, out: str | Path = ".") -> bool:
+        """Whether the page under `out` was written before the run last changed."""
+        return has_outdated_report(self._contents, Path(out))
+
+    def write_tables(self, out: str | Path = ".") -> Path:
+        """Write the tables as CSV, Markdown and LaTeX, and give their folder.
+
+        An outdated page beside them is written anew too.
+        """
+        if self.has_outdated_report(out):
+            return self.report(out).parent / "tables"
+        return write_tables(self._contents, Path(out))
+
+    def export_splits(self, out: str | Path = ".") -> Path:
+        """Write each trial's rows, labels and folds as CSV, and give their folder."""
+        return export_splits(self._run, Path(out))
+
+    def __repr__(self) -> str:
+        return "\n".join(self.findings)

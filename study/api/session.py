@@ -1,0 +1,95 @@
+"""What `compare` and `run_study` share: from a request to a Result."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from study.api.result import Result
+from study.data.summary import what_was_read
+from study.errors import StudyError
+from study.files import require_writable
+from study.running import workflow
+from study.running.naming import checked_name, free_name, quick_name
+from study.studies.request import Prepared, Request, prepare
+
+_COMMAND: ContextVar[str] = ContextVar("command", default="")
+
+
+@contextmanager
+def command_line(command: str) -> Iterator[None]:
+    """Within this, runs record the command as what made them."""
+    token = _COMMAND.set(command)
+    try:
+        yield
+    finally:
+        _COMMAND.reset(token)
+
+
+def listed(given: Any) -> list[Any] | None:
+    """One name or estimator stands for a list of it."""
+    if given is None:
+        return None
+    is_one = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
+
+
+@dataclass(frozen=True)
+class Session:
+    """The keywords that say where and how a request is carried out. None changes a score."""
+
+    function: str
+    out: str | Path | None
+    jobs: int | None
+    scheduler: str | None
+    timeout: float | None
+    verbose: bool
+    dry_run: bool
+    report: bool
+
+    def __post_init__(self) -> None:
+        if not all(limit is None or limit > 0 for limit in (self.jobs, self.timeout)):
+            raise StudyError("jobs and timeout must be above 0.")
+
+    def say(self, text: str) -> None:
+        if self.verbose:
+            print(text)
+
+    def prepare(self, request: Request, describe_packaged: bool) -> Prepared:
+        if request.name is not None:
+            checked_name(request.name)
+        prepared = prepare(replace(request, out=Path(self.out or ".")))
+        for dataset in prepared.run.datasets.values():
+            if describe_packaged or not dataset.doi:
+                self.say("\n".join(what_was_read(dataset)))
+        return prepared
+
+    def carry_out(
+        self, request: Request, prepared: Prepared, add: bool = False, may_rename: bool = False
+    ) -> Result:
+        command = _COMMAND.get() or f"study.{self.function}(...)"
+        bar = self.verbose and sys.stdout.isatty()
+        resources = workflow.Resources(
+            self.jobs, self.scheduler, self.timeout, self.say, bar, command
+        )
+        with TemporaryDirectory() as scratch:
+            out, name = Path(self.out or scratch), prepared.run.name
+            if request.name is None:
+                name = checked_name(quick_name(out, name) if request.quick else name)
+                name = free_name(out, name, prepared.run, self.say) if may_rename else name
+            prepared = replace(prepared, run=replace(prepared.run, name=name))
+            if self.dry_run:
+                return Result(workflow.dry_run(prepared, out, resources, add))
+            if self.report:
+                require_writable(Path(self.out or ".") / "reports" / name)
+            run = workflow.execute(prepared, out, resources, add)
+        result = Result(run, frozenset(trial.key for trial in prepared.run.plan.values()))
+        if self.report:
+            result.report(self.out or ".")
+        elif self.out and result.has_outdated_report(self.out):
+            self.say(f"The report of {name!r} is now out of date. `report` writes it anew.")
+        return result

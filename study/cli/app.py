@@ -1,0 +1,179 @@
+"""Arguments in, one call out, and errors as one clear line. Heavy imports wait until needed."""
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from study import __version__
+from study.cli.options import (
+    DataOptions,
+    OutputOptions,
+    RunOptions,
+    StudyOptions,
+    with_option_groups,
+)
+from study.errors import StudyError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+RunName = Annotated[str | None, Argument(help="By default the study's own run.", metavar="[RUN]")]
+Show = Annotated[bool, Option("--open", help="Show the report in the browser.")]
+
+
+def _commands() -> Any:
+    return import_module("study.cli.commands")
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Compare learners honestly. `python -m study all` replicates the paper."""
+    if version or not context.invoked_subcommand:
+        print(__version__ if version else context.get_help())
+        raise typer.Exit
+
+
+@app.command("all")
+@with_option_groups
+def run_everything(
+    study: StudyOptions, options: RunOptions, output: OutputOptions, show: Show = False
+) -> int:
+    """Data, trials, tables and report: the whole study."""
+    return _commands().run_everything(study, options, output, show)
+
+
+@app.command()
+@with_option_groups
+def run(
+    study: StudyOptions,
+    options: RunOptions,
+    output: OutputOptions,
+    experiments: Annotated[list[str] | None, Argument(help="By default all of them.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count what is missing.")] = False,
+) -> int:
+    """Compute the trials that are missing or failed."""
+    return _commands().run_trials(study, options, output, experiments, dry_run)
+
+
+@app.command()
+@with_option_groups
+def compare(
+    data: Annotated[list[str], Argument(help="Files, packaged names or openml:ID.")],
+    reading: DataOptions,
+    options: RunOptions,
+    output: OutputOptions,
+    metric: Annotated[
+        str | None, Option(help="error, balanced-accuracy, macro-f1, auc, ...")
+    ] = None,
+    experiments: Annotated[str | None, Option(help="More: noise, imbalance, ...")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what was read.")] = False,
+    show: Show = False,
+) -> int:
+    """Compare learners on your own data."""
+    return _commands().compare(
+        reading,
+        options,
+        output,
+        show,
+        data=data,
+        metric=metric,
+        experiments=experiments,
+        dry_run=dry_run,
+    )
+
+
+@app.command()
+@with_option_groups
+def fetch(study: StudyOptions, output: OutputOptions) -> int:
+    """Download the study's datasets from OpenML into data_cache/."""
+    return _commands().fetch(study, output)
+
+
+StudyName = Annotated[
+    str | None, Option("--study", help="Use this study's run when RUN is not given.")
+]
+Quick = Annotated[bool, Option("--quick", help="Use the quick run when RUN is not given.")]
+
+
+@app.command()
+@with_option_groups
+def tables(
+    output: OutputOptions, run: RunName = None, study: StudyName = None, quick: Quick = False
+) -> int:
+    """Write the tables, from stored results alone."""
+    return _commands().tables(_commands().stored(run, study, quick, output), output.out)
+
+
+@app.command()
+@with_option_groups
+def report(
+    output: OutputOptions,
+    run: RunName = None,
+    study: StudyName = None,
+    quick: Quick = False,
+    show: Show = False,
+) -> int:
+    """Write the HTML report, from stored results alone."""
+    return _commands().report(_commands().stored(run, study, quick, output), output.out, show)
+
+
+@app.command()
+@with_option_groups
+def status(
+    output: OutputOptions, run: RunName = None, study: StudyName = None, quick: Quick = False
+) -> int:
+    """Count done, missing and failed trials, with the reasons."""
+    return _commands().status(_commands().stored(run, study, quick, output))
+
+
+@app.command()
+@with_option_groups
+def export(
+    what: Annotated[Literal["splits"], Argument(help="What to export.")],
+    output: OutputOptions,
+    run: RunName = None,
+    study: StudyName = None,
+    quick: Quick = False,
+) -> int:
+    """Write each trial's rows, labels and folds as CSV."""
+    return _commands().export(_commands().stored(run, study, quick, output), output.out)
+
+
+@app.command("list")
+def list_all() -> int:
+    """List the datasets, learners and studies."""
+    return _commands().list_all()
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """The exit status: 0 done, 1 some trial failed, 2 bad input, 130 interrupted."""
+    command = typer.main.get_command(app)
+    try:
+        with command.make_context("python -m study", list(arguments)) as context:
+            return command.invoke(context) or 0
+    except typer.Exit as done:
+        return done.exit_code
+    except KeyboardInterrupt:
+        print("Interrupted. Finished trials are kept: the same command goes on.", file=sys.stderr)
+        return 130
+    except Exception as error:
+        # Typer's usage errors are known by this method: it exports no common class for them.
+        if not (isinstance(error, StudyError) or hasattr(error, "format_message")):
+            raise
+        message = getattr(error, "format_message", error.__str__)()
+        print(f"Error: {' '.join(message.splitlines())}", file=sys.stderr)
+        return 2
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    sys.exit(invoke(sys.argv[1:]))

@@ -1,1 +1,0 @@
-"""Treatments of the training set, and the trials that experiments plan."""

@@ -1,1 +1,0 @@
-"""Compiled code that searches a whole grid at once. It never gives a test score."""

@@ -1,0 +1,1 @@
+"""Random forests, and the compiled code that grows them."""

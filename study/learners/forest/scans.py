@@ -1,0 +1,155 @@
+"""An attribute's best Gini split in a node, found by sorting its rows and trying each cut.
+
+The fold was sorted once, so a node's rows need only be picked out of that order.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from study.learners.compiled.jit import inlined
+from study.learners.compiled.lanes import (
+    WIDTH,
+    any_lane,
+    convert,
+    count_bits,
+    larger,
+    largest,
+    last_lane,
+    load,
+    pointer,
+    running_sum,
+    splat,
+    store,
+    store_nonzero,
+    where,
+)
+from study.learners.forest.splits import Node, Table, Totals, add_class, fraction, no_sums
+
+ONE = np.uint64(1)
+
+
+@inlined
+def _keep_purer(best: Any, totals: Totals, sums: Any, codes: Any, next_codes: Any) -> Any:
+    numerator, denominator = fraction(totals, *sums)
+    purity = where(next_codes > codes, numerator / denominator, 0.0)
+    return larger(purity, best[0]), where(purity > best[0], codes, best[1])
+
+
+@inlined
+def _winner(best: Any, to_beat: float) -> tuple[float, int]:
+    """The purity, and its lowest cut if it wins."""
+    top = largest(best[0])
+    if top <= to_beat:
+        return top, 0
+    return top, -int(largest(where(top <= best[0], 0.0 - convert(best[1], np.float64), -np.inf)))
+
+
+@inlined
+def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
+    """A look in single precision, with far more slack than its rounding needs."""
+    left, left_squares, overlap = sums
+    right, right_squares = (
+        totals.weight - left,
+        (totals.squares - overlap) + (left_squares - overlap),
+    )
+    return any_lane(left_squares * right + right_squares * left > left * right * (purity * 0.9999))
+
+
+@inlined
+def _pack_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
+    """Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps."""
+    positions = pointer(table.positions, attribute * len(table.y))
+    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
+    by_place, tags = pointer(node.by_place, 0), pointer(node.tags, 0)
+    for i in range(totals.rows):
+        by_place[positions[rows[i]]] = (codes[rows[i]] << 16) + tags[i]
+    packed, filled = pointer(node.sorted_codes, 0), 0
+    for t in range(0, len(node.by_place), WIDTH):
+        filled += store_nonzero(packed, filled, load(by_place, t))
+        store(by_place, t, splat(np.int32(0)))
+    store(packed, filled, splat(np.int32(0)))
+
+
+@inlined
+def split_by_packing(
+    table: Table, node: Node, totals: Totals, attribute: int, to_beat: float
+) -> tuple[float, int]:
+    """For small folds. Running sums count two classes at once, in the halves of each lane."""
+    _pack_rows(table, node, totals, attribute)
+    packed, carried = pointer(node.sorted_codes, 0), pointer(node.carried, 0)
+    run_weights, pairs = pointer(node.run_weights, 0), (totals.runs + 1) >> 1
+    best = splat(0.0), splat(np.int32(0))
+    for i in range(0, totals.rows - 1, WIDTH):
+        entries, sums = load(packed, i), no_sums()
+        weights = where((entries & 256) > 0, (entries & 255) << 16, entries & 255)
+        for pair in range(pairs):
+            before = load(carried, pair * WIDTH) & -(i > 0)
+            counts = running_sum(where(((entries >> 9) & 127) == pair, weights, 0)) + before
+            store(carried, pair * WIDTH, last_lane(counts))
+            sums = add_class(sums, counts & 0xFFFF, run_weights[2 * pair])
+            sums = add_class(sums, counts >> 16, run_weights[2 * pair + 1])
+        if _may_beat(to_beat, totals, sums):
+            best = _keep_purer(best, totals, sums, entries >> 16, load(packed, i + 1) >> 16)
+    return _winner(best, to_beat)
+
+
+@inlined
+def _sort_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
+    """Set a bit at each row's place in the fold's order: its rank is the number of bits below."""
+    positions = pointer(table.positions, attribute * len(table.y))
+    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
+    bits, bits_before = pointer(node.bits, 0), pointer(node.bits_before, 0)
+    for t in range(0, len(node.bits), WIDTH):
+        store(bits, t, splat(np.uint64(0)))
+    for i in range(totals.rows):
+        place = np.uint64(positions[rows[i]])
+        bits[place >> 6] |= ONE << (place & np.uint64(63))
+    before = 0
+    for w in range(len(node.bits_before)):
+        bits_before[w] = before
+        before += count_bits(bits[w])
+    tags, sorted_tags = pointer(node.tags, 0), pointer(node.sorted_tags, 0)
+    sorted_codes = pointer(node.sorted_codes, 0)
+    store(sorted_codes, totals.rows, splat(np.int32(0)))  # no cut follows the last row
+    for i in range(totals.rows):
+        place = np.uint64(positions[rows[i]])
+        rank = bits_before[place >> 6] + count_bits(bits[place >> 6] << (~place & np.uint64(63)))
+        sorted_tags[rank - 1], sorted_codes[rank - 1] = tags[i], codes[rows[i]]
+
+
+@inlined
+def _accumulate(node: Node, totals: Totals) -> None:
+    """The sums after each sorted row has moved to the left."""
+    left_weights, run_weights = pointer(node.left_weights, 0), pointer(node.run_weights, 0)
+    running, stride = pointer(node.running, 0), node.running.shape[1]
+    for t in range(0, totals.runs, WIDTH):
+        store(left_weights, t, splat(0))
+    left = left_squares = overlap = 0
+    for i in range(totals.rows):
+        run, weight = node.sorted_tags[i] >> 8, node.sorted_tags[i] & 255
+        left_squares += weight * (2 * left_weights[run] + weight)
+        overlap += weight * run_weights[run]
+        left_weights[run] += weight
+        left += weight
+        running[i], running[stride + i], running[2 * stride + i] = left, left_squares, overlap
+
+
+@inlined
+def split_by_scan(
+    table: Table, node: Node, totals: Totals, attribute: int, to_beat: float
+) -> tuple[float, int]:
+    """For any size."""
+    _sort_rows(table, node, totals, attribute)
+    _accumulate(node, totals)
+    codes, running = pointer(node.sorted_codes, 0), pointer(node.running, 0)
+    stride = node.running.shape[1]
+    best = splat(0.0), splat(np.int32(0))
+    for i in range(0, totals.rows - 1, WIDTH):
+        sums = (
+            convert(load(running, i), np.float64),
+            convert(load(running, stride + i), np.float64),
+            convert(load(running, 2 * stride + i), np.float64),
+        )
+        best = _keep_purer(best, totals, sums, load(codes, i), load(codes, i + 1))
+    return _winner(best, to_beat)

@@ -1,0 +1,68 @@
+"""All that a learner may see while it is tuned. No test row is in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from study.model.dataset import Array
+from study.protocol.metrics import Metric
+from study.protocol.preprocessing import Encoding, Preprocessor, fit_preprocessor
+from study.protocol.remedies import Remedy, balanced_weights
+
+
+@dataclass(frozen=True)
+class Training:
+    """Rows ready to fit on, and the way to bring others into the same form."""
+
+    X: Array
+    y: Array
+    class_weights: Array | None
+    preprocessor: Preprocessor
+    encoding: Encoding
+
+    def transform(self, X: Array) -> Array:
+        return self.preprocessor.encode(self.preprocessor.clean(X), self.encoding)
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Array
+    y: Array
+    folds: Array  # the fold that scores each row, or -1 for none
+    fold_training: dict[int, Array]  # for each fold, a mask of the rows that it trains on
+    categorical: Array
+    classes: int  # 0 in regression
+    positive: int | None
+    independent_rows: bool
+    preprocessing: str
+    clip_sd: float | None
+    encoding: Encoding
+    remedy: Remedy
+    metric: Metric
+    engine: str
+    seed: int
+
+    def training(self, fold: int = -1) -> Training:
+        """A fold's training rows, or by default all."""
+        rows = self.fold_training[fold] if fold >= 0 else slice(None)
+        fitted = fit_preprocessor(self.X[rows], self.categorical, self.preprocessing, self.clip_sd)
+        X, y = self.remedy.resample(
+            fitted.clean(self.X[rows]), self.y[rows], self.categorical, self.seed + fold + 1
+        )
+        weights = balanced_weights(y, self.classes) if self.remedy.weighs_classes else None
+        return Training(fitted.encode(X, self.encoding), y, weights, fitted, self.encoding)
+
+    def each_fold(self) -> Iterator[tuple[Training, Array, int]]:
+        """The training rows, the rows to score, and a seed."""
+        for fold in self.fold_training:
+            training = self.training(fold)
+            yield training, training.transform(self.X[self.folds == fold]), self.seed + fold + 1
+
+    def cv_scores(self, responses: Sequence[Array]) -> Array:
+        """From each fold's responses, as [..., row]."""
+        truths = [self.y[self.folds == fold] for fold in self.fold_training]
+        return self.metric.over_folds(truths, responses, self.positive)
+
+    @property
+    def out_of_bag_is_valid(self) -> bool:
+        """Not where a row's copies, its group or its neighbours in time can be in the bag."""
+        return self.independent_rows and not self.remedy.adds_rows

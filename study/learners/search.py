@@ -1,0 +1,128 @@
+"""The plain scikit-learn searches, and the choice of a winner that every search shares."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from study.learners.problem import Problem, Training
+from study.model.dataset import Array
+from study.protocol.metrics import Response
+
+Params = dict[str, Any]
+Axes = Mapping[str, Sequence[Any]]
+Fit = Callable[[Params, Training, int], Any]
+
+ROUNDS = "n_estimators"
+PATIENCE = 3  # checkpoints without a better CV score
+
+
+@dataclass(frozen=True)
+class Tuned:
+    params: Params
+    cv_score: float
+    surface: dict[str, Any]
+    engine: str = "sklearn"
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def choose(problem: Problem, axes: Axes, scores: Array, **more: Any) -> Tuned:
+    """The best candidate. A tie goes to the earliest value of the first axis, then the next."""
+    scores = np.reshape(scores, [len(values) for values in axes.values()])
+    best = np.unravel_index(np.argmin(problem.metric.loss(scores)), scores.shape)
+    return Tuned(
+        params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
+        cv_score=float(scores[best]),
+        surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": scores.round(6).tolist()},
+        **more,
+    )
+
+
+def candidates(axes: Axes) -> Iterator[Params]:
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def towards(positive: int | None, decision: Array) -> Array:
+    """scikit-learn's decision values speak for the second class."""
+    return decision if positive == 1 else -decision
+
+
+def respond(model: Any, X: Array, response: Response, positive: int | None) -> Array:
+    if response != "score":
+        answer = np.asarray(model.predict(X))
+    elif hasattr(model, "decision_function"):
+        answer = towards(positive, np.asarray(model.decision_function(X)))
+    else:
+        answer = np.asarray(model.predict_proba(X))[:, positive]
+    if answer.size != len(X):
+        raise ValueError(f"The learner gave an array of shape {answer.shape} for {len(X)} rows.")
+    if response == "label" and not np.array_equal(answer, answer.astype(int)):
+        raise ValueError("The learner predicted numbers that are not class labels.")
+    return answer.ravel().astype(int if response == "label" else float)
+
+
+def grid_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
+    wanted = problem.metric.response, problem.positive
+    responses = [
+        np.array([respond(fit(p, training, seed), scored, *wanted) for p in candidates(axes)])
+        for training, scored, seed in problem.each_fold()
+    ]
+    return choose(problem, axes, problem.cv_scores(responses))
+
+
+def _rounds_last(axes: Axes) -> tuple[Axes, list[int]]:
+    return {name: values for name, values in axes.items() if name != ROUNDS}, sorted(axes[ROUNDS])
+
+
+def staged_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
+    """One fit a fold, with every smaller number of rounds read off its staged predictions."""
+    others, rounds = _rounds_last(axes)
+
+    def stages(model: Any, scored: Array) -> list[Array]:
+        if problem.metric.response == "score":
+            staged = [towards(problem.positive, d) for d in model.staged_decision_function(scored)]
+        else:
+            staged = list(model.staged_predict(scored))
+        return [staged[min(count, len(staged)) - 1] for count in rounds]  # boosting may end early
+
+    longest = [params | {ROUNDS: rounds[-1]} for params in candidates(others)]
+    responses = [
+        np.array([stages(fit(params, training, seed), scored) for params in longest])
+        for training, scored, seed in problem.each_fold()
+    ]
+    return choose(problem, {**others, ROUNDS: rounds}, problem.cv_scores(responses))
+
+
+def early_stopping_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
+    """All folds add rounds in step, until the CV score has stopped improving."""
+    others, rounds = _rounds_last(axes)
+    folds = list(problem.each_fold())
+    wanted = problem.metric.response, problem.positive
+    curves = []
+    for params in candidates(others):
+        first = params | {ROUNDS: rounds[0], "warm_start": True}
+        models = [fit(first, training, seed) for training, _, seed in folds]
+        curve: list[Array] = []
+        for count in rounds:
+            responses = []
+            for model, (training, scored, _) in zip(models, folds, strict=True):
+                if count > rounds[0]:
+                    fit_weighted(model.set_params(**{ROUNDS: count}), training)
+                responses.append(respond(model, scored, *wanted))
+            curve.append(problem.cv_scores(responses))
+            if len(curve) - 1 - np.argmin(problem.metric.loss(np.array(curve))) >= PATIENCE:
+                break
+        # A stopped model stays as it is, and the earlier count wins the tie.
+        curves.append(curve + curve[-1:] * (len(rounds) - len(curve)))
+    return choose(problem, {**others, ROUNDS: rounds}, np.array(curves))
+
+
+def fit_weighted(model: Any, training: Training) -> Any:
+    weights = training.class_weights
+    if weights is None:
+        model.fit(training.X, training.y)
+    else:
+        model.fit(training.X, training.y, sample_weight=weights[training.y])
+    return model

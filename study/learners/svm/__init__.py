@@ -1,0 +1,1 @@
+"""The support vector machine, and the compiled code that solves it."""

@@ -1,0 +1,1 @@
+"""Plain data: a dataset, a protocol, a trial and its record."""

@@ -1,0 +1,114 @@
+"""One dataset up close: what was chosen, what was confused, and every trial."""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import log2
+from typing import Any
+
+import numpy as np
+
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import Evidence, changed
+from study.model.trial import Record
+from study.reporting.table import Entry, Table, count_entry, numbers, score_entry, words
+from study.reporting.wording import Notation, level_text, notation_of
+
+SECONDS = Notation("seconds", decimals=1)
+
+
+def setting_text(name: str, value: Any) -> str:
+    if name in ("cost", "gamma") and value > 0 and log2(value).is_integer():
+        return f"2^{log2(value):.0f}"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def on_edge(record: Record) -> list[str]:
+    """The SVM's axes on which the winner is the first or last value."""
+    axes = record.surface["axes"]
+    return [
+        name
+        for name in ("cost", "gamma")
+        if len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
+    ]
+
+
+def choices_table(comparison: Comparison, dataset: str) -> Table:
+    evidence, rows = comparison.evidence, []
+    experiment = evidence.experiment(comparison.experiment)
+    for learner, arm in zip(comparison.learners, comparison.arms, strict=True):
+        ways = evidence.ways(comparison.experiment, learner)
+        for way in (*ways, *experiment.extra_preprocessing.get(learner, ())):
+            records = list(
+                evidence.sample(changed(arm, preprocessing=way), dataset).records.values()
+            )
+            if records:
+                edges = sum(bool(on_edge(record)) for record in records)
+                flag = f"{edges} of {len(records)} winners on the grid's edge" if edges else ""
+                spent = score_entry(SECONDS, sum(record.seconds for record in records))
+                texts = evidence.label(learner), way, _most_common(records), flag
+                rows.append([*map(Entry, texts), spent])
+    headings = [
+        *words("Learner", "Input", "Most common choice (times)", "Flag"),
+        *numbers("Seconds in all"),
+    ]
+    return Table("choices", "Chosen parameters and time spent", headings, rows)
+
+
+def _most_common(records: list[Record]) -> str:
+    parts = []
+    for name in records[0].params:
+        values = Counter(setting_text(name, record.params[name]) for record in records)
+        value, times = values.most_common(1)[0]
+        parts.append(f"{name} {value} ({times})")
+    return ", ".join(parts) or "nothing to tune"
+
+
+def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
+    classes = comparison.evidence.run.datasets[dataset].classes
+    for label, arm in zip(comparison.labels, comparison.arms, strict=True):
+        records = comparison.evidence.sample(arm, dataset).records.values()
+        if not (classes and records):
+            continue
+        counts = np.zeros((len(classes), len(classes)), int)
+        for record in records:
+            np.add.at(counts, (np.array(record.truth), np.array(record.predictions)), 1)
+        brief = len(classes) > 4
+        rows = [
+            [Entry(f"{i + 1}. {name}" if brief else name)]
+            + [Entry(str(n), n, bold=i == j) for j, n in enumerate(counts[i].tolist())]
+            for i, name in enumerate(classes)
+        ]
+        titles = [str(i + 1) for i in range(len(classes))] if brief else classes
+        headings = [*words("True class"), *numbers(*titles, group="Predicted")]
+        yield Table("confusion", f"{label}: test rows, summed over repeats", headings, rows)
+
+
+def trials_table(evidence: Evidence, dataset: str) -> Table:
+    run, rows = evidence.run, []
+    for cell, trial in run.plan.items():
+        if cell.dataset != dataset:
+            continue
+        record, notation = run.record(cell) or Record("", 0, "missing"), notation_of(trial.metric)
+        condition = [cell.preprocessing, level_text(cell.level) if cell.level else "", cell.variant]
+        if cell.remedy != "none":
+            condition.append(cell.remedy)
+        chosen = ", ".join(f"{k} {setting_text(k, v)}" for k, v in record.params.items())
+        rows.append(
+            [
+                *map(Entry, (cell.experiment, evidence.label(cell.learner))),
+                Entry(", ".join(filter(None, condition))),
+                count_entry(cell.repeat),
+                count_entry(cell.fold),
+                score_entry(notation, record.cv_score),
+                score_entry(notation, record.test_score),
+                *map(Entry, (record.error or chosen, trial.key[:10])),
+            ]
+        )
+    headings = [
+        *words("Experiment", "Learner", "Condition"),
+        *numbers("Repeat", "Fold", "CV", "Test"),
+        *words("Chosen", "Key"),
+    ]
+    return Table(
+        "trials", "Errors are in percent. The key finds the row in scores.csv.", headings, rows
+    )

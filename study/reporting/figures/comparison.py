@@ -1,0 +1,162 @@
+"""Figures that compare learners or inputs, dataset by dataset."""
+
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import changed
+from study.analysis.statistics import Ranking
+from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
+from study.reporting.phrases import family
+from study.reporting.wording import notation_of
+
+
+def _rows(axes: Any, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), [short(name) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+
+
+def differences(comparison: Comparison, looks: Looks) -> Figure:
+    notation, labels, learners = (
+        notation_of(comparison.measure),
+        comparison.labels,
+        comparison.learners,
+    )
+    shown = [(d, *pair) for d in comparison.datasets for pair in comparison.shown_pairs(d)]
+
+    def name(dataset: str, a: int, b: int) -> str:
+        pair = f"{short(labels[a], 16)} − {short(labels[b], 16)}"
+        if len(labels) == 2:
+            return short(dataset)
+        return pair if len(comparison.datasets) == 1 else f"{short(dataset, 12)}: {pair}"
+
+    def draw(canvas: Any) -> None:
+        axes = canvas.subplots()
+        _rows(axes, [""] * len(shown))
+        axes.set_yticklabels([name(*row[:3]) for row in shown])
+        axes.axvline(0, color=INK, linewidth=0.8)
+        for row, (_, a, b, estimate) in enumerate(shown):
+            ahead = learners[a if (estimate.mean < 0) == notation.lower_is_better else b]
+            look = looks[ahead] if estimate.mean else {"color": MUTED, "marker": "o"}
+            if estimate.low is not None and estimate.high is not None:
+                ends = np.array([estimate.low, estimate.high]) * notation.factor
+                axes.plot(ends, [row, row], color=look["color"])
+            fill = look["color"] if estimate.significant else "white"
+            axes.plot(estimate.mean * notation.factor, row, markerfacecolor=fill, ms=6, **look)
+        pair = f"{labels[0]} − {labels[1]}," if len(labels) == 2 else "Difference in"
+        axes.set_xlabel(f"{pair} test {notation.difference_title}")
+        keys = {
+            f"{label} ahead": axes.plot([], [], markerfacecolor="white", **looks[learner])[0]
+            for label, learner in zip(labels, learners, strict=True)
+        }
+        legend(canvas, keys)
+
+    caption = (
+        "Mean differences with corrected 95% intervals. A filled marker passes the corrected test "
+        f"after adjusting for {family(comparison)}."
+    )
+    return Figure(
+        f"{comparison.experiment}-differences", caption, draw, (6, 1.2 + 0.2 * len(shown))
+    )
+
+
+def svm_inputs(comparison: Comparison, looks: Looks) -> Figure:
+    evidence, notation, datasets = (
+        comparison.evidence,
+        notation_of(comparison.measure),
+        comparison.datasets,
+    )
+    colour = looks["svm"]["color"]
+    markers = {"raw": ("x", colour), "standardised": ("o", "white"), "scaled": (".", colour)}
+
+    def draw(canvas: Any) -> None:
+        axes, keys, scores = canvas.subplots(), {}, []
+        _rows(axes, datasets)
+        for way, (marker, fill) in markers.items():
+            arm = evidence.arm(comparison.experiment, "svm", preprocessing=way)
+            scores.append(evidence.means(arm, datasets) * notation.factor)
+            look = {"marker": marker, "color": colour, "mfc": fill, "ms": 7, "linestyle": ""}
+            keys[way] = axes.plot(scores[-1], range(len(datasets)), **look)[0]
+        ends = np.min(scores, axis=0), np.max(scores, axis=0)
+        axes.hlines(range(len(datasets)), *ends, color=RULE, linewidth=2, zorder=1)
+        axes.set_xlabel(f"SVM test {notation.title}")
+        legend(canvas, keys)
+
+    caption = "The SVM's mean test score under raw, standardised and scaled input."
+    return Figure("svm-inputs", caption, draw, (6, 1.2 + 0.2 * len(datasets)))
+
+
+def critical_difference(comparison: Comparison, ranking: Ranking, looks: Looks) -> Figure:
+    order, ranks = ranking.order, ranking.mean_ranks
+    bars = ranking.bars() if ranking.friedman_p is not None else []
+
+    def draw(canvas: Any) -> None:
+        widths = [3, max(0.13 * len(bars), 0.2)]
+        axes, side = canvas.subplots(1, 2, sharey=True, width_ratios=widths)
+        _rows(axes, [comparison.labels[i] for i in order])
+        for row, i in enumerate(order):
+            axes.plot([1, ranks[i]], [row, row], color=RULE)
+            axes.plot(ranks[i], row, ms=6, **looks[comparison.learners[i]])
+            axes.annotate(
+                f"{ranks[i]:.2f}", (ranks[i], row), (7, 0), textcoords="offset points", va="center"
+            )
+        axes.set_xlim(1 - 0.03 * len(order), len(order) * 1.08)
+        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.set_xlabel("Mean rank (1 is best)")
+        for column, bar in enumerate(bars):
+            rows = [order.index(i) for i in bar]
+            side.plot([column] * 2, [rows[0], rows[-1]], color=MUTED, linewidth=1.2)
+            side.plot([column] * len(rows), rows, "o", color=INK, ms=3.5)
+        side.set_xlim(-1, max(len(bars), 1))
+        side.set_axis_off()
+
+    caption = "Critical-difference diagram. " + (
+        "Learners with a dot on the same bar do not differ significantly in the Holm-adjusted "
+        "pairwise tests; learners that share no bar do."
+        if ranking.friedman_p is not None
+        else "There are too few datasets to test, so no bars are drawn."
+    )
+    return Figure(f"{comparison.experiment}-ranks", caption, draw, (6.4, 1 + 0.23 * len(order)))
+
+
+def roc_curves(comparison: Comparison, looks: Looks) -> Figure:
+    evidence, datasets = comparison.evidence, comparison.datasets
+    columns = min(len(datasets), 4)
+    rows, rates = ceil(len(datasets) / columns), np.linspace(0, 1, 101)
+
+    def mean_curve(name: str, arm: Any) -> Any:
+        from sklearn.metrics import roc_curve
+
+        positive, curves = evidence.run.datasets[name].positive, []
+        for record in evidence.sample(changed(arm, preprocessing="best-cv"), name).records.values():
+            false, true, _ = roc_curve(record.truth, record.scores, pos_label=positive)
+            curves.append(np.interp(rates, false, true))
+        return np.mean(curves, axis=0) if curves else np.full(len(rates), np.nan)
+
+    def draw(canvas: Any) -> None:
+        panels, keys = canvas.subplots(rows, columns, squeeze=False).ravel(), {}
+        for axes, name in zip(panels, datasets, strict=False):
+            axes.plot([0, 1], [0, 1], color=RULE)
+            for i, arm in enumerate(comparison.arms):
+                look = {
+                    "color": looks[comparison.learners[i]]["color"],
+                    "ls": ("-", "--", ":")[i % 3],
+                }
+                keys[comparison.labels[i]] = axes.plot(
+                    [0, *rates], [0, *mean_curve(name, arm)], **look
+                )[0]
+            axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+            axes.set_title(short(name, 18), fontsize=8.5)
+        for axes in panels[len(datasets) :]:
+            axes.remove()
+        canvas.supxlabel("False positive rate", fontsize=8.5)
+        canvas.supylabel("True positive rate", fontsize=8.5)
+        legend(canvas, keys)
+
+    caption = "ROC curves on the test rows, averaged over the repeats at each false positive rate."
+    size = (max(1.7 * columns, 3.6), max(1.6 * rows + 0.6, 3.2))
+    return Figure(f"{comparison.experiment}-roc", caption, draw, size)

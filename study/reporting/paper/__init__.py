@@ -1,0 +1,1 @@
+"""The layout of the paper that the default study replicates."""

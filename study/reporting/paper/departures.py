@@ -1,0 +1,54 @@
+"""The paper's reference, and where a run departs from it."""
+
+from study.analysis.evidence import Evidence
+
+PAPER_BIBTEX = """@article{huang2012comparison,
+  author  = {Huang, Yan and Zha, Weixiong},
+  title   = {Comparison on Classification Performance between Random Forests
+             and Support Vector Machine},
+  journal = {Software},
+  volume  = {33},
+  number  = {6},
+  pages   = {107--110},
+  year    = {2012}
+}"""
+
+
+def departures(evidence: Evidence) -> list[str]:
+    """Where this run decides what the paper leaves open, or goes another way."""
+    run, protocol = evidence.run, evidence.run.study.protocol
+    found = [
+        "Only the paper's running text was available, without its tables or its list of datasets. "
+        "This replicates its protocol and claims on datasets of our choice, not its cell values.",
+        "The paper does not say how it split its data. Ours is under Methods.",
+        f"Its outlier reduction is read as clipping to the mean ± {protocol.clip_sd:g} SD. Its "
+        "“before” is read as unscaled input, though its SVM package standardises by default.",
+    ]
+    if forest := run.learners.get("rf"):
+        params = forest.settings["params"]
+        found.append(
+            "It picks ntree and nodesize where the out-of-bag error is “low enough and stable”. "
+            "Here "
+            + (
+                f"that is the lowest mean from {params['oob_from']} trees on, "
+                f"and the first count from which the curve stays within "
+                f"{params['oob_tolerance']:g} of its end."
+                if params.get("tuning") == "paper"
+                else "they are cross-validated together with mtry instead."
+            )
+        )
+    found.append(
+        "Trees split a categorical attribute as integer codes, where R's randomForest splits sets "
+        "of levels. The paper gives no Cost and Gamma grid; ours is under Methods."
+    )
+    if "noise" in evidence.experiments:
+        flips = evidence.experiment("noise").noise == "flip"
+        how = "gets another class" if flips else "gets the label of another chosen row"
+        found.append(f"It says that labels are “scrambled”. Here each chosen row {how}.")
+    if "imbalance" in evidence.experiments:
+        imbalance = evidence.experiment("imbalance")
+        found.append(
+            f"Where a dataset's class ratio is above {imbalance.trigger:g}, minority rows are "
+            f"deleted from the training set only, down to a ratio of {imbalance.levels[-1]:g}."
+        )
+    return [*found, "The corrected test, the clean-test rise and the test AUC are our additions."]

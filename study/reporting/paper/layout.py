@@ -1,0 +1,91 @@
+"""The report in the paper's form: its five tables first, and its own test beside ours."""
+
+from study.analysis.claims import JudgedCheck, JudgedClaim
+from study.analysis.comparison import Comparison
+from study.analysis.contrasts import Contrast
+from study.reporting import general_tables as general
+from study.reporting.contents import Block, Contents, Section
+from study.reporting.figures import comparison as figures
+from study.reporting.paper import tables
+from study.reporting.paper.departures import PAPER_BIBTEX, departures
+from study.studies.run import Run
+
+EXPERIMENTS = ("generalisation", "noise", "imbalance")
+
+
+def contents_of(run: Run) -> Contents:
+    """The paper's tables are about classes, so regression gets the general layout."""
+    fits = run.study.layout == "paper" and all(d.classes for d in run.datasets.values())
+    return PaperContents(run) if fits else Contents(run)
+
+
+class PaperContents(Contents):
+    source = "Paper"
+    works = (PAPER_BIBTEX, *Contents.works)
+    own_test = (
+        "The paper's permutation test (p) treats the repeats as independent. But they reuse the "
+        "same rows, so it calls a difference significant about one time in three when there is "
+        "none. The tables show it because the paper uses it. Beside it stands our test (Corr. p), "
+        "and † marks the wins that pass it. Only those show that a learner is better on a dataset."
+    )
+
+    @property
+    def departures(self) -> list[str]:
+        return departures(self.evidence)
+
+    def figure_of(self, judged: JudgedCheck) -> str:
+        check, figure = judged.check, super().figure_of(judged)
+        if check.expect != "no-difference":
+            return figure
+        datasets = self.evidence.datasets(check.first.experiment, check.task)
+        wins = tables.significant_wins(Contrast(self.evidence, check.first, check.second), datasets)
+        return f"{figure}; wins by the paper's test {wins}" if wins else figure
+
+    def _anchors_for(self, claim: JudgedClaim) -> list[str]:
+        check, anchors = claim.checks[0].check, super()._anchors_for(claim)
+        if check.first.learner[0] not in tables.LEARNERS:
+            return anchors
+        if check.first.experiment != "generalisation":
+            return [check.first.experiment, *anchors]
+        by_task = {"binary": "table2", "multiclass": "table3", None: "generalisation"}
+        return ["preprocessing" if check.relative else by_task[check.task], *anchors]
+
+    def _comparison(self, experiment: str) -> Comparison:
+        # Two learners get the same adjusted p as in Tables 2 and 3.
+        by_task = experiment == "generalisation" and len(self.evidence.learners(experiment)) == 2
+        return Comparison(self.evidence, experiment, by_task=by_task)
+
+    def _sections(self) -> list[Section]:
+        sections = self._own_sections()
+        for name, comparison in self.comparisons.items():
+            title = self.evidence.title(name)
+            if name not in EXPERIMENTS:
+                sections.append(self._section(comparison, title))
+            elif set(comparison.learners) != set(tables.LEARNERS):
+                sections.append(self._section(comparison, f"{title}: all learners"))
+        return sections
+
+    def _own_sections(self) -> list[Section]:
+        evidence = self.evidence
+        by_task = [tables.generalisation_table(evidence, "table2", "binary")]
+        by_task.append(tables.generalisation_table(evidence, "table3", "multiclass"))
+        main = Section("generalisation", "Generalisation", list(by_task))
+        noise = Section("noise", "Label noise", [tables.noise_table(evidence)])
+        imbalance = Section("imbalance", "Class imbalance", [tables.imbalance_table(evidence)])
+        sections = [main, noise, imbalance]
+        for section in sections:
+            comparison = self.comparisons.get(section.name)
+            if comparison and set(comparison.learners) == set(tables.LEARNERS):
+                if section is main:
+                    main.blocks.append(figures.differences(comparison, self.looks))
+                    main.folded.append(general.corrected_table(comparison))
+                section.blocks.extend(self._roc(comparison))
+        if "svm" in evidence.learners("generalisation"):
+            blocks: list[Block] = [
+                "The paper's SVM package standardises its input by default, so the paper's "
+                "“before” may have been standardised rather than raw. Both readings are shown.",
+                tables.preprocessing_table(evidence),
+                figures.svm_inputs(self.comparisons["generalisation"], self.looks),
+            ]
+            sections.insert(1, Section("preprocessing", "What “before” means", blocks))
+        return sections

@@ -1,0 +1,263 @@
+"""The paper's tables: the two-learner view of a run."""
+
+import numpy as np
+
+from study.analysis.contrasts import Contrast
+from study.analysis.evidence import Evidence, changed
+from study.analysis.statistics import Estimate
+from study.reporting.table import (
+    Entry,
+    Heading,
+    Table,
+    best_in_bold,
+    count_entry,
+    dataset_entry,
+    numbers,
+    p_entry,
+    score_entry,
+    words,
+)
+from study.reporting.wording import counted, level_text, notation_of, p_phrase, relative
+from study.studies.spec import Arm
+
+LEARNERS = ("rf", "svm")
+KINDS = {"cv": "CV", "test": "Test"}
+TWO_TESTS = (
+    "p is the paper's permutation test over the repeats, which share rows, so it rejects far too "
+    "often. Corr. p is the Nadeau-Bengio corrected t-test on test scores, Holm-adjusted over these "
+    "rows. † marks a win that also passes it."
+)
+
+
+def rf_minus_svm(evidence: Evidence, experiment: str, **keys: object) -> Contrast:
+    first, second = (evidence.arm(experiment, learner, **keys) for learner in LEARNERS)
+    return Contrast(evidence, first, second)
+
+
+def _labels(evidence: Evidence) -> tuple[str, str]:
+    return evidence.label(LEARNERS[0]), evidence.label(LEARNERS[1])
+
+
+def _outcome(contrast: Contrast, name: str, corrected: Estimate | None = None) -> list[Entry]:
+    """The nominal winner and the paper's p, then the corrected p where one is given."""
+    tested, notation = (
+        contrast.permutation(name),
+        notation_of(contrast.evidence.measure(contrast.first)),
+    )
+    agrees = corrected is not None and corrected.significant and corrected.mean * tested.mean > 0
+    winner = Entry(notation.better(tested.mean, *_labels(contrast.evidence)), marked=agrees)
+    return [winner, p_entry(tested), *([p_entry(corrected)] if corrected else [])]
+
+
+def _outcome_headings(group: str, corrected: bool) -> list[Heading]:
+    return [
+        *words("Winner", group=group),
+        *numbers(*("p", "Corr. p")[: 1 + corrected], group=group),
+    ]
+
+
+def significant_wins(contrast: Contrast, datasets: list[str]) -> str:
+    """Each learner's count by the paper's test, as the paper writes it. Empty if untested."""
+    wins = contrast.permutation_wins(datasets)
+    if wins is None or not isinstance(contrast.second, Arm):
+        return ""
+    labels = [contrast.evidence.label(arm.learner[0]) for arm in (contrast.first, contrast.second)]
+    return ", ".join(f"{label} {count}" for label, count in zip(labels, wins, strict=True))
+
+
+def across_note(what: str, contrast: Contrast, datasets: list[str]) -> str:
+    evidence, estimate = contrast.evidence, contrast.across(datasets)
+    if not estimate.pairs:
+        return f"{what}: no results yet."
+    notation, (first, second) = notation_of(evidence.measure(contrast.first)), _labels(evidence)
+    wins, ties, losses = contrast.tally(datasets)
+    text = (
+        f"{what}, across {counted(estimate.pairs, 'dataset')}: {first} − {second} is "
+        f"{notation.difference(estimate)}, {p_phrase(estimate)}. "
+        f"{first} wins {wins}, ties {ties} and loses {losses}."
+    )
+    if counts := significant_wins(contrast, datasets):
+        text += f" Significant wins by the paper's test: {counts}."
+    return text
+
+
+def _table(
+    name: str,
+    caption: str,
+    headings: list[Heading],
+    cells: dict[str, list[Entry]],
+    notes: list[str],
+    counted_on: Contrast,
+) -> Table:
+    """Rows start with the dataset, and end with their number of pairs if any falls short."""
+    evidence = counted_on.evidence
+    pairs = {dataset: counted_on.permutation(dataset).pairs for dataset in cells}
+    short = any(n != evidence.repeats()[1] * evidence.resampling(d).folds for d, n in pairs.items())
+    rows = [
+        [count_entry(evidence.run.datasets[d].number), dataset_entry(d), *row]
+        + [count_entry(pairs[d])] * short
+        for d, row in cells.items()
+    ]
+    headings = [*numbers("No."), *words("Dataset"), *headings, *numbers("Pairs") * short]
+    if not rows:
+        return Table(name, caption, headings, rows, ["This run has no such trials."])
+    has_tests = any(heading.title == "Corr. p" for heading in headings)
+    return Table(name, caption, headings, rows, notes, key=TWO_TESTS * has_tests)
+
+
+def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
+    experiment, labels = "generalisation", _labels(evidence)
+    datasets, by_cv = evidence.datasets(experiment, task), rf_minus_svm(evidence, experiment)
+    corrected, notation = by_cv.on_each(datasets), notation_of(evidence.measure(by_cv.first))
+    headings: list[Heading] = []
+    cells: dict[str, list[Entry]] = {dataset: [] for dataset in datasets}
+    notes = []
+    for score, kind in KINDS.items():
+        contrast = rf_minus_svm(evidence, experiment, score=score, preprocessing="best")
+        titles = [f"{label} {when}" for label in labels for when in ("before", "after")]
+        group, on_test = f"{kind} {notation.title}", score == "test"
+        headings += [*numbers(*titles, group=group), *_outcome_headings(group, on_test)]
+        for dataset, row in cells.items():
+            for learner in LEARNERS:
+                arm = evidence.arm(experiment, learner, score=score)
+                ways = [changed(arm, preprocessing=way) for way in ("raw", "scaled")]
+                row += best_in_bold(notation, [evidence.sample(way, dataset).mean for way in ways])
+            row += _outcome(contrast, dataset, corrected[dataset] if on_test else None)
+        notes.append(across_note(f"{kind} {notation.label}", contrast, datasets))
+    notes += [_relative_note(evidence, score, datasets) for score in KINDS]
+    notes.append("Bold is each learner's better value, and the winner is between those.")
+    if same := [d for d in datasets if evidence.run.datasets[d].categorical.all()]:
+        notes.append(
+            f"No column is numeric, so before and after are the same trials: {', '.join(same)}."
+        )
+    caption = f"Generalisation on the {task} datasets, before and after preprocessing"
+    return _table(name, caption, headings, cells, notes, by_cv)
+
+
+def _relative_note(evidence: Evidence, score: str, datasets: list[str]) -> str:
+    parts = []
+    for learner in LEARNERS:
+        after = evidence.arm("generalisation", learner, score=score, preprocessing="scaled")
+        contrast = Contrast(evidence, after, changed(after, preprocessing="raw"))
+        changes, left_out = contrast.relative_changes(datasets)
+        if len(changes):
+            mean, median = relative(changes.mean()), relative(float(np.median(changes)))
+            skipped = f", leaving out {left_out} with none before" if left_out else ""
+            parts.append(f"{evidence.label(learner)} {mean} (median {median}{skipped})")
+    what = f"{'CV' if score == 'cv' else score} {notation_of(evidence.measure(after)).label}"
+    return f"Mean relative change in {what} from preprocessing: {', '.join(parts) or 'none yet'}."
+
+
+def arithmetic_rise(level: float, error: float, classes: int) -> float:
+    """How far flipped labels raise the error of predictions that do not change at all."""
+    return level * (1 - error * classes / (classes - 1))
+
+
+def noise_table(evidence: Evidence) -> Table:
+    datasets, labels = evidence.datasets("noise"), _labels(evidence)
+    on_cv = rf_minus_svm(evidence, "noise", score="cv", preprocessing="best-cv", rise=True)
+    on_test = rf_minus_svm(evidence, "noise", preprocessing="best-cv", rise=True)
+    corrected = rf_minus_svm(evidence, "noise", rise=True).on_each(datasets)
+    notation, cells = notation_of(evidence.measure(on_cv.first)), {}
+    for name in datasets:
+        cv, test = (
+            [
+                evidence.sample(changed(contrast.first, learner=(learner,)), name)
+                for learner in LEARNERS
+            ]
+            for contrast in (on_cv, on_test)
+        )
+        classes = len(evidence.run.datasets[name].classes)
+        expected = [
+            [
+                arithmetic_rise(
+                    sample.records[r].measures["changed"] / sample.records[r].measures["n_train"],
+                    sample.untreated[r].cv_score or 0,
+                    classes,
+                )
+                for r in sample.values
+                if evidence.metric("noise") == "error"
+            ]
+            for sample in cv
+        ]
+        cells[name] = [
+            *best_in_bold(notation, [sample.mean for sample in cv], signed=True),
+            *_outcome(on_cv, name),
+            *(
+                score_entry(notation, float(np.mean(e)) if e else None, signed=True)
+                for e in expected
+            ),
+            *best_in_bold(notation, [sample.mean for sample in test], signed=True),
+            *_outcome(on_test, name, corrected[name]),
+        ]
+    cv_group, test_group = (
+        f"Rise in {kind} {notation.difference_title}" for kind in ("CV", "clean test")
+    )
+    headings = [
+        *numbers(*labels, group=cv_group),
+        *_outcome_headings(cv_group, False),
+        *numbers(*labels, group="By arithmetic"),
+        *numbers(*labels, group=test_group),
+        *_outcome_headings(test_group, True),
+    ]
+    notes = [
+        across_note(f"Rise in CV {notation.label}", on_cv, datasets),
+        across_note(f"Rise in clean test {notation.label}", on_test, datasets),
+        "Each learner has the preprocessing with its better mean CV score in Tables 2 and 3. "
+        "By arithmetic is the rise in CV error if no prediction changed at all. It is smaller for "
+        "the worse learner, so judge robustness by the clean test set.",
+    ]
+    level = level_text(evidence.experiment("noise").levels[-1])
+    caption = f"The effect of corrupting {level} of the training labels"
+    return _table("table4", caption, headings, cells, notes, on_cv)
+
+
+def imbalance_table(evidence: Evidence) -> Table:
+    datasets, labels = evidence.datasets("imbalance"), _labels(evidence)
+    by_cv = rf_minus_svm(evidence, "imbalance")
+    corrected, notation = by_cv.on_each(datasets), notation_of(evidence.measure(by_cv.first))
+    headings, notes, cells = numbers("Rows deleted"), [], {}
+    for name in datasets:
+        records = evidence.sample(by_cv.first, name).records.values()
+        deleted = [record.measures["changed"] for record in records]
+        cells[name] = [count_entry(round(float(np.mean(deleted))) if deleted else None)]
+    for score, kind in KINDS.items():
+        contrast = rf_minus_svm(evidence, "imbalance", score=score, preprocessing="best-cv")
+        group, on_test = f"{kind} {notation.title}", score == "test"
+        headings += [*numbers(*labels, group=group), *_outcome_headings(group, on_test)]
+        for name, row in cells.items():
+            arms = [changed(contrast.first, learner=(learner,)) for learner in LEARNERS]
+            row += best_in_bold(notation, [evidence.sample(arm, name).mean for arm in arms])
+            row += _outcome(contrast, name, corrected[name] if on_test else None)
+        notes.append(across_note(f"{kind} {notation.label}", contrast, datasets))
+    notes += [
+        "Each learner has the preprocessing with its better mean CV score. The best of many CV "
+        "scores is optimistic, more so for the SVM, which picks among more candidates. Where its "
+        "kernel is nearly flat, the SVM's AUC also depends on the solver's tolerance.",
+    ]
+    return _table("table5", "Class imbalance", headings, cells, notes, by_cv)
+
+
+def preprocessing_table(evidence: Evidence) -> Table:
+    """How much of the SVM's gain depends on what "before" meant."""
+    experiment, ways = "generalisation", ("raw", "standardised", "scaled")
+    arms = [evidence.arm(experiment, "svm", preprocessing=way) for way in ways]
+    datasets, notation = evidence.datasets(experiment), notation_of(evidence.measure(arms[0]))
+    cells = {
+        d: best_in_bold(notation, [evidence.sample(arm, d).mean for arm in arms]) for d in datasets
+    }
+    notes = []
+    for before, arm in zip(ways[:2], arms, strict=False):
+        contrast = Contrast(evidence, arms[2], arm)
+        estimate, changes = contrast.across(datasets), contrast.relative_changes(datasets)[0]
+        if len(changes):
+            notes.append(
+                f"If before means {before}, scaling changes the test {notation.label} by "
+                f"{notation.difference(estimate)}, {p_phrase(estimate)}: "
+                f"{relative(changes.mean())} relative."
+            )
+    headings = numbers(*(way.capitalize() for way in ways), group=f"SVM test {notation.title}")
+    caption = "The SVM under three kinds of input"
+    return _table(
+        "svm-inputs", caption, headings, cells, notes, Contrast(evidence, arms[2], arms[0])
+    )

@@ -1,0 +1,99 @@
+"""A run as the documents of its store, and back."""
+
+from dataclasses import asdict, astuple, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from study.errors import unknown
+from study.model.dataset import Column, Dataset
+from study.model.protocol import Protocol
+from study.model.trial import Cell, Trial
+from study.running.migration import from_format_1, with_scored_rows
+from study.running.store import FILE, Store, open_store
+from study.studies.run import LearnerInfo, Run
+from study.studies.spec import Study
+
+_ARRAYS = ("X", "y", "source_rows", "groups", "is_test", "time")
+
+
+def run_folder(out: Path, name: str) -> Path:
+    return out / "results" / name
+
+
+def run_names(out: Path) -> list[str]:
+    return sorted(path.parent.name for path in (out / "results").glob(f"*/{FILE}"))
+
+
+def find_run(out: Path, name: str) -> Run | None:
+    if not (run_folder(out, name) / FILE).is_file():
+        return None
+    with open_store(run_folder(out, name)) as store:
+        return read_run(store, name)
+
+
+def load_run(out: Path, name: str) -> Run:
+    if name in run_names(out) and (run := find_run(out, name)):
+        return with_scored_rows(run)
+    raise unknown("run", name, [other for other in run_names(out) if other != name])
+
+
+def read_run(store: Store, name: str) -> Run | None:
+    documents = store.documents()
+    if not documents:
+        return None
+    if store.format == 1:
+        documents = from_format_1(documents)
+    return Run(
+        name=name,
+        study=Study.model_validate(documents["study"]),
+        datasets={body["name"]: _dataset(body) for body in documents["datasets"]},
+        learners={key: LearnerInfo(**body) for key, body in documents["learners"].items()},
+        plan={Cell(**cell): _trial(trial) for cell, trial in documents["plan"]},
+        records=store.records(),
+        invocations=tuple(documents["invocations"]),
+        **documents["scope"],
+    )
+
+
+def write_run(store: Store, run: Run) -> None:
+    store.save_documents(
+        {
+            "study": run.study.model_dump(mode="json"),
+            "datasets": [_dataset_body(dataset) for dataset in run.datasets.values()],
+            "learners": {name: asdict(info) for name, info in run.learners.items()},
+            "plan": [[vars(cell), _trial_body(trial)] for cell, trial in run.plan.items()],
+            "invocations": run.invocations,
+            "scope": {key: getattr(run, key) for key in ("quick", "loaded", "covers_study")},
+        }
+    )
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _trial_body(trial: Trial) -> dict[str, Any]:
+    return _fields(trial) | {"protocol": trial.protocol.keyed()}
+
+
+def _trial(body: dict[str, Any]) -> Trial:
+    keys: dict[str, Any] = body | {"protocol": Protocol(**body["protocol"])}
+    return Trial(**keys)
+
+
+def _dataset_body(dataset: Dataset) -> dict[str, Any]:
+    body = _fields(dataset)
+    arrays = {name: body[name].tolist() for name in _ARRAYS if body[name] is not None}
+    return body | arrays | {"columns": [astuple(column) for column in dataset.columns]}
+
+
+def _dataset(body: dict[str, Any]) -> Dataset:
+    arrays = {name: np.array(body[name]) for name in _ARRAYS if body.get(name) is not None}
+    texts = {name: tuple(body[name]) for name in ("classes", "notes")}
+    columns = tuple(
+        Column(n, None if levels is None else tuple(levels)) for n, levels in body["columns"]
+    )
+    keys: dict[str, Any] = {**body, **arrays, **texts, "columns": columns}
+    return Dataset(**keys)

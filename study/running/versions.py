@@ -1,0 +1,43 @@
+"""The code that computes scores. One run's trials must all come from the same."""
+
+import hashlib
+import platform
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import study
+
+LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba", "pandas", "imbalanced-learn", "lightgbm")
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    found = {}
+    for library in LIBRARIES:
+        try:
+            found[library] = version(library)
+        except PackageNotFoundError:
+            found[library] = "absent"
+    return found
+
+
+def versions() -> dict[str, str]:
+    return {"study": study.__version__, "Python": platform.python_version(), **library_versions()}
+
+
+def changed_libraries(expected: Mapping[str, str]) -> list[str]:
+    return [
+        f"{library} was {expected[library]}, and is now {found}"
+        for library, found in library_versions().items()
+        if expected.get(library, found) != found
+    ]
+
+
+@cache
+def package_version() -> str:
+    """The version, and a digest of the source, which differs between two clones' commits."""
+    files = sorted(Path(study.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    return f"{study.__version__}+{hashlib.sha256(source.encode()).hexdigest()[:8]}"

@@ -1,0 +1,144 @@
+"""Carrying out a prepared request: compute what is missing, and keep the run's files current."""
+
+import os
+import platform
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from loky import cpu_count
+
+from study.errors import StudyError
+from study.files import require_writable, write_files
+from study.running.migration import with_scored_rows
+from study.running.naming import obstacles
+from study.running.pools import Pool, cluster_pool, local_pool
+from study.running.progress import duration, showing_progress
+from study.running.run_files import run_files
+from study.running.runner import Pending, run_all
+from study.running.store import Store, open_store, sole_writer
+from study.running.stored_runs import find_run, read_run, run_folder, write_run
+from study.running.versions import versions
+from study.studies.growth import added_to, covers_study
+from study.studies.request import Prepared
+from study.studies.run import Run
+
+
+@dataclass(frozen=True)
+class Resources:
+    """Where and how trials run. None of it changes a score."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    timeout: float | None = None
+    say: Callable[[str], None] = print
+    bar: bool = False
+    command: str = ""
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or cpu_count()
+
+
+def dry_run(prepared: Prepared, out: Path, resources: Resources, add: bool = False) -> Run:
+    run = _with_stored(find_run(out, prepared.run.name), prepared.run, add)
+    resources.say(_outlook(prepared, _pending(prepared, run), resources))
+    return with_scored_rows(run)
+
+
+def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = False) -> Run:
+    """The run then covers what was asked for. With `add`, also what it covered before."""
+    folder = run_folder(out, prepared.run.name)
+    require_writable(folder)
+    with sole_writer(folder), open_store(folder) as store:
+        stored = read_run(store, prepared.run.name)
+        run = _with_stored(stored, prepared.run, add)
+        if stored and (set_aside := _done(stored) - _done(run)):
+            resources.say(
+                f"This leaves out {len(set_aside)} of the run's finished trials. They stay in its "
+                "store, and come back when they are asked for."
+            )
+        work = _pending(prepared, run)
+        resources.say(_outlook(prepared, work, resources))
+        earlier, now = run.invocations, _invocation(resources)
+        run = replace(run, invocations=(*earlier, now) if work else earlier)
+        write_run(store, run)
+        start = time.perf_counter()
+        try:
+            if work:
+                _compute(work, store, resources)
+        finally:
+            now["seconds"] = round(time.perf_counter() - start, 1)
+            store.save_documents({"invocations": run.invocations})
+            run = replace(run, records=store.records())
+            write_files(folder, run_files(run))
+    return with_scored_rows(run)
+
+
+def _done(run: Run) -> set[str]:
+    return {trial.key for cell, trial in run.plan.items() if run.status(cell) == "ok"}
+
+
+def _with_stored(stored: Run | None, new: Run, add: bool) -> Run:
+    if stored:
+        if found := obstacles(stored, new):
+            raise StudyError(
+                f"The run {stored.name!r} was made with other settings: {found}. "
+                "Use --name to start another run."
+            )
+        new = replace(new, records=stored.records, invocations=stored.invocations)
+        new = added_to(stored, new) if add else new
+    return replace(new, covers_study=covers_study(new))
+
+
+def _pending(prepared: Prepared, run: Run) -> list[Pending]:
+    by_key = {
+        trial.key: Pending(trial, run.datasets[cell.dataset], prepared.learners[cell.learner])
+        for cell, trial in prepared.run.plan.items()
+        if run.status(cell) != "ok"
+    }
+    return list(by_key.values())
+
+
+def _outlook(prepared: Prepared, work: list[Pending], resources: Resources) -> str:
+    planned = len({trial.key for trial in prepared.run.plan.values()})
+    counts = f"Run {prepared.run.name!r}: {planned} trials, {len(work)} to compute"
+    if not work:
+        return f"{counts}."
+    seconds = [pending.expected_seconds for pending in work]
+    if resources.scheduler:
+        return f"{counts}, roughly {duration(sum(seconds))} of one worker's time."
+    workers = min(resources.workers, len(work))
+    expected = duration(max(sum(seconds) / workers, *seconds) + 3)
+    return f"{counts}, roughly {expected} on {workers} worker{'s' * (workers > 1)}."
+
+
+def _compute(work: list[Pending], store: Store, resources: Resources) -> None:
+    pool: AbstractContextManager[Pool]
+    if resources.scheduler:
+        installed = {k: v for pending in work for k, v in pending.learner.installed.items()}
+        pool = cluster_pool(resources.scheduler, installed)
+    else:
+        # Compiled here once, so that every worker finds it in the cache.
+        for compile_sweep in {p.learner.compile for p in work if p.trial.protocol.engine == "fast"}:
+            if compile_sweep:
+                compile_sweep()
+        pool = local_pool(resources.workers)
+    expected = [(pending.kind, pending.expected_seconds) for pending in work]
+    with pool as workers, showing_progress(expected, resources.say, resources.bar) as progress:
+        run_all(work, workers, resources.timeout, store.save, progress)
+
+
+def _invocation(resources: Resources) -> dict[str, Any]:
+    return {
+        "command": resources.command,
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "seconds": None,
+        "workers": "cluster" if resources.scheduler else resources.workers,
+        "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+        "versions": versions(),
+    }

@@ -1,0 +1,1 @@
+"""What a study is, and the plan of trials that it comes to."""

@@ -1,0 +1,115 @@
+"""The trials of a study: a pure function of the study, its datasets and its learners."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+from study.learners.learner import Learner
+from study.model.dataset import Dataset
+from study.model.protocol import Protocol
+from study.model.trial import Cell, Plan, Trial
+from study.protocol.metrics import METRICS
+from study.protocol.resampling import Resampling, resampling_of
+from study.protocol.treatments import TREATMENTS
+from study.studies.spec import Study
+
+BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
+
+
+def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]) -> Iterator[Cell]:
+    """`suitable` gives each learner's suitable preprocessing."""
+    for variant, name, dataset in product(["", *study.variant], study.experiments, datasets):
+        experiment = study.experiment[name]
+        if not _takes(study, name, dataset):
+            continue
+        splits = _splits(study, name, variant, dataset)
+        for learner in filter(experiment.takes_learner, study.learners):
+            levels = experiment.levels
+            if _needs_own_baseline(study, name, dataset, learner):
+                levels = (0.0, *levels)
+            ways = [
+                *experiment.ways(suitable.get(learner, "raw")),
+                *experiment.extra_preprocessing.get(learner, ()),
+            ]
+            for way, level, remedy, (repeat, fold) in product(
+                ways, levels, experiment.remedies, splits
+            ):
+                treatment = experiment.treatment if level else "none"
+                condition = way, treatment, level, remedy
+                yield Cell(name, dataset.name, repeat, learner, *condition, variant, fold)
+
+
+def _takes(study: Study, name: str, dataset: Dataset) -> bool:
+    experiment = study.experiment[name]
+    suits_task = dataset.task in TREATMENTS[experiment.treatment].tasks
+    return suits_task and experiment.takes_dataset(dataset.name)
+
+
+def _needs_own_baseline(study: Study, name: str, dataset: Dataset, learner: str) -> bool:
+    """Whether a rise is wanted, and no untreated trial is otherwise tuned and scored alike."""
+    experiment = study.experiment[name]
+    is_claimed = any(arm.rise and arm.experiment == name for arm in study.arms)
+    if 0 in experiment.levels or not (TREATMENTS[experiment.treatment].damages or is_claimed):
+        return False
+    plain = study.experiment[BASELINE]
+    return not (
+        _takes(study, BASELINE, dataset)
+        and plain.takes_learner(learner)
+        and plain.treatment == "none"
+        and study.metric_on(dataset, BASELINE) == study.metric_on(dataset, name)
+        and set(experiment.preprocessing) == set(plain.preprocessing)
+        and set(experiment.remedies) <= set(plain.remedies)
+    )
+
+
+def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tuple[int, int]]:
+    """Each repeat and outer fold."""
+    resampling = resampling_of(study.protocol_of(variant), dataset)
+    if TREATMENTS[study.experiment[name].treatment].one_test_set:
+        repeats = Resampling.usual_repeats if study.repeats == "auto" else study.repeats
+        return [(repeat, resampling.folds - 1) for repeat in range(repeats)]
+    repeats = resampling.default_repeats if study.repeats == "auto" else study.repeats
+    splits = [
+        s for s in product(range(repeats), range(resampling.folds)) if resampling.can_learn(*s)
+    ]
+    needs_both_classes = METRICS[study.metric_on(dataset, name)].tasks == ("binary",)
+    if needs_both_classes and resampling.folds > 1:
+        return [s for s in splits if np.ptp(dataset.y[resampling.split(*s)[1]]) > 0]
+    return splits
+
+
+def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, Learner]) -> Plan:
+    named = {dataset.name: dataset for dataset in datasets}
+    digests = {name: learner.identity for name, learner in learners.items()}
+    suitable = {name: learner.suitable_preprocessing for name, learner in learners.items()}
+    protocols: dict[tuple[str, ...], Protocol] = {}
+    plan = {}
+    for cell in cells(study, datasets, suitable):
+        dataset, experiment = named[cell.dataset], study.experiment[cell.experiment]
+        place = cell.variant, cell.experiment, cell.dataset, cell.learner
+        if place not in protocols:
+            protocols[place] = _protocol(study, cell, dataset, learners[cell.learner])
+        options = TREATMENTS[cell.treatment].options
+        plan[cell] = Trial(
+            fingerprint=dataset.fingerprint,
+            protocol=protocols[place],
+            repeat=cell.repeat,
+            fold=cell.fold,
+            treatment=cell.treatment,
+            level=cell.level,
+            treatment_options={name: getattr(experiment, name) for name in options},
+            preprocessing="raw" if dataset.categorical.all() else cell.preprocessing,
+            remedy=cell.remedy,
+            learner_digest=digests[cell.learner],
+        )
+    return plan
+
+
+def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:
+    protocol = resampling_of(study.protocol_of(cell.variant), dataset).trial_protocol
+    settled = {
+        "metric": study.metric_on(dataset, cell.experiment),
+        "engine": protocol.engine if learner.compile else "sklearn",
+    }
+    return protocol.model_copy(update=settled)

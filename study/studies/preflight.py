@@ -1,0 +1,161 @@
+"""Refusals that come before the run, so that no trial fails for a reason known in advance."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from sklearn.utils.validation import has_fit_parameter
+
+from study.data.packaged import catalog
+from study.errors import StudyError, unknown
+from study.learners.learner import Learner
+from study.learners.registry import LEARNERS
+from study.model.dataset import Dataset
+from study.model.trial import Plan, Trial
+from study.protocol.measures import MEASURES, measure_of
+from study.protocol.metrics import METRICS
+from study.protocol.remedies import REMEDIES, check_smote
+from study.protocol.treatments import TREATMENTS, Split, make_split
+from study.studies.resolve import example_of
+from study.studies.spec import Study
+
+SCORES = ("test", "cv", *MEASURES)
+
+
+def check_names(study: Study, datasets: Sequence[str] | None) -> None:
+    """A misspelt name must not quietly plan less. `datasets` is None if not all were loaded."""
+    learners = [*LEARNERS, *study.learner]
+
+    def expect(key: str, kind: str, names: Sequence[str] | None, known: Sequence[str]) -> None:
+        for name in names or ():
+            if name not in known:
+                raise StudyError(f"{key}: {unknown(kind, name, known)}")
+
+    for name, spec in study.learner.items():
+        if not (spec.estimator or spec.base or name in study.learners):
+            expect(f"learner.{name}", "learner", [name], [*LEARNERS])
+    for name in study.experiments:
+        experiment, key = study.experiment[name], f"experiment.{name}"
+        expect(f"{key}.learners", "learner", experiment.learners, learners)
+        expect(f"{key}.extra_preprocessing", "learner", [*experiment.extra_preprocessing], learners)
+        if datasets is not None:
+            named = [*(experiment.datasets or ()), *experiment.skip_datasets]
+            expect(key, "dataset", named, [*dict.fromkeys([*datasets, *catalog()])])
+        needs_baseline = TREATMENTS[experiment.treatment].damages and all(experiment.levels)
+        if needs_baseline and "generalisation" not in study.experiments:
+            raise StudyError(f"{key} needs a baseline: add level 0, or run generalisation too.")
+    for number, claim in enumerate(study.claims, start=1):
+        if datasets is not None:
+            named = [check.dataset for check in claim.checks if check.dataset]
+            expect(f"claims[{number}]", "dataset", named, [*dict.fromkeys([*datasets, *catalog()])])
+        for arm in (arm for check in claim.checks for arm in check.arms):
+            expect(f"claims[{number}]", "learner", arm.learner, learners)
+            expect(f"claims[{number}]", "experiment", [arm.experiment], [*study.experiment])
+            expect(f"claims[{number}]", "score", [arm.score], SCORES)
+            expect(
+                f"claims[{number}]",
+                "variant",
+                [arm.variant] if arm.variant else [],
+                [*study.variant],
+            )
+
+
+def check_claims(study: Study, dataset: Dataset) -> None:
+    """The two sides of a check must measure the same thing."""
+    for number, claim in enumerate(study.claims, start=1):
+        for check in claim.checks:
+            sides = [
+                measure_of(a.score, study.metric_on(dataset, a.experiment)) for a in check.arms
+            ]
+            if sides[0].quantity != sides[-1].quantity:
+                raise StudyError(
+                    f"claims[{number}] sets {sides[0].label} against {sides[-1].label}, which "
+                    "cannot be subtracted. Give both sides the same score."
+                )
+
+
+def check_datasets(study: Study, datasets: Sequence[Dataset]) -> None:
+    if len({bool(dataset.classes) for dataset in datasets}) > 1:
+        raise StudyError("A study takes classification or regression datasets, not both.")
+    protocols = [study.protocol_of(variant) for variant in ("", *study.variant)]
+    for dataset in datasets:
+        has_order = dataset.time is not None or dataset.is_test is not None
+        if not has_order and any(protocol.resampling == "time" for protocol in protocols):
+            raise StudyError(f"{dataset.name} has no time to go forward in. Name it with --time.")
+        _check_classes_span_groups(dataset)
+
+
+def _check_classes_span_groups(dataset: Dataset) -> None:
+    if dataset.groups is None or dataset.is_test is not None:
+        return
+    for code, label in enumerate(dataset.classes):
+        if len(np.unique(dataset.groups[dataset.y == code])) == 1:
+            raise StudyError(
+                f"{dataset.name}: all rows of the class {label!r} are in one group, so that class "
+                "cannot be both learned and tested. Add rows of it from other groups, merge it "
+                f"with another class, or remove it. {dataset.units_note}".strip()
+            )
+
+
+def check_plan(plan: Plan, datasets: Sequence[Dataset], learners: Mapping[str, Learner]) -> None:
+    named = {dataset.name: dataset for dataset in datasets}
+    pairings = {(s.dataset, s.learner, t.metric, t.remedy): t for s, t in plan.items()}
+    for (dataset, learner, *_), trial in pairings.items():
+        _check_pairing(named[dataset], learners[learner], trial)
+    splits = {
+        (c.dataset, c.experiment, c.variant, c.repeat, c.fold, c.level, c.remedy): trial
+        for c, trial in plan.items()
+    }
+    for (dataset, *_), trial in splits.items():
+        _check_split(named[dataset], trial, make_split(named[dataset], trial))
+
+
+def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
+    metric, is_what = METRICS[trial.metric], f"{dataset.name} is {dataset.task}"
+    if dataset.task not in metric.tasks:
+        fitting = ", ".join(name for name, m in METRICS.items() if dataset.task in m.tasks)
+        raise StudyError(f"{is_what}, so {metric.name} cannot score it. Use one of {fitting}.")
+    if dataset.task not in learner.tasks:
+        tasks = " and ".join(learner.tasks)
+        raise StudyError(f"{is_what}, and the learner {learner.name} takes only {tasks} data.")
+    if trial.remedy != "none" and not dataset.classes:
+        raise StudyError(f"{is_what}, and the remedy {trial.remedy} needs classes.")
+    model = example_of(learner, regression=not dataset.classes)
+    can_score = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
+    if metric.response == "score" and not can_score:
+        raise StudyError(
+            f"The learner {learner.name} has neither decision_function nor predict_proba, "
+            f"so it cannot give the score that {metric.label} needs."
+        )
+    if REMEDIES[trial.remedy].weighs_classes and not has_fit_parameter(model, "sample_weight"):
+        raise StudyError(f"The learner {learner.name} takes no sample_weight for class-weights.")
+
+
+def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
+    name, wanted = dataset.name, trial.protocol.folds
+    if len(split.train) < wanted and dataset.time is None:
+        raise StudyError(
+            f"{name} has {len(split.train)} training rows, fewer than the {wanted} folds. "
+            "Give it more rows, or lower --folds."
+        )
+    can_tune = bool(split.fold_training) and all(m.any() for m in split.fold_training.values())
+    if not (can_tune and len(split.test)):
+        raise StudyError(f"{name} has too few groups to split: it needs at least three.")
+    if not dataset.classes:
+        return
+    for rows in split.fold_training.values():
+        training = split.y[rows]
+        if len(np.unique(training)) < 2:
+            raise StudyError(
+                f"{name}: a training fold would hold one class only. "
+                "Two classes need at least three rows each, in three groups if rows are grouped."
+            )
+        if trial.remedy == "smote":
+            try:
+                check_smote(training)
+            except StudyError as error:
+                raise StudyError(f"{name}: {error}") from error
+    metric = METRICS[trial.metric]
+    if metric.tasks == ("binary",) and len(np.unique(dataset.y[split.test])) < 2:
+        raise StudyError(
+            f"{name}: a test set would hold one class, so {metric.label} is undefined."
+        )

@@ -1,0 +1,49 @@
+"""A run: a study's data, plan and records."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from study.model.dataset import Dataset
+from study.model.trial import Cell, Plan, Record
+from study.studies.spec import Study
+
+
+@dataclass(frozen=True)
+class LearnerInfo:
+    label: str
+    about: str
+    settings: dict[str, Any]
+    identity: str
+    suitable_preprocessing: str = "raw"
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    study: Study  # as defined, before options narrowed or widened it
+    quick: bool
+    datasets: dict[str, Dataset]
+    learners: dict[str, LearnerInfo]
+    plan: Plan  # what was asked for
+    records: dict[str, Record]  # by key: all that the store holds
+    loaded: dict[str, list[str]]  # the datasets that each of the study's entries gave
+    covers_study: bool = False  # the plan holds every trial of the study as defined
+    invocations: tuple[dict[str, Any], ...] = ()
+
+    def record(self, cell: Cell) -> Record | None:
+        return self.records.get(self.plan[cell].key)
+
+    def status(self, cell: Cell) -> str:
+        record = self.record(cell)
+        return record.status if record else "missing"
+
+    def trial_counts(self) -> dict[str, int]:
+        statuses = list(
+            {trial.key: self.status(cell) for cell, trial in self.plan.items()}.values()
+        )
+        return {status: statuses.count(status) for status in ("ok", "failed", "missing")}
+
+    @property
+    def complete(self) -> bool:
+        counts = self.trial_counts()
+        return self.covers_study and not (self.quick or counts["failed"] or counts["missing"])

@@ -1,0 +1,217 @@
+"""A Study, typed and validated. A study file has the same keys."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+
+from study.data.source import DataSource
+from study.model.dataset import Dataset
+from study.model.protocol import Protocol, Settings
+from study.protocol.metrics import METRICS
+from study.protocol.preprocessing import Encoding
+from study.protocol.remedies import REMEDIES
+from study.protocol.resampling import RESAMPLINGS
+from study.protocol.treatments import TREATMENTS
+
+
+def _one_of(names: Any) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"{name!r} is not one of {', '.join(names)}")
+        return name
+
+    return AfterValidator(check)
+
+
+def _or_just(key: str) -> BeforeValidator:
+    """Lets a bare string stand for a table with that one key."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+
+
+_listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+_filled = Field(min_length=1)
+
+Preprocessing = Literal["raw", "scaled", "standardised"]
+MetricName = Annotated[str, _one_of(METRICS)]
+RemedyName = Annotated[str, _one_of(REMEDIES)]
+Names = Annotated[tuple[str, ...], _listed]
+
+
+def _check_names(protocol: Protocol) -> Protocol:
+    for key, known in (("metric", METRICS), ("resampling", RESAMPLINGS)):
+        if (name := getattr(protocol, key)) is not None and name not in known:
+            raise ValueError(f"the {key} {name!r} is not one of {', '.join(known)}")
+    return protocol
+
+
+class Experiment(Settings):
+    title: str = ""
+    treatment: Annotated[str, _one_of(TREATMENTS)] = "none"
+    levels: Annotated[tuple[Annotated[float, Field(ge=0, lt=1)], ...], _listed, _filled] = (0.0,)
+    noise: Literal["flip", "shuffle"] = "flip"
+    trigger: float = Field(
+        default=0.5, ge=0, le=1
+    )  # minority rows are deleted above this class ratio
+    preprocessing: Annotated[tuple[Preprocessing | Literal["suitable"], ...], _listed, _filled] = (
+        "raw",
+        "scaled",
+    )
+    extra_preprocessing: dict[str, tuple[Preprocessing, ...]] = {}  # shown, and never chosen
+    remedies: Annotated[tuple[RemedyName, ...], _listed, _filled] = ("none",)
+    metric: MetricName | None = None
+    datasets: Names | None = None
+    skip_datasets: Names = ()
+    learners: Names | None = None
+
+    @model_validator(mode="after")
+    def _levels_fit_treatment(self) -> "Experiment":
+        if (self.treatment == "none") == any(self.levels):
+            raise ValueError("a treatment needs levels above 0, and such levels need a treatment")
+        return self
+
+    def takes_dataset(self, name: str) -> bool:
+        return name not in self.skip_datasets and name in (self.datasets or [name])
+
+    def takes_learner(self, name: str) -> bool:
+        return name in (self.learners or [name])
+
+    def ways(self, suitable: str) -> tuple[str, ...]:
+        """The preprocessings to choose among, for a learner that suits this one."""
+        return tuple(dict.fromkeys(suitable if w == "suitable" else w for w in self.preprocessing))
+
+
+class LearnerSpec(Settings):
+    """A shipped learner with changes, or under `estimator` any scikit-learn estimator."""
+
+    base: str | None = None
+    estimator: str | None = None
+    label: str | None = None
+    params: dict[str, Any] = {}
+    grid: dict[str, Annotated[list[Any], _listed, _filled]] = {}
+    encoding: Encoding | None = None
+
+
+class Arm(Settings):
+    """One side of a comparison: a score for each dataset and split.
+
+    `preprocessing` may be chosen instead of named. `cv`: by CV score within each split, which also
+    chooses among several learners. `best-cv`: by mean CV score. `best`: by the mean of `score`.
+    """
+
+    learner: Annotated[Names, _filled]
+    experiment: str = "generalisation"
+    preprocessing: Preprocessing | Literal["cv", "best-cv", "best"] = "cv"
+    level: float | None = None  # the experiment's last
+    remedy: RemedyName = "none"
+    score: str = "test"  # test, cv, bias, variance, or one of a record's measures
+    rise: bool = False  # minus the same score without the treatment
+    variant: str = ""
+
+
+class Check(Settings):
+    label: str = ""
+    first: Arm
+    second: Arm | float
+    expect: Literal["lower", "higher", "close", "no-difference", "mean-higher"]
+    margin: float = Field(default=0.01, gt=0)
+    task: Literal["binary", "multiclass"] | None = None
+    dataset: str | None = None  # judged on this one alone
+    relative: bool = False  # also state the relative change
+
+    @property
+    def arms(self) -> list[Arm]:
+        return [side for side in (self.first, self.second) if isinstance(side, Arm)]
+
+
+class Claim(Settings):
+    text: str
+    source: str = "no figures"
+    checks: Annotated[tuple[Check, ...], _filled]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hand_down(cls, claim: Any) -> Any:
+        """`expect` and the arm keys under `both` stand once for all of a claim's checks."""
+        if not isinstance(claim, dict) or not isinstance(claim.get("checks"), list):
+            return claim
+        claim = dict(claim)
+        both = claim.pop("both", {})
+        shared = {"expect": claim.pop("expect")} if "expect" in claim else {}
+
+        def with_both(arm: Any) -> Any:
+            arm = {"learner": arm} if isinstance(arm, str) else arm
+            return both | arm if isinstance(arm, dict) and isinstance(both, dict) else arm
+
+        def completed(check: Any) -> Any:
+            if not isinstance(check, dict):
+                return check
+            arms = {side: with_both(check[side]) for side in ("first", "second") if side in check}
+            return shared | check | arms
+
+        return claim | {"checks": [completed(check) for check in claim["checks"]]}
+
+
+class Quick(Settings):
+    """What `--quick` cuts down to."""
+
+    datasets: Names | None = None  # of the packaged ones; the user's own all stay
+    repeats: int = Field(default=2, ge=1)
+    folds: int = Field(default=3, ge=2)
+
+
+def _check_repeats(repeats: Any) -> Any:
+    if repeats != "auto" and not (type(repeats) is int and 1 <= repeats <= 1000):
+        raise ValueError(f"give a whole number from 1 to 1000, or 'auto', not {repeats!r}")
+    return repeats
+
+
+class Study(Settings):
+    name: str
+    title: str = ""
+    layout: Literal["paper", "general"] = "general"
+    datasets: Annotated[tuple[Annotated[DataSource, _or_just("data")], ...], _listed] = ()
+    learners: Annotated[Names, _filled] = ("rf", "svm")
+    experiments: Annotated[Names, _filled] = ("generalisation",)
+    repeats: Annotated[int | Literal["auto"], BeforeValidator(_check_repeats)] = 10
+    protocol: Annotated[Protocol, AfterValidator(_check_names)] = Protocol()
+    variant: dict[str, dict[str, Any]] = {}  # each holds changes to the protocol
+    learner: dict[str, LearnerSpec] = {}
+    experiment: dict[str, Experiment] = {}
+    claims: tuple[Claim, ...] = ()
+    quick: Quick = Quick()
+
+    @model_validator(mode="after")
+    def _experiments_are_defined(self) -> "Study":
+        for name in self.experiments:
+            if name not in self.experiment:
+                raise ValueError(
+                    f"experiments: {name!r} is not one of {', '.join(self.experiment)}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _variants_are_protocols(self) -> "Study":
+        for name, changes in self.variant.items():
+            if not name or "metric" in changes:
+                raise ValueError(f"variant.{name}: a variant needs a name, and keeps the metric")
+            try:
+                _check_names(self.protocol_of(name))
+            except ValidationError as error:
+                mistake = error.errors()[0]
+                raise ValueError(f"variant.{name}.{mistake['loc'][0]}: {mistake['msg']}") from error
+        return self
+
+    @property
+    def arms(self) -> list[Arm]:
+        """Every side of every claim."""
+        checks = [check for claim in self.claims for check in claim.checks]
+        return [arm for check in checks for arm in check.arms]
+
+    def protocol_of(self, variant: str) -> Protocol:
+        if not variant:
+            return self.protocol
+        return Protocol.model_validate(self.protocol.model_dump() | self.variant[variant])
+
+    def metric_on(self, dataset: Dataset, experiment: str) -> str:
+        chosen = self.experiment[experiment].metric or self.protocol.metric
+        return chosen or ("error" if dataset.classes else "rmse")

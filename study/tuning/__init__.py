@@ -1,1 +1,0 @@
-"""What every learner shares: splits, preprocessing, remedies, metrics and the search."""
