@@ -41,7 +41,7 @@ TINY = "--quick --repeats 1 --folds 2"
         ("compare iris --experiments imbalance", "does not apply"),
         ("compare iris diabetes", "not both"),
         ("compare diabetes --learners svm", "takes only binary and multiclass"),
-        ("compare few.csv", "7 training rows, fewer than the 10 folds"),
+        ("compare few.csv", "8 training rows, fewer than the 10 folds"),
         ("compare few.csv --target kind", "Unknown column 'kind'"),
         ("run --datasets iris --scheduler nowhere://x", "Cannot reach a Dask scheduler"),
     ],
@@ -119,14 +119,14 @@ def test_compare_says_what_it_read_and_ends_with_a_verdict(cli, here):
     read_table("haberman").rename(columns={"class": "fate"}).to_parquet("other/liver.parquet")
     files = "liver.csv other/liver.parquet sonar --target fate"
     outcome = cli(
-        f"compare {files} --learners logistic,majority --metric auc --repeats 6 --folds 2"
+        f"compare {files} --learners logistic,majority --metric auc --repeats 1 --folds 2"
     )
     assert outcome.code == 0, outcome.err
     lines = outcome.out.splitlines()
     assert lines[0] == "liver.csv: 155 rows, target 'fate' (binary)"
     assert lines[1:3] == ["  classes: DIE 32, LIVE 123", "  positive class: DIE"]
     assert "  missing cells: 167" in lines and "Left out 'column 1'" in outcome.out
-    assert "72 trials, 72 to compute, roughly" in outcome.out
+    assert "30 trials, 30 to compute, roughly" in outcome.out
     assert "against 0.500 for the majority baseline" in outcome.out
     assert "Logistic is better than Majority: Logistic − Majority is +0." in outcome.out
     assert lines[-1] == "Report: reports/liver/index.html"

@@ -135,7 +135,15 @@ def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here)
     }
     grids = {"knn": {"kneighborsclassifier__n_neighbors": [3, 9]}}
     result = study.compare(
-        frame, "class", learners=learners, grids=grids, repeats=3, folds=2, jobs=1
+        frame,
+        "class",
+        learners=learners,
+        grids=grids,
+        repeats=3,
+        folds=2,
+        jobs=1,
+        resampling="holdout",
+        preprocessing=["raw", "scaled"],
     )
     assert not list(here.iterdir())
     assert result.differences.significant.tolist() == [False, True, True]

@@ -133,8 +133,114 @@ class SeparateTestFile(Resampling):
         return f"we scored a separate test file in {repeats}, each with new folds and seeds"
 
 
+class CrossValidation(Resampling):
+    reads = ("resampling", "outer_folds")
+    usual_repeats = 4
+
+    @property
+    def folds(self) -> int:
+        return min(self.protocol.outer_folds or 5, len(np.unique(self.units()[0])))
+
+    @property
+    def test_share(self) -> float:
+        return 1 / self.folds
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        return _sides(draw_folds(*self.strata_and_groups(), self.folds, self._seed(repeat)) == fold)
+
+    def sentence(self, repeats: str) -> str:
+        return f"we ran {repeats} of {self._stratified}{self.folds}-fold cross-validation"
+
+
+class ForwardInTime(Resampling):
+    """Each block of later rows is scored by a model of the rows before it, less a gap."""
+
+    reads = ("outer_folds",)
+    usual_repeats = 2  # the blocks stay, so repeats differ only in their seeds
+    NEVER_TESTED = 0.4  # the earliest rows, which the first block needs to learn from
+    FEWEST_TRAINING_ROWS = 8
+
+    @property
+    def _time(self) -> Array:
+        assert self.dataset.time is not None
+        return self.dataset.time
+
+    def _blocks(self, rows: Array | slice, count: int) -> Array:
+        """Each row's block from 0, or -1 before the first. Rows of one time stay together."""
+        time = self._time[rows]
+        places = np.linspace(self.NEVER_TESTED, 1, count + 1)[:-1] * len(time)
+        starts = np.unique(np.sort(time)[places.astype(int)])
+        return np.searchsorted(starts[starts > time.min()], time, side="right") - 1
+
+    def _outer_blocks(self) -> Array:
+        return self._blocks(slice(None), self.protocol.outer_folds or 10)
+
+    def _past_and_block(
+        self, rows: Array, block: Array, gap: int, seed: int
+    ) -> tuple[Array, Array]:
+        """Two masks of these rows. No group is in both."""
+        time, groups = self._time[rows], self.strata_and_groups(rows)[1]
+        past = time < time[block].min() - gap
+        if groups is None:
+            return past, block
+        if (past & ~np.isin(groups, groups[block])).sum() < past.sum() / 2:
+            # The same subjects are there throughout, so test a third and learn from the others.
+            block = block.copy()
+            block[block] = hold_out(np.zeros(block.sum(), int), groups[block], 1 / 3, seed)
+        return past & ~np.isin(groups, groups[block]), block
+
+    @property
+    def folds(self) -> int:
+        return int(self._outer_blocks().max()) + 1
+
+    @property
+    def test_share(self) -> float:
+        return (1 - self.NEVER_TESTED) / max(self.folds, 1)
+
+    @property
+    def training_share(self) -> float:
+        return (1 + self.NEVER_TESTED - self.test_share) / 2
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        rows, block = np.arange(len(self._time)), self._outer_blocks() == fold
+        past, block = self._past_and_block(
+            rows, block, self.dataset.time_gap, self._seed(repeat, fold)
+        )
+        return rows[past], rows[block]
+
+    def tuning_folds(self, train: Array, count: int, seed: int) -> tuple[Array, dict[int, Array]]:
+        blocks, folds, training = self._blocks(train, count), np.full(len(train), -1), {}
+        # A short past cannot afford the whole gap.
+        gap = min(self.dataset.time_gap, int(np.ptp(self._time[train])) // 4)
+        for fold in range(blocks.max() + 1):
+            past, block = self._past_and_block(train, blocks == fold, gap, seed + fold)
+            if self._teaches(train[past]):
+                folds[block], training[fold] = fold, past
+        return folds, training
+
+    def can_learn(self, repeat: int, fold: int) -> bool:
+        train = self.split(repeat, fold)[0]
+        return self._teaches(train) and bool(self.tuning_folds(train, self.protocol.folds, 0)[1])
+
+    def _teaches(self, rows: Array) -> bool:
+        return len(rows) >= self.FEWEST_TRAINING_ROWS and np.ptp(self.dataset.y[rows]) > 0
+
+    def units(self) -> list[Array]:
+        groups = self.dataset.groups
+        return [self._outer_blocks() + 1, *([] if groups is None else [groups])]
+
+    def sentence(self, repeats: str) -> str:
+        return (
+            f"we cut the last {1 - self.NEVER_TESTED:.0%} of the rows into {self.folds} blocks in "
+            f"time, and scored each block in {repeats} with models of the rows before it, less a "
+            f"gap of {self.dataset.time_gap} time steps; tuning went forward in the same way"
+        )
+
+
 RESAMPLINGS: dict[str, type[Resampling]] = {
     "holdout": HoldOut,
+    "cv": CrossValidation,
+    "time": ForwardInTime,
 }
 
 
@@ -142,4 +248,6 @@ def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
     """A test file, or rows that are alike in time, decide before the protocol does."""
     if dataset.is_test is not None:
         return SeparateTestFile(protocol, dataset)
+    if dataset.time is not None:
+        return ForwardInTime(protocol, dataset)
     return RESAMPLINGS[protocol.resampling](protocol, dataset)

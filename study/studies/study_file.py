@@ -65,7 +65,11 @@ def comparison_study(
         name=f"{name}-data" if name in shipped_studies() else name,  # never mixed into that study
         learners=list(learners or ["rf", "gbdt" if regression else "svm"]),
         experiments=experiments,
+        repeats="auto",
+        protocol={"resampling": "cv"},
     )
+    for experiment in table["experiment"].values():
+        experiment["preprocessing"] = ["suitable"]
     return merged(table, keys)
 
 
