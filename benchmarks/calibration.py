@@ -1,0 +1,67 @@
+"""False alarms and power of the verdict on one dataset, beside the corrected t-test's.
+
+    python benchmarks/calibration.py [alarms] [power] [reference] [--tables N] [--samples N]
+
+Without a part named, all three run. docs/calibration.md has the figures.
+"""
+
+import argparse
+
+import common
+import pandas as pd
+from calibration_alarms import measure_null
+from calibration_nulls import DESIGN, FRESH
+from calibration_power import SETTINGS, measure_power
+from calibration_reference import measure_reference
+
+
+def alarms(options: argparse.Namespace) -> None:
+    rates = pd.DataFrame.from_dict(
+        {
+            (kind, name): measure_null(name, null, options.tables, options.seed)
+            for kind, nulls in (("design", DESIGN), ("fresh", FRESH))
+            for name, null in nulls.items()
+        },
+        orient="index",
+    )
+    common.print_table(rates, 1)
+    print(
+        rates.groupby(level=0).mean().round(1), rates.agg(["mean", "min", "max"]).round(1), sep="\n"
+    )
+
+
+def power(options: argparse.Namespace) -> None:
+    lines = [
+        line
+        for name, rows in SETTINGS
+        for line in measure_power(name, rows, options.samples, options.seed)
+    ]
+    rates = pd.DataFrame(lines).set_index(["metric", "sample", "test"]).sort_index()
+    common.print_table(rates, 1)
+    print(rates.drop(columns="true gap").groupby(["metric", "test"]).mean().round(1))
+
+
+def reference(_: argparse.Namespace) -> None:
+    differences = pd.DataFrame.from_dict(measure_reference(), orient="index")
+    common.print_table(differences, 3)
+    print(differences.filter(regex="SE|width").mean().round(3).to_string())
+
+
+PARTS = {"alarms": alarms, "power": power, "reference": reference}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--tables", type=int, default=1000, help="for each null")
+    parser.add_argument("--samples", type=int, default=300, help="for each setting of power")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    if not set(options.parts) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    for part in options.parts or PARTS:
+        PARTS[part](options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""Both tests on the committed reference run: the forest's test error minus the SVM's."""
+
+from pathlib import Path
+
+import numpy as np
+from calibration_trials import Pair
+
+from study.analysis.evidence import Evidence
+from study.analysis.influence import HeldOut
+from study.protocol.metrics import METRICS
+from study.running.stored_runs import load_run
+
+ROOT = Path(__file__).parent.parent
+EXPERIMENT = "generalisation"
+
+
+def measure_reference() -> dict[str, dict[str, float]]:
+    """For each dataset. Differences, standard errors and half-widths are in points."""
+    evidence, found = Evidence(load_run(ROOT, "reference")), {}
+    for name in evidence.datasets(EXPERIMENT):
+        resampling = evidence.resampling(name)
+        forest, svm = (
+            [
+                HeldOut(np.array(record.rows), np.array(record.predictions))
+                for record in evidence.sample(evidence.arm(EXPERIMENT, key), name).records.values()
+            ]
+            for key in ("rf", "svm")
+        )
+        train, test = resampling.split(0, 0)
+        pair = Pair(forest, svm, METRICS["error"], resampling, len(test) / len(train))
+        found[name] = {"difference": 100 * pair.by_units().mean}
+        for label, estimate in (("corrected t", pair.by_corrected_t()), ("units", pair.by_units())):
+            found[name] |= {
+                f"{label}: SE": 100 * estimate.standard_error,
+                f"{label}: half-width": 100 * (estimate.high - estimate.mean),
+                f"{label}: p": estimate.p,
+            }
+    return found

@@ -1,0 +1,73 @@
+"""From a table to verdicts, by the product's own splits and tests."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from study.analysis.influence import HeldOut, influence_of, is_defined
+from study.analysis.statistics import Estimate, corrected_t_test, subtract
+from study.analysis.unit_interval import unit_estimate
+from study.model.dataset import Array, Dataset
+from study.model.protocol import Protocol
+from study.protocol.metrics import Metric
+from study.protocol.resampling import Resampling, resampling_of
+
+# From the numbers of the training rows and of the test rows, and a seed, to the responses.
+Predictor = Callable[[Array, Array, int], Array]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two learners' held-out predictions on the same splits."""
+
+    first: list[HeldOut]
+    second: list[HeldOut]
+    metric: Metric
+    resampling: Resampling
+    test_to_train: float
+
+    def by_units(self, constant: float = 0.0) -> Estimate:
+        terms = [(1, self.first), (-1, self.second)]
+        return unit_estimate(terms, self.metric, self.resampling, constant)
+
+    def first_alone(self) -> Estimate:
+        return unit_estimate([(1, self.first)], self.metric, self.resampling)
+
+    def by_corrected_t(self, constant: float = 0.0) -> Estimate:
+        dataset = self.resampling.dataset
+        first, second = (
+            influence_of(
+                [split for split in splits if is_defined(split, self.metric, dataset)],
+                self.metric,
+                dataset,
+            ).scores
+            for splits in (self.first, self.second)
+        )
+        return corrected_t_test(subtract(first, second) - constant, self.test_to_train)
+
+
+def run_pair(
+    dataset: Dataset,
+    predictors: tuple[Predictor, Predictor],
+    metric: Metric,
+    scheme: str,
+    repeats: int | None,
+    rng: np.random.Generator,
+) -> Pair:
+    resampling = resampling_of(Protocol(seed=_seed(rng), resampling=scheme), dataset)
+    splits = [
+        resampling.split(repeat, fold)
+        for repeat in range(repeats or resampling.default_repeats)
+        for fold in range(resampling.folds)
+    ]
+    first, second = (
+        [HeldOut(test, predict(train, test, _seed(rng))) for train, test in splits]
+        for predict in predictors
+    )
+    ratio = sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
+    return Pair(first, second, metric, resampling, ratio)
+
+
+def _seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))

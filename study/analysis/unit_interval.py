@@ -1,0 +1,185 @@
+"""The interval and p behind a verdict on one dataset. docs/calibration.md explains and tests it.
+
+Splits of one table share their rows, so their spread says little about another table of the same
+kind. What is independent is the units: rows, groups or blocks of time. So the variance comes from
+each unit's influence on the estimate, summed over all splits.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from study.analysis.influence import HeldOut, Influence, influence_of, is_defined
+from study.analysis.statistics import ROUNDING, Estimate, subtract, t_test
+from study.model.dataset import Array, Dataset
+from study.protocol.resampling import Resampling
+from study.protocol.metrics import Metric
+
+FEWEST_UNITS = 6
+TOO_FEW_UNITS = "too few independent units"
+
+Term = tuple[int, Sequence[HeldOut]]
+
+
+@dataclass(frozen=True)
+class _Variance:
+    value: float
+    freedom: float
+
+    def __add__(self, other: "_Variance") -> "_Variance":
+        """Satterthwaite's (1946) degrees of freedom, for a sum of independent estimates."""
+        if not other.value:
+            return self
+        total = self.value + other.value
+        spread = sum((part.value / total) ** 2 / part.freedom for part in (self, other))
+        return _Variance(total, 1 / spread)
+
+
+@dataclass(frozen=True)
+class _ByUnit:
+    """One entry for each unit that counts in some score."""
+
+    weights: Array
+    summed: Array  # the square of its influence summed over the splits
+    unaveraged: Array  # what that would be if its influences in different splits never cancelled
+    in_one_split: float  # the sum of all squared influences, each of one unit in one split
+
+    @staticmethod
+    def of(total: Influence, units: Array) -> "_ByUnit":
+        splits, unit = len(total.scores), units[total.rows]
+        cells = (unit - unit.min()) * splits + total.splits
+        size = (np.ptp(unit) + 1) * splits
+        weights, values = (
+            np.bincount(cells, part, size).reshape(-1, splits)
+            for part in (total.weights, total.values)
+        )
+        scored = weights.any(axis=1)
+        weights, values = weights[scored], values[scored]
+        squares = (values**2).sum(axis=1)
+        return _ByUnit(
+            weights=weights.sum(axis=1),
+            summed=values.sum(axis=1) ** 2,
+            unaveraged=squares * np.count_nonzero(weights, axis=1),
+            in_one_split=float(squares.sum()),
+        )
+
+
+def unit_estimate(
+    terms: Sequence[Term],
+    metric: Metric,
+    resampling: Resampling,
+    constant: float = 0.0,
+    confidence: float = 0.95,
+) -> Estimate:
+    """Estimate a signed sum of mean scores, minus `constant`, and test it against zero.
+
+    Each term is a sign and one learner's held-out predictions: `[(1, a)]` gives a's own interval,
+    and `[(1, a), (-1, b)]` that of a minus b. All terms have equally many splits, in one order.
+    A split on which the metric is undefined, such as AUC without a positive row, is left out.
+    """
+    dataset = resampling.dataset
+    usable = [
+        together
+        for together in zip(*(splits for _, splits in terms), strict=True)
+        if all(is_defined(split, metric, dataset) for split in together)
+    ]
+    if not usable:
+        return Estimate(float("nan"), 0)
+    parts = [influence_of(splits, metric, dataset) for splits in zip(*usable, strict=True)]
+    total = _signed_sum([sign for sign, _ in terms], parts)
+    d = total.scores - constant
+    one_row = _step_of_one_row(total, _size_of_a_miss(parts, metric, dataset))
+    estimates = []
+    for units in resampling.units():
+        by_unit = _ByUnit.of(total, units)
+        if len(by_unit.weights) < FEWEST_UNITS:
+            return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_UNITS)
+        if resampling.retrains:
+            variance = _with_retraining(by_unit, one_row, ranks=metric.response == "score")
+            variance += _luck_of_fits(d, by_unit.in_one_split)
+        else:  # all splits have the same units, which so explain none of their spread
+            variance = _over_units(by_unit.summed, by_unit, one_row) + _luck_of_fits(d, 0.0)
+        estimates.append(t_test(d, variance.value, variance.freedom, confidence))
+    return max(estimates, key=lambda estimate: -np.inf if estimate.high is None else estimate.high)
+
+
+def _signed_sum(signs: list[int], parts: list[Influence]) -> Influence:
+    """The influence on the mean of all splits, with weights that come to 1 in all."""
+    scores = np.array([part.scores for part in parts])
+    added, taken = np.maximum(signs, 0) @ scores, -np.minimum(signs, 0) @ scores
+    values = [sign * part.values for sign, part in zip(signs, parts, strict=True)]
+    return Influence(
+        scores=subtract(added, taken),
+        splits=np.concatenate([part.splits for part in parts]),
+        rows=np.concatenate([part.rows for part in parts]),
+        values=np.concatenate(values) / len(added),
+        weights=np.concatenate([part.weights for part in parts]) / scores.size,
+    )
+
+
+def _size_of_a_miss(parts: list[Influence], metric: Metric, dataset: Dataset) -> float:
+    """What a badly predicted row scores: 1 for classes, and for values the worst term's error."""
+    if metric.response != "value":
+        return 1.0
+    worst = max(float(part.scores.mean()) for part in parts)
+    truth = dataset.y[parts[0].rows[parts[0].splits == 0]]
+    if worst > float(metric.compute(truth, truth * (1 + ROUNDING), None)):
+        return worst
+    # Every prediction is exact but for rounding, so only the target itself gives a scale.
+    return float(metric.compute(truth, np.full(len(truth), dataset.y.mean()), None))
+
+
+def _step_of_one_row(total: Influence, miss: float) -> float:
+    """How far one missed row of typical weight would move the estimate."""
+    return miss * float((np.bincount(total.rows, total.weights) ** 2).sum())
+
+
+def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool) -> _Variance:
+    """The variance from the units being tested, and as much again from their being trained on.
+
+    If u helps to predict v just as v helps to predict u, that effect is twice in the estimate's
+    error and once in the influences. No effect between pairs of units can do worse.
+
+    Summing over splits averages out a learner's own randomness. It can also hide real variance:
+    with little signal, the fits contradict each other just when the score is furthest off.
+    """
+    tested = _over_units(by_unit.summed, by_unit, one_row)
+    unaveraged = _over_units(by_unit.unaveraged, by_unit, one_row).value
+    # A rank moves smoothly with the training rows. Such effects are nearly all between pairs and
+    # use up the whole doubling, which leaves nothing to spare for what summing hides.
+    value = tested.value + unaveraged if ranks else max(2 * tested.value, unaveraged)
+    return _Variance(value, tested.freedom)
+
+
+def _over_units(squares: Array, by_unit: _ByUnit, one_row: float) -> _Variance:
+    """The variance of a sum over independent units, from their squared influences."""
+    # A unit pulls the mean toward itself by its weight, which hides that much of its variance.
+    squares = squares / (1 - by_unit.weights)
+    # No disagreement in these rows does not mean none in the next: allow for one row's worth.
+    unseen = one_row**2 - squares.sum()
+    if unseen > 0:
+        squares = np.append(squares, unseen)
+    return _Variance(float(squares.sum()), min(_freedom(squares), len(by_unit.weights) - 1))
+
+
+def _freedom(squares: Array) -> float:
+    """Satterthwaite's degrees of freedom, which fall when few units carry the variance."""
+    if not squares.any():
+        return 1.0
+    unevenness = float(((squares / squares.sum() - 1 / len(squares)) ** 2).sum())
+    return 2 / unevenness if unevenness else np.inf
+
+
+def _luck_of_fits(d: Array, from_units: float) -> _Variance:
+    """The spread between splits that their units do not explain.
+
+    A lucky seed moves all rows of a split at once, so more rows do not average it out.
+    """
+    splits = len(d)
+    between = float(d.var()) / (splits - 1) if splits > 1 else 0.0
+    excess = between - from_units * splits / max(splits - 1, 1)
+    if excess <= 0:
+        return _Variance(0.0, 1.0)
+    # The excess is as uncertain as the whole spread from which it is taken.
+    return _Variance(excess, (splits - 1) * (excess / between) ** 2)
