@@ -326,7 +326,9 @@ def test_groups_stop_twins_from_leaking(read):
         pd.DataFrame(rng.normal(size=(80, 4))).add_prefix("x").assign(y=rng.choice(["a", "b"], 80))
     )
     frame = pd.concat([people.assign(who=[f"p{i}" for i in range(80)])] * 5)
-    assert record_of(read(frame, target="y", drop=["who"]), "rf").test_score < 0.1
+    free = read(frame, target="y", drop=["who"], independent_rows=True)
+    assert record_of(free, "rf").test_score < 0.1
+    assert record_of(read(frame, target="y", drop=["who"]), "rf").test_score > 0.25
     grouped = record_of(read(frame, target="y", group="who"), "rf")
     assert min(grouped.test_score, grouped.cv_score) > 0.25
     assert "out_of_bag" not in grouped.details

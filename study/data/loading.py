@@ -70,19 +70,35 @@ def _from_file(source: DataSource) -> Dataset:
 
 def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
     entry, plain = catalog()[source.data], as_dataset(source.data, table)
-    if source == DataSource(data=source.data, name=source.name):
-        return replace(plain, name=source.name or plain.name)
+    plain = replace(plain, name=source.name or plain.name)
+    is_plain = source == DataSource(
+        data=source.data, name=source.name, independent_rows=source.independent_rows
+    )
+    # A study's own tables keep their plain random splits, unless the search is asked for.
+    is_searched = source.independent_rows is False
+    if is_plain and not is_searched:
+        return plain
     if source.test:
         raise StudyError(f"{entry.name} is a packaged table, and --test goes with a file.")
     kinds = dict.fromkeys(table.select_dtypes(exclude="number").columns, "category")
-    settled = {"target": source.target or entry.target}
+    settled = {"target": source.target or entry.target, "independent_rows": not is_searched}
     if source.target is None and entry.task == "regression":
         settled["task"] = "regression"
     cells = cells_from_frame(entry.name, table.astype(kinds))
     dataset = dataset_from_cells(
         source.name or entry.name, cells, source.model_copy(update=settled)
     )
-    return replace(dataset, credit=plain.credit, doi=plain.doi, notes=plain.notes + dataset.notes)
+    if is_plain and not dataset.units_note:
+        return plain
+    if source.independent_rows is None and dataset.has_independent_rows:
+        dataset = replace(dataset, units_note="")  # it would answer an option that nobody gave
+    return replace(
+        dataset,
+        number=plain.number if is_plain else None,
+        credit=plain.credit,
+        doi=plain.doi,
+        notes=plain.notes + dataset.notes,
+    )
 
 
 def _pinned_table(entry: Entry, download: Download, cache: Path) -> pd.DataFrame:
@@ -114,7 +130,7 @@ def _from_openml(source: DataSource, download: Download) -> Dataset:
     if not target or ("," in target and target not in cells.frame):
         raise StudyError(f"{origin} has no single default target. Name one with --target.")
     listed = [name.strip("\"' ") for names in about["ignored"] for name in names.split(",")]
-    wanted = (target, source.group, *source.keep, *",".join(source.keep).split(","))
+    wanted = (target, source.group, source.time, *source.keep, *",".join(source.keep).split(","))
     ignored = [name for name in listed if name in cells.frame and name not in wanted]
     notes = tuple(f"Left out {name!r}, as OpenML's description asks." for name in ignored)
     settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})

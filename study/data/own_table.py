@@ -1,6 +1,7 @@
 """From a user's table to a Dataset, with a note for each thing decided on the way."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from study.data.labels import check_target, read_target
 from study.data.limits import require_shape, require_within
 from study.data.numbers import MISSING_WORDS
 from study.data.source import DataSource
-from study.data.suspects import gives_away, may_name_subjects, suspicion
+from study.data.suspects import A_DATE, gives_away, may_name_subjects, suspicion
 from study.data.twins import check_test_rows
+from study.data.units.search import find_units
 from study.errors import StudyError, unknown
 from study.model.dataset import Dataset, make_dataset
 
@@ -27,9 +29,9 @@ def dataset_from_cells(
     target_name = source.target or cells.frame.columns[-1]
     if source.target is None:
         notes.append(f"No --target was given, so it is the last column, {target_name!r}.")
-    if target_name in (*source.drop, source.group):
+    if target_name in (*source.drop, source.group, source.time):
         raise StudyError(
-            f"{cells.origin}: the target {target_name!r} cannot be dropped or a group."
+            f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time."
         )
 
     reader = ColumnReader(cells, source)
@@ -42,7 +44,7 @@ def dataset_from_cells(
         reader = ColumnReader(replace(cells, frame=cells.frame[used]), source)
     target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
     check_target(reader, target, is_test)
-    features, feature_notes = _features(reader, target)
+    features, doubts, column_notes = _features(reader, target)
     groups = _groups(reader, is_test)
 
     rows = features.notna().all(axis=1).to_numpy() | (not source.complete_rows)
@@ -51,16 +53,31 @@ def dataset_from_cells(
         check_target(reader, target[rows], is_test[rows])
     if test and not is_test[rows].any():
         raise StudyError(f"{test.origin} has no labelled rows to test on.")
+    units = find_units(
+        reader,
+        features[rows],
+        target[rows],
+        doubts,
+        None if groups is None else groups[rows],
+        is_test[rows],
+    )
+    if not units.used.all():
+        rows[rows] = units.used
+        check_target(reader, target[rows], is_test[rows])
+    features = _without_ids(reader, features, units.columns, column_notes)
     dataset = make_dataset(
         name,
         features[rows],
         target[rows],
         regression=source.task == "regression",
         positive=source.positive and as_level(source.positive),
-        groups=None if groups is None else groups[rows],
+        groups=None if units.groups is None else pd.Series(units.groups[units.used]),
+        time=None if units.time is None else units.time[units.used],
+        time_gap=units.time_gap,
+        units_note=units.note,
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
-        notes=(*notes, *label_notes, *feature_notes),
+        notes=(*notes, *label_notes, *chain.from_iterable(column_notes.values())),
     )
     if source.positive is not None and dataset.task != "binary":
         raise StudyError(
@@ -94,6 +111,8 @@ def _with_column_names(source: DataSource, cells: Cells) -> DataSource:
     single = {
         key: find(n) for key in ("target", "group") if (n := getattr(source, key)) is not None
     }
+    if source.time:
+        single["time"] = find(source.time)
     lists = {key: find_all(getattr(source, key)) for key in ("drop", "keep", "categorical")}
     return source.model_copy(update=single | lists)
 
@@ -130,29 +149,56 @@ def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
     return groups
 
 
-def _features(reader: ColumnReader, target: pd.Series) -> tuple[pd.DataFrame, list[str]]:
+def _without_ids(
+    reader: ColumnReader, features: pd.DataFrame, ids: list[str], notes: dict[str, list[str]]
+) -> pd.DataFrame:
+    """Leaves out attributes that proved to give subjects or time, and corrects their notes."""
+    source = reader.source
+    for name in ids:
+        if name in features and name not in (*source.categorical, *source.keep):
+            features = features.drop(columns=name)
+            notes[name] = [
+                f"Left out {name!r}: it tells how rows belong together. Pass --keep to keep it."
+            ]
+        elif name in features:
+            notes[name] = [note for note in notes[name] if "--group" not in note]
+    if features.columns.empty:
+        raise StudyError(
+            f"{reader.cells.origin} has no column left to learn from: {ids[0]!r} is no attribute."
+        )
+    return features
+
+
+def _features(
+    reader: ColumnReader, target: pd.Series
+) -> tuple[pd.DataFrame, dict[str, str], dict[str, list[str]]]:
+    """The attributes, what each column that is left out looks like, and each column's notes."""
     cells, source = reader.cells, reader.source
-    columns, notes = {}, []
+    columns, doubts, notes = {}, {}, {}
     for name in cells.frame.columns:
         if name in (target.name, source.group, *source.drop):
             continue
+        if name == source.time and name not in source.keep:
+            continue
         values, doubt = _feature(reader, name, target)
         if doubt:
-            notes.append(f"Left out {name!r}: it looks like {doubt}. Pass --keep to keep it.")
+            doubts[name] = doubt
+            notes[name] = [f"Left out {name!r}: it looks like {doubt}. Pass --keep to keep it."]
         elif values.isna().all():
-            notes.append(f"Left out {name!r}: it is empty.")
+            notes[name] = [f"Left out {name!r}: it is empty."]
         else:
             columns[name], remarks = _checked(cells.origin, values, target)
-            notes += remarks + [
+            notes[name] = remarks + [
                 f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
                 f"If it is a level, pass --keep {name!r}."
                 for word in reader.doubtful_words(name)
             ]
     if not columns:
-        raise StudyError(f"{cells.origin} has no column left to learn from. {' '.join(notes)}")
+        reasons = " ".join(chain.from_iterable(notes.values()))
+        raise StudyError(f"{cells.origin} has no column left to learn from. {reasons}")
     width = sum(v.nunique() if v.dtype == object else 1 for v in columns.values())
     require_within("cells after one-hot encoding", width * len(target), cells.origin)
-    return pd.DataFrame(columns), notes
+    return pd.DataFrame(columns), doubts, notes
 
 
 def _feature(reader: ColumnReader, name: str, target: pd.Series) -> tuple[pd.Series, str | None]:
@@ -169,7 +215,7 @@ def _feature(reader: ColumnReader, name: str, target: pd.Series) -> tuple[pd.Ser
                 return reader.categories(name), doubt
         values = reader.numbers(name)
     elif reader.is_date(name):
-        return (reader.days(name), None) if wanted else (cells.frame[name], "a date or time")
+        return (reader.days(name), None) if wanted else (cells.frame[name], A_DATE)
     else:
         values = reader.categories(name)
     return values, None if wanted else suspicion(values, target, unnamed)

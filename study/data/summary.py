@@ -27,19 +27,25 @@ def what_was_read(dataset: Dataset) -> list[str]:
     if repeated := repeated_rows(dataset):
         lines.append(f"rows that repeat another: {repeated}")
     if dataset.groups is not None:
-        lines.append(f"groups: {dataset.groups.max() + 1}, each kept on one side of every split")
+        lines.append(f"groups: {dataset.groups.max() + 1}")
+    if dataset.time is not None:
+        lines.append(f"time steps: {dataset.time.max() + 1}")
     if dataset.is_test is not None:
         lines.append(f"test file: {dataset.is_test.sum()} of the rows")
-    return [lines[0], *(f"  {line}" for line in (*lines[1:], *dataset.notes))]
+    lines += dataset.notes
+    if dataset.units_note:
+        lines.append(dataset.units_note)
+    return [lines[0], *(f"  {line}" for line in lines[1:])]
 
 
 def remarks(dataset: Dataset, test_share: float, folds: int) -> list[str]:
     """What a reader of the scores should know about the data."""
     X, found = np.nan_to_num(dataset.X, nan=np.inf), []
     if repeated := repeated_rows(dataset):
+        leaks = repeated > len(X) / 10 and dataset.groups is None
         found.append(
             f"Rows that repeat another: {repeated} of {len(X)}"
-            + (", so many test rows have a twin in training." if repeated > len(X) / 10 else ".")
+            + (", so many test rows have a twin in training." if leaks else ".")
         )
     if dataset.classes:
         counts = dataset.class_counts

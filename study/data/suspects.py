@@ -20,6 +20,9 @@ SHORT_TIME_NAME = re.compile(r"(?i)(.*[\W_])?(ts|epoch|time|date)([\W_].*)?")
 FEW_ROWS = 12  # below this, real measurements fall in order by chance
 FEW_LEVELS = 20
 FEW_SUBJECTS = 6
+A_COPY = "a copy of the target"
+A_DATE = "a date or time"
+A_TIMESTAMP = "a timestamp or serial number"
 
 
 def suspicion(values: pd.Series, target: pd.Series, unnamed: bool) -> str | None:
@@ -27,13 +30,13 @@ def suspicion(values: pd.Series, target: pd.Series, unnamed: bool) -> str | None
     name, present = str(values.name), values.dropna()
     distinct, numeric = present.nunique(), values.dtype != object
     if _copies(values, target):
-        return "a copy of the target"
+        return A_COPY
     whole = numeric and bool((present % 1 == 0).all())
     many = distinct > min(FEW_LEVELS, len(present) / 2)
     if (unnamed or ID_NAME.fullmatch(name)) and many and (whole or not numeric):
-        return "a row index or ID" + ("" if distinct == len(present) else " (see also --group)")
+        return "a row index or ID"
     if (whole or not numeric) and _is_subject_id(present, target[values.notna()]):
-        return "the ID of subjects that each have one label (see --group)"
+        return "the ID of subjects that each have one label"
     if not numeric:
         return "free text or an ID" if distinct > max(FEW_LEVELS, len(present) / 2) else None
     if len(present) < FEW_ROWS:
@@ -65,9 +68,9 @@ def _clock_or_counter(present: pd.Series, target: pd.Series, whole: bool) -> str
     strictly_ordered = _is_ordered(present) and np.mean(steps != 0) > 0.97
     is_huge = present.min() > 1e8 and (strictly_ordered or SHORT_TIME_NAME.fullmatch(name))
     if is_huge or (TIME_NAME.fullmatch(name) and present.nunique() > FEW_LEVELS):
-        return "a timestamp or serial number"
+        return A_TIMESTAMP
     if whole and present.between(19000101, 21001231).all() and _are_days(present):
-        return "a date or time"
+        return A_DATE
     if whole and _counts_rows(present, target, steps):
         return "a row index or ID"
     if _is_ordered(present) and present.nunique() > FEW_ROWS and _is_sorted_by(target):
