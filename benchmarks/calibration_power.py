@@ -1,7 +1,7 @@
-"""How often each test finds the gap between the forest and the tuned SVM, on samples of real tables.
+"""How often each test finds the gap between the forest and the tuned SVM, in real tables' samples.
 
-The true gap comes from rows outside each sample. Where it is near zero no test can find it, so power
-is also given for a gap moved to where the corrected t-test finds it a quarter of the time.
+The true gap comes from rows outside each sample. Where it is near zero no test can find it, so
+power is also given for a gap moved to where the corrected t-test finds it a quarter of the time.
 """
 
 import zlib

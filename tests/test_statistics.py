@@ -15,6 +15,8 @@ from study.analysis.statistics import (
     holm,
     rank_learners,
     sign_flip_test,
+    subtract,
+    t_test,
 )
 from study.reporting.wording import p_value
 
@@ -57,10 +59,20 @@ def test_the_corrected_test_widens_the_plain_one_by_nadeau_and_bengios_factor():
 
 
 def test_zero_variance():
-    assert corrected_t_test([0.0, 0.1 + 0.2 - 0.3, 0.0], 0.5).p == 1
+    assert corrected_t_test(subtract([0.0, 0.1 + 0.2, 0.5], [0.0, 0.3, 0.5]), 0.5).p == 1
     steady = corrected_t_test([0.3 - 0.2, 0.2 - 0.1, 0.1], 0.5)
     assert (steady.p, steady.why_not) == (None, "undetermined")
-    assert across_datasets([0.0] * 8) == Estimate(0.0, 8, 1.0, 0.0, 0.0)
+    equal = across_datasets([0.0] * 8)
+    assert (equal.mean, equal.p, equal.low, equal.high) == (0, 1, 0, 0)
+
+
+@pytest.mark.parametrize("unit", [1e-18, 1e-9, 1e12])
+@pytest.mark.parametrize("test", [across_datasets, lambda d: corrected_t_test(d, 0.5)])
+def test_the_unit_of_the_scores_changes_nothing(test, unit):
+    d = np.random.default_rng(2).normal(0.8, 1, 10)
+    plain, scaled = test(d), test(d * unit)
+    assert scaled.p == pytest.approx(plain.p)
+    assert (scaled.low / unit, scaled.high / unit) == pytest.approx((plain.low, plain.high))
 
 
 def test_false_positive_rates_under_a_true_null():
@@ -84,17 +96,75 @@ def test_false_positive_rates_under_a_true_null():
 def test_holm_by_hand():
     adjusted = holm([Estimate(0, 9, p) for p in (0.04, 0.01, 0.03, None)])
     assert [e.p for e in adjusted[:3]] == pytest.approx([0.09, 0.04, 0.09])
+    assert [e.p_unadjusted for e in adjusted] == [0.04, 0.01, 0.03, None]
     assert adjusted[3].p is None
 
 
-def test_the_bootstrap_interval_is_near_the_normal_one_for_many_datasets():
+def test_holms_intervals_have_the_level_of_their_step_or_of_the_step_that_stopped():
+    means, levels = (2.2, 5.0, 0.5, -3.0), (0.05 / 2, 0.05 / 4, 0.05 / 2, 0.05 / 3)
+    adjusted = holm([t_test(np.array([mean]), 1, 20) for mean in means])
+    assert [e.significant for e in adjusted] == [False, True, False, True]
+    for estimate, mean, level in zip(adjusted, means, levels, strict=True):
+        assert (estimate.low, estimate.high) == pytest.approx(stats.t.interval(1 - level, 20, mean))
+        assert estimate.standard_error == 1
+
+
+def excludes_zero(estimate):
+    return estimate.low > 0 or estimate.high < 0
+
+
+@given(st.lists(st.lists(st.integers(-3, 9), min_size=6, max_size=10), min_size=1, max_size=4))
+def test_after_holm_an_interval_excludes_zero_exactly_when_p_is_significant(counts):
+    family = [across_datasets(np.array(d) / 70) for d in counts]
+    family += [corrected_t_test(np.array(d) / 70, 0.1) for d in counts]
+    for estimate in (*family, *holm(family)):
+        assert estimate.low is None or excludes_zero(estimate) == estimate.significant
+
+
+@pytest.mark.parametrize("members", range(1, 12))
+def test_they_agree_even_where_p_is_just_at_the_level(members):
+    edge = t_test(np.array([stats.t.isf(0.025 / members, 7)]), 1, 7)
+    adjusted = holm([edge] + [Estimate(0, 0)] * (members - 1))[0]
+    assert excludes_zero(adjusted) == adjusted.significant
+
+
+@given(st.lists(st.integers(-9, 9), min_size=6, max_size=10), st.sampled_from([5, 10, 25]))
+def test_the_interval_across_datasets_ends_where_enumeration_starts_to_reject(counts, percent):
+    found = across_datasets(counts, 1 - percent / 100)
+    whole = 2 * 2520  # makes twice any subset's mean a whole number
+    for end, outward in ((found.low, -1), (found.high, 1)):
+        at_end = np.array(counts) * whole - round(end * whole)
+        assert enumerated_p(at_end) > Fraction(percent, 100) >= enumerated_p(at_end - outward)
+
+
+@pytest.mark.parametrize("datasets", [17, 20, 63])
+def test_the_sampled_interval_ends_where_the_sampled_test_starts_to_reject(datasets):
+    d = np.random.default_rng(datasets).normal(size=datasets)
+    for shift in np.linspace(-0.02, 0.02, 9) + across_datasets(d).low:
+        found = across_datasets(d - shift)
+        assert excludes_zero(found) == found.significant == sign_flip_test(d - shift).significant
+        assert found.low == pytest.approx(across_datasets(d).low - shift, abs=0.02)
+
+
+def test_neither_the_order_of_datasets_nor_that_of_learners_matters():
+    d = np.random.default_rng(3).integers(-4, 7, 25)
+    found, mirrored = across_datasets(d), across_datasets(-d[::-1])
+    assert (found.p, found.low, found.high) == (mirrored.p, -mirrored.high, -mirrored.low)
+
+
+def test_six_datasets_bound_nothing_at_a_level_that_they_cannot_reach():
+    found = across_datasets([1, 2, 3, 4, 5, 6])
+    assert (found.low, found.high) == (1, 6)
+    assert [(e.low, e.high) for e in holm([found, found])] == [(-np.inf, np.inf)] * 2
+
+
+def test_the_interval_is_near_the_normal_one_for_many_datasets():
     d = np.random.default_rng(0).normal(1, 2, 200)
     found, expected = across_datasets(d), stats.norm.interval(0.95, d.mean(), stats.sem(d))
     assert (found.low, found.high) == pytest.approx(expected, abs=0.03)
 
 
-def test_the_bootstrap_interval_keeps_its_level_on_ten_datasets():
-    """The plain BCa interval covers about 85% here."""
+def test_the_interval_keeps_its_level_on_ten_datasets():
     samples = np.random.default_rng(0).normal(size=(600, 10))
     intervals = [across_datasets(d, confidence=0.9) for d in samples]
     assert np.mean([i.low < 0 < i.high for i in intervals]) == pytest.approx(0.9, abs=0.025)
@@ -107,6 +177,7 @@ def test_ranks_follow_the_direction_and_share_ties():
     assert aucs.mean_ranks.tolist() == [3, 1.5, 1.5]
     assert errors.friedman_p == pytest.approx(stats.chi2.sf(16, 2))  # full agreement: N (k - 1)
     assert errors.pairs[0, 1].p == pytest.approx(3 * 2 / 256)
+    assert (errors.pairs[0, 1].low, errors.pairs[0, 1].high) == pytest.approx((-0.2, -0.2))
     assert errors.bars() == [(1, 2)]
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from study.analysis.influence import HeldOut, Influence, influence_of, is_defined
 from study.analysis.statistics import ROUNDING, Estimate, subtract, t_test
 from study.model.dataset import Array, Dataset
-from study.protocol.resampling import Resampling
 from study.protocol.metrics import Metric
+from study.protocol.resampling import Resampling
 
 FEWEST_UNITS = 6
 TOO_FEW_UNITS = "too few independent units"
