@@ -8,7 +8,7 @@ from study.errors import StudyError
 if TYPE_CHECKING:
     from study.api import Result, available, compare, fetch, load, run_study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Result", "StudyError", "available", "compare", "fetch", "load", "run_study"]
 
 

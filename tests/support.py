@@ -98,6 +98,7 @@ def scripted(run, scores):
             measures=sizes,
             surface=surface,
             truth=[0, 1],
+            predictions=[0, 1],
         )
     return replace(run, records=records, covers_study=True)
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from support import blobs, planned, scripted
 
+from study.analysis.baseline import baseline_score
 from study.analysis.claims import judge_claims, verdict_on
-from study.analysis.contrasts import Contrast, baseline
+from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.analysis.statistics import Estimate
 from study.reporting.formats import table_as_frame
@@ -161,16 +162,16 @@ def test_a_difference_that_only_the_permutation_test_passes_is_no_verdict():
     )
     contents = contents_of(run)
     assert contents.main.contrast(0, 1).permutation("blobs").significant
-    assert contents.answer[1].startswith(
-        "Neither RF nor SVM is shown to be better: RF − SVM is +2.90"
-    )
+    assert not contents.main.pairs["blobs", 0, 1].significant
+    assert "is better" not in " ".join(contents.answer)
 
 
-def with_predictions(run, truth, predictions):
+def with_predictions(run, truth, predictions, rows=()):
     records = {}
     for cell, trial in run.plan.items():
         own = np.array(predictions(cell))
         changes = {
+            "rows": list(rows),
             "truth": list(truth),
             "predictions": own.tolist(),
             "test_score": np.mean(own != truth),
@@ -184,14 +185,16 @@ def test_with_a_test_file_the_interval_reflects_its_rows_not_the_seeds():
     truth = dataset.y[dataset.is_test]
     wrong = {"rf": np.arange(100) < 10, "svm": (np.arange(100) >= 92)}
     run = scripted(planned([dataset]).run, lambda _: (0.1, 0.1))
-    evidence = with_predictions(run, truth, lambda cell: truth ^ wrong[cell.learner])
+    evidence = with_predictions(
+        run, truth, lambda cell: truth ^ wrong[cell.learner], np.flatnonzero(dataset.is_test)
+    )
     found = Contrast(evidence, *(evidence.arm("generalisation", x) for x in wrong)).on_dataset(
         "blobs"
     )
     per_row = wrong["rf"] * 1.0 - wrong["svm"]
-    assert "bootstrap" in methods_paragraph(evidence) and "split," not in methods_paragraph(
+    assert "separate test file" in methods_paragraph(
         evidence
-    )
+    ) and "split," not in methods_paragraph(evidence)
     assert found.mean == pytest.approx(0.02)
     assert found.high - found.mean == pytest.approx(1.984 * per_row.std(ddof=1) / 10, rel=0.08)
 
@@ -206,7 +209,7 @@ def test_bias_and_variance_by_hand():
     bias, variance = (evidence.arm("bias-variance", "tree", score=s) for s in ("bias", "variance"))
     assert evidence.sample(bias, "blobs").mean == (0 + 1 + 0 + 0.5) / 4
     assert evidence.sample(variance, "blobs").mean == (0 + 0.25 + 0.25 + 0.5) / 4
-    assert baseline(evidence, bias, "blobs") == 0.5
+    assert baseline_score(evidence, bias, "blobs") == 0.5
 
 
 def test_the_arithmetic_rise_equals_a_simulation():

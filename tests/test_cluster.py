@@ -104,3 +104,12 @@ def test_a_worker_with_another_version_of_an_estimator_is_refused(cluster, here,
     cluster.add_workers(here / "theirs")
     outcome = cli(f"compare iris --learners installed_model:Own --scheduler {cluster.address}")
     assert outcome.code == 2 and "has another version of installed_model" in outcome.err
+
+
+def test_a_worker_with_another_version_of_a_library_is_refused(cluster, here, cli):
+    about = here / "theirs/scikit_learn-0.1.dist-info"
+    about.mkdir(parents=True)
+    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: scikit-learn\nVersion: 0.1\n")
+    cluster.add_workers(about.parent)
+    outcome = cli(f"run --study s.toml --scheduler {cluster.address}")
+    assert outcome.code == 2 and "has scikit-learn 0.1, not" in outcome.err

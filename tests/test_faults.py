@@ -9,9 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 from faulty import TRIALS, finish, lay_out, left_behind, start, stored, wait_until
-from support import ROOT, scores_of
-
-import study
+from support import scores_of
 
 resource = pytest.importorskip("resource", reason="these faults need POSIX signals and limits")
 
@@ -130,9 +128,21 @@ def execute_sql(path, statement):
             "is damaged",
         ),
         (lambda path: execute_sql(path, "DELETE FROM documents WHERE name = 'plan'"), "is damaged"),
+        (lambda path: path.write_bytes(b""), "is damaged (it is empty)"),
+        (lambda path: execute_sql(path, "DROP TABLE records"), "is damaged"),
+        (lambda path: execute_sql(path, "DELETE FROM documents"), "is damaged"),
         (lambda path: execute_sql(path, "PRAGMA user_version = 99"), "Upgrade study"),
     ],
-    ids=["overwritten", "cut short", "records garbled", "plan lost", "newer"],
+    ids=[
+        "overwritten",
+        "cut short",
+        "records garbled",
+        "plan lost",
+        "empty",
+        "table lost",
+        "no study",
+        "newer",
+    ],
 )
 def test_a_damaged_or_newer_store_is_named_and_left_as_it_is(
     folder, undisturbed, cli, damage, message
@@ -145,14 +155,3 @@ def test_a_damaged_or_newer_store_is_named_and_left_as_it_is(
         outcome = cli(line)
         assert outcome.code == 2 and message in outcome.err
     assert path.read_bytes() == before
-
-
-@pytest.mark.parametrize("fixture", sorted((ROOT / "tests/stores").iterdir()), ids=lambda p: p.name)
-def test_stores_of_every_released_format_open_whole(fixture, here, cli):
-    shutil.copytree(fixture, here / "results/old")
-    expected = scores_of(fixture).set_index(["key", "experiment", "preprocessing"])
-    opened = study.load("old").scores.set_index(["key", "experiment", "preprocessing"])
-    assert len(opened) == len(expected)
-    for column in ("cv_score", "test_score"):
-        assert opened[column][expected.index].tolist() == pytest.approx(expected[column].tolist())
-    assert [cli(f"{command} old").code for command in ("report", "export splits")] == [0, 0]

@@ -148,7 +148,7 @@ def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here)
     assert not list(here.iterdir())
     assert result.differences.significant.tolist() == [False, True, True]
     assert isinstance(result.tables["generalisation-test"], pd.DataFrame)
-    assert "svm" not in result.findings[0] and "SVM" in result.findings[0]
+    assert "svm" not in result.findings[0] and "SVM" in result.findings[1]
     assert (
         cli("run generalisation --datasets wine --learners svm --repeats 3 --folds 2 --jobs 1").code
         == 0

@@ -1,13 +1,14 @@
 """One experiment's learners set against each other, computed once for tables and sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from study.analysis.contrasts import Contrast, baseline, pairwise, ranking
+from study.analysis.baseline import against_baseline, baseline_score
+from study.analysis.contrasts import Contrast, pairwise, ranking
 from study.analysis.evidence import Evidence
-from study.analysis.statistics import Estimate, Ranking
+from study.analysis.statistics import Estimate, Ranking, holm
 from study.protocol.measures import Measure
 from study.studies.spec import Arm
 
@@ -56,9 +57,8 @@ class Comparison:
     @property
     def ranked_datasets(self) -> list[str]:
         """Those on which every learner has a score."""
-        return [
-            d for d, row in zip(self.datasets, self.scores, strict=True) if np.isfinite(row).all()
-        ]
+        rows = zip(self.datasets, self.scores, strict=True)
+        return [name for name, scores in rows if np.isfinite(scores).all()]
 
     @cached_property
     def ranking(self) -> Ranking | None:
@@ -68,10 +68,47 @@ class Comparison:
     def contrast(self, a: int, b: int) -> Contrast:
         return Contrast(self.evidence, self.arms[a], self.arms[b])
 
-    def leader(self, dataset: str) -> int:
+    def order(self, dataset: str) -> list[int]:
+        """The learners from the best mean score to the worst."""
         scores = self.scores[self.datasets.index(dataset)]
         losses = scores if self.measure.lower_is_better else -scores
-        return int(np.argmin(np.nan_to_num(losses, nan=np.inf)))
+        return np.argsort(losses, kind="stable").tolist()  # NaN comes last
+
+    def leader(self, dataset: str) -> int:
+        return self.order(dataset)[0]
+
+    def own(self, dataset: str) -> list[Estimate]:
+        """Each learner's score with its own interval, cut to what the metric can be."""
+        return self._own[dataset]
+
+    def over_baseline(self, dataset: str) -> list[Estimate]:
+        """Each learner minus the baseline, Holm-adjusted over the learners."""
+        return self._over_baseline[dataset]
+
+    @cached_property
+    def _own(self) -> dict[str, list[Estimate]]:
+        def clipped(estimate: Estimate, highest: float) -> Estimate:
+            if estimate.low is None or estimate.high is None:
+                return estimate
+            return replace(estimate, low=max(estimate.low, 0), high=min(estimate.high, highest))
+
+        return {
+            name: [
+                clipped(
+                    Contrast(self.evidence, arm, 0.0).on_dataset(name),
+                    highest=1 if self.evidence.run.datasets[name].classes else np.inf,
+                )
+                for arm in self.arms
+            ]
+            for name in self.datasets
+        }
+
+    @cached_property
+    def _over_baseline(self) -> dict[str, list[Estimate]]:
+        return {
+            name: holm([against_baseline(self.evidence, arm, name) for arm in self.arms])
+            for name in self.datasets
+        }
 
     def shown_pairs(self, dataset: str) -> list[tuple[int, int, Estimate]]:
         """All of them for a few learners, else the leader's. The adjustment covers all anyway."""
@@ -83,4 +120,4 @@ class Comparison:
         ]
 
     def baseline(self, dataset: str) -> float:
-        return baseline(self.evidence, self.arms[self.leader(dataset)], dataset)
+        return baseline_score(self.evidence, self.arms[self.leader(dataset)], dataset)

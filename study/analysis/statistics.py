@@ -207,6 +207,16 @@ class Ranking:
     def differ(self, a: int, b: int) -> bool:
         return self.pairs[min(a, b), max(a, b)].significant
 
+    def beaten_by(self, a: int, lower_is_better: bool) -> list[int]:
+        """The learners that this one is significantly better than, in the order of their ranks."""
+        return [
+            b
+            for b in self.order
+            if a != b
+            and self.differ(a, b)
+            and ((self.pairs[min(a, b), max(a, b)].mean < 0) == lower_is_better) == (a < b)
+        ]
+
     def bars(self) -> list[tuple[int, ...]]:
         """Groups with no significant pair, such that every pair that does not differ is in one.
 

@@ -52,10 +52,22 @@ class Result:
         """First minus second in the main experiment's test score, for each pair and dataset."""
         main = self._contents.main
         rows = [
-            (name, main.learners[a], main.learners[b], e.mean, e.low, e.high, e.p, e.significant)
+            (
+                name,
+                main.learners[a],
+                main.learners[b],
+                e.mean,
+                e.low,
+                e.high,
+                e.p,
+                e.significant,
+                e.standard_error,
+                e.p_unadjusted,
+            )
             for (name, a, b), e in main.pairs.items()
         ]
         columns = ["dataset", "first", "second", "difference", "low", "high", "p", "significant"]
+        columns += ["standard_error", "p_unadjusted"]
         return pd.DataFrame(rows, columns=columns)
 
     @property

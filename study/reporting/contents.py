@@ -20,6 +20,7 @@ from study.reporting.wording import notation_of, p_phrase
 from study.studies.run import Run
 
 MOST_PLOTTED_PAIRS = 40
+MOST_UNFOLDED_ROWS = 12
 Block = str | Table | Figure
 
 
@@ -35,7 +36,7 @@ class Contents:
     """The general layout. `paper.layout.contents_of` gives a run the one its study asks for."""
 
     source = "Source"  # of the claims
-    works: tuple[str, ...] = (methods.TEST_BIBTEX,)  # to cite
+    works: tuple[str, ...] = (methods.HOLM_BIBTEX,)  # to cite
     own_test = ""  # about a test that only this layout shows
 
     def __init__(self, run: Run) -> None:
@@ -127,6 +128,11 @@ class Contents:
             section.blocks.append(general.remedies_table(comparison))
         section.blocks.append(general.scores_table(comparison, "test"))
         self._add_tests(section, comparison)
+        own = general.learners_table(comparison)
+        if len(own.rows) <= MOST_UNFOLDED_ROWS:
+            section.blocks.append(own)
+        else:
+            section.folded.append(own)
         section.blocks.extend(self._roc(comparison))
         section.folded.append(general.scores_table(comparison, "cv"))
         if experiment.treatment == "none":

@@ -1,12 +1,17 @@
 """A run's findings in sentences. Each is worked out from the records."""
 
+from study.analysis.advice import advise
 from study.analysis.claims import HOLDING, NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
-from study.analysis.statistics import Estimate
+from study.analysis.statistics import FEWEST_PAIRS
+from study.reporting.advice import Verdict
 from study.reporting.general_tables import friedman_note
 from study.reporting.phrases import condition
 from study.reporting.wording import counted, listing, notation_of, p_phrase
+
+MOST_DETAILED, MOST_LISTED = 3, 8  # datasets that get their scores spelt out, and a line each
+FEW_LEARNERS = 3
 
 
 def caveat(evidence: Evidence) -> str:
@@ -65,22 +70,21 @@ def across_sentence(comparison: Comparison) -> str | None:
         best = ranking.order[0]
         leaders = [i for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]]
         names = listing([labels[i] for i in leaders])
+        verb = "ranks" if len(leaders) == 1 else "rank"
         text = (
-            f"The best mean rank by test {notation.label}{condition(comparison)} is "
-            f"{ranking.mean_ranks[best]:.2f} of {len(labels)}, for {names}"
+            f"Over {counted(ranking.datasets, 'dataset')}{condition(comparison)}, {names} {verb} "
+            f"first by test {notation.label}, with a mean rank of {ranking.mean_ranks[best]:.2f} "
+            f"among {len(labels)} learners"
         )
         if ranking.friedman_p is None:
-            return f"{text}, but {counted(ranking.datasets, 'dataset')} cannot test a ranking."
-        apart = [
-            f"{labels[i]} from {sum(ranking.differ(i, j) for j in ranking.order if j != i)}"
-            for i in leaders
-        ]
-        friedman = friedman_note(ranking).removesuffix(".")
-        return (
-            f"{text}; pairwise tests separate {listing(apart)} of the other "
-            f"{len(labels) - 1} ({friedman})."
-        )
-    if len(labels) != 2 or len(datasets) < 2:
+            return f"{text}. Testing a ranking takes {FEWEST_PAIRS} datasets."
+        beaten = [labels[i] for i in ranking.beaten_by(best, notation.lower_is_better)]
+        if beaten:
+            text += f". {labels[best]} is significantly better than {listing(beaten)}"
+        else:
+            text += f", but {labels[best]} is not significantly better than any other"
+        return f"{text}. {friedman_note(ranking)}"
+    if len(labels) != 2 or len(comparison.evidence.distinct(datasets)) < 2:
         return None
     estimate = comparison.contrast(0, 1).across(datasets)
     if estimate.p is None:
@@ -91,8 +95,8 @@ def across_sentence(comparison: Comparison) -> str | None:
         else f"neither learner's test {notation.label} is shown to be better"
     )
     return (
-        f"Across {estimate.pairs} datasets{condition(comparison)}, {outcome}: {labels[0]} − "
-        f"{labels[1]} is {notation.difference(estimate)}, {p_phrase(estimate)}."
+        f"Across {estimate.pairs} datasets{condition(comparison)}, {outcome}: {labels[0]} "
+        f"minus {labels[1]} is {notation.difference(estimate)}, {p_phrase(estimate)}."
     )
 
 
@@ -102,68 +106,74 @@ def by_dataset_sentence(comparison: Comparison) -> str | None:
     labels = comparison.labels
     tests = {key: estimate for key, estimate in comparison.pairs.items() if estimate.p is not None}
     if not tests:
-        return "Dataset by dataset, there are too few results for the corrected test."
-    tested = " that it can test" * (len(tests) < len(comparison.pairs))
+        return "Dataset by dataset, there are too few results to test."
+    tested = " that can be tested" if len(tests) < len(comparison.pairs) else ""
     passed = {key: estimate for key, estimate in tests.items() if estimate.significant}
     if len(labels) > 2:
         return (
-            f"Dataset by dataset, the corrected test, which has little power, separates "
-            f"{len(passed)} of the {len(tests)} pairs of learners{tested}."
+            f"Dataset by dataset, {len(passed)} of the {len(tests)} pairs of learners{tested} "
+            "differ significantly."
         )
     wins: dict[str, list[str]] = {}
     for (dataset, _, _), estimate in passed.items():
         wins.setdefault(notation_of(comparison.measure).better(estimate.mean, *labels), []).append(
             dataset
         )
-    parts = [f"{label} better on {listing(names)}" for label, names in wins.items()]
+    parts = [f"{label} is better on {listing(names)}" for label, names in wins.items()]
     if not parts:
-        none = f"none of the {len(tests)}{tested}"
-        return f"Dataset by dataset, the corrected test separates them on {none}."
+        return (
+            f"Dataset by dataset, neither is shown to be better on any of the {len(tests)}{tested}."
+        )
     rest = len(tests) - len(passed)
-    tail = f", and cannot separate them on the other {rest}{tested}" if rest else ""
-    return f"Dataset by dataset, the corrected test shows {' and '.join(parts)}{tail}."
+    tail = f" On the other {rest}{tested}, neither is shown to be better." if rest else ""
+    return f"Dataset by dataset, {', and '.join(parts)}.{tail}"
 
 
-def dataset_verdict(comparison: Comparison, dataset: str) -> list[str]:
-    """The scores with the baseline, then a plain verdict on each pair."""
-    notation, labels = notation_of(comparison.measure), comparison.labels
-    means = comparison.scores[comparison.datasets.index(dataset)]
-    scores = [f"{label} {notation.score(mean)}" for label, mean in zip(labels, means, strict=True)]
-    kind = "majority" if comparison.evidence.run.datasets[dataset].classes else "mean"
-    lines = [
-        f"On {dataset}{condition(comparison)}, the test {notation.label} is {listing(scores)}, "
-        f"against {notation.score(comparison.baseline(dataset))} for the {kind} baseline."
+def independence_notes(evidence: Evidence) -> list[str]:
+    """Which rows were kept together, and which datasets are one."""
+    datasets = evidence.datasets()
+    notes = [
+        f"{name}: {note}" if len(datasets) > 1 else note
+        for name in datasets
+        if (note := evidence.run.datasets[name].units_note)
     ]
-    return lines + [_pair_verdict(comparison, *pair) for pair in comparison.shown_pairs(dataset)]
-
-
-def _pair_verdict(comparison: Comparison, a: int, b: int, estimate: Estimate) -> str:
-    notation, first, second = (
-        notation_of(comparison.measure),
-        comparison.labels[a],
-        comparison.labels[b],
-    )
-    if not estimate.pairs:
-        return f"{first} and {second} have no results to compare."
-    outcome = f"Neither {first} nor {second} is shown to be better"
-    if estimate.significant:
-        winner = notation.better(estimate.mean, first, second)
-        outcome = f"{winner} is better than {second if winner == first else first}"
-    test = "corrected test" + (", Holm-adjusted" if len(comparison.pairs) > 1 else "")
-    figure = f"{first} − {second} is {notation.difference(estimate)}"
-    return f"{outcome}: {figure}, {p_phrase(estimate)} ({test})."
+    for first in datasets:
+        same = [name for name in datasets if evidence.originals[name] == first]
+        if len(same) > 1:
+            notes.append(
+                f"{listing(same)} hold the same rows, so across datasets only {first} counts."
+            )
+    return notes
 
 
 def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
-    """Three sentences for a study with claims. Without claims, a verdict on each dataset."""
+    """The advice comes first. With many datasets or learners, that is the ranking."""
+    evidence, datasets = comparison.evidence, comparison.datasets
+    lines: list[str | None]
     if claims:
-        sentences = [
-            claims_sentence(claims, comparison.evidence.run.complete),
-            across_sentence(comparison),
-            by_dataset_sentence(comparison),
-        ]
-        return [sentence for sentence in sentences if sentence]
-    lines = [
-        line for dataset in comparison.datasets for line in dataset_verdict(comparison, dataset)
-    ]
-    return [*lines, *filter(None, [across_sentence(comparison)])]
+        opening = claims_sentence(claims, evidence.run.complete)
+        lines = [opening, across_sentence(comparison), by_dataset_sentence(comparison)]
+    elif len(datasets) > MOST_LISTED:
+        lines = [across_sentence(comparison), by_dataset_sentence(comparison)]
+        lines.append(_baseline_sentence(comparison))
+    elif len(datasets) > MOST_DETAILED:
+        lines = [across_sentence(comparison), *(Verdict(comparison, d).line for d in datasets)]
+    else:
+        is_many = len(comparison.learners) > FEW_LEARNERS
+        lines = []
+        for verdict in (Verdict(comparison, name) for name in datasets):
+            lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
+        lines.insert(0 if is_many else len(lines), across_sentence(comparison))
+    return [*filter(None, lines), *independence_notes(evidence)]
+
+
+def _baseline_sentence(comparison: Comparison) -> str:
+    names = [d for d in comparison.datasets if not advise(comparison, d).beats_baseline]
+    infos = [comparison.evidence.run.learners[name] for name in comparison.learners]
+    text = "The leader beats the baseline on every dataset"
+    text += f" but {listing(names)}." if names else "."
+    if len(names) > len(comparison.datasets) / 2:
+        text = f"No learner is shown to beat the baseline on {listing(names)}."
+    if untuned := [info.label for info in infos if info.is_untuned]:
+        text += f" Untuned: {listing(untuned)}."
+    return text

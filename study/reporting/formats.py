@@ -14,7 +14,7 @@ def table_as_frame(table: Table) -> pd.DataFrame:
 
     def value(cell: Entry) -> Any:
         if isinstance(cell.number, float):
-            return float(f"{round(cell.number, 12):.8g}") + 0.0
+            return float(f"{cell.number:.8g}") + 0.0
         return cell.text.replace(" − ", " - ") if cell.number is None else cell.number
 
     rows = [[value(cell) for cell in row] for row in table.rows]

@@ -89,7 +89,8 @@ def scores_table(comparison: Comparison, score: str) -> Table:
         for dataset, row in zip(datasets, rows, strict=True):
             row.append(score_entry(notation, comparison.baseline(dataset)))
     notes = [
-        "Means over the repeats, with preprocessing chosen by CV score in each. Bold is the best "
+        "Means over the splits. Where a learner has several preprocessings, each split takes the "
+        "one with the best CV score. Bold is the best "
         "mean, significant or not. The baseline always gives the most common class, or the mean."
         if score == "test"
         else "The best of many CV scores is optimistic, so compare learners by their test scores."
@@ -124,17 +125,35 @@ def corrected_table(comparison: Comparison) -> Table:
         *numbers("Pairs"),
     ]
     notes = [
-        f"p is adjusted for {family(comparison)}, and the intervals are not. "
+        f"Both p and the intervals are adjusted for {family(comparison)}, so they always agree. "
         "Not shown does not mean equal: read the interval."
     ]
     if len(labels) > 4:
         notes.append("Only each dataset's leader's pairs are listed. The adjustment covers all.")
-    if any(data.is_test is not None for data in comparison.evidence.run.datasets.values()):
-        notes.append(
-            "With a separate test file, the standard error comes from resampling its rows."
-        )
-    caption = f"The corrected test, dataset by dataset{condition(comparison)}"
+    caption = f"Differences between learners, dataset by dataset{condition(comparison)}"
     return Table(f"{comparison.experiment}-corrected", caption, headings, rows, notes)
+
+
+def learners_table(comparison: Comparison) -> Table:
+    notation, rows = notation_of(comparison.measure), []
+    for dataset in comparison.datasets:
+        estimates = comparison.own(dataset), comparison.over_baseline(dataset)
+        for label, own, gain in zip(comparison.labels, *estimates, strict=True):
+            scores = [score_entry(notation, value) for value in (own.mean, own.low, own.high)]
+            against = [*interval_entries(notation, gain), p_entry(gain)]
+            rows.append([dataset_entry(dataset), Entry(label), *scores, *against])
+    headings = [
+        *words("Dataset", "Learner"),
+        *numbers(*INTERVAL_TITLES, group=f"Test {notation.title}"),
+        *numbers(*INTERVAL_TITLES, "Holm p", group="Minus the baseline"),
+    ]
+    notes = [
+        "Two learners' own intervals can overlap although they differ, so compare learners by "
+        "their difference. Against the baseline, p and the intervals are adjusted for the number "
+        "of learners."
+    ]
+    caption = f"Each learner's test {notation.label} with its interval{condition(comparison)}"
+    return Table(f"{comparison.experiment}-learners", caption, headings, rows, notes)
 
 
 def friedman_note(ranking: Ranking) -> str:
@@ -146,16 +165,7 @@ def ranks_table(comparison: Comparison, ranking: Ranking) -> Table:
     labels, rows = comparison.labels, []
     nobody = TOO_FEW if ranking.friedman_p is None else "none"
     for a in ranking.order:
-        beaten = []
-        for b in ranking.order:
-            if a != b and ranking.differ(a, b):
-                first, second = sorted((a, b))
-                mean = ranking.pairs[first, second].mean
-                if (
-                    notation_of(comparison.measure).better(mean, labels[first], labels[second])
-                    == labels[a]
-                ):
-                    beaten.append(labels[b])
+        beaten = [labels[b] for b in ranking.beaten_by(a, comparison.measure.lower_is_better)]
         rank = score_entry(TWO_DECIMALS, ranking.mean_ranks[a])
         rows.append([Entry(labels[a]), rank, Entry(", ".join(beaten) or nobody)])
     headings = [*words("Learner"), *numbers("Mean rank"), *words("Significantly better than")]

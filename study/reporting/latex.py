@@ -24,6 +24,7 @@ ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "−": "$-$",
+        "∞": r"$\infty$",
         "±": r"$\pm$",
         "†": r"$\dagger$",
     }

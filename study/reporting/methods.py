@@ -11,14 +11,14 @@ from study.reporting.latex import escape
 from study.reporting.phrases import repeats_text, treatment_clause
 from study.reporting.wording import counted, listing, notation_of
 
-TEST_BIBTEX = """@article{nadeau2003inference,
-  author  = {Nadeau, Claude and Bengio, Yoshua},
-  title   = {Inference for the Generalization Error},
-  journal = {Machine Learning},
-  volume  = {52},
-  number  = {3},
-  pages   = {239--281},
-  year    = {2003}
+HOLM_BIBTEX = """@article{holm1979simple,
+  author  = {Holm, Sture},
+  title   = {A Simple Sequentially Rejective Multiple Test Procedure},
+  journal = {Scandinavian Journal of Statistics},
+  volume  = {6},
+  number  = {2},
+  pages   = {65--70},
+  year    = {1979}
 }"""
 
 
@@ -79,20 +79,20 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
         yield f"In {listing(grouped)}, groups of rows were kept whole in every split and fold."
 
 
-def _testing(evidence: Evidence) -> str:
-    have_file = {data.is_test is not None for data in evidence.run.datasets.values()}
-    tests = {
-        False: "the corrected resampled t-test of Nadeau and Bengio (2003)",
-        True: "a t-test whose standard error came from a paired bootstrap of the test file's rows",
-    }
-    used = " or ".join(tests[has_file] for has_file in sorted(have_file))
-    across = "Differences across datasets were judged by paired two-sided permutation tests. "
-    return (
-        across
-        * (len(evidence.run.datasets) >= FEWEST_PAIRS)
-        + f"Differences on one dataset were judged by {used}, "
-        "with Holm's adjustment, at the 5% level."
+def _testing(evidence: Evidence) -> Iterator[str]:
+    yield (
+        "A difference on one dataset was judged by a t-test whose standard error came from the "
+        "influence of each independent unit (a row, a group or a block of time) on the held-out "
+        "scores, allowing for units that were also trained on."
     )
+    if len(evidence.distinct(evidence.datasets())) >= FEWEST_PAIRS:
+        yield (
+            "Differences across datasets were judged by paired sign-flip permutation tests, "
+            "whose intervals hold every difference that the test does not reject."
+        )
+        if any(len(evidence.learners(name)) > 2 for name in evidence.experiments):
+            yield "Three or more learners were also ranked, and their ranks put to Friedman's test."
+    yield "All tests were two-sided at the 5% level, with Holm's (1979) adjustment."
 
 
 def methods_paragraph(evidence: Evidence) -> str:
@@ -109,7 +109,7 @@ def methods_paragraph(evidence: Evidence) -> str:
             f"clipped to the mean ± {protocol.clip_sd:g} SD and scaled to 0-1, and standardised "
             "input was turned into z-scores. All were fitted on the training rows of each fold.",
             *_experiment_sentences(evidence),
-            _testing(evidence),
+            *_testing(evidence),
         ]
     )
 

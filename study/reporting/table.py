@@ -1,7 +1,7 @@
 """A table as data, for any format to write."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isfinite
 
 from study.analysis.statistics import Estimate
@@ -73,7 +73,7 @@ def score_entry(
 
 
 def best_in_bold(notation: Notation, values: Sequence[float], signed: bool = False) -> list[Entry]:
-    losses = [round(value if notation.lower_is_better else -value, 12) for value in values]
+    losses = [float(f"{value if notation.lower_is_better else -value:.12g}") for value in values]
     best = min(filter(isfinite, losses), default=None)
     return [
         score_entry(notation, v, loss == best, signed)
@@ -86,8 +86,11 @@ def p_entry(estimate: Estimate) -> Entry:
 
 
 def interval_entries(notation: Notation, estimate: Estimate) -> list[Entry]:
-    ends = estimate.mean, estimate.low, estimate.high
-    return [score_entry(notation, value, signed=True) for value in ends]
+    ends = [
+        replace(score_entry(notation, end), text=notation.end(end))
+        for end in (estimate.low, estimate.high)
+    ]
+    return [score_entry(notation, estimate.mean, signed=True), *ends]
 
 
 INTERVAL_TITLES = ("Mean", "95% from", "95% to")

@@ -1,8 +1,8 @@
 """How scores, differences and p-values are written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import floor, isfinite, log10
+from dataclasses import dataclass, replace
+from math import floor, isfinite, isnan, log10
 
 from study.analysis.statistics import ALPHA, Estimate
 from study.protocol.measures import MEASURES, Measure
@@ -32,8 +32,10 @@ class Notation:
         return f"{self.label} (points)" if self.percent else self.label
 
     def number(self, value: float | None, signed: bool = False) -> str:
-        if value is None or not isfinite(value):
+        if value is None or isnan(value):
             return ABSENT
+        if not isfinite(value):  # the end of an interval that too few datasets leave open
+            return "−∞" if value < 0 else "+∞"
         value *= self.factor
         decimals = self.decimals
         if decimals is None:
@@ -48,7 +50,16 @@ class Notation:
     def interval(self, estimate: Estimate) -> str:
         if estimate.low is None:
             return ABSENT
-        return f"{self.number(estimate.low, True)} to {self.number(estimate.high, True)}"
+        return f"{self.end(estimate.low)} to {self.end(estimate.high)}"
+
+    def end(self, value: float | None) -> str:
+        """An interval's end is never rounded to zero, which would hide the side that it is on."""
+        text = self.number(value, signed=True)
+        if value and isfinite(value) and not text.strip("0."):
+            return replace(self, decimals=-floor(log10(abs(value * self.factor)))).number(
+                value, True
+            )
+        return text
 
     def difference(self, estimate: Estimate, confidence: float = 0.95) -> str:
         text = self.number(estimate.mean, signed=True) + (" points" if self.percent else "")
@@ -59,7 +70,7 @@ class Notation:
     def better(self, difference: float, first: str, second: str) -> str:
         if not isfinite(difference):
             return ABSENT
-        if abs(difference) < 1e-12:
+        if difference == 0:
             return "tie"
         return first if (difference < 0) == self.lower_is_better else second
 

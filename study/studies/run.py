@@ -16,6 +16,14 @@ class LearnerInfo:
     identity: str
     suitable_preprocessing: str = "raw"
 
+    @property
+    def is_untuned(self) -> bool:
+        """Whether its grid left no choice. The baseline has nothing to tune."""
+        has_choice = any(
+            len(values) > 1 or values == ["all"] for _, values in self.settings["grid"]
+        )
+        return not has_choice and self.settings["estimator"] != "majority"
+
 
 @dataclass(frozen=True)
 class Run:

@@ -56,8 +56,8 @@ def differences(comparison: Comparison, looks: Looks) -> Figure:
         legend(canvas, keys)
 
     caption = (
-        "Mean differences with corrected 95% intervals. A filled marker passes the corrected test "
-        f"after adjusting for {family(comparison)}."
+        f"Mean differences with 95% intervals, adjusted for {family(comparison)}. "
+        "A filled marker is a significant difference."
     )
     return Figure(
         f"{comparison.experiment}-differences", caption, draw, (6, 1.2 + 0.2 * len(shown))

@@ -79,6 +79,7 @@ class PaperContents(Contents):
                 if section is main:
                     main.blocks.append(figures.differences(comparison, self.looks))
                     main.folded.append(general.corrected_table(comparison))
+                    main.folded.append(general.learners_table(comparison))
                 section.blocks.extend(self._roc(comparison))
         if "svm" in evidence.learners("generalisation"):
             blocks: list[Block] = [

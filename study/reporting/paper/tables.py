@@ -24,8 +24,8 @@ LEARNERS = ("rf", "svm")
 KINDS = {"cv": "CV", "test": "Test"}
 TWO_TESTS = (
     "p is the paper's permutation test over the repeats, which share rows, so it rejects far too "
-    "often. Corr. p is the Nadeau-Bengio corrected t-test on test scores, Holm-adjusted over these "
-    "rows. † marks a win that also passes it."
+    "often. Corr. p is our test on the held-out rows, which allows for that, Holm-adjusted over "
+    "these datasets. † marks a win that also passes it."
 )
 
 
@@ -45,7 +45,7 @@ def _outcome(contrast: Contrast, name: str, corrected: Estimate | None = None) -
         notation_of(contrast.evidence.measure(contrast.first)),
     )
     agrees = corrected is not None and corrected.significant and corrected.mean * tested.mean > 0
-    winner = Entry(notation.better(tested.mean, *_labels(contrast.evidence)), marked=agrees)
+    winner = Entry(notation.better(contrast.mean(name), *_labels(contrast.evidence)), marked=agrees)
     return [winner, p_entry(tested), *([p_entry(corrected)] if corrected else [])]
 
 

@@ -1,0 +1,79 @@
+"""What one dataset's evidence advises: a winner, a tie, or more data."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy import stats
+
+from study.analysis.comparison import Comparison
+from study.analysis.statistics import Estimate
+from study.protocol.metrics import METRICS
+
+MARGIN = 0.01  # one point; in regression, this share of the baseline's score
+POWER = 0.8  # with which the advised amount of data would settle an open question
+
+Outcome = Literal["better", "close", "open", "untested"]
+
+
+@dataclass(frozen=True)
+class Rival:
+    learner: int
+    estimate: Estimate  # the leader minus this one
+    outcome: Outcome
+    is_small: bool  # the whole interval lies within the margin
+
+
+@dataclass(frozen=True)
+class Advice:
+    dataset: str
+    leader: int
+    over_baseline: Estimate
+    beats_baseline: bool
+    margin: float
+    rivals: list[Rival]  # the nearest first
+
+    def those(self, outcome: Outcome) -> list[Rival]:
+        return [rival for rival in self.rivals if rival.outcome == outcome]
+
+
+def advise(comparison: Comparison, dataset: str) -> Advice:
+    leader, measure = comparison.leader(dataset), comparison.measure
+    is_relative = METRICS[measure.name].response == "value"
+    margin = MARGIN * (comparison.baseline(dataset) if is_relative else 1)
+
+    def is_gain(estimate: Estimate) -> bool:
+        return estimate.significant and (estimate.mean < 0) == measure.lower_is_better
+
+    rivals = []
+    for other in comparison.order(dataset):
+        if other == leader:
+            continue
+        estimate = comparison.pairs[dataset, min(leader, other), max(leader, other)]
+        estimate = estimate if leader < other else _reversed(estimate)
+        ends = estimate.low, estimate.high
+        is_small = all(end is not None and abs(end) <= margin for end in ends)
+        outcome: Outcome = "better" if is_gain(estimate) else "close" if is_small else "open"
+        if estimate.p is None or (estimate.significant and not is_gain(estimate)):
+            outcome = "untested"  # in an uneven run, the shared splits can belie the means
+        rivals.append(Rival(other, estimate, outcome, is_small))
+    over_baseline = comparison.over_baseline(dataset)[leader]
+    return Advice(dataset, leader, over_baseline, is_gain(over_baseline), margin, rivals)
+
+
+def _reversed(estimate: Estimate) -> Estimate:
+    low, high = (None if end is None else -end for end in (estimate.high, estimate.low))
+    return replace(estimate, mean=-estimate.mean, low=low, high=high)
+
+
+def growth_needed(estimate: Estimate, margin: float) -> float | None:
+    """How many times the data would settle the question, if the gap stayed as it is.
+
+    It is settled once the interval excludes zero, or lies within the margin. An interval shrinks
+    with the square root of the data.
+    """
+    if estimate.high is None or not estimate.standard_error:
+        return None
+    reach = estimate.high - estimate.mean + stats.norm.ppf(POWER) * estimate.standard_error
+    room = max(abs(estimate.mean), margin - abs(estimate.mean))
+    return float((reach / room) ** 2) if room and np.isfinite(reach) else None

@@ -1,0 +1,60 @@
+"""What can be scored without learning: always the most common class, or always the mean."""
+
+import numpy as np
+
+from study.analysis.evidence import Evidence
+from study.analysis.influence import HeldOut
+from study.analysis.statistics import Estimate
+from study.analysis.unit_interval import unit_estimate
+from study.model.dataset import Dataset
+from study.model.trial import Record
+from study.protocol.metrics import METRICS, Metric
+from study.studies.spec import Arm
+
+
+def held_out(record: Record, metric: Metric) -> HeldOut:
+    responses = record.scores if metric.response == "score" else record.predictions
+    return HeldOut(np.array(record.rows), np.array(responses))
+
+
+def _score(records: list[Record], guesses: list[float], metric: Metric, dataset: Dataset) -> float:
+    scores = [
+        metric.compute(np.array(record.truth), np.full(len(record.truth), guess), dataset.positive)
+        for record, guess in zip(records, guesses, strict=True)
+    ]
+    return float(np.mean(scores)) if scores else float("nan")
+
+
+def _guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[float]:
+    """Each split's guess from its training rows.
+
+    Among few groups, or in time, that guess can be worse than chance, and a learner would beat it
+    by knowing nothing. There the best single guess for the scored rows counts if it is better.
+    """
+    overall = dataset.best_guess(np.arange(len(dataset.y)))
+    trained = [overall if record.guess is None else record.guess for record in records]
+    rows = [row for record in records for row in record.rows]
+    if dataset.has_independent_rows or not rows:
+        return trained
+    sign = 1 if metric.lower_is_better else -1
+    single = [dataset.best_guess(np.array(rows))] * len(records)
+    return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
+
+
+def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
+    """The baseline's test score on the arm's splits."""
+    dataset, metric = evidence.run.datasets[name], METRICS[evidence.metric(arm.experiment)]
+    records = list(evidence.sample(arm, name).records.values())
+    return _score(records, _guesses(records, metric, dataset), metric, dataset)
+
+
+def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
+    """The arm's test score minus the baseline's."""
+    dataset, metric = evidence.run.datasets[name], METRICS[evidence.metric(arm.experiment)]
+    records = [record for record in evidence.sample(arm, name).records.values() if record.rows]
+    guessed = [
+        HeldOut(np.array(record.rows), np.full(len(record.rows), guess))
+        for record, guess in zip(records, _guesses(records, metric, dataset), strict=True)
+    ]
+    terms = [(1, [held_out(record, metric) for record in records]), (-1, guessed)]
+    return unit_estimate(terms, metric, evidence.resampling(name, arm.variant))

@@ -1,0 +1,167 @@
+"""What the verdict says, from made-up predictions and from small real runs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import blobs, computed, planned
+
+import study
+from study.analysis.advice import growth_needed
+from study.analysis.same_rows import originals
+from study.analysis.statistics import Estimate
+from study.data.packaged import catalog, load_packaged, read_table
+from study.errors import StudyError
+from study.model.dataset import make_dataset
+from study.model.trial import Record
+from study.protocol.treatments import make_split
+from study.reporting.paper.layout import contents_of
+
+CV = {"repeats": 2, "protocol": {"resampling": "cv", "folds": 2}}
+
+
+def erring(datasets, wrong, **keys):
+    """A run in which each learner errs on the rows that `wrong(learner, rows)` marks."""
+    run, records = planned(datasets, **CV | keys).run, {}
+    for cell, trial in run.plan.items():
+        dataset = run.datasets[cell.dataset]
+        rows = make_split(dataset, trial).test
+        truth, errs = dataset.y[rows], wrong(cell.learner, rows)
+        records[trial.key] = Record(
+            trial.key,
+            seconds=1 + (cell.learner == "rf"),
+            cv_score=0.1,
+            test_score=errs.mean(),
+            rows=rows.tolist(),
+            guess=0,
+            truth=truth.tolist(),
+            predictions=(truth ^ errs).tolist(),
+            surface={"axes": {}},
+        )
+    return contents_of(replace(run, records=records, covers_study=True))
+
+
+def every(rf, svm):
+    return lambda learner, rows: rows % {"rf": rf, "svm": svm}.get(learner, 3) == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "wrong", "opening"),
+    [
+        (300, every(4, 20), "SVM is better than RF: in error, SVM minus RF is −20.00 points"),
+        (100, every(9, 10), "these rows cannot tell SVM from RF"),
+        (
+            3000,
+            every(10, 10),
+            "RF is within 1 point of SVM, so take the simpler or the faster, which here was SVM",
+        ),
+        (300, every(2, 2), "there is no winner: no learner is shown to beat the majority baseline"),
+    ],
+)
+def test_the_advice_leads(rows, wrong, opening):
+    assert erring([blobs((rows // 2,) * 2)], wrong).answer[0].startswith(f"On blobs, {opening}")
+
+
+def test_the_rows_needed_are_those_of_the_textbook_formula():
+    """A gap of 0.2 SD takes 196 pairs for a power of 80% (Cohen, 1988)."""
+    error = 1 / np.sqrt(50)
+    estimate = Estimate(0.2, 50, 0.16, 0.2 - 1.96 * error, 0.2 + 1.96 * error, standard_error=error)
+    assert 50 * growth_needed(estimate, margin=0.01) == pytest.approx(196, abs=1)
+
+
+def test_five_groups_give_no_verdict():
+    contents = erring([blobs((150, 150), groups=pd.Series(np.arange(300) % 5))], every(3, 50))
+    assert "no verdict: a test needs 6 independent groups" in contents.answer[0]
+    assert not contents.main.pairs["blobs", 0, 1].significant
+
+
+def test_guessing_does_not_beat_a_baseline_that_groups_made_worse_than_chance():
+    dataset = blobs((120, 120), groups=pd.Series(np.arange(240) // 20))
+    run = computed(planned([dataset], learners=["majority"], **CV))
+    assert np.mean([record.test_score for record in run.records.values()]) > 0.5
+    assert contents_of(run).main.baseline("blobs") <= 0.5
+
+
+def test_many_datasets_lead_with_the_ranking_and_mark_the_untuned():
+    datasets = [blobs((50, 50), seed=seed, name=f"d{seed}") for seed in range(9)]
+    answer = erring(datasets, every(4, 20), learners=["rf", "svm", "naive-bayes"]).answer
+    assert answer[0].startswith("Over 9 datasets, SVM ranks first")
+    assert len(answer) == 3 and "Untuned: Naive Bayes" in answer[2]
+
+
+def test_an_interval_excludes_zero_exactly_when_its_adjusted_p_is_significant():
+    datasets = [blobs((n, n), seed=n, name=f"d{n}") for n in range(30, 200, 20)]
+    pairs = erring(datasets, every(5, 13), learners=["rf", "svm", "tree"]).main.pairs.values()
+    assert {e.significant for e in pairs} == {True, False}
+    assert any(e.p_unadjusted <= 0.05 < e.p for e in pairs)
+    assert all(e.significant == (e.low > 0 or e.high < 0) for e in pairs)
+
+
+def test_copies_of_a_table_count_once():
+    table = read_table("haberman")
+    X, y = table.drop(columns="class"), table["class"]
+    copies = [
+        make_dataset("first", X, y),
+        make_dataset("copy", X, y),
+        make_dataset("reordered", X[X.columns[::-1]], y),
+        make_dataset("narrower", X.iloc[:, :2], y),
+        make_dataset("renamed", X, y.map({"1": "z", "2": "a"})),
+        make_dataset("grouped", X, y, groups=pd.Series(np.arange(len(y)) // 2)),
+    ]
+    answer = " ".join(erring(copies, every(4, 20)).answer)
+    assert "cross 6" not in answer and "so across datasets only first counts" in answer
+    assert set(originals(copies).values()) == {"first"}
+    assert all(a == b for a, b in originals(map(load_packaged, catalog())).items())
+
+
+NOISE = {"experiments": ["generalisation", "noise"], "learners": ["naive-bayes"], **CV}
+
+
+def test_a_rise_is_measured_in_the_experiments_own_metric():
+    arm = {"learner": "naive-bayes", "experiment": "noise", "rise": True}
+    claim = {
+        "text": "t",
+        "checks": [{"first": arm, "second": 0, "expect": "higher", "dataset": "blobs"}],
+    }
+    run = computed(
+        planned([blobs()], experiment={"noise": {"metric": "auc"}}, claims=[claim], **NOISE)
+    )
+    (judged,) = contents_of(run).claims
+    aucs = {
+        level: np.mean(
+            [
+                run.record(c).test_score
+                for c in run.plan
+                if (c.experiment, c.level, c.preprocessing) == ("noise", level, "scaled")
+            ]
+        )
+        for level in (0, 0.05)
+    }
+    assert judged.verdict == "inconclusive"
+    assert judged.checks[0].estimate.mean == pytest.approx(aucs[0.05] - aucs[0], abs=0.005)
+
+
+def test_a_claim_that_sets_auc_against_error_is_refused():
+    check = {"first": {"learner": "rf", "experiment": "noise"}, "second": "rf", "expect": "higher"}
+    keys = {
+        "experiment": {"noise": {"metric": "auc"}},
+        "claims": [{"text": "t", "checks": [check]}],
+    }
+    with pytest.raises(StudyError, match="sets AUC against error"):
+        planned([blobs()], **NOISE | keys)
+
+
+def test_differences_give_the_standard_error_and_the_unadjusted_p():
+    table = read_table("diabetes")
+    keys = {
+        "task": "regression",
+        "learners": ["majority", "tree"],
+        "repeats": 1,
+        "folds": 2,
+        "jobs": 1,
+    }
+    found = study.compare(table, **keys).differences.iloc[0]
+    assert found.significant and found.low > 0
+    assert found.p_unadjusted == found.p
+    assert found.high - found.difference > 1.96 * found.standard_error
