@@ -19,6 +19,7 @@ from study.data.units.rows import Rows, codes, one_of_each
 from study.model.dataset import Array
 
 ALIKE = 0.1
+CLEARLY_ALIKE = 0.25  # asked of a sorted file's attributes, in which sorting leaves traces
 FADED = 0.05  # the gap ends where the target's autocorrelation falls below this
 MANY_TIMES = 20  # fewer leave too little for ten test blocks and a past to train on
 REACHES = (1, 10)  # a short memory shows in the next row; a weak one, or mixed series, in more
@@ -35,11 +36,12 @@ def likeness_in_time(rows: Rows, column: str, steps: Array, units: Array) -> flo
     """Only rows of different units count: one subject's visits are alike whatever their dates."""
     # Any rising date in a sorted file puts equal labels together.
     target_counts = not any(rows.target_is_sorted_by(key, pasted=2) for key in (steps, rows.places))
+    least = ALIKE if target_counts else CLEARLY_ALIKE
 
     def alike(pairs: Pairs, of_target: Shuffle, of_attributes: Shuffle) -> float:
         # It takes most of the attributes, since a month or an age follows the date in any table.
         return (target_counts and likeness(rows.target_traits, pairs, of_target, ALIKE)) or (
-            likeness(rows.attribute_traits(column), pairs, of_attributes, ALIKE, typical)
+            likeness(rows.attribute_traits(column), pairs, of_attributes, least, typical)
         )
 
     for reach in REACHES:
