@@ -165,3 +165,26 @@ def test_differences_give_the_standard_error_and_the_unadjusted_p():
     assert found.significant and found.low > 0
     assert found.p_unadjusted == found.p
     assert found.high - found.difference > 1.96 * found.standard_error
+
+
+def coin_flips(kind):
+    """Labels that cannot be learned, but that a random split would let a forest look up."""
+    rng = np.random.default_rng(0)
+    if kind == "time":
+        walks = rng.normal(size=(320, 5)).cumsum(axis=0)
+        frame = pd.DataFrame(walks[:300, :4]).add_prefix("x")
+        frame["day"] = pd.date_range("2020-01-01", periods=300)
+        return frame.assign(y=walks[20:, 4] > walks[:-20, 4])
+    frame = pd.DataFrame(rng.normal(size=(60, 4))).add_prefix("x").assign(y=rng.random(60) < 0.5)
+    frame = pd.concat([frame] * 4)
+    if kind == "subjects":
+        frame.iloc[:, :4] += rng.normal(0, 0.1, (240, 4))
+        frame["file"] = [f"S{i % 60:02}_{i // 60}" for i in range(240)]
+    return frame
+
+
+@pytest.mark.parametrize("kind", ["copies", "subjects", "time"])
+def test_coin_flips_have_no_winner_under_default_settings(kind):
+    keys = {"learners": ["tree", "naive-bayes"], "repeats": 1, "folds": 2, "jobs": 1}
+    found = study.compare(coin_flips(kind), "y", **keys).findings
+    assert "there is no winner" in found[0] and "--independent-rows" in found[-1]
