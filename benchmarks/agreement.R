@@ -6,6 +6,7 @@ seeds <- seq_len(as.integer(arguments[2])) - 1
 read <- function(file) read.csv(file, colClasses = "character", na.strings = "")
 kinds <- read("kinds.csv")
 trials <- read("trials.csv")
+trials <- merge(trials, kinds[c("dataset", "metric")], sort = FALSE)
 trials <- trials[!duplicated(trials$key) & (trials$learner == "svm" | trials$preprocessing == "raw"), ]
 sorted <- function(values) sort(unique(values), method = "radix")
 
@@ -42,7 +43,8 @@ refit <- function(trial) {
     cells[[j]] <- if (j %in% categorical) as_factor(cells[[j]], train)
                   else as_number(cells[[j]], train, trial$preprocessing)
   }
-  y <- factor(split$label[train], sorted(split$label[train]))
+  y <- split$label[train]
+  y <- if (trial$metric == "rmse") as.numeric(y) else factor(y, sorted(y))
   setting <- function(name) as.numeric(sub(paste0('.*"', name, '": ([^,}]+).*'), "\\1", trial$params))
   answer <- function(model, seed, labels) {
     data.frame(key = trial$key, dataset = trial$dataset, model, seed, labels = paste(labels, collapse = "|"))
@@ -52,16 +54,12 @@ refit <- function(trial) {
     model <- svm(x[train, ], y, cost = setting("cost"), gamma = setting("gamma"), scale = FALSE)
     return(answer("svm", 0, predict(model, x[!train, ])))
   }
-  inputs <- list(codes = data.matrix(cells))
-  if (!anyNA(categorical)) inputs$factors <- cells
-  runs <- expand.grid(input = names(inputs), seed = seeds, stringsAsFactors = FALSE)
-  do.call(rbind, Map(function(input, seed) {
+  do.call(rbind, lapply(seeds, function(seed) {
     set.seed(1000 * seed + as.integer(trial$repeat.))
-    x <- inputs[[input]]
-    model <- randomForest(x[train, ], y, xtest = x[!train, ], ntree = setting("ntree"),
-                          mtry = setting("mtry"), nodesize = setting("nodesize"))
-    answer(input, seed, model$test$predicted)
-  }, runs$input, runs$seed))
+    model <- randomForest(cells[train, , drop = FALSE], y, xtest = cells[!train, , drop = FALSE],
+                          ntree = setting("ntree"), mtry = setting("mtry"), nodesize = setting("nodesize"))
+    answer("R", seed, model$test$predicted)
+  }))
 }
 
 answers <- lapply(seq_len(nrow(trials)), function(i) refit(trials[i, ]))

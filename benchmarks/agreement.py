@@ -1,12 +1,14 @@
-"""R's randomForest and e1071 on the reference run's exported splits, with its chosen parameters.
+"""R's randomForest and e1071 on a run's exported splits, with the parameters that its trials chose.
 
-    python benchmarks/agreement.py
+    python benchmarks/agreement.py [RUN [OUT]]
 
-R reads only what `export splits` wrote, and does its own preprocessing. Each forest is refitted
-under several seeds, here and in R, to show its run-to-run spread. Needs R with both packages.
+By default the run is the reference run. R reads only what `export splits` wrote, does its own
+preprocessing, and splits categories natively. Each forest is refitted under several seeds, here and
+in R, to show its run-to-run spread. Needs R with both packages.
 """
 
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,66 +18,75 @@ import numpy as np
 import pandas as pd
 
 from study.learners.registry import LEARNERS
-from study.protocol.treatments import make_split
 from study.reporting.splits_export import export_splits
 from study.running.stored_runs import load_run
 
-SEEDS = 5
+OUR_SEEDS, R_SEEDS = 10, 3
 
 
-def our_forest_errors(run):
+def loss(dataset, record, predictions):
+    """Error in percent, or RMSE."""
+    truth = np.array(record.truth)
+    if dataset.classes:
+        return 100 * np.mean(predictions != truth)
+    return np.sqrt(np.mean((predictions - truth) ** 2))
+
+
+def our_forests(run):
     for cell, trial in run.plan.items():
         if (cell.learner, cell.preprocessing) == ("rf", "raw"):
-            dataset, forest = run.datasets[cell.dataset], LEARNERS["rf"]
-            problem, test = (
-                common.problem_of(trial, dataset, forest),
-                make_split(dataset, trial).test,
-            )
+            dataset, forest, record = run.datasets[cell.dataset], LEARNERS["rf"], run.record(cell)
+            problem = common.problem_of(trial, dataset, forest)
             training = problem.training()
-            for seed in range(SEEDS):
-                model = forest.fitter(problem)(
-                    run.record(cell).params, training, trial.stream(str(seed))
-                )
-                wrong = model.predict(training.transform(dataset.X[test])) != dataset.y[test]
-                yield cell.dataset, "ours", seed, wrong.mean()
+            scored = training.transform(dataset.X[record.rows])
+            for seed in range(OUR_SEEDS):
+                model = forest.fitter(problem)(record.params, training, trial.stream(str(seed)))
+                yield cell.dataset, "ours", seed, loss(dataset, record, model.predict(scored))
 
 
-def main():
-    run = load_run(common.HERE.parent, "reference")
-    run = replace(run, plan={s: t for s, t in run.plan.items() if s.experiment == "generalisation"})
+def in_r(run, scratch):
+    folder = export_splits(run, scratch)
+    kinds = [
+        (
+            d.name,
+            " ".join(map(str, np.flatnonzero(d.categorical) + 1)),
+            "error" if d.classes else "rmse",
+        )
+        for d in run.datasets.values()
+    ]
+    pd.DataFrame(kinds, columns=["dataset", "categorical", "metric"]).to_csv(folder / "kinds.csv")
+    subprocess.run(["Rscript", common.HERE / "agreement.R", folder, str(R_SEEDS)], check=True)
+    return pd.read_csv(folder / "r.csv", dtype={"labels": str})
+
+
+def main(name="reference", out=common.HERE.parent):
+    run = load_run(Path(out), name)
+    plan = {c: t for c, t in run.plan.items() if c.experiment == "generalisation"}
+    run = replace(run, plan={c: t for c, t in plan.items() if c.learner in ("rf", "svm")})
     with TemporaryDirectory() as scratch:
-        folder = export_splits(run, Path(scratch))
-        kinds = [
-            (d.name, " ".join(map(str, np.flatnonzero(d.categorical) + 1)))
-            for d in run.datasets.values()
-        ]
-        pd.DataFrame(kinds, columns=["dataset", "categorical"]).to_csv(folder / "kinds.csv")
-        in_r = subprocess.Popen(["Rscript", common.HERE / "agreement.R", folder, str(SEEDS)])
-        errors = list(our_forest_errors(run))
-        assert in_r.wait() == 0
-        answers = pd.read_csv(folder / "r.csv", dtype={"labels": str})
-
-    agreed = []
+        answers = in_r(run, Path(scratch))
+    losses, agreed = list(our_forests(run)), []
     for answer in answers.itertuples():
-        record, classes = run.records[answer.key], np.array(run.datasets[answer.dataset].classes)
-        labels = np.array(answer.labels.split("|"))
+        record, dataset = run.records[answer.key], run.datasets[answer.dataset]
+        read = dataset.classes.index if dataset.classes else float
+        predictions = np.array([read(label) for label in answer.labels.split("|")])
         if answer.model == "svm":
-            agreed += [(answer.dataset, same) for same in labels == classes[record.predictions]]
+            agreed += list(predictions == record.predictions)
         else:
-            error = np.mean(labels != classes[record.truth])
-            errors.append((answer.dataset, answer.model, answer.seed, error))
+            losses.append((answer.dataset, "R", answer.seed, loss(dataset, record, predictions)))
 
-    frame = pd.DataFrame(errors, columns=["dataset", "model", "seed", "error"])
-    by_seed = 100 * frame.groupby(["dataset", "model", "seed"]).error.mean()
-    table = by_seed.groupby(["dataset", "model"]).agg(["mean", "std"]).unstack()
-    table.columns = [f"{model} {statistic}" for statistic, model in table.columns]
-    shares = pd.DataFrame(agreed).groupby(0)[1]
-    table["SVM same %"] = 100 * shares.mean()
-    common.print_table(table.loc[list(run.datasets), sorted(table.columns)])
-    print(f"\nSVM: the same on {np.mean([same for _, same in agreed]):.4%} of {len(agreed)} rows")
-    print("Forest: test error (%) over the repeats, as mean and SD over seeds.")
-    print("codes: R on our integer codes. factors: R splitting categories natively.")
+    frame = pd.DataFrame(losses, columns=["dataset", "model", "seed", "loss"])
+    by_seed = frame.groupby(["dataset", "model", "seed"]).loss.mean().groupby(["dataset", "model"])
+    table, variances = by_seed.mean().unstack()[["ours", "R"]], by_seed.var().unstack()
+    pooled = variances.ours * (OUR_SEEDS - 1) + variances.R * (R_SEEDS - 1)
+    table["SD"] = np.sqrt(pooled / (OUR_SEEDS + R_SEEDS - 2))
+    table["gap in SDs"] = ((table.ours - table.R) / table.SD).fillna(0)
+    common.print_table(table.loc[list(run.datasets)], 3)
+    print("Forest: test error (%) or RMSE over the repeats. SD is from one seed to the next.")
+    print(f"Mean gap: {(table.ours - table.R).mean():+.3f}")
+    if agreed:
+        print(f"SVM: the same on {np.sum(agreed)} of {len(agreed)} rows")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -10,7 +10,7 @@ import common
 import numpy as np
 import pandas as pd
 
-from study.learners.forest.sweep import sweep_forest
+from study.learners.forest.sweep import Grower
 
 NTREE, REPEATS = 100, 2
 
@@ -18,10 +18,11 @@ NTREE, REPEATS = 100, 2
 def cv_curves(problem):
     shared, independent = [], []
     for fold, scored, seed in problem.each_fold():
-        work = fold.X, fold.y, scored, problem.classes, [NTREE], [1]
+        grower = Grower(fold.X, fold.y, problem.classes, fold.categorical)
+        work = scored, [NTREE], [1]
         mtries = range(1, fold.X.shape[1] + 1)
-        shared.append(next(sweep_forest(*work, mtries, seed))[0].argmax(axis=-1))
-        alone = [next(sweep_forest(*work, [m], 1000 * seed + m))[0, 0] for m in mtries]
+        shared.append(next(grower.sweep(*work, mtries, seed))[0].argmax(axis=-1))
+        alone = [next(grower.sweep(*work, [m], 1000 * seed + m))[0, 0] for m in mtries]
         independent.append(np.argmax(alone, axis=-1))
     return problem.cv_scores(shared), problem.cv_scores(independent)
 

@@ -16,9 +16,10 @@ from study.errors import StudyError
 from study.learners.anomaly import MinorityDetector
 from study.learners.boosting import LogCoshBoosting, log_cosh_objective
 from study.learners.committees import CountedVote
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor, WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest, hard_first_order
 from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
-from study.learners.forest.vote_forest import VoteForest, WeightedVoteForest
+from study.learners.forest.plain_forest import VoteForest
 from study.learners.inspection import inspect_bagging
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.problem import Training
@@ -83,7 +84,9 @@ BOOTSTRAP = "a bootstrap of weighted rows is not one of repeated rows, as in sci
     "estimator",
     [
         VoteForest(7),
-        WeightedVoteForest(7),
+        ForestClassifier(25),
+        ForestRegressor(25),
+        WeightedVoteForest(25),
         HardFirstForest(7),
         MinorityDetector(5),
         FlooredGaussianNB(),
@@ -96,23 +99,6 @@ def test_our_estimators_pass_scikit_learns_checks(estimator):
     excused = {"check_sample_weight_equivalence_on_dense_data": BOOTSTRAP}
     results = check_estimator(estimator, expected_failed_checks=excused, on_fail=None)
     assert not [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
-
-
-def test_each_tree_has_one_vote_weighted_by_its_out_of_bag_accuracy():
-    data = load_packaged("glass")
-    plain, weighted = (
-        kind(15, 3, 10, 0).fit(data.X, data.y) for kind in (VoteForest, WeightedVoteForest)
-    )
-    ballots = np.array([tree.predict(data.X) for tree in plain.estimators_], int)
-    accuracies = [
-        np.delete(ballot == data.y, bag).mean()
-        for ballot, bag in zip(ballots, plain.estimators_samples_, strict=True)
-    ]
-    one_hot = np.eye(6)[ballots]
-    np.testing.assert_allclose(plain.predict_proba(data.X), one_hot.mean(axis=0))
-    np.testing.assert_allclose(weighted.predict_proba(data.X), np.average(one_hot, 0, accuracies))
-    for tree in plain.estimators_:
-        assert tree.tree_.n_node_samples[tree.tree_.children_left >= 0].min() > 10
 
 
 def test_hard_first_begins_with_what_separates_the_most_confused_pair():

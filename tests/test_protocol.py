@@ -239,10 +239,13 @@ def test_the_engines_tune_a_forest_alike(tuning, metric):
     )
 
 
-def test_the_refit_is_the_same_under_both_engines():
-    forest = learner("rf", params={"tuning": "grid"}, grid={"ntree": 20, "nodesize": 3, "mtry": 2})
-    fast, plain = (record_of("glass", forest, engine=e) for e in ("fast", "sklearn"))
-    assert fast.predictions == plain.predictions
+def test_only_the_fast_engine_splits_categories_by_sets():
+    """Every other level is of class 1, which one cut of the codes cannot tell."""
+    level = np.arange(240) % 8
+    dataset = make_dataset("odd", pd.DataFrame({"k": level.astype(str)}), pd.Series(level % 2))
+    forest = learner("rf", params={"tuning": "grid"}, grid={"ntree": 5, "nodesize": 1})
+    fast, plain = (record_of(dataset, forest, engine=e) for e in ("fast", "sklearn"))
+    assert (fast.measures["leaves"], plain.measures["leaves"]) == (2, 8)
 
 
 def test_the_out_of_bag_rule():

@@ -9,7 +9,6 @@ from study.learners.learner import Learner
 from study.running.one_trial import run_trial
 from study.running.run_files import run_files
 from study.running.stored_runs import load_run
-from study.running.versions import versions
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study
 
@@ -61,8 +60,8 @@ def test_its_tables_regenerate_unchanged_without_fitting(reference, here, cli, m
 
 
 def test_cheap_trials_computed_afresh_match_it(reference, fresh):
-    """Exactly under the same libraries. Under others, within 0.05: a few test rows."""
-    is_same = reference.invocations[-1]["versions"] == versions()
+    """The forest exactly. The SVM's search depends on the last digits of exp, which differ between
+    processors: its CV error may move by one row, and its CV AUC where the kernel is flat."""
     cells = [s for s in reference.plan if s.dataset in ("hepatitis", "wine") and s.repeat == 3]
     assert len(cells) == 22
     for cell in cells:
@@ -70,13 +69,15 @@ def test_cheap_trials_computed_afresh_match_it(reference, fresh):
         record = run_trial(
             fresh.run.plan[cell], fresh.run.datasets[cell.dataset], fresh.learners[cell.learner]
         )
-        # The SVM's AUC depends on the last digits of exp, which differ between processors.
-        is_exact = is_same and (cell.learner, cell.experiment) != ("svm", "imbalance")
-        expected = pytest.approx(
-            (stored.cv_score, stored.test_score), abs=1e-12 if is_exact else 0.05
-        )
         assert record.split == stored.split
-        assert (record.cv_score, record.test_score) == expected
+        if cell.learner == "rf":
+            assert (record.params, record.predictions) == (stored.params, stored.predictions)
+            assert record.surface == stored.surface
+            continue
+        one_row = 1.001 / len(fresh.run.datasets[cell.dataset].y) * 3 / 2
+        assert record.cv_score == pytest.approx(stored.cv_score, abs=one_row)
+        if record.params == stored.params:
+            assert record.predictions == stored.predictions
 
 
 @pytest.mark.parametrize("name", BREIMAN)

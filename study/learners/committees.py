@@ -8,7 +8,7 @@ from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from study.learners.forest.vote_forest import VoteForest
+from study.learners.forest.estimators import ForestClassifier
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.model.dataset import Array
 from study.protocol.dealing import draw_folds
@@ -57,6 +57,6 @@ def build_voting(regression: bool, **params: Any) -> CountedVote:
 
 
 def build_stacking(regression: bool, folds: int, **params: Any) -> StackingClassifier:
-    members = [*_members(), ("forest", VoteForest())]
+    members = [*_members(), ("forest", ForestClassifier(100))]
     judge = LogisticRegression(max_iter=LOGISTIC_STEPS)
     return StackingClassifier(members, judge, cv=EveryClassFolds(folds)).set_params(**params)

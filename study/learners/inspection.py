@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from study.learners.forest.vote_forest import VoteForest
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor
+from study.learners.forest.plain_forest import VoteForest
 from study.learners.learner import Inspection
 from study.learners.problem import Training
 from study.model.dataset import Array
@@ -19,6 +20,15 @@ def inspect_trees(model: Any, training: Training) -> Inspection:
     if isinstance(model, VoteForest):
         measures |= _out_of_bag(model, model.out_of_bag_votes_, training.y)
     return Inspection(measures, {"importance": importance.round(4).tolist()})
+
+
+def inspect_forest(model: Any, training: Training) -> Inspection:
+    if not isinstance(model, ForestClassifier | ForestRegressor):
+        return inspect_trees(model, training)
+    measures = {"leaves": model.leaves_}
+    if isinstance(model, ForestClassifier) and not np.isnan(model.oob_score_):
+        measures |= {"out_of_bag_error": 1 - model.oob_score_, "out_of_bag_share": model.oob_share_}
+    return Inspection(measures, {"importance": model.feature_importances_.round(4).tolist()})
 
 
 def inspect_bagging(model: Any, training: Training) -> Inspection:
@@ -52,27 +62,29 @@ def _out_of_bag(model: Any, votes: Array, y: Array) -> dict[str, float]:
     }
 
 
-def inspect_weighted_votes(model: VoteForest, training: Training) -> Inspection:
-    heaviest = model.estimators_[int(np.argmin(model.tree_errors_))].tree_
+def inspect_weighted_votes(model: ForestClassifier, training: Training) -> Inspection:
+    root = int(model.trees_["roots"][np.argmin(model.tree_errors_)])
     details = {
         "tree_errors": model.tree_errors_.round(4).tolist(),
-        "heaviest_tree": _top_of(heaviest, model.classes_, node=0, depth=0),
+        "heaviest_tree": _top_of(model, root, training.X, training.y, depth=0),
     }
-    return Inspection({"leaves": inspect_trees(model, training).measures["leaves"]}, details)
+    return Inspection({"leaves": model.leaves_}, details)
 
 
-def _top_of(tree: Any, classes: Array, node: int, depth: int) -> dict[str, Any]:
-    is_leaf = tree.children_left[node] < 0
-    drawn = {
-        "rows": int(tree.n_node_samples[node]),
-        "label": int(classes[tree.value[node, 0].argmax()]),
-        "leaf": bool(is_leaf),
-    }
-    if is_leaf or depth == DRAWN_DEPTH:
+def _top_of(model: ForestClassifier, node: int, X: Array, y: Array, depth: int) -> dict[str, Any]:
+    """With the training rows that reach each node."""
+    attribute, value = int(model.trees_["attribute"][node]), float(model.trees_["value"][node])
+    label = model.classes_[int(value)] if attribute < 0 else np.bincount(y).argmax()
+    drawn: dict[str, Any] = {"rows": len(y), "label": int(label), "leaf": attribute < 0}
+    if attribute < 0 or depth == DRAWN_DEPTH:
         return drawn
-    children = tree.children_left[node], tree.children_right[node]
-    return drawn | {
-        "attribute": int(tree.feature[node]),
-        "threshold": float(tree.threshold[node]),
-        "children": [_top_of(tree, classes, child, depth + 1) for child in children],
-    }
+    if levels := int(model.levels_[attribute]):
+        bits = np.unpackbits(model.trees_["sets"][int(value) :], count=levels, bitorder="little")
+        drawn["levels"] = np.flatnonzero(bits).tolist()
+        left = np.isin(X[:, attribute], drawn["levels"])
+    else:
+        drawn["threshold"], left = value, X[:, attribute] <= value
+    first = node + int(model.trees_["child"][node])
+    sides = enumerate((left, ~left), start=first)
+    children = [_top_of(model, child, X[rows], y[rows], depth + 1) for child, rows in sides]
+    return drawn | {"attribute": attribute, "children": children}

@@ -70,6 +70,7 @@ class Learner:
     encoding: Encoding = "one-hot"
     preprocessing: str = ""  # the suitable one, if not what its encoding suggests
     tune: Callable[["Learner", Problem], Tuned] = field(default=searched_by(grid_search))
+    adapt: Callable[[Any, Training, str], Any] | None = None  # to its input, and to the engine
     inspect: Callable[[Any, Training], Inspection] | None = None
     compile: Callable[[], None] | None = None  # set where there is a compiled sweep
     check: Callable[["Learner"], None] | None = None  # for settings that no estimator validates
@@ -110,6 +111,9 @@ class Learner:
 
     def fitter(self, problem: Problem) -> Fit:
         def fit(params: Params, training: Training, seed: int) -> Any:
-            return fit_weighted(self.make(params, problem.classes == 0, seed), training)
+            model = self.make(params, problem.classes == 0, seed)
+            if self.adapt:
+                model = self.adapt(model, training, problem.engine)
+            return fit_weighted(model, training)
 
         return fit

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from study.model.dataset import Array
 from study.protocol.metrics import Metric
 from study.protocol.preprocessing import Encoding, Preprocessor, fit_preprocessor
@@ -18,6 +20,12 @@ class Training:
     class_weights: Array | None
     preprocessor: Preprocessor
     encoding: Encoding
+
+    @property
+    def categorical(self) -> Array:
+        """Which columns of X hold the codes of categories."""
+        coded = list(self.preprocessor.levels) if self.encoding == "codes" else []
+        return np.isin(np.arange(self.X.shape[1]), coded)
 
     def transform(self, X: Array) -> Array:
         return self.preprocessor.encode(self.preprocessor.clean(X), self.encoding)

@@ -12,9 +12,14 @@ from study.learners.anomaly import MinorityDetector
 from study.learners.boosting import build_boosted_networks, build_gbdt
 from study.learners.committees import LOGISTIC_STEPS, build_stacking, build_voting
 from study.learners.forest import tuning as forest
+from study.learners.forest.estimators import WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest
-from study.learners.forest.vote_forest import WeightedVoteForest
-from study.learners.inspection import inspect_bagging, inspect_trees, inspect_weighted_votes
+from study.learners.inspection import (
+    inspect_bagging,
+    inspect_forest,
+    inspect_trees,
+    inspect_weighted_votes,
+)
 from study.learners.learner import EVERY_TASK, Learner, costs_like, searched_by
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.pruned_tree import tune_pruned_tree
@@ -58,7 +63,8 @@ _SHIPPED = (
         tasks=EVERY_TASK,
         encoding="codes",
         tune=forest.tune_forest,
-        inspect=inspect_trees,
+        adapt=forest.adapt_forest,
+        inspect=inspect_forest,
         compile=forest.compile_forest,
         check=forest.check_forest,
         cost=forest.forest_cost,
@@ -191,8 +197,9 @@ _SHIPPED = (
         _either(WeightedVoteForest),
         params={"ntree": 100},
         encoding="codes",
+        adapt=forest.adapt_to_categories,
         inspect=inspect_weighted_votes,
-        cost=costs_like(40),
+        cost=costs_like(4),
     ),
     Learner(
         "hard-first-forest",

@@ -28,6 +28,12 @@ class Tuned:
     details: dict[str, Any] = field(default_factory=dict)
 
 
+def rounded(scores: Array) -> Any:
+    """As lists for the store, with six digits of the largest, whatever their unit."""
+    largest = float(np.abs(scores).max())
+    return scores.round(6 - min(int(np.log10(largest or 1)), 0)).tolist()
+
+
 def choose(problem: Problem, axes: Axes, scores: Array, **more: Any) -> Tuned:
     """The best candidate. A tie goes to the earliest value of the first axis, then the next."""
     scores = np.reshape(scores, [len(values) for values in axes.values()])
@@ -35,7 +41,7 @@ def choose(problem: Problem, axes: Axes, scores: Array, **more: Any) -> Tuned:
     return Tuned(
         params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
         cv_score=float(scores[best]),
-        surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": scores.round(6).tolist()},
+        surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": rounded(scores)},
         **more,
     )
 

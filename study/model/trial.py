@@ -8,7 +8,7 @@ from typing import Any
 
 from study.model.protocol import Protocol
 
-METHOD_REVISION = 1  # raise it with any change of code that changes scores
+METHOD_REVISION = 2  # raise it with any change of code that changes scores
 
 
 def digest(value: Any) -> str:

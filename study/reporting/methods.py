@@ -143,6 +143,9 @@ def solver_notes(evidence: Evidence) -> list[str]:
         notes.append(
             f"{counted(plain, 'trial')} that no compiled sweep supports ran in scikit-learn."
         )
+    has_categories = any(dataset.categorical.any() for dataset in run.datasets.values())
+    if has_categories and run.study.protocol.engine == "sklearn":
+        notes.append("Under the sklearn engine, the forest cuts categories as integer codes.")
     warned: dict[tuple[str, str], int] = {}
     for cell, _, record in records:
         for warning in record.details.get("warnings", ()):

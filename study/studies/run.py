@@ -20,7 +20,8 @@ class LearnerInfo:
     def is_untuned(self) -> bool:
         """Whether its grid left no choice. The baseline has nothing to tune."""
         has_choice = any(
-            len(values) > 1 or values == ["all"] for _, values in self.settings["grid"]
+            len(values) > 1 or values in (["all"], ["geometric"])
+            for _, values in self.settings["grid"]
         )
         return not has_choice and self.settings["estimator"] != "majority"
 

@@ -117,12 +117,13 @@ def lane_numbers(_: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, value: Any, kind: Any) -> Any:
-    """Integer lanes as floats, or single precision as double."""
+    """Integer lanes as floats, or floats in the other precision."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if value == signature.return_type:
             return args[0]
-        instruction = builder.sitofp if isinstance(value.dtype, types.Integer) else builder.fpext
+        instruction = builder.fpext if kind.instance_type == types.float64 else builder.fptrunc
+        instruction = builder.sitofp if isinstance(value.dtype, types.Integer) else instruction
         return instruction(args[0], context.get_value_type(signature.return_type))
 
     return Lanes(kind.instance_type)(value, kind), generate
@@ -130,7 +131,8 @@ def convert(_: Any, value: Any, kind: Any) -> Any:
 
 def _lanewise(operands: tuple[Any, ...], emit: Callable[..., Any], result: Any = None) -> Any:
     """Signature and code for an operation whose operands are lanes of one type, or scalars."""
-    lanes = next(t for t in operands if isinstance(t, Lanes) and t.dtype != types.boolean)
+    given = [t for t in operands if isinstance(t, Lanes)]
+    lanes = next((t for t in given if t.dtype != types.boolean), given[0])
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = zip(args, operands, strict=True)
@@ -165,6 +167,7 @@ _define(operator.sub, lambda at, a, b: at.fsub(a, b))
 _define(operator.mul, lambda at, a, b: at.fmul(a, b))
 _define(operator.truediv, lambda at, a, b: at.fdiv(a, b))
 _define(operator.and_, lambda at, a, b: at.and_(a, b))
+_define(operator.or_, lambda at, a, b: at.or_(a, b))
 _define(operator.lshift, lambda at, a, b: at.shl(a, b))
 _define(operator.rshift, lambda at, a, b: at.lshr(a, b))
 _define(operator.eq, lambda at, a, b: _compare(at, "==", a, b), _MASK)
@@ -180,6 +183,11 @@ def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def larger(_: Any, a: Any, b: Any) -> Any:
     return _lanewise((a, b), _larger)
+
+
+@intrinsic
+def smaller(_: Any, a: Any, b: Any) -> Any:
+    return _lanewise((a, b), lambda at, a, b: at.select(_compare(at, "<", a, b), a, b))
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
@@ -271,6 +279,23 @@ def store_nonzero(_: Any, target: Any, offset: Any, value: Any) -> Any:
         return builder.ctpop(bits)
 
     return types.int64(target, offset, value), generate
+
+
+@intrinsic
+def look_up(_: Any, first: Any, second: Any, places: Any) -> Any:
+    """Of 32 integers, those at these places, counted modulo 32. Fast only under AVX-512."""
+
+    def emit(builder: Any, first: Any, second: Any, places: Any) -> Any:
+        if INSTRUCTIONS == "avx512f":
+            return _call(builder, "llvm.x86.avx512.vpermi2var.d.512", first, places, second)
+        word, found = ir.IntType(32), places
+        both = builder.shuffle_vector(first, second, ir.VectorType(word, 32)(list(range(32))))
+        for lane in map(word, range(WIDTH)):
+            place = builder.and_(builder.extract_element(places, lane), word(31))
+            found = builder.insert_element(found, builder.extract_element(both, place), lane)
+        return found
+
+    return _lanewise((first, second, places), emit)
 
 
 def _reduction(value: Lanes, combine: Callable[..., Any]) -> Any:

@@ -1,58 +1,169 @@
-"""How to look for a split. All give the same one, so these rough cycle counts only save time."""
+"""How to look for a split. All ways give the same one, so the rough cycle counts only save time."""
 
 from typing import NamedTuple
 
-from study.learners.compiled.jit import inlined
-from study.learners.compiled.lanes import INSTRUCTIONS, WIDTH
-from study.learners.forest.scans import split_by_packing, split_by_scan
-from study.learners.forest.splits import (
-    MAX_LANE_WEIGHT,
-    Node,
-    Table,
-    Totals,
-    split_by_levels,
-    split_by_rows,
-)
+import numpy as np
 
-# To pack sixteen places, and to count eight rows in sixteen lanes.
-PACK_CYCLES, COUNT_CYCLES = {"avx512f": (2, 8), "avx2": (7, 13), "other": (24, 16)}[INSTRUCTIONS]
-MAX_PACKED_ROWS, MAX_PACKED_CLASSES = 2**15, 256  # what fits the fields of a packed entry
+from study.learners.compiled.jit import inlined
+from study.learners.compiled.lanes import (
+    INSTRUCTIONS,
+    WIDTH,
+    lane_numbers,
+    larger,
+    largest,
+    load,
+    pointer,
+    splat,
+    where,
+)
+from study.learners.forest.gini import MAX_LANE_WEIGHT, count_block
+from study.learners.forest.level_sets import split_by_sets
+from study.learners.forest.scans import split_by_packing, split_by_scan
+from study.learners.forest.side_by_side import MAX_RUNS, split_side_by_side
+from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, Sums, SumTotals, Table, Totals
+from study.learners.forest.sums import sum_block, sum_by_rows, sum_by_scan
+
+# To pack sixteen places, and to do eight simple things in sixteen lanes.
+PACK_CYCLES, LANE_CYCLES = {"avx512f": (2, 8), "avx2": (7, 14), "other": (24, 24)}[INSTRUCTIONS]
+MAX_PACKED_ROWS = 2**15  # what fits the fields of a packed entry
+IN_GOES_LEFT = -1  # in place of a cut: the split's set of levels is written out
+IN_LANES = -2  # the cut is looked up once the attribute has won
+CAN_FILTER = INSTRUCTIONS == "avx512f"
 
 
 class Way(NamedTuple):
-    by_rows: bool
-    packing: bool  # else scanning
-    most_cuts: int  # up to which an attribute goes by its levels
+    in_lanes: bool  # sixteen attributes at once
+    packing: bool  # else sorting by bits
+    filtering: bool  # a faster way to pack
+    most_cuts: int  # up to which an attribute's cuts get a lane each
 
 
 @inlined
-def cheapest_way(table: Table, totals: Totals, tried: int) -> Way:
+def cheapest_way(table: Table, node: Node, totals: Totals, sums: Sums | None, tried: int) -> Way:
     """For a node that tries up to this many attributes."""
-    if totals.weight > MAX_LANE_WEIGHT:
-        return Way(False, False, -1)
-    scan = 10 * totals.rows + 100
-    pack = PACK_CYCLES * len(table.y) // WIDTH + totals.rows * (4 + totals.runs) // 2 + 30
-    packing = pack < scan and len(table.y) <= MAX_PACKED_ROWS and totals.runs <= MAX_PACKED_CLASSES
+    rows, runs = totals.rows, totals.runs
+    scan, pack = 10 * rows + 100 + len(table.y) // 32, PACK_CYCLES * len(table.y) // WIDTH + 50
+    filtering = False
+    if sums is None:
+        if totals.weight > MAX_LANE_WEIGHT:
+            return Way(False, False, False, -1)
+        filtering = CAN_FILTER and len(node.list_lengths) > 0 and tried > 2
+        pack = len(table.y) // 7 + 30 if filtering else pack + rows
+        pack += rows * (2 + runs) // 5
+        block = (rows + 6 * runs + 20) * LANE_CYCLES // 8
+        passes = (
+            2
+            + 2 * (rows > 8)
+            + 2 * (rows > 16)
+            + 3 * (rows > 32)
+            + 3 * (rows > 64)
+            + 3 * (rows > 128)
+        )
+        in_lanes = (rows * (passes + 6 + 6 * ((runs + 1) >> 2)) + 30) * LANE_CYCLES // 8
+        can_use_lanes = totals.weight <= MAX_LIGHT_WEIGHT and runs <= MAX_RUNS
+    else:
+        pack += rows * (4 if runs == 1 else 8) + 20
+        block = (2 * rows + 4 * runs + 16) * LANE_CYCLES // 8
+        in_lanes, can_use_lanes = rows * block, True
+    packing = pack < scan and len(table.y) <= MAX_PACKED_ROWS
     sort = pack if packing else scan
-    block = (totals.rows + 6 * totals.runs + 20) * COUNT_CYCLES // 8
-    attributes = len(table.cut_counts)
-    blocks = (attributes + WIDTH - 1) // WIDTH
-    by_rows = min(blocks, tried) * totals.rows * block
+    blocks = (len(table.cut_counts) + WIDTH - 1) // WIDTH
     others = tried * sort
-    if table.first_lane[attributes]:  # every attribute has lanes for its cuts
-        others = min(others, (len(table.lanes) - blocks) * (block + 40))
-    return Way(by_rows < others, packing, int(WIDTH * sort / (block + 40)))
+    if table.all_have_lanes:
+        others = min(others, (len(table.lanes) - blocks) * (block + 10) * 2 // 3)
+    is_cheapest = can_use_lanes and min(blocks, tried) * in_lanes < others
+    return Way(
+        is_cheapest,
+        packing,
+        filtering and packing and not is_cheapest,
+        int(WIDTH * sort / (block + 40)),
+    )
+
+
+@inlined
+def _best_lane(
+    table: Table, node: Node, totals: Totals, sums: Sums | None, whole: SumTotals, attribute: int
+) -> float:
+    """For an attribute whose every cut, or set of levels, has a lane."""
+    first, count = pointer(table.first_lane, attribute)[0], pointer(table.cut_counts, attribute)[0]
+    for number in range(first >> 4, (first + count + WIDTH - 1) >> 4):
+        if not pointer(node.block_done, number)[0]:
+            pointer(node.block_done, number)[0] = True
+            if sums is None:
+                count_block(table, node, totals, number)
+            else:
+                sum_block(table, node, totals, sums, whole, number)
+    purities, best_purities = pointer(node.purities, first), splat(0.0)
+    for at in range(0, count, WIDTH):
+        own = where(lane_numbers() <= count - 1 - at, load(purities, at), 0.0)
+        best_purities = larger(own, best_purities)  # never the NaN of no split
+    return largest(best_purities)
+
+
+@inlined
+def first_best_lane(table: Table, node: Node, attribute: int) -> int:
+    purities, count = (
+        pointer(node.purities, table.first_lane[attribute]),
+        table.cut_counts[attribute],
+    )
+    best, best_cut = 0.0, 0
+    for cut in range(count):
+        better = purities[cut] > best  # never for the NaN of no split
+        best_cut = cut if better else best_cut
+        best = purities[cut] if better else best
+    return best_cut
+
+
+@inlined
+def _best_set(
+    table: Table,
+    node: Node,
+    totals: Totals,
+    sums: Sums | None,
+    whole: SumTotals,
+    attribute: int,
+    seed: int,
+) -> float:
+    if sums is None:
+        weights = pointer(node.weights, 0)
+        purity = max(split_by_sets(table, node, totals, attribute, weights, weights, seed), 0.0)
+        return float(np.float32(purity)) if totals.weight <= MAX_LIGHT_WEIGHT else purity
+    masses, values = pointer(sums.masses, 0), pointer(sums.values, 0)
+    gain = split_by_sets(table, node, totals, attribute, masses, values, seed)
+    return float(np.float32(whole.offset + whole.scale * gain)) if gain >= 0 else 0.0
 
 
 @inlined
 def best_split(
-    table: Table, node: Node, totals: Totals, way: Way, attribute: int, to_beat: float
+    table: Table,
+    node: Node,
+    totals: Totals,
+    sums: Sums | None,
+    whole: SumTotals,
+    way: Way,
+    attribute: int,
+    to_beat: float,
+    seed: int,
 ) -> tuple[float, int]:
-    """The attribute's highest purity, and that cut's level."""
-    if way.by_rows:
-        return split_by_rows(table, node, totals, attribute)
-    if table.first_lane[attribute] and table.cut_counts[attribute] <= way.most_cuts:
-        return split_by_levels(table, node, totals, attribute)
+    """The attribute's highest purity, or 0 if it is constant, and that cut's code or set's lane."""
+    is_ordered = not pointer(table.levels, attribute)[0]
+    if way.in_lanes and is_ordered:
+        number = attribute >> 4
+        if not pointer(node.block_done, number)[0]:
+            pointer(node.block_done, number)[0] = True
+            if sums is None:
+                split_side_by_side(table, node, totals, number)
+            else:
+                sum_by_rows(table, node, totals, sums, whole, number)
+        return pointer(node.purities, attribute)[0], pointer(node.best_cuts, attribute)[0]
+    # Sets that tie can differ from way to way, so here the way must not depend on the processor.
+    most_cuts = way.most_cuts if is_ordered or way.most_cuts < 0 else len(table.lane_cuts)
+    if pointer(table.first_lane, attribute)[0] and table.cut_counts[attribute] <= most_cuts:
+        return _best_lane(table, node, totals, sums, whole, attribute), IN_LANES
+    if not is_ordered:
+        return _best_set(table, node, totals, sums, whole, attribute, seed), IN_GOES_LEFT
+    if sums is not None:
+        return sum_by_scan(table, node, totals, sums, whole, attribute, way.packing, to_beat)
     if way.packing:
-        return split_by_packing(table, node, totals, attribute, to_beat)
+        return split_by_packing(table, node, totals, attribute, way.filtering, to_beat)
     return split_by_scan(table, node, totals, attribute, to_beat)

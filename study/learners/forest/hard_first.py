@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from study.learners.forest.vote_forest import WeightedVoteForest
+from study.learners.forest.plain_forest import VoteForest
 from study.model.dataset import Array
 
 
@@ -41,9 +41,10 @@ def hard_first_order(X: Array, y: Array, weights: Array) -> Array:
     return np.array(order)
 
 
-class HardFirstForest(WeightedVoteForest):
+class HardFirstForest(VoteForest):
     """Each tree splits on `hard_first_order` of its bootstrap sample, one attribute a depth."""
 
+    weighted_votes = True
     mtry = None  # no attribute is drawn at random
 
     def __init__(self, ntree: int = 100, nodesize: int = 1, random_state: Any = None) -> None:

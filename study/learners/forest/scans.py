@@ -24,20 +24,21 @@ from study.learners.compiled.lanes import (
     store_nonzero,
     where,
 )
-from study.learners.forest.splits import Node, Table, Totals, add_class, fraction, no_sums
+from study.learners.forest.filtering import CLASS_MASK, CODE_SHIFT, filter_rows
+from study.learners.forest.gini import add_class, no_sums, purity_of
+from study.learners.forest.state import Node, Table, Totals
 
 ONE = np.uint64(1)
 
 
 @inlined
 def _keep_purer(best: Any, totals: Totals, sums: Any, codes: Any, next_codes: Any) -> Any:
-    numerator, denominator = fraction(totals, *sums)
-    purity = where(next_codes > codes, numerator / denominator, 0.0)
+    purity = where(next_codes > codes, purity_of(totals, *sums), 0.0)
     return larger(purity, best[0]), where(purity > best[0], codes, best[1])
 
 
 @inlined
-def _winner(best: Any, to_beat: float) -> tuple[float, int]:
+def winner(best: Any, to_beat: float) -> tuple[float, int]:
     """The purity, and its lowest cut if it wins."""
     top = largest(best[0])
     if top <= to_beat:
@@ -57,7 +58,7 @@ def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
 
 
 @inlined
-def _pack_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
+def pack_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
     """Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps."""
     positions = pointer(table.positions, attribute * len(table.y))
     codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
@@ -72,30 +73,48 @@ def _pack_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None
 
 
 @inlined
-def split_by_packing(
-    table: Table, node: Node, totals: Totals, attribute: int, to_beat: float
-) -> tuple[float, int]:
-    """For small folds. Running sums count two classes at once, in the halves of each lane."""
-    _pack_rows(table, node, totals, attribute)
-    packed, carried = pointer(node.sorted_codes, 0), pointer(node.carried, 0)
-    run_weights, pairs = pointer(node.run_weights, 0), (totals.runs + 1) >> 1
-    best = splat(0.0), splat(np.int32(0))
-    for i in range(0, totals.rows - 1, WIDTH):
-        entries, sums = load(packed, i), no_sums()
-        weights = where((entries & 256) > 0, (entries & 255) << 16, entries & 255)
-        for pair in range(pairs):
-            before = load(carried, pair * WIDTH) & -(i > 0)
-            counts = running_sum(where(((entries >> 9) & 127) == pair, weights, 0)) + before
-            store(carried, pair * WIDTH, last_lane(counts))
-            sums = add_class(sums, counts & 0xFFFF, run_weights[2 * pair])
-            sums = add_class(sums, counts >> 16, run_weights[2 * pair + 1])
-        if _may_beat(to_beat, totals, sums):
-            best = _keep_purer(best, totals, sums, entries >> 16, load(packed, i + 1) >> 16)
-    return _winner(best, to_beat)
+def _count_two(entries: Any, mask: int, first: int, second: int) -> Any:
+    kinds, weights = entries & mask, entries & 15
+    return running_sum(
+        where(kinds == first << 4, weights, where(kinds == second << 4, weights << 16, 0))
+    )
 
 
 @inlined
-def _sort_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
+def split_by_packing(
+    table: Table, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
+) -> tuple[float, int]:
+    """For small folds. Running sums count two classes at once, in the halves of each lane."""
+    if filtering:
+        filter_rows(table, node, attribute)
+    else:
+        pack_rows(table, node, totals, attribute)
+    shift, mask = (CODE_SHIFT, CLASS_MASK << 4) if filtering else (16, 0xFFF0)
+    packed, carried = pointer(node.sorted_codes, 0), pointer(node.carried, 0)
+    run_weights, classes = pointer(node.run_weights, 0), pointer(node.run_classes, 0)
+    best, has_found, first_counts = (splat(0.0), splat(np.int32(0))), False, splat(np.int32(0))
+    a, b = (classes[0], classes[1]) if filtering else (0, 1)
+    for i in range(0, totals.rows - 1, WIDTH):
+        entries = load(packed, i)
+        counts = _count_two(entries, mask, a, b)
+        counts, first_counts = counts + first_counts, first_counts + last_lane(counts)
+        sums = add_class(
+            add_class(no_sums(), counts & 0xFFFF, run_weights[0]), counts >> 16, run_weights[1]
+        )
+        for run in range(2, totals.runs, 2):
+            c, d = (classes[run], classes[run + 1]) if filtering else (run, run + 1)
+            counts = _count_two(entries, mask, c, d) + (load(carried, run * WIDTH) & -(i > 0))
+            store(carried, run * WIDTH, last_lane(counts))
+            sums = add_class(sums, counts & 0xFFFF, run_weights[run])
+            sums = add_class(sums, counts >> 16, run_weights[run + 1])
+        if _may_beat(to_beat, totals, sums):
+            best = _keep_purer(best, totals, sums, entries >> shift, load(packed, i + 1) >> shift)
+            has_found = True
+    return winner(best, to_beat) if has_found else (0.0, 0)
+
+
+@inlined
+def sort_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
     """Set a bit at each row's place in the fold's order: its rank is the number of bits below."""
     positions = pointer(table.positions, attribute * len(table.y))
     codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
@@ -127,7 +146,7 @@ def _accumulate(node: Node, totals: Totals) -> None:
         store(left_weights, t, splat(0))
     left = left_squares = overlap = 0
     for i in range(totals.rows):
-        run, weight = node.sorted_tags[i] >> 8, node.sorted_tags[i] & 255
+        run, weight = node.sorted_tags[i] >> 4, node.sorted_tags[i] & 15
         left_squares += weight * (2 * left_weights[run] + weight)
         overlap += weight * run_weights[run]
         left_weights[run] += weight
@@ -140,7 +159,7 @@ def split_by_scan(
     table: Table, node: Node, totals: Totals, attribute: int, to_beat: float
 ) -> tuple[float, int]:
     """For any size."""
-    _sort_rows(table, node, totals, attribute)
+    sort_rows(table, node, totals, attribute)
     _accumulate(node, totals)
     codes, running = pointer(node.sorted_codes, 0), pointer(node.running, 0)
     stride = node.running.shape[1]
@@ -152,4 +171,4 @@ def split_by_scan(
             convert(load(running, 2 * stride + i), np.float64),
         )
         best = _keep_purer(best, totals, sums, load(codes, i), load(codes, i + 1))
-    return _winner(best, to_beat)
+    return winner(best, to_beat)

@@ -1,22 +1,28 @@
 """The random forest, tuned by the paper's two steps or over one grid."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
 from math import isqrt
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import RandomForestRegressor
 
-from study.learners.forest.vote_forest import VoteForest, tree_labels
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
+from study.learners.forest.plain_forest import VoteForest, plain_votes
 from study.learners.learner import Learner, Size
 from study.learners.problem import Problem, Training
-from study.learners.search import Tuned, choose
+from study.learners.search import Tuned, choose, rounded
 from study.model.dataset import Array
 
-MTRY_RULES = {
+
+def _geometric(attributes: int) -> list[int]:
+    """About eight values, each twice the last, around the square root."""
+    return [max(round(attributes**0.5 * 2.0**power), 1) for power in range(-3, 5)]
+
+
+MTRY_RULES: dict[str, Callable[[int], Sequence[int]]] = {
     "all": lambda attributes: range(1, attributes + 1),
+    "geometric": _geometric,
     "sqrt": lambda attributes: [isqrt(attributes)],
     "third": lambda attributes: [max(attributes // 3, 1)],
 }
@@ -32,9 +38,25 @@ def build_forest(
     mtry: int | None = None,
     nodesize: int = 1,
 ) -> Any:
-    if regression:
-        return RandomForestRegressor(ntree, max_features=mtry, min_samples_split=nodesize + 1)
-    return VoteForest(ntree, mtry, nodesize)
+    return (ForestRegressor if regression else ForestClassifier)(ntree, mtry, nodesize)
+
+
+def adapt_forest(model: Any, training: Training, engine: str) -> Any:
+    """Tell it which columns are categories. Under `sklearn`, it is the forest searched there."""
+    if engine == "fast":
+        return model.set_params(categorical=np.flatnonzero(training.categorical).tolist())
+    if isinstance(model, ForestClassifier):
+        return VoteForest(model.ntree, model.mtry, model.nodesize or 1, model.random_state)
+    return RandomForestRegressor(
+        model.ntree,
+        max_features=model.mtry,
+        min_samples_split=model.nodesize + 1,
+        random_state=model.random_state,
+    )
+
+
+def adapt_to_categories(model: Any, training: Training, engine: str) -> Any:
+    return adapt_forest(model, training, "fast")
 
 
 def check_forest(learner: Learner) -> None:
@@ -67,16 +89,16 @@ def forest_axes(learner: Learner, attributes: int) -> dict[str, list[int]]:
 
 
 def tune_forest(learner: Learner, problem: Problem) -> Tuned:
-    if problem.classes == 0 or problem.remedy.weighs_classes:
-        problem = replace(problem, engine="sklearn")  # the sweep counts whole rows of classes
     axes, details = forest_axes(learner, problem.X.shape[1]), {}
     if learner.params["tuning"] == "paper" and problem.out_of_bag_is_valid:
         ntree, nodesize, curves = _settle(learner, problem, axes)
         axes |= {"ntree": [ntree], "nodesize": [nodesize]}
         details = {"out_of_bag": curves}
     responses = [
-        np.array([_response(problem, votes) for votes in _votes(problem, *fold, axes)])
-        for fold in problem.each_fold()
+        np.array(
+            [_response(problem, v, seed) for v in _votes(problem, training, scored, seed, axes)]
+        )
+        for training, scored, seed in problem.each_fold()
     ]
     scores = problem.cv_scores(responses).swapaxes(1, 2)
     return choose(problem, axes, scores, engine=problem.engine, details=details)
@@ -103,10 +125,10 @@ def _settle(
         losses = np.round(losses * len(training.y))
         tolerance = max(int(round(tolerance * len(training.y), 9)), 1)
     elif problem.classes == 0:
-        tolerance *= losses[:, -1].min()  # a loss in the target's units has no natural scale
+        losses = losses / (losses[:, -1].min() or 1)  # the target's unit has no natural scale
     start = min(learner.params["oob_from"], most)
     best, ntree = settled(losses, counts, start, axes["ntree"][0], tolerance)
-    drawn = {"ntree": counts, "nodesize": axes["nodesize"], "scores": curves.round(6).tolist()}
+    drawn = {"ntree": counts, "nodesize": axes["nodesize"], "scores": rounded(curves)}
     return ntree, axes["nodesize"][best], drawn
 
 
@@ -120,14 +142,14 @@ def settled(
 
 
 def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
-    voted = votes.any(axis=-1)
-    response = _response(problem, votes[voted])
+    voted = votes.any(axis=-1) if problem.classes else votes[:, 1] > 0
+    response = _response(problem, votes[voted], problem.seed)
     return float(problem.metric.over_folds([y[voted]], [response], problem.positive))
 
 
-def _response(problem: Problem, votes: Array) -> Array:
+def _response(problem: Problem, votes: Array, seed: int) -> Array:
     if problem.metric.response == "label":
-        return votes.argmax(axis=-1).astype(np.int16)
+        return most_voted(votes, seed).astype(np.int16)
     if problem.metric.response == "score":
         return votes[..., problem.positive] / votes.sum(axis=-1)
     return votes[..., 0] / votes[..., 1]
@@ -137,70 +159,37 @@ def _votes(
     problem: Problem, training: Training, scored: Array | None, seed: int, axes: dict[str, Any]
 ) -> Iterator[Array]:
     grid = axes["ntree"], axes["nodesize"], axes["mtry"]
-    if problem.engine == "fast":
-        from study.learners.forest.sweep import sweep_forest
-
-        return sweep_forest(training.X, training.y, scored, problem.classes, *grid, seed)
     X, y, weights = training.X, training.y, training.class_weights
-    return iter(plain_votes(X, y, scored, problem.classes, *grid, seed, weights))
+    if problem.engine == "sklearn":
+        return iter(plain_votes(X, y, scored, problem.classes, *grid, seed, weights))
+    from study.learners.forest.sweep import Grower
 
-
-def plain_votes(
-    X: Array,
-    y: Array,
-    scored: Array | None,
-    classes: int,
-    ntrees: Sequence[int],
-    nodesizes: Sequence[int],
-    mtries: Sequence[int],
-    seed: int,
-    class_weights: Array | None = None,
-) -> Array:
-    """As `sweep_forest`, with one scikit-learn forest for each nodesize and mtry.
-
-    In regression (no classes) a row's "votes" are the sum of its predictions and their number.
-    """
-    rows = np.ascontiguousarray(X if scored is None else scored, np.float32)
-    shape = (len(ntrees), len(nodesizes), len(mtries), len(rows), classes or 2)
-    stages = np.zeros(shape, np.int32 if classes else float)
-    for (s, nodesize), (m, mtry) in product(enumerate(nodesizes), enumerate(mtries)):
-        kind = RandomForestClassifier if classes else RandomForestRegressor
-        forest = kind(
-            ntrees[-1], max_features=mtry, min_samples_split=nodesize + 1, random_state=seed
-        )
-        # scikit-learn would apply class weights to the bootstrap, not to the splits.
-        if class_weights is not None:
-            forest = VoteForest(ntrees[-1], mtry, nodesize, seed).fit(X, y, class_weights[y])
-        else:
-            forest.fit(X, y)
-        bags = forest.estimators_samples_ if scored is None else [[]] * ntrees[-1]
-        votes = np.zeros(shape[-2:])
-        for grown, (tree, bag) in enumerate(zip(forest.estimators_, bags, strict=True), start=1):
-            voters = np.delete(np.arange(len(rows)), bag)
-            if classes:
-                votes[voters, forest.classes_[tree_labels(tree, rows[voters])]] += 1
-            else:
-                votes[voters, 0] += tree.predict(rows)[voters]
-                votes[voters, 1] += 1
-            if grown in ntrees:
-                stages[ntrees.index(grown), s, m] = votes
-    return stages
+    row_weights = None if weights is None else weights[y]
+    return Grower(X, y, problem.classes, training.categorical, row_weights).sweep(
+        scored, *grid, seed
+    )
 
 
 def compile_forest() -> None:
-    from study.learners.forest.sweep import sweep_forest
-
-    next(sweep_forest(np.eye(2), np.arange(2), None, 2, [1], [1], [1], 0))
+    ForestClassifier(1).fit(np.eye(2), np.arange(2))
 
 
 def forest_cost(learner: Learner, size: Size) -> float:
+    """Roughly, in seconds: the search, and one refit."""
     axes = forest_axes(learner, size.attributes)
-    paper = learner.params["tuning"] == "paper"
-    trees = axes["ntree"][-1] * (0.5 if paper else 1)
-    plain_tree = 8e-4 + 1.5e-7 * size.rows * axes["mtry"][-1]
-    if size.fast and size.classes and not size.weighted:
-        forks = min(len(axes["mtry"]), 4) / 4
-        searched = 4e-9 * forks * size.rows**1.3 * size.attributes * size.classes**0.5
-    else:
-        searched = plain_tree * len(axes["mtry"]) * (1 if paper else len(axes["nodesize"]))
-    return trees * (searched * size.folds + plain_tree)
+    is_paper = learner.params["tuning"] == "paper"
+    trees, mtries, nodesizes = axes["ntree"][-1], axes["mtry"], len(axes["nodesize"])
+
+    def tree(mtry: float) -> float:
+        if not size.fast:
+            return 8e-4 + 1.5e-7 * size.rows * mtry
+        counts_rows = size.classes and not size.weighted
+        per_attribute = 1.2e-9 * max(size.classes, 2) ** 0.3 if counts_rows else 4e-9
+        return size.rows * np.log2(size.rows + 2) * (8e-9 + per_attribute * mtry)
+
+    # The fast engine shares work across mtry and nodesize, and grows only what is scored.
+    shared = 0.4 if size.fast else 1 if is_paper else nodesizes
+    searched = shared * sum(map(tree, mtries)) * size.folds * (0.6 if is_paper else 1)
+    settling = tree(size.attributes**0.5) * (1 if size.fast else nodesizes)
+    refit = tree(mtries[len(mtries) // 2]) * (0.6 if is_paper else 1)
+    return trees * (searched + refit + (settling if is_paper and size.folds else 0))

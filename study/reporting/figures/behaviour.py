@@ -174,7 +174,10 @@ def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
                 for child_x in below:
                     axes.plot([x, child_x], [-depth, -depth - 1], color=MUTED, linewidth=1)
                 column = short(dataset.columns[node["attribute"]].name, 14)
-                text = f"{column} ≤ {node['threshold']:.3g}"
+                if "levels" in node:
+                    text = f"{column} in {len(node['levels'])} of its levels"
+                else:
+                    text = f"{column} ≤ {node['threshold']:.3g}"
             else:
                 x = float(next(columns))
                 text = short(dataset.classes[node["label"]], 15) + ("" if node["leaf"] else " …")

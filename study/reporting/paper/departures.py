@@ -37,10 +37,13 @@ def departures(evidence: Evidence) -> list[str]:
                 else "they are cross-validated together with mtry instead."
             )
         )
-    found.append(
-        "Trees split a categorical attribute as integer codes, where R's randomForest splits sets "
-        "of levels. The paper gives no Cost and Gamma grid; ours is under Methods."
-    )
+    revision = min(trial.revision for trial in run.plan.values())
+    if revision == 1 or protocol.engine == "sklearn":
+        found.append(
+            "In this run, trees split a categorical attribute as integer codes, where the paper's "
+            "package, R's randomForest, splits sets of levels."
+        )
+    found.append("The paper gives no Cost and Gamma grid. Ours is under Methods.")
     if "noise" in evidence.experiments:
         flips = evidence.experiment("noise").noise == "flip"
         how = "gets another class" if flips else "gets the label of another chosen row"

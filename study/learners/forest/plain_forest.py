@@ -1,10 +1,16 @@
-"""Forests of scikit-learn trees in which each tree casts one vote, plain or weighted."""
+"""Forests of scikit-learn's trees, for `--engine sklearn` and as the compiled forest's oracle.
 
+They cut a category's integer codes as if they were numbers, and keep scikit-learn's other rules.
+"""
+
+from collections.abc import Sequence
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -89,7 +95,43 @@ class VoteForest(ClassifierMixin, BaseEstimator):
         return self.classes_[winners]
 
 
-class WeightedVoteForest(VoteForest):
-    """Each tree votes with weight 1 - its error on its own out-of-bag rows."""
+def plain_votes(
+    X: Array,
+    y: Array,
+    scored: Array | None,
+    classes: int,
+    ntrees: Sequence[int],
+    nodesizes: Sequence[int],
+    mtries: Sequence[int],
+    seed: int,
+    class_weights: Array | None = None,
+) -> Array:
+    """As `Grower.sweep`, with one scikit-learn forest for each nodesize and mtry.
 
-    weighted_votes = True
+    In regression (no classes) a row's "votes" are the sum of its predictions and their number.
+    """
+    rows = np.ascontiguousarray(X if scored is None else scored, np.float32)
+    shape = (len(ntrees), len(nodesizes), len(mtries), len(rows), classes or 2)
+    stages = np.zeros(shape, np.int32 if classes else float)
+    for (s, nodesize), (m, mtry) in product(enumerate(nodesizes), enumerate(mtries)):
+        kind = RandomForestClassifier if classes else RandomForestRegressor
+        forest = kind(
+            ntrees[-1], max_features=mtry, min_samples_split=nodesize + 1, random_state=seed
+        )
+        # scikit-learn would apply class weights to the bootstrap, not to the splits.
+        if class_weights is not None:
+            forest = VoteForest(ntrees[-1], mtry, nodesize, seed).fit(X, y, class_weights[y])
+        else:
+            forest.fit(X, y)
+        bags = forest.estimators_samples_ if scored is None else [[]] * ntrees[-1]
+        votes = np.zeros(shape[-2:])
+        for grown, (tree, bag) in enumerate(zip(forest.estimators_, bags, strict=True), start=1):
+            voters = np.delete(np.arange(len(rows)), bag)
+            if classes:
+                votes[voters, forest.classes_[tree_labels(tree, rows[voters])]] += 1
+            else:
+                votes[voters, 0] += tree.predict(rows)[voters]
+                votes[voters, 1] += 1
+            if grown in ntrees:
+                stages[ntrees.index(grown), s, m] = votes
+    return stages

@@ -1,0 +1,191 @@
+"""The forest of R's randomForest, as scikit-learn estimators."""
+
+from collections.abc import Iterator, Sequence
+from math import isqrt
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from study.model.dataset import Array
+
+ANSWERS_AT_ONCE = 2**21  # of one tree for one row
+
+
+def most_voted(votes: Array, seed: int) -> Array:
+    """The class with the most votes. The seed draws which of two classes wins a tie."""
+    order = np.random.default_rng(seed).permutation(votes.shape[-1])
+    return order[votes[..., order].argmax(axis=-1)]
+
+
+class _Forest(BaseEstimator):
+    def __init__(
+        self,
+        ntree: int = 500,
+        mtry: int | None = None,
+        nodesize: int | None = None,
+        categorical: Sequence[int] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.ntree = ntree
+        self.mtry = mtry
+        self.nodesize = nodesize
+        self.categorical = categorical
+        self.random_state = random_state
+
+    def _grow(
+        self, X: Array, y: Array, classes: int, sample_weight: Any
+    ) -> Iterator[tuple[Array, Array]]:
+        """Then gives, a few trees at a time, their answers for these rows and which they drew."""
+        from study.learners.forest.kept import draw_bootstraps
+        from study.learners.forest.sweep import Grower, tree_seeds
+
+        usual = (isqrt(X.shape[1]), 1) if classes else (max(X.shape[1] // 3, 1), 5)
+        mtry = usual[0] if self.mtry is None else min(self.mtry, X.shape[1])
+        nodesize = usual[1] if self.nodesize is None else self.nodesize
+        if min(self.ntree, mtry, nodesize) < 1:
+            raise ValueError("ntree, mtry and nodesize must be at least 1.")
+        rows, weights = np.arange(len(y)), None
+        if sample_weight is not None:
+            weights = _check_sample_weight(
+                sample_weight, X, dtype=np.float64, ensure_non_negative=True
+            )
+            rows = np.flatnonzero(weights)
+            weights = weights[rows]
+        self.is_categorical_ = np.isin(np.arange(X.shape[1]), list(self.categorical or ()))
+        is_number = isinstance(self.random_state, int | np.integer)
+        self.seed_ = int(
+            self.random_state if is_number else check_random_state(self.random_state).randint(2**31)
+        )
+        grower = Grower(X[rows], y[rows], classes, self.is_categorical_, weights)
+        trees, falls = grower.keep(self.ntree, nodesize, mtry, self.seed_)
+        self.trees_, self.levels_ = trees._asdict(), grower.table.levels
+        falls = falls.clip(min=0)
+        self.feature_importances_ = falls / (falls.sum() or 1)
+        self.leaves_ = float((trees.attribute < 0).sum() / self.ntree)
+        seeds = tree_seeds(self.seed_, self.ntree)
+        for first, answers in self._answers(X):
+            drawn = np.zeros((len(answers), len(rows)), np.int32)
+            draw_bootstraps(seeds[first : first + len(answers)], drawn)
+            is_unseen = np.ones(answers.shape, bool)
+            is_unseen[:, rows[grower.by_class]] = drawn == 0
+            yield answers, is_unseen
+
+    def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
+        """A few trees at a time: the first one's number, and answers as [tree, row]."""
+        from study.learners.forest.kept import answer_rows
+        from study.learners.forest.state import Trees
+        from study.learners.forest.sweep import check_input
+
+        check_input(X, self.is_categorical_)
+        trees = Trees(**{name: np.require(part, None, "CW") for name, part in self.trees_.items()})
+        X, levels = np.require(X, np.float64, "CW"), np.require(self.levels_, None, "CW")
+        count, step = len(trees.roots), max(ANSWERS_AT_ONCE // len(X), 1)
+        for first in range(0, count, step):
+            answers = np.empty((min(step, count - first), len(X)))
+            answer_rows(trees, levels, X, first, answers)
+            yield first, answers
+
+    def _rows(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+
+class ForestClassifier(ClassifierMixin, _Forest):
+    """A random forest of unpruned Gini trees, in which each tree casts one vote.
+
+    Parameters
+    ----------
+    ntree
+        The number of trees.
+    mtry
+        The number of attributes that a node chooses from. By default the square root of all.
+    nodesize
+        A node with at most this many distinct rows is not split. By default 1.
+    categorical
+        The numbers of the columns that hold categories, as whole numbers from 0.
+    random_state
+        The seed of every draw.
+
+    Attributes
+    ----------
+    feature_importances_
+        Each attribute's share of the fall in impurity.
+    oob_score_
+        The accuracy on the training rows, each judged by the trees that did not draw it.
+
+    Sample weights enter the splits and the leaves, and leave the bootstrap as it is.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, y = np.unique(y, return_inverse=True)
+        votes, wrong, unseen = np.zeros((len(y), len(self.classes_))), [], []
+        for answers, is_unseen in self._grow(X, y, len(self.classes_), sample_weight):
+            votes += self._count(answers, is_unseen)
+            wrong.extend(((answers != y) & is_unseen).sum(axis=1))
+            unseen.extend(is_unseen.sum(axis=1))
+        voted = votes.any(axis=1)
+        is_right = most_voted(votes[voted], self.seed_) == y[voted]
+        self.oob_score_ = float(is_right.mean()) if voted.any() else np.nan
+        self.oob_share_ = float(np.mean(unseen)) / len(y)
+        self.tree_errors_ = np.where(unseen, np.array(wrong) / np.maximum(unseen, 1), 0.5)
+        return self
+
+    def _count(self, answers: Array, weights: Array) -> Array:
+        rows, classes = answers.shape[1], len(self.classes_)
+        cells = (np.arange(rows) * classes + answers.astype(int)).ravel()
+        weights = np.broadcast_to(weights, answers.shape).ravel()
+        return np.bincount(cells, weights, rows * classes).reshape(rows, classes)
+
+    def _tree_weights(self) -> Array:
+        return np.ones(len(self.tree_errors_))
+
+    def predict_proba(self, X: Any) -> Array:
+        """Each class's share of the votes."""
+        X, weights = self._rows(X), self._tree_weights()[:, None]
+        votes = np.zeros((len(X), len(self.classes_)))
+        for first, answers in self._answers(X):
+            votes += self._count(answers, weights[first : first + len(answers)])
+        return votes / weights.sum()
+
+    def predict(self, X: Any) -> Array:
+        winners = most_voted(self.predict_proba(X), self.seed_)
+        return self.classes_[winners]
+
+
+class WeightedVoteForest(ForestClassifier):
+    """Each tree votes with weight 1 - its error on its own out-of-bag rows."""
+
+    def _tree_weights(self) -> Array:
+        weights = 1 - self.tree_errors_
+        return weights if weights.any() else np.ones(len(weights))
+
+
+class ForestRegressor(RegressorMixin, _Forest):
+    """A random forest for a quantity, with the parameters of `ForestClassifier`.
+
+    By default `mtry` is a third of the attributes, and `nodesize` is 5. It counts each copy of a
+    row that the bootstrap drew. `oob_score_` is the R² of `oob_prediction_`.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        summed, counts = np.zeros((2, len(y)))
+        for answers, is_unseen in self._grow(X, y, 0, sample_weight):
+            summed += (answers * is_unseen).sum(axis=0)
+            counts += is_unseen.sum(axis=0)
+        voted = counts > 0
+        self.oob_prediction_ = np.where(voted, summed / np.maximum(counts, 1), np.nan)
+        is_defined = voted.sum() > 1
+        self.oob_score_ = r2_score(y[voted], self.oob_prediction_[voted]) if is_defined else np.nan
+        return self
+
+    def predict(self, X: Any) -> Array:
+        summed = sum(answers.sum(axis=0) for _, answers in self._answers(self._rows(X)))
+        return np.asarray(summed) / len(self.trees_["roots"])
