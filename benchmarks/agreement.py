@@ -69,7 +69,8 @@ def main(name="reference", out=common.HERE.parent):
     for answer in answers.itertuples():
         record, dataset = run.records[answer.key], run.datasets[answer.dataset]
         read = dataset.classes.index if dataset.classes else float
-        predictions = np.array([read(label) for label in answer.labels.split("|")])
+        labels = answer.labels.split("|")  # the export puts an apostrophe before + and -
+        predictions = np.array([read(label.lstrip("'")) for label in labels])
         if answer.model == "svm":
             agreed += list(predictions == record.predictions)
         else:

@@ -11,18 +11,18 @@ HERE = Path(__file__).parent
 
 
 def timed(work, *arguments):
-    start = time.perf_counter()
+    start = time.process_time()
     result = work(*arguments)
-    return time.perf_counter() - start, result
+    return time.process_time() - start, result
 
 
-def paper_trials(datasets, repeats=1):
+def paper_trials(datasets, repeats=1, learners=None):
     """The paper's generalisation trials, as (cell, trial, dataset, learner)."""
     from study.studies.request import Request, prepare
     from study.studies.study_file import read_study
 
     scope = {"datasets": datasets, "repeats": repeats, "experiments": ["generalisation"]}
-    prepared = prepare(Request(*read_study("paper"), **scope))
+    prepared = prepare(Request(*read_study("paper"), learners=learners, **scope))
     for learner in prepared.learners.values():
         learner.compile()
     return [
