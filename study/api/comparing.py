@@ -30,6 +30,7 @@ def compare(
     test: Data | None = None,
     preprocessing: Sequence[str] | None = None,
     folds: int | None = None,
+    budget: Literal["auto", "full"] | None = None,
     seed: int | None = None,
     engine: Literal["fast", "sklearn"] | None = None,
     forest_tuning: Literal["paper", "grid"] | None = None,
@@ -78,7 +79,10 @@ def compare(
         Any of "raw", "scaled" and "standardised", to choose among by the tuning score.
         By default each learner gets the one that suits it.
     folds
-        The folds for tuning (10).
+        The folds for tuning (10, or 5 under the budget of a large table).
+    budget
+        "auto" (the default) cuts down the tuning on large or wide tables, and says how. "full" does
+        not. `folds`, `repeats` and `grids` win over the budget.
     seed
         Every random stream starts here (0).
     engine
@@ -146,6 +150,7 @@ def compare(
         protocol={
             "seed": seed,
             "folds": folds,
+            "budget": budget,
             "engine": engine,
             "resampling": resampling,
             "outer_folds": outer_folds,

@@ -15,6 +15,7 @@ from study.errors import StudyError
 from study.files import require_writable
 from study.running import workflow
 from study.running.naming import checked_name, free_name, quick_name
+from study.studies.budget import budget_line
 from study.studies.request import Prepared, Request, prepare
 
 _COMMAND: ContextVar[str] = ContextVar("command", default="")
@@ -66,6 +67,9 @@ class Session:
         for dataset in prepared.run.datasets.values():
             if describe_packaged or not dataset.doi:
                 self.say("\n".join(what_was_read(dataset)))
+        for name in prepared.run.datasets:
+            if line := budget_line(prepared.run, name):
+                self.say(line)
         return prepared
 
     def carry_out(

@@ -25,6 +25,7 @@ def run_study(
     test_fraction: float | None = None,
     preprocessing: Sequence[str] | None = None,
     folds: int | None = None,
+    budget: Literal["auto", "full"] | None = None,
     seed: int | None = None,
     engine: Literal["fast", "sklearn"] | None = None,
     forest_tuning: Literal["paper", "grid"] | None = None,
@@ -51,6 +52,8 @@ def run_study(
         Take these instead of the study's own.
     resampling, outer_folds, test_fraction, preprocessing, folds, seed, engine, forest_tuning
         Change the study's protocol. They mean what they do in `compare`.
+    budget
+        As in `compare`, but a study's default is "full".
     source
         Where the packaged datasets are read from.
     name, out
@@ -79,6 +82,7 @@ def run_study(
         protocol={
             "seed": seed,
             "folds": folds,
+            "budget": budget,
             "engine": engine,
             "resampling": resampling,
             "outer_folds": outer_folds,

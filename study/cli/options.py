@@ -54,6 +54,10 @@ class RunOptions:
         str | None, _study("Any of raw, scaled and standardised, to choose among.", metavar="A,B")
     ] = None
     folds: Annotated[int | None, _study("Folds for tuning.", min=2)] = None
+    budget: Annotated[
+        Literal["auto", "full"] | None,
+        _study("auto cuts down the tuning on large tables. It is compare's default."),
+    ] = None
     seed: Annotated[int | None, _study("Every random stream starts here.", min=0)] = None
     engine: Annotated[Literal["fast", "sklearn"] | None, _study("How grids are searched.")] = None
     forest_tuning: Annotated[

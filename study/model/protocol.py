@@ -25,6 +25,10 @@ class Protocol(Settings):
     clip_sd: float = Field(default=3.0, gt=0)
     metric: str | None = None  # error, or RMSE in regression
     engine: Literal["fast", "sklearn"] = "fast"
+    # "auto" sets `folds` and the next two by each table's size, unless they are given.
+    budget: Literal["full", "auto"] = "full"
+    tuning_rows: int | None = Field(default=None, ge=100, strict=True)  # tune on a sample this big
+    wide_grid: bool = False  # mtry and Gamma follow the number of columns
 
     def keyed(self) -> dict[str, Any]:
         always = {name: getattr(self, name) for name in ALWAYS_KEYED}

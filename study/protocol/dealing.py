@@ -10,6 +10,8 @@ import numpy as np
 
 from study.model.dataset import Array
 
+FEWEST_SAMPLED = 50
+
 
 def share_of(count: int, fraction: float) -> int:
     """count * fraction, rounded half up on the fraction as written."""
@@ -40,3 +42,16 @@ def hold_out(strata: Array, groups: Array | None, fraction: float, seed: int) ->
 def draw_folds(strata: Array, groups: Array | None, folds: int, seed: int) -> Array:
     """Each row's fold, from 0."""
     return _deal(strata, groups, np.random.default_rng(seed)) % folds
+
+
+def sample_rows(strata: Array, folds: Array, size: int, seed: int) -> Array:
+    """A mask of about `size` rows, with the same share of each class in each fold.
+
+    A rare class keeps FEWEST_SAMPLED rows, or all that it has, so that it can still be tuned for.
+    """
+    shares = np.maximum(size / len(strata), FEWEST_SAMPLED / np.bincount(strata)[strata])
+    _, part, sizes = np.unique(
+        strata * (folds.max() + 2) + folds, return_inverse=True, return_counts=True
+    )
+    place = _deal(part, None, np.random.default_rng(seed)) - (np.cumsum(sizes) - sizes)[part]
+    return place < np.maximum(np.round(shares * sizes[part]), 1)

@@ -8,7 +8,7 @@ import numpy as np
 from study.errors import StudyError
 from study.model.dataset import Array, Dataset, Task
 from study.model.trial import Trial, digest
-from study.protocol.dealing import hold_out, share_of
+from study.protocol.dealing import hold_out, sample_rows, share_of
 from study.protocol.metrics import CLASSIFICATION, METRICS
 from study.protocol.resampling import resampling_of
 
@@ -48,6 +48,12 @@ def _split(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split:
             raise StudyError(f"{dataset.name}: AUC needs at least two training rows of each class.")
     resampling = resampling_of(trial.protocol, dataset)
     folds, training = resampling.tuning_folds(train, count, trial.stream("folds"))
+    if (size := trial.protocol.tuning_rows) and size < len(train):
+        # The folds are thinned out, so groups stay on one side of them and time keeps its order.
+        strata = resampling.strata_and_groups(train)[0]
+        kept = sample_rows(strata, folds, size, trial.stream("tuning rows"))
+        folds = np.where(kept, folds, -1)
+        training = {fold: rows & kept for fold, rows in training.items()}
     return Split(train, test, dataset.X[train], dataset.y[train], folds, training, len(train))
 
 

@@ -10,6 +10,7 @@ from study.reporting.dataset_details import setting_text
 from study.reporting.latex import escape
 from study.reporting.phrases import repeats_text, treatment_clause
 from study.reporting.wording import counted, listing, notation_of
+from study.studies.budget import cuts
 
 HOLM_BIBTEX = """@article{holm1979simple,
   author  = {Holm, Sture},
@@ -79,6 +80,12 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
         yield f"In {listing(grouped)}, groups of rows were kept whole in every split and fold."
 
 
+def _budgets(evidence: Evidence) -> Iterator[str]:
+    for name in evidence.datasets():
+        if found := cuts(evidence.run, name):
+            yield f"For the size of {name}, its tuning departed from this: {'; '.join(found)}."
+
+
 def _testing(evidence: Evidence) -> Iterator[str]:
     yield (
         "A difference on one dataset was judged by a t-test whose standard error came from the "
@@ -105,6 +112,7 @@ def methods_paragraph(evidence: Evidence) -> str:
             f"On each training set a learner was tuned by {protocol.folds}-fold cross-validation, "
             "refitted, and scored once on the test rows. Learners shared their splits and folds.",
             *_learner_sentences(evidence),
+            *_budgets(evidence),
             "Raw input was only imputed (median or mode) and encoded. Scaled input was also "
             f"clipped to the mean ± {protocol.clip_sd:g} SD and scaled to 0-1, and standardised "
             "input was turned into z-scores. All were fitted on the training rows of each fold.",

@@ -118,7 +118,8 @@ def _data_uri(kind: str, content: bytes) -> str:
 def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    run, evidence, protocol = contents.run, contents.evidence, contents.run.study.protocol
+    run, evidence = contents.run, contents.evidence
+    folds = {c.dataset: trial.protocol.folds for c, trial in run.plan.items() if not c.variant}
     environment = Environment(
         loader=PackageLoader("study.reporting"),
         autoescape=True,
@@ -146,7 +147,7 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
         anchors={panel.name: panel.anchor for panel in panels},
         datasets=datasets,
         remarks={
-            d.name: remarks(d, evidence.resampling(d.name).test_share, protocol.folds)
+            d.name: remarks(d, evidence.resampling(d.name).test_share, folds.get(d.name, 0))
             for d in datasets
         },
         failures=failures[:MOST_LISTED_FAILURES],

@@ -15,6 +15,7 @@ from study.model.trial import Record, Trial
 from study.protocol.metrics import METRICS
 from study.protocol.remedies import REMEDIES
 from study.protocol.treatments import Split, make_split
+from study.studies.budget import as_budgeted
 
 
 def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
@@ -55,13 +56,25 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     )
 
 
+def _sampled(problem: Problem) -> Problem:
+    """Without the rows that are in no tuning fold, which an out-of-bag step would still use."""
+    rows = np.any([problem.folds >= 0, *problem.fold_training.values()], axis=0)
+    return replace(
+        problem,
+        X=problem.X[rows],
+        y=problem.y[rows],
+        folds=problem.folds[rows],
+        fold_training={fold: mask[rows] for fold, mask in problem.fold_training.items()},
+    )
+
+
 def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     # A user's estimator may draw from the global generators.
     random.seed(trial.stream("global"))
     np.random.seed(trial.stream("global"))
-    split = make_split(dataset, trial)
+    split, learner = make_split(dataset, trial), as_budgeted(learner, trial, dataset)
     problem = make_problem(trial, dataset, learner, split)
-    tuned = learner.tune(learner, problem)
+    tuned = learner.tune(learner, _sampled(problem) if trial.protocol.tuning_rows else problem)
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))
 

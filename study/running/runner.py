@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
+from functools import cached_property
 
 import cloudpickle
 
@@ -16,6 +17,7 @@ from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
 from study.running.versions import library_versions
+from study.studies.budget import as_budgeted
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Pending:
     def kind(self) -> Kind:
         return self.learner.name, self.dataset.name
 
-    @property
+    @cached_property
     def expected_seconds(self) -> float:
         data, trial = self.dataset, self.trial
         rows = int(len(data.y) * resampling_of(trial.protocol, data).training_share)
@@ -36,7 +38,12 @@ class Pending:
         size = Size(
             *shape, trial.protocol.folds, trial.protocol.engine == "fast", remedy.weighs_classes
         )
-        return self.learner.cost(self.learner, size) + remedy.seconds * (trial.protocol.folds + 1)
+        learner = as_budgeted(self.learner, trial, data)
+        sample = size._replace(rows=min(rows, trial.protocol.tuning_rows or rows))
+        # With no folds, a cost is that of the refit alone.
+        search = learner.cost(learner, sample) - learner.cost(learner, sample._replace(folds=0))
+        refit = learner.cost(learner, size._replace(folds=0))
+        return search + refit + remedy.seconds * (trial.protocol.folds + 1)
 
 
 def run_all(

@@ -16,8 +16,9 @@ from study.errors import StudyError
 from study.files import require_writable, write_files
 from study.running.migration import with_scored_rows
 from study.running.naming import obstacles
+from study.running.outlook import outlook
 from study.running.pools import Pool, cluster_pool, local_pool
-from study.running.progress import duration, showing_progress
+from study.running.progress import showing_progress
 from study.running.run_files import run_files
 from study.running.runner import Pending, run_all
 from study.running.store import Store, open_store, sole_writer
@@ -105,16 +106,7 @@ def _pending(prepared: Prepared, run: Run) -> list[Pending]:
 
 
 def _outlook(prepared: Prepared, work: list[Pending], resources: Resources) -> str:
-    planned = len({trial.key for trial in prepared.run.plan.values()})
-    counts = f"Run {prepared.run.name!r}: {planned} trials, {len(work)} to compute"
-    if not work:
-        return f"{counts}."
-    seconds = [pending.expected_seconds for pending in work]
-    if resources.scheduler:
-        return f"{counts}, roughly {duration(sum(seconds))} of one worker's time."
-    workers = min(resources.workers, len(work))
-    expected = duration(max(sum(seconds) / workers, *seconds) + 3)
-    return f"{counts}, roughly {expected} on {workers} worker{'s' * (workers > 1)}."
+    return outlook(prepared.run, work, None if resources.scheduler else resources.workers)
 
 
 def _compute(work: list[Pending], store: Store, resources: Resources) -> None:

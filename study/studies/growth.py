@@ -14,6 +14,8 @@ SCOPE_KEYS = {"title", "datasets", "skip_datasets", "learners"}  # of an experim
 def differences(stored: Run, new: Run) -> list[str]:
     """Why the two cannot be one run: another protocol, or changed data."""
     was, now = _settings(stored), _settings(new)
+    if was["folds"] != now["folds"]:  # said once, and not for each dataset too
+        was = {key: value for key, value in was.items() if not key.startswith("folds on ")}
     changed = [
         f"{key} was {_shown(was[key])}, and is now {_shown(now[key])}"
         for key in was
@@ -33,7 +35,13 @@ def _shown(value: Any) -> str:
 def _settings(run: Run) -> dict[str, Any]:
     task = "classification" if any(d.classes for d in run.datasets.values()) else "regression"
     settings = {"study": run.study.name, "task": task, "quick": run.quick}
-    settings |= run.study.protocol.model_dump()
+    # A budget counts by what it changes, so on a small table it is the full protocol.
+    settings |= run.study.protocol.model_dump(exclude={"budget"})
+    for cell, trial in run.plan.items():
+        where = f"on {cell.dataset}" + (f" in {cell.variant}" if cell.variant else "")
+        settings[f"folds {where}"] = trial.protocol.folds
+        settings[f"tuning_rows {where}"] = trial.protocol.tuning_rows
+        settings[f"wide_grid of {cell.learner} {where}"] = trial.protocol.wide_grid
     settings |= {f"variant.{name}": changes for name, changes in run.study.variant.items()}
     for name in dict.fromkeys(cell.experiment for cell in run.plan):
         keys = run.study.experiment[name].model_dump(mode="json", exclude=SCOPE_KEYS)

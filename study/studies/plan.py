@@ -12,6 +12,7 @@ from study.model.trial import Cell, Plan, Trial
 from study.protocol.metrics import METRICS
 from study.protocol.resampling import Resampling, resampling_of
 from study.protocol.treatments import TREATMENTS
+from study.studies.budget import budgeted
 from study.studies.spec import Study
 
 BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
@@ -112,4 +113,4 @@ def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> P
         "metric": study.metric_on(dataset, cell.experiment),
         "engine": protocol.engine if learner.compile else "sklearn",
     }
-    return protocol.model_copy(update=settled)
+    return protocol.model_copy(update=settled | budgeted(study, cell.variant, dataset, learner))

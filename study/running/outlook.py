@@ -1,0 +1,71 @@
+"""How long a run is expected to take, and for a very long one, what would shorten it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from study.running.progress import Kind, duration
+from study.running.runner import Pending
+from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
+from study.studies.run import Run
+
+LONG_SECONDS = 2 * 3600
+MOST_NAMED = 3
+
+
+def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
+    """`workers` is None on a cluster, whose size is not yet known."""
+    planned = len({trial.key for trial in run.plan.values()})
+    counts = f"Run {run.name!r}: {planned} trials, {len(work)} to compute"
+    if not work:
+        return f"{counts}."
+    seconds = [pending.expected_seconds for pending in work]
+    if workers is None:
+        expected, where = sum(seconds), "of one worker's time"
+    else:
+        workers = min(workers, len(work))
+        expected = max(sum(seconds) / workers, *seconds) + 3
+        where = f"on {workers} worker{'s' * (workers > 1)}"
+    warning = _what_is_slow(run, work) if expected > LONG_SECONDS else []
+    return "\n".join([*warning, f"{counts}, roughly {duration(expected)} {where}."])
+
+
+def _what_is_slow(run: Run, work: Sequence[Pending]) -> list[str]:
+    seconds: dict[Kind, float] = defaultdict(float)
+    for pending in work:
+        seconds[pending.kind] += pending.expected_seconds
+    slowest, total = sorted(seconds, key=lambda kind: -seconds[kind]), sum(seconds.values())
+    shares = [
+        f"{learner} on {dataset} ({seconds[learner, dataset] / total:.0%})"
+        for place, (learner, dataset) in enumerate(slowest[:MOST_NAMED])
+        if place == 0 or seconds[learner, dataset] >= 0.05 * total
+    ]
+    ways = _ways_to_shorten(run, work, [pending for pending in work if pending.kind == slowest[0]])
+    return [
+        f"This is a long run. The slowest part: {', then '.join(shares)}.",
+        f"To shorten it: {'; '.join(ways)}.",
+    ]
+
+
+def _ways_to_shorten(run: Run, work: Sequence[Pending], slow: list[Pending]) -> Iterator[str]:
+    """Only those that apply to the slowest learner and dataset."""
+    trial, dataset, learner = slow[0].trial, slow[0].dataset, slow[0].learner
+    protocol, study = trial.protocol, run.study
+    on_budget = study.protocol.model_copy(update={"budget": "auto"})
+    cut = budgeted(study.model_copy(update={"protocol": on_budget}), "", dataset, learner)
+    if any(getattr(protocol, name) != value for name, value in cut.items()):
+        yield "--budget auto, which cuts down the tuning on large tables"
+    elif protocol.folds > FEWER_FOLDS:
+        yield f"--folds {FEWER_FOLDS}"
+    if protocol.engine != "fast" and learner.compile:
+        yield "--engine fast"
+    if any(pending.trial.repeat for pending in slow):
+        yield "fewer --repeats"
+    if protocol.resampling == "cv":
+        yield "--resampling holdout --repeats 1, which tests on one split"
+    if others := dict.fromkeys(p.learner.name for p in work if p.learner.name != learner.name):
+        yield f"--learners {','.join(others)}"
+    if any(len(values) > 1 for values in as_budgeted(learner, trial, dataset).grid.values()):
+        yield f"a smaller grid for {learner.name}"
+    if len(dataset.y) > TUNING_ROWS:
+        yield f"a sample of the rows of {dataset.name}"
+    yield "more workers, with --jobs or --scheduler"

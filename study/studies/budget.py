@@ -1,0 +1,104 @@
+"""How tuning is cut down on a large or wide table. Testing and the refit never are."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import ceil, log
+from typing import Any
+
+from study.learners.learner import Learner
+from study.model.dataset import Dataset
+from study.model.protocol import Protocol
+from study.model.trial import Trial
+from study.protocol.resampling import resampling_of
+from study.studies.run import Run
+from study.studies.spec import LearnerSpec, Study
+
+MANY_CELLS = 20_000  # above this, there are fewer folds and the grids follow the columns
+FEWER_FOLDS = 5
+MANY_COLUMNS = 16  # above this, a geometric mtry grid is at most half of the whole
+TUNING_ROWS = 5_000
+GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
+
+
+def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> dict[str, Any]:
+    """What the budget settles in one learner's protocol. Whatever the user set is left alone.
+
+    A field leaves its default only where that changes the trial, so other trials keep their keys.
+    """
+    protocol, rows, columns = study.protocol_of(variant), *dataset.X.shape
+    if protocol.budget == "auto":
+        allowed: dict[str, Any] = {"tuning_rows": TUNING_ROWS}
+        if rows * columns > MANY_CELLS:
+            allowed |= {"folds": FEWER_FOLDS, "wide_grid": True}
+        given = study.protocol.model_fields_set | study.variant.get(variant, {}).keys()
+        protocol = protocol.model_copy(update={k: v for k, v in allowed.items() if k not in given})
+    most_training_rows = round(rows * (1 - resampling_of(protocol, dataset).test_share))
+    is_sampled = most_training_rows > (protocol.tuning_rows or rows)
+    spec = study.learner.get(learner.name, LearnerSpec())
+    axes = _wide_axes(learner.settings, columns).keys()
+    return {
+        "budget": "full",
+        "folds": protocol.folds,
+        "tuning_rows": protocol.tuning_rows if is_sampled else None,
+        "wide_grid": protocol.wide_grid and bool(axes - spec.grid.keys() - spec.params.keys()),
+    }
+
+
+def _wide_axes(settings: dict[str, Any], columns: int) -> dict[str, list[Any]]:
+    """The axes of a shipped learner's grid that do not suit so many columns, and what does."""
+    grid = dict(settings["grid"])
+    if settings["estimator"] == "rf" and grid["mtry"] == ["all"] and columns > MANY_COLUMNS:
+        return {"mtry": ["geometric"]}
+    if settings["estimator"] == "svm":
+        # Squared distances grow with the columns, so the useful Gammas shrink with them.
+        steps = ceil(round(log(min(grid["gamma"]) * GAMMA_REACH * columns, 4), 9))
+        if steps > 0:
+            return {"gamma": [gamma / 4**steps for gamma in grid["gamma"]]}
+    return {}
+
+
+def as_budgeted(learner: Learner, trial: Trial, dataset: Dataset) -> Learner:
+    """The learner with the grid that this trial searches."""
+    if not trial.protocol.wide_grid:
+        return learner
+    return replace(learner, grid=learner.grid | _wide_axes(learner.settings, len(dataset.columns)))
+
+
+def cuts(run: Run, dataset: str) -> list[str]:
+    """In words, how the planned tuning on this dataset departs from the study's full protocol."""
+    protocols = {
+        cell.learner: trial.protocol
+        for cell, trial in run.plan.items()
+        if cell.dataset == dataset and not cell.variant
+    }
+    found = list(dict.fromkeys(_shared_cuts(protocols.values(), run.study.protocol)))
+    for name in (name for name, protocol in protocols.items() if protocol.wide_grid):
+        info = run.learners[name]
+        axes = _wide_axes(info.settings, len(run.datasets[dataset].columns))
+        if "mtry" in axes:
+            found.append(f"a geometric grid of mtry values for {info.label} in place of all")
+        if "gamma" in axes:
+            low, high = (f"2^{log(end(axes['gamma']), 2):.0f}" for end in (min, max))
+            found.append(f"gamma moved down to between {low} and {high} for {info.label}")
+    return found
+
+
+def _shared_cuts(protocols: Iterable[Protocol], full: Protocol) -> Iterable[str]:
+    for protocol in protocols:
+        if protocol.folds != full.folds:
+            yield f"{protocol.folds} folds in place of {full.folds}"
+        if protocol.tuning_rows:
+            yield f"a sample of about {protocol.tuning_rows:,} training rows (the refit uses all)"
+
+
+def budget_line(run: Run, dataset: str) -> str:
+    """What is printed before a run. Empty if the study has no budget and nothing is cut."""
+    found = cuts(run, dataset)
+    if not found and run.study.protocol.budget == "full":
+        return ""
+    repeats = 1 + max((cell.repeat for cell in run.plan if cell.dataset == dataset), default=0)
+    line = f"Budget for {dataset}: {repeats} repeat{'s' * (repeats > 1)}, "
+    if not found:
+        return f"{line}and the full tuning."
+    way_out = " --budget full tunes in full." if run.study.protocol.budget == "auto" else ""
+    return f"{line}and tuning with {'; '.join(found)}.{way_out}"
