@@ -13,7 +13,8 @@ from study.model.trial import digest
 from study.reporting import dataset_details as details
 from study.reporting import latex, methods
 from study.reporting.contents import Contents
-from study.reporting.figures.style import Figure, render
+from study.reporting.figures.rendering import render_all
+from study.reporting.figures.style import Figure
 from study.reporting.figures.tuning import tuning_figures
 from study.reporting.formats import table_as_csv, table_as_markdown
 from study.reporting.phrases import repeats_text
@@ -79,7 +80,7 @@ def write_report(contents: Contents, out: Path) -> Path:
     blocks = [block for section in contents.sections for block in section.blocks]
     figures = [b for b in blocks if isinstance(b, Figure)] + [f for p in panels for f in p.figures]
     foreign_text = not "".join(_names(contents)).isascii()
-    drawn = {figure.name: render(figure, foreign_text) for figure in figures}
+    drawn = render_all(figures, foreign_text)
     pictures = {
         f"figures/{file_stem(name)}.{kind}": files[kind]
         for name, files in drawn.items()

@@ -65,17 +65,22 @@ class WorkerProcesses:
         with self._lock:
             if self._closed:
                 raise RuntimeError("The run has stopped.")
-            worker = ProcessPoolExecutor(
-                1, initializer=_follow_parent, initargs=(os.getpid(),), env=WORKER_SETTINGS
-            )
-            if hasattr(signal, "pthread_sigmask"):
-                # The child inherits the mask, so Ctrl-C is the parent's alone even during start-up.
-                resource_tracker.ensure_running()  # starting it later would lift the mask
-                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            self._workers[threading.get_ident()] = worker
+            worker = self._workers[threading.get_ident()] = new_worker()
             ready = worker.submit(_import_learners)
         ready.result()  # imports do not count against a trial's time
         return worker
+
+
+def new_worker() -> ProcessPoolExecutor:
+    """One process, for a thread other than the main one. It needs no main guard in a script."""
+    worker = ProcessPoolExecutor(
+        1, initializer=_follow_parent, initargs=(os.getpid(),), env=WORKER_SETTINGS
+    )
+    if hasattr(signal, "pthread_sigmask"):
+        # The child inherits the mask, so Ctrl-C is the parent's alone even during start-up.
+        resource_tracker.ensure_running()  # starting it later would lift the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    return worker
 
 
 def _import_learners() -> None:

@@ -1,13 +1,12 @@
 """One look for every figure, and the files that a figure becomes."""
 
-import io
-import logging
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
 from typing import Any
+
+from study.reporting.figures.font import FAMILY, small_family
 
 # Okabe and Ito's colours, then Tol's muted ones. Markers tell learners apart too.
 COLOURS = (
@@ -39,18 +38,19 @@ def learner_looks(learners: Sequence[str]) -> Looks:
 
 
 @cache
-def _settings(foreign_text: bool) -> Any:
+def settings(foreign_text: bool) -> Any:
     from matplotlib.font_manager import get_font_names
 
     fallbacks = [font for font in CJK_FONTS if foreign_text and font in get_font_names()][:1]
     return {
-        "font.family": ["DejaVu Sans", *fallbacks, "sans-serif"],
+        "font.family": [small_family(), *([FAMILY] if fallbacks else []), *fallbacks, "sans-serif"],
         "font.size": 8.5,
         "text.parse_math": False,  # a dollar sign in a name is text
         "text.color": INK,
         "axes.edgecolor": MUTED,
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "axes.titley": 1.0,  # no figure has ticks on top, so none need be measured
         "axes.axisbelow": True,
         "axes.formatter.useoffset": False,
         "grid.color": RULE,
@@ -61,29 +61,6 @@ def _settings(foreign_text: bool) -> Any:
         "svg.hashsalt": "study",  # the same run gives the same bytes
         "pdf.fonttype": 3 if fallbacks else 42,  # 42 cannot embed most CJK fonts
     }
-
-
-def render(figure: Figure, foreign_text: bool) -> dict[str, bytes]:
-    """The figure as SVG, PDF and PNG."""
-    import matplotlib
-    from matplotlib.figure import Figure as Canvas
-    from PIL import Image
-
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    files = {kind: io.BytesIO() for kind in ("png", "svg", "pdf")}
-    with matplotlib.rc_context(_settings(foreign_text)), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # a glyph that no installed font has
-        canvas = Canvas(figure.size, layout="constrained")
-        figure.draw(canvas)
-        full_colour = io.BytesIO()
-        canvas.savefig(full_colour, format="png", dpi=200, pil_kwargs={"compress_level": 0})
-        canvas.set_layout_engine(None)  # laid out once
-        for kind, metadata in undated.items():
-            canvas.savefig(files[kind], format=kind, metadata=metadata)
-    picture = Image.open(full_colour).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    picture.save(files["png"], format="png", dpi=(200, 200))
-    return {kind: file.getvalue() for kind, file in files.items()}
 
 
 def short(name: str, length: int = 24) -> str:

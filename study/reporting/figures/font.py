@@ -1,0 +1,42 @@
+"""A small copy of the figures' font.
+
+Each PDF embeds the glyphs that it uses. Cutting them out of DejaVu Sans's six thousand takes
+longer than drawing the figure, so the usual ones are cut out once.
+"""
+
+import atexit
+import shutil
+from functools import cache
+from pathlib import Path
+from tempfile import mkdtemp
+
+FAMILY = "DejaVu Sans"
+SMALL_FAMILY = "DejaVu Sans Figures"
+CHARACTERS = "".join(map(chr, range(32, 127))) + "−…≤±×"
+
+
+@cache
+def small_family() -> str:
+    """Makes it known to Matplotlib, which takes any other character from the next font named."""
+    from fontTools import subset
+    from matplotlib import font_manager
+
+    options = subset.Options(legacy_kern=True, notdef_outline=True)
+    options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
+    options.hinting = False  # it does nothing at 200 dots an inch but take time
+    folder = Path(mkdtemp(prefix="study-font-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    whole = font_manager.findfont(font_manager.FontProperties(family=[FAMILY]))
+    with subset.load_font(str(whole), options) as font:
+        cutter = subset.Subsetter(options)
+        cutter.populate(text=CHARACTERS)
+        cutter.subset(font)
+        for record in font["name"].names:
+            if record.nameID == 6:  # a PDF tells its fonts apart by this, the PostScript name
+                record.string = SMALL_FAMILY.replace(" ", "")
+        subset.save_font(font, str(folder / "small.ttf"), options)
+    entry = font_manager.FontEntry(
+        fname=str(folder / "small.ttf"), name=SMALL_FAMILY, size="scalable"
+    )
+    font_manager.fontManager.ttflist.append(entry)
+    return SMALL_FAMILY

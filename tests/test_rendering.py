@@ -1,0 +1,51 @@
+"""Figures as files."""
+
+import io
+import os
+import threading
+
+import numpy as np
+from PIL import Image
+
+from study.reporting.figures import rendering
+from study.reporting.figures.style import Figure
+
+
+def test_helpers_give_the_same_files_and_one_that_fails_costs_none(monkeypatch, tmp_path):
+    parent, lock = os.getpid(), threading.Lock()
+
+    def bars(canvas):
+        (tmp_path / str(os.getpid())).touch()
+        canvas.subplots().bar(["é", "x"], [1, 2])
+
+    def unpicklable(canvas):
+        assert lock and os.getpid() == parent
+        bars(canvas)
+
+    def wait_for_a_helper(canvas):
+        for _ in range(600):
+            if any(path.name != str(parent) for path in tmp_path.iterdir()):
+                break
+            threading.Event().wait(0.1)
+        bars(canvas)
+
+    monkeypatch.setattr(rendering, "FIGURES_A_CORE", 1)
+    monkeypatch.setattr(rendering, "cpu_count", lambda: 2)
+    draws = [wait_for_a_helper, bars, unpicklable, bars]
+    files = rendering.render_all([Figure(str(i), "", d, (2, 2)) for i, d in enumerate(draws)], True)
+    assert len(list(tmp_path.iterdir())) == 2
+    assert list(files) == ["0", "1", "2", "3"] and all(f == files["0"] for f in files.values())
+
+
+def test_every_format_has_its_colours_and_labels():
+    def draw(canvas):
+        axes = canvas.subplots()
+        axes.axhspan(0, 1, color="#0072B2")
+        axes.set(xlim=(0, 25), xticks=[10, 20], xlabel="Trees")
+
+    files = rendering.render(Figure("f", "", draw, (2, 2)), False)
+    pixels = np.asarray(Image.open(io.BytesIO(files["png"])).convert("RGB"))
+    assert pixels.shape == (400, 400, 3)
+    assert pixels[0, 0].tolist() == [255] * 3 and pixels[180, 220].tolist() == [0, 0x72, 0xB2]
+    assert all(f">{text}<".encode() in files["svg"] for text in ("10", "20", "Trees"))
+    assert b"/FontFile2" in files["pdf"]  # TrueType, as publishers ask
