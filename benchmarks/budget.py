@@ -43,7 +43,10 @@ def measure(table, learners, splits):
                 record = run_trial(changed, dataset, learner)
                 assert record.error is None, record.error
                 done[changed.key] = 100 * record.test_score, time.process_time() - start
-            (error, seconds), (full_error, full_seconds) = done[changed.key], [*done.values()][0]
+            (error, seconds), (full_error, full_seconds) = (
+                done[changed.key],
+                next(iter(done.values())),
+            )
             if lever != "full":
                 yield lever, cell.dataset, cell.learner, error - full_error, full_seconds, seconds
 

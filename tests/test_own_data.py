@@ -346,8 +346,8 @@ def test_the_positive_class(read):
 def test_input_past_a_limit_is_refused(read, monkeypatch):
     with pytest.raises(StudyError, match="limit of 100,000 rows"):
         read("x,y\n" + "1,a\n2,b\n" * 50_001)
-    with pytest.raises(StudyError, match="limit of 2,000 columns"):
-        read(pd.DataFrame(np.ones((4, 2001))).add_prefix("x"))
+    with pytest.raises(StudyError, match="limit of 50,000 columns"):
+        read(("1," * 50_000 + "1\n") * 4)
     many = pd.DataFrame({"k": [f"k{i % 1001}" for i in range(4004)], "y": ["a", "b"] * 2002})
     with pytest.raises(StudyError, match="'k' has more than the limit of 1,000 levels"):
         read(many)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from study.data.limits import require_shape
-from study.data.numbers import MISSING_WORDS, looks_numeric
+from study.data.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
 from study.errors import StudyError
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
@@ -48,17 +48,24 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     index = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(index) if index else frame
     names = _distinct([as_text(name) for name in frame.columns])
-    columns, categorical = {}, set()
+    columns: dict[str, Any] = {}
+    categorical = set()
     for name, (_, values) in zip(names, frame.items(), strict=True):
         if isinstance(values.dtype, pd.CategoricalDtype):
             categorical.add(name)
         # Long integers stay text: as floats, two IDs could become one.
-        if values.dtype.kind == "f" or (values.dtype.kind in "iu" and not (values > 2**53).any()):
-            columns[name] = pd.Series(values.to_numpy(dtype=float, na_value=np.nan))
+        if values.dtype.kind == "f" or (
+            values.dtype.kind in "iu" and not _has_long_integers(values)
+        ):
+            columns[name] = values.to_numpy(dtype=float, na_value=np.nan)
         else:
-            columns[name] = pd.Series([as_text(value) for value in values], dtype=object)
+            columns[name] = pd.Series(list(map(as_text, values.tolist())), dtype=object)
     table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
     return Cells(origin, table, frozenset(categorical), index=frozenset(names[: len(index)]))
+
+
+def _has_long_integers(values: pd.Series) -> bool:
+    return bool((values.array > 2**53).any())
 
 
 def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
@@ -75,7 +82,8 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
     notes = [f"Skipped {start} line(s) above the table."] if start else []
     require_shape(len(grid) - 1, grid.shape[1], origin)
     places = tuple(place + 1 for place in grid.columns)
-    is_first_again = (grid == grid.iloc[0]).all(axis=1) & (np.arange(len(grid)) > 0)
+    is_first_again = pd.Series((grid.to_numpy() == grid.to_numpy()[0]).all(axis=1), grid.index)
+    is_first_again.iloc[0] = False
     if header is None and _first_row_is_data(grid[~is_first_again]):
         header = False
         notes.append("The first row reads as data, so the columns are numbered from 1.")
@@ -117,8 +125,9 @@ def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
                 "Look for a stray separator, a cut-off row or a note below the table."
             )
     filled = [(cells + [""] * width)[:width] for cells in table]
-    grid = pd.DataFrame(filled, index=lines, dtype=object)
-    return grid.loc[:, (grid != "").any()]
+    grid = np.array(filled, dtype=object)
+    used = np.flatnonzero((grid != "").any(axis=0))
+    return pd.DataFrame(grid[:, used], index=lines, columns=used.tolist(), dtype=object, copy=False)
 
 
 def _first_row_is_data(grid: pd.DataFrame) -> bool:
@@ -128,20 +137,24 @@ def _first_row_is_data(grid: pd.DataFrame) -> bool:
     if any(counted == [str(i + base) for i in range(len(counted))] for base in (0, 1)):
         return False
     fits = []
-    for cell, (_, column) in zip(first, grid.iloc[1:].items(), strict=True):
-        values = {value for value in column.unique() if value.lower() not in MISSING_WORDS}
+    for cell, column in zip(first, grid.to_numpy()[1:].T, strict=True):
+        values = {value for value in set(column) if value.lower() not in MISSING_WORDS}
         if cell.lower() in MISSING_WORDS or not values:
             continue
-        if all(map(looks_numeric, values)):
+        if are_plain_numbers(values) or all(map(looks_numeric, values)):
             fits.append(looks_numeric(cell))
         elif len(values) <= len(column) / 2:
             fits.append(cell in values)
-    return bool(fits) and all(fits)
+        if fits and not fits[-1]:
+            return False
+    return bool(fits)
 
 
 def _distinct(names: list[str]) -> list[str]:
     distinct: list[str] = []
+    seen: set[str] = set()
     for place, given in enumerate(names, start=1):
         name = re.sub(r"\s+", " ", given) or f"column {place}"
-        distinct.append(f"{name} (column {place})" if name in distinct else name)
+        distinct.append(f"{name} (column {place})" if name in seen else name)
+        seen.add(distinct[-1])
     return distinct

@@ -4,13 +4,14 @@ from study.errors import StudyError
 
 LIMITS = {
     "rows": 100_000,
-    "columns": 2_000,
+    "columns": 50_000,
     "cells": 20_000_000,
     "cells after one-hot encoding": 50_000_000,
     "levels": 1_000,
     "classes": 100,
     "megabytes": 500,
 }
+TITLE_ROOM = 100  # lines above and between the rows, before a file counts as too long
 
 
 def require_within(what: str, count: float, subject: str, way_out: str = "") -> None:
@@ -24,3 +25,9 @@ def require_shape(rows: int, columns: int, subject: str) -> None:
     require_within("rows", rows, subject, "Use a random sample of it.")
     require_within("columns", columns, subject)
     require_within("cells", rows * columns, subject)
+
+
+def require_lines(lines: int, columns: int, subject: str) -> None:
+    """For a file that is not yet understood, some of whose lines may be titles and a header."""
+    room = min(TITLE_ROOM, max(LIMITS["cells"] // 100 // max(columns, 1), 10))
+    require_shape(lines - room, columns, subject)

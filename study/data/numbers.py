@@ -1,12 +1,13 @@
 """Numbers as people write them: decimal commas, grouped thousands, a currency or percent sign."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 BLANKS = frozenset({"", "?"})
 MISSING_WORDS = BLANKS | {"na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>", "-", "."}
 INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
+_PLAIN = re.compile(r"[0-9.eE+-]*")
 _UNITS = "$€£¥% \u00a0"
 _SPACES = " '\u2019\u00a0\u202f"
 
@@ -39,10 +40,18 @@ def looks_numeric(text: str) -> bool:
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
-def possible_decimals(texts: Iterable[str]) -> set[str]:
+def are_plain_numbers(texts: Collection[str]) -> bool:
+    """Whether `float` reads them all just as `parse_number` does with a point, but far faster."""
+    try:
+        return bool(_PLAIN.fullmatch("".join(texts))) and len(list(map(float, texts))) > 0
+    except ValueError:
+        return False
+
+
+def possible_decimals(texts: Collection[str], are_plain: bool) -> set[str]:
     """The decimal marks under which every one of these numbers can be read."""
-    marks = {".", ","}
-    for text in texts:
-        if "." in text or "," in text:
-            marks = {mark for mark in marks if parse_number(text, mark) is not None}
-    return marks
+
+    def fits(mark: str) -> bool:
+        return all(parse_number(t, mark) is not None for t in texts if "." in t or "," in t)
+
+    return {mark for mark in ".," if (are_plain and mark == ".") or fits(mark)}

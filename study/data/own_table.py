@@ -12,7 +12,7 @@ from study.data.labels import check_target, read_target
 from study.data.limits import require_shape, require_within
 from study.data.numbers import MISSING_WORDS
 from study.data.source import DataSource
-from study.data.suspects import A_DATE, gives_away, may_name_subjects, suspicion
+from study.data.suspects import A_DATE, Target, gives_away, may_name_subjects, suspicion
 from study.data.twins import check_test_rows
 from study.data.units.search import find_units
 from study.errors import StudyError, unknown
@@ -175,19 +175,20 @@ def _features(
     """The attributes, what each column that is left out looks like, and each column's notes."""
     cells, source = reader.cells, reader.source
     columns, doubts, notes = {}, {}, {}
+    against = Target(target, cells.frame.shape[1])
     for name in cells.frame.columns:
         if name in (target.name, source.group, *source.drop):
             continue
         if name == source.time and name not in source.keep:
             continue
-        values, doubt = _feature(reader, name, target)
+        values, doubt = _feature(reader, name, against)
         if doubt:
             doubts[name] = doubt
             notes[name] = [f"Left out {name!r}: it looks like {doubt}. Pass --keep to keep it."]
-        elif values.isna().all():
+        elif pd.isna(values.to_numpy()).all():
             notes[name] = [f"Left out {name!r}: it is empty."]
         else:
-            columns[name], remarks = _checked(cells.origin, values, target)
+            columns[name], remarks = _checked(cells.origin, values, against)
             notes[name] = remarks + [
                 f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
                 f"If it is a level, pass --keep {name!r}."
@@ -201,12 +202,12 @@ def _features(
     return pd.DataFrame(columns), doubts, notes
 
 
-def _feature(reader: ColumnReader, name: str, target: pd.Series) -> tuple[pd.Series, str | None]:
+def _feature(reader: ColumnReader, name: str, target: Target) -> tuple[pd.Series, str | None]:
     cells, source = reader.cells, reader.source
-    wanted, unnamed = name in (*source.keep, *source.categorical), name in cells.unnamed
+    wanted, unnamed = name in source.keep or name in source.categorical, name in cells.unnamed
     if name in cells.index and not wanted:
         return cells.frame[name], "the table's index"
-    if name in (*source.categorical, *cells.categorical):
+    if name in source.categorical or name in cells.categorical:
         values = reader.categories(name)
     elif reader.is_numeric(name):
         if reader.has_words(name) and not wanted:  # IDs such as 17a are no reason to stop
@@ -221,14 +222,15 @@ def _feature(reader: ColumnReader, name: str, target: pd.Series) -> tuple[pd.Ser
     return values, None if wanted else suspicion(values, target, unnamed)
 
 
-def _checked(origin: str, values: pd.Series, target: pd.Series) -> tuple[pd.Series, list[str]]:
-    name, present, notes = values.name, values.dropna(), []
+def _checked(origin: str, values: pd.Series, target: Target) -> tuple[pd.Series, list[str]]:
+    name, cells, notes = values.name, values.to_numpy(), []
+    present = cells[pd.notna(cells)]
     if gives_away(values, target):
         notes.append(f"{name!r} alone settles nearly every label. If that is a leak, --drop it.")
     if may_name_subjects(values):
         notes.append(f"If {name!r} names subjects that have several rows, pass it as --group.")
     if values.dtype == object:
-        levels = present.unique()
+        levels = dict.fromkeys(present.tolist())
         require_within("levels", len(levels), f"{origin}: {name!r}", "Merge some, or --drop it.")
         if len({level.casefold() for level in levels}) < len(levels):
             notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
@@ -240,8 +242,8 @@ def _checked(origin: str, values: pd.Series, target: pd.Series) -> tuple[pd.Seri
         return values, notes
     # A shift changes no learner's view of a column, and gives single precision its digits back.
     shifted = present - present.min()
-    if shifted.astype(np.float32).nunique() > present.astype(np.float32).nunique() and (
-        present.abs().min() > 10 * shifted.max()
+    if np.abs(present).min() > 10 * shifted.max() and (
+        len(np.unique(shifted.astype(np.float32))) > len(np.unique(present.astype(np.float32)))
     ):
         notes.append(f"{name!r} is too large for single precision, so it counts from its minimum.")
         return values - present.min(), notes

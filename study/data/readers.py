@@ -1,10 +1,10 @@
 """The file formats: delimited text, spreadsheets, Parquet and ARFF."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,13 +12,14 @@ from pathlib import Path
 import pandas as pd
 
 from study.data.cells import Cells, Row, as_text, cells_from_frame, cells_from_rows
-from study.data.limits import LIMITS, require_shape, require_within
+from study.data.limits import LIMITS, require_lines, require_shape, require_within
 from study.data.source import DataSource
 from study.errors import StudyError, unknown
 
 DELIMITERS = "\t;|, "  # the first wins a tie, since commas also occur within numbers
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TITLE_ROOM = 100  # lines above and between the rows, before a file counts as too long
+# The delimiter is judged from the first rows: fewer where they are long.
+MOST_JUDGED, FEWEST_JUDGED, JUDGED_CHARACTERS = 200, 20, 1_000_000
 
 
 def read_file(path: Path, source: DataSource) -> Cells:
@@ -29,8 +30,10 @@ def read_file(path: Path, source: DataSource) -> Cells:
             return _read_sheet(path, source)
         if suffix in (".parquet", ".pq"):
             return _read_parquet(path)
-        text = _decode(path, source.encoding)
-        return read_arff(path.name, text) if suffix == ".arff" else _delimited(path, text, source)
+        if suffix == ".arff":
+            _require_arff_within_limits(path.name, _lines(path, source.encoding))
+            return read_arff(path.name, "".join(_lines(path, source.encoding)))
+        return _delimited(path, source)
     except StudyError:
         raise
     except Exception as error:  # each format's library has exceptions of its own
@@ -38,9 +41,12 @@ def read_file(path: Path, source: DataSource) -> Cells:
         raise StudyError(f"Cannot read {path}: {reason}.") from error
 
 
-def _decode(path: Path, encoding: str) -> str:
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    """One at a time, so that a table past a limit is never all in memory."""
     try:
-        return path.read_text(encoding).removeprefix("\ufeff")
+        with path.open(encoding=encoding) as file:
+            yield file.readline().removeprefix("\ufeff")
+            yield from file
     except (UnicodeError, LookupError) as error:
         raise StudyError(
             f"Cannot read {path} as {encoding} ({error}). "
@@ -49,15 +55,14 @@ def _decode(path: Path, encoding: str) -> str:
         ) from error
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    lines: Iterator[str] = io.StringIO(text)
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     first_line = 1
     for cells in reader:
-        if any(cell.strip() for cell in cells):
-            yield first_line, [as_text(cell) for cell in cells]
+        if any(map(str.strip, cells)):
+            yield first_line, cells
         first_line = reader.line_num + 1
 
 
@@ -65,27 +70,37 @@ def _refuse_open_quote(name: str, rows: list[Row], delimiter: str) -> None:
     """A quote that is never closed swallows the rows below it into one cell."""
     width = max(len(cells) for _, cells in rows)
     for line, cells in rows:
-        for cell in cells:
+        for cell in cells if "\n" in "".join(cells) else ():
             if "\n" in cell and cell.split("\n")[1].count(delimiter) == width - 1 > 1:
                 raise StudyError(f"{name}, line {line}: a quote is opened and not closed.")
 
 
-def _delimited(path: Path, text: str, source: DataSource) -> Cells:
-    def steadiness(delimiter: str) -> float:
-        widths = Counter(len(cells) for _, cells in islice(_rows(text, delimiter), 200))
-        share = max((n for width, n in widths.items() if width > 1), default=0) / (
-            widths.total() or 1
-        )
-        return share / 2 if delimiter == " " else share
+def _steadiness(lines: Iterable[str], delimiter: str) -> float:
+    """The share of the first rows that this delimiter cuts into the same number of cells."""
+    widths: Counter[int] = Counter()
+    characters = 0
+    with suppress(csv.Error):  # under a wrong delimiter, a long line is too large for one cell
+        for _, cells in islice(_rows(lines, delimiter), MOST_JUDGED):
+            widths[len(cells)] += 1
+            characters += len(cells) + sum(map(len, cells))
+            if characters > JUDGED_CHARACTERS and widths.total() >= FEWEST_JUDGED:
+                break
+    share = max((n for width, n in widths.items() if width > 1), default=0) / (widths.total() or 1)
+    return share / 2 if delimiter == " " else share
 
-    delimiter = max(DELIMITERS, key=steadiness)
-    if not steadiness(delimiter):
+
+def _delimited(path: Path, source: DataSource) -> Cells:
+    steadiness = {mark: _steadiness(_lines(path, source.encoding), mark) for mark in DELIMITERS}
+    delimiter = max(steadiness, key=lambda mark: steadiness[mark])
+    if not steadiness[delimiter]:
         raise StudyError(f"{path.name} holds no table: no line has two columns.")
-    rows = []
-    for row in _rows(text, delimiter):
-        rows.append(row)
-        if len(rows) % TITLE_ROOM == 0:
-            require_shape(len(rows) - TITLE_ROOM, len(row[1]), path.name)
+    # A first pass only counts, and keeps nothing.
+    for count, (_, cells) in enumerate(_rows(_lines(path, source.encoding), delimiter), start=1):
+        require_lines(count, len(cells), path.name)
+    rows = [
+        (line, list(map(str.strip if "".join(cells).isascii() else as_text, cells)))
+        for line, cells in _rows(_lines(path, source.encoding), delimiter)
+    ]
     _refuse_open_quote(path.name, rows, delimiter)
     return replace(cells_from_rows(path.name, rows, source.header), delimiter=delimiter)
 
@@ -103,8 +118,9 @@ def _read_sheet(path: Path, source: DataSource) -> Cells:
     if len(sheets) > 1:
         names = [sheet.name for sheet in sheets]
         raise StudyError(f"{path.name} has several sheets. Choose one with --sheet: {names}.")
-    table = sheets[0].to_python(False, LIMITS["rows"] + TITLE_ROOM) if sheets else []
-    require_shape(len(table) - TITLE_ROOM + 1, len(table[0]) if table else 0, path.name)
+    if sheets and (end := sheets[0].end):
+        require_lines(end[0] + 1, end[1] + 1, path.name)
+    table = sheets[0].to_python(False) if sheets else []
     for (top, left), (bottom, _) in sheets[0].merged_cell_ranges if sheets and merges else ():
         for row in table[top + 1 : bottom + 1]:  # a cell merged downwards speaks for all its rows
             row[left] = table[top][left]
@@ -121,6 +137,15 @@ def _read_parquet(path: Path) -> Cells:
 
 
 _ATTRIBUTE_TYPE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+){}\b.*$"""
+
+
+def _require_arff_within_limits(origin: str, lines: Iterable[str]) -> None:
+    rows = columns = 0
+    for line in lines:
+        start = line.lstrip()[:10].lower()
+        columns += start == "@attribute"
+        rows += start[:1] not in ("", "@", "%")
+        require_shape(rows, columns, origin)
 
 
 def read_arff(origin: str, text: str) -> Cells:

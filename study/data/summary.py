@@ -6,11 +6,17 @@ from study.data.twins import repeated_rows
 from study.model.dataset import Dataset
 
 LISTED = 12
+MOST_NOTES = 50  # a wide table can have one for each of thousands of columns
 
 
 def _some(names: list[str]) -> str:
     more = f", and {len(names) - LISTED} more" if len(names) > LISTED else ""
     return ", ".join(names[:LISTED]) + more
+
+
+def _notes(dataset: Dataset) -> list[str]:
+    more = len(dataset.notes) - MOST_NOTES
+    return [*dataset.notes[:MOST_NOTES], *([f"And {more:,} more notes."] if more > 0 else [])]
 
 
 def what_was_read(dataset: Dataset) -> list[str]:
@@ -32,7 +38,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
         lines.append(f"time steps: {dataset.time.max() + 1}")
     if dataset.is_test is not None:
         lines.append(f"test file: {dataset.is_test.sum()} of the rows")
-    lines += dataset.notes
+    lines += _notes(dataset)
     if dataset.units_note:
         lines.append(dataset.units_note)
     return [lines[0], *(f"  {line}" for line in lines[1:])]
@@ -55,8 +61,8 @@ def remarks(dataset: Dataset, test_share: float, folds: int) -> list[str]:
                 f"are folds (the smallest has {counts.min()} rows in all)."
             )
     columns = zip(dataset.columns, X.T, strict=True)
-    if constant := [c.name for c, values in columns if len(set(values) - {np.inf}) < 2]:
+    if constant := [c.name for c, values in columns if len(set(values.tolist()) - {np.inf}) < 2]:
         found.append(f"Constant: {_some(constant)}.")
     if missing := int(np.isnan(dataset.X).sum()):
         found.append(f"Missing cells: {missing}.")
-    return [*found, *dataset.notes]
+    return [*found, *_notes(dataset)]

@@ -1,12 +1,13 @@
 """Columns that would make a result look better than it is."""
 
 import re
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
+from study.data import chance
 from study.model.dataset import Array
 
 ID_NAME = re.compile(
@@ -25,23 +26,67 @@ A_DATE = "a date or time"
 A_TIMESTAMP = "a timestamp or serial number"
 
 
-def suspicion(values: pd.Series, target: pd.Series, unnamed: bool) -> str | None:
-    """What the column seems to be, if not an attribute. Both series are in the file's order."""
-    name, present = str(values.name), values.dropna()
-    distinct, numeric = present.nunique(), values.dtype != object
-    if _copies(values, target):
+class Target:
+    """What each column is checked against, worked out once for all of the table's `columns`."""
+
+    def __init__(self, target: pd.Series, columns: int) -> None:
+        self.name, self.has_classes, self.columns = target.name, target.dtype == object, columns
+        self.values = pd.factorize(target)[0] if self.has_classes else target.to_numpy()
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.unique(self.values, return_counts=True)[1]
+
+    def is_luck(self, log_chance: float) -> bool:
+        return chance.could_be_luck(log_chance, self.columns)
+
+
+class _Column:
+    """Its cells that are not missing, and their rows' labels, as plain arrays: those are fast."""
+
+    def __init__(self, values: pd.Series, target: Target) -> None:
+        cells = values.to_numpy()
+        self.name, self.numeric, self.target = str(values.name), cells.dtype != object, target
+        self.known = ~np.isnan(cells) if self.numeric else pd.notna(cells)
+        self.present, self.labels = cells[self.known], target.values[self.known]
+        self.distinct = len(set(self.present.tolist()))
+        self.whole = self.numeric and bool((self.present == np.floor(self.present)).all())
+
+    @cached_property
+    def label_counts(self) -> Array:
+        if len(self.labels) == len(self.known):
+            return self.target.counts
+        return np.unique(self.labels, return_counts=True)[1]
+
+    @property
+    def has_one_label_a_value(self) -> bool:
+        pairs = zip(self.present.tolist(), self.labels.tolist(), strict=True)
+        return len(set(pairs)) == self.distinct
+
+    @property
+    def label_runs(self) -> int:
+        """With the rows in the order of their values."""
+        return _runs(self.labels[np.argsort(self.present)])
+
+    def matches_by_luck(self, parts: int) -> bool:
+        return self.target.is_luck(chance.of_matching(self.label_counts, parts))
+
+
+def suspicion(values: pd.Series, target: Target, unnamed: bool) -> str | None:
+    """What the column seems to be, if not an attribute. Both are in the file's order."""
+    column = _Column(values, target)
+    distinct, rows = column.distinct, len(column.present)
+    if _copies(column):
         return A_COPY
-    whole = numeric and bool((present % 1 == 0).all())
-    many = distinct > min(FEW_LEVELS, len(present) / 2)
-    if (unnamed or ID_NAME.fullmatch(name)) and many and (whole or not numeric):
+    could_be_id = column.whole or not column.numeric
+    many = distinct > min(FEW_LEVELS, rows / 2)
+    if could_be_id and many and (unnamed or ID_NAME.fullmatch(column.name)):
         return "a row index or ID"
-    if (whole or not numeric) and _is_subject_id(present, target[values.notna()]):
+    if could_be_id and _is_subject_id(column, values):
         return "the ID of subjects that each have one label"
-    if not numeric:
-        return "free text or an ID" if distinct > max(FEW_LEVELS, len(present) / 2) else None
-    if len(present) < FEW_ROWS:
-        return None
-    return _clock_or_counter(present, target[values.notna()], whole)
+    if not column.numeric:
+        return "free text or an ID" if distinct > max(FEW_LEVELS, rows / 2) else None
+    return None if rows < FEW_ROWS else _clock_or_counter(column)
 
 
 def may_name_subjects(values: pd.Series) -> bool:
@@ -51,88 +96,113 @@ def may_name_subjects(values: pd.Series) -> bool:
 
 
 def _runs(values: Array) -> int:
-    return 1 + int((values[1:] != values[:-1]).sum())
+    return 1 + np.count_nonzero(values[1:] != values[:-1])
 
 
-def _is_subject_id(present: pd.Series, target: pd.Series) -> bool:
-    distinct = present.nunique()
-    if not FEW_SUBJECTS <= distinct <= 0.6 * len(present):
+def _is_subject_id(column: _Column, values: pd.Series) -> bool:
+    distinct = column.distinct
+    if not FEW_SUBJECTS <= distinct <= 0.6 * len(column.present):
         return False
-    in_blocks = _runs(present.to_numpy()) == distinct and distinct > 3 * target.nunique()
-    has_one_label = target.groupby(present.to_numpy()).nunique().max() == 1
-    return has_one_label and (in_blocks or may_name_subjects(present))
+    in_blocks = _runs(column.present) == distinct and distinct > 3 * len(column.label_counts)
+    return (in_blocks or may_name_subjects(values)) and column.has_one_label_a_value
 
 
-def _clock_or_counter(present: pd.Series, target: pd.Series, whole: bool) -> str | None:
-    name, steps = str(present.name), np.diff(present.to_numpy())
-    strictly_ordered = _is_ordered(present) and np.mean(steps != 0) > 0.97
-    is_huge = present.min() > 1e8 and (strictly_ordered or SHORT_TIME_NAME.fullmatch(name))
-    if is_huge or (TIME_NAME.fullmatch(name) and present.nunique() > FEW_LEVELS):
+def _clock_or_counter(column: _Column) -> str | None:
+    name, present, distinct = column.name, column.present, column.distinct
+    steps, least = present[1:] - present[:-1], present.min()
+    is_ordered = _is_ordered(steps)
+    strictly_ordered = is_ordered and np.mean(steps != 0) > 0.97
+    is_huge = least > 1e8 and (strictly_ordered or SHORT_TIME_NAME.fullmatch(name))
+    if is_huge or (TIME_NAME.fullmatch(name) and distinct > FEW_LEVELS):
         return A_TIMESTAMP
-    if whole and present.between(19000101, 21001231).all() and _are_days(present):
+    if column.whole and least >= 19000101 and present.max() <= 21001231 and _are_days(present):
         return A_DATE
-    if whole and _counts_rows(present, target, steps):
+    if column.whole and _counts_rows(column, steps):
         return "a row index or ID"
-    if _is_ordered(present) and present.nunique() > FEW_ROWS and _is_sorted_by(target):
+    if is_ordered and distinct > FEW_ROWS and _is_sorted_by_target(column):
         return "a row index or a clock, in a file that is sorted by the target"
     return None
 
 
-def _is_ordered(values: pd.Series) -> bool:
-    steps = np.diff(values.to_numpy())
-    fewer, more = sorted([np.sum(steps > 0), np.sum(steps < 0)])
+def _is_ordered(steps: Array) -> bool:
+    fewer, more = sorted([np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)])
     return bool(fewer <= 0.03 * more)
 
 
-def _are_days(present: pd.Series) -> bool:
+def _are_days(present: Array) -> bool:
     days = pd.to_datetime(present.astype("int64").astype(str), format="%Y%m%d", errors="coerce")
     return bool(days.notna().all())
 
 
-def _is_sorted_by(target: pd.Series) -> bool:
+def _is_sorted_by_target(column: _Column) -> bool:
     """Roughly: a file pasted together from a few sorted ones counts."""
-    if target.dtype != object:
-        return _is_ordered(target)
-    labels = target.to_numpy()
-    by_chance = len(labels) * (1 - (target.value_counts(normalize=True) ** 2).sum())
-    return _runs(labels) <= max(target.nunique(), by_chance / 4)
+    labels, counts = column.labels, column.label_counts
+    if not column.target.has_classes:
+        return _is_ordered(np.diff(labels))
+    by_chance = len(labels) * (1 - ((counts / len(labels)) ** 2).sum())
+    return _runs(labels) <= max(len(counts), by_chance / 4)
 
 
-def _counts_rows(present: pd.Series, target: pd.Series, steps: Array) -> bool:
-    if np.mean(steps == 1) > 0.85 and present.nunique() > FEW_LEVELS:
+def _counts_rows(column: _Column, steps: Array) -> bool:
+    rows, target = len(column.present), column.target
+    if np.count_nonzero(steps == 1) > 0.85 * len(steps) and column.distinct > FEW_LEVELS:
         return True  # it may restart in each class
-    if not present.is_unique:
+    if column.distinct < rows:
         return False
-    dense = np.ptp(present.to_numpy()) < 1.5 * len(present)
-    labels = target.to_numpy()[np.argsort(present.to_numpy())]
-    return bool(dense or (target.dtype == object and _runs(labels) <= target.nunique()))
+    if (span := np.ptp(column.present)) < 1.5 * rows:
+        is_counter = (np.abs(steps) == 1).all()
+        if is_counter or not target.is_luck(chance.of_no_repeat(rows, int(span) + 1)):
+            return True
+    classes = len(column.label_counts)
+    return (
+        target.has_classes and column.label_runs <= classes and not column.matches_by_luck(classes)
+    )
 
 
-def _copies(values: pd.Series, target: pd.Series) -> bool:
+def _copies(column: _Column) -> bool:
     """Under any renaming of the classes, or in regression any change of scale, such as a log."""
-    known = values.notna().to_numpy()
-    values, target = values[known], target[known]
-    if known.mean() < 0.5 or values.nunique() < 2:
+    if len(column.present) < len(column.known) / 2 or column.distinct < 2:
         return False
-    if target.dtype != object:
-        return values.dtype != object and abs(stats.spearmanr(values, target).statistic) > 0.99999
-    pairs = (
-        len(set(zip(values, target, strict=True))) if values.nunique() == target.nunique() else 0
+    if not column.target.has_classes:
+        return column.numeric and _agree_in_rank(column.present, column.labels)
+    return (
+        column.distinct == len(column.label_counts)
+        and column.has_one_label_a_value
+        and not column.matches_by_luck(column.distinct)
     )
-    return pairs == values.nunique()
 
 
-def gives_away(values: pd.Series, target: pd.Series) -> bool:
+def _agree_in_rank(first: Array, second: Array) -> bool:
+    """Whether Spearman's correlation is as good as 1 or -1. SciPy's own call is far slower."""
+
+    def centred_ranks(values: Array) -> Array:
+        ordered = np.sort(values)
+        ends = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
+        return (ends - len(values)) / 2
+
+    a, b = centred_ranks(first), centred_ranks(second)
+    return bool(abs(a @ b) > 0.99999 * np.sqrt((a @ a) * (b @ b)))
+
+
+def gives_away(values: pd.Series, target: Target) -> bool:
     """Whether a column alone settles nearly every label. That can be genuine."""
-    if target.dtype != object or len(target) < FEW_LEVELS:
+    labels, classes = target.values, len(target.counts)
+    if not target.has_classes or len(labels) < FEW_LEVELS:
         return False
-    bins = pd.factorize(values)[0]
-    if values.dtype != object and values.nunique() > len(values) / 10:
-        tree = DecisionTreeClassifier(max_leaf_nodes=target.nunique() + 1, random_state=0)
-        bins = tree.fit(values.to_numpy()[:, None], target).apply(values.to_numpy()[:, None])
-    counts = pd.crosstab(bins, target.to_numpy()).to_numpy()
-    wrong, guessed_wrong = (
-        counts.sum() - counts.max(axis=1).sum(),
-        len(target) - counts.sum(0).max(),
-    )
-    return len(counts) <= len(target) / 3 and wrong < 0.05 * guessed_wrong
+    column, cells = _Column(values, target), values.to_numpy()
+    allowed = 0.05 * (len(labels) - target.counts.max())
+    is_cut = column.numeric and column.distinct > len(labels) / 10
+    if is_cut:
+        # A leaf is one run of labels, and a wrong row adds at most two. So few columns need a tree.
+        if column.label_runs > classes + 1 + 2 * allowed:
+            return False
+        tree = DecisionTreeClassifier(max_leaf_nodes=classes + 1, random_state=0)
+        cells = tree.fit(cells[:, None], labels).apply(cells[:, None])
+    bins = pd.factorize(cells, use_na_sentinel=False)[0]
+    parts = int(bins.max()) + 1
+    counts = np.bincount(bins * classes + labels, minlength=parts * classes).reshape(parts, classes)
+    wrong = int(len(labels) - counts.max(axis=1).sum())
+    if parts > len(labels) / 3 or wrong >= allowed:
+        return False
+    cuts = classes if is_cut else 0
+    return not target.is_luck(chance.of_matching(target.counts, parts, cuts, wrong))

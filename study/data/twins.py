@@ -11,7 +11,9 @@ CHANCE = 0.001  # of refusing two files that are a random split of one table
 
 def _kinds(dataset: Dataset) -> Array:
     rows = np.column_stack([np.nan_to_num(dataset.X, nan=np.inf), dataset.y])
-    return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+    # As bytes, since NumPy compares wide rows slowly. Adding zero turns -0.0 into 0.0.
+    kinds: dict[bytes, int] = {}
+    return np.array([kinds.setdefault(row.tobytes(), len(kinds)) for row in rows + 0.0])
 
 
 def repeated_rows(dataset: Dataset) -> int:

@@ -100,7 +100,7 @@ def make_dataset(
     A feature of numeric dtype is numeric and any other is categorical. No label is missing and no
     number is infinite. `about` fills the Dataset's other fields, such as its credit and notes.
     """
-    encoded = [_encode_feature(features.iloc[:, i]) for i in range(features.shape[1])]
+    encoded = [_encode_feature(values) for _, values in features.items()]
     X = np.column_stack([values for _, values in encoded])
     classes: tuple[str, ...] = ()
     if regression:
@@ -138,11 +138,12 @@ def _encode_feature(values: pd.Series) -> tuple[Column, Array]:
 
 
 def _sorted_codes(values: pd.Series) -> tuple[tuple[str, ...], Array]:
-    present = values.notna().to_numpy()
-    text = np.array([str(value) for value in values[present]], dtype=object)
-    levels, inverse = np.unique(text, return_inverse=True)
+    cells = values.to_numpy(dtype=object)
+    present = pd.notna(cells)
+    texts = list(map(str, cells[present]))
+    levels = {level: code for code, level in enumerate(sorted(set(texts)))}
     codes = np.full(len(values), np.nan)
-    codes[present] = inverse
+    codes[present] = [levels[text] for text in texts]
     return tuple(levels), codes
 
 

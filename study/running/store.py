@@ -19,6 +19,7 @@ from study.errors import StudyError
 from study.model.trial import Record
 
 FORMAT = 2
+LARGE_BYTES = 5_000_000  # a large table is packed quickly rather than tightly
 FILE = "store.sqlite"
 DOCUMENTS = {"study", "datasets", "learners", "plan", "invocations", "scope"}
 SCHEMA = f"""
@@ -31,7 +32,8 @@ COMMIT;
 
 
 def _pack(value: Any) -> bytes:
-    return zlib.compress(json.dumps(value, separators=(",", ":"), default=repr).encode())
+    text = json.dumps(value, separators=(",", ":"), default=repr).encode()
+    return zlib.compress(text, level=1 if len(text) > LARGE_BYTES else -1)
 
 
 class Store:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
-from study.data.units.rows import Rows, codes
+from study.data.units.rows import Rows, arrays_of, codes
 from study.model.dataset import Array
 
 CHANCE = 0.001  # of taking a table's natural repeats for copies
@@ -23,7 +23,7 @@ WIDE = 200  # columns, beyond which dependent ones are not looked for
 def find_copies(rows: Rows) -> Array:
     """A number for each row, which its copies share. Labels play no part: they may differ."""
     free, features = np.arange(len(rows)), _without_serial_numbers(rows.features)
-    cells = np.column_stack([codes(column) for _, column in features.items()])
+    cells = np.column_stack([codes(column) for column in arrays_of(features)])
     _, first, kind, counts = np.unique(
         _hashes(cells).sum(axis=1), return_index=True, return_inverse=True, return_counts=True
     )
@@ -32,7 +32,7 @@ def find_copies(rows: Rows) -> Array:
     if _is_repeated_whole(kind, rows.labels):
         return first[kind]
     features = _with_dummies_joined(features.iloc[first])
-    cells = np.column_stack([codes(column) for _, column in features.items()])
+    cells = np.column_stack([codes(column) for column in arrays_of(features)])
     columns = _independent_columns(features, cells)
     categorical = (features.dtypes == np.dtype(object)).to_numpy()[columns]
     kinds = cells[:, columns]
@@ -83,8 +83,8 @@ def _without_serial_numbers(features: pd.DataFrame) -> pd.DataFrame:
     """An ID that passed for an attribute would hide every copy."""
     serial = [
         name
-        for name, column in features.items()
-        if column.dtype != object and column.is_unique and (column % 1 == 0).all()
+        for name, column in zip(features.columns, arrays_of(features), strict=True)
+        if column.dtype != object and (column % 1 == 0).all() and len(set(column)) == len(column)
     ]
     return features.drop(columns=serial) if len(serial) < features.shape[1] else features
 
@@ -93,9 +93,8 @@ def _with_dummies_joined(features: pd.DataFrame) -> pd.DataFrame:
     """Adjacent columns of 0 and 1 that are never 1 together become the category they stand for."""
     columns: list[Array] = []
     levels = 0  # of the last column, if it is made of dummies
-    for _, column in features.items():
-        values = column.to_numpy()
-        is_dummy = values.dtype != object and np.isin(values, (0, 1)).all()
+    for values in arrays_of(features):
+        is_dummy = values.dtype != object and ((values == 0) | (values == 1)).all()
         if is_dummy and levels and not columns[-1][values == 1].any():
             levels += 1
             columns[-1] = (columns[-1] + levels * values).astype(object)

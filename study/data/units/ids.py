@@ -1,6 +1,7 @@
 """Columns, and parts of a column's text, that could name subjects."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -64,7 +65,7 @@ def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
         if may_name_subjects(values):
             # category_id names a kind of thing, where patient_id names a subject.
             named.append(Candidate(name, _key(values), doubtful=not SUBJECT_NAME.match(name)))
-        elif _has_form_of_id(values.dropna()):
+        elif _has_form_of_id(values):
             formed.append(Candidate(name, _key(values), "", True, values.dtype != object))
     formed.sort(key=lambda candidate: np.bincount(candidate.key).std())
     return named + formed[:MOST_ATTRIBUTES]
@@ -72,16 +73,18 @@ def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
 
 def _has_form_of_id(values: pd.Series) -> bool:
     """Many values, none of them common: serial numbers, codes, or names that come equally often."""
-    if values.dtype != object and (values % 1 != 0).any():
+    cells = values.to_numpy()
+    cells = cells[pd.notna(cells)]
+    if cells.dtype != object and (cells != np.floor(cells)).any():
         return False
-    sizes = values.value_counts()
-    if not MANY_CODES <= len(sizes) <= len(values) / 2 or sizes.max() > len(values) / 5:
+    sizes = np.array(list(Counter(cells.tolist()).values()))
+    if not MANY_CODES <= len(sizes) <= len(cells) / 2 or sizes.max() > len(cells) / 5:
         return False
     are_even = sizes.max() <= 2 * sizes.min()
     if values.dtype == object:
         return _are_codes(values) or (are_even and len(sizes) >= MANY_WORDS)
-    is_serial = values.max() - values.min() < 1.5 * len(sizes)
-    return is_serial and (are_even or values.min() % 100 in (0, 1))
+    is_serial = np.ptp(cells) < 1.5 * len(sizes)
+    return is_serial and (are_even or cells.min() % 100 in (0, 1))
 
 
 def _are_codes(values: pd.Series) -> bool:

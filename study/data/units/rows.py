@@ -15,7 +15,17 @@ MOST_ATTRIBUTES = 40  # of a wider table, an evenly spread sample is compared
 
 def codes(values: pd.Series | Array) -> Array:
     """Equal values get one number, rising with the value. A missing cell gets the last."""
-    return pd.factorize(values, sort=True, use_na_sentinel=False)[0]
+    cells = np.asarray(values)
+    if cells.dtype != object:
+        return np.unique(cells, return_inverse=True)[1]
+    return pd.factorize(cells, sort=True, use_na_sentinel=False)[0]
+
+
+def arrays_of(frame: pd.DataFrame) -> list[Array]:
+    """Its columns. Where they are all of one kind, this spares making a Series of each."""
+    if frame.dtypes.nunique() == 1:
+        return list(frame.to_numpy().T)
+    return [column.to_numpy() for _, column in frame.items()]
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,7 @@ class Rows:
     @classmethod
     def shuffled(cls, features: pd.DataFrame, target: pd.Series, others: list[pd.Series]) -> Self:
         """Sorted by content and then shuffled: the same rows always give the same findings."""
-        columns = [*others, target, *(column for _, column in features.items())]
+        columns = [*others, target, *arrays_of(features)]
         order = np.lexsort([codes(column) for column in columns])
         order = np.random.default_rng(0).permutation(order)
         return cls(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from study.data.columns import ColumnReader
-from study.data.suspects import A_COPY, FEW_SUBJECTS, suspicion
+from study.data.suspects import A_COPY, FEW_SUBJECTS, Target, suspicion
 from study.data.units import clocks, ids
 from study.data.units.copies import can_sway_a_score, find_copies
 from study.data.units.dates import Times
@@ -69,9 +69,10 @@ class _Search:
         self.clocks: list[pd.Series] = []
         self.ids: list[pd.Series] = []
         self.attributes: list[pd.Series] = []
+        attributes, against = dict(features.items()), Target(target, reader.cells.frame.shape[1])
         for name in reader.cells.frame.columns:
             if name not in (target.name, self.source.group):
-                self._sort_column(name, features.get(name), target, doubts.get(name))
+                self._sort_column(name, attributes.get(name), against, doubts.get(name))
         others = [*self.ids, *self.clocks]
         if self.source.group is not None:
             others.append(self._values(self.source.group))
@@ -87,7 +88,7 @@ class _Search:
         return clocks.plain_values(self.reader, name).loc[self.index]
 
     def _sort_column(
-        self, name: str, attribute: pd.Series | None, target: pd.Series, doubt: str | None
+        self, name: str, attribute: pd.Series | None, target: Target, doubt: str | None
     ) -> None:
         if name in self.source.drop:
             doubt = suspicion(self._values(name), target, unnamed=False)
