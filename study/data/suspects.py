@@ -96,7 +96,7 @@ def may_name_subjects(values: pd.Series) -> bool:
 
 
 def _runs(values: Array) -> int:
-    return 1 + np.count_nonzero(values[1:] != values[:-1])
+    return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
 
 
 def _is_subject_id(column: _Column, values: pd.Series) -> bool:
