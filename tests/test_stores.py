@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, scores_of
+from support import ROOT
 
 import study
 from study.model.protocol import Protocol
@@ -40,26 +40,19 @@ def test_a_stored_rise_of_auc_over_error_is_no_longer_supported(here):
     ]
 
 
-def test_a_run_of_format_1_goes_on_under_the_old_splits(here, cli):
+def test_the_changelogs_options_give_a_run_of_format_1_its_old_splits(here, cli):
     shutil.copytree(STORES / "format-1-groups", here / "results/groups")
     shutil.copy(ROOT / "docs/examples/mydata.csv", here)
     outcome = cli(
         "compare mydata.csv --target diagnosis --group clinic --name groups --experiments noise "
         "--resampling holdout --preprocessing raw,scaled --independent-rows "
-        "--repeats 4 --folds 3 --jobs 1 --learners svm --dry-run"
+        "--repeats 1 --folds 3 --jobs 1 --learners svm"
     )
-    assert "16 trials, 4 to compute" in outcome.out, outcome.err
-
-
-def test_writing_to_an_older_store_upgrades_it_and_keeps_its_scores(here, cli):
-    shutil.copytree(STORES / "format-1-claims", here / "results/claims")
-    before = scores_of(here / "results/claims").query("experiment == 'generalisation'")
-    (here / "aucnoise.toml").write_text(
-        "datasets = ['haberman']\nlearners = ['logistic', 'tree']\nrepeats = 3\nprotocol.folds = 3"
-    )
-    assert "0 to compute" in cli("run --study aucnoise.toml --name claims").out
-    after = study.load("claims").scores.set_index("key").test_score
-    assert after[before.key].tolist() == pytest.approx(before.test_score.tolist())
+    assert outcome.code == 0, outcome.err
+    old, new = (load_run(here, name) for name in ("groups-earlier", "groups"))
+    assert all(new.record(cell).split == old.record(cell).split for cell in new.plan)
+    stored = (STORES / "format-1-groups/store.sqlite").read_bytes()
+    assert (here / "results/groups-earlier/store.sqlite").read_bytes() == stored
 
 
 def test_a_new_field_of_the_protocol_at_its_default_changes_no_key():

@@ -24,8 +24,8 @@ class Training:
     @property
     def categorical(self) -> Array:
         """Which columns of X hold the codes of categories."""
-        coded = list(self.preprocessor.levels) if self.encoding == "codes" else []
-        return np.isin(np.arange(self.X.shape[1]), coded)
+        is_category = np.isin(np.arange(self.X.shape[1]), self.preprocessor.levels.columns)
+        return is_category & (self.encoding == "codes")
 
     def transform(self, X: Array) -> Array:
         return self.preprocessor.encode(self.preprocessor.clean(X), self.encoding)

@@ -6,19 +6,36 @@ from itertools import count
 from pathlib import Path
 
 from study.errors import StudyError
-from study.running.stored_runs import find_run, run_names
+from study.files import write_files
+from study.running.store import FILE
+from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
 from study.studies.growth import differences
 from study.studies.run import Run
 
 MOST_DIFFERENCES = 4
+RUN_FILES = (FILE, "scores.csv", "manifest.json")
+
+
+def revision_of(run: Run) -> int:
+    return min(trial.revision for trial in run.plan.values())
+
+
+def keep_older_method(out: Path, stored: Run, say: Callable[[str], None]) -> None:
+    """Scores of an earlier method are about to be recomputed, so a copy of their run is kept."""
+    names = (f"{stored.name}-earlier{number if number > 1 else ''}" for number in count(1))
+    name = next(name for name in names if not run_folder(out, name).exists())
+    files = [path for path in run_folder(out, stored.name).iterdir() if path.name in RUN_FILES]
+    write_files(run_folder(out, name), {path.name: path.read_bytes() for path in files})
+    say(f"This release computes scores otherwise. The run's earlier ones are kept as {name!r}.")
 
 
 def obstacles(stored: Run, new: Run) -> str:
     """Why the new trials cannot join the stored run. Empty if they can."""
     found = differences(stored, new)
     done = {key for key, record in stored.records.items() if record.status == "ok"}
-    if done and not {trial.key for trial in new.plan.values()} <= done:
+    is_reused = done and revision_of(stored) == revision_of(new)
+    if is_reused and not {trial.key for trial in new.plan.values()} <= done:
         found += changed_libraries(stored.invocations[-1]["versions"])
     return "; ".join(found[:MOST_DIFFERENCES])
 

@@ -15,7 +15,7 @@ from loky import cpu_count
 from study.errors import StudyError
 from study.files import require_writable, write_files
 from study.running.migration import with_scored_rows
-from study.running.naming import obstacles
+from study.running.naming import keep_older_method, obstacles, revision_of
 from study.running.outlook import outlook
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
@@ -58,7 +58,9 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
     with sole_writer(folder), open_store(folder) as store:
         stored = read_run(store, prepared.run.name)
         run = _with_stored(stored, prepared.run, add)
-        if stored and (set_aside := _done(stored) - _done(run)):
+        if stored and revision_of(stored) != revision_of(run):
+            keep_older_method(out, stored, resources.say)
+        elif stored and (set_aside := _done(stored) - _done(run)):
             resources.say(
                 f"This leaves out {len(set_aside)} of the run's finished trials. They stay in its "
                 "store, and come back when they are asked for."

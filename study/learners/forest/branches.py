@@ -102,7 +102,7 @@ def _divide_by_set(
     for i in range(at.rows):
         row = node.rows[i]
         target[left] = target[at.rows - 1 - i + left] = row
-        left += np.int64(goes_left[codes[row]])
+        left += goes_left[codes[row]] > 0
     values = pointer(work.scored_values, attribute * len(work.scored))
     target, scored_left = pointer(work.scored_pool, at.scored_start), 0
     for i in range(at.scored):

@@ -82,8 +82,13 @@ class _Forest(BaseEstimator):
         from study.learners.forest.sweep import check_input
 
         check_input(X, self.is_categorical_)
-        trees = Trees(**{name: np.require(part, None, "CW") for name, part in self.trees_.items()})
-        X, levels = np.require(X, np.float64, "CW"), np.require(self.levels_, None, "CW")
+        trees = Trees(
+            **{name: np.require(part, None, ["C", "W"]) for name, part in self.trees_.items()}
+        )
+        X, levels = (
+            np.require(X, np.float64, ["C", "W"]),
+            np.require(self.levels_, None, ["C", "W"]),
+        )
         count, step = len(trees.roots), max(ANSWERS_AT_ONCE // len(X), 1)
         for first in range(0, count, step):
             answers = np.empty((min(step, count - first), len(X)))

@@ -30,9 +30,9 @@ def _tabulate(
     i = 0
     for run in range(totals.runs):
         while i < node.run_ends[run]:
-            at = np.int64(codes[rows[i]]) * width
-            by_level[at + run] += values[i]
-            by_level[at + totals.runs] += masses[i]
+            first = np.int64(codes[rows[i]]) * width
+            by_level[first + run] += values[i]
+            by_level[first + totals.runs] += masses[i]
             i += 1
     seen, whole = 0, pointer(node.set_sums, width)
     for k in range(width):

@@ -7,6 +7,8 @@ Every draw is seeded by tree and node, so a row's votes do not depend on the oth
 on the rest of the grid, nor on whether the tree is kept.
 """
 
+from typing import Any
+
 import numpy as np
 
 from study.learners.compiled.jit import helper, inlined, kernel
@@ -101,7 +103,7 @@ def _split(
         while m <= last and tried < mtries[m] and best < perfect:
             state = following(state)
             pick = tried + below(state, attributes - tried)
-            attribute = np.int64(order[pick])
+            attribute: Any = np.int64(order[pick])
             order[pick], picks[tried] = order[tried], pick
             purity, cut = best_split(table, node, totals, sums, whole, way, attribute, best, seed)
             is_better = purity > best
@@ -159,7 +161,7 @@ def _grow(table: Table, node: Node, work: Work, sums: Sums | None, root: Branch)
             answer = _answer(table, node, totals, sums, mean, branch.seed)
             end_in_leaf(work, sums, branch, going_on, answer)
         if going_on:
-            branch = Branch(*branch[:6], going_on, *branch[7:])  # type: ignore[call-arg]
+            branch = Branch(*branch[:6], going_on, *branch[7:])
             top, last_leaf = _split(table, node, work, sums, top, branch, totals, whole)
             if last_leaf >= branch.first_mtry:
                 leaf = Branch(*branch[:5], last_leaf, *branch[6:])  # type: ignore[call-arg]
