@@ -161,10 +161,10 @@ def _grow(table: Table, node: Node, work: Work, sums: Sums | None, root: Branch)
             answer = _answer(table, node, totals, sums, mean, branch.seed)
             end_in_leaf(work, sums, branch, going_on, answer)
         if going_on:
-            branch = Branch(*branch[:6], going_on, *branch[7:])
+            branch = Branch(*branch[:6], going_on, *branch[7:])  # type: ignore[call-arg]
             top, last_leaf = _split(table, node, work, sums, top, branch, totals, whole)
             if last_leaf >= branch.first_mtry:
-                leaf = Branch(*branch[:5], last_leaf, *branch[6:])  # type: ignore[call-arg]
+                leaf = Branch(*branch[:5], last_leaf, *branch[6:])
                 end_in_leaf(
                     work, sums, leaf, 0, _answer(table, node, totals, sums, mean, leaf.seed)
                 )
