@@ -9,8 +9,8 @@ from support import learner, record_of
 
 from study.data.packaged import load_packaged
 from study.learners.registry import LEARNERS
-from study.learners.svm import tuning as svm
-from study.learners.svm.sweep import make_dual, solve_pair, sweep_svm
+from study.learners.svm.dual import two_classes
+from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svm
 
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()
 CAP = 10**7
@@ -28,8 +28,8 @@ def test_the_dual_objective_is_libsvms(rows, costs, gammas, repeated_rows, seed)
     X = rng.integers(3, size=(rows, 2)) * 1.0 if repeated_rows else rng.normal(size=(rows, 3))
     signs = np.append([1.0, -1.0], rng.choice([1.0, -1.0], rows - 2))
     cost, gamma = COSTS[costs - 1], GAMMAS[gammas - 1]
-    dual = make_dual(signs, np.ones(rows), 1)
-    _, capped = solve_pair(dual, X, X[:1], COSTS[:costs], GAMMAS[:gammas], 1e-7, CAP)
+    dual = stored_dual(two_classes(signs, np.ones(rows)), 1)
+    _, capped = solve_stored(dual, X, X[:1], Grid(COSTS[:costs], GAMMAS[:gammas], [0], 1e-7, CAP))
     model = SVC(C=cost, gamma=gamma, tol=1e-6).fit(X, signs)
     ours, theirs = dual.weights[:rows], np.zeros(rows)
     theirs[model.support_] = model.dual_coef_[0]
@@ -76,12 +76,6 @@ def test_hits_of_the_cap_are_recorded(engine):
     capped = learner("svm", params={"max_iter": 2}, grid={"cost": [8.0], "gamma": [0.5]})
     details = record_of("sonar", capped, engine=engine).details
     assert (details["capped_in_search"], details["capped_in_refit"]) == (3, 1)
-
-
-def test_a_trial_too_large_for_the_sweep_goes_to_libsvm_and_says_so(monkeypatch):
-    assert record_of("sonar", "svm").engine == "fast"
-    monkeypatch.setattr(svm, "MAX_SWEEP_ROWS", 100)
-    assert record_of("sonar", "svm").engine == "sklearn"
 
 
 def test_nan_is_refused():

@@ -20,6 +20,7 @@ from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.pruned_tree import tune_pruned_tree
 from study.learners.search import early_stopping_search, staged_search
 from study.learners.svm import tuning as svm
+from study.learners.svm.cost import svm_cost
 from study.model.dataset import Task
 
 
@@ -73,11 +74,12 @@ _SHIPPED = (
             "cost": [2.0**power for power in range(-5, 16, 2)],
             "gamma": [2.0**power for power in range(-15, 4, 2)],
         },
+        tasks=EVERY_TASK,
         tune=svm.tune_svm,
         inspect=svm.inspect_svm,
         compile=svm.compile_svm,
         check=svm.check_svm,
-        cost=svm.svm_cost,
+        cost=svm_cost,
     ),
     Learner(
         "majority",

@@ -11,15 +11,10 @@ from typing import Any
 
 from study.learners.compiled.jit import helper, inlined
 from study.learners.compiled.lanes import WIDTH, load, multiply_add, pointer, splat, store, total
+from study.learners.svm.dual import EXTRA_COLUMNS, ceiling, floor, kernel_row
+from study.learners.svm.rbf import add_multiple
 
 RIDGE = 1e-10  # repeated rows and flat kernels make the matrix singular
-EXTRA_COLUMNS = 2
-
-
-@inlined
-def add_multiple(target: Any, factor: float, source: Any, start: int, end: int) -> None:
-    for t in range(start, end, WIDTH):
-        store(target, t, multiply_add(factor, load(source, t), load(target, t)))
 
 
 @inlined
@@ -33,13 +28,13 @@ def _gather(dual: Any, count: int, width: int) -> None:
     free = pointer(dual.free, 0)
     for i in range(count):
         row = pointer(dual.factor, i * width)
-        source = pointer(dual.kernel, free[i] * dual.kernel.shape[1])
+        source = kernel_row(dual, free[i])
         store(row, _lane_start(i), splat(0.0))
         store(row, width - WIDTH, splat(0.0))
         for j in range(i, count):
             row[j] = source[free[j]]
         row[i] += RIDGE
-        row[count] = dual.gradient[free[i]]
+        row[count] = dual.gradient[free[i]] - dual.rise_bar[free[i]]
         row[count + 1] = 1.0
 
 
@@ -125,14 +120,14 @@ def _advance(dual: Any, count: int, width: int) -> int:
     length, blocked, reached = 1.0, -1, 0.0
     for i in range(count):
         row, step = dual.free[i], dual.step[i]
-        bound = dual.upper[row] if step > 0 else dual.lower[row]
+        bound = ceiling(dual, row) if step > 0 else floor(dual, row)
         room = bound - dual.weights[row]
         if abs(room) < length * abs(step):
             length, blocked, reached = room / step, i, bound
     for i in range(count):
         row = dual.free[i]
         moved = dual.weights[row] + length * dual.step[i]
-        dual.weights[row] = min(max(moved, dual.lower[row]), dual.upper[row])
+        dual.weights[row] = min(max(moved, floor(dual, row)), ceiling(dual, row))
         pointer(dual.factor, i * width)[count] *= 1 - length
     if blocked >= 0:
         dual.weights[dual.free[blocked]] = reached
@@ -172,6 +167,6 @@ def minimise_free(dual: Any, count: int) -> None:
         _remove(dual, blocked, count, width)
     for i in range(count):
         row = dual.free[i]
-        source = pointer(dual.kernel, row * dual.kernel.shape[1])
+        source = kernel_row(dual, row)
         change = dual.before[i] - dual.weights[row]
         add_multiple(pointer(dual.gradient, 0), change, source, 0, len(dual.gradient))

@@ -1,17 +1,31 @@
-"""An RBF-SVM's decisions over a whole Cost and Gamma grid, one class pair at a time."""
+"""An RBF-SVM's decisions over a whole grid: for regression, or one class pair at a time."""
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from study.learners.compiled.lanes import aligned_zeros, padded
-from study.learners.svm.newton import EXTRA_COLUMNS
-from study.learners.svm.smo import Dual, cost_paths, kernel_exponents
+from study.learners.svm.dual import TOLERANCE, Dual, Goal, make_dual, regression, two_classes
+from study.learners.svm.kernel_rows import KernelRows, kernel_sums
+from study.learners.svm.rbf import as_columns, fill_kernel
+from study.learners.svm.smo import cost_paths
+from study.learners.svm.working_sets import WorkingSets
 from study.model.dataset import Array
 
-MAX_FREE = 4096  # Newton's factor then takes 135 MB
+MAX_STORED_ROWS = 3000  # above that, working sets are faster than one matrix
 MAX_CHAIN = 10  # each quadrupling of Gamma also quadruples the kernel's rounding error
+
+
+class Grid(NamedTuple):
+    """Costs and gammas rise."""
+
+    costs: Sequence[float]
+    gammas: Sequence[float]
+    epsilons: Sequence[float]
+    tolerance: float
+    max_steps: int
 
 
 def sweep_svm(
@@ -23,69 +37,94 @@ def sweep_svm(
     *,
     max_steps: int,
     class_weights: Array | None = None,
-    tolerance: float = 1e-3,
+    tolerance: float = TOLERANCE,
 ) -> tuple[Array, Array, int]:
     """Labels and decision values as [cost, gamma, row], and how many solves hit the cap.
 
     Costs and gammas rise. The decision values are those of two classes, positive for the second.
     """
-    if not (np.isfinite(X).all() and np.isfinite(scored).all()):
-        raise ValueError("The SVM sweep needs finite input.")
+    X, scored = _finite(X), _finite(scored)
     classes = np.unique(y)
     if len(classes) < 2:
         raise ValueError("The SVM needs rows of two classes.")
+    grid = Grid(costs, gammas, [0.0], tolerance, max_steps)
     votes = np.zeros((classes[-1] + 1, len(gammas), len(costs), len(scored)), np.int16)
     capped = 0
     for first, second in combinations(classes, 2):
         rows = (y == first) | (y == second)
         scale = np.ones(rows.sum()) if class_weights is None else class_weights[y[rows]]
-        dual = make_dual(np.where(y[rows] == first, 1.0, -1.0), scale, len(scored))
-        decisions, hits = solve_pair(dual, X[rows], scored, costs, gammas, tolerance, max_steps)
+        goal = two_classes(np.where(y[rows] == first, 1.0, -1.0), scale)
+        solved, hits = _solve_grid(goal, X[rows], scored, grid)
+        decisions = solved[:, 0]
         capped += hits
         votes[first] += decisions > 0
         votes[second] += decisions <= 0
     return votes.argmax(axis=0).swapaxes(0, 1), -decisions.swapaxes(0, 1), capped
 
 
-def make_dual(signs: Array, scale: Array, scored: int) -> Dual:
-    rows, width = len(signs), padded(len(signs))
-    columns = width + padded(scored)
-    free = min(rows, MAX_FREE)
-    factor_width = padded(free + EXTRA_COLUMNS)
-    names = "signs scale weights gradient lower upper rise_bar fall_bar before"
-    vectors = {name: aligned_zeros(width, np.float64) for name in names.split()}
-    vectors["signs"][:rows], vectors["scale"][:rows] = signs, scale
-    return Dual(
-        kernel=aligned_zeros(rows * columns, np.float64).reshape(rows, columns),
-        free=np.zeros(rows + 1, np.uint32),
-        step=aligned_zeros(factor_width, np.float64),
-        pivots=np.zeros(free),
-        factor=aligned_zeros(free * factor_width, np.float64),
-        **vectors,
-    )
-
-
-def solve_pair(
-    dual: Dual,
+def sweep_svr(
     X: Array,
+    y: Array,
     scored: Array,
     costs: Sequence[float],
     gammas: Sequence[float],
-    tolerance: float,
+    epsilons: Sequence[float],
+    *,
     max_steps: int,
+    tolerance: float = TOLERANCE,
 ) -> tuple[Array, int]:
-    """Decisions as [gamma, cost, row]. `dual` is left holding the last solution."""
-    width = len(dual.gradient)
-    columns = np.zeros((X.shape[1], dual.kernel.shape[1]))
-    columns[:, : len(X)] = X.T
-    columns[:, width : width + len(scored)] = scored.T
-    rows = np.array(X, dtype=np.float64, order="C")
-    decisions = np.empty((len(gammas), len(costs), padded(len(scored))))
+    """Predictions as [cost, gamma, epsilon, row], and how many solves hit the cap."""
+    goal, grid = regression(_finite(y)), Grid(costs, gammas, epsilons, tolerance, max_steps)
+    predictions, capped = _solve_grid(goal, _finite(X), _finite(scored), grid)
+    return predictions.transpose(2, 0, 1, 3), capped
+
+
+def _finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError("The SVM sweep needs finite input.")
+    return np.require(values, np.float64, ["C", "W"])
+
+
+def _solve_grid(goal: Goal, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:
+    """Decisions as [gamma, epsilon, cost, row]."""
+    if len(X) <= MAX_STORED_ROWS and len(scored) <= 10 * MAX_STORED_ROWS:
+        return solve_stored(stored_dual(goal, len(scored)), X, scored, grid)
+    decisions = np.empty((len(grid.gammas), len(grid.epsilons), len(grid.costs), len(scored)))
+    gammas = zip(grid.gammas, decisions, strict=True)
+    return decisions, sum(_solve_by_sets(goal, X, scored, g, grid, out) for g, out in gammas)
+
+
+def _solve_by_sets(
+    goal: Goal, X: Array, scored: Array, gamma: float, grid: Grid, out: Array
+) -> int:
+    solver, capped = WorkingSets(goal, KernelRows(X, float(gamma))), 0
+    for e, epsilon in enumerate(grid.epsilons):
+        solver.restart(float(epsilon))
+        for c, cost in enumerate(grid.costs):
+            steps = solver.solve(float(cost), grid.tolerance, int(grid.max_steps))
+            capped += steps >= grid.max_steps
+            support = solver.weights != 0
+            sums = kernel_sums(X[support], solver.weights[support], scored, float(gamma))
+            out[e, c] = sums + solver.intercept
+    return capped
+
+
+def stored_dual(goal: Goal, scored: int) -> Dual:
+    rows = len(goal.targets)
+    matrix = aligned_zeros(rows * (padded(rows) + padded(scored)), np.float64)
+    return make_dual(goal, matrix.reshape(rows, -1), most_free=rows)
+
+
+def solve_stored(dual: Dual, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:
+    """Decisions as [gamma, epsilon, cost, row]. `dual` is left holding the last solution."""
+    columns = as_columns(X, scored)
+    costs, epsilons = np.array(grid.costs, float), np.array(grid.epsilons, float)
+    decisions = np.empty((len(grid.gammas), len(epsilons), len(costs), padded(len(scored))))
+    stop = grid.tolerance, int(grid.max_steps)
     capped = 0
-    for chain in _quadrupling_chains(gammas):
-        kernel_exponents(rows, columns, float(gammas[chain.start]), dual.kernel)
-        np.exp(dual.kernel, out=dual.kernel)
-        capped += cost_paths(dual, np.array(costs, float), tolerance, max_steps, decisions[chain])
+    for chain in _quadrupling_chains(grid.gammas):
+        fill_kernel(X, columns, float(grid.gammas[chain.start]), dual.kernel)
+        capped += cost_paths(dual, costs, epsilons, *stop, decisions[chain])
     return decisions[..., : len(scored)], capped
 
 

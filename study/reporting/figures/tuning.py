@@ -32,7 +32,7 @@ def tuning_figures(
             continue
         axes, details = records[0].surface["axes"], records[0].details
         name, who = f"{stem}-{learner}", f"{label}, {sample.preprocessing} input"
-        if list(axes) == ["cost", "gamma"] and "capped_in_search" in details:
+        if list(axes)[:2] == ["cost", "gamma"] and "capped_in_search" in details:
             yield _heat_map(f"{name}-grid", who, records, notation)
         if "out_of_bag" in details:
             yield _out_of_bag(f"{name}-out-of-bag", who, records, notation, look["color"])
@@ -45,11 +45,14 @@ def tuning_figures(
 
 
 def _heat_map(name: str, who: str, records: list[Record], notation: Notation) -> Figure:
-    costs, gammas = records[0].surface["axes"].values()
+    grid = records[0].surface["axes"]
+    costs, gammas = grid["cost"], grid["gamma"]
 
     def draw(canvas: Any) -> None:
         axes = canvas.subplots()
         scores = np.mean([record.surface["scores"] for record in records], axis=0) * notation.factor
+        if "epsilon" in grid:
+            scores = scores.min(axis=2) if notation.lower_is_better else scores.max(axis=2)
         colours = "cividis_r" if notation.lower_is_better else "cividis"
         mesh = axes.pcolormesh(range(len(costs)), range(len(gammas)), scores.T, cmap=colours)
         canvas.colorbar(mesh, label=f"CV {notation.title}").outline.set_visible(False)
@@ -61,6 +64,8 @@ def _heat_map(name: str, who: str, records: list[Record], notation: Notation) ->
         axes.set(xlabel="log2 Cost", ylabel="log2 Gamma")
 
     caption = f"{who}. Means over the repeats, with their winners marked. Yellow is better."
+    if len(grid.get("epsilon", ())) > 1:
+        caption += " Each cell shows its best epsilon."
     if edges := sum(bool(on_edge(record)) for record in records):
         caption += f" Winners on the grid's edge (crosses): {edges} of {len(records)}."
     return Figure(name, caption, draw, SIZE)

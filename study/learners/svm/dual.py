@@ -1,0 +1,150 @@
+"""The dual problem that classification and regression share.
+
+Maximise  targets . w  -  epsilon * sum |w|  -  w K w / 2,  with sum w = 0 and each w in its box.
+In classification the targets are +1 and -1, epsilon is 0, and w is target * alpha. In regression w
+is alpha - alpha*: at most one of a row's two multipliers is above 0, so one weight holds both.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from study.learners.compiled.jit import inlined
+from study.learners.compiled.lanes import aligned_zeros, padded, pointer
+from study.model.dataset import Array
+
+TOLERANCE = 1e-3  # LIBSVM's: the largest violation of optimality at which a solve ends
+EXTRA_COLUMNS = 2  # of Newton's factor
+
+
+class Goal(NamedTuple):
+    """What is fitted: a target for each row, and its weight's box at Cost 1."""
+
+    targets: Array
+    least: Array
+    most: Array
+
+
+def two_classes(signs: Array, row_weights: Array) -> Goal:
+    return Goal(signs, np.minimum(signs * row_weights, 0), np.maximum(signs * row_weights, 0))
+
+
+def regression(targets: Array) -> Goal:
+    return Goal(targets, np.full(len(targets), -1.0), np.ones(len(targets)))
+
+
+class Dual(NamedTuple):
+    """A dual problem and its working memory. Vectors are padded with rows that cannot move."""
+
+    kernel: Array  # a row for each training row: training columns, then scored columns
+    targets: Array
+    least: Array
+    most: Array
+    epsilon: Array  # one number
+    weights: Array
+    gradient: Array  # targets - K weights
+    lower: Array
+    upper: Array
+    # The objective's slope is gradient - rise_bar where a weight rises, gradient + fall_bar where
+    # it falls. A bar is epsilon away from 0, -epsilon towards it, and infinite at a bound.
+    rise_bar: Array
+    fall_bar: Array
+    free: Array
+    before: Array
+    step: Array
+    pivots: Array
+    factor: Array
+
+
+def make_dual(goal: Goal, kernel: Array, most_free: int) -> Dual:
+    """Compiled Newton steps will take up to `most_free` rows."""
+    rows = len(goal.targets)
+    free = min(rows, most_free)
+    factor_width = padded(free + EXTRA_COLUMNS)
+    names = "targets least most weights gradient lower upper rise_bar fall_bar before"
+    vectors = {name: aligned_zeros(padded(rows), np.float64) for name in names.split()}
+    for name, values in goal._asdict().items():
+        vectors[name][:rows] = values
+    return Dual(
+        kernel=kernel,
+        epsilon=np.zeros(1),
+        free=np.zeros(rows + 1, np.uint32),
+        step=aligned_zeros(factor_width, np.float64),
+        pivots=np.zeros(free),
+        factor=aligned_zeros(free * factor_width, np.float64),
+        **vectors,
+    )
+
+
+@inlined
+def kernel_row(dual: Dual, row: int) -> Any:
+    return pointer(dual.kernel, row * dual.kernel.shape[1])
+
+
+@inlined
+def mark(dual: Dual, row: int) -> None:
+    """Set a row's bars from its weight."""
+    weight, epsilon = dual.weights[row], dual.epsilon[0]
+    rise, fall = epsilon if weight >= 0 else -epsilon, epsilon if weight <= 0 else -epsilon
+    dual.rise_bar[row] = rise if weight < dual.upper[row] else np.inf
+    dual.fall_bar[row] = fall if weight > dual.lower[row] else np.inf
+
+
+@inlined
+def ceiling(dual: Dual, row: int) -> float:
+    """Where a rising weight must stop: at its bound, or at 0, where the slope changes."""
+    return 0.0 if dual.rise_bar[row] < 0 else dual.upper[row]
+
+
+@inlined
+def floor(dual: Dual, row: int) -> float:
+    return 0.0 if dual.fall_bar[row] < 0 else dual.lower[row]
+
+
+@inlined
+def list_free(dual: Dual) -> int:
+    """Put the rows that can move both ways with one slope in `dual.free`. Gives their number."""
+    count = 0
+    for row in range(len(dual.kernel)):
+        dual.free[count] = row
+        count += dual.rise_bar[row] + dual.fall_bar[row] == 0
+    return count
+
+
+@inlined
+def restart(dual: Dual, epsilon: float) -> None:
+    dual.epsilon[0] = epsilon
+    for row in range(len(dual.gradient)):
+        dual.weights[row], dual.gradient[row] = 0.0, dual.targets[row]
+        dual.rise_bar[row] = dual.fall_bar[row] = np.inf
+
+
+@inlined
+def raise_cost(dual: Dual, cost: float, previous: float) -> None:
+    """Widen the box. Where many support vectors sat on the old bound, all grow with it."""
+    support = bounded = 0
+    for row in range(len(dual.kernel)):
+        support += dual.weights[row] != 0
+        bounded += dual.weights[row] != 0 and dual.rise_bar[row] + dual.fall_bar[row] > 0
+    growth = cost / previous if 5 * bounded > support else 1.0
+    for row in range(len(dual.kernel)):
+        target = dual.targets[row]
+        dual.lower[row], dual.upper[row] = dual.least[row] * cost, dual.most[row] * cost
+        dual.weights[row] = min(max(dual.weights[row] * growth, dual.lower[row]), dual.upper[row])
+        dual.gradient[row] = target - (target - dual.gradient[row]) * growth
+        mark(dual, row)
+
+
+@inlined
+def intercept(dual: Dual) -> float:
+    """As LIBSVM: the mean over free rows, else the middle of the range that the others allow."""
+    free = list_free(dual)
+    summed, highest, lowest = 0.0, -np.inf, np.inf
+    for k in range(free):
+        summed += dual.gradient[dual.free[k]] - dual.rise_bar[dual.free[k]]
+    if free:
+        return summed / free
+    for row in range(len(dual.kernel)):
+        highest = max(highest, dual.gradient[row] - dual.rise_bar[row])
+        lowest = min(lowest, dual.gradient[row] + dual.fall_bar[row])
+    return (highest + lowest) / 2

@@ -1,0 +1,157 @@
+"""The refitted SVM: scikit-learn's on small tables, and our own solver's on large ones."""
+
+from itertools import combinations
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.svm import SVC, SVR
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from study.model.dataset import Array
+
+MAX_LIBSVM_ROWS = 5000  # above that, LIBSVM can take many minutes at a large Cost
+
+
+class Standardised(NamedTuple):
+    values: Array
+    centre: float
+    unit: float
+
+
+def standardised(y: Array) -> Standardised:
+    centre = float(np.mean(y))
+    reach = float(np.abs(y - centre).max())  # dividing by it first keeps the squares finite
+    unit = (reach and reach * float(np.std((y - centre) / reach))) or 1.0
+    # Rounding hides the last digits, in which alone one unit's values differ from another's.
+    return Standardised(np.round((y - centre) / unit, 8), centre, unit)
+
+
+class _Machines(BaseEstimator):
+    """Once fitted it holds either `libsvm_`, or plain arrays for one machine after another.
+
+    Machine m has the entries from `starts_[m]` to `starts_[m + 1]` of `weights_`, and of `rows_`,
+    which point into `support_vectors_`.
+    """
+
+    cost: float
+    gamma: float
+    max_iter: int
+
+    def _keep_libsvm(self, model: Any) -> None:
+        self.libsvm_, self.support_, self.n_iter_ = model, model.support_, np.ravel(model.n_iter_)
+
+    def _solve(self, X: Array, goals: Any, epsilon: float) -> None:
+        """`goals` gives each machine's row numbers and its Goal."""
+        from study.learners.svm.working_sets import solve_once
+
+        rows, weights, intercepts, steps = [], [], [], []
+        for numbers, goal in goals:
+            settings = float(self.cost), float(self.gamma), float(epsilon), int(self.max_iter)
+            solver, taken = solve_once(goal, X[numbers], *settings)
+            rows.append(numbers[solver.weights != 0])
+            weights.append(solver.weights[solver.weights != 0])
+            intercepts.append(solver.intercept)
+            steps.append(taken)
+        self.libsvm_ = None
+        self.support_, self.rows_ = np.unique(np.concatenate(rows), return_inverse=True)
+        self.support_vectors_, self.weights_ = X[self.support_], np.concatenate(weights)
+        self.starts_ = np.cumsum([0, *map(len, rows)])
+        self.intercepts_, self.n_iter_ = np.array(intercepts), np.array(steps)
+
+    def _decide(self, machine: int, X: Array) -> Array:
+        from study.learners.svm.kernel_rows import kernel_sums
+
+        part = slice(*self.starts_[machine : machine + 2])
+        vectors, weights = self.support_vectors_[self.rows_[part]], self.weights_[part].copy()
+        return kernel_sums(vectors, weights, X, float(self.gamma)) + self.intercepts_[machine]
+
+    def _checked(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+
+class SupportVectorClassifier(ClassifierMixin, _Machines):
+    """An RBF-SVM with one-against-one voting."""
+
+    def __init__(
+        self,
+        cost: float = 1.0,
+        gamma: float = 1.0,
+        max_iter: int = 10_000_000,
+        max_libsvm_rows: float = MAX_LIBSVM_ROWS,
+    ) -> None:
+        self.cost, self.gamma = cost, gamma
+        self.max_iter, self.max_libsvm_rows = max_iter, max_libsvm_rows
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(X) <= self.max_libsvm_rows or len(self.classes_) < 2:  # SVC refuses one class
+            model = SVC(C=self.cost, gamma=self.gamma, max_iter=self.max_iter)
+            self._keep_libsvm(model.fit(X, y, sample_weight))
+            return self
+        from study.learners.svm.dual import two_classes
+
+        weights = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight, float)
+
+        def goal(first: int, second: int) -> Any:
+            rows = np.flatnonzero((codes == first) | (codes == second))
+            return rows, two_classes(np.where(codes[rows] == first, 1.0, -1.0), weights[rows])
+
+        self._solve(X, (goal(*pair) for pair in self._pairs()), 0.0)
+        return self
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.classes_)), 2))
+
+    def _votes(self, X: Array) -> Array:
+        votes = np.zeros((len(X), len(self.classes_)))
+        for machine, (first, second) in enumerate(self._pairs()):
+            votes[np.arange(len(X)), np.where(self._decide(machine, X) > 0, first, second)] += 1
+        return votes
+
+    def decision_function(self, X: Array) -> Array:
+        """With two classes, positive for the second. With more, about each class's votes."""
+        X = self._checked(X)
+        if self.libsvm_ is not None:
+            return self.libsvm_.decision_function(X)
+        return -self._decide(0, X) if len(self.classes_) == 2 else self._votes(X)
+
+    def predict(self, X: Array) -> Array:
+        X = self._checked(X)
+        if self.libsvm_ is not None:
+            return self.libsvm_.predict(X)
+        return self.classes_[self._votes(X).argmax(axis=1)]
+
+
+class SupportVectorRegressor(RegressorMixin, _Machines):
+    """Epsilon-SVR on the standardised target, so Cost and epsilon are in standard deviations."""
+
+    def __init__(
+        self,
+        cost: float = 1.0,
+        gamma: float = 1.0,
+        epsilon: float = 0.1,
+        max_iter: int = 10_000_000,
+        max_libsvm_rows: float = MAX_LIBSVM_ROWS,
+    ) -> None:
+        self.cost, self.gamma, self.epsilon = cost, gamma, epsilon
+        self.max_iter, self.max_libsvm_rows = max_iter, max_libsvm_rows
+
+    def fit(self, X: Array, y: Array) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        targets, self.centre_, self.unit_ = standardised(y)
+        if len(X) <= self.max_libsvm_rows:
+            model = SVR(C=self.cost, gamma=self.gamma, epsilon=self.epsilon, max_iter=self.max_iter)
+            self._keep_libsvm(model.fit(X, targets))
+        else:
+            from study.learners.svm.dual import regression
+
+            self._solve(X, [(np.arange(len(X)), regression(targets))], self.epsilon)
+        return self
+
+    def predict(self, X: Array) -> Array:
+        X = self._checked(X)
+        values = self._decide(0, X) if self.libsvm_ is None else self.libsvm_.predict(X)
+        return self.centre_ + self.unit_ * values

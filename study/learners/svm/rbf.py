@@ -1,0 +1,121 @@
+"""Values of the RBF kernel, stored or summed as they are computed.
+
+`rows` holds a point in each row, and `columns` a point in each column, padded to whole lanes.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from study.learners.compiled.exponential import exp
+from study.learners.compiled.jit import inlined, kernel
+from study.learners.compiled.lanes import (
+    WIDTH,
+    aligned_zeros,
+    any_lane,
+    load,
+    multiply_add,
+    padded,
+    pointer,
+    splat,
+    store,
+    where,
+)
+from study.model.dataset import Array
+
+NEGLIGIBLE = 1e-30  # smaller kernel values become 0 before they can turn denormal
+LEAST_EXPONENT = math.log(NEGLIGIBLE)
+
+
+def as_columns(*parts: Array) -> Array:
+    """The points of each part side by side, each part padded."""
+    starts = np.cumsum([0, *(padded(len(part)) for part in parts)])
+    attributes = parts[0].shape[1]
+    columns = aligned_zeros(attributes * starts[-1], np.float64).reshape(attributes, starts[-1])
+    for start, part in zip(starts, parts, strict=False):
+        columns[:, start : start + len(part)] = part.T
+    return columns
+
+
+@inlined
+def _values(distances: Any, gamma: float) -> Any:
+    exponents = distances * -gamma
+    counts = exponents > LEAST_EXPONENT
+    if not any_lane(counts):
+        return splat(0.0)
+    return where(counts, exp(exponents), 0.0)
+
+
+@inlined
+def _four_rows(rows: Array, first: int, columns: Array, t: int, gamma: float) -> Any:
+    """Four at once keep the processor busy. Past the last row, that row is repeated."""
+    last = len(rows) - 1
+    second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    a = b = c = d = splat(0.0)
+    for f in range(rows.shape[1]):
+        # From differences: expanding the square would lose digits.
+        others = load(pointer(columns, f * columns.shape[1]), t)
+        gap = others - rows[first, f]
+        a = multiply_add(gap, gap, a)
+        gap = others - rows[second, f]
+        b = multiply_add(gap, gap, b)
+        gap = others - rows[third, f]
+        c = multiply_add(gap, gap, c)
+        gap = others - rows[fourth, f]
+        d = multiply_add(gap, gap, d)
+    return _values(a, gamma), _values(b, gamma), _values(c, gamma), _values(d, gamma)
+
+
+@kernel
+def fill_kernel(rows: Array, columns: Array, gamma: float, out: Array) -> None:
+    """out[i, t] = K(row i, column t)"""
+    width, last = columns.shape[1], len(rows) - 1
+    for top in range(0, len(rows), 16):  # a few rows at a time, so that stores stay in order
+        for t in range(0, width, WIDTH):
+            for i in range(top, min(top + 16, len(rows)), 4):
+                a, b, c, d = _four_rows(rows, i, columns, t, gamma)
+                store(pointer(out, i * width), t, a)
+                store(pointer(out, min(i + 1, last) * width), t, b)
+                store(pointer(out, min(i + 2, last) * width), t, c)
+                store(pointer(out, min(i + 3, last) * width), t, d)
+
+
+@kernel
+def add_kernel_sums(rows: Array, weights: Array, columns: Array, gamma: float, out: Array) -> None:
+    """out[t] += the sum over i of weights[i] * K(row i, column t)"""
+    count = len(rows)
+    for t in range(0, columns.shape[1], WIDTH):
+        summed = splat(0.0)
+        for i in range(0, count, 4):
+            a, b, c, d = _four_rows(rows, i, columns, t, gamma)
+            summed = multiply_add(weights[i], a, summed)
+            summed = multiply_add(weights[i + 1] if i + 1 < count else 0.0, b, summed)
+            summed = multiply_add(weights[i + 2] if i + 2 < count else 0.0, c, summed)
+            summed = multiply_add(weights[i + 3] if i + 3 < count else 0.0, d, summed)
+        store(pointer(out, 0), t, load(pointer(out, 0), t) + summed)
+
+
+@inlined
+def quadruple_gamma(matrix: Array) -> None:
+    """exp(-4 g d) is exp(-g d) squared twice."""
+    values = pointer(matrix, 0)
+    for t in range(0, matrix.size, WIDTH):
+        value = load(values, t)
+        value = value * value
+        value = value * value
+        store(values, t, where(value > NEGLIGIBLE, value, 0.0))
+
+
+@inlined
+def add_multiple(target: Any, factor: float, source: Any, start: int, end: int) -> None:
+    for t in range(start, end, WIDTH):
+        store(target, t, multiply_add(factor, load(source, t), load(target, t)))
+
+
+@kernel
+def add_rows(matrix: Array, rows: Array, weights: Array, out: Array) -> None:
+    """out += weights @ matrix[rows], without copying the rows."""
+    width = matrix.shape[1]
+    for i in range(len(rows)):
+        add_multiple(pointer(out, 0), weights[i], pointer(matrix, rows[i] * width), 0, width)

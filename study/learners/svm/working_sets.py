@@ -1,0 +1,173 @@
+"""A large problem, solved a working set at a time. Its kernel is never stored whole.
+
+Most weights stay on a bound. A working set holds the free ones and those nearest to leaving theirs,
+and only its own kernel is stored. The gradient of all rows is brought up to date after each set,
+and a solve ends when all rows meet LIBSVM's criterion.
+"""
+
+import math
+
+import numpy as np
+
+from study.learners.compiled.jit import kernel
+from study.learners.compiled.lanes import aligned_zeros, padded
+from study.learners.svm.dual import (
+    TOLERANCE,
+    Dual,
+    Goal,
+    intercept,
+    make_dual,
+    mark,
+    raise_cost,
+    restart,
+)
+from study.learners.svm.kernel_rows import KernelRows
+from study.learners.svm.large_newton import LargeNewton
+from study.learners.svm.smo import solve
+from study.model.dataset import Array
+
+NEWCOMERS = 512  # the fewest rows that a set takes beside the free ones
+MOST_FREE = 7168  # beyond that, a set takes only some of them. Its kernel needs up to 0.7 GB.
+SMALL_NEWTON = 600  # free rows; more go to LAPACK
+PATIENCE = 0.05
+NEAR = 1000
+ROUGH = 0.1  # the tolerance for a Cost that is only passed on the way
+SLACK = 0.2
+
+
+@kernel
+def _restart(dual: Dual, epsilon: float) -> None:
+    restart(dual, epsilon)
+
+
+@kernel
+def _raise_cost(dual: Dual, cost: float, previous: float) -> None:
+    raise_cost(dual, cost, previous)
+
+
+@kernel
+def _intercept(dual: Dual) -> float:
+    return intercept(dual)
+
+
+@kernel
+def _mark_all(dual: Dual) -> None:
+    for row in range(len(dual.kernel)):
+        mark(dual, row)
+
+
+@kernel
+def _solve(dual: Dual, tolerance: float, max_steps: int) -> int:
+    return solve(dual, tolerance, max_steps)
+
+
+class WorkingSets:
+    """Call `restart`, then `solve` with rising Costs."""
+
+    def __init__(self, goal: Goal, rows: KernelRows) -> None:
+        self._rows, self._count = rows, len(goal.targets)
+        self._dual = make_dual(goal, np.empty((self._count, 0)), 0)
+        self._memory = np.empty(0)
+        self._newton = LargeNewton()
+        self._cost = 0.0
+
+    @property
+    def weights(self) -> Array:
+        return self._dual.weights[: self._count]
+
+    @property
+    def intercept(self) -> float:
+        return float(_intercept(self._dual))
+
+    def restart(self, epsilon: float) -> None:
+        _restart(self._dual, epsilon)
+        self._cost = 0.0
+
+    def solve(self, cost: float, tolerance: float, max_steps: int) -> int:
+        """Gives the steps taken, which are `max_steps` only if the cap came first."""
+        dual, steps = self._dual, 0
+        _raise_cost(dual, cost, self._cost or cost)
+        self._cost = cost
+        while steps < max_steps:
+            rising = (dual.gradient - dual.rise_bar)[: self._count]
+            falling = (dual.gradient + dual.fall_bar)[: self._count]
+            violation = rising.max() - falling.min()
+            if violation < tolerance:
+                break
+            chosen = _choose(rising, falling, self.intercept, self._rows.X)
+            # While rows outside the set are far from right, more precision inside is wasted.
+            enough = max(tolerance / 2, violation * SLACK)
+            steps += max(1, self._improve(chosen, enough, max_steps - steps))
+        return steps
+
+    def _improve(self, chosen: Array, tolerance: float, max_steps: int) -> int:
+        part, count = self._part(chosen), len(chosen)
+        steps = 0
+        while steps < max_steps:
+            allowed = min(_steps_worth_newton(count, len(_free(part))), max_steps - steps)
+            taken = _solve(part, tolerance, allowed)
+            steps += taken
+            if taken < allowed:
+                break
+            if SMALL_NEWTON < len(free := _free(part)) <= MOST_FREE:
+                self._newton.improve(part, free)
+                _mark_all(part)
+        fall = self.weights[chosen] - part.weights[:count]
+        self._rows.add(chosen[fall != 0], fall[fall != 0], self._dual.gradient)
+        self.weights[chosen] = part.weights[:count]
+        _mark_all(self._dual)
+        return steps
+
+    def _part(self, chosen: Array) -> Dual:
+        """The problem in these rows alone."""
+        dual, count = self._dual, len(chosen)
+        size = count * padded(count)
+        if len(self._memory) < size:  # reused, since fresh pages are slow to touch
+            self._memory = aligned_zeros(size * 3 // 2, np.float64)
+        matrix = self._memory[:size].reshape(count, -1)
+        self._rows.fill(chosen, matrix)
+        goal = Goal(dual.targets[chosen], dual.least[chosen], dual.most[chosen])
+        part = make_dual(goal, matrix, SMALL_NEWTON)
+        _restart(part, dual.epsilon[0])
+        for name in ("weights", "gradient", "lower", "upper", "rise_bar", "fall_bar"):
+            getattr(part, name)[:count] = getattr(dual, name)[chosen]
+        return part
+
+
+def solve_once(
+    goal: Goal, X: Array, cost: float, gamma: float, epsilon: float, max_steps: int
+) -> tuple[WorkingSets, int]:
+    """A solver at its solution, and its steps. A large Cost is reached sooner by smaller ones."""
+    solver = WorkingSets(goal, KernelRows(X, gamma))
+    solver.restart(epsilon)
+    for power in range(int(math.log(cost, 4)), 0, -1):
+        solver.solve(cost / 4**power, ROUGH, max_steps)
+    return solver, solver.solve(cost, TOLERANCE, max_steps)
+
+
+def _free(dual: Dual) -> Array:
+    return np.flatnonzero(dual.rise_bar + dual.fall_bar == 0)
+
+
+def _steps_worth_newton(rows: int, free: int) -> int:
+    """About as many SMO steps as one of LAPACK's Newton steps costs."""
+    if free <= SMALL_NEWTON:
+        return 3000
+    return int(PATIENCE * free**2 * (free + 3000) / (100 * rows)) + 1
+
+
+def _choose(rising: Array, falling: Array, level: float, X: Array) -> Array:
+    """The free rows, and the others whose slopes lie furthest on the wrong side of `level`."""
+    is_free = rising == falling
+    free = int(is_free.sum())
+    if free > MOST_FREE:
+        worst = np.maximum(rising - level, level - falling).argmax()
+        rows = np.flatnonzero(is_free)
+        distances = ((X[rows] - X[worst]) ** 2).sum(axis=1)
+        is_free[rows[np.argpartition(distances, NEAR)[NEAR:]]] = False
+        free = 0
+    half = min((NEWCOMERS + free // 4) // 2, len(rising) - 1)
+    chosen = is_free.copy()
+    for urge in (rising - level, level - falling):
+        chosen[np.argpartition(np.where(is_free, np.inf, -urge), half)[:half]] = True
+    return np.flatnonzero(chosen)
