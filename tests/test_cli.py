@@ -40,7 +40,7 @@ TINY = "--quick --repeats 1 --folds 2"
         ("compare iris --metric kappa", "'kappa' is not one of error"),
         ("compare iris --experiments imbalance", "does not apply"),
         ("compare iris diabetes", "not both"),
-        ("compare diabetes --learners svm", "takes only binary and multiclass"),
+        ("compare diabetes --learners logistic", "takes only binary and multiclass"),
         ("compare few.csv", "8 training rows, fewer than the 10 folds"),
         ("compare few.csv --target kind", "Unknown column 'kind'"),
         ("run --datasets iris --scheduler nowhere://x", "Cannot reach a Dask scheduler"),

@@ -12,7 +12,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import minmax_scale
 
 from study.data.packaged import load_packaged
+from study.learners.learner import Size
+from study.learners.registry import LEARNERS
 from study.learners.svm import kernel_rows, sweep, working_sets
+from study.learners.svm.cost import svm_cost
 from study.learners.svm.dual import regression, two_classes
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
@@ -61,7 +64,7 @@ def test_all_rows_meet_libsvms_criterion(rows, cost, gamma, epsilon, most_free, 
     y = X[:, 0] + rng.normal(size=rows)
     signs, tube = np.where(y > np.median(y), 1.0, -1.0), epsilon or 0.0
     goal = two_classes(signs, rng.uniform(0.5, 2, rows)) if epsilon is None else regression(y)
-    limits = {"NEWCOMERS": 16, "SMALL_NEWTON": 20, "MOST_FREE": most_free, "NEAR": 50}
+    limits = {"NEWCOMERS": 16, "SMALL_NEWTON": 20, "ALL_FREE": most_free, "NEAR": 50}
     with patch.multiple(working_sets, **limits):
         solver, steps = working_sets.solve_once(goal, X, cost, gamma, tube, CAP)
     w = solver.weights
@@ -78,7 +81,7 @@ def test_working_sets_give_the_stored_sweeps_answers(monkeypatch):
     X = minmax_scale(data.X)
     work = X[::2], data.y[::2], X[1::2], [0.5, 8.0, 512.0], [0.125, 8.0]
     stored = sweep.sweep_svm(*work, max_steps=CAP, tolerance=1e-6)
-    monkeypatch.setattr(sweep, "MAX_STORED_ROWS", 10)
+    monkeypatch.setattr(sweep, "MAX_STORED_BYTES", 0)
     monkeypatch.setattr(working_sets, "NEWCOMERS", 32)
     by_sets = sweep.sweep_svm(*work, max_steps=CAP, tolerance=1e-6)
     assert np.mean(stored[0] == by_sets[0]) > 0.999
@@ -111,9 +114,19 @@ def test_our_refit_predicts_as_libsvms_and_holds_only_arrays(name):
 def test_twenty_thousand_rows_need_no_whole_matrix():
     X = np.random.default_rng(0).normal(size=(20_000, 2))
     y = (X[:, 0] > 0) * 1
-    sweep.sweep_svm(X[:4000], y[:4000], X[:1], [8.0], [0.5], max_steps=CAP)  # compiles
+    sweep.sweep_svm(X[:5000], y[:5000], X[:1], [8.0], [0.5], max_steps=CAP)  # compiles
     tracemalloc.start()
     labels, _, _ = sweep.sweep_svm(X, y, X[:500], [8.0], [0.5], max_steps=CAP)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6 and np.mean(labels == y[:500]) > 0.99
+
+
+@pytest.mark.parametrize("classes", [0, 2, 10])
+def test_the_foretold_time_has_no_cliff_and_no_folds_means_the_refit(classes):
+    def seconds(rows, folds):
+        return svm_cost(LEARNERS["svm"], Size(rows, 10, classes, folds, True, False))
+
+    times = np.array([seconds(int(100 * 1.1**power), 10) for power in range(74)])
+    assert np.all(times[1:] < 1.4 * times[:-1])
+    assert 0 < seconds(80_000, 0) < seconds(80_000, 2) / 10

@@ -68,7 +68,11 @@ def test_the_engines_agree():
 def test_the_targets_unit_changes_nothing(unit):
     data = load_packaged("diabetes")
     plain, other = (
-        record_of(make_dataset("d", pd.DataFrame(data.X), pd.Series(y), regression=True), "svm")
+        record_of(
+            make_dataset("d", pd.DataFrame(data.X), pd.Series(y), regression=True),
+            "svm",
+            fingerprint="one split",
+        )
         for y in (data.y, (data.y + 1000) * unit)
     )
     assert other.params == plain.params

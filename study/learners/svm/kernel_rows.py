@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from study.learners.compiled.lanes import aligned_zeros, padded
-from study.learners.svm.rbf import add_rows
-from study.learners.svm.rbf import add_kernel_sums, as_columns, fill_kernel
+from study.learners.svm.rbf import add_kernel_sums, add_rows, as_columns, fill_kernel, pick_values
 from study.model.dataset import Array
 
 CACHE_BYTES = 1_500_000_000
@@ -46,8 +45,7 @@ class KernelRows:
     def fill(self, rows: Array, out: Array) -> None:
         """out = K[rows][:, rows], padded with any finite values."""
         if (self._places[rows] >= 0).all():
-            for place, target in zip(self._places[rows], out, strict=True):
-                self._cache[place].take(rows, out=target[: len(rows)], mode="clip")
+            pick_values(self._cache, self._places[rows], rows, out)
         else:
             fill_kernel(self.X[rows], as_columns(self.X[rows]), self.gamma, out)
 

@@ -16,7 +16,7 @@ from study.model.dataset import Array
 
 RIDGES = {np.float32: 2e-6, np.float64: 1e-10}  # repeated rows make the matrix singular
 LIFT = 1e-3  # changes no step, as the weights' sum is fixed, and keeps the factor from denormals
-BATCH = 32  # columns of the inverse that are computed together, for the next weights to stop
+BATCH = 96  # columns of the inverse that are computed together, for the next weights to stop
 
 Solve = Callable[[Array], Array]  # multiplies each row by the kernel's inverse
 
@@ -67,7 +67,7 @@ def _walk(dual: Dual, free: Array, slopes: Array, solve: Solve) -> Array:
         weights[first], moving[first] = bounds[first], 0.0
         if first not in inverse:
             reach[list(inverse)] = np.inf
-            soon = [row for row in np.argsort(reach)[:BATCH].tolist() if reach[row] < 2]
+            soon = [row for row in np.argsort(reach)[:BATCH].tolist() if reach[row] < 1.5]
             soon = list({first, *soon})
             inverse.update(zip(soon, solve(np.equal.outer(soon, np.arange(count))), strict=True))
         column = inverse.pop(first) - barred[:known, first] @ barred[:known]

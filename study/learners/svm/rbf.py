@@ -119,3 +119,12 @@ def add_rows(matrix: Array, rows: Array, weights: Array, out: Array) -> None:
     width = matrix.shape[1]
     for i in range(len(rows)):
         add_multiple(pointer(out, 0), weights[i], pointer(matrix, rows[i] * width), 0, width)
+
+
+@kernel
+def pick_values(matrix: Array, rows: Array, columns: Array, out: Array) -> None:
+    """out[i, j] = matrix[rows[i], columns[j]]"""
+    for i in range(len(rows)):
+        source, target = pointer(matrix, rows[i] * matrix.shape[1]), pointer(out, i * out.shape[1])
+        for j in range(len(columns)):
+            target[j] = source[columns[j]]

@@ -14,7 +14,8 @@ from study.learners.svm.smo import cost_paths
 from study.learners.svm.working_sets import WorkingSets
 from study.model.dataset import Array
 
-MAX_STORED_ROWS = 3000  # above that, working sets are faster than one matrix
+MAX_STORED_BYTES = 2_000_000_000
+MAX_FREE = 4096  # Newton's factor then takes 135 MB
 MAX_CHAIN = 10  # each quadrupling of Gamma also quadruples the kernel's rounding error
 
 
@@ -85,9 +86,14 @@ def _finite(values: Array) -> Array:
     return np.require(values, np.float64, ["C", "W"])
 
 
+def _is_worth_storing(rows: int, attributes: int, scored: int) -> bool:
+    """Working sets are faster on many rows, but compute each Gamma's kernel from the attributes."""
+    return rows <= 3000 + 150 * attributes and 8 * rows * (rows + scored) <= MAX_STORED_BYTES
+
+
 def _solve_grid(goal: Goal, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:
     """Decisions as [gamma, epsilon, cost, row]."""
-    if len(X) <= MAX_STORED_ROWS and len(scored) <= 10 * MAX_STORED_ROWS:
+    if _is_worth_storing(*X.shape, len(scored)):
         return solve_stored(stored_dual(goal, len(scored)), X, scored, grid)
     decisions = np.empty((len(grid.gammas), len(grid.epsilons), len(grid.costs), len(scored)))
     gammas = zip(grid.gammas, decisions, strict=True)
@@ -112,7 +118,7 @@ def _solve_by_sets(
 def stored_dual(goal: Goal, scored: int) -> Dual:
     rows = len(goal.targets)
     matrix = aligned_zeros(rows * (padded(rows) + padded(scored)), np.float64)
-    return make_dual(goal, matrix.reshape(rows, -1), most_free=rows)
+    return make_dual(goal, matrix.reshape(rows, -1), MAX_FREE)
 
 
 def solve_stored(dual: Dual, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:

@@ -8,6 +8,7 @@ and a solve ends when all rows meet LIBSVM's criterion.
 import math
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from study.learners.compiled.jit import kernel
 from study.learners.compiled.lanes import aligned_zeros, padded
@@ -27,12 +28,13 @@ from study.learners.svm.smo import solve
 from study.model.dataset import Array
 
 NEWCOMERS = 512  # the fewest rows that a set takes beside the free ones
-MOST_FREE = 7168  # beyond that, a set takes only some of them. Its kernel needs up to 0.7 GB.
+ALL_FREE = 3500  # with more free rows than this, a set takes a neighbourhood of them
+NEAR = 1024  # the first size of a neighbourhood
+MOST_NEAR = 8192  # the set's kernel and Newton's factor then take up to 1.6 GB
+VISITS = 12  # to each free row, after which neighbourhoods are taken to be too small
 SMALL_NEWTON = 600  # free rows; more go to LAPACK
-PATIENCE = 0.05
-NEAR = 1000
+SLACK = 0.2  # a set is solved to this share of the whole problem's violation
 ROUGH = 0.1  # the tolerance for a Cost that is only passed on the way
-SLACK = 0.2
 
 
 @kernel
@@ -69,6 +71,7 @@ class WorkingSets:
         self._dual = make_dual(goal, np.empty((self._count, 0)), 0)
         self._memory = np.empty(0)
         self._newton = LargeNewton()
+        self._near, self._visits = NEAR, 0.0
         self._cost = 0.0
 
     @property
@@ -87,29 +90,52 @@ class WorkingSets:
         """Gives the steps taken, which are `max_steps` only if the cap came first."""
         dual, steps = self._dual, 0
         _raise_cost(dual, cost, self._cost or cost)
-        self._cost = cost
+        self._cost, self._visits = cost, 0.0
         while steps < max_steps:
             rising = (dual.gradient - dual.rise_bar)[: self._count]
             falling = (dual.gradient + dual.fall_bar)[: self._count]
             violation = rising.max() - falling.min()
             if violation < tolerance:
                 break
-            chosen = _choose(rising, falling, self.intercept, self._rows.X)
+            chosen = self._choose(rising, falling)
             # While rows outside the set are far from right, more precision inside is wasted.
             enough = max(tolerance / 2, violation * SLACK)
             steps += max(1, self._improve(chosen, enough, max_steps - steps))
         return steps
 
+    def _choose(self, rising: Array, falling: Array) -> Array:
+        """The free rows, and the others whose slopes lie furthest on the wrong side."""
+        level, is_free = self.intercept, rising == falling
+        urges = rising - level, level - falling
+        if is_free.sum() > max(ALL_FREE, self._near):
+            is_free = self._neighbourhood(is_free, int(np.maximum(*urges).argmax()))
+        half = min(max(NEWCOMERS, is_free.sum() // 4) // 2, self._count - 1)
+        chosen = is_free.copy()
+        for urge in urges:
+            chosen[np.argpartition(np.where(is_free, np.inf, -urge), half)[:half]] = True
+        return np.flatnonzero(chosen)
+
+    def _neighbourhood(self, is_free: Array, centre: int) -> Array:
+        """Many free rows mean a narrow kernel, under which mainly neighbours hinder each other."""
+        rows, X = np.flatnonzero(is_free), self._rows.X
+        distances = cdist(X[[centre]], X, "sqeuclidean")[0, rows]
+        near = np.zeros_like(is_free)
+        near[rows[np.argpartition(distances, self._near)[: self._near]]] = True
+        self._visits += self._near / len(rows)
+        if self._visits > VISITS:
+            self._near, self._visits = min(2 * self._near, MOST_NEAR), 0.0
+        return near
+
     def _improve(self, chosen: Array, tolerance: float, max_steps: int) -> int:
         part, count = self._part(chosen), len(chosen)
         steps = 0
         while steps < max_steps:
-            allowed = min(_steps_worth_newton(count, len(_free(part))), max_steps - steps)
+            allowed = min(_steps_before_newton(count, len(_free(part))), max_steps - steps)
             taken = _solve(part, tolerance, allowed)
             steps += taken
             if taken < allowed:
                 break
-            if SMALL_NEWTON < len(free := _free(part)) <= MOST_FREE:
+            if len(free := _free(part)) > SMALL_NEWTON:
                 self._newton.improve(part, free)
                 _mark_all(part)
         fall = self.weights[chosen] - part.weights[:count]
@@ -149,25 +175,8 @@ def _free(dual: Dual) -> Array:
     return np.flatnonzero(dual.rise_bar + dual.fall_bar == 0)
 
 
-def _steps_worth_newton(rows: int, free: int) -> int:
-    """About as many SMO steps as one of LAPACK's Newton steps costs."""
+def _steps_before_newton(rows: int, free: int) -> int:
+    """SMO steps that take about a tenth as long as LAPACK's step. They free the next rows."""
     if free <= SMALL_NEWTON:
-        return 3000
-    return int(PATIENCE * free**2 * (free + 3000) / (100 * rows)) + 1
-
-
-def _choose(rising: Array, falling: Array, level: float, X: Array) -> Array:
-    """The free rows, and the others whose slopes lie furthest on the wrong side of `level`."""
-    is_free = rising == falling
-    free = int(is_free.sum())
-    if free > MOST_FREE:
-        worst = np.maximum(rising - level, level - falling).argmax()
-        rows = np.flatnonzero(is_free)
-        distances = ((X[rows] - X[worst]) ** 2).sum(axis=1)
-        is_free[rows[np.argpartition(distances, NEAR)[NEAR:]]] = False
-        free = 0
-    half = min((NEWCOMERS + free // 4) // 2, len(rising) - 1)
-    chosen = is_free.copy()
-    for urge in (rising - level, level - falling):
-        chosen[np.argpartition(np.where(is_free, np.inf, -urge), half)[:half]] = True
-    return np.flatnonzero(chosen)
+        return 3000  # SMO takes its own Newton steps, so this is only the time to look again
+    return free * free * (free + 3000) // (2000 * rows) + 1
