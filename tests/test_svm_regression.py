@@ -1,12 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import minmax_scale, scale
 from sklearn.svm import SVR
-from support import learner, record_of
+from support import learner, record_of, trial_on
 
 from study import StudyError
 from study.data.packaged import load_packaged
@@ -14,7 +15,8 @@ from study.learners.registry import LEARNERS
 from study.learners.svm.dual import regression
 from study.learners.svm.estimators import SupportVectorRegressor
 from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svr
-from study.model.dataset import make_dataset
+from study.protocol.treatments import make_split
+from study.running.one_trial import make_problem
 
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()
 CAP = 10**7
@@ -66,17 +68,16 @@ def test_the_engines_agree():
 
 @pytest.mark.parametrize("unit", [1e-9, 7.3, 1e12])
 def test_the_targets_unit_changes_nothing(unit):
-    data = load_packaged("diabetes")
-    plain, other = (
-        record_of(
-            make_dataset("d", pd.DataFrame(data.X), pd.Series(y), regression=True),
-            "svm",
-            fingerprint="one split",
-        )
-        for y in (data.y, (data.y + 1000) * unit)
-    )
+    data, svm = load_packaged("diabetes"), learner("svm")
+    trial = trial_on(data)
+    problem = make_problem(trial, data, svm, make_split(data, trial))
+    problems = problem, replace(problem, y=(problem.y + 1000) * unit)
+    plain, other = (svm.tune(svm, p) for p in problems)
     assert other.params == plain.params
-    assert other.test_score / unit == pytest.approx(plain.test_score, rel=1e-7)
+    assert other.cv_score / unit == pytest.approx(plain.cv_score, rel=1e-9)
+    X = problem.training().X
+    first, second = (svm.fitter(p)(plain.params, p.training(), 0).predict(X) for p in problems)
+    np.testing.assert_allclose(second / unit - 1000, first, rtol=1e-9)
 
 
 @pytest.mark.parametrize("max_libsvm_rows", [0, 100])

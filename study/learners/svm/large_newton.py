@@ -14,7 +14,8 @@ from study.learners.svm.dual import Dual
 from study.learners.svm.rbf import add_rows
 from study.model.dataset import Array
 
-RIDGES = {np.float32: 2e-6, np.float64: 1e-10}  # repeated rows make the matrix singular
+# Repeated rows make the matrix singular.
+RIDGES: dict[type, float] = {np.float32: 2e-6, np.float64: 1e-10}
 LIFT = 1e-3  # changes no step, as the weights' sum is fixed, and keeps the factor from denormals
 BATCH = 96  # columns of the inverse that are computed together, for the next weights to stop
 

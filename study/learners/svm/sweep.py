@@ -93,7 +93,7 @@ def _is_worth_storing(rows: int, attributes: int, scored: int) -> bool:
 
 def _solve_grid(goal: Goal, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:
     """Decisions as [gamma, epsilon, cost, row]."""
-    if _is_worth_storing(*X.shape, len(scored)):
+    if _is_worth_storing(len(X), X.shape[1], len(scored)):
         return solve_stored(stored_dual(goal, len(scored)), X, scored, grid)
     decisions = np.empty((len(grid.gammas), len(grid.epsilons), len(grid.costs), len(scored)))
     gammas = zip(grid.gammas, decisions, strict=True)
