@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -20,6 +20,18 @@ Array = NDArray[Any]
 class Column:
     name: str
     levels: tuple[str, ...] | None = None  # None for a numeric column
+    dtype: str = ""  # that it had in the user's DataFrame
+    values: tuple[Any, ...] = ()  # the levels as the user wrote them, which need not be text
+    categories: tuple[Any, ...] = ()  # of a category dtype, in their own order
+
+
+@dataclass(frozen=True)
+class Role:
+    """What became of one column of the user's table."""
+
+    name: str
+    role: str  # such as "number", "category", "target", "left out", or "dropped" by the user
+    reason: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +55,10 @@ class Dataset:
     credit: str = ""
     doi: str = ""
     notes: tuple[str, ...] = ()  # what the reader left out or decided, one sentence each
+    cautions: tuple[str, ...] = ()  # notes that bear on the verdict
+    labels: tuple[Any, ...] = ()  # the classes as the user wrote them, which need not be text
+    roles: tuple[Role, ...] = ()  # in the order of the user's table
+    reading: dict[str, Any] = field(default_factory=dict)  # how to read more rows alike
 
     @property
     def task(self) -> Task:

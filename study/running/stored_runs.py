@@ -1,13 +1,13 @@
 """A run as the documents of its store, and back."""
 
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from study.errors import unknown
-from study.model.dataset import Column, Dataset
+from study.model.dataset import Column, Dataset, Role
 from study.model.protocol import Protocol
 from study.model.trial import Cell, Trial
 from study.running.migration import from_format_1, with_scored_rows
@@ -86,14 +86,22 @@ def _trial(body: dict[str, Any]) -> Trial:
 def _dataset_body(dataset: Dataset) -> dict[str, Any]:
     body = _fields(dataset)
     arrays = {name: body[name].tolist() for name in _ARRAYS if body[name] is not None}
-    return body | arrays | {"columns": [astuple(column) for column in dataset.columns]}
+    parts = {
+        name: [list(vars(part).values()) for part in body[name]] for name in ("columns", "roles")
+    }
+    return body | arrays | parts
+
+
+def _tuple_if_list(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _dataset(body: dict[str, Any]) -> Dataset:
     arrays = {name: np.array(body[name]) for name in _ARRAYS if body.get(name) is not None}
-    texts = {name: tuple(body[name]) for name in ("classes", "notes")}
-    columns = tuple(
-        Column(n, None if levels is None else tuple(levels)) for n, levels in body["columns"]
-    )
-    keys: dict[str, Any] = {**body, **arrays, **texts, "columns": columns}
+    texts = {name: tuple(body.get(name, ())) for name in ("classes", "notes", "cautions", "labels")}
+    parts = {
+        "columns": tuple(Column(*map(_tuple_if_list, column)) for column in body["columns"]),
+        "roles": tuple(Role(*role) for role in body.get("roles", ())),
+    }
+    keys: dict[str, Any] = body | arrays | texts | parts
     return Dataset(**keys)
