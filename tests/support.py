@@ -1,17 +1,23 @@
 """Small data and in-process runs for the tests."""
 
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
+import study
 from study.data.packaged import load_packaged
 from study.learners.registry import LEARNERS
 from study.model.dataset import make_dataset
 from study.model.protocol import Protocol
 from study.model.trial import Record, Trial
+from study.running.job import run_job
 from study.running.one_trial import run_trial
+from study.running.pools import Pool
 from study.studies.request import Request, prepare
 from study.studies.resolve import adjusted
 from study.studies.spec import LearnerSpec
@@ -107,3 +113,21 @@ def scores_of(folder):
     """scores.csv without what may differ between equal runs."""
     frame = pd.read_csv(Path(folder) / "scores.csv").drop(columns="seconds")
     return frame.sort_values(["key", "experiment", "preprocessing"]).reset_index(drop=True)
+
+
+@contextmanager
+def in_this_process(jobs):
+    """Stands in for the workers, which take seconds to start."""
+
+    def submit(job):
+        future = Future()
+        future.set_result(run_job(job))
+        return future
+
+    yield Pool(submit, lambda: 1)
+
+
+def compared(*arguments, **keys):
+    """A small `study.compare`."""
+    with patch("study.running.workflow.local_pool", in_this_process):
+        return study.compare(*arguments, **{"repeats": 1, "folds": 2, "verbose": False} | keys)

@@ -157,7 +157,7 @@ def test_staged_and_warm_started_scores_equal_refits(name, data, estimator):
 def test_baggings_out_of_bag_error_is_scikit_learns():
     data = load_packaged("glass")
     model = BaggingClassifier(n_estimators=40, oob_score=True, random_state=0).fit(data.X, data.y)
-    measures = inspect_bagging(model, Training(data.X, data.y, None, None, "codes")).measures
+    measures = inspect_bagging(model, Training(data.X, data.y, None, None)).measures
     assert measures["out_of_bag_error"] == pytest.approx(1 - model.oob_score_)
     assert measures["out_of_bag_share"] == pytest.approx((1 - 1 / 214) ** 214, abs=0.01)
 

@@ -20,7 +20,7 @@ from study.learners.search import choose
 from study.model.dataset import make_dataset
 from study.protocol.dealing import draw_folds, hold_out
 from study.protocol.metrics import METRICS
-from study.protocol.preprocessing import fit_preprocessor
+from study.protocol.preprocessing import Preprocessor
 from study.protocol.treatments import make_split
 from study.running.one_trial import make_problem, run_trial
 from study.studies.request import Request, prepare
@@ -165,16 +165,17 @@ def test_preprocessing_equals_scikit_learns():
     }
     for kind, values in expected.items():
         np.testing.assert_allclose(
-            fit_preprocessor(train, numeric, kind, 3).clean(test), values, atol=1e-12
+            Preprocessor(numeric, kind).fit(train).transform(test), values, atol=1e-12
         )
 
 
 def test_encoding_constant_columns_and_unseen_levels():
     train = np.array([[0.1, 0, 0], [0.1, 2, 1], [0.1, 2, 1], [0.1, 5, np.nan]])
-    fitted = fit_preprocessor(train, np.array([False, True, True]), "scaled", 3)
-    cleaned = fitted.clean(np.array([[9, 5, 0], [np.nan, 3, 7]]))
-    assert fitted.encode(cleaned, "codes").tolist() == [[0, 2, 0], [0, 1, 1]]
-    assert fitted.encode(cleaned, "one-hot").tolist() == [[0, 0, 0, 1, 0], [0, 0, 1, 0, 1]]
+    new = np.array([[9, 5, 0], [np.nan, 3, 7]])
+    expected = {"codes": [[0, 2, 0], [0, 1, 1]], "one-hot": [[0, 0, 0, 1, 0], [0, 0, 1, 0, 1]]}
+    for encoding, cells in expected.items():
+        fitted = Preprocessor(np.array([False, True, True]), "scaled", 3, encoding).fit(train)
+        assert fitted.transform(new).tolist() == cells
 
 
 @given(st.integers(0, 999))

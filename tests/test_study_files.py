@@ -66,11 +66,12 @@ import numpy as np
 
 class Constant(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
+        self.classes_ = np.unique(y)
         return self
 
     def predict(self, X):
         from own_settings import LABEL
-        return np.full(len(X), LABEL)
+        return np.full(len(X), self.classes_[LABEL])
 """
 
 
@@ -169,7 +170,7 @@ def test_the_api_raises_one_kind_of_error():
         {"repeats": 0},
         {"learners": {"knn": KNeighborsClassifier}},
         {"grids": {"knn": {}}},
-        {"grids": {"svm": [{"cost": [1]}]}},
+        {"grids": {"svm": [1]}},
     ):
         with pytest.raises(study.StudyError):
             study.compare(**{"data": frame} | options)

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from support import blobs, computed, planned
+from support import blobs, compared, computed, planned
 
-import study
 from study.analysis.advice import growth_needed
 from study.analysis.same_rows import originals
 from study.analysis.statistics import Estimate
@@ -161,7 +160,7 @@ def test_differences_give_the_standard_error_and_the_unadjusted_p():
         "folds": 2,
         "jobs": 1,
     }
-    found = study.compare(table, **keys).differences.iloc[0]
+    found = compared(table, **keys).differences.iloc[0]
     assert found.significant and found.low > 0
     assert found.p_unadjusted == found.p
     assert found.high - found.difference > 1.96 * found.standard_error
@@ -186,5 +185,5 @@ def coin_flips(kind):
 @pytest.mark.parametrize("kind", ["copies", "subjects", "time"])
 def test_coin_flips_have_no_winner_under_default_settings(kind):
     keys = {"learners": ["tree", "naive-bayes"], "repeats": 1, "folds": 2, "jobs": 1}
-    found = study.compare(coin_flips(kind), "y", **keys).findings
-    assert "there is no winner" in found[0] and "--independent-rows" in found[-1]
+    found = compared(coin_flips(kind), "y", **keys).findings
+    assert "there is no winner" in found[0] and "independent_rows=True" in found[-1]

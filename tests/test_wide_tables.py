@@ -14,7 +14,7 @@ from study.data.loading import load_all
 from study.data.own_table import dataset_from_cells
 from study.data.source import DataSource
 from study.errors import StudyError
-from study.protocol.preprocessing import fit_preprocessor
+from study.protocol.preprocessing import Preprocessor
 
 
 def read(path):
@@ -93,8 +93,8 @@ def test_preprocessing_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     X = np.hstack([rng.normal(size=(41, 30)), 2.0 * rng.integers(0, 4, (41, 30))])
     X[rng.random(X.shape) < 0.2] = np.nan
-    fitted = fit_preprocessor(X, np.arange(60) >= 30, "raw")
+    fitted = Preprocessor(np.arange(60) >= 30).fit(X)
     numbers = SimpleImputer(strategy="median").fit_transform(X[:, :30])
     levels = SimpleImputer(strategy="most_frequent").fit_transform(X[:, 30:])
     expected = np.hstack([numbers, OneHotEncoder(sparse_output=False).fit_transform(levels)])
-    assert np.array_equal(fitted.encode(fitted.clean(X), "one-hot"), expected)
+    assert np.array_equal(fitted.set_params(encoding="one-hot").encode(fitted.clean(X)), expected)

@@ -3,7 +3,6 @@
 from study.api.catalogs import available, fetch
 from study.api.comparing import compare
 from study.api.result import Result
-from study.api.session import command_line
 from study.api.studies import load, run_study
 
-__all__ = ["Result", "available", "command_line", "compare", "fetch", "load", "run_study"]
+__all__ = ["Result", "available", "compare", "fetch", "load", "run_study"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from study.api.session import listed
+from study.caller import public
 from study.data.loading import load_all
 from study.data.packaged import catalog
 from study.data.source import is_file
@@ -32,6 +33,7 @@ def available() -> dict[str, pd.DataFrame]:
     }
 
 
+@public
 def fetch(
     study: str | Path = "paper",
     *,

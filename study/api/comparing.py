@@ -7,6 +7,7 @@ from typing import Any, Literal
 from study.api.given import Data, is_packaged, learners_of, named_learners, named_tables, sources_of
 from study.api.result import Result
 from study.api.session import Session, listed
+from study.caller import public
 from study.data.cells import as_text
 from study.data.packaged import catalog
 from study.data.source import default_name, is_file
@@ -15,12 +16,13 @@ from study.studies.request import Request
 from study.studies.study_file import comparison_study
 
 
+@public
 def compare(
     data: Data | Sequence[str | Path] | Mapping[str, Data],
     target: str | None = None,
     *,
     learners: Sequence[Any] | Mapping[str, Any] | None = None,
-    grids: Mapping[str, Mapping[str, Sequence[Any]]] | None = None,
+    grids: Mapping[str, Any] | None = None,
     metric: str | None = None,
     experiments: Sequence[str] | None = None,
     repeats: int | None = None,
@@ -59,9 +61,10 @@ def compare(
         Shipped learners' names and estimator objects, or a dict from your names to those.
         By default the random forest and the SVM.
     grids
-        For a learner's name, the values of each parameter to tune over.
+        For a learner's name, the values of each parameter to tune over, or a list of such dicts.
     metric
         What is tuned for and compared, such as "auc". By default error, or RMSE in regression.
+        Where 90% of the rows are of one class, it is AUC or balanced accuracy.
     experiments
         More to run beside generalisation, such as "noise".
     repeats
@@ -146,6 +149,7 @@ def compare(
         table,
         name=name,
         quick=quick,
+        fits_metric=True,
         source=source,
         protocol={
             "seed": seed,

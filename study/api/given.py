@@ -16,7 +16,8 @@ from study.data.packaged import catalog
 from study.data.source import DataSource, default_name, is_file
 from study.errors import StudyError
 from study.learners.custom import learner_from_object
-from study.learners.learner import Learner
+from study.learners.learner import COMBINATION, Learner
+from study.learners.search import candidates
 from study.model.dataset import Dataset
 from study.studies.request import for_resampling
 from study.studies.resolve import adjusted
@@ -104,6 +105,11 @@ def learners_of(
     specs, objects = {}, {}
     for key in dict.fromkeys([*named, *grids]):
         learner, axes = named.get(key, key), grids.get(key, {})
+        if isinstance(axes, list) and axes and all(isinstance(part, Mapping) for part in axes):
+            parts = [
+                {name: listed(values) or [None] for name, values in part.items()} for part in axes
+            ]
+            axes = {COMBINATION: [params for part in parts for params in candidates(part)]}
         if not isinstance(axes, Mapping):
             raise StudyError(f"grids[{key!r}] is a dict from each parameter to its values.")
         grid = {axis: listed(values) or [] for axis, values in axes.items()}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.caller import COMMAND, in_callers_terms
 from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
 from study.reporting.output import has_outdated_report, write_report, write_tables
@@ -14,6 +15,8 @@ from study.reporting.paper.layout import contents_of
 from study.reporting.splits_export import export_splits
 from study.running.run_files import scores_frame
 from study.studies.run import Run
+
+MOST_REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,12 @@ class Result:
 
     @property
     def findings(self) -> list[str]:
-        """The verdict in sentences, after the caveat if there is one."""
-        return [*filter(None, [self.caveat]), *self._contents.answer]
+        """The verdict in sentences, after any caveat and the reasons why trials failed."""
+        # The command line gives the reasons apart, on standard error.
+        failures = [] if COMMAND.get() else list(self.failures.items())[:MOST_REASONS]
+        reasons = [f"{count} failed, {reason}" for reason, count in failures]
+        answer = map(in_callers_terms, self._contents.answer)
+        return [*filter(None, [self.caveat]), *reasons, *answer]
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -1,15 +1,14 @@
 """What `compare` and `run_study` share: from a request to a Result."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from study.api.result import Result
+from study.caller import COMMAND, in_callers_terms
 from study.data.summary import what_was_read
 from study.errors import StudyError
 from study.files import require_writable
@@ -18,24 +17,14 @@ from study.running.naming import checked_name, free_name, quick_name
 from study.studies.budget import budget_line
 from study.studies.request import Prepared, Request, prepare
 
-_COMMAND: ContextVar[str] = ContextVar("command", default="")
-
-
-@contextmanager
-def command_line(command: str) -> Iterator[None]:
-    """Within this, runs record the command as what made them."""
-    token = _COMMAND.set(command)
-    try:
-        yield
-    finally:
-        _COMMAND.reset(token)
-
 
 def listed(given: Any) -> list[Any] | None:
     """One name or estimator stands for a list of it."""
     if given is None:
         return None
-    is_one = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
+    is_one = (
+        isinstance(given, str | dict) or hasattr(given, "fit") or not isinstance(given, Iterable)
+    )
     return [given] if is_one else list(given)
 
 
@@ -58,7 +47,7 @@ class Session:
 
     def say(self, text: str) -> None:
         if self.verbose:
-            print(text)
+            print(in_callers_terms(text))
 
     def prepare(self, request: Request, describe_packaged: bool) -> Prepared:
         if request.name is not None:
@@ -75,7 +64,7 @@ class Session:
     def carry_out(
         self, request: Request, prepared: Prepared, add: bool = False, may_rename: bool = False
     ) -> Result:
-        command = _COMMAND.get() or f"study.{self.function}(...)"
+        command = COMMAND.get() or f"study.{self.function}(...)"
         bar = self.verbose and sys.stdout.isatty()
         resources = workflow.Resources(
             self.jobs, self.scheduler, self.timeout, self.say, bar, command

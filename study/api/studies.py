@@ -6,12 +6,14 @@ from typing import Literal
 
 from study.api.result import Result
 from study.api.session import Session, listed
+from study.caller import public
 from study.running.naming import default_run
 from study.running.stored_runs import load_run
 from study.studies.request import Request
 from study.studies.study_file import read_study
 
 
+@public
 def run_study(
     study: str | Path = "paper",
     *,
@@ -98,6 +100,7 @@ def run_study(
     return session.carry_out(request, session.prepare(request, describe_packaged=False), add=add)
 
 
+@public
 def load(
     name: str | None = None,
     out: str | Path = ".",

@@ -1,6 +1,7 @@
 """Arguments in, one call out, and errors as one clear line. Heavy imports wait until needed."""
 
 import io
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import typer
 from typer import Argument, Option
 
 from study import __version__
+from study.caller import command_line
 from study.cli.options import (
     DataOptions,
     OutputOptions,
@@ -156,7 +158,10 @@ def invoke(arguments: Sequence[str]) -> int:
     """The exit status: 0 done, 1 some trial failed, 2 bad input, 130 interrupted."""
     command = typer.main.get_command(app)
     try:
-        with command.make_context("python -m study", list(arguments)) as context:
+        with (
+            command_line(shlex.join(["python", "-m", "study", *arguments])),
+            command.make_context("python -m study", list(arguments)) as context,
+        ):
             return command.invoke(context) or 0
     except typer.Exit as done:
         return done.exit_code

@@ -1,6 +1,5 @@
 """What each command asks of the Python API, and what it prints. Each gives the exit status."""
 
-import shlex
 import sys
 import webbrowser
 from dataclasses import asdict
@@ -27,11 +26,6 @@ def _keywords(*groups: Any, **more: Any) -> dict[str, Any]:
     return keywords
 
 
-def _call(function: Any, keywords: dict[str, Any]) -> api.Result:
-    with api.command_line(shlex.join(["python", "-m", "study", *sys.argv[1:]])):
-        return function(**keywords)
-
-
 def _report_failures(result: api.Result) -> int:
     for reason, count in islice(result.failures.items(), MOST_REASONS):
         print(f"{count} failed, {reason}", file=sys.stderr)
@@ -54,7 +48,7 @@ def _point_to(page: Path, show: bool) -> None:
 
 
 def run_everything(study: StudyOptions, run: RunOptions, output: OutputOptions, show: bool) -> int:
-    result = _call(api.run_study, _keywords(study, run, output, report=True))
+    result = api.run_study(**_keywords(study, run, output, report=True))
     return _conclude(result, output.out, show)
 
 
@@ -66,7 +60,7 @@ def run_trials(
     dry_run: bool,
 ) -> int:
     keywords = _keywords(study, run, output, experiments=experiments, dry_run=dry_run, add=True)
-    result = _call(api.run_study, keywords)
+    result = api.run_study(**keywords)
     if dry_run:
         return 0
     print(f"Scores: {output.out / 'results' / result.name / 'scores.csv'}")
@@ -76,7 +70,7 @@ def run_trials(
 def compare(
     reading: DataOptions, run: RunOptions, output: OutputOptions, show: bool, **more: Any
 ) -> int:
-    result = _call(api.compare, _keywords(reading, run, output, report=True, **more))
+    result = api.compare(**_keywords(reading, run, output, report=True, **more))
     return 0 if more["dry_run"] else _conclude(result, output.out, show)
 
 

@@ -8,10 +8,9 @@ from typing import Any
 
 import cloudpickle
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
 from study.errors import StudyError
-from study.learners.learner import EVERY_TASK, Learner, described
+from study.learners.learner import EVERY_TASK, Learner
 from study.learners.search import Params
 from study.learners.user_code import (
     code_of,
@@ -20,6 +19,7 @@ from study.learners.user_code import (
     local_modules,
     module_digest,
 )
+from study.model.plain import described
 from study.model.trial import digest
 from study.protocol.metrics import CLASSIFICATION
 
@@ -53,32 +53,51 @@ def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Lea
 
 def learner_from_object(name: str, model: Any) -> Learner:
     def build(regression: bool, **settings: Any) -> Any:
-        return clone(template).set_params(**settings)
+        copied = clone(template)
+        copied.set_params(**clone(settings, safe=False))
+        return copied
 
     if isinstance(model, type):
         raise StudyError(f"The learner {name} is a class. Pass an object: {model.__name__}().")
+    _require_estimator(name, model)
+    try:
+        template = clone(model)
+        code, installed = code_of(template)
+    except Exception as error:  # cloning and pickling run the user's code
+        raise StudyError(
+            f"The learner {name} cannot be copied, which each fit needs. Its __init__ must store "
+            f"every parameter unchanged, under its own name ({type(error).__name__}: {error})."
+        ) from error
     # Its parameters are then part of the protocol, which a stored run holds on to.
-    learner = _learner(name, model, build, described(model))
-    template = clone(model)
-    code, installed = code_of(template)
-    return replace(learner, code=code, installed=installed)
+    return replace(_learner(name, model, build, described(model)), code=code, installed=installed)
 
 
-def _learner(name: str, model: Any, build: Any, estimator: str) -> Learner:
+def _require_estimator(name: str, model: Any) -> None:
     lacking = [m for m in ("fit", "predict", "get_params", "set_params") if not hasattr(model, m)]
     if lacking:
         raise StudyError(
             f"The learner {name} is no scikit-learn estimator: it has no {' or '.join(lacking)}."
         )
+
+
+def _learner(name: str, model: Any, build: Any, estimator: str) -> Learner:
+    _require_estimator(name, model)
     try:
         kind = model.__sklearn_tags__().estimator_type
     except AttributeError:
         kind = None
     tasks: Any = {"classifier": CLASSIFICATION, "regressor": ("regression",)}.get(kind, EVERY_TASK)
-    # A Pipeline brings its own preprocessing. Others may refuse the negative numbers of z-scores.
-    way = "raw" if isinstance(model, Pipeline) else "scaled"
-    about = f"The estimator {estimator}"
-    return Learner(name, name, about, build, tasks=tasks, preprocessing=way, estimator=estimator)
+    return Learner(
+        name,
+        name,
+        f"The estimator {estimator}",
+        build,
+        tasks=tasks,
+        encoding="frame",
+        preprocessing="raw",
+        estimator=estimator,
+        is_users=True,
+    )
 
 
 def _import(module_name: str, local: dict[str, Path], folder: Path) -> Any:
@@ -88,6 +107,9 @@ def _import(module_name: str, local: dict[str, Path], folder: Path) -> Any:
         # Python would otherwise miss an edit, in memory or within the second of a cached file.
         sys.modules.pop(name, None)
         Path(importlib.util.cache_from_source(str(file))).unlink(missing_ok=True)
+    top = module_name.partition(".")[0]
+    if not getattr(sys.modules.get(top), "__file__", None):  # a folder without __init__.py
+        sys.modules.pop(top, None)
     importlib.invalidate_caches()
     sys.path.insert(0, str(folder.resolve()))
     try:

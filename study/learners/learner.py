@@ -1,7 +1,5 @@
 """What a learner is: an estimator, its grid, and how that grid is searched."""
 
-import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import prod
@@ -11,16 +9,13 @@ from typing import Any, NamedTuple
 from study.learners.problem import Problem, Training
 from study.learners.search import Axes, Fit, Params, Tuned, fit_weighted, grid_search
 from study.model.dataset import Task
+from study.model.plain import plain
 from study.model.trial import digest
 from study.protocol.metrics import CLASSIFICATION
 from study.protocol.preprocessing import Encoding
 
+COMBINATION = "parameters"  # an axis whose values are dicts of parameters, for a list of grids
 EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
-
-
-def described(value: Any) -> str:
-    """Its repr, the same from one process to the next."""
-    return re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
 
 
 class Size(NamedTuple):
@@ -37,6 +32,13 @@ class Inspection(NamedTuple):
 
     measures: dict[str, float]
     details: dict[str, Any]
+
+
+def spelt_out(params: Params) -> Params:
+    combination = params.get(COMBINATION)
+    if not isinstance(combination, dict):
+        return params
+    return {name: value for name, value in params.items() if name != COMBINATION} | combination
 
 
 def searched_by(search: Callable[[Problem, Axes, Fit], Tuned]) -> Callable[..., Tuned]:
@@ -70,12 +72,13 @@ class Learner:
     encoding: Encoding = "one-hot"
     preprocessing: str = ""  # the suitable one, if not what its encoding suggests
     tune: Callable[["Learner", Problem], Tuned] = field(default=searched_by(grid_search))
-    adapt: Callable[[Any, Training, str], Any] | None = None  # to its input, and to the engine
+    adapt: Callable[..., Any] | None = None  # to its input, and to the engine
     inspect: Callable[[Any, Training], Inspection] | None = None
     compile: Callable[[], None] | None = None  # set where there is a compiled sweep
     check: Callable[["Learner"], None] | None = None  # for settings that no estimator validates
     cost: Callable[["Learner", Size], float] = field(default=costs_like(10))
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
+    is_users: bool = False
     code: str = ""  # a digest of a user's source
     installed: dict[str, str] = field(default_factory=dict)  # modules that a worker must match
     folder: Path | None = None  # where its code may import more from, once it runs
@@ -89,7 +92,7 @@ class Learner:
             "grid": [list(axis) for axis in self.grid.items()],
             "encoding": self.encoding,
         }
-        return json.loads(json.dumps(settings, default=described))
+        return plain(settings)
 
     @property
     def identity(self) -> str:
@@ -101,13 +104,19 @@ class Learner:
         return self.preprocessing or ("raw" if self.encoding == "codes" else "standardised")
 
     def make(self, params: Params, regression: bool, seed: int) -> Any:
-        model = self.build(regression, **self.params | params)
+        model = self.build(regression, **self.params | spelt_out(params))
         unseeded = [
             name
             for name, value in model.get_params().items()
             if name.rpartition("__")[2] == "random_state" and value is None
         ]
-        return model.set_params(**dict.fromkeys(unseeded, seed))
+        model.set_params(**dict.fromkeys(unseeded, seed))
+        return model
+
+    def example(self, regression: bool, **changes: Any) -> Any:
+        """An unfitted estimator at the grid's first point."""
+        first = {name: values[0] for name, values in self.grid.items()}
+        return self.make(first | changes, regression, seed=0)
 
     def fitter(self, problem: Problem) -> Fit:
         def fit(params: Params, training: Training, seed: int) -> Any:

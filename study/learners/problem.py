@@ -1,13 +1,12 @@
 """All that a learner may see while it is tuned. No test row is in it."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
-
-import numpy as np
 
 from study.model.dataset import Array
 from study.protocol.metrics import Metric
-from study.protocol.preprocessing import Encoding, Preprocessor, fit_preprocessor
+from study.protocol.preprocessing import Preprocessor
 from study.protocol.remedies import Remedy, balanced_weights
 
 
@@ -19,16 +18,14 @@ class Training:
     y: Array
     class_weights: Array | None
     preprocessor: Preprocessor
-    encoding: Encoding
 
     @property
     def categorical(self) -> Array:
-        """Which columns of X hold the codes of categories."""
-        is_category = np.isin(np.arange(self.X.shape[1]), self.preprocessor.levels.columns)
-        return is_category & (self.encoding == "codes")
+        """Which columns of X hold the codes of categories, under the encoding of that name."""
+        return self.preprocessor.categorical_
 
     def transform(self, X: Array) -> Array:
-        return self.preprocessor.encode(self.preprocessor.clean(X), self.encoding)
+        return self.preprocessor.transform(X)
 
 
 @dataclass(frozen=True)
@@ -37,27 +34,29 @@ class Problem:
     y: Array
     folds: Array  # the fold that scores each row, or -1 for none
     fold_training: dict[int, Array]  # for each fold, a mask of the rows that it trains on
-    categorical: Array
     classes: int  # 0 in regression
     positive: int | None
     independent_rows: bool
-    preprocessing: str
-    clip_sd: float | None
-    encoding: Encoding
+    preprocessor: Preprocessor  # not yet fitted
     remedy: Remedy
     metric: Metric
     engine: str
     seed: int
+    unit: float = 1.0  # learners see the target divided by it
+
+    @property
+    def attributes(self) -> int:
+        return len(self.preprocessor.sources)
 
     def training(self, fold: int = -1) -> Training:
         """A fold's training rows, or by default all."""
         rows = self.fold_training[fold] if fold >= 0 else slice(None)
-        fitted = fit_preprocessor(self.X[rows], self.categorical, self.preprocessing, self.clip_sd)
+        fitted = copy(self.preprocessor).fit(self.X[rows])
         X, y = self.remedy.resample(
-            fitted.clean(self.X[rows]), self.y[rows], self.categorical, self.seed + fold + 1
+            fitted.clean(self.X[rows]), self.y[rows], fitted.categorical_, self.seed + fold + 1
         )
         weights = balanced_weights(y, self.classes) if self.remedy.weighs_classes else None
-        return Training(fitted.encode(X, self.encoding), y, weights, fitted, self.encoding)
+        return Training(fitted.encode(X), y if self.classes else y / self.unit, weights, fitted)
 
     def each_fold(self) -> Iterator[tuple[Training, Array, int]]:
         """The training rows, the rows to score, and a seed."""
@@ -68,6 +67,12 @@ class Problem:
     def cv_scores(self, responses: Sequence[Array]) -> Array:
         """From each fold's responses, as [..., row]."""
         truths = [self.y[self.folds == fold] for fold in self.fold_training]
+        return self.score(truths, responses)
+
+    def score(self, truths: Sequence[Array], responses: Sequence[Array]) -> Array:
+        """In the target's own unit."""
+        if not self.classes:
+            responses = [self.unit * part for part in responses]
         return self.metric.over_folds(truths, responses, self.positive)
 
     @property

@@ -1,5 +1,6 @@
 """Digests of a user's code, so that an edit anywhere in it makes its stored trials stale."""
 
+import ast
 import dis
 import hashlib
 import importlib
@@ -9,7 +10,6 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from modulefinder import ModuleFinder
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -32,13 +32,29 @@ def module_digest(module_name: str) -> str:
 
 def local_modules(module_name: str, folder: Path) -> dict[str, Path]:
     """The module and all that it imports from the folder. Empty if it is not there."""
-    finder = ModuleFinder(path=[str(folder)])
-    try:
-        finder.import_hook(module_name)
-    except ImportError:
-        return {}
-    files = {name: getattr(module, "__file__", None) for name, module in finder.modules.items()}
-    return {name: Path(file) for name, file in files.items() if file and not _is_ours(name)}
+    found: dict[str, Path] = {}
+    waiting = [module_name]
+    while waiting:
+        name = waiting.pop()
+        place = folder.joinpath(*name.split("."))
+        files = [
+            f for f in (place / "__init__.py", place.with_name(f"{place.name}.py")) if f.is_file()
+        ]
+        if files and name not in found and not _is_ours(name):
+            found[name] = files[0]
+            waiting += filter(None, [name.rpartition(".")[0], *_imported_by(name, files[0])])
+    return dict(sorted(found.items()))
+
+
+def _imported_by(name: str, file: Path) -> Iterator[str]:
+    """All that may be a module. `modulefinder` would miss a folder without __init__.py."""
+    package = name if file.name == "__init__.py" else name.rpartition(".")[0]
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(package and package.split(".")):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (module, *(f"{module}.{alias.name}" for alias in node.names))
 
 
 def _is_ours(module_name: str) -> bool:
@@ -67,7 +83,7 @@ def editable_files(modules: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for name in sorted(modules):
         file = _file_of(name)
-        if file and not (_is_ours(name) or _is_library(file)):
+        if file and file.suffix == ".py" and not (_is_ours(name) or _is_library(file)):
             root = file.parents[name.count(".") + (file.name == "__init__.py")]
             files = {name: file} | local_modules(name, root)
             found |= {module: file_digest(path) for module, path in files.items()}

@@ -84,6 +84,12 @@ class Dataset:
         return int(np.bincount(y).argmax()) if self.classes else float(y.mean())
 
     @cached_property
+    def ranks_digest(self) -> str:
+        """A hash of each column's order, which is the same in any unit."""
+        ranks = np.argsort(np.column_stack([self.X, self.y]), axis=0, kind="stable")
+        return hashlib.sha256(np.ascontiguousarray(ranks, "<i4").tobytes()).hexdigest()[:24]
+
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of all that decides a score. Names and origin are no part of it."""
         layout = [self.X.shape, self.categorical.tolist(), self.task, self.positive]

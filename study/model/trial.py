@@ -30,6 +30,8 @@ class Trial:
     remedy: str
     learner_digest: str
     fold: int = 0  # which of the repeat's outer splits
+    draws: str = ""  # what its seeds derive from, if not the fingerprint
+    naming: str = ""  # a digest of the names, types and order that a user's estimator sees
     revision: int = METHOD_REVISION
 
     @property
@@ -43,15 +45,18 @@ class Trial:
         parts = {f.name: getattr(self, f.name) for f in fields(self)} | self.protocol.keyed()
         parts["learner"] = parts.pop("learner_digest")
         del parts["protocol"]
-        if not self.fold:
-            del parts["fold"]
+        for name in ("fold", "draws", "naming"):
+            if not parts[name]:
+                del parts[name]
         if self.preprocessing != "scaled":
             parts["clip_sd"] = None
         return digest(parts)
 
     def stream(self, purpose: str) -> int:
         """The seed for one purpose. Learners, preprocessings and levels share it."""
-        return seed_for(self.protocol.seed, self.fingerprint, self.repeat, purpose, self.fold)
+        return seed_for(
+            self.protocol.seed, self.draws or self.fingerprint, self.repeat, purpose, self.fold
+        )
 
 
 def seed_for(seed: int, fingerprint: str, repeat: int, purpose: str, fold: int = 0) -> int:

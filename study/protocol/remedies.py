@@ -64,6 +64,7 @@ class Remedy:
     resample: Callable[[Array, Array, Array, int], tuple[Array, Array]] = _unchanged
     weighs_classes: bool = False
     adds_rows: bool = False  # copies of a row land in the bag, so out-of-bag scores are void
+    needs_every_cell: bool = False
     seconds: float = 0.0  # roughly, for one fold
 
 
@@ -72,8 +73,8 @@ REMEDIES = {
     "class-weights": Remedy("class weights", weighs_classes=True),
     "undersample": Remedy("undersampling", _undersample),
     "oversample": Remedy("oversampling", _oversample, adds_rows=True),
-    "smote": Remedy("SMOTE", _smote, adds_rows=True, seconds=0.02),
-    "drop-outliers": Remedy("outliers dropped", _drop_outliers, seconds=0.2),
+    "smote": Remedy("SMOTE", _smote, adds_rows=True, needs_every_cell=True, seconds=0.02),
+    "drop-outliers": Remedy("outliers dropped", _drop_outliers, needs_every_cell=True, seconds=0.2),
 }
 
 

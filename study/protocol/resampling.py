@@ -47,6 +47,11 @@ class Resampling(ABC):
         """For the methods paragraph. `repeats` is as in "4 repeats"."""
 
     @property
+    def draws(self) -> str:
+        """What seeds derive from: the columns' ranks, so that no unit changes a draw."""
+        return self.dataset.ranks_digest
+
+    @property
     def training_share(self) -> float:
         return 1 - self.test_share
 
@@ -90,7 +95,9 @@ class Resampling(ABC):
         return strata[rows], None if data.groups is None else data.groups[rows]
 
     def _seed(self, repeat: int, fold: int = 0) -> int:
-        return seed_for(self.protocol.seed, self.dataset.fingerprint, repeat, "split", fold)
+        return seed_for(
+            self.protocol.seed, self.draws or self.dataset.fingerprint, repeat, "split", fold
+        )
 
     @property
     def _stratified(self) -> str:
@@ -103,6 +110,7 @@ def _sides(is_test: Array) -> tuple[Array, Array]:
 
 class HoldOut(Resampling):
     reads = ("test_fraction",)
+    draws = ""  # the fingerprint, which the splits of stored runs derive from
 
     @property
     def test_share(self) -> float:
@@ -120,6 +128,7 @@ class HoldOut(Resampling):
 
 class SeparateTestFile(Resampling):
     retrains = False
+    draws = ""  # as in HoldOut
 
     @property
     def test_share(self) -> float:

@@ -17,14 +17,15 @@ SECONDS = Notation("seconds", decimals=1)
 
 
 def setting_text(name: str, value: Any) -> str:
-    if name in ("cost", "gamma") and value > 0 and log2(value).is_integer():
+    is_scale = name in ("cost", "gamma") and type(value) in (int, float) and value > 0
+    if is_scale and log2(value).is_integer():
         return f"2^{log2(value):.0f}"
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def on_edge(record: Record) -> list[str]:
     """The SVM's axes on which the winner is the first or last value."""
-    axes = record.surface["axes"]
+    axes = record.surface["axes"] if "capped_in_search" in record.details else {}
     return [
         name
         for name in ("cost", "gamma")
@@ -55,12 +56,13 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
 
 
 def _most_common(records: list[Record]) -> str:
-    parts = []
-    for name in records[0].params:
-        values = Counter(setting_text(name, record.params[name]) for record in records)
-        value, times = values.most_common(1)[0]
-        parts.append(f"{name} {value} ({times})")
-    return ", ".join(parts) or "nothing to tune"
+    """The whole combination, so that it is one that some split chose."""
+    chosen, times = Counter(map(params_text, records)).most_common(1)[0]
+    return f"{chosen} ({times})" if chosen else "nothing to tune"
+
+
+def params_text(record: Record) -> str:
+    return ", ".join(f"{k} {setting_text(k, value)}" for k, value in record.params.items())
 
 
 def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
@@ -92,7 +94,6 @@ def trials_table(evidence: Evidence, dataset: str) -> Table:
         condition = [cell.preprocessing, level_text(cell.level) if cell.level else "", cell.variant]
         if cell.remedy != "none":
             condition.append(cell.remedy)
-        chosen = ", ".join(f"{k} {setting_text(k, v)}" for k, v in record.params.items())
         rows.append(
             [
                 *map(Entry, (cell.experiment, evidence.label(cell.learner))),
@@ -101,7 +102,7 @@ def trials_table(evidence: Evidence, dataset: str) -> Table:
                 count_entry(cell.fold),
                 score_entry(notation, record.cv_score),
                 score_entry(notation, record.test_score),
-                *map(Entry, (record.error or chosen, trial.key[:10])),
+                *map(Entry, (record.error or params_text(record), trial.key[:10])),
             ]
         )
     headings = [

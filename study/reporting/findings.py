@@ -164,7 +164,7 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
         for verdict in (Verdict(comparison, name) for name in datasets):
             lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
         lines.insert(0 if is_many else len(lines), across_sentence(comparison))
-    return [*filter(None, lines), *independence_notes(evidence)]
+    return [*filter(None, [*lines, evidence.run.study.note]), *independence_notes(evidence)]
 
 
 def _baseline_sentence(comparison: Comparison) -> str:

@@ -86,6 +86,16 @@ def _budgets(evidence: Evidence) -> Iterator[str]:
             yield f"For the size of {name}, its tuning departed from this: {'; '.join(found)}."
 
 
+def _input_sentences(evidence: Evidence) -> Iterator[str]:
+    run = evidence.run
+    if any(trial.protocol.missing_cells == "mark" for trial in run.plan.values()):
+        yield "A missing category was a level of its own, and a missing number got a 0-1 column."
+    if own := [
+        info.label for info in run.learners.values() if info.settings["encoding"] == "frame"
+    ]:
+        yield f"For {listing(own)}, raw input was the table as given, wherever it could take that."
+
+
 def _testing(evidence: Evidence) -> Iterator[str]:
     yield (
         "A difference on one dataset was judged by a t-test whose standard error came from the "
@@ -116,6 +126,7 @@ def methods_paragraph(evidence: Evidence) -> str:
             "Raw input was only imputed (median or mode) and encoded. Scaled input was also "
             f"clipped to the mean ± {protocol.clip_sd:g} SD and scaled to 0-1, and standardised "
             "input was turned into z-scores. All were fitted on the training rows of each fold.",
+            *_input_sentences(evidence),
             *_experiment_sentences(evidence),
             *_testing(evidence),
         ]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cloudpickle
 
+from study.errors import StudyError
 from study.model.dataset import Dataset
 from study.model.trial import Record, Trial
 from study.running.versions import library_versions, package_version
@@ -21,6 +22,7 @@ class Job:
     package: str | None  # the parent's `package_version`, where the worker is on another machine
     libraries: dict[str, str]  # the parent's versions
     timeout: float | None
+    only_tries: bool = False  # whether the learner takes this dataset at all
 
 
 def mismatch(
@@ -44,10 +46,18 @@ def mismatch(
 
 
 def run_job(job: Job) -> Record:
+    from study.learners.trying_out import for_dataset
     from study.running.one_trial import run_trial
 
     if job.folder and str(job.folder) not in sys.path:
         sys.path.append(str(job.folder))
     if reason := mismatch(job.package, job.installed, job.libraries):
         return Record(job.trial.key, 0, error=f"Refused: the worker {reason}.")
-    return run_trial(job.trial, job.dataset, cloudpickle.loads(job.learner))
+    learner = cloudpickle.loads(job.learner)
+    if not job.only_tries:
+        return run_trial(job.trial, job.dataset, learner)
+    try:
+        for_dataset(learner, job.dataset)
+    except StudyError as refusal:
+        return Record(job.trial.key, 0, details={"refusal": str(refusal)})
+    return Record(job.trial.key, 0)

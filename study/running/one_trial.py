@@ -3,16 +3,20 @@
 import random
 import time
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from study.learners.learner import Inspection, Learner
-from study.learners.problem import Problem
-from study.learners.search import respond
+from study.learners.learner import Inspection, Learner, spelt_out
+from study.learners.problem import Problem, Training
+from study.learners.search import Tuned, respond
+from study.learners.trying_out import file_places, for_dataset
 from study.model.dataset import Array, Dataset
+from study.model.plain import plain
 from study.model.trial import Record, Trial
-from study.protocol.metrics import METRICS
+from study.protocol.metrics import METRICS, Response
+from study.protocol.preprocessing import Preprocessor, fitting_unit
 from study.protocol.remedies import REMEDIES
 from study.protocol.treatments import Split, make_split
 from study.studies.budget import as_budgeted
@@ -37,22 +41,31 @@ def reason_for(error: BaseException) -> str:
 
 
 def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Problem:
+    remedy = REMEDIES[trial.remedy]
+    marks = trial.protocol.missing_cells == "mark" and learner.encoding != "frame"
+    preprocessor = Preprocessor(
+        dataset.categorical,
+        trial.preprocessing,
+        trial.protocol.clip_sd,
+        learner.encoding,
+        marked=np.isnan(split.X).sum(axis=0) > 0 if marks else None,
+        # An estimator that was tried out on a complete table may not take a blank.
+        always_fills=remedy.needs_every_cell or not np.isnan(dataset.X).any(),
+    )
     return Problem(
         X=split.X,
         y=split.y,
         folds=split.folds,
         fold_training=split.fold_training,
-        categorical=dataset.categorical,
         classes=len(dataset.classes),
         positive=dataset.positive,
         independent_rows=dataset.has_independent_rows,
-        preprocessing=trial.preprocessing,
-        clip_sd=trial.protocol.clip_sd,
-        encoding=learner.encoding,
-        remedy=REMEDIES[trial.remedy],
+        preprocessor=preprocessor,
+        remedy=remedy,
         metric=METRICS[trial.metric],
         engine=trial.protocol.engine,
         seed=trial.stream("search"),
+        unit=1.0 if dataset.classes or learner.is_users else float(fitting_unit(split.y.std())),
     )
 
 
@@ -68,39 +81,70 @@ def _sampled(problem: Problem) -> Problem:
     )
 
 
-def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+def _in_file_order(split: Split, dataset: Dataset) -> Split:
+    """As scikit-learn's own cross-validation would hand the rows over."""
+    order = np.argsort(file_places(dataset)[split.train], kind="stable")
+    rows = {name: getattr(split, name)[order] for name in ("train", "X", "y", "folds")}
+    masks = {fold: mask[order] for fold, mask in split.fold_training.items()}
+    return replace(split, fold_training=masks, **rows)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    learner: Learner
+    problem: Problem
+    tuned: Tuned
+    training: Training
+    model: Any
+
+    def respond(self, X: Array, response: Response) -> Array:
+        """For rows of the dataset, in the target's own unit."""
+        answer = respond(self.model, self.training.transform(X), response, self.problem.positive)
+        return answer if self.problem.classes else answer * self.problem.unit
+
+
+def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Fitted:
+    learner = for_dataset(as_budgeted(learner, trial, dataset), dataset)
     # A user's estimator may draw from the global generators.
     random.seed(trial.stream("global"))
     np.random.seed(trial.stream("global"))
-    split, learner = make_split(dataset, trial), as_budgeted(learner, trial, dataset)
+    split = _in_file_order(split, dataset) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
     tuned = learner.tune(learner, _sampled(problem) if trial.protocol.tuning_rows else problem)
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))
+    return Fitted(learner, problem, tuned, training, model)
 
-    X_test, truth = training.transform(dataset.X[split.test]), dataset.y[split.test]
-    prediction = "label" if dataset.classes else "value"
-    responses = {
-        kind: respond(model, X_test, kind, dataset.positive)  # type: ignore[arg-type]
-        for kind in dict.fromkeys([prediction, problem.metric.response])
-    }
-    scores = _test_scores(dataset, truth, responses)
-    seen = learner.inspect(model, training) if learner.inspect else Inspection({}, {})
-    measures = {
-        name: value
-        for name, value in seen.measures.items()
-        if problem.out_of_bag_is_valid or not name.startswith("out_of_bag")
-    }
+
+def _inspect(fitted: Fitted) -> Inspection:
+    inspect = fitted.learner.inspect
+    measures, details = inspect(fitted.model, fitted.training) if inspect else ({}, {})
+    if not fitted.problem.out_of_bag_is_valid:
+        measures = {k: value for k, value in measures.items() if not k.startswith("out_of_bag")}
+    sources = fitted.training.preprocessor.sources
+    if len(details.get("importance", ())) == len(sources):  # a mark counts for its column
+        details["importance"] = np.bincount(sources, details["importance"]).round(4).tolist()
+    return Inspection(measures, details)
+
+
+def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+    split = make_split(dataset, trial)
+    fitted = tune_and_fit(trial, dataset, learner, split)
+    tuned, X, truth = fitted.tuned, dataset.X[split.test], dataset.y[split.test]
+    prediction: Response = "label" if dataset.classes else "value"
+    kinds = dict.fromkeys([prediction, fitted.problem.metric.response])
+    responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
+    scores, seen = _test_scores(dataset, truth, responses), _inspect(fitted)
     sizes = {"n_train": split.untreated_rows, "n_test": len(truth), "changed": split.changed}
     return Record(
         trial.key,
         seconds=0,
         engine=tuned.engine,
-        params=tuned.params,
+        params=plain(spelt_out(tuned.params)),
         cv_score=tuned.cv_score,
         test_score=scores[trial.metric],
-        measures=scores | measures | sizes,
-        surface=tuned.surface,
+        measures=scores | seen.measures | sizes,
+        surface=plain(tuned.surface),
         details=tuned.details | seen.details,
         split=split.digest,
         rows=split.test.tolist(),

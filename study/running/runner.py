@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cloudpickle
 
+from study.errors import StudyError
 from study.learners.learner import Learner, Size
 from study.model.dataset import Dataset
 from study.model.trial import Record, Trial
@@ -46,6 +47,20 @@ class Pending:
         return search + refit + remedy.seconds * (trial.protocol.folds + 1)
 
 
+def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) -> Job:
+    needs = pickled, pending.learner.folder, pending.learner.installed, pool.package
+    return Job(pending.trial, pending.dataset, *needs, library_versions(), timeout)
+
+
+def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> None:
+    """Refuses a user's estimator that cannot take its table. A crash is left to the trials."""
+    pairings = {pending.kind: pending for pending in work if pending.learner.is_users}
+    jobs = [_job(p, cloudpickle.dumps(p.learner), pool, timeout) for p in pairings.values()]
+    for future in [pool.submit(replace(job, only_tries=True)) for job in jobs]:
+        if not future.exception() and (refusal := future.result().details.get("refusal")):
+            raise StudyError(refusal)
+
+
 def run_all(
     work: Sequence[Pending],
     pool: Pool,
@@ -75,9 +90,7 @@ def run_all(
             # A second job for each worker hides the hand-over, and holds little data in flight.
             while waiting and len(running) < 2 * workers:
                 pending = waiting.pop()
-                learner = pending.learner
-                needs = pickled[learner.name], learner.folder, learner.installed, pool.package
-                job = Job(pending.trial, pending.dataset, *needs, library_versions(), timeout)
+                job = _job(pending, pickled[pending.learner.name], pool, timeout)
                 running[pool.submit(job)] = pending
             wait(running, timeout=1, return_when=FIRST_COMPLETED)
             collect()

@@ -4,7 +4,7 @@ import os
 import platform
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,7 +20,7 @@ from study.running.outlook import outlook
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import run_files
-from study.running.runner import Pending, run_all
+from study.running.runner import Pending, run_all, try_out
 from study.running.store import Store, open_store, sole_writer
 from study.running.stored_runs import find_run, read_run, run_folder, write_run
 from study.running.versions import versions
@@ -55,7 +55,7 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
     """The run then covers what was asked for. With `add`, also what it covered before."""
     folder = run_folder(out, prepared.run.name)
     require_writable(folder)
-    with sole_writer(folder), open_store(folder) as store:
+    with sole_writer(folder), open_store(folder) as store, ExitStack() as stack:
         stored = read_run(store, prepared.run.name)
         run = _with_stored(stored, prepared.run, add)
         if stored and revision_of(stored) != revision_of(run):
@@ -67,13 +67,16 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
             )
         work = _pending(prepared, run)
         resources.say(_outlook(prepared, work, resources))
+        if work:
+            pool = stack.enter_context(_pool(work, resources))
+            try_out(work, pool, resources.timeout)
         earlier, now = run.invocations, _invocation(resources)
         run = replace(run, invocations=(*earlier, now) if work else earlier)
         write_run(store, run)
         start = time.perf_counter()
         try:
             if work:
-                _compute(work, store, resources)
+                _compute(work, pool, store, resources)
         finally:
             now["seconds"] = round(time.perf_counter() - start, 1)
             store.save_documents({"invocations": run.invocations})
@@ -111,20 +114,22 @@ def _outlook(prepared: Prepared, work: list[Pending], resources: Resources) -> s
     return outlook(prepared.run, work, None if resources.scheduler else resources.workers)
 
 
-def _compute(work: list[Pending], store: Store, resources: Resources) -> None:
-    pool: AbstractContextManager[Pool]
-    if resources.scheduler:
-        installed = {k: v for pending in work for k, v in pending.learner.installed.items()}
-        pool = cluster_pool(resources.scheduler, installed)
-    else:
+def _pool(work: list[Pending], resources: Resources) -> AbstractContextManager[Pool]:
+    if not resources.scheduler:
+        return local_pool(resources.workers)
+    installed = {k: v for pending in work for k, v in pending.learner.installed.items()}
+    return cluster_pool(resources.scheduler, installed)
+
+
+def _compute(work: list[Pending], pool: Pool, store: Store, resources: Resources) -> None:
+    if not resources.scheduler:
         # Compiled here once, so that every worker finds it in the cache.
         for compile_sweep in {p.learner.compile for p in work if p.trial.protocol.engine == "fast"}:
             if compile_sweep:
                 compile_sweep()
-        pool = local_pool(resources.workers)
     expected = [(pending.kind, pending.expected_seconds) for pending in work]
-    with pool as workers, showing_progress(expected, resources.say, resources.bar) as progress:
-        run_all(work, workers, resources.timeout, store.save, progress)
+    with showing_progress(expected, resources.say, resources.bar) as progress:
+        run_all(work, pool, resources.timeout, store.save, progress)
 
 
 def _invocation(resources: Resources) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from study.learners.learner import Learner
+from study.learners.trying_out import naming_of
 from study.model.dataset import Dataset
 from study.model.protocol import Protocol
 from study.model.trial import Cell, Plan, Trial
@@ -85,6 +86,8 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
     digests = {name: learner.identity for name, learner in learners.items()}
     suitable = {name: learner.suitable_preprocessing for name, learner in learners.items()}
     protocols: dict[tuple[str, ...], Protocol] = {}
+    has_users = any(learner.is_users for learner in learners.values())
+    namings = {dataset.name: naming_of(dataset) if has_users else "" for dataset in datasets}
     plan = {}
     for cell in cells(study, datasets, suitable):
         dataset, experiment = named[cell.dataset], study.experiment[cell.experiment]
@@ -101,6 +104,8 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
             level=cell.level,
             treatment_options={name: getattr(experiment, name) for name in options},
             preprocessing="raw" if dataset.categorical.all() else cell.preprocessing,
+            draws=resampling_of(protocols[place], dataset).draws,
+            naming=namings[cell.dataset] if learners[cell.learner].is_users else "",
             remedy=cell.remedy,
             learner_digest=digests[cell.learner],
         )
@@ -109,6 +114,9 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
 
 def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:
     protocol = resampling_of(study.protocol_of(cell.variant), dataset).trial_protocol
+    makes_blanks = study.experiment[cell.experiment].treatment == "missing-cells"
+    if not (makes_blanks or np.isnan(dataset.X).any()):
+        protocol = protocol.with_defaults_for("missing_cells")
     settled = {
         "metric": study.metric_on(dataset, cell.experiment),
         "engine": protocol.engine if learner.compile else "sklearn",

@@ -15,7 +15,6 @@ from study.protocol.measures import MEASURES, measure_of
 from study.protocol.metrics import METRICS
 from study.protocol.remedies import REMEDIES, check_smote
 from study.protocol.treatments import TREATMENTS, Split, make_split
-from study.studies.resolve import example_of
 from study.studies.spec import Study
 
 SCORES = ("test", "cv", *MEASURES)
@@ -109,6 +108,11 @@ def check_plan(plan: Plan, datasets: Sequence[Dataset], learners: Mapping[str, L
         _check_split(named[dataset], trial, make_split(named[dataset], trial))
 
 
+def can_rank(learner: Learner) -> bool:
+    model = learner.example(regression=False)
+    return hasattr(model, "decision_function") or hasattr(model, "predict_proba")
+
+
 def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
     metric, is_what = METRICS[trial.metric], f"{dataset.name} is {dataset.task}"
     if dataset.task not in metric.tasks:
@@ -119,9 +123,8 @@ def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
         raise StudyError(f"{is_what}, and the learner {learner.name} takes only {tasks} data.")
     if trial.remedy != "none" and not dataset.classes:
         raise StudyError(f"{is_what}, and the remedy {trial.remedy} needs classes.")
-    model = example_of(learner, regression=not dataset.classes)
-    can_score = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
-    if metric.response == "score" and not can_score:
+    model = learner.example(regression=not dataset.classes)
+    if metric.response == "score" and not can_rank(learner):
         raise StudyError(
             f"The learner {learner.name} has neither decision_function nor predict_proba, "
             f"so it cannot give the score that {metric.label} needs."

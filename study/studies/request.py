@@ -12,7 +12,8 @@ from study.errors import StudyError, unknown
 from study.learners.learner import Learner
 from study.model.dataset import Dataset
 from study.studies.plan import make_plan
-from study.studies.preflight import check_claims, check_datasets, check_names, check_plan
+from study.studies.preflight import can_rank, check_claims, check_datasets, check_names, check_plan
+from study.studies.rare_class import with_fitting_metric
 from study.studies.resolve import resolve_learner
 from study.studies.run import LearnerInfo, Run
 from study.studies.spec import Study
@@ -27,6 +28,7 @@ class Request:
     folder: Path = Path()  # of the user's estimator files
     name: str | None = None  # of the run, if the user chose it
     quick: bool = False
+    fits_metric: bool = False  # whether a rare class changes the default metric
     out: Path = Path()
     source: Origin = "packaged"
     protocol: dict[str, Any] = field(default_factory=dict)
@@ -59,6 +61,10 @@ def prepare(request: Request) -> Prepared:
     _require_distinct([learner.label for learner in learners.values()], "learners", "label")
     check_names(study, [d.name for d in datasets] if scope.datasets == study.datasets else None)
     check_datasets(scope, datasets)
+    if request.fits_metric:
+        rankers = [can_rank(learner) for learner in learners.values() if "binary" in learner.tasks]
+        study = with_fitting_metric(study, datasets, all(rankers))
+        scope = scope.model_copy(update={"protocol": study.protocol})
     check_claims(study, datasets[0])
     plan = make_plan(scope, datasets, learners)
     if not plan:

@@ -33,6 +33,8 @@ def adjusted(learner: Learner, spec: LearnerSpec) -> Learner:
     """A value under `params` takes the place of the grid's axis of that name."""
     if twice := spec.params.keys() & spec.grid.keys():
         raise StudyError(f"learner.{learner.name}: {min(twice)} is under both params and grid.")
+    if spec.encoding == "frame" and not learner.is_users:
+        raise StudyError(f"learner.{learner.name}: only an estimator of your own takes a frame.")
     params = {k: v for k, v in learner.params.items() if k not in spec.grid} | spec.params
     fixed = {name: [params.pop(name)] for name in learner.grid if name in spec.params}
     learner = replace(
@@ -64,12 +66,6 @@ def _is_code(value: Any) -> bool:
     return not isinstance(value, str | int | float | None)
 
 
-def example_of(learner: Learner, regression: bool, **changes: Any) -> Any:
-    """An unfitted estimator at the grid's first point."""
-    first = {name: values[0] for name, values in learner.grid.items()}
-    return learner.make(first | changes, regression, seed=0)
-
-
 def _check(learner: Learner) -> None:
     if learner.check:
         learner.check(learner)
@@ -86,6 +82,6 @@ def _check(learner: Learner) -> None:
 def _check_values(learner: Learner, regression: bool) -> None:
     singles = [{name: value} for name, values in learner.grid.items() for value in values]
     for changes in singles or [{}]:
-        model = example_of(learner, regression, **changes)
+        model = learner.example(regression, **changes)
         if hasattr(model, "_parameter_constraints"):
             model._validate_params()

@@ -2,10 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_serializer,
+    model_validator,
+)
 
 from study.data.source import DataSource
 from study.model.dataset import Dataset
+from study.model.plain import plain
 from study.model.protocol import Protocol, Settings
 from study.protocol.metrics import METRICS
 from study.protocol.preprocessing import Encoding
@@ -90,6 +98,10 @@ class LearnerSpec(Settings):
     grid: dict[str, Annotated[list[Any], _listed, _filled]] = {}
     encoding: Encoding | None = None
 
+    @field_serializer("params", "grid", when_used="json")
+    def _as_plain_data(self, values: dict[str, Any]) -> Any:
+        return plain(values)
+
 
 class Arm(Settings):
     """One side of a comparison: a score for each dataset and split.
@@ -168,6 +180,7 @@ def _check_repeats(repeats: Any) -> Any:
 class Study(Settings):
     name: str
     title: str = ""
+    note: str = ""  # a line to stand beside the verdict
     layout: Literal["paper", "general"] = "general"
     datasets: Annotated[tuple[Annotated[DataSource, _or_just("data")], ...], _listed] = ()
     learners: Annotated[Names, _filled] = ("rf", "svm")

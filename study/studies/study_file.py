@@ -22,7 +22,7 @@ def shipped_studies() -> list[str]:
 def read_study(name: str) -> tuple[StudyTable, Path]:
     """The study's table, with all that it extends, and the folder of its estimators' files."""
     if not name.lower().endswith(".toml"):
-        return _shipped(name), PRESETS
+        return _shipped(name), Path()
     path = Path(name)
     table = {"name": path.stem, "title": ""} | _read(path)
     for key in ("datasets", "add_datasets"):
@@ -66,7 +66,7 @@ def comparison_study(
         learners=list(learners or ["rf", "gbdt" if regression else "svm"]),
         experiments=experiments,
         repeats="auto",
-        protocol={"resampling": "cv", "budget": "auto"},
+        protocol={"resampling": "cv", "missing_cells": "mark", "budget": "auto"},
     )
     for experiment in table["experiment"].values():
         experiment["preprocessing"] = ["suitable"]

@@ -41,10 +41,16 @@ def build_forest(
     return (ForestRegressor if regression else ForestClassifier)(ntree, mtry, nodesize)
 
 
+def _categories(training: Training) -> Array:
+    if training.preprocessor.encoding == "codes":
+        return training.categorical
+    return np.zeros(training.X.shape[1], bool)
+
+
 def adapt_forest(model: Any, training: Training, engine: str) -> Any:
     """Tell it which columns are categories. Under `sklearn`, it is the forest searched there."""
     if engine == "fast":
-        return model.set_params(categorical=np.flatnonzero(training.categorical).tolist())
+        return model.set_params(categorical=np.flatnonzero(_categories(training)).tolist())
     if isinstance(model, ForestClassifier):
         return VoteForest(model.ntree, model.mtry, model.nodesize or 1, model.random_state)
     return RandomForestRegressor(
@@ -89,7 +95,7 @@ def forest_axes(learner: Learner, attributes: int) -> dict[str, list[int]]:
 
 
 def tune_forest(learner: Learner, problem: Problem) -> Tuned:
-    axes, details = forest_axes(learner, problem.X.shape[1]), {}
+    axes, details = forest_axes(learner, problem.attributes), {}
     if learner.params["tuning"] == "paper" and problem.out_of_bag_is_valid:
         ntree, nodesize, curves = _settle(learner, problem, axes)
         axes |= {"ntree": [ntree], "nodesize": [nodesize]}
@@ -144,7 +150,9 @@ def settled(
 def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
     voted = votes.any(axis=-1) if problem.classes else votes[:, 1] > 0
     response = _response(problem, votes[voted], problem.seed)
-    return float(problem.metric.over_folds([y[voted]], [response], problem.positive))
+    return float(
+        problem.score([y[voted] if problem.classes else problem.unit * y[voted]], [response])
+    )
 
 
 def _response(problem: Problem, votes: Array, seed: int) -> Array:
@@ -165,7 +173,7 @@ def _votes(
     from study.learners.forest.sweep import Grower
 
     row_weights = None if weights is None else weights[y]
-    return Grower(X, y, problem.classes, training.categorical, row_weights).sweep(
+    return Grower(X, y, problem.classes, _categories(training), row_weights).sweep(
         scored, *grid, seed
     )
 

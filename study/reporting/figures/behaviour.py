@@ -110,6 +110,7 @@ def against_rounds(comparison: Comparison, looks: Looks) -> list[Figure]:
         for i in range(len(comparison.arms))
         for record in _records(comparison, i, comparison.datasets)[:1]
         if list(record.surface["axes"]) == [ROUNDS] and len(record.surface["scores"]) > 2
+        if all(type(rounds) is int for rounds in record.surface["axes"][ROUNDS])
     ]
 
     def draw(canvas: Any) -> None:
@@ -173,7 +174,8 @@ def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
                 x = float(np.mean(below))
                 for child_x in below:
                     axes.plot([x, child_x], [-depth, -depth - 1], color=MUTED, linewidth=1)
-                column = short(dataset.columns[node["attribute"]].name, 14)
+                names = [column.name for column in dataset.columns]
+                column = short(dict(enumerate(names)).get(node["attribute"], "a blank"), 14)
                 if "levels" in node:
                     text = f"{column} in {len(node['levels'])} of its levels"
                 else:

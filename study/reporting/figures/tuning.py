@@ -36,7 +36,7 @@ def tuning_figures(
             yield _heat_map(f"{name}-grid", who, records, notation)
         if "out_of_bag" in details:
             yield _out_of_bag(f"{name}-out-of-bag", who, records, notation, look["color"])
-        if list(axes) == ["ntree", "mtry", "nodesize"]:
+        if comparison.evidence.run.learners[learner].settings["estimator"] == "rf":
             if len(axes["mtry"]) > 1:
                 yield _mtry_curve(f"{name}-mtry", who, records, notation, look["color"])
             if len(details.get("importance", ())) == len(columns):
