@@ -160,7 +160,7 @@ def test_columns_that_leak_or_are_no_attribute_are_left_out_and_named(read, name
     frame.insert(0, name, values)
     dataset = read(frame, target="class")
     assert same(dataset, "haberman")
-    assert f"Left out {name or 'column 1'!r}" in " ".join(dataset.notes)
+    assert (dataset.roles[0].name, dataset.roles[0].role) == (name or "column 1", "left out")
 
 
 @pytest.mark.parametrize("name", [name for name in catalog() if name != "magic"])
@@ -177,12 +177,12 @@ def test_a_file_sorted_by_a_real_attribute_keeps_it(read):
     frame = pd.DataFrame({"area": area, "price": area * rng.uniform(1, 2, 90)})
     assert read(frame, task="regression").columns[0].name == "area"
     logged = read(frame.assign(log=np.log(frame.price)), target="price", task="regression")
-    assert "Left out 'log': it looks like a copy of the target" in logged.notes[0]
+    assert logged.roles[-1].reason.startswith("copy of the target")
 
 
 def test_a_serial_number_is_left_out_of_a_file_sorted_by_a_coarse_quantity(read):
     frame = SORTED.assign(visit=ROWS * 7 + ROWS % 3, grade=ROWS // 80)
-    assert "Left out 'visit'" in read(frame, target="grade", task="regression").notes[0]
+    assert read(frame, target="grade", task="regression").roles[-2].role == "left out"
 
 
 def test_subjects_with_mixed_labels_are_pointed_out(read):
@@ -230,8 +230,8 @@ def test_kept_dates_and_timestamps_keep_their_differences(read):
     frame = SORTED.assign(
         t=1_700_000_000_000 + ROWS, d=pd.date_range("2020-01-01", periods=len(ROWS))
     )
-    X = read(frame, target="class", keep=["t", "d"]).X.astype(np.float32)
-    assert sorted(X[:, 3]) == sorted(X[:, 4]) == ROWS.tolist()
+    X = read(frame, target="class", keep=["t", "d"]).X
+    assert sorted(X[:, 3] - 1.7e12) == sorted(X[:, 4]) == ROWS.tolist()
 
 
 @pytest.mark.parametrize(
@@ -287,14 +287,14 @@ def test_rows_with_no_label_are_left_out_and_counted(read):
 
 def test_a_near_copy_of_the_target_is_pointed_out(read):
     frame = changed(IRIS.assign(guess=IRIS["class"]), "guess", "Iris-virginica")
-    assert "'guess' alone settles nearly every label" in read(frame, target="class").notes[-1]
+    assert "'guess' alone settles nearly every label" in read(frame, target="class").cautions[0]
 
 
 @pytest.mark.parametrize("others", [np.nan, 0.5])
 def test_a_continuous_column_that_settles_the_labels_is_pointed_out(read, others):
     noise = np.random.default_rng(0).random(len(ROWS))
     frame = SORTED.assign(dose=np.where(SORTED["class"] == "1", 10, others) + noise)
-    assert "'dose' alone settles nearly every label" in read(frame, target="class").notes[-1]
+    assert "'dose' alone settles nearly every label" in read(frame, target="class").cautions[0]
 
 
 def test_a_test_file_of_training_rows_is_refused_but_chance_twins_are_not(read, here):
@@ -315,8 +315,8 @@ def test_a_separate_test_file(read, here):
     assert [record_of(dataset, "svm", repeat=r).measures["n_test"] for r in (0, 1)] == [55, 55]
     with pytest.raises(StudyError, match="Only one has 'age'"):
         read(HEPATITIS[:100].drop(columns="age"), test="test.csv")
-    HEPATITIS[100:].replace("LIVE", "LIVE.").to_csv(here / "test.csv", index=False)
-    with pytest.raises(StudyError, match=r"of test\.csv.*'LIVE\.' has rows in the test file alone"):
+    HEPATITIS[100:].replace("LIVE", "ALIVE").to_csv(here / "test.csv", index=False)
+    with pytest.raises(StudyError, match=r"of test\.csv.*'ALIVE' has rows in the test file alone"):
         read(HEPATITIS[:100], test="test.csv")
 
 

@@ -63,13 +63,15 @@ def test_chance_drops_and_flags_no_column(rows):
     table = pd.DataFrame(X).add_prefix("gene").assign(y=["a"] * 2 + ["b"] * (rows - 2))
     dataset = from_frame(table)
     assert dataset.X.shape == (rows, 3000) and not dataset.notes and not dataset.units_note
+    assert not dataset.cautions
 
 
 def test_real_leaks_are_still_found_in_a_wide_table():
     table = noise(60, 500)
     is_a = table["y"] == "a"
     dataset = from_frame(table.assign(copy=1 * is_a, row=range(60), tell=table["gene0"] + 9 * is_a))
-    assert [note.split("'")[1] for note in dataset.notes] == ["copy", "row", "tell"]
+    assert [role.name for role in dataset.roles if role.role == "left out"] == ["copy", "row"]
+    assert [caution.split("'")[1] for caution in dataset.cautions] == ["tell"]
     assert len(dataset.columns) == 501
 
 

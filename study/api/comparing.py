@@ -111,8 +111,8 @@ def compare(
         Print what was read, and the progress.
     **reading
         How to read the table: `task`, `group`, `time`, `independent_rows`, `drop`, `keep`,
-        `categorical`, `positive`, `missing`, `complete_rows`, `header`, `decimal`, `encoding`
-        and `sheet`. They mean what the command line's options of those names do.
+        `categorical`, `positive`, `missing`, `complete_rows`, `header`, `decimal`, `encoding`,
+        `sheet` and `skip_rows`. They mean what the command line's options of those names do.
 
     Examples
     --------

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from study.api.session import listed
 from study.data.cells import cells_from_frame
+from study.data.frames import as_frame, is_table
 from study.data.own_table import dataset_from_cells
 from study.data.packaged import catalog
 from study.data.source import DataSource, default_name, is_file
@@ -30,18 +31,23 @@ Data: TypeAlias = pd.DataFrame | str | Path
 def named_tables(data: Data | Sequence[Data] | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
     """Each table with its name, where its source would not give it the right one."""
     if isinstance(data, Mapping):
-        tables: list[tuple[str | None, Data]] = list(data.items())
+        tables: list[tuple[str | None, Data]] = [(k, _pandas(v)) for k, v in data.items()]
     elif isinstance(data, list | tuple) and all(isinstance(item, str | Path) for item in data):
         places = list(dict.fromkeys(map(str, data)))
         stems = Counter(map(default_name, places))
         tables = [(p if is_file(p) and stems[default_name(p)] > 1 else None, p) for p in places]
     else:
-        tables = [("data" if isinstance(data, pd.DataFrame) else None, data)]
+        tables = [("data" if is_table(data) else None, _pandas(data))]
     if not tables or not all(isinstance(item, pd.DataFrame | str | Path) for _, item in tables):
         raise StudyError(
-            "data is a DataFrame, a path, a dataset's name, a list of paths and names, or a dict."
+            "data is a DataFrame, an array, a path, a dataset's name, a list of paths and names, "
+            "or a dict."
         )
     return tables
+
+
+def _pandas(item: Any) -> Any:
+    return as_frame(item) if is_table(item) else item
 
 
 def is_packaged(item: Data) -> bool:
@@ -58,7 +64,7 @@ def sources_of(
 
     The reading options are for the user's own tables, or for all if all are packaged.
     """
-    own = [not is_packaged(item) for _, item in tables]
+    own, test = [not is_packaged(item) for _, item in tables], _pandas(test)
     if test is not None and (sum(own) or len(own)) > 1:
         raise StudyError("--test goes with one training file. For several, use a study file.")
     sources = []

@@ -102,7 +102,13 @@ class DataOptions:
     keep: Annotated[list[str] | None, _data("Columns to take as they are.", metavar="A,B")] = None
     categorical: Annotated[list[str] | None, _data("Columns of categories.", metavar="A,B")] = None
     positive: Annotated[str | None, _data("The positive class. By default the minority.")] = None
-    missing: Annotated[list[str] | None, _data("A word that means missing.", metavar="WORD")] = None
+    missing: Annotated[
+        list[str] | None,
+        _data("A word that means missing, everywhere or in one column.", metavar="WORD|COL=WORD"),
+    ] = None
+    skip_rows: Annotated[
+        int | None, _data("Lines to skip at the top of the file.", min=0, metavar="N")
+    ] = None
     complete_rows: Annotated[
         bool | None, _data("Leave out rows with missing cells.", "--complete-rows")
     ] = None

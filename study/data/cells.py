@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from datetime import date, time
+from dataclasses import dataclass, field
+from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,16 @@ from study.data.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
 from study.errors import StudyError
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
+MOST_EXTRA_HEADERS = 3
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What a DataFrame's column was, before it became floats or text."""
+
+    dtype: str
+    values: dict[str, Any] | None = None  # by their text; None for a column of numbers
+    categories: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,9 @@ class Cells:
     places: tuple[int, ...] = ()  # each column's number in the file, if empty ones were skipped
     delimiter: str = ""
     notes: tuple[str, ...] = ()
+    has_header: bool = True
+    types: dict[str, Typed] = field(default_factory=dict)  # empty for text and sheets
+    test_lines: frozenset[str] = frozenset()  # the rows that came from a test file
 
 
 def as_text(value: Any) -> str:
@@ -37,9 +50,16 @@ def as_text(value: Any) -> str:
         return str(value)
     if pd.isna(value):
         return ""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
     if isinstance(value, date | time):
         return value.isoformat()
     return str(value).removesuffix(".0")
+
+
+def as_level(text: str) -> str:
+    """1.0 and 1 are one level, however the file was saved."""
+    return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", text) if text.endswith("0") else text
 
 
 def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
@@ -49,19 +69,42 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     frame = frame.reset_index(index) if index else frame
     names = _distinct([as_text(name) for name in frame.columns])
     columns: dict[str, Any] = {}
-    categorical = set()
+    categorical, types = set(), {}
     for name, (_, values) in zip(names, frame.items(), strict=True):
         if isinstance(values.dtype, pd.CategoricalDtype):
             categorical.add(name)
+        if values.dtype.kind == "m":
+            columns[name] = values.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+            types[name] = Typed(str(values.dtype))
         # Long integers stay text: as floats, two IDs could become one.
-        if values.dtype.kind == "f" or (
+        elif values.dtype.kind == "f" or (
             values.dtype.kind in "iu" and not _has_long_integers(values)
         ):
             columns[name] = values.to_numpy(dtype=float, na_value=np.nan)
+            types[name] = Typed(str(values.dtype))
         else:
-            columns[name] = pd.Series(list(map(as_text, values.tolist())), dtype=object)
+            # Through objects, since whole-number categories with gaps would turn into floats.
+            given = values.astype(object).tolist()
+            texts = list(map(as_text, given))
+            columns[name] = pd.Series(texts, dtype=object)
+            types[name] = _typed(values.dtype, dict(zip(texts, given, strict=True)))
     table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
-    return Cells(origin, table, frozenset(categorical), index=frozenset(names[: len(index)]))
+    from_index = frozenset(names[: len(index)])
+    return Cells(origin, table, frozenset(categorical), index=from_index, types=types)
+
+
+def _typed(dtype: Any, by_text: dict[str, Any]) -> Typed:
+    values = {text: _plain(value) for text, value in by_text.items() if text}
+    if not isinstance(dtype, pd.CategoricalDtype):
+        return Typed(str(dtype), values)
+    categories = tuple(map(_plain, dtype.categories.tolist()))
+    return Typed("ordered category" if dtype.ordered else "category", values, categories)
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it."""
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    return value if isinstance(value, str | int | float) else as_text(value)
 
 
 def _has_long_integers(values: pd.Series) -> bool:
@@ -71,7 +114,7 @@ def _has_long_integers(values: pd.Series) -> bool:
 def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
     """From a text file's or a sheet's rows, which may include titles and a header."""
     rows = [(line, cells) for line, cells in rows if any(cells)]
-    if len(rows) < 2:
+    if len(rows) < (1 if header is False else 2):
         raise StudyError(f"{origin} holds no table: it has fewer than two rows.")
     usual = np.median([sum(map(bool, cells)) for _, cells in rows[:1000]])
     start = next(i for i, (_, cells) in enumerate(rows) if not _is_title(cells, usual))
@@ -89,14 +132,46 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
         notes.append("The first row reads as data, so the columns are numbered from 1.")
     if header is False:
         numbered = grid.set_axis(list(map(str, places)), axis=1)
-        return Cells(origin, numbered, places=places, notes=tuple(notes))
+        return Cells(origin, numbered, places=places, notes=tuple(notes), has_header=False)
     if is_first_again.any():
         notes.append(f"Skipped the header where it comes again, on line {is_first_again.idxmax()}.")
     given = grid.iloc[0].tolist()
     names = _distinct(given)
     unnamed = frozenset(() if given[0] else names[:1])
     frame = grid[~is_first_again].iloc[1:].set_axis(names, axis=1)
-    return Cells(origin, frame, unnamed=unnamed, places=places, notes=tuple(notes))
+    if extra := _extra_header_rows(frame.to_numpy()):
+        notes.append(
+            f"Skipped {extra} more header row(s), from line {frame.index[0]}: "
+            "they hold words above columns of numbers."
+        )
+    return Cells(origin, frame.iloc[extra:], unnamed=unnamed, places=places, notes=tuple(notes))
+
+
+def _extra_header_rows(rows: np.ndarray) -> int:
+    """Rows of questions or units below the names, as survey tools and instruments write them."""
+    body = rows[MOST_EXTRA_HEADERS:][:1000]
+    if len(body) < 2 * MOST_EXTRA_HEADERS:
+        return 0
+    return next(
+        (i for i in range(MOST_EXTRA_HEADERS) if not _describes_columns(rows[i], body)),
+        MOST_EXTRA_HEADERS,
+    )
+
+
+def _describes_columns(row: np.ndarray, body: np.ndarray) -> bool:
+    """No cell fits its column, and at least two clearly do not. One alone may be a slip."""
+    above_numbers = above_levels = 0
+    for cell, column in zip(row, body.T, strict=True):
+        if cell.lower() in MISSING_WORDS:
+            continue
+        values = {value for value in set(column) if value.lower() not in MISSING_WORDS}
+        if cell in values or looks_numeric(cell):
+            return False
+        if values and all(map(looks_numeric, values)):
+            above_numbers += 1
+        elif 0 < len(values) <= len(column) / 2:
+            above_levels += 1
+    return above_numbers >= 1 and above_numbers + above_levels >= 2
 
 
 def _names_last_column(above: list[str], grid: pd.DataFrame) -> bool:
@@ -122,7 +197,8 @@ def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
         if len(cells) < needed or any(cells[width:]):
             raise StudyError(
                 f"{origin}, line {line}: {len(cells)} cells, where line {lines[0]} has {width}. "
-                "Look for a stray separator, a cut-off row or a note below the table."
+                "Look for a stray separator, a cut-off row or a note below the table. "
+                "If the table starts further down, pass --skip-rows."
             )
     filled = [(cells + [""] * width)[:width] for cells in table]
     grid = np.array(filled, dtype=object)

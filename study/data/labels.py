@@ -2,22 +2,27 @@
 
 import pandas as pd
 
+from study.data.cells import as_level, as_text
 from study.data.columns import ColumnReader
 from study.data.limits import require_within
-from study.data.numbers import MISSING_WORDS
+from study.data.numbers import MISSING_CODES, MISSING_WORDS, missing_code_among, parse_number
 from study.errors import StudyError
 from study.model.dataset import Array
 
 MOST_NUMBERED_CLASSES = 20
+MANY_NUMBERED_CLASSES = 6  # more than the usual scale of five answers
 
 
 def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[str]]:
     """The target, missing where a row has no label, and notes. `as_it_is` skips the doubts."""
+    _refuse_deleted_labels(reader, name)
     if reader.source.task == "regression":
         if not reader.is_numeric(name):
             raise StudyError(
                 f"{reader.cells.origin}: the regression target {name!r} is not numeric."
             )
+        if not as_it_is:
+            _refuse_missing_code(reader, name)
         return reader.numbers(name), []
     labels = reader.categories(name, words_are_missing=False)
     if as_it_is:
@@ -25,6 +30,7 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
     words = [label for label in labels.dropna().unique() if label.lower() in MISSING_WORDS]
     if reader.is_numeric(name) and not reader.has_words(name):
         _refuse_continuous(reader, name)
+        _refuse_missing_code(reader, name)
         if labels[~labels.isin(words)].nunique() > 1:
             return labels.mask(labels.isin(words)), []
     for word in words:
@@ -34,11 +40,57 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
                 f"the file it marks a missing cell. Pass --missing {word} to drop those rows, "
                 f"or --keep {name!r} to keep it as a class."
             )
-    _refuse_case_twins(reader, name, labels)
+    _refuse_twins(reader, name, labels)
     return labels, [
         f"{word!r} is read as a class. If it means no label, pass --missing {word}."
         for word in words
         if word != "-"
+    ]
+
+
+def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
+    """A --missing that was meant for the attributes, such as 0, must not take labels with it."""
+    words = set(map(as_level, reader.missing_everywhere))
+    words -= set(map(as_level, reader.missing_in.get(name, ())))
+    if not words:
+        return
+    written = reader.cells.frame[name].map(lambda cell: as_level(as_text(cell)))
+    left = written[~written.isin(reader.blanks(name))].nunique()
+    for word in sorted(words & set(written) - {""}):
+        number = parse_number(word, ".")
+        if left < 2 or (number is not None and number not in MISSING_CODES):
+            raise StudyError(
+                f"{reader.cells.origin}: --missing {word} would also delete the "
+                f"{(written == word).sum()} row(s) whose target {name!r} is {word}. Name the "
+                f"columns in which it means a missing cell, as in --missing COL={word}."
+            )
+
+
+def _refuse_missing_code(reader: ColumnReader, name: str) -> None:
+    values = reader.numbers(name)
+    if (code := missing_code_among(values.to_numpy())) is not None:
+        raise StudyError(
+            f"{reader.place(name, values == code)}: {code} lies far from the target's other "
+            f"values, and looks like a code for no label. Pass --missing {f'{name}={code}'!r} to "
+            f"leave those rows out, or --keep {name!r} if it is real."
+        )
+
+
+def _are_counts(labels: pd.Series) -> bool:
+    """Many whole numbers that thin out towards an end, unlike classes that are only numbered."""
+    sizes = labels.value_counts()
+    if len(sizes) < MANY_NUMBERED_CLASSES or not all(map(str.isdecimal, sizes.index)):
+        return False
+    by_number = sizes.set_axis(list(map(int, sizes.index))).sort_index()
+    return bool(by_number.iloc[[0, -1]].min() < by_number.max() / 2)
+
+
+def target_cautions(target: pd.Series, as_it_is: bool) -> list[str]:
+    if as_it_is or target.dtype != object or not _are_counts(target):
+        return []
+    return [
+        f"The {target.nunique()} numbers in {target.name!r} are read as classes with no order. "
+        "If they are counts or amounts, pass --task regression."
     ]
 
 
@@ -53,14 +105,17 @@ def _refuse_continuous(reader: ColumnReader, name: str) -> None:
         )
 
 
-def _refuse_case_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
+def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
     seen: dict[str, str] = {}
     for label in labels.value_counts().index:
-        first = seen.setdefault(" ".join(label.casefold().split()), label)
+        first = seen.setdefault(
+            " ".join(label.casefold().split()).strip(".,;:'\" ") or label, label
+        )
         if first != label:
             raise StudyError(
                 f"{reader.place(name, labels == label)}: the labels {first!r} and {label!r} differ "
-                f"only in case or spacing. Make them one, or pass --keep {name!r} to keep both."
+                f"only in case, spacing or punctuation. Make them one, "
+                f"or pass --keep {name!r} to keep both."
             )
 
 
@@ -76,7 +131,10 @@ def check_target(reader: ColumnReader, target: pd.Series, is_test: Array) -> Non
     for label in counts.index[::-1]:
         if training.get(label, 0) < 2:
             rows = "only one row" if label in training else "rows in the test file alone"
+            is_number = reader.is_numeric(name) and not reader.has_words(name)
+            hint = " If the target is a count or an amount, pass --task regression."
             raise StudyError(
                 f"{reader.place(name, target == label)}: the class {label!r} has {rows}. "
                 "Correct the label, merge the class with another, or remove it."
+                + (hint if is_number else "")
             )

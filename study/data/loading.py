@@ -84,7 +84,8 @@ def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
     settled = {"target": source.target or entry.target, "independent_rows": not is_searched}
     if source.target is None and entry.task == "regression":
         settled["task"] = "regression"
-    cells = cells_from_frame(entry.name, table.astype(kinds))
+    # The types are ours, and not a user's.
+    cells = replace(cells_from_frame(entry.name, table.astype(kinds)), types={})
     dataset = dataset_from_cells(
         source.name or entry.name, cells, source.model_copy(update=settled)
     )

@@ -3,9 +3,16 @@
 import re
 from collections.abc import Collection
 
+import numpy as np
+
+from study.model.dataset import Array
+
 BLANKS = frozenset({"", "?"})
 MISSING_WORDS = BLANKS | {"na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>", "-", "."}
 INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
+
+# What surveys and instruments write where they have no value.
+MISSING_CODES = frozenset({-9} | {sign * (10**n - 1) for n in range(2, 10) for sign in (1, -1)})
 
 _PLAIN = re.compile(r"[0-9.eE+-]*")
 _UNITS = "$€£¥% \u00a0"
@@ -55,3 +62,16 @@ def possible_decimals(texts: Collection[str], are_plain: bool) -> set[str]:
         return all(parse_number(t, mark) is not None for t in texts if "." in t or "," in t)
 
     return {mark for mark in ".," if (are_plain and mark == ".") or fits(mark)}
+
+
+def missing_code_among(values: Array) -> int | None:
+    """A number such as -999, if it lies apart from all the others."""
+    for code in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        if code not in MISSING_CODES:
+            continue
+        others = values[~np.isnan(values) & (values != code)]
+        if len(set(others.tolist())) < 2:
+            continue
+        if np.abs(others - code).min() > np.ptp(others) or code < 0 <= others.min():
+            return int(code)
+    return None

@@ -6,16 +6,20 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from study.data.cells import Cells, as_text
-from study.data.columns import ColumnReader, as_level
-from study.data.labels import check_target, read_target
-from study.data.limits import require_shape, require_within
-from study.data.numbers import MISSING_WORDS
+from study.data import rules
+from study.data.attributes import Attributes, find_attributes
+from study.data.cells import Cells, as_level, as_text
+from study.data.columns import ColumnReader
+from study.data.labels import check_target, read_target, target_cautions
+from study.data.leaks import leak_cautions
+from study.data.limits import require_shape
+from study.data.named_columns import with_column_names
+from study.data.reading import reading_from
 from study.data.source import DataSource
-from study.data.suspects import A_DATE, Target, gives_away, may_name_subjects, suspicion
 from study.data.twins import check_test_rows
-from study.data.units.search import find_units
-from study.errors import StudyError, unknown
+from study.data.units.search import Units, find_units
+from study.data.user_types import with_user_types
+from study.errors import StudyError
 from study.model.dataset import Dataset, make_dataset
 
 
@@ -25,7 +29,7 @@ def dataset_from_cells(
     training_rows = len(cells.frame)
     cells = _with_test_rows(cells, test) if test else cells
     notes = list(cells.notes)
-    source = _with_column_names(source, cells)
+    source = with_column_names(source, cells)
     target_name = source.target or cells.frame.columns[-1]
     if source.target is None:
         notes.append(f"No --target was given, so it is the last column, {target_name!r}.")
@@ -34,6 +38,7 @@ def dataset_from_cells(
             f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time."
         )
 
+    source = source.model_copy(update={"target": target_name})
     reader = ColumnReader(cells, source)
     as_it_is = target_name in (*source.keep, *source.categorical, *cells.categorical)
     target, label_notes = read_target(reader, target_name, as_it_is)
@@ -44,7 +49,8 @@ def dataset_from_cells(
         reader = ColumnReader(replace(cells, frame=cells.frame[used]), source)
     target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
     check_target(reader, target, is_test)
-    features, doubts, column_notes = _features(reader, target)
+    found = find_attributes(reader, target)
+    features = pd.DataFrame(found.values)
     groups = _groups(reader, is_test)
 
     rows = features.notna().all(axis=1).to_numpy() | (not source.complete_rows)
@@ -57,64 +63,70 @@ def dataset_from_cells(
         reader,
         features[rows],
         target[rows],
-        doubts,
+        found.ruled_out,
         None if groups is None else groups[rows],
         is_test[rows],
     )
     if not units.used.all():
         rows[rows] = units.used
         check_target(reader, target[rows], is_test[rows])
-    features = _without_ids(reader, features, units.columns, column_notes)
+    _give_roles_to_units(reader, found, units)
+    features, target = features.loc[rows, list(found.values)], target[rows]
     dataset = make_dataset(
         name,
-        features[rows],
-        target[rows],
+        features,
+        target,
         regression=source.task == "regression",
-        positive=source.positive and as_level(source.positive),
+        positive=source.positive and _class_named(source.positive, target),
         groups=None if units.groups is None else pd.Series(units.groups[units.used]),
         time=None if units.time is None else units.time[units.used],
         time_gap=units.time_gap,
         units_note=units.note,
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
-        notes=(*notes, *label_notes, *chain.from_iterable(column_notes.values())),
+        notes=(*notes, *label_notes, *chain.from_iterable(found.notes.values())),
+        cautions=(
+            *leak_cautions(features, target, list(cells.frame.columns)),
+            *target_cautions(target, as_it_is),
+        ),
+        roles=tuple(found.roles.values()),
     )
     if source.positive is not None and dataset.task != "binary":
         raise StudyError(
             f"{cells.origin}: --positive needs two classes, and this is {dataset.task}."
         )
-    return replace(dataset, notes=(*dataset.notes, *check_test_rows(dataset)))
+    return replace(
+        with_user_types(dataset, cells.types),
+        notes=(*dataset.notes, *check_test_rows(dataset)),
+        reading=reading_from(dataset, reader, _identifiers(found)),
+    )
+
+
+def _class_named(given: str, target: pd.Series) -> str:
+    """True also names a class that is written TRUE or 1."""
+    spellings = {"True": ("true", "1"), "False": ("false", "0")}.get(given, ())
+    labels = set(target)
+    if given in labels:
+        return given
+    return min(
+        (label for label in labels if str(label).lower() in spellings), default=as_level(given)
+    )
+
+
+def _identifiers(found: Attributes) -> list[str]:
+    """The columns by which a user would tell one row's prediction from another's."""
+    return [
+        name
+        for name, role in found.roles.items()
+        if role.role in ("group", "time")
+        or found.ruled_out.get(name) not in (None, rules.COPY)
+        or (role.role == "dropped" and rules.ID_NAME.fullmatch(name))
+    ]
 
 
 def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
     """From 1, in each of the two files."""
     return np.concatenate([np.arange(training_rows), np.arange(rows - training_rows)]) + 1
-
-
-def _with_column_names(source: DataSource, cells: Cells) -> DataSource:
-    """Options may give a column by its name, or by its number from 1."""
-    columns = list(cells.frame.columns)
-    numbered = dict(zip(cells.places or range(1, len(columns) + 1), columns, strict=True))
-
-    def find(given: str) -> str:
-        name = " ".join(as_text(given).split())
-        if name in columns:
-            return name
-        if name.isdecimal() and int(name) in numbered:
-            return numbered[int(name)]
-        raise StudyError(f"{cells.origin}: {unknown('column', given, columns)}")
-
-    def find_all(listed: tuple[str, ...]) -> tuple[str, ...]:
-        parts = [[text] if text in columns else text.split(",") for text in listed]
-        return tuple(find(name) for part in parts for name in part if name.strip())
-
-    single = {
-        key: find(n) for key in ("target", "group") if (n := getattr(source, key)) is not None
-    }
-    if source.time:
-        single["time"] = find(source.time)
-    lists = {key: find_all(getattr(source, key)) for key in ("drop", "keep", "categorical")}
-    return source.model_copy(update=single | lists)
 
 
 def _with_test_rows(cells: Cells, test: Cells) -> Cells:
@@ -131,7 +143,8 @@ def _with_test_rows(cells: Cells, test: Cells) -> Cells:
     parts[1].index = [f"{line} of {test.origin}" for line in parts[1].index]
     frame = pd.concat(parts)
     require_shape(len(frame), frame.shape[1], f"{cells.origin} with {test.origin}")
-    return replace(cells, frame=frame, notes=tuple(dict.fromkeys(cells.notes + test.notes)))
+    notes = tuple(dict.fromkeys(cells.notes + test.notes))
+    return replace(cells, frame=frame, notes=notes, test_lines=frozenset(parts[1].index))
 
 
 def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
@@ -149,102 +162,15 @@ def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
     return groups
 
 
-def _without_ids(
-    reader: ColumnReader, features: pd.DataFrame, ids: list[str], notes: dict[str, list[str]]
-) -> pd.DataFrame:
-    """Leaves out attributes that proved to give subjects or time, and corrects their notes."""
+def _give_roles_to_units(reader: ColumnReader, found: Attributes, units: Units) -> None:
+    """A column that proved to give the subjects or the time is no attribute, unless asked for."""
     source = reader.source
-    for name in ids:
-        if name in features and name not in (*source.categorical, *source.keep):
-            features = features.drop(columns=name)
-            notes[name] = [
-                f"Left out {name!r}: it tells how rows belong together. Pass --keep to keep it."
-            ]
-        elif name in features:
-            notes[name] = [note for note in notes[name] if "--group" not in note]
-    if features.columns.empty:
-        raise StudyError(
-            f"{reader.cells.origin} has no column left to learn from: {ids[0]!r} is no attribute."
-        )
-    return features
-
-
-def _features(
-    reader: ColumnReader, target: pd.Series
-) -> tuple[pd.DataFrame, dict[str, str], dict[str, list[str]]]:
-    """The attributes, what each column that is left out looks like, and each column's notes."""
-    cells, source = reader.cells, reader.source
-    columns, doubts, notes = {}, {}, {}
-    against = Target(target, cells.frame.shape[1])
-    for name in cells.frame.columns:
-        if name in (target.name, source.group, *source.drop):
-            continue
-        if name == source.time and name not in source.keep:
-            continue
-        values, doubt = _feature(reader, name, against)
-        if doubt:
-            doubts[name] = doubt
-            notes[name] = [f"Left out {name!r}: it looks like {doubt}. Pass --keep to keep it."]
-        elif pd.isna(values.to_numpy()).all():
-            notes[name] = [f"Left out {name!r}: it is empty."]
-        else:
-            columns[name], remarks = _checked(cells.origin, values, against)
-            notes[name] = remarks + [
-                f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
-                f"If it is a level, pass --keep {name!r}."
-                for word in reader.doubtful_words(name)
-            ]
-    if not columns:
-        reasons = " ".join(chain.from_iterable(notes.values()))
-        raise StudyError(f"{cells.origin} has no column left to learn from. {reasons}")
-    width = sum(v.nunique() if v.dtype == object else 1 for v in columns.values())
-    require_within("cells after one-hot encoding", width * len(target), cells.origin)
-    return pd.DataFrame(columns), doubts, notes
-
-
-def _feature(reader: ColumnReader, name: str, target: Target) -> tuple[pd.Series, str | None]:
-    cells, source = reader.cells, reader.source
-    wanted, unnamed = name in source.keep or name in source.categorical, name in cells.unnamed
-    if name in cells.index and not wanted:
-        return cells.frame[name], "the table's index"
-    if name in source.categorical or name in cells.categorical:
-        values = reader.categories(name)
-    elif reader.is_numeric(name):
-        if reader.has_words(name) and not wanted:  # IDs such as 17a are no reason to stop
-            doubt = suspicion(reader.categories(name), target, unnamed)
-            if doubt and doubt.startswith("a row index"):
-                return reader.categories(name), doubt
-        values = reader.numbers(name)
-    elif reader.is_date(name):
-        return (reader.days(name), None) if wanted else (cells.frame[name], A_DATE)
-    else:
-        values = reader.categories(name)
-    return values, None if wanted else suspicion(values, target, unnamed)
-
-
-def _checked(origin: str, values: pd.Series, target: Target) -> tuple[pd.Series, list[str]]:
-    name, cells, notes = values.name, values.to_numpy(), []
-    present = cells[pd.notna(cells)]
-    if gives_away(values, target):
-        notes.append(f"{name!r} alone settles nearly every label. If that is a leak, --drop it.")
-    if may_name_subjects(values):
-        notes.append(f"If {name!r} names subjects that have several rows, pass it as --group.")
-    if values.dtype == object:
-        levels = dict.fromkeys(present.tolist())
-        require_within("levels", len(levels), f"{origin}: {name!r}", "Merge some, or --drop it.")
-        if len({level.casefold() for level in levels}) < len(levels):
-            notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
-        notes += [
-            f"{word!r} in {name!r} is read as a level. If it means missing, pass --missing {word}."
-            for word in levels
-            if word.lower() in MISSING_WORDS - {"none", "-"}
-        ]
-        return values, notes
-    # A shift changes no learner's view of a column, and gives single precision its digits back.
-    shifted = present - present.min()
-    if np.abs(present).min() > 10 * shifted.max() and (
-        len(np.unique(shifted.astype(np.float32))) > len(np.unique(present.astype(np.float32)))
-    ):
-        notes.append(f"{name!r} is too large for single precision, so it counts from its minimum.")
-        return values - present.min(), notes
-    return values, notes
+    for name in units.columns:
+        if name in found.values and name in (*source.categorical, *source.keep):
+            found.notes[name] = [note for note in found.notes[name] if "--group" not in note]
+        elif name == units.time_column:
+            if name != source.time:
+                found.leave_out(name, "it orders the rows in time", "time")
+        elif name not in source.drop:
+            found.leave_out(name, "it tells which rows belong together", "group")
+    found.require_some(reader.cells.origin)

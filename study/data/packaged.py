@@ -1,14 +1,16 @@
 """The tables that ship with the package, and their catalog."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
+from study.data.reading import reading_of
+from study.data.user_types import with_user_types
 from study.errors import unknown
-from study.model.dataset import Dataset, make_dataset
+from study.model.dataset import Dataset, Role, make_dataset
 
 FOLDER = Path(__file__).parent
 
@@ -73,7 +75,7 @@ def load_packaged(name: str) -> Dataset:
 
 def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
     entry = catalog()[name]
-    return make_dataset(
+    dataset = make_dataset(
         name,
         table.drop(columns=entry.target),
         table[entry.target],
@@ -82,4 +84,10 @@ def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
         credit=entry.credit,
         doi=entry.doi,
         notes=(entry.note,) if entry.note else (),
+    )
+    roles = [Role(c.name, "number" if c.levels is None else "category") for c in dataset.columns]
+    return replace(
+        with_user_types(dataset, {}),
+        roles=(*roles, Role(entry.target, "target")),
+        reading=reading_of(dataset),
     )

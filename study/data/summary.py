@@ -3,7 +3,7 @@
 import numpy as np
 
 from study.data.twins import repeated_rows
-from study.model.dataset import Dataset
+from study.model.dataset import Dataset, Role
 
 LISTED = 12
 MOST_NOTES = 50  # a wide table can have one for each of thousands of columns
@@ -19,6 +19,29 @@ def _notes(dataset: Dataset) -> list[str]:
     return [*dataset.notes[:MOST_NOTES], *([f"And {more:,} more notes."] if more > 0 else [])]
 
 
+def column_rows(dataset: Dataset) -> list[tuple[str, str, str]]:
+    """Columns, role and reason. Columns that share a role and a reason share a row."""
+    alike: dict[tuple[str, str], list[Role]] = {}
+    for role in dataset.roles:
+        alike.setdefault((role.role, role.reason), []).append(role)
+    return [(_some([r.name for r in roles]), *key) for key, roles in alike.items()]
+
+
+def _column_lines(dataset: Dataset) -> list[str]:
+    """The names come last, so that long ones push nothing out of line."""
+    rows = [
+        ("Role", "Columns"),
+        *(
+            (role, f"{names} ({reason})" if reason else names)
+            for names, role, reason in column_rows(dataset)
+        ),
+    ]
+    lines = [f"  {role:<10}{text}" for role, text in rows]
+    if any(role.role == "left out" for role in dataset.roles):
+        lines.append("Pass --keep to keep a column that is left out.")
+    return lines
+
+
 def what_was_read(dataset: Dataset) -> list[str]:
     lines = [f"{dataset.name}: {len(dataset.y)} rows, target {dataset.target!r} ({dataset.task})"]
     if dataset.classes:
@@ -26,9 +49,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
         lines.append(f"classes: {_some([f'{name} {count}' for name, count in counts])}")
     if dataset.positive is not None:
         lines.append(f"positive class: {dataset.classes[dataset.positive]}")
-    for kind, wanted in (("numeric", False), ("categorical", True)):
-        if names := [c.name for c in dataset.columns if (c.levels is not None) == wanted]:
-            lines.append(f"{kind} columns ({len(names)}): {_some(names)}")
+    lines += _column_lines(dataset)
     lines.append(f"missing cells: {np.isnan(dataset.X).sum()}")
     if repeated := repeated_rows(dataset):
         lines.append(f"rows that repeat another: {repeated}")
@@ -38,7 +59,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
         lines.append(f"time steps: {dataset.time.max() + 1}")
     if dataset.is_test is not None:
         lines.append(f"test file: {dataset.is_test.sum()} of the rows")
-    lines += _notes(dataset)
+    lines += [*_notes(dataset), *dataset.cautions]
     if dataset.units_note:
         lines.append(dataset.units_note)
     return [lines[0], *(f"  {line}" for line in lines[1:])]

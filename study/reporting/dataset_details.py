@@ -9,6 +9,8 @@ import numpy as np
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence, changed
+from study.data.summary import column_rows
+from study.model.dataset import Dataset
 from study.model.trial import Record
 from study.reporting.table import Entry, Table, count_entry, numbers, score_entry, words
 from study.reporting.wording import Notation, level_text, notation_of
@@ -31,6 +33,12 @@ def on_edge(record: Record) -> list[str]:
         for name in ("cost", "gamma")
         if len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
     ]
+
+
+def columns_table(dataset: Dataset) -> Table:
+    rows = [list(map(Entry, row)) for row in column_rows(dataset)]
+    caption = f"{dataset.name}: what became of each column"
+    return Table("columns", caption, words("Columns", "Role", "Reason"), rows)
 
 
 def choices_table(comparison: Comparison, dataset: str) -> Table:

@@ -130,12 +130,13 @@ def by_dataset_sentence(comparison: Comparison) -> str | None:
 
 
 def independence_notes(evidence: Evidence) -> list[str]:
-    """Which rows were kept together, and which datasets are one."""
+    """Which rows were kept together, what else bears on the verdict, and which datasets are one."""
     datasets = evidence.datasets()
     notes = [
         f"{name}: {note}" if len(datasets) > 1 else note
         for name in datasets
-        if (note := evidence.run.datasets[name].units_note)
+        for note in (evidence.run.datasets[name].units_note, *evidence.run.datasets[name].cautions)
+        if note
     ]
     for first in datasets:
         same = [name for name in datasets if evidence.originals[name] == first]

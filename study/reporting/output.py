@@ -147,6 +147,12 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
         panels=panels,
         anchors={panel.name: panel.anchor for panel in panels},
         datasets=datasets,
+        column_tables=[
+            details.columns_table(d)
+            for d in datasets
+            # A packaged table that is taken as it is has nothing to show.
+            if d.roles and (not d.doi or len(d.roles) > len(d.columns) + 1)
+        ],
         remarks={
             d.name: remarks(d, evidence.resampling(d.name).test_share, folds.get(d.name, 0))
             for d in datasets

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from study.data.columns import ColumnReader
-from study.data.suspects import A_DATE, A_TIMESTAMP
+from study.data.rules import DATE, TIMESTAMP, Rule
 from study.data.units.dates import DAY, Times, readings
 from study.errors import StudyError
 
@@ -18,9 +18,9 @@ BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])")
 FEWEST_TIMES = 3
 
 
-def tells_time(reader: ColumnReader, name: str, doubt: str | None) -> bool:
+def tells_time(reader: ColumnReader, name: str, doubt: Rule | None) -> bool:
     """Dates, timestamps, and evenly rising numbers under a name such as `day`."""
-    if doubt in (A_DATE, A_TIMESTAMP):
+    if doubt in (DATE, TIMESTAMP):
         return True
     if not reader.is_numeric(name):
         return reader.is_date(name)

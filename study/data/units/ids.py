@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from study.data.suspects import FEW_SUBJECTS, SUBJECT_NAME, may_name_subjects
+from study.data.rules import FEW_SUBJECTS, SUBJECT_NAME, may_name_subjects
 from study.data.units.rows import codes
 from study.model.dataset import Array
 
@@ -64,7 +64,8 @@ def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
         name = str(values.name)
         if may_name_subjects(values):
             # category_id names a kind of thing, where patient_id names a subject.
-            named.append(Candidate(name, _key(values), doubtful=not SUBJECT_NAME.match(name)))
+            doubtful, ordered = not SUBJECT_NAME.match(name), values.dtype != object
+            named.append(Candidate(name, _key(values), doubtful=doubtful, ordered=ordered))
         elif _has_form_of_id(values):
             formed.append(Candidate(name, _key(values), "", True, values.dtype != object))
     formed.sort(key=lambda candidate: np.bincount(candidate.key).std())

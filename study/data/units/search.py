@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from study.data.columns import ColumnReader
-from study.data.suspects import A_COPY, FEW_SUBJECTS, Target, suspicion
+from study.data.profile import Target
+from study.data.rules import COPY, FEW_SUBJECTS, Rule, rule_against
 from study.data.units import clocks, ids
 from study.data.units.copies import can_sway_a_score, find_copies
 from study.data.units.dates import Times
@@ -27,6 +28,7 @@ class Units:
     groups: Array | None = None
     time: Array | None = None
     time_gap: int = 0
+    time_column: str | None = None
     columns: list[str] = field(default_factory=list)  # they give the subjects or the time
     note: str = ""
 
@@ -35,11 +37,11 @@ def find_units(
     reader: ColumnReader,
     features: pd.DataFrame,
     target: pd.Series,
-    doubts: dict[str, str],
+    doubts: dict[str, Rule],
     given_groups: pd.Series | None,
     is_test: Array,
 ) -> Units:
-    """`doubts` says what each column that was left out looks like."""
+    """`doubts` has the rule by which each column was left out."""
     search = _Search(reader, features, target, doubts, is_test)
     if given_groups is not None:
         search.take_groups(given_groups)
@@ -62,7 +64,7 @@ class _Search:
         reader: ColumnReader,
         features: pd.DataFrame,
         target: pd.Series,
-        doubts: dict[str, str],
+        doubts: dict[str, Rule],
         is_test: Array,
     ) -> None:
         self.reader, self.source, self.index = reader, reader.source, target.index
@@ -88,13 +90,13 @@ class _Search:
         return clocks.plain_values(self.reader, name).loc[self.index]
 
     def _sort_column(
-        self, name: str, attribute: pd.Series | None, target: Target, doubt: str | None
+        self, name: str, attribute: pd.Series | None, target: Target, doubt: Rule | None
     ) -> None:
         if name in self.source.drop:
-            doubt = suspicion(self._values(name), target, unnamed=False)
+            doubt = rule_against(self._values(name), target)
         if clocks.tells_time(self.reader, name, doubt):
             self.clocks.append(self._values(name))
-        elif name in (self.source.time, *self.source.keep) or doubt == A_COPY:
+        elif name in (self.source.time, *self.source.keep) or doubt is COPY:
             return
         elif doubt:
             self.ids.append(self._values(name))
@@ -224,6 +226,7 @@ class _Search:
         """Returns the end of the sentence that says so."""
         self.units.time = time_steps(times)
         self.units.columns.append(times.column)
+        self.units.time_column = times.column
         self.units.time_gap = gap(self.rows, self._steps(times))
         said = "so learners are trained on earlier rows and tested on later ones"
         if self.units.time_gap:

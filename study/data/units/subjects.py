@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from study.data.suspects import FEW_SUBJECTS
+from study.data.rules import FEW_SUBJECTS
 from study.data.units.ids import Candidate
 from study.data.units.likeness import Pairs, freely, likeness, neighbours, typical, within
 from study.data.units.rows import Rows, codes, one_of_each

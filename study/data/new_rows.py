@@ -1,0 +1,136 @@
+"""New rows, read as a training table was, so that a fitted model can take them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from study.data.cells import Cells, as_level, as_text, cells_from_frame
+from study.data.columns import ColumnReader
+from study.data.frames import as_frame
+from study.data.numbers import MISSING_WORDS, parse_number
+from study.data.readers import read_file
+from study.data.source import DataSource
+from study.errors import StudyError
+from study.model.dataset import Array
+
+FILE_OPTIONS = ("encoding", "sheet", "skip_rows", "header", "decimal", "missing")
+MOST_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """In the table's own order."""
+
+    X: Array  # coded as the training Dataset's X is
+    ids: pd.DataFrame  # the columns that identify a row, as they were written
+    notes: tuple[str, ...]
+
+
+def read_new_rows(reading: dict[str, Any], data: Any, **file_options: Any) -> NewRows:
+    """`reading` is a Dataset's, and `data` a file's path or a table. Other columns are ignored."""
+    source = _source(reading, file_options)
+    columns, frame = reading["columns"], None
+    if isinstance(data, str | Path):
+        cells = read_file(Path(data).expanduser(), source, fewest_columns=min(2, len(columns)))
+    else:
+        frame = as_frame(data)
+        cells = cells_from_frame("the new table", frame)
+    if absent := [column["name"] for column in columns if column["name"] not in cells.frame]:
+        raise StudyError(
+            f"{cells.origin} lacks {len(absent)} column(s) that the model was trained on: "
+            f"{_some(absent)}."
+        )
+    # How the training file wrote its numbers says nothing about a file of another kind.
+    is_alike = cells.delimiter == reading["delimiter"]
+    marks = {
+        column["name"]: column.get("decimal", "") if is_alike else ""
+        for column in columns
+        if column["kind"] == "number"
+    }
+    reader = ColumnReader(cells, source, known_numbers=marks)
+    notes = list(cells.notes)
+    X = np.column_stack([_read(reader, column, notes) for column in columns]) + 0.0
+    return NewRows(X, _ids(reading["ids"], cells, frame), tuple(notes))
+
+
+def _source(reading: dict[str, Any], options: dict[str, Any]) -> DataSource:
+    if strays := set(options) - set(FILE_OPTIONS):
+        raise StudyError(f"Unknown option {min(strays)!r}. Known: {', '.join(FILE_OPTIONS)}.")
+    given = {key: value for key, value in options.items() if value is not None}
+    try:
+        source = DataSource(data="new rows", **{"header": reading["header"]} | given)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        raise StudyError(f"{mistake['loc'][0]}: {mistake['msg']}.") from error
+    own = [f"{c['name']}={word}" for c in reading["columns"] for word in c.get("missing", ())]
+    return source.model_copy(update={"missing": (*source.missing, *reading["missing"], *own)})
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(map(repr, names[:MOST_NAMED])) + more
+
+
+def _read(reader: ColumnReader, column: dict[str, Any], notes: list[str]) -> Array:
+    name = column["name"]
+    if column["kind"] == "category":
+        return _level_codes(reader, name, column["levels"], notes)
+    if column["kind"] == "date":
+        values = reader.days(name, pd.Timestamp(column["first_day"]))
+    else:
+        values = reader.numbers(name)
+    if column["range"]:
+        low, high = column["range"]
+        far = (values < low - (high - low) / 2) | (values > high + (high - low) / 2)
+        if far.any():
+            notes.append(
+                f"{far.sum()} value(s) of {name!r} lie far outside the training range, {low:g} to "
+                f"{high:g}. The first is {values[far].iloc[0]:g}, on line {far.idxmax()}."
+            )
+    return values.to_numpy(dtype=float)
+
+
+def _meaning(text: str) -> str | float:
+    """What stays the same when another program saves the cell: 2.50 as 2.5, True as TRUE."""
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    number = parse_number(text, "," if "," in text else ".")
+    return text if number is None or abs(number) > 2**53 else number
+
+
+def _level_codes(reader: ColumnReader, name: str, levels: list[str], notes: list[str]) -> Array:
+    by_meaning: dict[str | float, list[int]] = {}
+    for code, level in enumerate(levels):
+        by_meaning.setdefault(_meaning(level), []).append(code)
+    codes = {level: float(code) for code, level in enumerate(levels)}
+    texts, unseen = list(map(as_text, reader.cells.frame[name].tolist())), []
+    for text in dict.fromkeys(texts):
+        if as_level(text) in reader.blanks(name):
+            codes[text] = np.nan
+        elif text not in codes:
+            alike = by_meaning.get(_meaning(text), [])
+            codes[text] = alike[0] if len(alike) == 1 else np.nan
+            if len(alike) != 1 and text.lower() not in MISSING_WORDS - {"none"}:
+                unseen.append(text)
+    if unseen:
+        notes.append(
+            f"{pd.Series(texts).isin(unseen).sum()} row(s) have a level of {name!r} that was not "
+            f"seen in training, and is read as missing: {_some(unseen)}."
+        )
+    return np.array([codes[text] for text in texts])
+
+
+def _ids(names: list[str], cells: Cells, frame: pd.DataFrame | None) -> pd.DataFrame:
+    wanted = {*names, *cells.index, *cells.unnamed}
+    names = [name for name in cells.frame.columns if name in wanted]
+    if frame is not None:
+        index = [name for name in frame.index.names if name is not None and name not in frame]
+        frame = frame.reset_index(index) if index else frame
+        return frame.set_axis(cells.frame.columns, axis=1)[names].reset_index(drop=True)
+    ids = cells.frame[names].reset_index(drop=True)
+    whole = [n for n in names if ids[n].dtype != object and (ids[n].dropna() % 1 == 0).all()]
+    return ids.astype(dict.fromkeys(whole, "Int64"))
