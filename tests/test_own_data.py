@@ -167,7 +167,7 @@ def test_columns_that_leak_or_are_no_attribute_are_left_out_and_named(read, name
 def test_no_column_of_a_real_table_is_left_out(read, name):
     task = "regression" if catalog()[name].task == "regression" else "classification"
     table = read_table(name)
-    dataset = read(table, task=task, keep=[table.columns[-1]])
+    dataset = read(table, task=task)
     assert len(dataset.columns) == table.shape[1] - 1
 
 
@@ -264,7 +264,8 @@ def test_a_doubtful_file_gets_a_message_that_names_the_cause(read, frame, messag
 def test_the_ways_out_that_the_messages_name(read):
     for word in ("broken", "-inf", "-999"):
         assert np.isnan(read(changed(IRIS, "petalwidth", word), missing=[word]).X).sum() == 1
-    assert same(read(read_table("vowel"), keep=["class"]), "vowel")
+    assert same(read(read_table("vowel")), "vowel")
+    assert len(read(IRIS.replace("Iris-virginica", "IRIS-setosa"), keep=["class"]).classes) == 3
     cmc = load_packaged("cmc")
     assert same(
         read(read_table("cmc"), categorical=[c.name for c in cmc.columns if c.levels]), "cmc"

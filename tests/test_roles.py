@@ -1,4 +1,4 @@
-"""What becomes of each column. Every rule is tried on a column it must take, and one it must not."""
+"""What becomes of each column. Each rule meets a column it must take, and one it must not."""
 
 import numpy as np
 import pandas as pd

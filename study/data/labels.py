@@ -111,7 +111,9 @@ def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
         first = seen.setdefault(
             " ".join(label.casefold().split()).strip(".,;:'\" ") or label, label
         )
-        if first != label:
+        # A slip changes the first letter. A capital within a word is meant, as in hid and hId.
+        is_meant = first[0] == label[0] and label[0].islower() and first.lower() == label.lower()
+        if first != label and not is_meant:
             raise StudyError(
                 f"{reader.place(name, labels == label)}: the labels {first!r} and {label!r} differ "
                 f"only in case, spacing or punctuation. Make them one, "

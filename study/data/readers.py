@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -138,7 +139,7 @@ def _read_sheet(path: Path, source: DataSource) -> Cells:
         raise StudyError(f"{path.name} has several sheets. Choose one with --sheet: {names}.")
     if sheets and (end := sheets[0].end):
         require_lines(end[0] + 1, end[1] + 1, path.name)
-    table = sheets[0].to_python(False, preserve_errors=True) if sheets else []
+    table: list[Any] = sheets[0].to_python(False, preserve_errors=True) if sheets else []
     merged = sheets[0].merged_cell_ranges if sheets and merges else []
     for (top, left), (bottom, _) in merged:
         for row in table[top + 1 : bottom + 1]:  # a cell merged downwards speaks for all its rows

@@ -50,7 +50,7 @@ class DataSource(BaseModel):
     positive: str | None = None
     complete_rows: bool = False
     missing: tuple[str, ...] = ()  # more words that mean a missing cell: WORD, or COL=WORD
-    skip_rows: int = Field(0, ge=0)  # lines at the top of the file
+    skip_rows: int = Field(default=0, ge=0)  # lines at the top of the file
     header: bool | None = None  # by default, judged from the first row
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
