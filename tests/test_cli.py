@@ -125,7 +125,7 @@ def test_compare_says_what_it_read_and_ends_with_a_verdict(cli, here):
     lines = outcome.out.splitlines()
     assert lines[0] == "liver.csv: 155 rows, target 'fate' (binary)"
     assert lines[1:3] == ["  classes: DIE 32, LIVE 123", "  positive class: DIE"]
-    assert "  missing cells: 167" in lines and "Left out 'column 1'" in outcome.out
+    assert "  missing cells: 167" in lines and "left out  column 1" in outcome.out
     assert "30 trials, 30 to compute, roughly" in outcome.out
     assert "For the majority baseline it is 0.500." in outcome.out
     assert (
