@@ -45,7 +45,7 @@ def test_the_changelogs_options_give_a_run_of_format_1_its_old_splits(here, cli)
     shutil.copy(ROOT / "docs/examples/mydata.csv", here)
     outcome = cli(
         "compare mydata.csv --target diagnosis --group clinic --name groups --experiments noise "
-        "--resampling holdout --preprocessing raw,scaled --independent-rows "
+        "--resampling holdout --preprocessing raw,scaled --independent-rows --missing-cells impute "
         "--repeats 1 --folds 3 --jobs 1 --learners svm"
     )
     assert outcome.code == 0, outcome.err

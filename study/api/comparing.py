@@ -31,6 +31,7 @@ def compare(
     test_fraction: float | None = None,
     test: Data | None = None,
     preprocessing: Sequence[str] | None = None,
+    missing_cells: Literal["impute", "mark"] | None = None,
     folds: int | None = None,
     budget: Literal["auto", "full"] | None = None,
     seed: int | None = None,
@@ -81,6 +82,8 @@ def compare(
     preprocessing
         Any of "raw", "scaled" and "standardised", to choose among by the tuning score.
         By default each learner gets the one that suits it.
+    missing_cells
+        "mark" (the default) lets learners see that a cell was missing. "impute" only fills it in.
     folds
         The folds for tuning (10, or 5 under the budget of a large table).
     budget
@@ -153,6 +156,7 @@ def compare(
         source=source,
         protocol={
             "seed": seed,
+            "missing_cells": missing_cells,
             "folds": folds,
             "budget": budget,
             "engine": engine,

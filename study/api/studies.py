@@ -26,6 +26,7 @@ def run_study(
     outer_folds: int | None = None,
     test_fraction: float | None = None,
     preprocessing: Sequence[str] | None = None,
+    missing_cells: Literal["impute", "mark"] | None = None,
     folds: int | None = None,
     budget: Literal["auto", "full"] | None = None,
     seed: int | None = None,
@@ -52,7 +53,9 @@ def run_study(
         Cut the study down to about a minute. Its claims are then not tested.
     datasets, learners, experiments, repeats
         Take these instead of the study's own.
-    resampling, outer_folds, test_fraction, preprocessing, folds, seed, engine, forest_tuning
+    resampling, outer_folds, test_fraction, preprocessing, missing_cells
+        Change the study's protocol, as in `compare`.
+    folds, seed, engine, forest_tuning
         Change the study's protocol. They mean what they do in `compare`.
     budget
         As in `compare`, but a study's default is "full".
@@ -83,6 +86,7 @@ def run_study(
         source=source,
         protocol={
             "seed": seed,
+            "missing_cells": missing_cells,
             "folds": folds,
             "budget": budget,
             "engine": engine,

@@ -53,6 +53,10 @@ class RunOptions:
     preprocessing: Annotated[
         str | None, _study("Any of raw, scaled and standardised, to choose among.", metavar="A,B")
     ] = None
+    missing_cells: Annotated[
+        Literal["impute", "mark"] | None,
+        _study("Only fill them in, or also let learners see them, as compare does."),
+    ] = None
     folds: Annotated[int | None, _study("Folds for tuning.", min=2)] = None
     budget: Annotated[
         Literal["auto", "full"] | None,

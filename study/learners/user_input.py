@@ -18,7 +18,7 @@ def frame_layout(dataset: Dataset, hold_places: bool) -> Layout:
     known = {c.name: {"source": i, **vars(c)} for i, c in enumerate(dataset.columns)}
     if not hold_places or not dataset.roles:
         return list(known.values())
-    names = [role.name for role in dataset.roles if role.name in known or role.role == "left out"]
+    names = [role.name for role in dataset.roles if role.role not in ("target", "dropped")]
     return [known.get(name, {"name": name, "source": None}) for name in names]
 
 
