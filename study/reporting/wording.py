@@ -8,6 +8,7 @@ from study.analysis.statistics import ALPHA, Estimate
 from study.protocol.measures import MEASURES, Measure
 
 ABSENT = "n/a"
+MOST_DECIMALS = 8
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Notation:
         decimals = self.decimals
         if decimals is None:
             decimals = max(3 - floor(log10(abs(value))), 0) if value else 0
-        text = f"{abs(value):.{decimals}f}"
+        text = f"{abs(value):.3e}" if decimals > MOST_DECIMALS else f"{abs(value):.{decimals}f}"
         sign = "" if not float(text) else "−" if value < 0 else "+" if signed else ""
         return sign + text
 
