@@ -1,0 +1,16 @@
+"""Text that can be printed anywhere. Redirected output on Windows has no minus sign, for one."""
+
+import sys
+
+_ASCII = {"−": "-", "∞": "inf", "±": "+/-", "≤": "<=", "…": "...", "“": '"', "”": '"'}
+
+
+def plain(text: str) -> str:
+    """With ASCII for the typeset signs that reports use."""
+    return text.translate(str.maketrans(_ASCII))
+
+
+def printable(text: str) -> str:
+    """Also with escapes for those letters of a user's names that the output cannot take."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return plain(text).encode(encoding, "backslashreplace").decode(encoding)
