@@ -6,10 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from study.api.session import listed
-from study.caller import public
+from study.caller import in_callers_terms, public
+from study.console_text import printable
 from study.data.loading import load_all
 from study.data.packaged import catalog
 from study.data.source import is_file
+from study.files import require_writable
 from study.learners.registry import LEARNERS
 from study.studies.request import Request, defined_study, narrowed
 from study.studies.study_file import read_study, shipped_studies
@@ -67,8 +69,13 @@ def fetch(
     local = [s for s in sources if s.data in catalog() and catalog()[s.data].openml_id is None]
     lines = [f"{source.data}: packaged only, nothing to fetch" for source in local]
     cache = Path(out) / "data_cache"
-    for some in load_all([s for s in sources if s not in local], "openml", cache).values():
+    require_writable(cache)
+
+    def say(text: str) -> None:
+        if verbose:
+            print(printable(in_callers_terms(text)))
+
+    for some in load_all([s for s in sources if s not in local], "openml", cache, say).values():
         lines += [f"{d.name}: {len(d.y)} rows, fingerprint {d.fingerprint}" for d in some]
-    if verbose:
-        print(*lines, sep="\n")
+    say("\n".join(lines))
     return cache

@@ -9,6 +9,7 @@ from typing import Any
 
 from study.api.result import Result
 from study.caller import COMMAND, in_callers_terms
+from study.console_text import printable
 from study.data.summary import what_was_read
 from study.errors import StudyError
 from study.files import require_writable
@@ -47,12 +48,12 @@ class Session:
 
     def say(self, text: str) -> None:
         if self.verbose:
-            print(in_callers_terms(text))
+            print(printable(in_callers_terms(text)))
 
     def prepare(self, request: Request, describe_packaged: bool) -> Prepared:
         if request.name is not None:
             checked_name(request.name)
-        prepared = prepare(replace(request, out=Path(self.out or ".")))
+        prepared = prepare(replace(request, out=Path(self.out or "."), say=self.say))
         for dataset in prepared.run.datasets.values():
             if describe_packaged or not dataset.doi:
                 self.say("\n".join(what_was_read(dataset)))

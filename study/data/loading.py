@@ -1,7 +1,6 @@
 """From the name of a dataset to the Dataset, wherever it comes from."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -9,11 +8,12 @@ from typing import Literal
 import pandas as pd
 
 from study.data.cells import cells_from_frame
-from study.data.openml_cache import Download, entry_path, fetch
+from study.data.openml_connection import Connection
+from study.data.openml_loading import OpenML
 from study.data.own_table import dataset_from_cells
-from study.data.packaged import Entry, as_dataset, catalog, load_packaged, read_table
-from study.data.readers import read_arff, read_file
-from study.data.source import OPENML_PREFIXES, DataSource, is_file
+from study.data.packaged import as_dataset, catalog, read_table
+from study.data.readers import read_file
+from study.data.source import DataSource, is_file
 from study.errors import StudyError, unknown
 from study.model.dataset import Dataset
 
@@ -21,41 +21,25 @@ Origin = Literal["packaged", "openml"]
 
 
 def load_all(
-    sources: Sequence[DataSource], origin: Origin, cache: Path
+    sources: Sequence[DataSource],
+    origin: Origin,
+    cache: Path,
+    say: Callable[[str], None] = lambda _: None,
 ) -> dict[DataSource, list[Dataset]]:
-    """Each source's datasets: several for a suite, else one."""
-    ids = {source: _openml_ids(source.data, origin, cache) for source in sources}
-    pinned = {i for source in sources if source.data in catalog() for i in ids[source]}
-    downloads = fetch(cache, "dataset", [i for some in ids.values() for i in some], pinned)
+    """Each source's datasets: several for a suite, else one. `say` is told of downloads."""
 
-    def load(source: DataSource) -> list[Dataset]:
+    def load(source: DataSource, place: str) -> list[Dataset]:
         if is_file(source.data):
             return [_from_file(source)]
         if source.data not in catalog():
-            return [_from_openml(source, downloads[i]) for i in ids[source]]
-        entry = catalog()[source.data]
-        if ids[source]:
-            return [_from_catalog(source, _pinned_table(entry, downloads[ids[source][0]], cache))]
-        return [_from_catalog(source, read_table(entry.name))]
+            return openml.datasets(source, place)
+        if origin == "openml":
+            return [_from_catalog(source, openml.pinned_table(catalog()[source.data], place))]
+        return [_from_catalog(source, read_table(source.data))]
 
-    return {source: load(source) for source in sources}
-
-
-def _openml_ids(data: str, origin: Origin, cache: Path) -> list[int]:
-    if data in catalog() and origin == "openml":
-        if (number := catalog()[data].openml_id) is None:
-            raise StudyError(f"{data} has no pinned OpenML id. Use --source packaged for it.")
-        return [number]
-    if not data.startswith(OPENML_PREFIXES):
-        return []
-    kind, _, digits = data.partition(":")
-    if not re.fullmatch(r"[0-9]{1,9}", digits):
-        raise StudyError(f"{data!r} needs a number after the colon, as in {kind}:61.")
-    if kind == "openml":
-        return [int(digits)]
-    if members := fetch(cache, "suite", [int(digits)])[int(digits)][0]["datasets"]:
-        return list(dict.fromkeys(members))
-    raise StudyError(f"{data} holds no datasets.")
+    with Connection(say) as connection:
+        openml = OpenML(connection, cache, say)
+        return {s: load(s, f" ({i} of {len(sources)})") for i, s in enumerate(sources, start=1)}
 
 
 def _from_file(source: DataSource) -> Dataset:
@@ -100,44 +84,3 @@ def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
         doi=plain.doi,
         notes=plain.notes + dataset.notes,
     )
-
-
-def _pinned_table(entry: Entry, download: Download, cache: Path) -> pd.DataFrame:
-    """OpenML's table under the packaged one's column names, provided that it is the same data."""
-    packaged = read_table(entry.name)
-    frame = read_arff(f"OpenML dataset {entry.openml_id}", download[1]).frame
-    try:
-        features = frame.drop(columns=list(entry.openml_drop), errors="ignore")
-        target = features.pop(entry.openml_target)
-        table = features.assign(**{entry.openml_target: target}).set_axis(packaged.columns, axis=1)
-        numeric = dict.fromkeys(packaged.select_dtypes("number").columns, float)
-        table = table.mask(table == "").astype(numeric)
-        if as_dataset(entry.name, table).fingerprint == load_packaged(entry.name).fingerprint:
-            return table
-    except (KeyError, ValueError):
-        pass
-    entry_path(cache, "dataset", download[0]["id"]).unlink()
-    raise StudyError(
-        f"OpenML dataset {entry.openml_id} is not the pinned {entry.name}: its content differs. "
-        "Use --source packaged, or check STUDY_OPENML_SERVER."
-    )
-
-
-def _from_openml(source: DataSource, download: Download) -> Dataset:
-    about, text = download
-    origin = f"OpenML dataset {about['id']}"
-    cells = read_arff(origin, text)
-    target = source.target or about["target"]
-    if not target or ("," in target and target not in cells.frame):
-        raise StudyError(f"{origin} has no single default target. Name one with --target.")
-    listed = [name.strip("\"' ") for names in about["ignored"] for name in names.split(",")]
-    wanted = (target, source.group, source.time, *source.keep, *",".join(source.keep).split(","))
-    ignored = [name for name in listed if name in cells.frame and name not in wanted]
-    notes = tuple(f"Left out {name!r}, as OpenML's description asks." for name in ignored)
-    settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})
-    test = read_file(Path(source.test), source) if source.test else None
-    is_named = source.name and source.data.startswith("openml:")
-    name = str(source.name) if is_named else f"{about['name']}-{about['id']}"
-    dataset = dataset_from_cells(name, replace(cells, notes=notes), settled, test)
-    creators = [about["creator"]] if isinstance(about["creator"], str) else about["creator"] or []
-    return replace(dataset, credit="; ".join([*creators, origin]))

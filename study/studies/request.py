@@ -1,6 +1,6 @@
 """What a user asked for, resolved into data, learners and a plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ class Request:
     repeats: int | None = None
     given_datasets: Mapping[str, Dataset] = field(default_factory=dict)  # from the Python API
     given_learners: Mapping[str, Learner] = field(default_factory=dict)
+    say: Callable[[str], None] = lambda _: None  # told of downloads
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,7 @@ def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     given = request.given_datasets
     sources = {s.key: for_resampling(s, study.protocol.resampling) for s in study.datasets}
     wanted = [source for source in sources.values() if source.data not in given]
-    read = load_all(wanted, request.source, request.out / "data_cache")
+    read = load_all(wanted, request.source, request.out / "data_cache", request.say)
     return {key: [given[s.data]] if s.data in given else read[s] for key, s in sources.items()}
 
 
