@@ -32,7 +32,7 @@ def test_helpers_give_the_same_files_and_one_that_fails_costs_none(monkeypatch, 
     monkeypatch.setattr(rendering, "FIGURES_A_CORE", 1)
     monkeypatch.setattr(rendering, "cpu_count", lambda: 2)
     draws = [wait_for_a_helper, bars, unpicklable, bars]
-    files = rendering.render_all([Figure(str(i), "", d, (2, 2)) for i, d in enumerate(draws)], True)
+    files = rendering.render_all([Figure(str(i), "", d, (2, 2)) for i, d in enumerate(draws)])
     assert len(list(tmp_path.iterdir())) == 2
     assert list(files) == ["0", "1", "2", "3"] and all(f == files["0"] for f in files.values())
 
@@ -43,7 +43,7 @@ def test_every_format_has_its_colours_and_labels():
         axes.axhspan(0, 1, color="#0072B2")
         axes.set(xlim=(0, 25), xticks=[10, 20], xlabel="Trees")
 
-    files = rendering.render(Figure("f", "", draw, (2, 2)), False)
+    files = rendering.render(Figure("f", "", draw, (2, 2)))
     pixels = np.asarray(Image.open(io.BytesIO(files["png"])).convert("RGB"))
     assert pixels.shape == (400, 400, 3)
     assert pixels[0, 0].tolist() == [255] * 3 and pixels[180, 220].tolist() == [0, 0x72, 0xB2]

@@ -79,8 +79,7 @@ def write_report(contents: Contents, out: Path) -> Path:
     panels = list(_panels(contents))
     blocks = [block for section in contents.sections for block in section.blocks]
     figures = [b for b in blocks if isinstance(b, Figure)] + [f for p in panels for f in p.figures]
-    foreign_text = not "".join(_names(contents)).isascii()
-    drawn = render_all(figures, foreign_text)
+    drawn = render_all(figures)
     pictures = {
         f"figures/{file_stem(name)}.{kind}": files[kind]
         for name, files in drawn.items()
@@ -89,12 +88,6 @@ def write_report(contents: Contents, out: Path) -> Path:
     page = _page(contents, panels, {name: files["svg"] for name, files in drawn.items()})
     replace_files(folder, {**table_files(contents), **pictures, "index.html": page})
     return folder / "index.html"
-
-
-def _names(contents: Contents) -> Iterator[str]:
-    yield from (info.label for info in contents.run.learners.values())
-    for dataset in contents.run.datasets.values():
-        yield from (dataset.name, *dataset.classes, *(column.name for column in dataset.columns))
 
 
 def _panels(contents: Contents) -> Iterator[Panel]:

@@ -14,6 +14,8 @@ import numpy as np
 from loky import cpu_count
 
 from study.model.dataset import Array
+from study.reporting.figures.font import CHARACTERS
+from study.reporting.figures.installed_fonts import families_for
 from study.reporting.figures.style import Figure, settings
 from study.running.worker import new_worker
 
@@ -22,8 +24,8 @@ FIGURES_A_CORE = 20  # fewer are done before another process has started
 Files = dict[str, bytes]
 
 
-def render(figure: Figure, foreign_text: bool) -> Files:
-    """The figure as SVG, PDF and PNG."""
+def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
+    """The figure as SVG, PDF and PNG. One with unusual characters is drawn a second time."""
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas
@@ -31,18 +33,27 @@ def render(figure: Figure, foreign_text: bool) -> Files:
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
     files = {kind: io.BytesIO() for kind in ("png", "svg", "pdf")}
-    with matplotlib.rc_context(settings(foreign_text)), warnings.catch_warnings():
+    with matplotlib.rc_context(settings(more_fonts)), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # a glyph that no installed font has
         canvas = Canvas(figure.size, DPI, layout="constrained")
         pixels = FigureCanvasAgg(canvas)
         figure.draw(canvas)
         pixels.draw()  # savefig would draw it twice
+        if not more_fonts and (unusual := _unusual_characters(canvas)):
+            return render(figure, families_for(unusual))
         picture = _with_palette(np.asarray(pixels.buffer_rgba()))
         _keep_layout(canvas)
         for kind, metadata in undated.items():
             canvas.savefig(files[kind], format=kind, metadata=metadata)
     picture.save(files["png"], format="png", dpi=(DPI, DPI))
     return {kind: file.getvalue() for kind, file in files.items()}
+
+
+def _unusual_characters(canvas: Any) -> frozenset[str]:
+    from matplotlib.text import Text
+
+    written = "".join(text.get_text() for text in canvas.findobj(Text))
+    return frozenset(written) - frozenset(CHARACTERS + "\n")
 
 
 def _with_palette(rgba: Array) -> Any:
@@ -93,14 +104,14 @@ def _young_garbage_only() -> Iterator[None]:
         gc.unfreeze()
 
 
-def _render_as_helper(figure: Figure, foreign_text: bool) -> Files:
-    files = render(figure, foreign_text)
+def _render_as_helper(figure: Figure) -> Files:
+    files = render(figure)
     if not gc.get_freeze_count():  # by now it has imported all that it needs
         gc.freeze()
     return files
 
 
-def render_all(figures: Sequence[Figure], foreign_text: bool) -> dict[str, Files]:
+def render_all(figures: Sequence[Figure]) -> dict[str, Files]:
     """This process works from the front, whose figures need the whole run, and helpers from the
     back, where each needs only a few records."""
     waiting = deque(figures)
@@ -111,7 +122,7 @@ def render_all(figures: Sequence[Figure], foreign_text: bool) -> dict[str, Files
         with suppress(Exception), new_worker() as worker:
             while waiting:
                 figure = waiting.pop()
-                done[figure.name] = worker.submit(_render_as_helper, figure, foreign_text).result()
+                done[figure.name] = worker.submit(_render_as_helper, figure).result()
 
     cores = min(cpu_count(), len(figures) // FIGURES_A_CORE)
     helpers = [Thread(target=help_out) for _ in range(cores - 1)]
@@ -120,9 +131,9 @@ def render_all(figures: Sequence[Figure], foreign_text: bool) -> dict[str, Files
     try:
         with _young_garbage_only(), suppress(IndexError):  # none is left
             while figure := waiting.popleft():
-                done[figure.name] = render(figure, foreign_text)
+                done[figure.name] = render(figure)
     finally:
         waiting.clear()
         for helper in helpers:
             helper.join()
-    return {f.name: done.get(f.name) or render(f, foreign_text) for f in figures}
+    return {f.name: done.get(f.name) or render(f) for f in figures}

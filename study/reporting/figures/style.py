@@ -6,7 +6,7 @@ from functools import cache
 from itertools import cycle
 from typing import Any
 
-from study.reporting.figures.font import FAMILY, small_family
+from study.reporting.figures.font import small_family
 
 # Okabe and Ito's colours, then Tol's muted ones. Markers tell learners apart too.
 COLOURS = (
@@ -16,7 +16,6 @@ COLOURS = (
 )
 MARKERS = "os^Dv<>PX"
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#d9dee5"
-CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "SimHei")
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,9 @@ def learner_looks(learners: Sequence[str]) -> Looks:
 
 
 @cache
-def settings(foreign_text: bool) -> Any:
-    from matplotlib.font_manager import get_font_names
-
-    fallbacks = [font for font in CJK_FONTS if foreign_text and font in get_font_names()][:1]
+def settings(more_fonts: tuple[str, ...] = ()) -> Any:
     return {
-        "font.family": [small_family(), *([FAMILY] if fallbacks else []), *fallbacks, "sans-serif"],
+        "font.family": [small_family(), *more_fonts, "sans-serif"],
         "font.size": 8.5,
         "text.parse_math": False,  # a dollar sign in a name is text
         "text.color": INK,
@@ -59,7 +55,7 @@ def settings(foreign_text: bool) -> Any:
         "lines.markersize": 4.5,
         "svg.fonttype": "none",
         "svg.hashsalt": "study",  # the same run gives the same bytes
-        "pdf.fonttype": 3 if fallbacks else 42,  # 42 cannot embed most CJK fonts
+        "pdf.fonttype": 3 if len(more_fonts) > 1 else 42,  # 42 cannot embed most CJK fonts
     }
 
 
