@@ -50,9 +50,10 @@ def test_commands(code, examples, cli):
 
 
 @pytest.mark.parametrize("code", blocks("python"))
-def test_python(code, examples):
+def test_python(code, examples, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # as when Windows redirects the output
     (examples / "example.py").write_text(code)
-    done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "example.py"], capture_output=True, encoding="cp1252")
     assert done.returncode == 0, done.stderr
     assert "majority baseline" in done.stdout and "Incomplete" not in done.stdout
 

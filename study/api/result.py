@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from study.caller import COMMAND, in_callers_terms
+from study.console_text import plain, printable
 from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
 from study.reporting.output import has_outdated_report, write_report, write_tables
@@ -17,6 +18,10 @@ from study.running.run_files import scores_frame
 from study.studies.run import Run
 
 MOST_REASONS = 3
+
+
+def _plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.map(lambda v: plain(v) if isinstance(v, str) else v).rename(columns=plain)
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Result:
     @property
     def caveat(self) -> str:
         """How the run falls short of its study, if it is quick, partial or incomplete."""
-        return self._contents.caveat
+        return printable(self._contents.caveat)
 
     @property
     def findings(self) -> list[str]:
@@ -47,7 +52,7 @@ class Result:
         failures = [] if COMMAND.get() else list(self.failures.items())[:MOST_REASONS]
         reasons = [f"{count} failed, {reason}" for reason, count in failures]
         answer = map(in_callers_terms, self._contents.answer)
-        return [*filter(None, [self.caveat]), *reasons, *answer]
+        return [*filter(None, [self.caveat]), *map(printable, [*reasons, *answer])]
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -94,12 +99,12 @@ class Result:
             for part in claim.checks
         ]
         columns = ["number", "claim", "verdict", "part", "figure", "part_verdict"]
-        return pd.DataFrame(rows, columns=columns)
+        return _plain_frame(pd.DataFrame(rows, columns=columns))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The report's tables by name, in the units of their headings."""
-        return {t.name: table_as_frame(t).infer_objects() for t in self._contents.tables}
+        return {t.name: _plain_frame(table_as_frame(t)) for t in self._contents.tables}
 
     @property
     def status(self) -> pd.DataFrame:

@@ -180,5 +180,6 @@ def invoke(arguments: Sequence[str]) -> int:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+        # A name that the output cannot take is escaped, since ??? would make two names alike.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     sys.exit(invoke(sys.argv[1:]))

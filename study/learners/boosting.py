@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from study.errors import StudyError
 from study.model.dataset import Array
 
 
@@ -27,8 +28,20 @@ def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:
 def build_gbdt(regression: bool, **params: Any) -> Any:
     if params.get("loss") == "log_cosh":
         del params["loss"]
+        _lightgbm()  # so that it fails before the run, not in every trial
         return LogCoshBoosting(**params)
     return (GradientBoostingRegressor if regression else GradientBoostingClassifier)(**params)
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise StudyError(
+            "The log-cosh loss needs LightGBM, which cannot load the OpenMP library. "
+            "On macOS, run `brew install libomp`. On Debian or Ubuntu, install libgomp1."
+        ) from error
+    return lightgbm
 
 
 def log_cosh_objective(truth: Array, predicted: Array) -> tuple[Array, Array]:
@@ -63,24 +76,26 @@ class LogCoshBoosting(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "LogCoshBoosting":
-        from lightgbm import LGBMRegressor
-
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=2)
         self.start_ = float(np.median(y))
         self.unit_ = float(np.median(np.abs(y - self.start_)) or np.std(y) or 1)
-        self.model_ = LGBMRegressor(
-            objective=log_cosh_objective,
-            n_estimators=self.n_estimators,
-            learning_rate=self.learning_rate,
-            max_depth=self.max_depth,
-            subsample=self.subsample,
-            subsample_freq=1,
-            min_child_samples=1,
-            min_data_in_bin=1,
-            random_state=check_random_state(self.random_state).randint(2**31 - 1),
-            n_jobs=1,
-            verbose=-1,
-        ).fit(X, (y - self.start_) / self.unit_)
+        self.model_ = (
+            _lightgbm()
+            .LGBMRegressor(
+                objective=log_cosh_objective,
+                n_estimators=self.n_estimators,
+                learning_rate=self.learning_rate,
+                max_depth=self.max_depth,
+                subsample=self.subsample,
+                subsample_freq=1,
+                min_child_samples=1,
+                min_data_in_bin=1,
+                random_state=check_random_state(self.random_state).randint(2**31 - 1),
+                n_jobs=1,
+                verbose=-1,
+            )
+            .fit(X, (y - self.start_) / self.unit_)
+        )
         return self
 
     def predict(self, X: Any) -> Array:

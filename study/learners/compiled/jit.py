@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 _FOLDER = Path(__file__).parent
 # The sweeps allocate nothing, so they go without reference counting. No fastmath: ties stay exact.
@@ -13,6 +15,19 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 inlined: Any = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 helper: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
+
+
+class _OptionalCache(FunctionCache):
+    """A full disk, or a path too long for Windows, costs only the time to compile again."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(*arguments)
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*arguments)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -24,12 +39,13 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     configured = config.CACHE_DIR
     root = Path(configured or _FOLDER / "__pycache__")
     config.CACHE_DIR = str(root / hashlib.sha256(sources).hexdigest()[:16])
+    compiled = numba.njit(**_OPTIONS | options)(function)
     try:
-        return numba.njit(cache=True, **_OPTIONS | options)(function)
-    except RuntimeError:
-        return numba.njit(**_OPTIONS | options)(function)
+        with suppress(RuntimeError):  # no folder is writable
+            compiled._cache = _OptionalCache(function)  # as `cache=True` does with Numba's own
     finally:
         config.CACHE_DIR = configured
+    return compiled
 
 
 def allocating_kernel(function: Callable[..., Any]) -> Any:
