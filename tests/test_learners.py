@@ -28,7 +28,7 @@ from study.model.dataset import make_dataset
 from study.protocol.metrics import METRICS
 from study.protocol.remedies import REMEDIES
 from study.protocol.treatments import make_split
-from study.running.one_trial import make_problem
+from study.running.fitting import make_problem
 
 
 def awkward(task):

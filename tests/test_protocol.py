@@ -22,7 +22,8 @@ from study.protocol.dealing import draw_folds, hold_out
 from study.protocol.metrics import METRICS
 from study.protocol.preprocessing import Preprocessor
 from study.protocol.treatments import make_split
-from study.running.one_trial import make_problem, run_trial
+from study.running.fitting import make_problem
+from study.running.one_trial import run_trial
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study
 

@@ -16,7 +16,7 @@ from study.learners.svm.dual import regression
 from study.learners.svm.estimators import SupportVectorRegressor
 from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svr
 from study.protocol.treatments import make_split
-from study.running.one_trial import make_problem
+from study.running.fitting import make_problem
 
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()
 CAP = 10**7

@@ -24,6 +24,7 @@ class Protocol(Settings):
     folds: int = Field(default=10, ge=2, strict=True)  # for tuning
     clip_sd: float = Field(default=3.0, gt=0)
     missing_cells: Literal["impute", "mark"] = "impute"  # marked cells keep their signal
+    explain: bool = False  # also keep held-out probabilities, and permutation importance
     metric: str | None = None  # error, or RMSE in regression
     engine: Literal["fast", "sklearn"] = "fast"
     # "auto" sets `folds` and the next two by each table's size, unless they are given.

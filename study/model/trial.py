@@ -101,6 +101,9 @@ class Record:
     truth: list[float] = field(default_factory=list)
     predictions: list[float] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # for the positive class, if the metric ranks
+    # Under the protocol's `explain`, two classes always have `scores`, and there are also:
+    probabilities: list[list[float]] = field(default_factory=list)  # [scored row, class]
+    importance: list[float] = field(default_factory=list)  # [column]: the loss when it is shuffled
 
     @property
     def status(self) -> str:

@@ -114,6 +114,8 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
 
 def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:
     protocol = resampling_of(study.protocol_of(cell.variant), dataset).trial_protocol
+    if study.experiment[cell.experiment].treatment != "none":
+        protocol = protocol.with_defaults_for("explain")
     makes_blanks = study.experiment[cell.experiment].treatment == "missing-cells"
     if not (makes_blanks or np.isnan(dataset.X).any()):
         protocol = protocol.with_defaults_for("missing_cells")

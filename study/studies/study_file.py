@@ -66,7 +66,7 @@ def comparison_study(
         learners=list(learners or ["rf", "gbdt" if regression else "svm"]),
         experiments=experiments,
         repeats="auto",
-        protocol={"resampling": "cv", "missing_cells": "mark", "budget": "auto"},
+        protocol={"resampling": "cv", "missing_cells": "mark", "explain": True, "budget": "auto"},
     )
     for experiment in table["experiment"].values():
         experiment["preprocessing"] = ["suitable"]

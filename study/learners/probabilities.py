@@ -1,0 +1,53 @@
+"""Class probabilities from any classifier: its own, or else calibrated in the training rows."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from study.learners.problem import Problem
+from study.learners.search import Fit, Params
+from study.model.dataset import Array
+
+
+def has_probabilities(model: Any) -> bool:
+    return hasattr(model, "predict_proba")
+
+
+def _for_every_class(model: Any, columns: Array, classes: int, absent: float) -> Array:
+    """A class that the model never saw gets `absent`."""
+    full = np.full((len(columns), classes), absent)
+    full[:, np.asarray(model.classes_, int)] = columns
+    return full
+
+
+def leanings(model: Any, X: Array, classes: int) -> Array:
+    """What a model without probabilities tells: its decision values, or else its labels."""
+    if not hasattr(model, "decision_function"):
+        return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]
+    decisions = np.asarray(model.decision_function(X), float)
+    if decisions.size == len(X):
+        decisions = np.column_stack([-decisions.ravel(), decisions.ravel()])
+    return _for_every_class(model, decisions, classes, absent=-1.0)
+
+
+def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
+    """Platt's (1999) method: a logistic model of the class, from out-of-fold decision values."""
+    parts = [
+        leanings(fit(params, training, seed), scored, problem.classes)
+        for training, scored, seed in problem.each_fold()
+    ]
+    truth = np.concatenate([problem.y[problem.folds == fold] for fold in problem.fold_training])
+    # The slight penalty keeps it finite where the decision values part the classes.
+    logistic = LogisticRegression(C=10, max_iter=1000) if np.ptp(truth) else DummyClassifier()
+    return make_pipeline(StandardScaler(), logistic).fit(np.vstack(parts), truth)
+
+
+def probabilities(model: Any, calibrator: Any, X: Array, classes: int) -> Array:
+    """[row, class]"""
+    if calibrator is not None:
+        model, X = calibrator, leanings(model, X, classes)
+    return _for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)

@@ -1,0 +1,109 @@
+"""A learner tuned and fitted on one split's training rows."""
+
+import random
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from study.learners.learner import Learner
+from study.learners.probabilities import calibrate, has_probabilities, probabilities
+from study.learners.problem import Problem, Training
+from study.learners.search import Tuned, respond
+from study.learners.trying_out import file_places, for_dataset
+from study.model.dataset import Array, Dataset
+from study.model.trial import Trial
+from study.protocol.metrics import METRICS, Response
+from study.protocol.preprocessing import Preprocessor, fitting_unit
+from study.protocol.remedies import REMEDIES
+from study.protocol.treatments import Split
+from study.studies.budget import as_budgeted
+
+
+def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Problem:
+    remedy = REMEDIES[trial.remedy]
+    marks = trial.protocol.missing_cells == "mark" and learner.encoding != "frame"
+    preprocessor = Preprocessor(
+        dataset.categorical,
+        trial.preprocessing,
+        trial.protocol.clip_sd,
+        learner.encoding,
+        marked=np.isnan(split.X).sum(axis=0) > 0 if marks else None,
+        # An estimator that was tried out on a complete table may not take a blank.
+        always_fills=remedy.needs_every_cell or not np.isnan(dataset.X).any(),
+    )
+    return Problem(
+        X=split.X,
+        y=split.y,
+        folds=split.folds,
+        fold_training=split.fold_training,
+        classes=len(dataset.classes),
+        positive=dataset.positive,
+        independent_rows=dataset.has_independent_rows,
+        preprocessor=preprocessor,
+        remedy=remedy,
+        metric=METRICS[trial.metric],
+        engine=trial.protocol.engine,
+        seed=trial.stream("search"),
+        unit=1.0 if dataset.classes or learner.is_users else float(fitting_unit(split.y.std())),
+    )
+
+
+def _sampled(problem: Problem) -> Problem:
+    """Without the rows that are in no tuning fold, which an out-of-bag step would still use."""
+    rows = np.any([problem.folds >= 0, *problem.fold_training.values()], axis=0)
+    return replace(
+        problem,
+        X=problem.X[rows],
+        y=problem.y[rows],
+        folds=problem.folds[rows],
+        fold_training={fold: mask[rows] for fold, mask in problem.fold_training.items()},
+    )
+
+
+def _in_file_order(split: Split, dataset: Dataset) -> Split:
+    """As scikit-learn's own cross-validation would hand the rows over."""
+    order = np.argsort(file_places(dataset)[split.train], kind="stable")
+    rows = {name: getattr(split, name)[order] for name in ("train", "X", "y", "folds")}
+    masks = {fold: mask[order] for fold, mask in split.fold_training.items()}
+    return replace(split, fold_training=masks, **rows)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    learner: Learner
+    problem: Problem  # as it was tuned on
+    tuned: Tuned
+    training: Training
+    model: Any
+
+    def respond(self, X: Array, response: Response) -> Array:
+        """For rows of the dataset, in the target's own unit."""
+        answer = respond(self.model, self.training.transform(X), response, self.problem.positive)
+        return answer if self.problem.classes else answer * self.problem.unit
+
+    @cached_property
+    def calibrator(self) -> Any:
+        """None where the model has probabilities of its own, or predicts a quantity."""
+        if not self.problem.classes or has_probabilities(self.model):
+            return None
+        return calibrate(self.problem, self.learner.fitter(self.problem), self.tuned.params)
+
+    def probabilities(self, X: Array) -> Array:
+        rows = self.training.transform(X)
+        return probabilities(self.model, self.calibrator, rows, self.problem.classes)
+
+
+def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Fitted:
+    learner = for_dataset(as_budgeted(learner, trial, dataset), dataset)
+    # A user's estimator may draw from the global generators.
+    random.seed(trial.stream("global"))
+    np.random.seed(trial.stream("global"))
+    split = _in_file_order(split, dataset) if learner.is_users else split
+    problem = make_problem(trial, dataset, learner, split)
+    searched = _sampled(problem) if trial.protocol.tuning_rows else problem
+    tuned = learner.tune(learner, searched)
+    training = problem.training()
+    model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))
+    return Fitted(learner, searched, tuned, training, model)
