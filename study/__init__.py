@@ -6,10 +6,31 @@ from typing import TYPE_CHECKING, Any
 from study.errors import StudyError
 
 if TYPE_CHECKING:
-    from study.api import Result, available, compare, fetch, load, run_study
+    from study.api import (
+        Result,
+        available,
+        compare,
+        fetch,
+        fit,
+        load,
+        load_model,
+        predict,
+        run_study,
+    )
 
 __version__ = "0.2.0"
-__all__ = ["Result", "StudyError", "available", "compare", "fetch", "load", "run_study"]
+__all__ = [
+    "Result",
+    "StudyError",
+    "available",
+    "compare",
+    "fetch",
+    "fit",
+    "load",
+    "load_model",
+    "predict",
+    "run_study",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -23,7 +23,7 @@ _SWITCHES = {
 _NAMES = (
     "target|task|test-fraction|test|group|time|drop|keep|categorical|positive|missing|decimal|"
     "encoding|sheet|skip-rows|name|folds|outer-folds|repeats|resampling|preprocessing|metric|"
-    "learners?|datasets|experiments|source|scheduler|jobs|timeout|budget|engine|seed|study|output"
+    "learners?|datasets?|experiments|source|scheduler|jobs|timeout|budget|engine|seed|study|output"
 )
 _WORDS = "regression|classification|holdout|cv|time|full|auto|packaged|openml|fast|sklearn"
 _VALUE = (

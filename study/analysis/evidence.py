@@ -114,7 +114,10 @@ class Evidence:
         return _in_order(planned, list(self.run.study.learners))
 
     def label(self, learner: str) -> str:
-        return self.run.learners[learner].label if learner in self.run.learners else learner
+        info = self.run.learners.get(learner)
+        if info is None:
+            return learner
+        return info.marked_label if info.is_users else info.label
 
     def metric(self, experiment: str) -> str:
         return self._metrics.get(experiment) or self.experiment(experiment).metric or "error"

@@ -2,7 +2,18 @@
 
 from study.api.catalogs import available, fetch
 from study.api.comparing import compare
+from study.api.models import fit, load_model, predict
 from study.api.result import Result
 from study.api.studies import load, run_study
 
-__all__ = ["Result", "available", "compare", "fetch", "load", "run_study"]
+__all__ = [
+    "Result",
+    "available",
+    "compare",
+    "fetch",
+    "fit",
+    "load",
+    "load_model",
+    "predict",
+    "run_study",
+]

@@ -1,7 +1,7 @@
 """A run, as the Python API hands it back."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from study.caller import COMMAND, in_callers_terms
 from study.console_text import plain, printable
+from study.learners.learner import Learner
 from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
 from study.reporting.output import has_outdated_report, write_report, write_tables
@@ -30,6 +31,7 @@ class Result:
 
     _run: Run
     _asked_for: frozenset[str] | None = None  # the keys of the trials that this call asked for
+    _learners: dict[str, Learner] = field(default_factory=dict)  # for `fit`: a store holds no code
 
     @cached_property
     def _contents(self) -> Contents:

@@ -1,7 +1,7 @@
 """What `compare` and `run_study` share: from a request to a Result."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +29,14 @@ def listed(given: Any) -> list[Any] | None:
     return [given] if is_one else list(given)
 
 
+def printer(verbose: bool) -> Callable[[str], None]:
+    def say(text: str) -> None:
+        if verbose:
+            print(printable(in_callers_terms(text)))
+
+    return say
+
+
 @dataclass(frozen=True)
 class Session:
     """The keywords that say where and how a request is carried out. None changes a score."""
@@ -47,8 +55,7 @@ class Session:
             raise StudyError("jobs and timeout must be above 0.")
 
     def say(self, text: str) -> None:
-        if self.verbose:
-            print(printable(in_callers_terms(text)))
+        printer(self.verbose)(text)
 
     def prepare(self, request: Request, describe_packaged: bool) -> Prepared:
         if request.name is not None:
@@ -81,7 +88,9 @@ class Session:
             if self.report:
                 require_writable(Path(self.out or ".") / "reports" / name)
             run = workflow.execute(prepared, out, resources, add)
-        result = Result(run, frozenset(trial.key for trial in prepared.run.plan.values()))
+        result = Result(
+            run, frozenset(trial.key for trial in prepared.run.plan.values()), prepared.learners
+        )
         if self.report:
             result.report(self.out or ".")
         elif self.out and result.has_outdated_report(self.out):

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -15,6 +16,7 @@ from study import __version__
 from study.caller import command_line
 from study.cli.options import (
     DataOptions,
+    FileOptions,
     OutputOptions,
     RunOptions,
     StudyOptions,
@@ -146,6 +148,39 @@ def export(
 ) -> int:
     """Write each trial's rows, labels and folds as CSV."""
     return _commands().export(_commands().stored(run, study, quick, output), output.out)
+
+
+@app.command()
+@with_option_groups
+def fit(
+    where: OutputOptions,
+    run: RunName = None,
+    learner: Annotated[str | None, Option(help="By default the one with the best score.")] = None,
+    dataset: Annotated[str | None, Option(help="Which, if the run has several.")] = None,
+    output: Annotated[
+        Path | None, Option(help="By default results/RUN/model.skops.", metavar="FILE.skops")
+    ] = None,
+) -> int:
+    """Tune and fit a learner on all rows, and save the model."""
+    result = _commands().stored(run, None, False, where)
+    return _commands().fit(result, learner, dataset, output, where.out)
+
+
+@app.command()
+@with_option_groups
+def predict(
+    model: Annotated[Path, Argument(help="A file that `fit` saved.")],
+    data: Annotated[Path, Argument(help="New rows, with the same columns.")],
+    opening: FileOptions,
+    output: Annotated[
+        Path | None, Option(help="By default DATA-predictions.csv.", metavar="FILE.csv")
+    ] = None,
+    trust: Annotated[
+        bool, Option("--trust", help="Load a model that needs your own code, and run that code.")
+    ] = False,
+) -> int:
+    """Predict new rows with a saved model."""
+    return _commands().predict(model, data, opening, output, trust)
 
 
 @app.command("list")

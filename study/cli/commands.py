@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from study import api
-from study.cli.options import DataOptions, OutputOptions, RunOptions, StudyOptions
+from study.cli.options import DataOptions, FileOptions, OutputOptions, RunOptions, StudyOptions
 from study.errors import StudyError
 
 MOST_REASONS = 5
@@ -97,6 +97,22 @@ def report(result: api.Result, out: Path, show: bool) -> int:
 
 def export(result: api.Result, out: Path) -> int:
     print(f"Splits: {result.export_splits(out)}")
+    return 0
+
+
+def fit(
+    result: api.Result, learner: str | None, dataset: str | None, output: Path | None, out: Path
+) -> int:
+    output = output or out / "results" / result.name / "model.skops"
+    api.fit(result, learner, dataset=dataset, output=output)
+    print(f"Model: {output}\nCard: {output.with_suffix('.card.md')}")
+    return 0
+
+
+def predict(model: Path, data: Path, opening: FileOptions, output: Path | None, trust: bool) -> int:
+    output = output or Path(f"{data.stem}-predictions.csv")
+    api.predict(model, data, output=output, trust=trust, **asdict(opening))
+    print(f"Predictions: {output}")
     return 0
 
 

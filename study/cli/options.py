@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -79,7 +79,24 @@ class RunOptions:
 
 
 @dataclass(frozen=True)
-class DataOptions:
+class FileOptions:
+    missing: Annotated[
+        list[str] | None,
+        _data("A word that means missing, everywhere or in one column.", metavar="WORD|COL=WORD"),
+    ] = None
+    skip_rows: Annotated[
+        int | None, _data("Lines to skip at the top of the file.", min=0, metavar="N")
+    ] = None
+    header: Annotated[
+        bool | None, _data("Whether the first row holds names.", "--header/--no-header")
+    ] = None
+    decimal: Annotated[Literal[".", ","] | None, _data("The decimal mark, if in doubt.")] = None
+    encoding: Annotated[str | None, _data("Of a text file, if not UTF-8.")] = None
+    sheet: Annotated[str | None, _data("Of a workbook with several.")] = None
+
+
+@dataclass(frozen=True)
+class DataOptions(FileOptions):
     target: Annotated[str | None, _data("The column to predict. By default the last.")] = None
     task: Annotated[Literal["classification", "regression"] | None, _data("What is predicted.")] = (
         None
@@ -106,32 +123,15 @@ class DataOptions:
     keep: Annotated[list[str] | None, _data("Columns to take as they are.", metavar="A,B")] = None
     categorical: Annotated[list[str] | None, _data("Columns of categories.", metavar="A,B")] = None
     positive: Annotated[str | None, _data("The positive class. By default the minority.")] = None
-    missing: Annotated[
-        list[str] | None,
-        _data("A word that means missing, everywhere or in one column.", metavar="WORD|COL=WORD"),
-    ] = None
-    skip_rows: Annotated[
-        int | None, _data("Lines to skip at the top of the file.", min=0, metavar="N")
-    ] = None
     complete_rows: Annotated[
         bool | None, _data("Leave out rows with missing cells.", "--complete-rows")
     ] = None
-    header: Annotated[
-        bool | None, _data("Whether the first row holds names.", "--header/--no-header")
-    ] = None
-    decimal: Annotated[Literal[".", ","] | None, _data("The decimal mark, if in doubt.")] = None
-    encoding: Annotated[str | None, _data("Of a text file, if not UTF-8.")] = None
-    sheet: Annotated[str | None, _data("Of a workbook with several.")] = None
 
 
 def with_option_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     """Shows Typer each group's fields as options, and hands the command the group."""
     own = inspect.signature(command).parameters.values()
-    groups = {
-        p.name: p.annotation
-        for p in own
-        if p.annotation in (OutputOptions, StudyOptions, RunOptions, DataOptions)
-    }
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
     keyword = inspect.Parameter.KEYWORD_ONLY
     flat = [p.replace(kind=keyword) for p in own if p.name not in groups] + [
         inspect.Parameter(field.name, keyword, default=field.default, annotation=field.type)

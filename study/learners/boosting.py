@@ -28,17 +28,17 @@ def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:
 def build_gbdt(regression: bool, **params: Any) -> Any:
     if params.get("loss") == "log_cosh":
         del params["loss"]
-        _lightgbm()  # so that it fails before the run, not in every trial
+        load_lightgbm()  # so that it fails before the run, not in every trial
         return LogCoshBoosting(**params)
     return (GradientBoostingRegressor if regression else GradientBoostingClassifier)(**params)
 
 
-def _lightgbm() -> Any:
+def load_lightgbm() -> Any:
     try:
         import lightgbm
     except OSError as error:
         raise StudyError(
-            "The log-cosh loss needs LightGBM, which cannot load the OpenMP library. "
+            "This learner needs LightGBM, which cannot load the OpenMP library. "
             "On macOS, run `brew install libomp`. On Debian or Ubuntu, install libgomp1."
         ) from error
     return lightgbm
@@ -80,7 +80,7 @@ class LogCoshBoosting(RegressorMixin, BaseEstimator):
         self.start_ = float(np.median(y))
         self.unit_ = float(np.median(np.abs(y - self.start_)) or np.std(y) or 1)
         self.model_ = (
-            _lightgbm()
+            load_lightgbm()
             .LGBMRegressor(
                 objective=log_cosh_objective,
                 n_estimators=self.n_estimators,

@@ -8,6 +8,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from study.learners import tuned
 from study.learners.anomaly import MinorityDetector
 from study.learners.boosting import build_boosted_networks, build_gbdt
 from study.learners.committees import LOGISTIC_STEPS, build_stacking, build_voting
@@ -98,9 +99,47 @@ _SHIPPED = (
     Learner(
         "logistic",
         "Logistic",
-        "Logistic regression with an L2 penalty",
+        "Logistic regression with a tuned L2 penalty",
         _either(LogisticRegression),
         params={"max_iter": LOGISTIC_STEPS},
+        grid={"C": [0.001, 0.01, 0.1, 1.0, 10.0, 100.0]},
+        cost=costs_like(2),
+    ),
+    Learner(
+        "elastic-net",
+        "Elastic net",
+        "A linear or logistic model with a tuned mix of L1 and L2 penalties",
+        tuned.ElasticNetModel,
+        grid={"alpha": [0.3, 0.1, 0.03, 0.01, 0.003, 0.0003], "l1_ratio": [0.9, 0.1]},
+        tasks=EVERY_TASK,
+        cost=costs_like(4),
+    ),
+    Learner(
+        "knn",
+        "k-NN",
+        "Nearest neighbours, tuned over their number and weights",
+        tuned.build_neighbours,
+        grid={"n_neighbors": [41, 21, 11, 5, 3, 1], "weights": ["uniform", "distance"]},
+        tasks=EVERY_TASK,
+        tune=searched_by(tuned.search_neighbours),
+        cost=costs_like(1),
+    ),
+    Learner(
+        "lightgbm",
+        "LightGBM",
+        "LightGBM's boosted trees, tuned over their size and number",
+        tuned.build_lightgbm,
+        params={"learning_rate": 0.1},
+        grid={
+            "num_leaves": [4, 24],
+            "min_child_samples": [20, 5],
+            "n_estimators": [10, 20, 35, 50, 75, 100, 150, 200],
+        },
+        tasks=EVERY_TASK,
+        encoding="codes",
+        tune=searched_by(staged_search),
+        adapt=tuned.adapt_lightgbm,
+        cost=costs_like(12, per_class=True),
     ),
     Learner(
         "naive-bayes",

@@ -35,12 +35,12 @@ def make_split(dataset: Dataset, trial: Trial) -> Split:
     treatment = TREATMENTS[trial.treatment]
     repeat = 0 if treatment.one_test_set else trial.repeat
     train, test = resampling_of(trial.protocol, dataset).split(repeat, trial.fold)
-    split = _split(dataset, trial, train, test)
+    split = split_of(dataset, trial, train, test)
     rng = np.random.default_rng(trial.stream(trial.treatment))
     return treatment.apply(split, dataset, trial, rng)
 
 
-def _split(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split:
+def split_of(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split:
     count = trial.protocol.folds
     if METRICS[trial.metric].response == "score":
         count = min(count, np.bincount(dataset.y[train], minlength=2).min())
@@ -59,7 +59,7 @@ def _split(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split:
 
 def _keep_rows(split: Split, dataset: Dataset, trial: Trial, kept: Array) -> Split:
     """The folds are drawn after the deletion."""
-    fewer = _split(dataset, trial, split.train[kept], split.test)
+    fewer = split_of(dataset, trial, split.train[kept], split.test)
     return replace(fewer, untreated_rows=len(kept), changed=int((~kept).sum()))
 
 

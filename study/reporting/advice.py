@@ -61,7 +61,7 @@ class Verdict:
 
     def _name(self, learner: int) -> str:
         info = self.comparison.evidence.run.learners[self.comparison.learners[learner]]
-        return f"{info.label} (untuned)" if info.is_untuned else info.label
+        return info.marked_label
 
     def _names(self, rivals: list[Rival]) -> str:
         return listing([self._name(rival.learner) for rival in rivals])

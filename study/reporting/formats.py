@@ -26,22 +26,22 @@ def table_as_csv(table: Table) -> str:
     return frame_as_csv(frame.assign(Caveat=table.caveat) if table.caveat else frame)
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"([\\`*_\[\]|~$#])", r"\\\1", text)
 
 
 def _markdown_entry(cell: Entry) -> str:
-    text = _markdown_text(cell.text)
+    text = markdown_text(cell.text)
     return (f"**{text}**" if cell.bold else text) + "†" * cell.marked
 
 
 def table_as_markdown(table: Table) -> str:
     lines = [
-        [_markdown_text(heading.flat) for heading in table.headings],
+        [markdown_text(heading.flat) for heading in table.headings],
         ["--:" if heading.numeric else ":--" for heading in table.headings],
         *([_markdown_entry(cell) for cell in row] for row in table.rows),
     ]
     grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    notes = [_markdown_text(note) for note in table.footnotes]
-    return "\n\n".join([f"**{_markdown_text(table.title)}**", grid, *notes]) + "\n"
+    notes = [markdown_text(note) for note in table.footnotes]
+    return "\n\n".join([f"**{markdown_text(table.title)}**", grid, *notes]) + "\n"

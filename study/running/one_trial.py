@@ -52,7 +52,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     prediction: Response = "label" if dataset.classes else "value"
     kinds = dict.fromkeys([prediction, fitted.problem.metric.response])
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
-    chances, importance = np.zeros(0), []
+    chances, importance = np.zeros((0, 0)), []
     if trial.protocol.explain:
         importance = permutation_importance(fitted, X, truth, trial.stream("importance"))
         chances = fitted.probabilities(X) if dataset.classes else chances

@@ -36,7 +36,8 @@ def _settings(run: Run) -> dict[str, Any]:
     task = "classification" if any(d.classes for d in run.datasets.values()) else "regression"
     settings = {"study": run.study.name, "task": task, "quick": run.quick}
     # A budget counts by what it changes, so on a small table it is the full protocol.
-    settings |= run.study.protocol.model_dump(exclude={"budget"})
+    # `explain` changes no score.
+    settings |= run.study.protocol.model_dump(exclude={"budget", "explain"})
     for cell, trial in run.plan.items():
         where = f"on {cell.dataset}" + (f" in {cell.variant}" if cell.variant else "")
         settings[f"folds {where}"] = trial.protocol.folds

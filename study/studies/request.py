@@ -193,4 +193,6 @@ def _info(learner: Learner) -> LearnerInfo:
         learner.settings,
         learner.identity,
         learner.suitable_preprocessing,
+        learner.is_users,
+        str(learner.folder or ""),
     )

@@ -1,5 +1,6 @@
 """A run: a study's data, plan and records."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,8 @@ class LearnerInfo:
     settings: dict[str, Any]
     identity: str
     suitable_preprocessing: str = "raw"
+    is_users: bool = False
+    folder: str = ""  # of a user's module
 
     @property
     def is_untuned(self) -> bool:
@@ -23,7 +26,14 @@ class LearnerInfo:
             len(values) > 1 or values in (["all"], ["geometric"])
             for _, values in self.settings["grid"]
         )
-        return not has_choice and self.settings["estimator"] != "majority"
+        tunes_itself = re.search(r"CV(\(|$)", self.settings["estimator"])  # such as GridSearchCV
+        return not (has_choice or tunes_itself) and self.settings["estimator"] != "majority"
+
+    @property
+    def marked_label(self) -> str:
+        """An untuned learner may lose for that alone, so its name says so."""
+        is_marked = self.is_untuned and "untuned" not in self.label.lower()
+        return f"{self.label} (untuned)" if is_marked else self.label
 
 
 @dataclass(frozen=True)

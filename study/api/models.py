@@ -1,0 +1,194 @@
+"""From a run to a model, and from a model to predictions."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from study.analysis.comparison import Comparison
+from study.api.result import Result
+from study.api.session import printer
+from study.api.studies import load
+from study.caller import public
+from study.csv_text import frame_as_csv
+from study.errors import StudyError, unknown
+from study.files import write_files
+from study.final.building import as_model, fit_on_all_rows
+from study.final.model_files import read_model, save_model
+from study.final.trained import TrainedModel
+from study.learners.learner import Learner, spelt_out
+from study.model.plain import plain
+from study.model.trial import METHOD_REVISION, Trial
+from study.reporting.model_card import expected_score, model_card
+from study.running.versions import versions
+from study.studies.resolve import resolve_learner
+
+
+@public
+def fit(
+    run: Result | str | None = None,
+    learner: str | None = None,
+    *,
+    dataset: str | None = None,
+    output: str | Path | None = None,
+    out: str | Path = ".",
+    verbose: bool = True,
+) -> TrainedModel:
+    """Tune and fit one of a run's learners on all rows, just as the run did on its training rows.
+
+    Parameters
+    ----------
+    run
+        A `Result`, or the name of a stored run. By default the only run that there is.
+    learner
+        Its name in the run. By default the one with the best test score.
+    dataset
+        Its name in the run, if the run has several.
+    output
+        Save the model to this skops file, with its card beside it.
+    out
+        The folder that holds results/.
+    verbose
+        Print what was fitted, and the score to expect.
+
+    Examples
+    --------
+    >>> result = study.compare(table, "diagnosis")
+    >>> model = study.fit(result, output="model.skops")
+    >>> model.predict_proba(new_rows)
+    """
+    result, say = run if isinstance(run, Result) else load(run, out), printer(verbose)
+    if output is not None and Path(output).suffix != ".skops":
+        raise StudyError(f"A model's file ends in .skops, and {output} does not.")
+    comparison = _untreated(result)
+    name = _only_dataset(comparison, dataset)
+    place = comparison.leader(name) if learner is None else _place_of(comparison, learner)
+    trial, data = _scored_trial(comparison, name, place), result._run.datasets[name]
+    fitted = fit_on_all_rows(trial, data, _same_learner(result, comparison.learners[place], trial))
+    settings = {"input": trial.preprocessing} | plain(spelt_out(fitted.tuned.params))
+    card = model_card(comparison, name, place, settings, fitted.calibrator is not None, versions())
+    model = as_model(fitted, data, card)
+    say(f"Fitted {comparison.labels[place]} on all {len(data.y):,} rows of {name}.")
+    say(expected_score(comparison, name, place))
+    if output is not None:
+        save_model(model, Path(output))
+    return model
+
+
+def _untreated(result: Result) -> Comparison:
+    evidence = result._contents.evidence
+    for name, comparison in result._contents.comparisons.items():
+        if evidence.experiment(name).treatment == "none":
+            return comparison
+    raise StudyError(
+        f"The run {result.name!r} has no scores on untreated data. Run generalisation."
+    )
+
+
+def _only_dataset(comparison: Comparison, name: str | None) -> str:
+    if name is None and len(comparison.datasets) > 1:
+        names = ", ".join(comparison.datasets)
+        raise StudyError(f"The run has several datasets. Name one with --dataset: {names}.")
+    if name is not None and name not in comparison.datasets:
+        raise unknown("dataset", name, comparison.datasets)
+    return name or comparison.datasets[0]
+
+
+def _place_of(comparison: Comparison, learner: str) -> int:
+    for names in (comparison.learners, comparison.labels):
+        if learner in names:
+            return names.index(learner)
+    raise unknown("learner", learner, comparison.learners)
+
+
+def _scored_trial(comparison: Comparison, dataset: str, place: int) -> Trial:
+    """One with the preprocessing that most splits chose."""
+    run = comparison.evidence.run
+    trials = {trial.key: trial for trial in run.plan.values()}
+    records = comparison.evidence.sample(comparison.arms[place], dataset).records.values()
+    scored = [trials[record.key] for record in records]
+    if not scored:
+        raise StudyError(f"{comparison.labels[place]} has no finished trial on {dataset}.")
+    way = Counter(trial.preprocessing for trial in scored).most_common(1)[0][0]
+    return next(trial for trial in scored if trial.preprocessing == way)
+
+
+def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
+    """The card's score must be that of the learner that is fitted."""
+    stored, again = result._run.learners[name], "Run the comparison again, and fit from that."
+    learner = result._learners.get(name)
+    if learner is None:
+        spec = result._run.study.learner.get(name)
+        if stored.is_users and not (":" in name or (spec and spec.estimator)):
+            raise StudyError(
+                f"The learner {name} was an object in Python, and a store holds no code. "
+                "Call study.compare again, which reuses the trials, and fit from its result."
+            )
+        learner = resolve_learner(result._run.study, name, Path(stored.folder))
+    if learner.identity != trial.learner_digest or trial.revision != METHOD_REVISION:
+        raise StudyError(f"The learner {name} has changed since it was scored. {again}")
+    return learner
+
+
+@public
+def load_model(path: str | Path, *, trust: bool = False) -> TrainedModel:
+    """Open a model that `fit` saved. It is a scikit-learn estimator that takes your DataFrame.
+
+    Parameters
+    ----------
+    path
+        The skops file.
+    trust
+        Also load a model that needs code other than study's and scikit-learn's, such as a class
+        of your own. That code is then imported and run.
+
+    Examples
+    --------
+    >>> model = study.load_model("model.skops")
+    >>> print(model.card)
+    """
+    return read_model(Path(path), trust)
+
+
+@public
+def predict(
+    model: TrainedModel | str | Path,
+    data: Any,
+    *,
+    output: str | Path | None = None,
+    trust: bool = False,
+    verbose: bool = True,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Predict new rows, in their order: their IDs, `prediction`, and a `p_CLASS` for each class.
+
+    Parameters
+    ----------
+    model
+        What `fit` gave, or the file that it saved.
+    data
+        A DataFrame or a file's path, with the training table's columns in any order.
+    output
+        Also write the predictions to this CSV file.
+    trust
+        As in `load_model`.
+    verbose
+        Print notes on levels that are new, and values far outside the training range.
+    **reading
+        How to open the file: `encoding`, `sheet`, `skip_rows`, `header`, `decimal` and `missing`.
+
+    Examples
+    --------
+    >>> study.predict("model.skops", "new.csv")
+    """
+    inputs = [Path(given).resolve() for given in (model, data) if isinstance(given, str | Path)]
+    if output is not None and Path(output).resolve() in inputs:
+        raise StudyError(f"The predictions would overwrite {output}. Choose another --output.")
+    model = model if isinstance(model, TrainedModel) else read_model(Path(model), trust)
+    table, notes = model.predictions(data, **reading)
+    for note in notes:
+        printer(verbose)(note)
+    if output is not None:
+        write_files(Path(output).parent, {Path(output).name: frame_as_csv(table)})
+    return table

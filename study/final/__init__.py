@@ -1,0 +1,1 @@
+"""The model to take away: fitted on all rows, saved, and loaded again."""
