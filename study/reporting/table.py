@@ -43,6 +43,16 @@ class Table:
         return [note for note in (self.caveat, *self.notes, self.key) if note]
 
     @property
+    def name_columns(self) -> list[int]:
+        """The one or two columns that tell its rows apart, and so stay in view on a phone."""
+        is_text = [not heading.numeric for heading in self.headings]
+        if all(is_text) or not any(is_text):
+            return []
+        first = is_text.index(True)
+        leading = [first, first + 1] if is_text[first + 1 : first + 2] == [True] else [first]
+        return [i for i in leading if len({row[i].text for row in self.rows}) > 1] or leading[-1:]
+
+    @property
     def title(self) -> str:
         """The paper's five keep their numbers."""
         number = self.name.removeprefix("table")

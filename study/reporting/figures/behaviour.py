@@ -184,7 +184,7 @@ def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
                 x = float(next(columns))
                 text = short(dataset.classes[node["label"]], 15) + ("" if node["leaf"] else " …")
             box = {"boxstyle": "round", "fc": "white", "ec": RULE if "children" in node else colour}
-            look = {"ha": "center", "va": "center", "bbox": box, "fontsize": 7, "color": INK}
+            look = {"ha": "center", "va": "center", "bbox": box, "fontsize": 7.5, "color": INK}
             axes.text(x, -depth, f"{text}\n{node['rows']} rows", **look)
             return x
 

@@ -3,7 +3,7 @@ function unfold(anchor) {
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) {
     fold.open = true;
   }
-  target?.scrollIntoView();
+  return target;
 }
 
 async function copy(button) {
@@ -22,8 +22,29 @@ async function copy(button) {
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
+  // The browser does the scrolling, after it has noted the place to which Back returns.
   if (link) unfold(link.hash);
   const button = event.target.closest("[data-copy]");
   if (button) copy(button);
 });
-if (location.hash) unfold(location.hash);
+addEventListener("hashchange", () => unfold(location.hash));
+if (location.hash) unfold(location.hash)?.scrollIntoView();
+
+// Paper cannot be unfolded. Only the lists of trials stay shut, since they run to many pages.
+let openedForPrint = [];
+addEventListener("beforeprint", () => {
+  openedForPrint.push(...document.querySelectorAll("details:not([open], .trials)"));
+  for (const fold of openedForPrint) fold.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const fold of openedForPrint) fold.open = false;
+  openedForPrint = [];
+});
+
+// Phones hide scroll bars, so the style sheet says when there is more to the side.
+const widths = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    target.parentElement.classList.toggle("wide", target.scrollWidth > target.clientWidth + 1);
+  }
+});
+for (const region of document.querySelectorAll(".scroll")) widths.observe(region);
