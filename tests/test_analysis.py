@@ -70,7 +70,7 @@ def test_bold_marks_and_notes(paper):
 def test_the_nine_verdicts(paper):
     verdicts = [claim.verdict for claim in judge_claims(Evidence(paper))]
     assert verdicts == ["supported", "supported", *["contradicted"] * 6, "supported"]
-    assert "3 are supported (no. 1, 2 and 9)" in contents_of(paper).answer[0]
+    assert "support 3 claims: “Preprocessing hardly affects" in contents_of(paper).answer[0]
 
 
 @pytest.mark.parametrize("fault", ["quick", "narrow", "missing", "failed"])

@@ -1,7 +1,9 @@
 import csv
 import io
+import re
 import shutil
 import subprocess
+from base64 import b64decode
 
 import pytest
 from support import ROOT, computed, planned
@@ -133,3 +135,82 @@ def test_a_table_downloads_as_csv_and_copies_as_latex(page):
     )
     if folder != REFERENCE:
         assert page.locator("#table1 tbody a").all_inner_texts() == NAMES
+
+
+UNFOLD_ALL = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+# For each table, scrolled to its end: how much of the last row's name and last cell is in view.
+AT_THE_FAR_END = """() => [...document.querySelectorAll('.table .scroll')].flatMap(region => {
+  region.scrollLeft = region.scrollWidth;
+  const row = region.querySelector('tbody tr:last-child');
+  const names = [...row?.querySelectorAll('.name') ?? []].map(e => e.getBoundingClientRect());
+  if (!names.length) return [];
+  const frame = region.getBoundingClientRect(), last = row.lastElementChild.getBoundingClientRect();
+  return [{
+    table: region.ariaLabel, scrolled: region.scrollLeft, cut: frame.left - names[0].left,
+    room: frame.right - names.at(-1).right, beyond: last.right - frame.right,
+  }];
+})"""
+
+
+def test_on_a_phone_row_names_stay_in_view_and_figure_labels_are_readable(page):
+    page, _ = page
+    page.evaluate(UNFOLD_ALL)
+    tables = page.evaluate(AT_THE_FAR_END)
+    assert any(table["scrolled"] > 100 for table in tables)
+    for table in tables:
+        assert table["cut"] < 1 and table["beyond"] < 1 and table["room"] > 150, table
+    for source, width in page.evaluate("[...document.images].map(i => [i.src, i.width])"):
+        svg = b64decode(source.partition(",")[2]).decode()
+        sizes = [float(size) for size in re.findall(r"font(?:-size)?: (?:\d+ )?([\d.]+)px", svg)]
+        assert min(sizes) * width / float(re.search(r'width="([\d.]+)pt"', svg)[1]) > 9.9
+
+
+def test_back_returns_after_a_link_and_the_navigation_stays_in_reach(page):
+    page, _ = page
+    link = page.locator("#table1 a[href='#dataset-2']")
+    link.evaluate("link => link.scrollIntoView({block: 'center'})")
+    start = page.evaluate("scrollY")
+    link.click()
+    page.wait_for_function(f"scrollY > {start} + 500")
+    bar = page.locator("nav").bounding_box()
+    assert bar["y"] == 0 and page.locator("#dataset-2").bounding_box()["y"] >= bar["height"]
+    panel = page.evaluate("scrollY")
+    page.click("nav a[href='#datasets']")
+    for place in (panel, start):
+        page.go_back()
+        page.wait_for_function(f"Math.abs(scrollY - {place}) < 2", timeout=3000)
+
+
+# It runs after the page's own listener, so it sees the page as the printer does.
+WATCH_PRINTING = """() => addEventListener('beforeprint', () => {
+  window.printed = document.body.innerText;
+  window.leftOut = [...document.querySelectorAll('details:not([open]) > summary')]
+    .map(summary => getComputedStyle(summary, '::after').content);
+})"""
+
+
+def test_printing_unfolds_the_page_and_says_what_it_leaves_out(browser, named):
+    page = browser.new_page()
+    page.goto((named[1] / "index.html").as_uri())
+    page.emulate_media(media="print")
+    page.evaluate(WATCH_PRINTING)
+    assert page.pdf().startswith(b"%PDF")
+    text, left_out = page.evaluate("[printed, leftOut]")
+    assert text.count("Chosen parameters and time spent") == len(left_out) == len(NAMES)
+    assert all("not printed: see the run's scores.csv" in note for note in left_out)
+    assert "Paired permutation tests of the means" in text and "@article{holm1979simple" in text
+    assert page.locator("details[open]").count() == 0
+    page.close()
+
+
+def test_each_figure_of_the_scorecard_is_at_its_evidence_link(browser):
+    page = browser.new_page()
+    page.goto((REFERENCE / "index.html").as_uri())
+    claims = page.locator(".claim").all()
+    assert len(claims) == 9
+    for claim in claims:
+        figures = re.findall(r"[+−]?\d+\.\d+", claim.locator("dd").nth(1).inner_text())
+        claim.locator("a").dispatch_event("click")
+        shown = page.locator(claim.locator("a").get_attribute("href")).inner_text()
+        assert figures and all(figure in shown for figure in figures)
+    page.close()

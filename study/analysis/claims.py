@@ -8,7 +8,6 @@ from study.analysis.statistics import Estimate, holm
 from study.studies.spec import Check, Claim
 
 NOT_TESTED = "not tested"
-HOLDING = ("supported", "consistent")
 RULES = {
     "close": "margin",
     "lower": "direction",
@@ -38,10 +37,6 @@ class JudgedClaim:
         verdicts = {check.verdict for check in self.checks}
         worst_first = (NOT_TESTED, "contradicted", "inconclusive", "consistent", "supported")
         return next(verdict for verdict in worst_first if verdict in verdicts)
-
-    @property
-    def rules(self) -> list[str]:
-        return list(dict.fromkeys(RULES[judged.check.expect] for judged in self.checks))
 
 
 def verdict_on(check: Check, estimate: Estimate) -> str:

@@ -38,6 +38,13 @@ def catalog() -> dict[str, Entry]:
         return {row["name"]: _entry(row) for row in csv.DictReader(file)}
 
 
+@cache
+def citations() -> dict[str, dict[str, str]]:
+    """By DOI: the authors, year, title and place of publication."""
+    with (FOLDER / "citations.csv").open(encoding="utf-8", newline="") as file:
+        return {row["doi"]: row for row in csv.DictReader(file)}
+
+
 def _entry(row: dict[str, str]) -> Entry:
     return Entry(
         name=row["name"],

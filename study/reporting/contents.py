@@ -9,7 +9,8 @@ from study.analysis.evidence import Evidence
 from study.protocol.metrics import METRICS
 from study.protocol.treatments import TREATMENTS
 from study.reporting import general_tables as general
-from study.reporting import methods, scorecard
+from study.reporting import inputs, references, scorecard
+from study.reporting.claim_tables import claim_table
 from study.reporting.figures import behaviour
 from study.reporting.figures import comparison as figures
 from study.reporting.figures.style import Figure, learner_looks
@@ -36,8 +37,10 @@ class Contents:
     """The general layout. `paper.layout.contents_of` gives a run the one its study asks for."""
 
     source = "Source"  # of the claims
-    works: tuple[str, ...] = (methods.HOLM_BIBTEX,)  # to cite
+    works: tuple[str, ...] = (references.HOLM_BIBTEX,)  # to cite
     own_test = ""  # about a test that only this layout shows
+    own_rules = ""  # what this layout adds to the methods
+    headline_note = ""  # why the opening's figure differs from those in this layout's tables
 
     def __init__(self, run: Run) -> None:
         self.run, self.evidence = run, Evidence(run)
@@ -59,6 +62,21 @@ class Contents:
     def figure_of(self, judged: JudgedCheck) -> str:
         return scorecard.figure_of(self.evidence, judged)
 
+    def reasons_of(self, claim: JudgedClaim) -> list[str]:
+        return scorecard.reasons_of(self.evidence, claim)
+
+    def evidence_for(self, claim: JudgedClaim) -> list[Table]:
+        """A table for each of its parts that has results."""
+        return [
+            self._claim_table(f"claim-{claim.number}-{place}", part)
+            for place, part in enumerate(claim.checks, start=1)
+            if part.estimate.pairs
+        ]
+
+    def _claim_table(self, name: str, part: JudgedCheck) -> Table:
+        table = claim_table(self.evidence, name, part.check, self.figure_of(part))
+        return replace(table, caveat=self.caveat)
+
     @cached_property
     def claims(self) -> list[JudgedClaim]:
         return judge_claims(self.evidence)
@@ -77,7 +95,7 @@ class Contents:
 
     @cached_property
     def sections(self) -> list[Section]:
-        return [self._with_caveat(section) for section in self._sections()]
+        return [self._with_caveat(self._with_inputs(section)) for section in self._sections()]
 
     def _sections(self) -> list[Section]:
         return [self._section(c, self.evidence.title(n)) for n, c in self.comparisons.items()]
@@ -98,6 +116,20 @@ class Contents:
 
     def _anchors_for(self, claim: JudgedClaim) -> list[str]:
         return [f"experiment-{claim.checks[0].check.first.experiment}"]
+
+    def _with_inputs(self, section: Section) -> Section:
+        """Every figure says which input it uses, unless its own caption does."""
+        experiment = section.name.removeprefix("experiment-")
+        if experiment not in self.comparisons:
+            return section
+        note = inputs.input_note(self.evidence, experiment)
+        blocks = [
+            replace(b, caption=f"{b.caption} {note}")
+            if isinstance(b, Figure) and " input" not in b.caption
+            else b
+            for b in section.blocks
+        ]
+        return replace(section, blocks=blocks)
 
     def _with_caveat(self, section: Section) -> Section:
         blocks = [

@@ -1,7 +1,7 @@
 """A run's findings in sentences. Each is worked out from the records."""
 
 from study.analysis.advice import advise
-from study.analysis.claims import HOLDING, NOT_TESTED, JudgedClaim
+from study.analysis.claims import NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.statistics import FEWEST_PAIRS
@@ -12,6 +12,14 @@ from study.reporting.wording import counted, listing, notation_of, p_phrase
 
 MOST_DETAILED, MOST_LISTED = 3, 8  # datasets that get their scores spelt out, and a line each
 FEW_LEARNERS = 3
+OPENINGS = {
+    "supported": "The results support {}",
+    "contradicted": "The results contradict {}",
+    "consistent": "The results agree with {}, short of proof",
+    "inconclusive": "The results leave {} open",
+    NOT_TESTED: "The run could not test {}",
+}
+ABBREVIATIONS = {"CV": "cross-validation", "AUC": "area under the ROC curve"}
 
 
 def caveat(evidence: Evidence) -> str:
@@ -45,19 +53,25 @@ def _beyond_the_study(evidence: Evidence) -> list[str]:
     return extras
 
 
-def claims_sentence(claims: list[JudgedClaim], is_complete: bool) -> str:
+def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
+    """One for each verdict, with the claims in their own words."""
     if all(claim.verdict == NOT_TESTED for claim in claims):
         subject = f"The study's {counted(len(claims), 'claim')}"
         if is_complete:
-            return f"{subject} would need other trials, or more datasets or repeats, to be tested."
-        return f"{subject} can be judged only by a complete run."
-    parts = []
-    for verdict in (*HOLDING, "inconclusive", "contradicted", NOT_TESTED):
-        if found := [claim.number for claim in claims if claim.verdict == verdict]:
-            wording = "consistent with the evidence" if verdict == "consistent" else verdict
-            verb = "is" if len(found) == 1 else "are"
-            parts.append(f"{len(found)} {verb} {wording} (no. {listing(found)})")
-    return f"Of the {counted(len(claims), 'claim')}, {listing(parts)}."
+            return [
+                f"{subject} would need other trials, or more datasets or repeats, to be tested."
+            ]
+        return [f"{subject} can be judged only by a complete run."]
+    sentences, unexplained = [], dict(ABBREVIATIONS)
+    for verdict, opening in OPENINGS.items():
+        texts = [claim.claim.text.rstrip(".") for claim in claims if claim.verdict == verdict]
+        if not texts:
+            continue
+        quoted = listing([f"“{text}”" for text in texts])
+        for short in [short for short in unexplained if f" {short} " in quoted]:
+            quoted = quoted.replace(f" {short} ", f" {short} ({unexplained.pop(short)}) ", 1)
+        sentences.append(f"{opening.format(counted(len(texts), 'claim'))}: {quoted}.")
+    return sentences
 
 
 def across_sentence(comparison: Comparison) -> str | None:
@@ -152,8 +166,8 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
     evidence, datasets = comparison.evidence, comparison.datasets
     lines: list[str | None]
     if claims:
-        opening = claims_sentence(claims, evidence.run.complete)
-        lines = [opening, across_sentence(comparison), by_dataset_sentence(comparison)]
+        opening = claims_sentences(claims, evidence.run.complete)
+        lines = [*opening, across_sentence(comparison), by_dataset_sentence(comparison)]
     elif len(datasets) > MOST_LISTED:
         lines = [across_sentence(comparison), by_dataset_sentence(comparison)]
         lines.append(_baseline_sentence(comparison))

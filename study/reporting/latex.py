@@ -11,6 +11,7 @@ from study.reporting.table import Entry, Heading, Table
 from study.reporting.wording import ABSENT, notation_of, p_value
 
 ROWS_A_PAGE = 45
+NEEDS = r"% Put \usepackage{booktabs,graphicx} in your preamble."
 WIDE = 13  # columns, above which titles take two lines
 NUMBER_WORDS = "Zero One Two Three Four Five Six Seven Eight Nine".split()  # noqa: SIM905
 ESCAPES = str.maketrans(
@@ -71,7 +72,7 @@ def table_as_latex(table: Table) -> str:
     """Needs booktabs and graphicx. It shrinks to the line if too wide, and goes on if too long."""
     starts = range(0, max(len(table.rows), 1), ROWS_A_PAGE)
     label = re.sub(r"[^A-Za-z0-9]+", "-", table.name)
-    lines = []
+    lines = [NEEDS]
     for start in starts:
         rows = table.rows[start : start + ROWS_A_PAGE]
         caption = rf"\caption{{{escape(table.caption)}{' (continued)' * bool(start)}}}"

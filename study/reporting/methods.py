@@ -1,71 +1,82 @@
 """What was done, in words drawn from the run's own settings."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from study.analysis.evidence import Evidence
 from study.analysis.statistics import FEWEST_PAIRS
 from study.protocol.remedies import REMEDIES
-from study.reporting.dataset_details import setting_text
-from study.reporting.latex import escape
+from study.reporting.inputs import has_choice, input_meanings, inputs_text
+from study.reporting.learner_methods import learner_sentences
 from study.reporting.phrases import repeats_text, treatment_clause
 from study.reporting.wording import counted, listing, notation_of
 from study.studies.budget import cuts
 
-HOLM_BIBTEX = """@article{holm1979simple,
-  author  = {Holm, Sture},
-  title   = {A Simple Sequentially Rejective Multiple Test Procedure},
-  journal = {Scandinavian Journal of Statistics},
-  volume  = {6},
-  number  = {2},
-  pages   = {65--70},
-  year    = {1979}
-}"""
+
+def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
+    """In paragraphs: design, tuning, input, experiments and tests. A layout may add its rules."""
+    paragraphs = [
+        [*_design(evidence), *_splitting(evidence)],
+        [*_tuning(evidence), *_budgets(evidence)],
+        [*_input_sentences(evidence)],
+        [*_experiment_sentences(evidence), *_explanations(evidence)],
+        [*_testing(evidence), own_rules],
+    ]
+    return "\n\n".join(" ".join(sentences).strip() for sentences in paragraphs)
 
 
-def _axis_text(name: str, values: list[Any]) -> str:
-    texts = [setting_text(name, value) if not isinstance(value, str) else value for value in values]
-    return f"{name} {', '.join(texts if len(texts) <= 5 else [*texts[:2], '...', texts[-1]])}"
-
-
-def _learner_sentences(evidence: Evidence) -> Iterator[str]:
-    for info in evidence.run.learners.values():
-        params, grid = info.settings["params"], info.settings["grid"]
-        searched = "; ".join(_axis_text(*axis) for axis in grid)
-        if params.get("tuning") == "paper" and "oob_step" in params:
-            searched += "; ntree and nodesize from out-of-bag curves where those are valid"
-        fixed = [
-            f"{k} {v}" for k, v in params.items() if k != "tuning" and not k.startswith("oob_")
-        ]
-        settings = "; ".join(filter(None, [searched, *fixed]))
-        yield f"{info.label}: {info.about}{f' ({settings})' if settings else ''}."
-
-
-def _inputs(evidence: Evidence, experiment: str) -> str:
-    users: dict[tuple[str, ...], list[str]] = {}
-    for learner in evidence.learners(experiment):
-        users.setdefault(evidence.ways(experiment, learner), []).append(evidence.label(learner))
-    return listing(
-        [
-            f"{' or '.join(ways)} input" + (f" for {listing(labels)}" if len(users) > 1 else "")
-            for ways, labels in users.items()
-        ]
+def _design(evidence: Evidence) -> Iterator[str]:
+    run = evidence.run
+    yield (
+        f"We compared {counted(len(run.learners), 'learner')} on "
+        f"{counted(len(run.datasets), 'dataset')}. All learners had the same splits and folds, "
+        f"drawn from seed {run.study.protocol.seed}."
     )
+
+
+def _tuning(evidence: Evidence) -> Iterator[str]:
+    run = evidence.run
+    folds = sorted({trial.protocol.folds for cell, trial in run.plan.items() if not cell.variant})
+    yield (
+        f"On each training set, a learner's settings were chosen by "
+        f"{'- or '.join(map(str, folds or [run.study.protocol.folds]))}-fold cross-validation "
+        "(CV). It was then refitted, and scored once on the test rows."
+    )
+    for learner in run.learners:
+        yield from learner_sentences(run, learner)
 
 
 def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
     for name in evidence.experiments:
         experiment = evidence.experiment(name)
-        parts = [
-            f"{counted(len(evidence.datasets(name)), 'dataset')}, "
-            f"{_inputs(evidence, name)}, "
-            f"tuned for {notation_of(evidence.metric(name)).label}",
-            treatment_clause(evidence, name, experiment.levels),
-        ]
+        yield (
+            f"The experiment “{evidence.title(name)}” used "
+            f"{counted(len(evidence.datasets(name)), 'dataset')} with "
+            f"{inputs_text(evidence, name)}, and tuned for "
+            f"{notation_of(evidence.metric(name)).label}."
+        )
+        if treatment := treatment_clause(evidence, name, experiment.levels):
+            yield f"In it, {treatment}."
+        for learner, ways in experiment.extra_preprocessing.items():
+            if learner in evidence.learners(name):
+                yield f"For comparison, {evidence.label(learner)} also got {listing(ways)} input."
         if experiment.remedies != ("none",):
             remedies = listing([REMEDIES[remedy].label for remedy in experiment.remedies])
-            parts.append(f"{remedies}, each applied within the folds")
-        yield f"{evidence.title(name)}: {'; '.join(filter(None, parts))}."
+            yield f"It compared {remedies}, each applied within the folds."
+
+
+def _explanations(evidence: Evidence) -> Iterator[str]:
+    run = evidence.run
+    explained = {cell.dataset for cell, trial in run.plan.items() if trial.protocol.explain}
+    if any(run.datasets[name].classes for name in explained):
+        yield (
+            "Class probabilities were the learner's own. Where it had none, they came from Platt "
+            "calibration on out-of-fold decision values within the training rows."
+        )
+    if explained:
+        yield (
+            "A column's importance was how much the score worsened when that column was permuted "
+            "among the held-out rows."
+        )
 
 
 def _splitting(evidence: Evidence) -> Iterator[str]:
@@ -75,21 +86,40 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
         sentence = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
         ways.setdefault(sentence, []).append(name)
     for sentence, names in ways.items():
-        yield f"On {listing(names) if len(ways) > 1 else 'each dataset'}, {sentence}."
+        is_general = len(ways) == 1 and len(names) > 1
+        yield f"On {'each dataset' if is_general else listing(names)}, {sentence}."
     if grouped := [name for name in datasets if evidence.run.datasets[name].groups is not None]:
         yield f"In {listing(grouped)}, groups of rows were kept whole in every split and fold."
 
 
 def _budgets(evidence: Evidence) -> Iterator[str]:
+    cut: dict[str, list[str]] = {}
     for name in evidence.datasets():
         if found := cuts(evidence.run, name):
-            yield f"For the size of {name}, its tuning departed from this: {'; '.join(found)}."
+            cut.setdefault(listing(found), []).append(name)
+    for how, names in cut.items():
+        yield f"To save time on {listing(names)}, tuning used {how}."
 
 
 def _input_sentences(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
+    for way, meaning in input_meanings(evidence).items():
+        yield f"{way.capitalize()} input was {meaning}."
+    yield "Preprocessing was fitted on the training rows of each fold or split only."
+    if any(has_choice(evidence, name) for name in evidence.experiments):
+        yield (
+            "Where a learner had several kinds of input, each split took the one with the best CV "
+            "score, so the test rows played no part in the choice."
+        )
+    else:
+        yield "Each learner's kind of input was fixed before the run."
     if any(trial.protocol.missing_cells == "mark" for trial in run.plan.values()):
-        yield "A missing category was a level of its own, and a missing number got a 0-1 column."
+        yield (
+            "A missing category was a level of its own. A missing number was filled with the "
+            "median, and marked in one more column."
+        )
+    else:
+        yield "Any missing cell was filled with its column's median or mode."
     if own := [
         info.label for info in run.learners.values() if info.settings["encoding"] == "frame"
     ]:
@@ -102,47 +132,25 @@ def _testing(evidence: Evidence) -> Iterator[str]:
         "influence of each independent unit (a row, a group or a block of time) on the held-out "
         "scores, allowing for units that were also trained on."
     )
-    if len(evidence.distinct(evidence.datasets())) >= FEWEST_PAIRS:
+    broad = [
+        name
+        for name in evidence.experiments
+        if len(evidence.distinct(evidence.datasets(name))) >= FEWEST_PAIRS
+    ]
+    if broad:
         yield (
             "Differences across datasets were judged by paired sign-flip permutation tests, "
             "whose intervals hold every difference that the test does not reject."
         )
-        if any(len(evidence.learners(name)) > 2 for name in evidence.experiments):
-            yield "Three or more learners were also ranked, and their ranks put to Friedman's test."
-    yield "All tests were two-sided at the 5% level, with Holm's (1979) adjustment."
-
-
-def methods_paragraph(evidence: Evidence) -> str:
-    run, protocol = evidence.run, evidence.run.study.protocol
-    return " ".join(
-        [
-            f"We compared {counted(len(run.learners), 'learner')} on "
-            f"{counted(len(run.datasets), 'dataset')} (seed {protocol.seed}).",
-            *_splitting(evidence),
-            f"On each training set a learner was tuned by {protocol.folds}-fold cross-validation, "
-            "refitted, and scored once on the test rows. Learners shared their splits and folds.",
-            *_learner_sentences(evidence),
-            *_budgets(evidence),
-            "Raw input was only imputed (median or mode) and encoded. Scaled input was also "
-            f"clipped to the mean ± {protocol.clip_sd:g} SD and scaled to 0-1, and standardised "
-            "input was turned into z-scores. All were fitted on the training rows of each fold.",
-            *_input_sentences(evidence),
-            *_experiment_sentences(evidence),
-            *_testing(evidence),
-        ]
+    if any(len(evidence.learners(name)) > 2 for name in broad):
+        yield (
+            "Three or more learners were also ranked on each dataset, and their mean ranks were "
+            "compared by the Friedman test."
+        )
+    yield (
+        "All tests were two-sided at the 5% level. Where several pairs of learners or several "
+        "datasets were tested together, p-values were adjusted by Holm's (1979) method."
     )
-
-
-def bibtex(evidence: Evidence, works: list[str]) -> str:
-    entries = list(works)
-    for name in evidence.datasets():
-        if doi := (data := evidence.run.datasets[name]).doi:
-            key = "".join(filter(str.isalnum, name.encode("ascii", "ignore").decode())) or doi[-6:]
-            authors = " and ".join(f"{{{escape(who.strip())}}}" for who in data.credit.split(";"))
-            fields = {"author": authors, "title": f"{escape(name)} (dataset)", "doi": doi}
-            body = ",\n".join(f"  {field:7} = {{{value}}}" for field, value in fields.items())
-            entries.append(f"@misc{{{key},\n{body}\n}}")
-    return "\n\n".join(entries) + "\n"
 
 
 def solver_notes(evidence: Evidence) -> list[str]:

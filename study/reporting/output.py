@@ -11,7 +11,7 @@ from study.data.summary import remarks
 from study.files import replace_files, require_writable, write_files
 from study.model.trial import digest
 from study.reporting import dataset_details as details
-from study.reporting import latex, methods
+from study.reporting import inputs, latex, methods, references
 from study.reporting.contents import Contents
 from study.reporting.figures.rendering import render_all
 from study.reporting.figures.style import Figure
@@ -33,6 +33,7 @@ class Panel:
     choices: Table
     confusions: list[Table]
     trials: Table
+    input_note: str
 
 
 def file_stem(name: str) -> str:
@@ -102,6 +103,7 @@ def _panels(contents: Contents) -> Iterator[Panel]:
                 details.choices_table(comparison, name),
                 list(details.confusion_tables(comparison, name)),
                 details.trials_table(contents.evidence, name),
+                inputs.input_note(contents.evidence, comparison.experiment),
             )
 
 
@@ -153,7 +155,8 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
         failures=failures[:MOST_LISTED_FAILURES],
         repeats=repeats_text(evidence),
         stamp=_stamp(contents),
-        methods=methods.methods_paragraph(evidence),
+        methods=methods.methods_paragraph(evidence, contents.own_rules),
+        terms=inputs.terms(evidence),
         solver_notes=methods.solver_notes(evidence),
-        bibtex=methods.bibtex(evidence, list(contents.works)),
+        bibtex=references.bibtex(evidence, list(contents.works)),
     )

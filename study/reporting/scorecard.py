@@ -1,12 +1,12 @@
-"""A claim's parts in words: what is compared, and the figure that was found."""
+"""A claim's parts in words: what is compared, what was found, and why that gives its verdict."""
 
 import numpy as np
 
-from study.analysis.claims import JudgedCheck, confidence_of
+from study.analysis.claims import NOT_TESTED, JudgedCheck, JudgedClaim, confidence_of
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.protocol.remedies import REMEDIES
-from study.reporting.wording import level_text, notation_of, p_phrase, relative
+from study.reporting.wording import level_text, listing, notation_of, p_phrase, relative
 from study.studies.spec import Arm, Check
 
 
@@ -31,6 +31,67 @@ def figure_of(evidence: Evidence, judged: JudgedCheck) -> str:
             if len(changes):
                 parts.append(f"{relative(float(np.mean(changes)))} relative on {task} data")
     return "; ".join(parts)
+
+
+def reasons_of(evidence: Evidence, claim: JudgedClaim) -> list[str]:
+    """One for the whole claim, or else one for each set of parts that went the same way."""
+    parts: dict[str, list[str]] = {}
+    for judged in claim.checks:
+        parts.setdefault(_reason(evidence, judged), []).append(label_of(evidence, judged.check))
+    if len(parts) > 1:
+        return [f"For {listing([f'“{x}”' for x in xs])}, {why}." for why, xs in parts.items()]
+    why = next(iter(parts))
+    if len(claim.checks) > 1 and claim.verdict != NOT_TESTED:
+        return [f"In each part, {why}."]
+    return [f"{why[0].upper()}{why[1:]}."]
+
+
+def _reason(evidence: Evidence, judged: JudgedCheck) -> str:
+    check, verdict = judged.check, judged.verdict
+    if verdict == NOT_TESTED and not evidence.run.complete:
+        return "only a complete run can judge a claim"
+    if judged.estimate.p is None:
+        return "these results are too few, or too alike, to test"
+    if check.expect == "close":
+        notation = notation_of(evidence.measure(check.first))
+        margin = f"{check.margin * notation.factor:g}"
+        if notation.percent:
+            margin += " point" if margin == "1" else " points"
+        place = {"supported": "lies within", "contradicted": "lies wholly outside"}
+        return (
+            f"the 90% interval {place.get(verdict, 'lies partly outside')} ±{margin}, "
+            "the most that counts as a small difference"
+        )
+    if check.expect == "no-difference":
+        if verdict == "consistent":
+            return "the difference is not significant, which does not show that there is none"
+        return "the difference is significant, where the claim says that it is not"
+    if check.expect == "mean-higher":
+        side = "above" if verdict == "consistent" else "not above"
+        return f"the mean is {side} zero, and the claim asks only that it be above"
+    return {
+        "supported": "the difference is significant, and in the claimed direction",
+        "contradicted": "the difference is significant, but in the opposite direction",
+        "inconclusive": "the difference is not significant, so it could lie in either direction",
+    }[verdict]
+
+
+def score_title(evidence: Evidence, arm: Arm) -> str:
+    """Such as "Rise in CV error (%)"."""
+    title = _traits(evidence, arm)[3] + (
+        " (%)" if notation_of(evidence.measure(arm)).percent else ""
+    )
+    return title[0].upper() + title[1:]
+
+
+def sides_of(evidence: Evidence, check: Check) -> list[str]:
+    """A short name for each arm: its learner, and whatever else tells it from the other."""
+    first = _traits(evidence, check.first)
+    if not isinstance(check.second, Arm):
+        return [first[0]]
+    second = _traits(evidence, check.second)
+    shown = [i for i in range(len(first)) if i == 0 or first[i] != second[i]]
+    return [", ".join(traits[i] for i in shown if traits[i]) for traits in (first, second)]
 
 
 def label_of(evidence: Evidence, check: Check) -> str:

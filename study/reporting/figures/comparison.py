@@ -9,6 +9,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.statistics import Ranking
 from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
+from study.reporting.inputs import BY_DATASET, input_note
 from study.reporting.phrases import family
 from study.reporting.wording import notation_of
 
@@ -158,5 +159,6 @@ def roc_curves(comparison: Comparison, looks: Looks) -> Figure:
         legend(canvas, keys)
 
     caption = "ROC curves on the test rows, averaged over the repeats at each false positive rate."
+    caption += f" {input_note(evidence, comparison.experiment, BY_DATASET)}"
     size = (max(1.7 * columns, 3.6), max(1.6 * rows + 0.6, 3.2))
     return Figure(f"{comparison.experiment}-roc", caption, draw, size)

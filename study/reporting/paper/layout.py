@@ -1,13 +1,18 @@
 """The report in the paper's form: its five tables first, and its own test beside ours."""
 
+from dataclasses import replace
+
 from study.analysis.claims import JudgedCheck, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.reporting import general_tables as general
+from study.reporting.claim_tables import datasets_of
 from study.reporting.contents import Block, Contents, Section
 from study.reporting.figures import comparison as figures
 from study.reporting.paper import tables
 from study.reporting.paper.departures import PAPER_BIBTEX, departures
+from study.reporting.paper.headline import headline_note, headline_table
+from study.reporting.table import Entry, Table, numbers, p_entry
 from study.studies.run import Run
 
 EXPERIMENTS = ("generalisation", "noise", "imbalance")
@@ -29,6 +34,19 @@ class PaperContents(Contents):
         "and † marks the wins that pass it. Only those show that a learner is better on a dataset."
     )
 
+    own_rules = (
+        "The tables in the paper's form differ in two ways. They choose a learner's input once for "
+        "each dataset: by the better mean of the score shown (Tables 2 and 3), or by the better "
+        "mean CV score (Tables 4 and 5). And they also give the paper's own permutation test over "
+        "the repeats, unadjusted, on which no verdict rests."
+    )
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        learners = self.evidence.learners("generalisation")
+        if set(tables.LEARNERS) <= set(learners):
+            self.headline_note = headline_note(self.evidence)
+
     @property
     def departures(self) -> list[str]:
         return departures(self.evidence)
@@ -40,6 +58,16 @@ class PaperContents(Contents):
         datasets = self.evidence.datasets(check.first.experiment, check.task)
         wins = tables.significant_wins(Contrast(self.evidence, check.first, check.second), datasets)
         return f"{figure}; wins by the paper's test {wins}" if wins else figure
+
+    def _claim_table(self, name: str, part: JudgedCheck) -> Table:
+        """With the paper's test on each dataset, where the figure counts its wins."""
+        table, check = super()._claim_table(name, part), part.check
+        if check.expect != "no-difference":
+            return table
+        contrast = Contrast(self.evidence, check.first, check.second)
+        tests = [p_entry(contrast.permutation(d)) for d in datasets_of(self.evidence, check)]
+        rows = [[*row, p] for row, p in zip(table.rows, [*tests, Entry("")], strict=False)]
+        return replace(table, headings=[*table.headings, *numbers("Paper's p")], rows=rows)
 
     def _anchors_for(self, claim: JudgedClaim) -> list[str]:
         check, anchors = claim.checks[0].check, super()._anchors_for(claim)
@@ -70,6 +98,8 @@ class PaperContents(Contents):
         by_task = [tables.generalisation_table(evidence, "table2", "binary")]
         by_task.append(tables.generalisation_table(evidence, "table3", "multiclass"))
         main = Section("generalisation", "Generalisation", list(by_task))
+        if self.headline_note:
+            main.folded.append(headline_table(evidence))
         noise = Section("noise", "Label noise", [tables.noise_table(evidence)])
         imbalance = Section("imbalance", "Class imbalance", [tables.imbalance_table(evidence)])
         sections = [main, noise, imbalance]

@@ -125,7 +125,11 @@ def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
             row += _outcome(contrast, dataset, corrected[dataset] if on_test else None)
         notes.append(across_note(f"{kind} {notation.label}", contrast, datasets))
     notes += [_relative_note(evidence, score, datasets) for score in KINDS]
-    notes.append("Bold is each learner's better value, and the winner is between those.")
+    notes.append(
+        "Before is raw input, and after is scaled input. Bold is each learner's better value, and "
+        "the winner, p and the differences above are between those. Corr. p and the report's "
+        "headline instead let each split choose its input by CV score."
+    )
     if same := [d for d in datasets if evidence.run.datasets[d].categorical.all()]:
         notes.append(
             f"No column is numeric, so before and after are the same trials: {', '.join(same)}."

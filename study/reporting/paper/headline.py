@@ -1,0 +1,49 @@
+"""Why the opening's difference is not the one under Tables 2 and 3, and how the two meet."""
+
+from study.analysis.evidence import Evidence
+from study.analysis.statistics import complete
+from study.reporting.paper.tables import LEARNERS, across_note, rf_minus_svm
+from study.reporting.table import Entry, Table, dataset_entry, numbers, score_entry, words
+from study.reporting.wording import notation_of
+
+EXPERIMENT = "generalisation"
+RULES = {"cv": "Input chosen by CV", "best": "Input chosen by test score"}
+
+
+def headline_note(evidence: Evidence) -> str:
+    datasets = evidence.datasets(EXPERIMENT)
+    contrasts = [rf_minus_svm(evidence, EXPERIMENT, preprocessing=rule) for rule in RULES]
+    notation = notation_of(evidence.measure(contrasts[0].first))
+    unit = " points" if notation.percent else ""
+    ours, papers = (notation.number(c.across(datasets).mean, True) + unit for c in contrasts)
+    first, second = map(evidence.label, LEARNERS)
+    return (
+        f"The headline lets each split choose its input by CV score, without seeing the test rows. "
+        f"That gives {ours} for {first} minus {second}. Tables 2 and 3 follow the paper, and take "
+        f"each learner's better mean test score on a dataset. That gives {papers} over both tables."
+    )
+
+
+def headline_table(evidence: Evidence) -> Table:
+    datasets = evidence.distinct(evidence.datasets(EXPERIMENT))
+    headings, notes = words("Dataset"), []
+    rows = [[dataset_entry(name)] for name in datasets] + [[Entry("Mean", bold=True)]]
+    for rule, group in RULES.items():
+        contrast = rf_minus_svm(evidence, EXPERIMENT, preprocessing=rule)
+        notation = notation_of(evidence.measure(contrast.first))
+        headings += numbers(*map(evidence.label, LEARNERS), "Difference", group=group)
+        arms = [evidence.arm(EXPERIMENT, learner, preprocessing=rule) for learner in LEARNERS]
+        columns = [list(evidence.means(arm, datasets)) for arm in arms]
+        columns.append([contrast.mean(name) for name in datasets])
+        for values, signed in zip(columns, (False, False, True), strict=True):
+            known = complete(values)
+            mean = float(known.mean()) if len(known) else None
+            for row, value in zip(rows, [*values, mean], strict=True):
+                row.append(score_entry(notation, value, row is rows[-1], signed))
+        notes.append(across_note(group, contrast, datasets))
+    notes.append(
+        "The left half gives the headline, and Corr. p in Tables 2 and 3. The right half holds "
+        "those tables' bold test scores, which are slightly optimistic: the test rows chose them."
+    )
+    caption = f"The headline beside Tables 2 and 3: test {notation.title} under both rules"
+    return Table("headline", caption, headings, rows, notes)
