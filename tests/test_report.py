@@ -165,6 +165,7 @@ def test_on_a_phone_row_names_stay_in_view_and_figure_labels_are_readable(page):
         assert min(sizes) * width / float(re.search(r'width="([\d.]+)pt"', svg)[1]) > 9.9
 
 
+@pytest.mark.parametrize("page", ["named"], indirect=True)
 def test_back_returns_after_a_link_and_the_navigation_stays_in_reach(page):
     page, _ = page
     link = page.locator("#table1 a[href='#dataset-2']")
@@ -203,14 +204,11 @@ def test_printing_unfolds_the_page_and_says_what_it_leaves_out(browser, named):
     page.close()
 
 
-def test_each_figure_of_the_scorecard_is_at_its_evidence_link(browser):
-    page = browser.new_page()
-    page.goto((REFERENCE / "index.html").as_uri())
-    claims = page.locator(".claim").all()
+def test_each_figure_of_the_scorecard_is_at_its_evidence_link():
+    html = (REFERENCE / "index.html").read_text("utf-8")
+    claims = re.findall(r'<dt>Ours</dt>(.*?)<a href="#(claim-\d+)">', html, re.DOTALL)
     assert len(claims) == 9
-    for claim in claims:
-        figures = re.findall(r"[+−]?\d+\.\d+", claim.locator("dd").nth(1).inner_text())
-        claim.locator("a").dispatch_event("click")
-        shown = page.locator(claim.locator("a").get_attribute("href")).inner_text()
+    for ours, anchor in claims:
+        shown = html.partition(f'id="{anchor}"')[2].partition("</details>")[0]
+        figures = re.findall(r"[+−]?\d+\.\d+", ours)
         assert figures and all(figure in shown for figure in figures)
-    page.close()

@@ -23,7 +23,9 @@ def learner_sentences(run: Run, learner: str) -> Iterator[str]:
     found = (run.record(cell) for cell in run.plan if cell.learner == learner)
     records = [record for record in found if record and record.status == "ok"]
     grid, params = dict(info.settings["grid"]), dict(info.settings["params"])
-    subject = f"{info.label} ({_in_a_sentence(info.about)})" if info.about else info.label
+    subject = info.label
+    if info.about.strip():
+        subject += f" ({_in_a_sentence(info.about)})"
     if info.settings["estimator"] == "rf":
         yield from _forest_tuning(subject, grid, params, records)
         yield from _forest_trees(run, learner)
