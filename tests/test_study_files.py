@@ -155,7 +155,7 @@ def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here)
         == 0
     )
     stored = study.load("paper").scores.query("preprocessing != 'standardised'")
-    columns = ["key", "cv_score", "test_score"]
+    columns = ["params", "cv_score", "test_score"]
     assert result.scores.query("learner == 'svm'")[columns].equals(stored[columns])
 
 
