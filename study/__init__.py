@@ -7,7 +7,9 @@ from study.errors import StudyError
 
 if TYPE_CHECKING:
     from study.api import (
+        Analysis,
         Result,
+        analyse,
         available,
         compare,
         fetch,
@@ -20,8 +22,10 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "Analysis",
     "Result",
     "StudyError",
+    "analyse",
     "available",
     "compare",
     "fetch",

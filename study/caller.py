@@ -15,15 +15,21 @@ COMMAND: ContextVar[str] = ContextVar("command", default="")
 
 _SWITCHES = {
     "no-header": "header=False",
+    "no-common-unit": "common_unit=False",
+    "common-unit": "common_unit=True",
+    "higher-is-better": "higher_is_better=True",
+    "lower-is-better": "lower_is_better=True",
+    "learners-in-rows": "learners_in_rows=True",
     **{
         name: f"{name.replace('-', '_')}=True"
         for name in ("header", "independent-rows", "complete-rows", "quick", "dry-run", "trust")
     },
 }
 _NAMES = (
+    "score|split|"
     "target|task|test-fraction|test|group|time|drop|keep|categorical|positive|missing|decimal|"
     "encoding|sheet|skip-rows|name|folds|outer-folds|repeats|resampling|preprocessing|metric|"
-    "learners?|datasets?|experiments|source|scheduler|jobs|timeout|budget|engine|seed|study|output"
+    "learners?|datasets?|experiments?|source|scheduler|jobs|timeout|budget|engine|seed|study|output"
 )
 _WORDS = "regression|classification|holdout|cv|time|full|auto|packaged|openml|fast|sklearn"
 _VALUE = (

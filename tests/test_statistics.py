@@ -187,13 +187,21 @@ def test_equal_scores_differ_nowhere():
     assert ranking.mean_ranks.tolist() == [2.5] * 4
 
 
-@given(st.lists(st.booleans(), min_size=15, max_size=15))
-def test_two_learners_share_a_bar_exactly_when_their_test_is_not_significant(differs):
+@given(
+    st.lists(st.booleans(), min_size=15, max_size=15),
+    st.lists(st.integers(1, 6), min_size=6, max_size=6),
+)
+def test_no_bar_passes_over_two_learners_that_differ(differs, ranks):
     verdicts = dict(zip(combinations(range(6), 2), differs, strict=True))
     tests = {pair: Estimate(1, 9, 0.01 if differ else 0.5) for pair, differ in verdicts.items()}
-    bars = Ranking(9, np.array([3, 1, 2, 6, 5, 4.0]), 0.01, tests).bars()
+    ranking = Ranking(9, np.array(ranks, float), 0.01, tests)
+    spans = [(ranks[bar[0]], ranks[bar[-1]]) for bar in ranking.bars()]
+    unjoined = [set(pair) for pair in ranking.unjoined()]
     for (a, b), differ in verdicts.items():
-        assert any(a in bar and b in bar for bar in bars) != differ
+        looks_joined = any(
+            low <= ranks[a] <= high and low <= ranks[b] <= high for low, high in spans
+        )
+        assert [differ, looks_joined, {a, b} in unjoined].count(True) == 1
 
 
 def test_a_printed_p_never_crosses_the_threshold():

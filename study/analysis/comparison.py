@@ -8,13 +8,14 @@ import numpy as np
 from study.analysis.baseline import against_baseline, baseline_score
 from study.analysis.contrasts import Contrast, pairwise, ranking
 from study.analysis.evidence import Evidence
+from study.analysis.standings import Standings
 from study.analysis.statistics import Estimate, Ranking, holm
 from study.protocol.measures import Measure
 from study.studies.spec import Arm
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Standings):
     """On test scores at the experiment's last level, with preprocessing chosen by CV score."""
 
     evidence: Evidence
@@ -55,10 +56,12 @@ class Comparison:
         return {k: v for f in families for k, v in pairwise(self.evidence, self.arms, f).items()}
 
     @property
-    def ranked_datasets(self) -> list[str]:
-        """Those on which every learner has a score."""
-        rows = zip(self.datasets, self.scores, strict=True)
-        return [name for name, scores in rows if np.isfinite(scores).all()]
+    def distinct_datasets(self) -> list[str]:
+        return self.evidence.distinct(self.datasets)
+
+    @property
+    def has_common_unit(self) -> bool:
+        return bool(self.evidence.run.datasets[self.datasets[0]].classes)
 
     @cached_property
     def ranking(self) -> Ranking | None:
@@ -68,14 +71,14 @@ class Comparison:
     def contrast(self, a: int, b: int) -> Contrast:
         return Contrast(self.evidence, self.arms[a], self.arms[b])
 
-    def order(self, dataset: str) -> list[int]:
-        """The learners from the best mean score to the worst."""
-        scores = self.scores[self.datasets.index(dataset)]
-        losses = scores if self.measure.lower_is_better else -scores
-        return np.argsort(losses, kind="stable").tolist()  # NaN comes last
+    def by_split(self, dataset: str, learner: int) -> list[float]:
+        return list(self.evidence.sample(self.arms[learner], dataset).values.values())
 
-    def leader(self, dataset: str) -> int:
-        return self.order(dataset)[0]
+    def across(self, a: int, b: int) -> Estimate:
+        return self.contrast(a, b).across(self.datasets)
+
+    def tally(self, a: int, b: int, datasets: list[str]) -> tuple[int, int, int]:
+        return self.contrast(a, b).tally(datasets)
 
     def own(self, dataset: str) -> list[Estimate]:
         """Each learner's score with its own interval, cut to what the metric can be."""
@@ -109,15 +112,6 @@ class Comparison:
             name: holm([against_baseline(self.evidence, arm, name) for arm in self.arms])
             for name in self.datasets
         }
-
-    def shown_pairs(self, dataset: str) -> list[tuple[int, int, Estimate]]:
-        """All of them for a few learners, else the leader's. The adjustment covers all anyway."""
-        leader, few = self.leader(dataset), len(self.arms) <= 4
-        return [
-            (a, b, estimate)
-            for (name, a, b), estimate in self.pairs.items()
-            if name == dataset and (few or leader in (a, b))
-        ]
 
     def baseline(self, dataset: str) -> float:
         return baseline_score(self.evidence, self.arms[self.leader(dataset)], dataset)

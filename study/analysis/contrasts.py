@@ -15,9 +15,12 @@ from study.analysis.statistics import (
     complete,
     corrected_t_test,
     holm,
+    mean_difference,
     rank_learners,
     sign_flip_test,
     subtract,
+    wins_ties_losses,
+    without_units,
 )
 from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS, unit_estimate
 from study.model.dataset import Array
@@ -56,12 +59,7 @@ class Contrast:
         return len({self.evidence.measure(arm).quantity for arm in self._arms}) == 1
 
     def mean(self, dataset: str) -> float:
-        differences = self._paired(dataset)[2]
-        if not len(differences):
-            return float("nan")
-        # Gains and losses that cancel must give exactly zero, which is a tie.
-        gains, losses = differences.clip(min=0).mean(), -differences.clip(max=0).mean()
-        return float(subtract([gains], [losses])[0])
+        return mean_difference(self._paired(dataset)[2])
 
     def permutation(self, dataset: str) -> Estimate:
         """The paper's test. It treats repeats as independent, which they are not."""
@@ -107,9 +105,8 @@ class Contrast:
 
     def tally(self, datasets: list[str]) -> tuple[int, int, int]:
         """The first arm's wins, ties and losses, by the means alone."""
-        means = complete([self.mean(name) for name in self.evidence.distinct(datasets)])
-        gains = -means if self.evidence.measure(self.first).lower_is_better else means
-        return int((gains > 0).sum()), int((gains == 0).sum()), int((gains < 0).sum())
+        means = [self.mean(name) for name in self.evidence.distinct(datasets)]
+        return wins_ties_losses(means, self.evidence.measure(self.first).lower_is_better)
 
     def permutation_wins(self, datasets: list[str]) -> tuple[int, int] | None:
         """On how many datasets each arm wins by the paper's test. None if none can be tested."""
@@ -144,5 +141,5 @@ def ranking(evidence: Evidence, arms: list[Arm], datasets: list[str]) -> Ranking
     if not np.isfinite(scores).all(axis=1).any():
         return None
     if not evidence.run.datasets[datasets[0]].classes:
-        scores /= np.maximum(np.abs(scores).mean(axis=1, keepdims=True), 1e-300)  # units cancel
+        scores = without_units(scores)
     return rank_learners(scores, evidence.measure(arms[0]).lower_is_better)

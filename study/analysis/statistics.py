@@ -56,6 +56,24 @@ def complete(differences: Sequence[float] | Array) -> Array:
     return np.where(np.abs(values) < ROUNDING * np.abs(values).max(initial=0), 0.0, values)
 
 
+def mean_difference(differences: Array) -> float:
+    """Gains and losses that cancel give exactly zero, which is a tie."""
+    if not len(differences):
+        return float("nan")
+    gains, losses = differences.clip(min=0).mean(), -differences.clip(max=0).mean()
+    return float(subtract([gains], [losses])[0])
+
+
+def wins_ties_losses(differences: Sequence[float], lower_is_better: bool) -> tuple[int, int, int]:
+    gains = -complete(differences) if lower_is_better else complete(differences)
+    return int((gains > 0).sum()), int((gains == 0).sum()), int((gains < 0).sum())
+
+
+def without_units(scores: Array) -> Array:
+    """Scores[dataset, learner] as shares of each dataset's mean, so that units cancel."""
+    return scores / np.maximum(np.abs(scores).mean(axis=1, keepdims=True), 1e-300)
+
+
 def sign_flip_test(differences: Sequence[float] | Array) -> Estimate:
     """The paired two-sided permutation test of the mean: exact up to 16 pairs, sampled above."""
     d = complete(differences)
@@ -218,19 +236,27 @@ class Ranking:
         ]
 
     def bars(self) -> list[tuple[int, ...]]:
-        """Groups with no significant pair, such that every pair that does not differ is in one.
+        """The longest stretches of the rank axis within which no pair differs.
 
-        A group need not be neighbours in rank, since the pairwise tests do not use the ranks.
+        Learners with the same mean rank lie on one spot, so a stretch takes all of them or none.
         """
-        groups: list[tuple[int, ...]] = []
-        for a, b in combinations(self.order, 2):
-            if not self.differ(a, b) and not any(a in g and b in g for g in groups):
-                group = [a, b]
-                for other in self.order:
-                    if other not in group and not any(self.differ(other, m) for m in group):
-                        group.append(other)
-                groups.append(tuple(sorted(group, key=self.order.index)))
-        return groups
+        ranks, spots = self.mean_ranks, sorted(set(self.mean_ranks.tolist()))
+        bars: list[tuple[int, ...]] = []
+        for start, low in enumerate(spots):
+            longest: tuple[int, ...] = ()
+            for high in spots[start:]:
+                within = tuple(i for i in self.order if low <= ranks[i] <= high)
+                if any(self.differ(a, b) for a, b in combinations(within, 2)):
+                    break
+                longest = within
+            if len(longest) > 1 and not (bars and set(longest) <= set(bars[-1])):
+                bars.append(longest)
+        return bars
+
+    def unjoined(self) -> list[tuple[int, int]]:
+        """Pairs that do not differ and yet share no bar. The pairwise tests do not use ranks."""
+        joined = {pair for bar in self.bars() for pair in combinations(bar, 2)}
+        return [p for p in combinations(self.order, 2) if p not in joined and not self.differ(*p)]
 
 
 def rank_learners(scores: Array, lower_is_better: bool) -> Ranking:

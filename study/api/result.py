@@ -7,22 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.api.views import Figures, differences_frame, plain_frame
 from study.caller import COMMAND, in_callers_terms
-from study.console_text import plain, printable
+from study.console_text import printable
 from study.learners.learner import Learner
 from study.reporting.contents import Contents
 from study.reporting.formats import table_as_frame
-from study.reporting.output import has_outdated_report, write_report, write_tables
+from study.reporting.general_tables import scores_table
+from study.reporting.notebook import summary_html
+from study.reporting.output import all_figures, has_outdated_report, write_report, write_tables
 from study.reporting.paper.layout import contents_of
 from study.reporting.splits_export import export_splits
 from study.running.run_files import scores_frame
 from study.studies.run import Run
 
 MOST_REASONS = 3
-
-
-def _plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.map(lambda v: plain(v) if isinstance(v, str) else v).rename(columns=plain)
 
 
 @dataclass(frozen=True)
@@ -64,25 +63,7 @@ class Result:
     @property
     def differences(self) -> pd.DataFrame:
         """First minus second in the main experiment's test score, for each pair and dataset."""
-        main = self._contents.main
-        rows = [
-            (
-                name,
-                main.learners[a],
-                main.learners[b],
-                e.mean,
-                e.low,
-                e.high,
-                e.p,
-                e.significant,
-                e.standard_error,
-                e.p_unadjusted,
-            )
-            for (name, a, b), e in main.pairs.items()
-        ]
-        columns = ["dataset", "first", "second", "difference", "low", "high", "p", "significant"]
-        columns += ["standard_error", "p_unadjusted"]
-        return pd.DataFrame(rows, columns=columns)
+        return differences_frame(self._contents.main)
 
     @property
     def claims(self) -> pd.DataFrame:
@@ -101,12 +82,17 @@ class Result:
             for part in claim.checks
         ]
         columns = ["number", "claim", "verdict", "part", "figure", "part_verdict"]
-        return _plain_frame(pd.DataFrame(rows, columns=columns))
+        return plain_frame(pd.DataFrame(rows, columns=columns))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The report's tables by name, in the units of their headings."""
-        return {t.name: _plain_frame(table_as_frame(t)) for t in self._contents.tables}
+        return {t.name: plain_frame(table_as_frame(t)) for t in self._contents.tables}
+
+    @cached_property
+    def figures(self) -> Figures:
+        """The report's figures by name, as Matplotlib figures. Each is drawn on first use."""
+        return Figures(all_figures(self._contents))
 
     @property
     def status(self) -> pd.DataFrame:
@@ -154,3 +140,6 @@ class Result:
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)
+
+    def _repr_html_(self) -> str:
+        return summary_html(self.findings, scores_table(self._contents.main, "test"))

@@ -15,6 +15,7 @@ from study.errors import StudyError
 from study.files import require_writable
 from study.running import workflow
 from study.running.naming import checked_name, free_name, quick_name
+from study.running.notebook_bar import in_notebook
 from study.studies.budget import budget_line
 from study.studies.request import Prepared, Request, prepare
 
@@ -73,7 +74,7 @@ class Session:
         self, request: Request, prepared: Prepared, add: bool = False, may_rename: bool = False
     ) -> Result:
         command = COMMAND.get() or f"study.{self.function}(...)"
-        bar = self.verbose and sys.stdout.isatty()
+        bar = self.verbose and (sys.stdout.isatty() or in_notebook())
         resources = workflow.Resources(
             self.jobs, self.scheduler, self.timeout, self.say, bar, command
         )

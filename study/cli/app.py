@@ -22,6 +22,7 @@ from study.cli.options import (
     StudyOptions,
     with_option_groups,
 )
+from study.cli.score_options import ScoreOptions
 from study.errors import StudyError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -91,6 +92,18 @@ def compare(
         experiments=experiments,
         dry_run=dry_run,
     )
+
+
+@app.command()
+@with_option_groups
+def analyse(
+    scores: Annotated[str, Argument(help="A table of scores, wide or long.")],
+    options: ScoreOptions,
+    output: OutputOptions,
+    show: Show = False,
+) -> int:
+    """Rank and test learners from scores that you already have."""
+    return _commands().analyse(scores, options, output, show)
 
 
 @app.command()

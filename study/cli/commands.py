@@ -9,10 +9,11 @@ from typing import Any
 
 from study import api
 from study.cli.options import DataOptions, FileOptions, OutputOptions, RunOptions, StudyOptions
+from study.cli.score_options import ScoreOptions
 from study.errors import StudyError
 
 MOST_REASONS = 5
-LISTS = ("datasets", "learners", "preprocessing", "experiments")  # options written as a,b
+LISTS = ("datasets", "learners", "preprocessing", "experiments", "split", "drop")  # written as a,b
 
 
 def _keywords(*groups: Any, **more: Any) -> dict[str, Any]:
@@ -72,6 +73,13 @@ def compare(
 ) -> int:
     result = api.compare(**_keywords(reading, run, output, report=True, **more))
     return 0 if more["dry_run"] else _conclude(result, output.out, show)
+
+
+def analyse(scores: str, options: ScoreOptions, output: OutputOptions, show: bool) -> int:
+    analysis = api.analyse(scores, **_keywords(options, output, report=True))
+    print("\n".join(["", *analysis.findings]))
+    _point_to(output.out / "reports" / analysis.name / "index.html", show)
+    return 0
 
 
 def fetch(study: StudyOptions, output: OutputOptions) -> int:

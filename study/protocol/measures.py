@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from study.protocol.metrics import METRICS
 
+GIVEN = "given"  # the quantity of scores from elsewhere, whose unit is not known
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -11,6 +13,7 @@ class Measure:
     label: str
     quantity: str  # only measures of one quantity can be subtracted from each other
     lower_is_better: bool = True
+    decimals: int | None = None  # of scores that came rounded from elsewhere
 
 
 MEASURES = {

@@ -6,13 +6,15 @@ from functools import cached_property
 from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
+from study.analysis.standings import Standings
 from study.protocol.metrics import METRICS
 from study.protocol.treatments import TREATMENTS
 from study.reporting import general_tables as general
 from study.reporting import methods, scorecard
 from study.reporting.figures import behaviour
 from study.reporting.figures import comparison as figures
-from study.reporting.figures.style import Figure, learner_looks
+from study.reporting.figures.ranks import critical_difference
+from study.reporting.figures.style import Figure, Looks, learner_looks
 from study.reporting.findings import answer, caveat
 from study.reporting.phrases import condition
 from study.reporting.table import Table
@@ -127,7 +129,7 @@ class Contents:
         if len(experiment.remedies) > 1:
             section.blocks.append(general.remedies_table(comparison))
         section.blocks.append(general.scores_table(comparison, "test"))
-        self._add_tests(section, comparison)
+        add_tests(section, comparison, self.looks)
         own = general.learners_table(comparison)
         if len(own.rows) <= MOST_UNFOLDED_ROWS:
             section.blocks.append(own)
@@ -144,24 +146,24 @@ class Contents:
             section.blocks.extend(behaviour.inside_weighted_forest(comparison, self.looks))
         return section
 
-    def _add_tests(self, section: Section, comparison: Comparison) -> None:
-        if ranking := comparison.ranking:
-            section.blocks.append(general.ranks_table(comparison, ranking))
-            section.blocks.append(figures.critical_difference(comparison, ranking, self.looks))
-            section.folded.append(general.pairs_table(comparison, ranking))
-        if len(comparison.learners) == 2:
-            contrast, datasets = comparison.contrast(0, 1), comparison.datasets
-            if (estimate := contrast.across(datasets)).p is not None:
-                wins, ties, losses = contrast.tally(datasets)
-                (first, second), notation = comparison.labels, notation_of(comparison.measure)
-                section.blocks.append(
-                    f"Across {estimate.pairs} datasets, {first} − {second} is "
-                    f"{notation.difference(estimate)}, {p_phrase(estimate)}. "
-                    f"{first} wins {wins}, ties {ties} and loses {losses}."
-                )
-        if comparison.pairs:
-            table = general.corrected_table(comparison)
-            if len(table.rows) <= MOST_PLOTTED_PAIRS and len(comparison.learners) <= 4:
-                section.blocks.extend([table, figures.differences(comparison, self.looks)])
-            else:
-                section.folded.append(table)
+
+def add_tests(section: Section, comparison: Standings, looks: Looks) -> None:
+    """The ranking and the tests, for a run and for anyone's scores alike."""
+    if ranking := comparison.ranking:
+        section.blocks.append(general.ranks_table(comparison, ranking))
+        section.blocks.append(critical_difference(comparison, ranking))
+        section.folded.append(general.pairs_table(comparison, ranking))
+    if len(comparison.learners) == 2 and (estimate := comparison.across(0, 1)).p is not None:
+        wins, ties, losses = comparison.tally(0, 1, comparison.datasets)
+        (first, second), notation = comparison.labels, notation_of(comparison.measure)
+        section.blocks.append(
+            f"Across {estimate.pairs} datasets, {first} − {second} is "
+            f"{notation.difference(estimate)}, {p_phrase(estimate)}. "
+            f"{first} wins {wins}, ties {ties} and loses {losses}."
+        )
+    if comparison.pairs:
+        table = general.corrected_table(comparison)
+        if len(table.rows) <= MOST_PLOTTED_PAIRS and len(comparison.learners) <= 4:
+            section.blocks.extend([table, figures.differences(comparison, looks)])
+        else:
+            section.folded.append(table)

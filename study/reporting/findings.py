@@ -4,6 +4,7 @@ from study.analysis.advice import advise
 from study.analysis.claims import HOLDING, NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
+from study.analysis.standings import Standings
 from study.analysis.statistics import FEWEST_PAIRS
 from study.reporting.advice import Verdict
 from study.reporting.general_tables import friedman_note
@@ -60,12 +61,8 @@ def claims_sentence(claims: list[JudgedClaim], is_complete: bool) -> str:
     return f"Of the {counted(len(claims), 'claim')}, {listing(parts)}."
 
 
-def across_sentence(comparison: Comparison) -> str | None:
-    labels, notation, datasets = (
-        comparison.labels,
-        notation_of(comparison.measure),
-        comparison.datasets,
-    )
+def across_sentence(comparison: Standings) -> str | None:
+    labels, notation = comparison.labels, notation_of(comparison.measure)
     if ranking := comparison.ranking:
         best = ranking.order[0]
         leaders = [i for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]]
@@ -84,9 +81,9 @@ def across_sentence(comparison: Comparison) -> str | None:
         else:
             text += f", but {labels[best]} is not significantly better than any other"
         return f"{text}. {friedman_note(ranking)}"
-    if len(labels) != 2 or len(comparison.evidence.distinct(datasets)) < 2:
+    if len(labels) != 2 or len(comparison.distinct_datasets) < 2:
         return None
-    estimate = comparison.contrast(0, 1).across(datasets)
+    estimate = comparison.across(0, 1)
     if estimate.p is None:
         return "There is no test across datasets, which needs six or more with results in one unit."
     outcome = (
@@ -100,7 +97,7 @@ def across_sentence(comparison: Comparison) -> str | None:
     )
 
 
-def by_dataset_sentence(comparison: Comparison) -> str | None:
+def by_dataset_sentence(comparison: Standings) -> str | None:
     if not comparison.pairs:
         return None
     labels = comparison.labels

@@ -17,7 +17,7 @@ def table_as_frame(table: Table) -> pd.DataFrame:
             return float(f"{cell.number:.8g}") + 0.0
         return cell.text.replace(" − ", " - ") if cell.number is None else cell.number
 
-    rows = [[value(cell) for cell in row] for row in table.rows]
+    rows = [[value(cell) for cell in row] for row in table.rows[: len(table.rows) - table.summary]]
     return pd.DataFrame(rows, columns=[heading.flat for heading in table.headings], dtype=object)
 
 

@@ -1,5 +1,6 @@
 """Tables for any datasets and any number of learners."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
+from study.analysis.standings import Standings
 from study.analysis.statistics import TOO_FEW, Estimate, Ranking, holm
 from study.model.dataset import Array
 from study.protocol.remedies import REMEDIES
 from study.reporting.phrases import condition, family
+from study.reporting.score_grid import score_grid
 from study.reporting.table import (
     INTERVAL_TITLES,
     Entry,
@@ -71,35 +74,39 @@ def datasets_table(evidence: Evidence) -> Table:
 
 
 def scores_table(comparison: Comparison, score: str) -> Table:
-    evidence, notation, datasets = (
-        comparison.evidence,
-        notation_of(comparison.measure),
-        comparison.datasets,
-    )
+    notation, datasets = notation_of(comparison.measure), comparison.datasets
+    name = f"{comparison.experiment}-{score}"
+    caption = f"{'Test' if score == 'test' else 'CV'} {notation.title}{condition(comparison)}"
+    if score == "test":
+        return _with_baseline(score_grid(comparison, name, caption), comparison)
     means = np.column_stack(
-        [evidence.means(changed(a, score=score), datasets) for a in comparison.arms]
+        [comparison.evidence.means(changed(a, score=score), datasets) for a in comparison.arms]
     )
     rows = [
         [dataset_entry(d), *best_in_bold(notation, row)]
         for d, row in zip(datasets, means, strict=True)
     ]
-    headings = [*words("Dataset"), *numbers(*comparison.labels)]
-    if score == "test":
-        headings += numbers("Baseline")
-        for dataset, row in zip(datasets, rows, strict=True):
-            row.append(score_entry(notation, comparison.baseline(dataset)))
-    notes = [
-        "Means over the splits. Where a learner has several preprocessings, each split takes the "
-        "one with the best CV score. Bold is the best "
-        "mean, significant or not. The baseline always gives the most common class, or the mean."
-        if score == "test"
-        else "The best of many CV scores is optimistic, so compare learners by their test scores."
-    ]
-    caption = f"{'Test' if score == 'test' else 'CV'} {notation.title}{condition(comparison)}"
-    return Table(f"{comparison.experiment}-{score}", caption, headings, rows, notes)
+    note = "The best of many CV scores is optimistic, so compare learners by their test scores."
+    return Table(name, caption, [*words("Dataset"), *numbers(*comparison.labels)], rows, [note])
 
 
-def corrected_table(comparison: Comparison) -> Table:
+def _with_baseline(table: Table, comparison: Comparison) -> Table:
+    notation = notation_of(comparison.measure)
+    column = [score_entry(notation, comparison.baseline(name)) for name in comparison.datasets]
+    column += [Entry("")] * table.summary
+    note = (
+        "Where a learner has several preprocessings, each split takes the one with the best CV "
+        "score. The baseline always gives the most common class, or the mean."
+    )
+    return replace(
+        table,
+        headings=[*table.headings, *numbers("Baseline")],
+        rows=[[*row, entry] for row, entry in zip(table.rows, column, strict=True)],
+        notes=[*table.notes, note],
+    )
+
+
+def corrected_table(comparison: Standings) -> Table:
     notation, labels = notation_of(comparison.measure), comparison.labels
     rows = [
         [
@@ -161,7 +168,7 @@ def friedman_note(ranking: Ranking) -> str:
     return f"Friedman test across {counted(ranking.datasets, 'dataset')}: {phrase}."
 
 
-def ranks_table(comparison: Comparison, ranking: Ranking) -> Table:
+def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
     labels, rows = comparison.labels, []
     nobody = TOO_FEW if ranking.friedman_p is None else "none"
     for a in ranking.order:
@@ -174,11 +181,11 @@ def ranks_table(comparison: Comparison, ranking: Ranking) -> Table:
     return Table(f"{comparison.experiment}-ranks", caption, headings, rows, notes)
 
 
-def pairs_table(comparison: Comparison, ranking: Ranking) -> Table:
+def pairs_table(comparison: Standings, ranking: Ranking) -> Table:
     labels, notation, rows = comparison.labels, notation_of(comparison.measure), []
-    common = comparison.evidence.run.datasets[comparison.datasets[0]].classes
+    common = comparison.has_common_unit
     for (a, b), estimate in ranking.pairs.items():
-        tally = comparison.contrast(a, b).tally(comparison.ranked_datasets)
+        tally = comparison.tally(a, b, comparison.ranked_datasets)
         mean = score_entry(notation, estimate.mean if common else None, signed=True)
         rows.append(
             [Entry(f"{labels[a]} − {labels[b]}"), mean, *map(count_entry, tally), p_entry(estimate)]

@@ -41,6 +41,11 @@ def _entry(cell: Entry) -> str:
     return (rf"\textbf{{{text}}}" if cell.bold else text) + r"$^\dagger$" * cell.marked
 
 
+def _row(table: Table, place: int) -> str:
+    rule = "\\midrule\n" if place == len(table.rows) - table.summary else ""
+    return rule + " & ".join(map(_entry, table.rows[place])) + r" \\"
+
+
 def _title(heading: Heading, stacked: bool) -> str:
     first, _, rest = escape(heading.title).partition(" ")
     return rf"\shortstack[r]{{{first}\\{rest}}}" if stacked and rest else escape(heading.title)
@@ -85,7 +90,7 @@ def table_as_latex(table: Table) -> str:
             r"\toprule",
             *_head(table),
             r"\midrule",
-            *(" & ".join(map(_entry, row)) + r" \\" for row in rows),
+            *(_row(table, place) for place in range(start, start + len(rows))),
             r"\bottomrule",
             r"\end{tabular}}",
             r"\par\smallskip\parbox{\linewidth}{\footnotesize\raggedright "

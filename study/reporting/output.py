@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from study.data.summary import remarks
 from study.files import replace_files, require_writable, write_files
@@ -13,7 +14,7 @@ from study.model.trial import digest
 from study.reporting import dataset_details as details
 from study.reporting import latex, methods
 from study.reporting.contents import Contents
-from study.reporting.figures.rendering import render_all
+from study.reporting.figures.rendering import Files, render_all
 from study.reporting.figures.style import Figure
 from study.reporting.figures.tuning import tuning_figures
 from study.reporting.formats import table_as_csv, table_as_markdown
@@ -39,16 +40,33 @@ def file_stem(name: str) -> str:
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:80]
 
 
-def table_files(contents: Contents) -> dict[str, str]:
+def each_table(tables: list[Table]) -> dict[str, str]:
     files = {}
-    for table in contents.tables:
+    for table in tables:
         stem = f"tables/{file_stem(table.name)}"
         files[f"{stem}.csv"] = table_as_csv(table)
         files[f"{stem}.md"] = table_as_markdown(table)
         files[f"{stem}.tex"] = latex.table_as_latex(table)
+    return files | {"tables/tables.tex": latex.document(tables)}
+
+
+def figure_files(drawn: dict[str, Files]) -> dict[str, bytes]:
+    return {
+        f"figures/{file_stem(name)}.{kind}": files[kind]
+        for name, files in drawn.items()
+        for kind in ("pdf", "png")
+    }
+
+
+def all_figures(contents: Contents, panels: list[Panel] | None = None) -> list[Figure]:
+    panels = list(_panels(contents)) if panels is None else panels
+    blocks = [block for section in contents.sections for block in section.blocks]
+    return [b for b in blocks if isinstance(b, Figure)] + [f for p in panels for f in p.figures]
+
+
+def table_files(contents: Contents) -> dict[str, str]:
     sentences = [*filter(None, [contents.caveat]), *contents.answer]
-    return files | {
-        "tables/tables.tex": latex.document(contents.tables),
+    return each_table(contents.tables) | {
         "tables/macros.tex": latex.macros(contents.main, contents.claims, sentences),
     }
 
@@ -77,16 +95,9 @@ def write_report(contents: Contents, out: Path) -> Path:
     folder = out / "reports" / contents.run.name
     require_writable(folder)
     panels = list(_panels(contents))
-    blocks = [block for section in contents.sections for block in section.blocks]
-    figures = [b for b in blocks if isinstance(b, Figure)] + [f for p in panels for f in p.figures]
-    drawn = render_all(figures)
-    pictures = {
-        f"figures/{file_stem(name)}.{kind}": files[kind]
-        for name, files in drawn.items()
-        for kind in ("pdf", "png")
-    }
+    drawn = render_all(all_figures(contents, panels))
     page = _page(contents, panels, {name: files["svg"] for name, files in drawn.items()})
-    replace_files(folder, {**table_files(contents), **pictures, "index.html": page})
+    replace_files(folder, {**table_files(contents), **figure_files(drawn), "index.html": page})
     return folder / "index.html"
 
 
@@ -109,11 +120,10 @@ def _data_uri(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
-def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -> str:
+def templates(drawings: dict[str, bytes]) -> Any:
+    """The Jinja environment, given each figure's SVG."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    run, evidence = contents.run, contents.evidence
-    folds = {c.dataset: trial.protocol.folds for c, trial in run.plan.items() if not c.variant}
     environment = Environment(
         loader=PackageLoader("study.reporting"),
         autoescape=True,
@@ -131,6 +141,12 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
         "svg_uri": lambda figure: _data_uri("image/svg+xml", drawings[figure.name]),
         "spans": lambda t: [(g, len(list(m))) for g, m in groupby(h.group for h in t.headings)],
     }
+    return environment
+
+
+def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -> str:
+    environment, run, evidence = templates(drawings), contents.run, contents.evidence
+    folds = {c.dataset: trial.protocol.folds for c, trial in run.plan.items() if not c.variant}
     datasets = [run.datasets[name] for name in evidence.datasets()]
     failures = [(cell, run.record(cell)) for cell in run.plan if run.status(cell) == "failed"]
     return environment.get_template("report.html").render(

@@ -2,6 +2,7 @@
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
+from study.analysis.standings import Standings
 from study.protocol.remedies import REMEDIES
 from study.protocol.treatments import TREATMENTS
 from study.reporting.wording import level_text
@@ -15,8 +16,10 @@ def treatment_clause(evidence: Evidence, experiment: str, levels: tuple[float, .
     )
 
 
-def condition(comparison: Comparison) -> str:
+def condition(comparison: Standings) -> str:
     """Such as " with SMOTE when 5% of ...". Empty in plain generalisation."""
+    if not isinstance(comparison, Comparison):
+        return ""
     experiment = comparison.evidence.experiment(comparison.experiment)
     about = treatment_clause(comparison.evidence, comparison.experiment, experiment.levels[-1:])
     remedy = REMEDIES[experiment.remedies[0]].label
@@ -24,9 +27,10 @@ def condition(comparison: Comparison) -> str:
     return remedied + (f" when {about}" if about else "")
 
 
-def family(comparison: Comparison) -> str:
+def family(comparison: Standings) -> str:
     """What p is adjusted for."""
-    within = " within the binary and within the multiclass datasets" if comparison.by_task else ""
+    by_task = isinstance(comparison, Comparison) and comparison.by_task
+    within = " within the binary and within the multiclass datasets" if by_task else ""
     return f"the number of comparisons{within}"
 
 

@@ -37,6 +37,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     caveat: str = ""  # set if the run is quick or partial
     key: str = ""  # explains the tests where the table stands alone; the report does that once
+    summary: int = 0  # how many of the last rows sum up the others; a spreadsheet gets none
 
     @property
     def footnotes(self) -> list[str]:

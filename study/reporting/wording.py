@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import floor, isfinite, isnan, log10
 
 from study.analysis.statistics import ALPHA, Estimate
-from study.protocol.measures import MEASURES, Measure
+from study.protocol.measures import GIVEN, MEASURES, Measure
 
 ABSENT = "n/a"
 MOST_DECIMALS = 8
@@ -78,6 +78,8 @@ class Notation:
 
 def notation_of(measure: Measure | str) -> Notation:
     measure = MEASURES[measure] if isinstance(measure, str) else measure
+    if measure.quantity == GIVEN:
+        return Notation(measure.label, measure.lower_is_better, decimals=measure.decimals)
     if measure.quantity in ("error", "share"):
         return Notation(measure.label, percent=True, decimals=2)
     return Notation(

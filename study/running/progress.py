@@ -1,4 +1,4 @@
-"""A progress bar on a terminal, and plain lines anywhere else."""
+"""A progress bar on a terminal or in a notebook, and plain lines anywhere else."""
 
 import time
 from collections import Counter, defaultdict
@@ -10,6 +10,7 @@ from rich import progress as rich_progress
 from rich.console import Console
 
 from study.model.trial import Record
+from study.running.notebook_bar import in_notebook, notebook_bar
 
 LINE_EVERY_SECONDS = 15
 Kind = tuple[str, str]  # of a trial: its learner and its dataset
@@ -65,6 +66,9 @@ class Progress:
 def showing_progress(
     expected: list[tuple[Kind, float]], say: Callable[[str], None], bar: bool
 ) -> Iterator[Progress]:
+    if bar and in_notebook():
+        yield Progress(expected, notebook_bar(len(expected)))
+        return
     if bar:
         columns = rich_progress.BarColumn(), "{task.description}", rich_progress.TimeElapsedColumn()
         with rich_progress.Progress(*columns, console=Console()) as live:

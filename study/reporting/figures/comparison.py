@@ -7,7 +7,7 @@ import numpy as np
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.analysis.statistics import Ranking
+from study.analysis.standings import Standings
 from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
 from study.reporting.phrases import family
 from study.reporting.wording import notation_of
@@ -20,7 +20,7 @@ def _rows(axes: Any, names: list[str]) -> None:
     axes.grid(axis="x")
 
 
-def differences(comparison: Comparison, looks: Looks) -> Figure:
+def differences(comparison: Standings, looks: Looks) -> Figure:
     notation, labels, learners = (
         notation_of(comparison.measure),
         comparison.labels,
@@ -88,39 +88,6 @@ def svm_inputs(comparison: Comparison, looks: Looks) -> Figure:
 
     caption = "The SVM's mean test score under raw, standardised and scaled input."
     return Figure("svm-inputs", caption, draw, (6, 1.2 + 0.2 * len(datasets)))
-
-
-def critical_difference(comparison: Comparison, ranking: Ranking, looks: Looks) -> Figure:
-    order, ranks = ranking.order, ranking.mean_ranks
-    bars = ranking.bars() if ranking.friedman_p is not None else []
-
-    def draw(canvas: Any) -> None:
-        widths = [3, max(0.13 * len(bars), 0.2)]
-        axes, side = canvas.subplots(1, 2, sharey=True, width_ratios=widths)
-        _rows(axes, [comparison.labels[i] for i in order])
-        for row, i in enumerate(order):
-            axes.plot([1, ranks[i]], [row, row], color=RULE)
-            axes.plot(ranks[i], row, ms=6, **looks[comparison.learners[i]])
-            axes.annotate(
-                f"{ranks[i]:.2f}", (ranks[i], row), (7, 0), textcoords="offset points", va="center"
-            )
-        axes.set_xlim(1 - 0.03 * len(order), len(order) * 1.08)
-        axes.xaxis.get_major_locator().set_params(integer=True)
-        axes.set_xlabel("Mean rank (1 is best)")
-        for column, bar in enumerate(bars):
-            rows = [order.index(i) for i in bar]
-            side.plot([column] * 2, [rows[0], rows[-1]], color=MUTED, linewidth=1.2)
-            side.plot([column] * len(rows), rows, "o", color=INK, ms=3.5)
-        side.set_xlim(-1, max(len(bars), 1))
-        side.set_axis_off()
-
-    caption = "Critical-difference diagram. " + (
-        "Learners with a dot on the same bar do not differ significantly in the Holm-adjusted "
-        "pairwise tests; learners that share no bar do."
-        if ranking.friedman_p is not None
-        else "There are too few datasets to test, so no bars are drawn."
-    )
-    return Figure(f"{comparison.experiment}-ranks", caption, draw, (6.4, 1 + 0.23 * len(order)))
 
 
 def roc_curves(comparison: Comparison, looks: Looks) -> Figure:

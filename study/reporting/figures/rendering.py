@@ -39,7 +39,7 @@ def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
         pixels = FigureCanvasAgg(canvas)
         figure.draw(canvas)
         pixels.draw()  # savefig would draw it twice
-        if not more_fonts and (unusual := _unusual_characters(canvas)):
+        if not more_fonts and (unusual := unusual_characters(canvas)):
             return render(figure, families_for(unusual))
         picture = _with_palette(np.asarray(pixels.buffer_rgba()))
         _keep_layout(canvas)
@@ -49,7 +49,7 @@ def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
     return {kind: file.getvalue() for kind, file in files.items()}
 
 
-def _unusual_characters(canvas: Any) -> frozenset[str]:
+def unusual_characters(canvas: Any) -> frozenset[str]:
     from matplotlib.text import Text
 
     written = "".join(text.get_text() for text in canvas.findobj(Text))

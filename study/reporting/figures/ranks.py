@@ -1,0 +1,85 @@
+"""The critical-difference diagram, in the form of Demšar (2006)."""
+
+from math import ceil
+from typing import Any
+
+from study.analysis.standings import Standings
+from study.analysis.statistics import Ranking
+from study.reporting.figures.style import INK, MUTED, Figure, short
+
+# Heights are in inches below the rank axis, so that the spacing is the same for any number.
+ABOVE_AXIS, BAR_STEP, NAME_STEP, MARGIN = 0.5, 0.085, 0.2, 0.13
+MOST_NAMED_PAIRS = 6
+
+
+def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
+    order, ranks, count = ranking.order, ranking.mean_ranks, len(ranking.order)
+    bars = ranking.bars() if ranking.friedman_p is not None else []
+    on_the_right = ceil(count / 2)
+    first_name = 2 * MARGIN + BAR_STEP * len(bars)
+    depth = first_name + NAME_STEP * (on_the_right - 1) + MARGIN
+    beyond = 0.14 * (count - 1)  # how far the lines reach past the axis, with room for a rank
+
+    def draw(canvas: Any) -> None:
+        axes = canvas.subplots()
+        axes.set_axis_off()
+        axes.set(xlim=(count + beyond, 1 - beyond), ylim=(depth, -ABOVE_AXIS))
+        _rank_axis(axes, count)
+        for place, learner in enumerate(order):
+            is_right = place < on_the_right
+            height = first_name + NAME_STEP * (place if is_right else count - 1 - place)
+            edge = 1 - beyond if is_right else count + beyond
+            _hang(axes, standings.labels[learner], ranks[learner], edge, height)
+        for row, bar in enumerate(bars):
+            height = MARGIN + BAR_STEP * row
+            look = {"color": INK, "linewidth": 3.2, "solid_capstyle": "butt", "gid": "bar"}
+            axes.plot(_bar_ends(ranking, bar), [height, height], **look)
+
+    size = (6.4, ABOVE_AXIS + depth + 0.1)
+    return Figure(f"{standings.experiment}-ranks", _caption(standings, ranking), draw, size)
+
+
+def _rank_axis(axes: Any, count: int) -> None:
+    axes.plot([1, count], [0, 0], color=INK, linewidth=1)
+    for rank in range(1, count + 1, ceil(count / 20)):
+        axes.plot([rank, rank], [0, -0.06], color=INK, linewidth=1)
+        axes.text(rank, -0.09, str(rank), ha="center", va="bottom")
+    axes.text((1 + count) / 2, -0.3, "Mean rank (1 is best)", ha="center", va="bottom", color=MUTED)
+
+
+def _hang(axes: Any, label: str, rank: float, edge: float, height: float) -> None:
+    """A line down from the learner's rank, and out to its name."""
+    axes.plot([rank, rank, edge], [0, height, height], color=MUTED, linewidth=0.8, clip_on=False)
+    step, outside, inside = (1, "left", "right") if edge < 1 else (-1, "right", "left")
+    at = {"xy": (edge, height), "textcoords": "offset points", "annotation_clip": False}
+    axes.annotate(short(label), xytext=(4 * step, 0), ha=outside, va="center", **at)
+    axes.annotate(f"{rank:.2f}", xytext=(0, 1), ha=inside, va="bottom", size=7.5, color=MUTED, **at)
+
+
+def _bar_ends(ranking: Ranking, bar: tuple[int, ...]) -> list[float]:
+    """A little past its outer learners, but never as far as one that it does not join."""
+    ranks = ranking.mean_ranks
+    low, high, overhang = ranks[bar[0]], ranks[bar[-1]], 0.012 * (len(ranks) - 1)
+    return [
+        low - min([overhang, *(low - ranks[ranks < low]) / 4]),
+        high + min([overhang, *(ranks[ranks > high] - high) / 4]),
+    ]
+
+
+def _caption(standings: Standings, ranking: Ranking) -> str:
+    opening = f"Critical-difference diagram of the mean ranks on {ranking.datasets} datasets."
+    if ranking.friedman_p is None:
+        return f"{opening} There are too few datasets to test, so no bars are drawn."
+    text = (
+        f"{opening} A thick bar joins learners of which no two differ significantly in paired "
+        "permutation tests across the datasets, Holm-adjusted at 0.05. These tests use the scores, "
+        "not the ranks as Nemenyi's does, so no single distance is critical."
+    )
+    names = [f"{standings.labels[a]} and {standings.labels[b]}" for a, b in ranking.unjoined()]
+    if not names:
+        return text
+    listed = "; ".join(names) if len(names) <= MOST_NAMED_PAIRS else "see the table of every pair"
+    return (
+        f"{text} Pairs that do not differ either, but whose bar would also cover two learners "
+        f"that do ({len(names)}): {listed}."
+    )

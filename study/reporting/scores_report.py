@@ -1,0 +1,126 @@
+"""The report on anyone's scores. Its tables, figures and sentences are those of a run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from study.analysis.given_scores import GivenScores
+from study.analysis.statistics import FEWEST_PAIRS
+from study.files import replace_files, require_writable
+from study.reporting import output
+from study.reporting.contents import Section, add_tests
+from study.reporting.figures.rendering import render_all
+from study.reporting.figures.style import Figure, learner_looks
+from study.reporting.findings import across_sentence, by_dataset_sentence
+from study.reporting.score_grid import score_grid
+from study.reporting.table import Table
+from study.reporting.wording import counted, listing, notation_of
+
+SIGNATURE = "study analyse"  # the page carries it, so that no other page is written over
+MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class ScoresReport:
+    scores: GivenScores
+    origin: str
+    reading: list[str]  # how the table was read
+
+    @cached_property
+    def section(self) -> Section:
+        title = notation_of(self.scores.measure).title
+        main = score_grid(self.scores, f"{self.scores.experiment}-test", f"Test {title}")
+        section = Section("results", "Results", [main])
+        add_tests(section, self.scores, learner_looks(self.scores.learners))
+        return section
+
+    @property
+    def tables(self) -> list[Table]:
+        return [b for b in (*self.section.blocks, *self.section.folded) if isinstance(b, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.section.blocks if isinstance(block, Figure)]
+
+    @cached_property
+    def answer(self) -> list[str]:
+        scores = self.scores
+        opening = across_sentence(scores) if len(scores.datasets) > 1 else self._leader()
+        untested = "With one score a dataset and learner, no single dataset can be tested."
+        return list(filter(None, [opening, by_dataset_sentence(scores) or untested]))
+
+    def _leader(self) -> str:
+        scores, notation = self.scores, notation_of(self.scores.measure)
+        means, leader = scores.scores[0], scores.leader(scores.datasets[0])
+        best = [scores.labels[i] for i in np.flatnonzero(means == means[leader])]
+        beaten = [x for i, x in enumerate(scores.labels) if scores.is_beaten(scores.datasets[0], i)]
+        score = notation.score(means[leader])
+        text = f"The best mean {notation.label} is {score}, by {listing(best)}."
+        if beaten:
+            text += f" {scores.labels[leader]} is significantly better than {listing(beaten)}."
+        return text
+
+    @cached_property
+    def caveat(self) -> str:
+        """Where scores are missing, and what was done about it."""
+        scores = self.scores
+        gaps = [
+            f"{scores.labels[learner]} on {name}"
+            for name in scores.datasets
+            for learner in np.flatnonzero(np.isnan(scores.grids[name]).any(axis=0))
+        ]
+        if not gaps:
+            return ""
+        more = [f"{len(gaps) - MOST_NAMED} more"] if len(gaps) > MOST_NAMED else []
+        text = f"Scores are missing for {listing([*gaps[:MOST_NAMED], *more])}."
+        if scores.test_to_train:
+            text += " A mean uses the splits that it has, and a test those that both learners have."
+        if left_out := len(scores.datasets) - len(scores.ranked_datasets):
+            text += f" Comparisons across datasets leave out {counted(left_out, 'dataset')}."
+        return text
+
+    @property
+    def methods(self) -> str:
+        scores, ranking = self.scores, self.scores.ranking
+        sentences = [
+            f"We compared {len(scores.learners)} learners on "
+            f"{counted(len(scores.datasets), 'dataset')} by {scores.measure.label}, where "
+            f"{'lower' if scores.measure.lower_is_better else 'higher'} is better."
+        ]
+        if scores.test_to_train:
+            ratios = dict.fromkeys(f"{f(scores.test_to_train.values()):.3g}" for f in (min, max))
+            sentences.append(
+                "On each dataset, each pair of learners was compared over the splits by the "
+                "corrected resampled t-test (Nadeau and Bengio, 2003), with a ratio of test to "
+                f"training rows of {' to '.join(ratios)}, and Holm's adjustment over all pairs and "
+                "datasets."
+            )
+        if ranking:
+            sentences.append("The learners were ranked on each dataset (Demšar, 2006).")
+        if ranking and ranking.datasets >= FEWEST_PAIRS:
+            shares = "" if scores.has_common_unit else ", as shares of each dataset's mean score"
+            sentences.append(
+                "The ranks were compared by the Friedman test, corrected for ties. Each pair was "
+                f"compared across the datasets by a paired permutation test of its scores{shares}, "
+                "with Holm's adjustment over all pairs."
+            )
+        elif len(scores.learners) == 2 and scores.across(0, 1).p is not None:
+            sentences.append("Across the datasets we used a paired permutation test of the scores.")
+        return " ".join(sentences)
+
+    def write(self, folder: Path) -> Path:
+        require_writable(folder)
+        drawn = render_all(self.figures)
+        drawings = {name: files["svg"] for name, files in drawn.items()}
+        template = output.templates(drawings).get_template("scores.html")
+        page = template.render(report=self, signature=SIGNATURE)
+        files = {**output.each_table(self.tables), **output.figure_files(drawn), "index.html": page}
+        replace_files(folder, files)
+        return folder / "index.html"
+
+
+def holds_another_report(folder: Path) -> bool:
+    page = folder / "index.html"
+    return page.is_file() and f'content="{SIGNATURE}"'.encode() not in page.read_bytes()

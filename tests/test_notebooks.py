@@ -1,0 +1,59 @@
+"""The API as a notebook shows it: HTML, figures, one progress bar, and help."""
+
+import inspect
+import re
+import sys
+from unittest.mock import Mock
+
+import pytest
+from matplotlib.figure import Figure
+from support import SMALL, compared
+
+import study
+from study.reporting.figures import live
+
+LEARNERS = {"<b>forest": "rf", "svm": "svm"}
+GRIDS = {"<b>forest": SMALL["rf"]["grid"], "svm": SMALL["svm"]["grid"]}
+FUNCTIONS = [name for name in study.__all__ if inspect.isfunction(getattr(study, name))]
+
+
+def small(**keys):
+    return compared("iris", learners=LEARNERS, grids=GRIDS, outer_folds=2, **keys)
+
+
+def test_a_result_displays_as_html_and_draws_figures_on_demand(monkeypatch):
+    drawing = Mock(wraps=live.live_figure)
+    monkeypatch.setattr(live, "live_figure", drawing)
+    result = small()
+    html = result._repr_html_()
+    assert "<table>" in html and "±" in html and "&lt;b&gt;forest" in html
+    assert "<b>forest" not in html
+    assert "generalisation-differences" in result.figures and not drawing.called
+    figure = result.figures["generalisation-differences"]
+    assert isinstance(figure, Figure) and figure._repr_png_().startswith(b"\x89PNG")
+    assert result.figures["generalisation-differences"] is figure
+
+
+def test_a_notebook_gets_one_bar_and_no_lines_of_progress(monkeypatch, capsys):
+    ipython = Mock(__version__="9.0.0", version_info=(9, 0, 0))
+    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    small(verbose=True)
+    display = ipython.display.display
+    assert display.call_count == 1
+    assert 'value="4" max="4"' in display.return_value.update.call_args.args[0]["text/html"]
+    assert "4/4 trials" not in capsys.readouterr().out
+
+
+def test_dir_shows_the_api():
+    assert {"analyse", "compare", "load", "run_study", "Result"} <= set(dir(study))
+    assert all(hasattr(study, name) for name in dir(study))
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_every_parameter_is_documented_and_there_is_an_example(name):
+    function = getattr(study, name)
+    parameters, _, example = inspect.getdoc(function).partition("\nExamples\n")
+    entries = re.findall(r"^\**(\w+(?:, \w+)*)\n    \S", parameters, re.MULTILINE)
+    documented = {parameter for entry in entries for parameter in entry.split(", ")}
+    assert documented == set(inspect.signature(function).parameters)
+    assert f"study.{name}(" in example
