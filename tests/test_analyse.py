@@ -68,6 +68,7 @@ def test_the_diagram_joins_no_pair_that_scipys_permutation_test_separates():
     [
         (LONG.sample(frac=1, random_state=0), {}),
         (LONG.set_axis(["x", "y", "z"], axis=1), {"dataset": "x", "learner": "y"}),
+        (pd.concat([LONG, pd.DataFrame({"dataset": ["Total"], "AUC": [45.0]})]), {}),
         (LONG.assign(seconds=1.5), {"score": "AUC"}),
         (AUC.set_index("dataset").rename_axis(None), {}),
         (AUC.set_index("dataset").T, {"learners_in_rows": True}),

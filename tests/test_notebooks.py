@@ -7,18 +7,19 @@ from unittest.mock import Mock
 
 import pytest
 from matplotlib.figure import Figure
-from support import SMALL, compared
+from sklearn.dummy import DummyClassifier
+from sklearn.naive_bayes import GaussianNB
+from support import compared
 
 import study
 from study.reporting.figures import live
 
-LEARNERS = {"<b>forest": "rf", "svm": "svm"}
-GRIDS = {"<b>forest": SMALL["rf"]["grid"], "svm": SMALL["svm"]["grid"]}
+LEARNERS = {"<b>bayes": GaussianNB(), "guess": DummyClassifier()}
 FUNCTIONS = [name for name in study.__all__ if inspect.isfunction(getattr(study, name))]
 
 
 def small(**keys):
-    return compared("iris", learners=LEARNERS, grids=GRIDS, outer_folds=2, **keys)
+    return compared("iris", learners=LEARNERS, outer_folds=2, **keys)
 
 
 def test_a_result_displays_as_html_and_draws_figures_on_demand(monkeypatch):
@@ -26,8 +27,8 @@ def test_a_result_displays_as_html_and_draws_figures_on_demand(monkeypatch):
     monkeypatch.setattr(live, "live_figure", drawing)
     result = small()
     html = result._repr_html_()
-    assert "<table>" in html and "±" in html and "&lt;b&gt;forest" in html
-    assert "<b>forest" not in html
+    assert "<table>" in html and "±" in html and "&lt;b&gt;bayes" in html
+    assert "<b>bayes" not in html
     assert "generalisation-differences" in result.figures and not drawing.called
     figure = result.figures["generalisation-differences"]
     assert isinstance(figure, Figure) and figure._repr_png_().startswith(b"\x89PNG")

@@ -1,6 +1,6 @@
 """Anyone's table of scores, wide or long, as one row a dataset, learner and split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite, nan
 
 import pandas as pd
@@ -63,7 +63,7 @@ def _decimal_mark(cells: Cells, texts: set[str]) -> str:
 
 
 def _names_in(cells: Cells, column: str) -> pd.Series:
-    names = cells.frame[column].map(lambda cell: as_level(as_text(cell)))
+    names = cells.frame[column].map(lambda cell: as_level(" ".join(as_text(cell).split())))
     if (names == "").any():
         raise StudyError(f"{cells.origin}, line {(names == '').idxmax()}: {column!r} is empty.")
     return names
@@ -72,6 +72,7 @@ def _names_in(cells: Cells, column: str) -> pd.Series:
 def read_scores(cells: Cells, hints: Hints, decimal: str | None, only_dataset: str) -> ScoreTable:
     """`only_dataset` is the dataset's name in a table that names none."""
     layout = layout_of(cells, hints)
+    cells, summaries = _without_summaries(cells, layout)
     is_long = layout.learner is not None and not hints.learners_in_rows
     numbers = numbers_in(cells, [*layout.scores, *layout.sizes.values()], decimal)
     shared = pd.DataFrame({"line": cells.frame.index}, index=cells.frame.index)
@@ -94,16 +95,21 @@ def read_scores(cells: Cells, hints: Hints, decimal: str | None, only_dataset: s
     notes = [*cells.notes, _layout_note(layout, is_long, headed)]
     if layout.unused:
         notes.append(f"Columns not used: {', '.join(layout.unused)}.")
-    labels = [*layout.splits, *filter(None, [layout.dataset])]
-    if summaries := {c for name in labels for c in _names_in(cells, name) if is_summary(c)}:
-        rows = rows[~(rows["dataset"].isin(summaries) | rows["split"].isin(summaries))]
-        notes.append(f"Rows left out as summaries: {', '.join(sorted(summaries))}.")
-    written = cells.frame[layout.scores].astype(str).to_numpy().ravel()
+    if summaries:
+        notes.append(f"Rows left out as summaries: {', '.join(summaries)}.")
+    written = map(str, cells.frame[layout.scores].to_numpy().ravel())
     if any(without_spread(cell) != cell for cell in written):
         notes.append("Of each mean ± spread, only the mean is used.")
     _refuse_duplicates(cells.origin, rows)
     _require_rivals(cells.origin, rows)
     return ScoreTable(cells.origin, rows, layout.scores[0] if is_long else "", notes)
+
+
+def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
+    """Without rows such as "Mean rank", and their names. A learner may well be called "mean"."""
+    labels = cells.frame[[*layout.splits, *filter(None, [layout.dataset])]].map(as_text)
+    names = sorted({name for name in labels.to_numpy().ravel() if is_summary(name)})
+    return replace(cells, frame=cells.frame[~labels.isin(names).any(axis=1)]), names
 
 
 def _layout_note(layout: Layout, is_long: bool, headed: str) -> str:
