@@ -20,10 +20,18 @@ def measure_of_table(table: ScoreTable, label: str | None, lower_is_better: bool
         return known
     # Reports put "test" before the label themselves.
     label = label or re.sub(r"(?i)^test[ _-]|^values?$", "", table.metric) or "score"
-    scores = table.rows["score"].dropna().to_numpy()
-    fitting = [n for n in range(1, MOST_DECIMALS + 1) if (np.round(scores, n) == scores).all()]
-    decimals = min(fitting) + table.is_by_split if fitting else None  # a mean has one more
-    return Measure(label, label, GIVEN, lower_is_better, decimals)
+    return Measure(label, label, GIVEN, lower_is_better, _decimals(table))
+
+
+def _decimals(table: ScoreTable) -> int | None:
+    """As the table has them. None where the scores' sizes differ too much for one number."""
+    sizes = table.rows["score"].dropna().abs().to_numpy()
+    for decimals in range(1, MOST_DECIMALS + 1):
+        if (np.round(sizes, decimals) == sizes).all():
+            return decimals + table.is_by_split  # a mean has one more
+    if np.median(sizes) < 0.01 or sizes.max() > 100:
+        return None
+    return MOST_DECIMALS if sizes.min() < 1 else 2
 
 
 def has_common_unit(table: ScoreTable, measure: Measure) -> bool:
