@@ -51,7 +51,7 @@ def differences(comparison: Standings, looks: Looks) -> Figure:
         pair = f"{labels[0]} − {labels[1]}," if len(labels) == 2 else "Difference in"
         axes.set_xlabel(f"{pair} test {notation.difference_title}")
         keys = {
-            f"{label} ahead": axes.plot([], [], markerfacecolor="white", **looks[learner])[0]
+            f"Ahead: {label}": axes.plot([], [], markerfacecolor="white", **looks[learner])[0]
             for label, learner in zip(labels, learners, strict=True)
         }
         legend(canvas, keys)

@@ -65,6 +65,6 @@ def short(name: str, length: int = 24) -> str:
 
 def legend(canvas: Any, named: Mapping[str, Any], columns: int = 4) -> None:
     """Above the plot, from each name's line or bar."""
-    labels = [" " + short(name) for name in named]  # Matplotlib hides a label such as _x
+    labels = [" " + short(name, 32) for name in named]  # Matplotlib hides a label such as _x
     spacing = {"handletextpad": 0.2, "columnspacing": 1.0}
     canvas.legend(named.values(), labels, loc="outside upper center", ncols=columns, **spacing)
