@@ -13,7 +13,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 
-from study.learners.forest.sweep import sweep_forest
+from study.learners.forest.sweep import Grower
 from study.model.dataset import Array, Column, Dataset
 
 HALF = 5  # columns for each learner
@@ -49,7 +49,7 @@ def stump(X: Array, Y: Array, scored: Array, _: int) -> Array:
 
 def tree(X: Array, Y: Array, scored: Array, seed: int) -> Array:
     """One unpruned tree of the product's forest, with its bootstrap and its random columns."""
-    return next(sweep_forest(X, Y.argmax(axis=1), scored, Y.shape[1], [1], [1], [2], seed))[0, 0]
+    return next(Grower(X, Y.argmax(axis=1), Y.shape[1]).sweep(scored, [1], [1], [2], seed))[0, 0]
 
 
 def linear(X: Array, Y: Array, scored: Array, _: int) -> Array:

@@ -14,7 +14,7 @@ from calibration_trials import Pair, run_pair
 
 from study.analysis.influence import HeldOut
 from study.data.packaged import load_packaged
-from study.learners.forest.sweep import sweep_forest
+from study.learners.forest.sweep import Grower
 from study.learners.svm.sweep import sweep_svm
 from study.model.dataset import Array, Dataset
 from study.protocol.dealing import draw_folds
@@ -30,8 +30,8 @@ COSTS, GAMMAS = [0.25, 1, 4, 16, 64], np.array([1 / 16, 1 / 4, 1, 4])  # gammas 
 def forest(table: Dataset, train: Array, test: Array, seed: int) -> Array:
     """Like `svm`, gives scores that are positive for the second class."""
     mtry = int(np.sqrt(table.X.shape[1]))
-    work = table.X[train], table.y[train], table.X[test], 2, [TREES], [1], [mtry]
-    votes = next(sweep_forest(*work, seed))[0, 0]
+    grower = Grower(table.X[train], table.y[train], 2)
+    votes = next(grower.sweep(table.X[test], [TREES], [1], [mtry], seed))[0, 0]
     return votes[:, 1] - votes[:, 0]
 
 

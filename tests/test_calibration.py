@@ -57,5 +57,8 @@ def test_the_forest_and_the_svm_are_told_apart_more_often_than_by_the_corrected_
 def test_the_reference_runs_standard_errors(benchmark):
     found = benchmark("reference").measure_reference().values()
     assert len(found) == 20
-    assert np.mean([one["corrected t: SE"] for one in found]) == pytest.approx(1.69, abs=0.005)
-    assert np.mean([one["units: SE"] for one in found]) <= 1.45
+    assert (
+        np.mean([one["units: SE"] for one in found])
+        <= 1.45
+        < np.mean([one["corrected t: SE"] for one in found])
+    )

@@ -168,3 +168,12 @@ def test_lightgbms_staged_scores_equal_refits():
     for place, rounds in enumerate((3, 9)):
         alone = record_of("glass", learner("lightgbm", grid=grid | {"n_estimators": rounds}))
         assert np.ravel(staged.surface["scores"])[place] == pytest.approx(alone.cv_score, abs=1e-6)
+
+
+def test_a_file_with_time_spans_and_an_empty_row_keeps_its_rows_apart(here):
+    table = TABLE[["age", "diagnosis"]].assign(stay=pd.to_timedelta(TABLE.age % 7 * 9, unit="h"))
+    model = study.fit(compared(table, "diagnosis", learners="logistic"), verbose=False)
+    table[:5].reindex([0, 1, 99, 2, 3, 4]).to_csv("new.csv", index=False)
+    found = study.predict(model, "new.csv")
+    assert found["line in the file"].tolist() == [2, 3, 5, 6, 7]
+    np.testing.assert_allclose(found.p_ill, model.predict_proba(table[:5])[:, 1])

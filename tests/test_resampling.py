@@ -78,7 +78,7 @@ def test_rows_in_time_are_always_tested_on_what_follows(asked, subjects):
             assert not set(dataset.groups[train]) & set(dataset.groups[scored])
 
 
-def test_folds_that_auc_cannot_score_are_left_out():
+def test_there_are_no_more_folds_than_auc_can_score():
     keys = {"protocol": {"resampling": "cv", "metric": "auc"}, "repeats": 1, "learners": "tree"}
     plan = planned([blobs((100, 4))], **keys).run.plan
     assert len({cell.fold for cell in plan}) == 4

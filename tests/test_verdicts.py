@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+from sklearn.dummy import DummyRegressor
 from support import blobs, compared, computed, planned
 
 from study.analysis.advice import growth_needed
@@ -187,3 +189,51 @@ def test_coin_flips_have_no_winner_under_default_settings(kind):
     keys = {"learners": ["tree", "naive-bayes"], "repeats": 1, "folds": 2, "jobs": 1}
     found = compared(coin_flips(kind), "y", **keys).findings
     assert "there is no winner" in found[0] and "independent_rows=True" in found[-1]
+
+
+def noise(rows, seed=0, **columns):
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 3))).assign(**columns)
+
+
+def test_folds_without_a_rare_class_do_not_inflate_balanced_accuracy():
+    y = np.array(["z"] * 2 + ["yes", "no"] * 99)
+    table = noise(200, signal=np.where(y == "yes", 9, 0) + noise(200)[0], y=y)
+    result = compared(table, learners="tree", metric="balanced-accuracy")
+    assert result.scores.test_score.mean() == pytest.approx(2 / 3, abs=0.02)
+    assert "For the majority baseline it is 0.333" in str(result)
+
+
+@pytest.mark.parametrize("metric", ["recall", "macro-f1"])
+def test_guessing_is_no_winner_where_it_raises_the_metric(metric):
+    tables = [noise(200, seed, y=np.arange(200) % 2) for seed in range(12)]
+    verdicts = [compared(t, learners="naive-bayes", metric=metric).findings[0] for t in tables]
+    winners = sum("no learner is shown to beat random guessing" not in text for text in verdicts)
+    assert winners <= stats.binom.ppf(0.99, len(tables), 0.05)
+
+
+def test_the_baseline_of_mae_is_the_median():
+    table = noise(300, y=np.random.default_rng(1).lognormal(0, 2, 300))
+    result = compared(
+        table, task="regression", metric="mae", learners=[DummyRegressor(strategy="median")]
+    )
+    assert "no learner is shown to beat the median baseline" in result.findings[0]
+
+
+def test_a_class_in_three_of_many_groups_gives_no_verdict_by_auc():
+    table = noise(240, g=np.arange(240) // 8, y=np.arange(240) < 24)
+    result = compared(table, group="g", learners="naive-bayes")
+    assert "6 independent groups of each class" in result.findings[0]
+
+
+def test_rmse_is_refused_on_folds_so_small_that_it_would_be_mae():
+    with pytest.raises(StudyError, match="mean RMSE of such small folds"):
+        compared(noise(30, y=np.arange(30) % 7 / 3), task="regression", outer_folds=30)
+
+
+def test_numbered_categories_are_no_subjects():
+    age = np.random.default_rng(0).uniform(20, 80, 300)
+    table = noise(
+        300, age=age, years=age - 18 + noise(300)[0], band=pd.Categorical((age // 5).astype(int))
+    )
+    result = compared(table.assign(y=age + 5 * noise(300)[1] > 50), dry_run=True)
+    assert result._run.datasets["data"].groups is None

@@ -6,12 +6,16 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
+from study.analysis.baseline import against_baseline
 from study.analysis.comparison import Comparison
-from study.analysis.statistics import Estimate
+from study.analysis.evidence import changed
+from study.analysis.statistics import Estimate, holm
 from study.protocol.metrics import METRICS
 
 MARGIN = 0.01  # one point; in regression, this share of the baseline's score
 POWER = 0.8  # with which the advised amount of data would settle an open question
+# Random guesses beat a constant one in these, so the leader must also win in balanced accuracy.
+RAISED_BY_GUESSING = ("recall", "macro-f1")
 
 Outcome = Literal["better", "close", "open", "untested"]
 
@@ -58,7 +62,12 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
             outcome = "untested"  # in an uneven run, the shared splits can belie the means
         rivals.append(Rival(other, estimate, outcome, is_small))
     over_baseline = comparison.over_baseline(dataset)[leader]
-    return Advice(dataset, leader, over_baseline, is_gain(over_baseline), margin, rivals)
+    has_learned = is_gain(over_baseline)
+    if has_learned and measure.name in RAISED_BY_GUESSING:
+        arms = [changed(arm, score="balanced-accuracy") for arm in comparison.arms]
+        tests = holm([against_baseline(comparison.evidence, arm, dataset) for arm in arms])
+        has_learned = is_gain(tests[leader])
+    return Advice(dataset, leader, over_baseline, has_learned, margin, rivals)
 
 
 def _reversed(estimate: Estimate) -> Estimate:

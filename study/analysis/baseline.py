@@ -31,13 +31,13 @@ def _guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[fl
     Among few groups, or in time, that guess can be worse than chance, and a learner would beat it
     by knowing nothing. There the best single guess for the scored rows counts if it is better.
     """
-    overall = dataset.best_guess(np.arange(len(dataset.y)))
+    overall = dataset.best_guess(np.arange(len(dataset.y)), metric.name)
     trained = [overall if record.guess is None else record.guess for record in records]
     rows = [row for record in records for row in record.rows]
     if dataset.has_independent_rows or not rows:
         return trained
     sign = 1 if metric.lower_is_better else -1
-    single = [dataset.best_guess(np.array(rows))] * len(records)
+    single = [dataset.best_guess(np.array(rows), metric.name)] * len(records)
     return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
 
 
@@ -50,7 +50,7 @@ def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
 
 def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
     """The arm's test score minus the baseline's."""
-    dataset, metric = evidence.run.datasets[name], METRICS[evidence.metric(arm.experiment)]
+    dataset, metric = evidence.run.datasets[name], METRICS[evidence.measure(arm).name]
     records = [record for record in evidence.sample(arm, name).records.values() if record.rows]
     guessed = [
         HeldOut(np.array(record.rows), np.full(len(record.rows), guess))

@@ -86,8 +86,11 @@ def unit_estimate(
     ]
     if not usable:
         return Estimate(float("nan"), 0)
+    is_too_rare = metric.is_by_class and _units_of_rarer_class(resampling) < FEWEST_UNITS
     parts = [influence_of(splits, metric, dataset) for splits in zip(*usable, strict=True)]
     total = _signed_sum([sign for sign, _ in terms], parts)
+    if is_too_rare:
+        return Estimate(float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_UNITS)
     d = total.scores - constant
     one_row = _step_of_one_row(total, _size_of_a_miss(parts, metric, dataset))
     estimates = []
@@ -102,6 +105,15 @@ def unit_estimate(
             variance = _over_units(by_unit.summed, by_unit, one_row) + _luck_of_fits(d, 0.0)
         estimates.append(t_test(d, variance.value, variance.freedom, confidence))
     return max(estimates, key=lambda estimate: -np.inf if estimate.high is None else estimate.high)
+
+
+def _units_of_rarer_class(resampling: Resampling) -> float:
+    """Half of such a score rests on them, however many rows the other class has."""
+    dataset = resampling.dataset
+    if dataset.task != "binary":
+        return np.inf
+    units = np.arange(len(dataset.y)) if dataset.groups is None else dataset.groups
+    return min(len(np.unique(units[dataset.y == code])) for code in (0, 1))
 
 
 def _signed_sum(signs: list[int], parts: list[Influence]) -> Influence:

@@ -1,6 +1,7 @@
 """New rows, read as a training table was, so that a fitted model can take them."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from study.model.dataset import Array
 
 FILE_OPTIONS = ("encoding", "sheet", "skip_rows", "header", "decimal", "missing")
 MOST_NAMED = 5
+SPAN = re.compile(r"-?\d+ days( \+?\d\d:\d\d:[\d.]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +53,27 @@ def read_new_rows(reading: dict[str, Any], data: Any, **file_options: Any) -> Ne
         for column in columns
         if column["kind"] == "number"
     }
+    cells = _with_spans_as_seconds(cells, list(marks))
     reader = ColumnReader(cells, source, known_numbers=marks)
     notes = list(cells.notes)
     X = np.column_stack([_read(reader, column, notes) for column in columns]) + 0.0
-    return NewRows(X, _ids(reading["ids"], cells, frame), tuple(notes))
+    ids, lines = _ids(reading["ids"], cells, frame), cells.frame.index
+    if len(lines) and lines[-1] - lines[0] >= len(lines):
+        ids.insert(0, "line in the file", lines, allow_duplicates=True)
+        notes.append("Some lines hold no row, such as empty ones, so each row's line is given.")
+    return NewRows(X, ids, tuple(notes))
+
+
+def _with_spans_as_seconds(cells: Cells, numeric: list[str]) -> Cells:
+    """pandas saves a time span to text as "3 days 00:21:00"."""
+    spans = {}
+    for name in numeric:
+        texts = cells.frame[name]
+        if texts.dtype == object and (texts != "").any():
+            filled = texts[texts != ""]
+            if SPAN.fullmatch(filled.iloc[0]) and all(map(SPAN.fullmatch, filled)):
+                spans[name] = pd.to_timedelta(filled).dt.total_seconds().reindex(texts.index)
+    return replace(cells, frame=cells.frame.assign(**spans)) if spans else cells
 
 
 def _source(reading: dict[str, Any], options: dict[str, Any]) -> DataSource:

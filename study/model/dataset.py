@@ -78,10 +78,12 @@ class Dataset:
     def has_independent_rows(self) -> bool:
         return self.groups is None and self.time is None
 
-    def best_guess(self, rows: Array) -> float:
-        """These rows' most common class, or their mean."""
+    def best_guess(self, rows: Array, metric: str) -> float:
+        """These rows' most common class, or their mean. Under MAE their median is best."""
         y = self.y[rows]
-        return int(np.bincount(y).argmax()) if self.classes else float(y.mean())
+        if self.classes:
+            return int(np.bincount(y).argmax())
+        return float(np.median(y) if metric == "mae" else y.mean())
 
     @cached_property
     def ranks_digest(self) -> str:

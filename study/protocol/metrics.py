@@ -23,6 +23,11 @@ class Metric:
     response: Response
     tasks: tuple[Task, ...]
 
+    @property
+    def is_by_class(self) -> bool:
+        """Whether each class counts apart, so that a scored set needs them all."""
+        return self.response != "value" and self.name != "error"
+
     def over_folds(
         self, truths: Sequence[Array], responses: Sequence[Array], positive: int | None
     ) -> Array:

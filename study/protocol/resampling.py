@@ -6,6 +6,7 @@ paragraph. A new one is a class here, and its entry in `RESAMPLINGS`.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from study.model.dataset import Array, Dataset
 from study.model.protocol import Protocol
 from study.model.trial import seed_for
 from study.protocol.dealing import draw_folds, hold_out, share_of
+from study.protocol.metrics import METRICS
 
 OWN_FIELDS = ("resampling", "test_fraction", "outer_folds")  # of the protocol
 LARGE, VERY_LARGE = 3_000, 10_000  # rows, above which the default repeats are halved
@@ -146,9 +148,14 @@ class CrossValidation(Resampling):
     reads = ("resampling", "outer_folds")
     usual_repeats = 4
 
-    @property
+    @cached_property
     def folds(self) -> int:
-        return min(self.protocol.outer_folds or 5, len(np.unique(self.units()[0])))
+        units, data = self.units()[0], self.dataset
+        count = min(self.protocol.outer_folds or 5, len(np.unique(units)))
+        if data.classes and METRICS[self.protocol.metric or "error"].is_by_class:
+            rarest = min(len(np.unique(units[data.y == code])) for code in range(len(data.classes)))
+            return min(count, max(rarest, 2))  # so that each fold can hold every class
+        return count
 
     @property
     def test_share(self) -> float:

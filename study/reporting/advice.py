@@ -1,6 +1,6 @@
 """The verdict on one dataset, in plain words: the advice first, and then what it rests on."""
 
-from study.analysis.advice import Advice, Rival, advise, growth_needed
+from study.analysis.advice import RAISED_BY_GUESSING, Advice, Rival, advise, growth_needed
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
@@ -14,7 +14,8 @@ class Verdict:
         self.advice: Advice = advise(comparison, dataset)
         self.notation = notation_of(comparison.measure)
         self.leader = self._name(self.advice.leader)
-        self.baseline = f"the {'majority' if self.dataset.classes else 'mean'} baseline"
+        guess = "median" if comparison.measure.name == "mae" else "mean"
+        self.baseline = f"the {'majority' if self.dataset.classes else guess} baseline"
 
     @property
     def line(self) -> str:
@@ -23,7 +24,8 @@ class Verdict:
         if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_UNITS:
             return (
                 f"{place}, there is no verdict: a test needs {FEWEST_UNITS} independent "
-                f"{self._units}, and fewer were scored."
+                f"{self._units}{' of each class' if self._counts_by_class else ''}, and fewer were "
+                "scored."
             )
         if not advice.over_baseline.pairs and not advice.those("better"):
             return f"{place}, there are no results to judge."
@@ -31,7 +33,10 @@ class Verdict:
             sentences = [*self._better(), *self._close(), *self._open(), *self._untested()]
             sentences.append(f"{self.leader} beats {self.baseline}.")
         else:
-            sentences = [f"there is no winner: no learner is shown to beat {self.baseline}."]
+            rival = self.baseline
+            if self.comparison.measure.name in RAISED_BY_GUESSING:
+                rival = "random guessing"
+            sentences = [f"there is no winner: no learner is shown to beat {rival}."]
             sentences += [
                 f"{self.leader} does score better than {self._names(beaten)}."
                 for beaten in [advice.those("better")]
@@ -71,6 +76,10 @@ class Verdict:
         if self.dataset.time is not None:
             return "blocks of time" + ("" if self.dataset.groups is None else " and groups")
         return "rows" if self.dataset.groups is None else "groups"
+
+    @property
+    def _counts_by_class(self) -> bool:
+        return self.dataset.task == "binary" and self.comparison.measure.name != "error"
 
     @property
     def _margin(self) -> str:

@@ -149,6 +149,7 @@ def independence_notes(evidence: Evidence) -> list[str]:
         for note in (evidence.run.datasets[name].units_note, *evidence.run.datasets[name].cautions)
         if note
     ]
+    notes += filter(None, (_left_out_splits(evidence, name) for name in datasets))
     for first in datasets:
         same = [name for name in datasets if evidence.originals[name] == first]
         if len(same) > 1:
@@ -156,6 +157,21 @@ def independence_notes(evidence: Evidence) -> list[str]:
                 f"{listing(same)} hold the same rows, so across datasets only {first} counts."
             )
     return notes
+
+
+def _left_out_splits(evidence: Evidence, dataset: str) -> str:
+    first, folds = evidence.experiments[0], evidence.resampling(dataset).folds
+    cells = [
+        c for c in evidence.run.plan if (c.experiment, c.dataset, c.variant) == (first, dataset, "")
+    ]
+    planned = {(cell.repeat, cell.fold) for cell in cells}
+    drawn = folds * (1 + max((cell.repeat for cell in cells), default=-1))
+    if len(planned) >= drawn or evidence.experiment(first).treatment != "none":
+        return ""
+    return (
+        f"{drawn - len(planned)} of the {drawn} splits of {dataset} were left out, since their "
+        "test rows lack a class that the metric needs, or too few rows come before them."
+    )
 
 
 def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:

@@ -40,6 +40,6 @@ def with_scored_rows(run: Run) -> Run:
             split = make_split(dataset, trial)
             splits[split.digest] = split
         if found := splits.get(record.split):
-            guess = dataset.best_guess(found.train)
+            guess = dataset.best_guess(found.train, trial.metric)
             records[trial.key] = replace(record, rows=found.test.tolist(), guess=guess)
     return replace(run, records=records)

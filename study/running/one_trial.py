@@ -75,7 +75,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         details=tuned.details | seen.details,
         split=split.digest,
         rows=split.test.tolist(),
-        guess=dataset.best_guess(split.train),
+        guess=dataset.best_guess(split.train, trial.metric),
         truth=truth.tolist(),
         predictions=responses[prediction].tolist(),
         scores=responses["score"].tolist() if "score" in responses else [],

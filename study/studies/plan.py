@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from study.errors import StudyError
 from study.learners.learner import Learner
 from study.learners.trying_out import naming_of
 from study.model.dataset import Dataset
@@ -67,7 +68,7 @@ def _needs_own_baseline(study: Study, name: str, dataset: Dataset, learner: str)
 
 def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tuple[int, int]]:
     """Each repeat and outer fold."""
-    resampling = resampling_of(study.protocol_of(variant), dataset)
+    resampling = study.resampling_on(dataset, name, variant)
     if TREATMENTS[study.experiment[name].treatment].one_test_set:
         repeats = Resampling.usual_repeats if study.repeats == "auto" else study.repeats
         return [(repeat, resampling.folds - 1) for repeat in range(repeats)]
@@ -75,9 +76,19 @@ def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tup
     splits = [
         s for s in product(range(repeats), range(resampling.folds)) if resampling.can_learn(*s)
     ]
-    needs_both_classes = METRICS[study.metric_on(dataset, name)].tasks == ("binary",)
-    if needs_both_classes and resampling.folds > 1:
-        return [s for s in splits if np.ptp(dataset.y[resampling.split(*s)[1]]) > 0]
+    if (
+        METRICS[study.metric_on(dataset, name)].is_by_class
+        and dataset.classes
+        and resampling.retrains
+    ):
+        classes = len(dataset.classes)
+        whole = [s for s in splits if len(np.unique(dataset.y[resampling.split(*s)[1]])) == classes]
+        if splits and not whole:
+            raise StudyError(
+                f"{dataset.name}: no test set would hold every class, which the metric needs. "
+                "Use fewer --outer-folds, merge the rare classes, or pass --metric error."
+            )
+        return whole
     return splits
 
 

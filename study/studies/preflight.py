@@ -17,6 +17,7 @@ from study.protocol.remedies import REMEDIES, check_smote
 from study.protocol.treatments import TREATMENTS, Split, make_split
 from study.studies.spec import Study
 
+FEWEST_FOR_RMSE = 5  # rows of a test fold
 SCORES = ("test", "cv", *MEASURES)
 
 
@@ -143,6 +144,12 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
     can_tune = bool(split.fold_training) and all(m.any() for m in split.fold_training.values())
     if not (can_tune and len(split.test)):
         raise StudyError(f"{name} has too few groups to split: it needs at least three.")
+    has_small_folds = (trial.protocol.outer_folds or 0) > 5 and len(split.test) < FEWEST_FOR_RMSE
+    if trial.metric == "rmse" and has_small_folds:
+        raise StudyError(
+            f"{name}: a test fold would have {len(split.test)} row(s), and the mean RMSE of such "
+            "small folds is too low. Use fewer --outer-folds, or --metric mae."
+        )
     if not dataset.classes:
         return
     for rows in split.fold_training.values():
@@ -158,7 +165,7 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
             except StudyError as error:
                 raise StudyError(f"{name}: {error}") from error
     metric = METRICS[trial.metric]
-    if metric.tasks == ("binary",) and len(np.unique(dataset.y[split.test])) < 2:
+    if metric.is_by_class and len(np.unique(dataset.y[split.test])) < 2:
         raise StudyError(
             f"{name}: a test set would hold one class, so {metric.label} is undefined."
         )

@@ -71,7 +71,7 @@ def prepare(request: Request) -> Prepared:
     if not plan:
         raise StudyError(
             f"Nothing to run: {', '.join(scope.experiments)} takes none of these datasets "
-            "and learners, or they have too few rows to test forward in time."
+            "and learners, or too few rows come before their test blocks in time."
         )
     check_plan(plan, datasets, learners)
     run = Run(

@@ -18,7 +18,7 @@ from study.model.protocol import Protocol, Settings
 from study.protocol.metrics import METRICS
 from study.protocol.preprocessing import Encoding
 from study.protocol.remedies import REMEDIES
-from study.protocol.resampling import RESAMPLINGS
+from study.protocol.resampling import RESAMPLINGS, Resampling, resampling_of
 from study.protocol.treatments import TREATMENTS
 
 
@@ -224,6 +224,10 @@ class Study(Settings):
         if not variant:
             return self.protocol
         return Protocol.model_validate(self.protocol.model_dump() | self.variant[variant])
+
+    def resampling_on(self, dataset: Dataset, experiment: str, variant: str = "") -> Resampling:
+        metric = {"metric": self.metric_on(dataset, experiment)}
+        return resampling_of(self.protocol_of(variant).model_copy(update=metric), dataset)
 
     def metric_on(self, dataset: Dataset, experiment: str) -> str:
         chosen = self.experiment[experiment].metric or self.protocol.metric

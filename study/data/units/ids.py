@@ -60,7 +60,7 @@ def from_id(values: pd.Series) -> Iterator[Candidate]:
 def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
     """Those that have an ID's name or form."""
     named, formed = [], []
-    for values in columns:
+    for values in map(_as_numbers_if_all_are, columns):
         name = str(values.name)
         if may_name_subjects(values):
             # category_id names a kind of thing, where patient_id names a subject.
@@ -70,6 +70,15 @@ def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
             formed.append(Candidate(name, _key(values), "", True, values.dtype != object))
     formed.sort(key=lambda candidate: np.bincount(candidate.key).std())
     return named + formed[:MOST_ATTRIBUTES]
+
+
+def _as_numbers_if_all_are(values: pd.Series) -> pd.Series:
+    """Numbered categories, such as age bands, have an order that subjects' codes lack."""
+    if values.dtype != object:
+        return values
+    numbers = pd.to_numeric(values, errors="coerce").astype(float)
+    is_whole = numbers.count() == values.count() and numbers.nunique() == values.nunique()
+    return numbers if is_whole else values
 
 
 def _has_form_of_id(values: pd.Series) -> bool:
