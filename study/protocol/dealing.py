@@ -11,6 +11,7 @@ import numpy as np
 from study.model.dataset import Array
 
 FEWEST_SAMPLED = 50
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def share_of(count: int, fraction: float) -> int:
@@ -37,6 +38,13 @@ def hold_out(strata: Array, groups: Array | None, fraction: float, seed: int) ->
     count = min(max(share_of(int(units), fraction), 1), units - 1)
     chosen = (np.arange(count) * units + int(rng.random() * units)) // max(count, 1)
     return np.isin(place, chosen)
+
+
+def joining_order(strata: Array, groups: Array | None, seed: int) -> Array:
+    """When each row joins a growing sample, which keeps groups whole and classes in proportion."""
+    place = _deal(strata, groups, np.random.default_rng(seed))
+    # The list is shuffled within each class, and steps of the golden ratio cover it evenly.
+    return (place * GOLDEN_RATIO + np.random.default_rng(seed).random()) % 1
 
 
 def draw_folds(strata: Array, groups: Array | None, folds: int, seed: int) -> Array:

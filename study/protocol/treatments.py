@@ -8,11 +8,13 @@ import numpy as np
 from study.errors import StudyError
 from study.model.dataset import Array, Dataset, Task
 from study.model.trial import Trial, digest
-from study.protocol.dealing import hold_out, sample_rows, share_of
+from study.protocol.dealing import hold_out, joining_order, sample_rows, share_of
 from study.protocol.metrics import CLASSIFICATION, METRICS
 from study.protocol.resampling import resampling_of
 
 OUTLIER_SDS = 10
+FEWEST_KEPT = 20  # training rows at any point of a learning curve
+FEWEST_OF_A_CLASS = 3  # in two of the classes
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,36 @@ def _subsample(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Gene
     return _keep_rows(split, dataset, trial, kept)
 
 
+def _training_share(
+    split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator
+) -> Split:
+    """Each level holds the rows of every lower one. One that cannot be tuned on is raised."""
+    if dataset.time is not None:
+        order = -dataset.time[split.train]  # the latest: a shorter past, and not a thinner one
+    else:
+        units = resampling_of(trial.protocol, dataset).strata_and_groups(split.train)
+        order = joining_order(*units, trial.stream("training share"))
+    count = max(share_of(len(order), trial.level), FEWEST_KEPT, trial.protocol.folds)
+    while count < len(order):
+        kept = order <= np.sort(order)[count - 1]
+        if not dataset.classes or (np.bincount(split.y[kept]) >= FEWEST_OF_A_CLASS).sum() >= 2:
+            fewer = _keep_rows(split, dataset, trial, kept)
+            if _can_tune(fewer, trial):
+                return fewer
+        count += count // 10
+    return split
+
+
+def _can_tune(split: Split, trial: Trial) -> bool:
+    def varies(rows: Array) -> bool:
+        return len(np.unique(split.y[rows])) > 1
+
+    folds = split.fold_training
+    needs_both_classes = METRICS[trial.metric].tasks == ("binary",)
+    can_score = not needs_both_classes or any(varies(split.folds == fold) for fold in folds)
+    return bool(folds) and can_score and all(map(varies, folds.values()))
+
+
 @dataclass(frozen=True)
 class Treatment:
     about: str  # takes the level, and the experiment's trigger
@@ -116,6 +148,7 @@ class Treatment:
     options: tuple[str, ...] = ()  # the experiment's keys that it reads
     damages: bool = False  # it is judged by how much the score worsens
     one_test_set: bool = False
+    keeps_share: bool = False  # a level is the share of the training rows that stay
 
 
 TREATMENTS = {
@@ -147,5 +180,9 @@ TREATMENTS = {
         _subsample,
         CLASSIFICATION,
         one_test_set=True,
+        keeps_share=True,
+    ),
+    "training-share": Treatment(
+        "{} of the training rows are learned from", _training_share, keeps_share=True
     ),
 }

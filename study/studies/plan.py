@@ -17,6 +17,7 @@ from study.studies.budget import budgeted
 from study.studies.spec import Study
 
 BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
+WHOLE = 1.0  # the level at which a learning curve ends, with the trials of generalisation
 
 
 def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]) -> Iterator[Cell]:
@@ -37,7 +38,7 @@ def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]
             for way, level, remedy, (repeat, fold) in product(
                 ways, levels, experiment.remedies, splits
             ):
-                treatment = experiment.treatment if level else "none"
+                treatment = experiment.treatment if 0 < level < WHOLE else "none"
                 condition = way, treatment, level, remedy
                 yield Cell(name, dataset.name, repeat, learner, *condition, variant, fold)
 
@@ -85,13 +86,13 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
     named = {dataset.name: dataset for dataset in datasets}
     digests = {name: learner.identity for name, learner in learners.items()}
     suitable = {name: learner.suitable_preprocessing for name, learner in learners.items()}
-    protocols: dict[tuple[str, ...], Protocol] = {}
+    protocols: dict[tuple[object, ...], Protocol] = {}
     has_users = any(learner.is_users for learner in learners.values())
     namings = {dataset.name: naming_of(dataset) if has_users else "" for dataset in datasets}
     plan = {}
     for cell in cells(study, datasets, suitable):
         dataset, experiment = named[cell.dataset], study.experiment[cell.experiment]
-        place = cell.variant, cell.experiment, cell.dataset, cell.learner
+        place = cell.variant, cell.experiment, cell.dataset, cell.learner, cell.level == WHOLE
         if place not in protocols:
             protocols[place] = _protocol(study, cell, dataset, learners[cell.learner])
         options = TREATMENTS[cell.treatment].options
@@ -101,7 +102,7 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
             repeat=cell.repeat,
             fold=cell.fold,
             treatment=cell.treatment,
-            level=cell.level,
+            level=0.0 if cell.level == WHOLE else cell.level,
             treatment_options={name: getattr(experiment, name) for name in options},
             preprocessing="raw" if dataset.categorical.all() else cell.preprocessing,
             draws=resampling_of(protocols[place], dataset).draws,
@@ -114,7 +115,7 @@ def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, 
 
 def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:
     protocol = resampling_of(study.protocol_of(cell.variant), dataset).trial_protocol
-    if study.experiment[cell.experiment].treatment != "none":
+    if study.experiment[cell.experiment].treatment != "none" and cell.level != WHOLE:
         protocol = protocol.with_defaults_for("explain")
     makes_blanks = study.experiment[cell.experiment].treatment == "missing-cells"
     if not (makes_blanks or np.isnan(dataset.X).any()):

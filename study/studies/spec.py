@@ -55,7 +55,7 @@ def _check_names(protocol: Protocol) -> Protocol:
 class Experiment(Settings):
     title: str = ""
     treatment: Annotated[str, _one_of(TREATMENTS)] = "none"
-    levels: Annotated[tuple[Annotated[float, Field(ge=0, lt=1)], ...], _listed, _filled] = (0.0,)
+    levels: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], _listed, _filled] = (0.0,)
     noise: Literal["flip", "shuffle"] = "flip"
     trigger: float = Field(
         default=0.5, ge=0, le=1
@@ -75,6 +75,11 @@ class Experiment(Settings):
     def _levels_fit_treatment(self) -> "Experiment":
         if (self.treatment == "none") == any(self.levels):
             raise ValueError("a treatment needs levels above 0, and such levels need a treatment")
+        if self.treatment != "training-share":
+            if 1 in self.levels:
+                raise ValueError("levels must be less than 1")
+        elif len(self.levels) < 2 or 0 in self.levels or self.levels[-1] != 1:
+            raise ValueError("training-share needs levels above 0 that end at 1, as in [0.5, 1]")
         return self
 
     def takes_dataset(self, name: str) -> bool:
