@@ -88,15 +88,32 @@ def unit_estimate(
         return Estimate(float("nan"), 0)
     parts = [influence_of(splits, metric, dataset) for splits in zip(*usable, strict=True)]
     total = _signed_sum([sign for sign, _ in terms], parts)
-    d = total.scores - constant
-    one_row = _step_of_one_row(total, _size_of_a_miss(parts, metric, dataset))
+    miss, ranks = _size_of_a_miss(parts, metric, dataset), metric.response == "score"
+    return _estimate(total, total.scores - constant, resampling, miss, ranks, confidence)
+
+
+def estimate_from_influence(
+    influence: Influence, resampling: Resampling, miss: float = 1.0, ranks: bool = False
+) -> Estimate:
+    """The same interval for one learner's measure that is no metric, such as the Brier score.
+
+    `miss` is what a badly predicted row scores, and `ranks` says that the measure ranks rows.
+    """
+    total = _signed_sum([1], [influence])
+    return _estimate(total, influence.scores, resampling, miss, ranks, confidence=0.95)
+
+
+def _estimate(
+    total: Influence, d: Array, resampling: Resampling, miss: float, ranks: bool, confidence: float
+) -> Estimate:
+    one_row = _step_of_one_row(total, miss)
     estimates = []
     for units in resampling.units():
         by_unit = _ByUnit.of(total, units)
         if len(by_unit.weights) < FEWEST_UNITS:
             return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_UNITS)
         if resampling.retrains:
-            variance = _with_retraining(by_unit, one_row, ranks=metric.response == "score")
+            variance = _with_retraining(by_unit, one_row, ranks)
             variance += _luck_of_fits(d, by_unit.in_one_split)
         else:  # all splits have the same units, which so explain none of their spread
             variance = _over_units(by_unit.summed, by_unit, one_row) + _luck_of_fits(d, 0.0)

@@ -17,6 +17,7 @@ from study.reporting.general_tables import scores_table
 from study.reporting.notebook import summary_html
 from study.reporting.output import all_figures, has_outdated_report, write_report, write_tables
 from study.reporting.paper.layout import contents_of
+from study.reporting.predictions_export import export_predictions, predictions_frame
 from study.reporting.splits_export import export_splits
 from study.running.run_files import scores_frame
 from study.studies.run import Run
@@ -64,6 +65,14 @@ class Result:
     def differences(self) -> pd.DataFrame:
         """First minus second in the main experiment's test score, for each pair and dataset."""
         return differences_frame(self._contents.main)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Every held-out prediction, with its `row` in your table (from 1) and the `truth`.
+
+        A comparison of classifiers also has each class's probability, as `p_CLASS`.
+        """
+        return predictions_frame(self._run)
 
     @property
     def claims(self) -> pd.DataFrame:
@@ -137,6 +146,20 @@ class Result:
     def export_splits(self, out: str | Path = ".") -> Path:
         """Write each trial's rows, labels and folds as CSV, and give their folder."""
         return export_splits(self._run, Path(out))
+
+    def export_predictions(self, out: str | Path = ".") -> Path:
+        """Write `predictions` as CSV, and give the file.
+
+        Parameters
+        ----------
+        out
+            The file is reports/RUN/predictions.csv under this folder.
+
+        Examples
+        --------
+        >>> study.load("mydata").export_predictions()
+        """
+        return export_predictions(self._run, Path(out))
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -153,14 +153,14 @@ def status(
 @app.command()
 @with_option_groups
 def export(
-    what: Annotated[Literal["splits"], Argument(help="What to export.")],
+    what: Annotated[Literal["splits", "predictions"], Argument(help="What to export.")],
     output: OutputOptions,
     run: RunName = None,
     study: StudyName = None,
     quick: Quick = False,
 ) -> int:
-    """Write each trial's rows, labels and folds as CSV."""
-    return _commands().export(_commands().stored(run, study, quick, output), output.out)
+    """Write each trial's rows, labels and folds, or every held-out prediction, as CSV."""
+    return _commands().export(what, _commands().stored(run, study, quick, output), output.out)
 
 
 @app.command()

@@ -103,8 +103,9 @@ def report(result: api.Result, out: Path, show: bool) -> int:
     return 0
 
 
-def export(result: api.Result, out: Path) -> int:
-    print(f"Splits: {result.export_splits(out)}")
+def export(what: str, result: api.Result, out: Path) -> int:
+    write = result.export_splits if what == "splits" else result.export_predictions
+    print(f"{what.capitalize()}: {write(out)}")
     return 0
 
 

@@ -10,7 +10,7 @@ from study.analysis.standings import Standings
 from study.protocol.metrics import METRICS
 from study.protocol.treatments import TREATMENTS
 from study.reporting import general_tables as general
-from study.reporting import inputs, references, scorecard
+from study.reporting import inputs, references, results_sections, scorecard
 from study.reporting.claim_tables import claim_table
 from study.reporting.figures import behaviour
 from study.reporting.figures import comparison as figures
@@ -100,7 +100,22 @@ class Contents:
         return [self._with_caveat(self._with_inputs(section)) for section in self._sections()]
 
     def _sections(self) -> list[Section]:
-        return [self._section(c, self.evidence.title(n)) for n, c in self.comparisons.items()]
+        sections = []
+        for name, comparison in self.comparisons.items():
+            sections.append(self._section(comparison, self.evidence.title(name)))
+            sections += [Section(*p) for p in results_sections.own_results(comparison, self.looks)]
+        return sections
+
+    def panel_figures(self, dataset: str) -> list[Figure]:
+        """Those of one dataset that would be too many for the sections."""
+        sections = {section.name for section in self.sections}
+        return [
+            figure
+            for name, comparison in self.comparisons.items()
+            for figure in results_sections.panel_figures(
+                comparison, dataset, self.looks, own=f"results-{name}" in sections
+            )
+        ]
 
     @property
     def tables(self) -> list[Table]:
@@ -148,6 +163,9 @@ class Contents:
         experiment = self.evidence.experiment(comparison.experiment)
         treatment = TREATMENTS[experiment.treatment]
         section = Section(f"experiment-{comparison.experiment}", title, [])
+        section.blocks.extend(results_sections.by_size(comparison, self.looks))
+        if experiment.treatment == "training-share":
+            return section
         if treatment.one_test_set:
             section.blocks.append(f"Measured{condition(comparison)}.")
             section.blocks.append(
@@ -167,7 +185,8 @@ class Contents:
             section.blocks.append(own)
         else:
             section.folded.append(own)
-        section.blocks.extend(self._roc(comparison))
+        if not (experiment.treatment == "none" and self.run.study.protocol.explain):
+            section.blocks.extend(self._roc(comparison))  # else they are among the own results
         section.folded.append(general.scores_table(comparison, "cv"))
         if experiment.treatment == "none":
             scores = ("test", "cv", *general.OTHER_MEASURES)

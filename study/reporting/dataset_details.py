@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from math import log2
 from typing import Any
 
-import numpy as np
-
 from study.analysis.comparison import Comparison
+from study.analysis.confusion import confusion
 from study.analysis.evidence import Evidence, changed
 from study.data.summary import column_rows
 from study.model.dataset import Dataset
 from study.model.trial import Record
+from study.reporting.inputs import inputs_sentence
 from study.reporting.table import Entry, Table, count_entry, numbers, score_entry, words
 from study.reporting.wording import Notation, level_text, notation_of
 
@@ -79,9 +79,7 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
         records = comparison.evidence.sample(arm, dataset).records.values()
         if not (classes and records):
             continue
-        counts = np.zeros((len(classes), len(classes)), int)
-        for record in records:
-            np.add.at(counts, (np.array(record.truth), np.array(record.predictions)), 1)
+        counts = confusion(list(records), len(classes))
         brief = len(classes) > 4
         rows = [
             [Entry(f"{i + 1}. {name}" if brief else name)]
@@ -90,7 +88,11 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
         ]
         titles = [str(i + 1) for i in range(len(classes))] if brief else classes
         headings = [*words("True class"), *numbers(*titles, group="Predicted")]
-        yield Table("confusion", f"{label}: test rows, summed over repeats", headings, rows)
+        caption = (
+            f"{label}: {counts.sum()} held-out rows. Each counts once, shared among its "
+            f"predictions, and cells are rounded. {inputs_sentence(comparison, [*arm.learner])}"
+        )
+        yield Table("confusion", caption, headings, rows)
 
 
 def trials_table(evidence: Evidence, dataset: str) -> Table:

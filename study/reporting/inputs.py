@@ -1,5 +1,6 @@
 """Which input each learner got, and the terms that a report explains before it uses them."""
 
+from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.reporting.wording import listing
 
@@ -7,10 +8,10 @@ BY_SPLIT = "Each split takes the input with the best CV score."
 BY_DATASET = "Each dataset takes the input with the best mean CV score."
 
 
-def inputs_text(evidence: Evidence, experiment: str) -> str:
+def inputs_text(evidence: Evidence, experiment: str, learners: list[str] | None = None) -> str:
     """Such as "raw input for RF and standardised input for SVM"."""
     users: dict[tuple[str, ...], list[str]] = {}
-    for learner in evidence.learners(experiment):
+    for learner in learners or evidence.learners(experiment):
         users.setdefault(evidence.ways(experiment, learner), []).append(evidence.label(learner))
     return listing(
         [
@@ -28,6 +29,14 @@ def input_note(evidence: Evidence, experiment: str, rule: str = BY_SPLIT) -> str
     """For a caption."""
     note = f"With {inputs_text(evidence, experiment)}."
     return f"{note} {rule}" if has_choice(evidence, experiment) else note
+
+
+def inputs_sentence(comparison: Comparison, learners: list[str] | None = None) -> str:
+    """For a caption about these learners, by default all."""
+    evidence, experiment = comparison.evidence, comparison.experiment
+    note = f"With {inputs_text(evidence, experiment, learners)}."
+    chooses = any(len(evidence.ways(experiment, k)) > 1 for k in learners or comparison.learners)
+    return f"{note} {BY_SPLIT}" if chooses else note
 
 
 def input_meanings(evidence: Evidence) -> dict[str, str]:

@@ -110,7 +110,10 @@ def _panels(contents: Contents) -> Iterator[Panel]:
             yield Panel(
                 name,
                 f"dataset-{place}",
-                list(tuning_figures(comparison, name, stem, contents.looks)),
+                [
+                    *tuning_figures(comparison, name, stem, contents.looks),
+                    *contents.panel_figures(name),
+                ],
                 details.choices_table(comparison, name),
                 list(details.confusion_tables(comparison, name)),
                 details.trials_table(contents.evidence, name),

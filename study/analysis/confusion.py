@@ -1,0 +1,34 @@
+"""A confusion matrix in which each row of the data counts once, however often it was scored."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from study.model.dataset import Array
+from study.model.trial import Record
+
+
+def confusion(records: Sequence[Record], classes: int) -> Array:
+    """Whole numbers as [true class, predicted class].
+
+    A row that was scored four times gives a quarter to each of its predictions. A vote among them
+    would show an ensemble of the splits' models, which is better than any one of them.
+    """
+    truth = np.concatenate([record.truth for record in records]).astype(int)
+    predicted = np.concatenate([record.predictions for record in records]).astype(int)
+    if all(record.rows for record in records):
+        rows = np.concatenate([record.rows for record in records])
+        weights = 1 / np.bincount(rows)[rows]
+    else:  # the rows are unknown, so show the average split
+        weights = np.full(len(truth), 1 / len(records))
+    shares = np.zeros((classes, classes))
+    np.add.at(shares, (truth, predicted), weights)
+    return np.array([_rounded(row) for row in shares.round(9)])
+
+
+def _rounded(shares: Array) -> Array:
+    """To whole numbers with the same sum: the largest remainders go up."""
+    counts = np.floor(shares).astype(int)
+    spare = round(shares.sum()) - counts.sum()
+    counts[np.argsort(counts - shares, kind="stable")[:spare]] += 1
+    return counts

@@ -1,0 +1,97 @@
+"""Which of the learners' own results a report shows, and where.
+
+Figures are drawn for each dataset. For a few datasets they stand in the report's sections, and for
+more in each dataset's own panel.
+"""
+
+from study.analysis.comparison import Comparison
+from study.protocol.treatments import TREATMENTS
+from study.reporting import results_tables as tables
+from study.reporting.figures import results as figures
+from study.reporting.figures.style import Figure, Looks
+from study.reporting.table import Table
+from study.reporting.wording import listing
+from study.running.importance import MOST_COLUMNS
+
+MOST_DATASETS = 3
+MOST_UNFOLDED_ROWS = 30
+IN_PANELS = "The figures are under “Each dataset”."
+Blocks = list[str | Table | Figure]
+Part = tuple[str, str, Blocks, list[Table]]  # a section's name, title, blocks and folded tables
+
+
+def own_results(comparison: Comparison, looks: Looks) -> list[Part]:
+    """The sections that follow an experiment without a treatment."""
+    if comparison.evidence.experiment(comparison.experiment).treatment != "none":
+        return []
+    parts = _results(comparison, looks), _importance(comparison, looks)
+    return [part for part in parts if part[2] or part[3]]
+
+
+def has_sizes(comparison: Comparison) -> bool:
+    """Whether the experiment trains on several shares of the training set."""
+    experiment = comparison.evidence.experiment(comparison.experiment)
+    return TREATMENTS[experiment.treatment].keeps_share and len(experiment.levels) > 1
+
+
+def by_size(comparison: Comparison, looks: Looks) -> Blocks:
+    if not has_sizes(comparison):
+        return []
+    drawn = [figures.learning_curve_figure(comparison, name, looks) for name in _few(comparison)]
+    table = tables.learning_curve_table(comparison)
+    return [*drawn, table] if drawn else [IN_PANELS, table]
+
+
+def panel_figures(comparison: Comparison, name: str, looks: Looks, own: bool) -> list[Figure]:
+    """What the sections left out. `own` says whether the report has the learners' own results."""
+    if _few(comparison) or name not in comparison.datasets:
+        return []
+    if has_sizes(comparison):
+        return [figures.learning_curve_figure(comparison, name, looks)]
+    if not own:
+        return []
+    return [
+        *figures.prediction_figures(comparison, name, looks),
+        *figures.importance_figures(comparison, name, looks),
+    ]
+
+
+def _few(comparison: Comparison) -> list[str]:
+    return comparison.datasets if len(comparison.datasets) <= MOST_DATASETS else []
+
+
+def _results(comparison: Comparison, looks: Looks) -> Part:
+    both = tables.results_tables(comparison)
+    blocks: Blocks = [*both[:1]] if _few(comparison) else []
+    folded = both[len(blocks) :]
+    for name in _few(comparison):
+        blocks.extend(figures.prediction_figures(comparison, name, looks))
+    if both and not _few(comparison):
+        blocks.append("Any curves are under “Each dataset”.")
+    return f"results-{comparison.experiment}", _titled(comparison, "Results"), blocks, folded
+
+
+def _importance(comparison: Comparison, looks: Looks) -> Part:
+    run, table = comparison.evidence.run, tables.importance_table(comparison)
+    blocks: Blocks = []
+    wide = [name for name in comparison.datasets if len(run.datasets[name].columns) > MOST_COLUMNS]
+    if wide and run.study.protocol.explain:
+        blocks.append(
+            f"Importance is not computed for {listing(wide)}: it takes one more prediction of the "
+            f"held-out rows for each column, so it stops at {MOST_COLUMNS} columns."
+        )
+    for name in _few(comparison):
+        blocks.extend(figures.importance_figures(comparison, name, looks))
+    if table.rows and not _few(comparison):
+        blocks.append(IN_PANELS)
+    is_long = len(table.rows) > MOST_UNFOLDED_ROWS
+    if table.rows and not is_long:
+        blocks.append(table)
+    name, title = f"importance-{comparison.experiment}", _titled(comparison, "Which columns matter")
+    return name, title, blocks, [table] if is_long else []
+
+
+def _titled(comparison: Comparison, title: str) -> str:
+    evidence, experiment = comparison.evidence, comparison.experiment
+    is_main = experiment == evidence.experiments[0]
+    return title if is_main else f"{title}: {evidence.title(experiment)}"
