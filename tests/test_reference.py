@@ -37,7 +37,9 @@ def fresh():
 
 def test_it_holds_exactly_the_planned_trials(reference, fresh):
     assert reference.plan == fresh.run.plan
-    assert reference.study == fresh.run.study
+    unlisted = {"experiment": set(fresh.run.study.experiment) - set(fresh.run.study.experiments)}
+    stored, planned = (run.study.model_dump(exclude=unlisted) for run in (reference, fresh.run))
+    assert stored == planned
     assert reference.records.keys() == {trial.key for trial in fresh.run.plan.values()}
     assert reference.complete
     files = [

@@ -34,7 +34,7 @@ from study.studies.study_file import read_study, shipped_studies
         ("extends = 'papers'", "Unknown study 'papers'"),
         ("[learner.svm]\ngrid = {C = [1]}", "learner.svm: give cost and gamma"),
         ("[learner.svm]\ngrid = {cost = [0]}", "cost takes numbers above 0"),
-        ("[learner.rf]\ngrid = {mtry = ['most']}", "or one of all, sqrt, third"),
+        ("[learner.rf]\ngrid = {mtry = ['most']}", "or one of all, geometric, sqrt, third"),
         ("[learner.rf]\nparams = {trees = 9}", "its grid takes ntree"),
         ("learners = ['tree']\n[learner.tree]\ngrid = {max_depth = [2, -1]}", "'max_depth'"),
         ("learners = ['x']\n[learner.x]\nlabel = 'X'", "needs estimator"),
@@ -164,7 +164,7 @@ def test_the_api_raises_one_kind_of_error():
     for options in (
         {"target": "kind"},
         {"target": frame["class"]},
-        {"data": frame.to_numpy()},
+        {"data": 5},
         {"data": {}},
         {"grup": "x"},
         {"repeats": 0},
