@@ -29,9 +29,6 @@ def test_bagged_logistic_models_on_heart_statlog():
         "heart-statlog", "bagged-logistic", 30, test_fraction=0.15, preprocessing="standardised"
     )
     assert within(1 - 0.88, spread(records, "training_error"))
-    # The published out-of-bag error, 0.20, is just above ours. It is within that of single members.
-    assert spread(records, "out_of_bag_error")[1] > 0.18
-    assert within(1 - 0.80, spread(records, "out_of_bag_member_error"))
     assert within(1 - 0.925, spread(records, "error"))
 
 

@@ -8,6 +8,7 @@ from study.analysis.statistics import Estimate, holm
 from study.studies.spec import Check, Claim
 
 NOT_TESTED = "not tested"
+BORDERLINE_P = (0.01, 0.2)
 RULES = {
     "close": "margin",
     "lower": "direction",
@@ -24,6 +25,13 @@ class JudgedCheck:
     is_adjusted: bool  # by Holm, over the claim's parts
     verdict: str
 
+    @property
+    def is_borderline(self) -> bool:
+        """Whether its verdict turns on a p so near 0.05 that other splits could well change it."""
+        low, high = BORDERLINE_P
+        turns_on_p = RULES[self.check.expect] in ("direction", "null")
+        return turns_on_p and self.verdict != NOT_TESTED and low <= (self.estimate.p or 0) <= high
+
 
 @dataclass(frozen=True)
 class JudgedClaim:
@@ -37,6 +45,14 @@ class JudgedClaim:
         verdicts = {check.verdict for check in self.checks}
         worst_first = (NOT_TESTED, "contradicted", "inconclusive", "consistent", "supported")
         return next(verdict for verdict in worst_first if verdict in verdicts)
+
+    @property
+    def is_borderline(self) -> bool:
+        """One borderline part can undo a claim that holds, but one firm part keeps it down."""
+        deciding = [check.is_borderline for check in self.checks if check.verdict == self.verdict]
+        if self.verdict in ("supported", "consistent"):
+            return any(check.is_borderline for check in self.checks)
+        return all(deciding)
 
 
 def verdict_on(check: Check, estimate: Estimate) -> str:
@@ -57,16 +73,21 @@ def verdict_on(check: Check, estimate: Estimate) -> str:
 
 
 def judge_claims(evidence: Evidence) -> list[JudgedClaim]:
-    claims, is_complete = evidence.run.study.claims, evidence.run.complete
-    return [_judge(evidence, n, claim, is_complete) for n, claim in enumerate(claims, start=1)]
+    return [
+        judged_by(n, claim, [_estimate(evidence, c) for c in claim.checks], evidence.run.complete)
+        for n, claim in enumerate(evidence.run.study.claims, start=1)
+    ]
 
 
 def confidence_of(check: Check) -> float:
     return 0.90 if check.expect == "close" else 0.95
 
 
-def _judge(evidence: Evidence, number: int, claim: Claim, is_complete: bool) -> JudgedClaim:
-    estimates = [_estimate(evidence, check) for check in claim.checks]
+def judged_by(
+    number: int, claim: Claim, estimates: list[Estimate], is_complete: bool = True
+) -> JudgedClaim:
+    """From one unadjusted estimate for each of the claim's checks."""
+    estimates = list(estimates)
     directed = [i for i, check in enumerate(claim.checks) if RULES[check.expect] == "direction"]
     for i, adjusted in zip(directed, holm([estimates[i] for i in directed]), strict=True):
         estimates[i] = adjusted

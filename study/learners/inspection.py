@@ -38,16 +38,11 @@ def inspect_bagging(model: Any, training: Training) -> Inspection:
     # scikit-learn's own oob_score_ counts a row that every member drew as the first class.
     votes = np.zeros((len(y), len(model.classes_)))
     members = model.estimators_, model.estimators_samples_, model.estimators_features_
-    wrong = []
     for member, bag, features in zip(*members, strict=True):
         unseen = np.delete(np.arange(len(y)), bag)
         shares = member.predict_proba(X[:, features])[unseen]
         votes[np.ix_(unseen, member.classes_)] += shares
-        wrong.extend(model.classes_[member.classes_[shares.argmax(axis=1)]] != y[unseen])
-    fitted = {
-        "training_error": float(np.mean(model.predict(X) != y)),
-        "out_of_bag_member_error": sum(map(int, wrong)) / max(len(wrong), 1),
-    }
+    fitted = {"training_error": float(np.mean(model.predict(X) != y))}
     return Inspection(_out_of_bag(model, votes, y) | fitted, {})
 
 

@@ -65,10 +65,14 @@ def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
         return [f"{subject} can be judged only by a complete run."]
     sentences, unexplained = [], dict(ABBREVIATIONS)
     for verdict, opening in OPENINGS.items():
-        texts = [claim.claim.text.rstrip(".") for claim in claims if claim.verdict == verdict]
+        texts = [
+            f"“{judged.claim.text.rstrip('.')}”" + " (borderline)" * judged.is_borderline
+            for judged in claims
+            if judged.verdict == verdict
+        ]
         if not texts:
             continue
-        quoted = listing([f"“{text}”" for text in texts])
+        quoted = listing(texts)
         for short in [short for short in unexplained if f" {short} " in quoted]:
             quoted = quoted.replace(f" {short} ", f" {short} ({unexplained.pop(short)}) ", 1)
         sentences.append(f"{opening.format(counted(len(texts), 'claim'))}: {quoted}.")

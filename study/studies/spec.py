@@ -186,7 +186,7 @@ class Study(Settings):
     name: str
     title: str = ""
     note: str = ""  # a line to stand beside the verdict
-    layout: Literal["paper", "general"] = "general"
+    layout: Literal["paper", "wide", "general"] = "general"
     datasets: Annotated[tuple[Annotated[DataSource, _or_just("data")], ...], _listed] = ()
     learners: Annotated[Names, _filled] = ("rf", "svm")
     experiments: Annotated[Names, _filled] = ("generalisation",)

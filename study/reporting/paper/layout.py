@@ -12,6 +12,7 @@ from study.reporting.figures import comparison as figures
 from study.reporting.paper import tables
 from study.reporting.paper.departures import PAPER_BIBTEX, departures
 from study.reporting.paper.headline import headline_note, headline_table
+from study.reporting.paper.wide import wide_sections
 from study.reporting.table import Entry, Table, numbers, p_entry
 from study.studies.run import Run
 
@@ -20,7 +21,7 @@ EXPERIMENTS = ("generalisation", "noise", "imbalance")
 
 def contents_of(run: Run) -> Contents:
     """The paper's tables are about classes, so regression gets the general layout."""
-    fits = run.study.layout == "paper" and all(d.classes for d in run.datasets.values())
+    fits = run.study.layout != "general" and all(d.classes for d in run.datasets.values())
     return PaperContents(run) if fits else Contents(run)
 
 
@@ -84,7 +85,9 @@ class PaperContents(Contents):
         return Comparison(self.evidence, experiment, by_task=by_task)
 
     def _sections(self) -> list[Section]:
-        sections = self._own_sections()
+        is_wide = self.run.study.layout == "wide"
+        sections = wide_sections(self.main, self.claims) if is_wide else []
+        sections += self._own_sections()
         for name, comparison in self.comparisons.items():
             title = self.evidence.title(name)
             if name not in EXPERIMENTS:

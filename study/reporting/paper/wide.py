@@ -1,0 +1,81 @@
+"""What many datasets add to the paper's tables: the luck of its choice, and who wins where."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from study.analysis.claims import NOT_TESTED, JudgedClaim
+from study.analysis.comparison import Comparison
+from study.analysis.draws import DRAWS, PER_TASK, verdicts_on_draws
+from study.analysis.evidence import Evidence
+from study.model.dataset import Dataset
+from study.reporting.contents import Section
+from study.reporting.table import Entry, Table, best_in_bold, count_entry, numbers, words
+from study.reporting.wording import notation_of
+
+VERDICTS = ("supported", "consistent", "inconclusive", "contradicted")
+# Each trait's value, and its bands by their lowest value.
+TRAITS: dict[str, tuple[Callable[[Dataset], float], dict[float, str]]] = {
+    "Rows": (lambda d: len(d.y), {0: "under 300", 300: "300 to 999", 1000: "1,000 or more"}),
+    "Attributes": (lambda d: len(d.columns), {0: "under 10", 10: "10 to 29", 30: "30 or more"}),
+    "Classes": (lambda d: len(d.classes), {0: "2", 3: "3 to 5", 6: "6 or more"}),
+    "Categorical attributes": (
+        lambda d: float(d.categorical.mean()),
+        {0: "none", 1e-9: "under half", 0.5: "half or more"},
+    ),
+}
+
+
+def wide_sections(main: Comparison, claims: list[JudgedClaim]) -> list[Section]:
+    return [
+        Section("other-datasets", "On other datasets", [_draws(main.evidence, claims)]),
+        Section("where", "Where each learner wins", [_traits(main)]),
+    ]
+
+
+def _draws(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
+    counts = verdicts_on_draws(evidence)
+    if not counts:
+        return f"This needs a complete run on more than {PER_TASK} datasets of each task."
+    headings = [*numbers("No."), *words("Claim", "On all datasets")]
+    headings += numbers(*map(str.capitalize, VERDICTS), group="Share of draws (%)")
+    rows = []
+    for judged in claims:
+        if judged.number in counts and judged.verdict != NOT_TESTED:
+            shares = [100 * counts[judged.number][verdict] / DRAWS for verdict in VERDICTS]
+            row = [count_entry(judged.number), Entry(judged.claim.text), Entry(judged.verdict)]
+            rows.append(row + [Entry(f"{share:.1f}", share) for share in shares])
+    note = (
+        f"Each of {DRAWS} draws takes {PER_TASK} binary and {PER_TASK} multiclass datasets from "
+        "this run, and half of each for label noise, as the paper did. A claim holds where it is "
+        "supported or consistent. That share is the chance of seeing what the paper reports, if "
+        "its datasets were like these. The draws reuse this run's scores, so they show the luck "
+        "of choosing datasets and not that of the splits."
+    )
+    return Table("claims-by-draw", "Each claim's verdict on 20 datasets", headings, rows, [note])
+
+
+def _traits(comparison: Comparison) -> Table:
+    evidence, notation = comparison.evidence, notation_of(comparison.measure)
+    names = evidence.distinct(comparison.datasets)
+    scores = np.column_stack([evidence.means(arm, names) for arm in comparison.arms])
+    losses = np.round(scores if notation.lower_is_better else -scores, 12)
+    is_best = losses == losses.min(axis=1, keepdims=True)
+    wins = is_best & (is_best.sum(axis=1, keepdims=True) == 1)
+    rows = []
+    for trait, (value_of, bands) in TRAITS.items():
+        band_of = np.digitize([value_of(evidence.run.datasets[n]) for n in names], list(bands)) - 1
+        for band, label in enumerate(bands.values()):
+            among = (band_of == band) & np.isfinite(scores).all(axis=1)
+            if among.any():
+                row = [Entry(trait), Entry(label), count_entry(int(among.sum()))]
+                row += best_in_bold(notation, list(scores[among].mean(axis=0)))
+                rows.append(row + [count_entry(int(n)) for n in wins[among].sum(axis=0)])
+    headings = [*words("Trait", "Band"), *numbers("Datasets")]
+    headings += numbers(*comparison.labels, group=f"Mean test {notation.title}")
+    headings += numbers(*comparison.labels, group="Wins")
+    note = (
+        "Exploratory: nothing here is tested, the traits overlap, and one dataset can move a mean. "
+        "A win is the best mean test score on a dataset, by however little. A tie is no win."
+    )
+    return Table("wins-by-trait", "Where each learner wins (exploratory)", headings, rows, [note])
