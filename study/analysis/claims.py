@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from study.analysis.contrasts import Contrast
-from study.analysis.evidence import Evidence
+from study.analysis.evidence import Evidence, changed
 from study.analysis.statistics import Estimate, holm
 from study.studies.spec import Check, Claim
 
@@ -72,11 +72,20 @@ def verdict_on(check: Check, estimate: Estimate) -> str:
     return "supported" if (estimate.mean < 0) == (check.expect == "lower") else "contradicted"
 
 
-def judge_claims(evidence: Evidence) -> list[JudgedClaim]:
-    return [
-        judged_by(n, claim, [_estimate(evidence, c) for c in claim.checks], evidence.run.complete)
-        for n, claim in enumerate(evidence.run.study.claims, start=1)
-    ]
+def judge_claims(evidence: Evidence, variant: str = "") -> list[JudgedClaim]:
+    judged = []
+    for number, claim in enumerate(evidence.run.study.claims, start=1):
+        if variant:
+            checks = tuple(_under(variant, check) for check in claim.checks)
+            claim = claim.model_copy(update={"checks": checks})
+        estimates = [_estimate(evidence, check) for check in claim.checks]
+        judged.append(judged_by(number, claim, estimates, evidence.run.complete))
+    return judged
+
+
+def _under(variant: str, check: Check) -> Check:
+    arms = [changed(arm, variant=variant) for arm in check.arms]
+    return check.model_copy(update=dict(zip(("first", "second"), arms, strict=False)))
 
 
 def confidence_of(check: Check) -> float:

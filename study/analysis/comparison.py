@@ -22,6 +22,7 @@ class Comparison(Standings):
     experiment: str
     only: tuple[str, ...] = ()  # of its learners
     by_task: bool = False  # p is adjusted within the binary and within the multiclass datasets
+    variant: str = ""
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -33,7 +34,9 @@ class Comparison(Standings):
 
     @cached_property
     def arms(self) -> list[Arm]:
-        return [self.evidence.arm(self.experiment, learner) for learner in self.learners]
+        return [
+            self.evidence.arm(self.experiment, name, variant=self.variant) for name in self.learners
+        ]
 
     @property
     def labels(self) -> list[str]:

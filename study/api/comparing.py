@@ -13,7 +13,7 @@ from study.data.packaged import catalog
 from study.data.source import default_name, is_file
 from study.errors import StudyError
 from study.studies.request import Request
-from study.studies.study_file import comparison_study
+from study.studies.study_file import comparison_study, stability_variants
 
 
 @public
@@ -67,7 +67,8 @@ def compare(
         What is tuned for and compared, such as "auc". By default error, or RMSE in regression.
         Where 90% of the rows are of one class, it is AUC or balanced accuracy.
     experiments
-        More to run beside generalisation, such as "noise".
+        More to run beside generalisation, such as "noise". "stability" repeats the comparison
+        under four more seeds and another resampling.
     repeats
         How often the resampling is repeated. By default 4 for "cv", 10 for "holdout" and 2 for
         "time", and fewer on large tables.
@@ -135,6 +136,8 @@ def compare(
     reading = {key: value for key, value in reading.items() if value is not None}
     sources, frames = sources_of(tables, test, reading, resampling)
     named, more = named_learners(learners), listed(experiments) or []
+    variants = stability_variants(seed or 0, resampling or "cv") if "stability" in more else {}
+    more = [experiment for experiment in more if experiment != "stability"]
     specs, objects = learners_of(named, grids or {})
     table = comparison_study(
         name or _first_name(tables),
@@ -143,6 +146,7 @@ def compare(
         more,
         datasets=sources,
         learner=specs,
+        variant=variants,
         protocol={"metric": metric and metric.lower().replace("_", "-").replace(" ", "-")},
         **({} if repeats is None else {"repeats": repeats}),
     )

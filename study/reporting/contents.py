@@ -18,6 +18,7 @@ from study.reporting.figures.ranks import critical_difference
 from study.reporting.figures.style import Figure, Looks, learner_looks
 from study.reporting.findings import answer, caveat
 from study.reporting.phrases import condition
+from study.reporting.stability import Stability
 from study.reporting.table import Table
 from study.reporting.wording import notation_of, p_phrase
 from study.studies.run import Run
@@ -49,6 +50,7 @@ class Contents:
         self.caveat = caveat(self.evidence)
         self.comparisons = {name: self._comparison(name) for name in self.evidence.experiments}
         self.main = next(iter(self.comparisons.values()))
+        self.stability = Stability(self.main)
         self.looks = learner_looks([*run.study.learners, *run.learners])
 
     def _comparison(self, experiment: str) -> Comparison:
@@ -87,9 +89,9 @@ class Contents:
     def answer(self) -> list[str]:
         """A learner that was added on a few datasets does not narrow a study's headline to them."""
         learners = self.evidence.everywhere(self.main.experiment)
-        if self.claims and 2 <= len(learners) < len(self.main.learners):
-            return answer(replace(self.main, only=tuple(learners)), self.claims)
-        return answer(self.main, self.claims)
+        is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
+        main = replace(self.main, only=tuple(learners)) if is_wider else self.main
+        return [*answer(main, self.claims), *self.stability.sentences]
 
     @cached_property
     def datasets_table(self) -> Table:
@@ -97,7 +99,10 @@ class Contents:
 
     @cached_property
     def sections(self) -> list[Section]:
-        return [self._with_caveat(self._with_inputs(section)) for section in self._sections()]
+        sections = self._sections()
+        if tables := self.stability.tables:
+            sections.insert(0, Section("variants", "Stability", list(tables)))
+        return [self._with_caveat(self._with_inputs(section)) for section in sections]
 
     def _sections(self) -> list[Section]:
         sections = []

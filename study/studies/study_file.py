@@ -73,6 +73,16 @@ def comparison_study(
     return merged(table, keys)
 
 
+def stability_variants(seed: int, resampling: str) -> StudyTable:
+    """The next four seeds, and the other way to split at random."""
+    variants: StudyTable = {f"seed {seed + step}": {"seed": seed + step} for step in range(1, 5)}
+    if resampling == "cv":
+        variants["hold-out splits"] = {"resampling": "holdout"}
+    elif resampling == "holdout":
+        variants["cross-validation"] = {"resampling": "cv"}
+    return variants
+
+
 def _shipped(name: str) -> StudyTable:
     if name not in shipped_studies():
         raise unknown("study", name, [*shipped_studies(), "FILE.toml"])

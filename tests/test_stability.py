@@ -1,0 +1,44 @@
+"""A verdict under a variant is the one that a study with that protocol gives."""
+
+from sklearn.tree import DecisionTreeClassifier
+from support import blobs, compared, computed, planned
+
+from study.data.packaged import read_table
+from study.reporting.paper.layout import contents_of
+
+CHECK = {"first": "naive-bayes", "second": "stump", "expect": "lower", "dataset": "blobs"}
+STUMP = {"base": "tree", "params": {"max_depth": 1}}
+STUDY = {"learners": ["naive-bayes", "stump"], "learner": {"stump": STUMP}, "repeats": 3}
+
+
+def contents(**keys):
+    return contents_of(computed(planned([blobs((150, 150), columns=8)], **STUDY | keys)))
+
+
+def test_each_claim_is_judged_again_and_a_change_is_named():
+    claims = [{"text": "Bayes wins", "checks": [CHECK]}]
+    # Six test rows a split are too few to show even this gap.
+    variants = {"tiny": {"test_fraction": 0.02}, "reseeded": {"seed": 1}, "idle": {"seed": 0}}
+    together = contents(claims=claims, variant=variants)
+    rows = {row[2].text: row[3:] for row in together.stability.tables[0].rows}
+    assert list(rows) == ["default", "tiny", "reseeded"]
+    for name in ("tiny", "reseeded"):
+        alone = contents(claims=claims, protocol=variants[name])
+        expected = [alone.claims[0].verdict, alone.figure_of(alone.claims[0].checks[0])]
+        assert [entry.text for entry in rows[name]] == expected
+    assert together.answer[-1] == "The verdict on claim 1 is not stable: it changes under tiny."
+
+
+def test_without_variants_nothing_is_called_stable():
+    assert not any("stable" in sentence for sentence in contents().answer)
+
+
+def test_compare_repeats_its_verdict_under_other_seeds_and_splits(here):
+    learners = ["naive-bayes", DecisionTreeClassifier(max_depth=1)]
+    table, keys = read_table("wine"), {"learners": learners, "seed": 3}
+    result = compared(table, experiments="stability", **keys)
+    shown = result.tables["stability"].set_index("Variant")
+    assert list(shown.index) == ["default", *(f"seed {s}" for s in range(4, 8)), "hold-out splits"]
+    alone = compared(table, **keys | {"seed": 5})
+    assert abs(shown.p["seed 5"] - alone.differences.p.iloc[0]) < 1e-9
+    assert set(shown.Verdict) == {"Naive Bayes wins"} and "is stable" in result.findings[-1]
