@@ -102,7 +102,7 @@ class Stability:
                     ]
                 )
         headings = words("Dataset", "Variant", "Verdict", "Leader − runner-up")
-        headings += numbers(notation.difference_title, "Low", "High", "p")
+        headings += numbers(f"Difference in {notation.difference_title}", "Low", "High", "p")
         notes = [RULE, "A winner beats the baseline and every other learner. Changes are bold."]
         caption = "The verdict under each variant, with 95% intervals"
         return [Table("stability", caption, headings, rows, notes)] if rows else []
