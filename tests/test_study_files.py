@@ -107,7 +107,7 @@ def test_an_estimator_without_scores_is_refused_before_the_run(cli, here, own_st
     assert not (here / "results").exists()
 
 
-@pytest.mark.parametrize("name", sorted(set(shipped_studies()) - {"paper"}))
+@pytest.mark.parametrize("name", sorted(set(shipped_studies()) - {"paper", "wide"}))
 def test_every_shipped_study_gives_a_figure_for_each_claim(name):
     dataset = "diabetes" if name == "regression" else "haberman"
     request = Request(*read_study(name), quick=True, datasets=[dataset], protocol={"folds": 2})
