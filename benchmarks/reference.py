@@ -1,4 +1,7 @@
-"""Makes results/reference/ and reports/reference/ from nothing. Run it as `tox -e reference`."""
+"""Makes a committed run and its report from nothing.
+
+Run it as `tox -e reference`, `tox -e reference-wide` or `tox -e reference-stability`.
+"""
 
 import shutil
 import sys
@@ -9,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from study.reporting.output import write_report
 from study.reporting.paper.layout import contents_of
+from study.running.naming import COMMITTED
 from study.running.workflow import Resources, execute
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study
@@ -16,22 +20,22 @@ from study.studies.study_file import read_study
 ROOT = Path(__file__).parent.parent
 
 
-def main():
+def main(name: str) -> None:
     start = time.perf_counter()
     with TemporaryDirectory() as scratch:
-        prepared = prepare(Request(*read_study("paper"), out=Path(scratch)))
-        prepared = replace(prepared, run=replace(prepared.run, name="reference"))
-        run = execute(prepared, Path(scratch), Resources(command="tox -e reference"))
+        prepared = prepare(Request(*read_study(COMMITTED[name]), out=Path(scratch)))
+        prepared = replace(prepared, run=replace(prepared.run, name=name))
+        run = execute(prepared, Path(scratch), Resources(command=f"tox -e {name}"))
         if not run.complete:
-            sys.exit(f"The reference run was left as it is: {run.trial_counts()}")
+            sys.exit(f"The run {name} was left as it is: {run.trial_counts()}")
         contents = contents_of(run)
-        write_report(contents, Path(scratch))
+        write_report(contents, Path(scratch), brief=name != "reference")  # to keep clones small
         for top in ("results", "reports"):
-            shutil.rmtree(ROOT / top / "reference", ignore_errors=True)
-            made = Path(scratch, top, "reference")
-            shutil.copytree(made, ROOT / top / "reference", ignore=shutil.ignore_patterns("*.lock"))
+            shutil.rmtree(ROOT / top / name, ignore_errors=True)
+            made = Path(scratch, top, name)
+            shutil.copytree(made, ROOT / top / name, ignore=shutil.ignore_patterns("*.lock"))
     print(*contents.answer, f"{time.perf_counter() - start:.0f} s in all", sep="\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

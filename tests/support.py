@@ -83,7 +83,7 @@ def computed(prepared):
     run = prepared.run
     work = {trial.key: (cell, trial) for cell, trial in run.plan.items()}
     records = {
-        key: run_trial(trial, run.datasets[cell.dataset], prepared.learners[cell.learner])
+        key: run_trial(trial, run.datasets[cell.dataset], prepared.learner_of(cell))
         for key, (cell, trial) in work.items()
     }
     return replace(run, records=records, covers_study=True)

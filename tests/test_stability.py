@@ -1,5 +1,9 @@
 """A verdict under a variant is the one that a study with that protocol gives."""
 
+from dataclasses import replace
+
+import pytest
+from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeClassifier
 from support import blobs, compared, computed, planned
 
@@ -20,13 +24,33 @@ def test_each_claim_is_judged_again_and_a_change_is_named():
     # Six test rows a split are too few to show even this gap.
     variants = {"tiny": {"test_fraction": 0.02}, "reseeded": {"seed": 1}, "idle": {"seed": 0}}
     together = contents(claims=claims, variant=variants)
-    rows = {row[2].text: row[3:] for row in together.stability.tables[0].rows}
+    rows = {row[2].text: row[3:] for row in together.stability.folded[0].rows}
     assert list(rows) == ["default", "tiny", "reseeded"]
     for name in ("tiny", "reseeded"):
         alone = contents(claims=claims, protocol=variants[name])
         expected = [alone.claims[0].verdict, alone.figure_of(alone.claims[0].checks[0])]
         assert [entry.text for entry in rows[name]] == expected
-    assert together.answer[-1] == "The verdict on claim 1 is not stable: it changes under tiny."
+    assert together.answer[1] == (
+        "“Bayes wins” is not stable. It is supported by default, but inconclusive under tiny."
+    )
+
+
+def test_the_figure_shows_each_variants_own_estimate_and_interval():
+    claims = [{"text": "Bayes wins", "checks": [CHECK]}]
+    canvas = Figure()
+    contents(claims=claims, variant={"reseeded": {"seed": 1}}).stability.blocks[0].draw(canvas)
+    for row, seed in enumerate((0, 1)):
+        alone = contents(claims=claims, protocol={"seed": seed}).claims[0].checks[0].estimate
+        drawn = [x for line in canvas.axes[0].lines[1:] for x, y in line.get_xydata() if y == row]
+        assert drawn == pytest.approx([100 * alone.low, 100 * alone.high, 100 * alone.mean])
+
+
+def test_an_incomplete_run_shows_its_estimates_but_calls_nothing_stable():
+    keys = {"claims": [{"text": "Bayes wins", "checks": [CHECK]}], "variant": {"v": {"seed": 1}}}
+    quick = contents_of(replace(contents(**keys).run, quick=True))
+    assert [row[3].text for row in quick.stability.folded[0].rows] == ["not tested"] * 2
+    assert not any("stable" in sentence for sentence in quick.answer)
+    assert quick.stability.remark_on(quick.claims[0]) == ""
 
 
 def test_without_variants_nothing_is_called_stable():

@@ -43,18 +43,20 @@ def _guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[fl
 
 def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
     """The baseline's test score on the arm's splits."""
-    dataset, metric = evidence.run.datasets[name], METRICS[evidence.metric(arm.experiment)]
+    dataset = evidence.resampling(name, arm.variant).dataset
+    metric = METRICS[evidence.metric(arm.experiment)]
     records = list(evidence.sample(arm, name).records.values())
     return _score(records, _guesses(records, metric, dataset), metric, dataset)
 
 
 def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
     """The arm's test score minus the baseline's."""
-    dataset, metric = evidence.run.datasets[name], METRICS[evidence.measure(arm).name]
+    resampling = evidence.resampling(name, arm.variant)
+    dataset, metric = resampling.dataset, METRICS[evidence.measure(arm).name]
     records = [record for record in evidence.sample(arm, name).records.values() if record.rows]
     guessed = [
         HeldOut(np.array(record.rows), np.full(len(record.rows), guess))
         for record, guess in zip(records, _guesses(records, metric, dataset), strict=True)
     ]
     terms = [(1, [held_out(record, metric) for record in records]), (-1, guessed)]
-    return unit_estimate(terms, metric, evidence.resampling(name, arm.variant))
+    return unit_estimate(terms, metric, resampling)

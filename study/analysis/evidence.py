@@ -48,7 +48,8 @@ class Evidence:
             planned = self._planned.setdefault(cell.experiment, {"datasets": {}, "learners": {}})
             planned["datasets"][cell.dataset] = planned["learners"][cell.learner] = None
             pairing = cell.experiment, cell.dataset, cell.learner
-            self._repeats[pairing] = max(self._repeats[pairing], cell.repeat + 1)
+            if not cell.variant:  # another resampling can have another number of repeats
+                self._repeats[pairing] = max(self._repeats[pairing], cell.repeat + 1)
             place = cell.experiment, cell.dataset, cell.learner, cell.preprocessing
             records = self._records[*place, cell.level, cell.remedy, cell.variant]
             if (record := run.record(cell)) and record.status == "ok":
@@ -175,7 +176,8 @@ class Evidence:
         return Sample(values, records, untreated, way)
 
     def _places(self, arm: Arm, dataset: str, way: str) -> list[tuple[object, ...]]:
-        level = self.experiment(arm.experiment).levels[-1] if arm.level is None else arm.level
+        levels = self.run.study.experiment_of(arm.experiment, arm.variant).levels
+        level = levels[-1] if arm.level is None else arm.level
         return [
             (arm.experiment, dataset, learner, candidate, level, arm.remedy, arm.variant)
             for learner in arm.learner

@@ -1,4 +1,4 @@
-"""Each verdict again under each variant of the protocol.
+"""Each verdict again under each variant of the study.
 
 A verdict is stable if it is the same under all of them. Otherwise it depends on those that differ.
 """
@@ -6,7 +6,7 @@ A verdict is stable if it is the same under all of them. Otherwise it depends on
 from dataclasses import dataclass, replace
 
 from study.analysis.advice import Advice, advise
-from study.analysis.claims import JudgedClaim, judge_claims
+from study.analysis.claims import NOT_TESTED, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 
@@ -18,8 +18,24 @@ class ClaimByVariant:
     judged: dict[str, JudgedClaim]
 
     @property
+    def default(self) -> JudgedClaim:
+        return self.judged[BASE]
+
+    @property
+    def is_tested(self) -> bool:
+        return self.default.verdict != NOT_TESTED
+
+    @property
     def depends_on(self) -> list[str]:
-        return [v for v, j in self.judged.items() if j.verdict != self.judged[BASE].verdict]
+        return [v for v, j in self.judged.items() if j.verdict != self.default.verdict]
+
+    @property
+    def other_verdicts(self) -> dict[str, list[str]]:
+        """Each verdict that is not the default's, and the variants that give it."""
+        found: dict[str, list[str]] = {}
+        for variant in self.depends_on:
+            found.setdefault(self.judged[variant].verdict, []).append(variant)
+        return found
 
 
 @dataclass(frozen=True)

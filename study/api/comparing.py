@@ -13,7 +13,8 @@ from study.data.packaged import catalog
 from study.data.source import default_name, is_file
 from study.errors import StudyError
 from study.studies.request import Request
-from study.studies.study_file import comparison_study, stability_variants
+from study.studies.study_file import comparison_study
+from study.studies.variants import stability_variants
 
 
 @public

@@ -126,9 +126,12 @@ class Result:
         }
         return dict(Counter(reasons.values()).most_common())
 
-    def report(self, out: str | Path = ".") -> Path:
-        """Write the page, its tables and its figures to reports/RUN under `out`. Gives the page."""
-        return write_report(self._contents, Path(out))
+    def report(self, out: str | Path = ".", *, brief: bool = False) -> Path:
+        """Write the page, its tables and its figures to reports/RUN under `out`. Gives the page.
+
+        A `brief` report leaves out the section on each dataset, so it is small enough to send.
+        """
+        return write_report(self._contents, Path(out), brief)
 
     def has_outdated_report(self, out: str | Path = ".") -> bool:
         """Whether the page under `out` was written before the run last changed."""

@@ -136,9 +136,13 @@ def report(
     study: StudyName = None,
     quick: Quick = False,
     show: Show = False,
+    brief: Annotated[
+        bool, Option("--brief", help="Leave out the section on each dataset, for a smaller page.")
+    ] = False,
 ) -> int:
     """Write the HTML report, from stored results alone."""
-    return _commands().report(_commands().stored(run, study, quick, output), output.out, show)
+    result = _commands().stored(run, study, quick, output)
+    return _commands().report(result, output.out, show, brief)
 
 
 @app.command()

@@ -98,8 +98,8 @@ def tables(result: api.Result, out: Path) -> int:
     return 0
 
 
-def report(result: api.Result, out: Path, show: bool) -> int:
-    _point_to(result.report(out), show)
+def report(result: api.Result, out: Path, show: bool, brief: bool) -> int:
+    _point_to(result.report(out, brief=brief), show)
     return 0
 
 

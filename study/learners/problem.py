@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from study.model.dataset import Array
 from study.protocol.metrics import Metric
-from study.protocol.preprocessing import Preprocessor
+from study.protocol.preprocessing import Preprocessor, rows_without_outliers
 from study.protocol.remedies import Remedy, balanced_weights
 
 
@@ -43,6 +43,7 @@ class Problem:
     engine: str
     seed: int
     unit: float = 1.0  # learners see the target divided by it
+    deletes_beyond: float | None = None  # SD. Training rows with such an outlier are left out.
 
     @property
     def attributes(self) -> int:
@@ -51,10 +52,12 @@ class Problem:
     def training(self, fold: int = -1) -> Training:
         """A fold's training rows, or by default all."""
         rows = self.fold_training[fold] if fold >= 0 else slice(None)
-        fitted = copy(self.preprocessor).fit(self.X[rows])
-        X, y = self.remedy.resample(
-            fitted.clean(self.X[rows]), self.y[rows], fitted.categorical_, self.seed + fold + 1
-        )
+        X, y = self.X[rows], self.y[rows]
+        if self.deletes_beyond is not None:
+            kept = rows_without_outliers(X, self.preprocessor.categorical, self.deletes_beyond)
+            X, y = X[kept], y[kept]
+        fitted = copy(self.preprocessor).fit(X)
+        X, y = self.remedy.resample(fitted.clean(X), y, fitted.categorical_, self.seed + fold + 1)
         weights = balanced_weights(y, self.classes) if self.remedy.weighs_classes else None
         return Training(fitted.encode(X), y if self.classes else y / self.unit, weights, fitted)
 

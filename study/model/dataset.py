@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import coo_array, csgraph
 
 from study.errors import unknown
 
@@ -77,6 +78,17 @@ class Dataset:
     @property
     def has_independent_rows(self) -> bool:
         return self.groups is None and self.time is None
+
+    @cached_property
+    def with_repeated_rows_grouped(self) -> "Dataset":
+        """Rows with the same attributes share a group. It is this very dataset if none need to."""
+        rows = np.arange(len(self.y))
+        old = rows if self.groups is None else self.groups
+        same = np.unique(np.nan_to_num(self.X, nan=np.inf), axis=0, return_inverse=True)[1]
+        links = coo_array((np.ones(len(rows)), (old, len(rows) + same)), (2 * len(rows),) * 2)
+        joined = csgraph.connected_components(links, directed=False)[1][old]
+        groups = np.unique(joined, return_inverse=True)[1]
+        return self if groups.max() == old.max() else replace(self, groups=groups)
 
     def best_guess(self, rows: Array, metric: str) -> float:
         """These rows' most common class, or their mean. Under MAE their median is best."""

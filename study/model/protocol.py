@@ -22,7 +22,9 @@ class Protocol(Settings):
     resampling: str = "holdout"
     outer_folds: int | None = Field(default=None, ge=2, le=100, strict=True)
     folds: int = Field(default=10, ge=2, strict=True)  # for tuning
-    clip_sd: float = Field(default=3.0, gt=0)
+    repeated_rows: Literal["free", "together"] = "free"  # in the splits and the folds
+    clip_sd: float = Field(default=3.0, gt=0)  # a value further from the mean is an outlier
+    outliers: Literal["clip", "keep", "delete"] = "clip"  # in scaled input
     missing_cells: Literal["impute", "mark"] = "impute"  # marked cells keep their signal
     explain: bool = False  # also keep held-out probabilities, and permutation importance
     metric: str | None = None  # error, or RMSE in regression

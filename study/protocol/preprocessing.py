@@ -66,7 +66,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     categorical
         A mask of the columns that hold the codes of categories.
     kind
-        "raw", "scaled" (clip to the mean +- `clip_sd` SD, then 0-1) or "standardised".
+        "raw", "scaled" (clip, then map to 0-1) or "standardised".
+    clip_sd
+        How many standard deviations from the mean "scaled" clips at. None clips nothing.
     encoding
         Of categories: "codes", "one-hot", or "frame", which leaves them and missing cells alone.
     marked
@@ -80,7 +82,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         self,
         categorical: Array,
         kind: str = "raw",
-        clip_sd: float = 3.0,
+        clip_sd: float | None = 3.0,
         encoding: Encoding = "codes",
         marked: Array | None = None,
         always_fills: bool = False,
@@ -127,7 +129,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         elif self.kind != "raw":
             centre, spread = filled.mean(axis=0), filled.std(axis=0)
             if self.kind == "scaled":
-                reach = self.clip_sd * spread
+                reach = np.inf if self.clip_sd is None else self.clip_sd * spread
                 self.low_[numeric], self.high_[numeric] = centre - reach, centre + reach
                 filled = np.clip(filled, centre - reach, centre + reach)
                 centre, spread = filled.min(axis=0), np.ptp(filled, axis=0)
@@ -157,3 +159,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Array) -> Array:
         return self.encode(self.clean(X))
+
+
+def rows_without_outliers(X: Array, categorical: Array, most_sd: float) -> Array:
+    """A mask of the rows whose numbers all lie within `most_sd` SD of their columns' means."""
+    z_scores = Preprocessor(categorical, "standardised").fit(X).clean(X)[:, ~categorical]
+    return (np.abs(z_scores) <= most_sd).all(axis=1)

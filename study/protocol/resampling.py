@@ -262,6 +262,8 @@ RESAMPLINGS: dict[str, type[Resampling]] = {
 
 def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
     """A test file, or rows that are alike in time, decide before the protocol does."""
+    if protocol.repeated_rows == "together":
+        dataset = dataset.with_repeated_rows_grouped
     if dataset.is_test is not None:
         return SeparateTestFile(protocol, dataset)
     if dataset.time is not None:

@@ -10,7 +10,7 @@ from study.reporting.wording import listing, notation_of, p_phrase
 
 class Verdict:
     def __init__(self, comparison: Comparison, dataset: str) -> None:
-        self.comparison, self.dataset = comparison, comparison.evidence.run.datasets[dataset]
+        self.comparison, self.dataset = comparison, comparison.evidence.resampling(dataset).dataset
         self.advice: Advice = advise(comparison, dataset)
         self.notation = notation_of(comparison.measure)
         self.leader = self._name(self.advice.leader)

@@ -41,6 +41,7 @@ class Contents:
 
     source = "Source"  # of the claims
     works: tuple[str, ...] = (references.HOLM_BIBTEX,)  # to cite
+    how_to_check = "Variants in the study file, such as other seeds, would show whether it does."
     own_test = ""  # about a test that only this layout shows
     own_rules = ""  # what this layout adds to the methods
     headline_note = ""  # why the opening's figure differs from those in this layout's tables
@@ -91,7 +92,10 @@ class Contents:
         learners = self.evidence.everywhere(self.main.experiment)
         is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
         main = replace(self.main, only=tuple(learners)) if is_wider else self.main
-        return [*answer(main, self.claims), *self.stability.sentences]
+        found = answer(main, self.claims)
+        if by_variant := self.stability.claim_sentences:  # they qualify every verdict, so they lead
+            return [*by_variant, "What follows is under the default choices.", *found]
+        return [*found, *self.stability.advice_sentences]
 
     @cached_property
     def datasets_table(self) -> Table:
@@ -100,8 +104,8 @@ class Contents:
     @cached_property
     def sections(self) -> list[Section]:
         sections = self._sections()
-        if tables := self.stability.tables:
-            sections.insert(0, Section("variants", "Stability", list(tables)))
+        if blocks := self.stability.blocks:
+            sections.insert(0, Section("variants", "Stability", [*blocks], self.stability.folded))
         return [self._with_caveat(self._with_inputs(section)) for section in sections]
 
     def _sections(self) -> list[Section]:

@@ -2,6 +2,7 @@
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
+from study.model.protocol import Protocol
 from study.reporting.wording import listing
 
 BY_SPLIT = "Each split takes the input with the best CV score."
@@ -39,13 +40,22 @@ def inputs_sentence(comparison: Comparison, learners: list[str] | None = None) -
     return f"{note} {BY_SPLIT}" if chooses else note
 
 
+def _scaling(protocol: Protocol) -> str:
+    reach, mapped = f"mean ± {protocol.clip_sd:g} standard deviations", "mapped to the range 0 to 1"
+    return {
+        "clip": f"with each numeric column clipped to its {reach} and then {mapped}",
+        "keep": f"with each numeric column {mapped}",
+        "delete": f"without the training rows that have a value outside its column's {reach}, "
+        f"and with each numeric column {mapped}",
+    }[protocol.outliers]
+
+
 def input_meanings(evidence: Evidence) -> dict[str, str]:
     """Of those that the run uses. Each completes "Raw input is ..."."""
     run = evidence.run
     meanings = {
         "raw": "the data in their own units, with missing cells filled and categories encoded",
-        "scaled": "filled and encoded data, with each numeric column clipped to its mean ± "
-        f"{run.study.protocol.clip_sd:g} standard deviations and then mapped to the range 0 to 1",
+        "scaled": f"filled and encoded data, {_scaling(run.study.protocol)}",
         "standardised": "filled and encoded data, with each numeric column turned into z-scores",
     }
     used = {cell.preprocessing for cell in run.plan}

@@ -31,6 +31,11 @@ def _design(evidence: Evidence) -> Iterator[str]:
         f"{counted(len(run.datasets), 'dataset')}. All learners had the same splits and folds, "
         f"drawn from seed {run.study.protocol.seed}."
     )
+    if variants := [*dict.fromkeys(cell.variant for cell in run.plan if cell.variant)]:
+        yield (
+            f"The study was run as described here, and again under "
+            f"{counted(len(variants), 'variant')}: {listing(variants)}."
+        )
 
 
 def _tuning(evidence: Evidence) -> Iterator[str]:
@@ -88,7 +93,9 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
     for sentence, names in ways.items():
         is_general = len(ways) == 1 and len(names) > 1
         yield f"On {'each dataset' if is_general else listing(names)}, {sentence}."
-    if grouped := [name for name in datasets if evidence.run.datasets[name].groups is not None]:
+    if grouped := [
+        name for name in datasets if evidence.resampling(name).dataset.groups is not None
+    ]:
         yield f"In {listing(grouped)}, groups of rows were kept whole in every split and fold."
 
 

@@ -92,10 +92,11 @@ def write_tables(contents: Contents, out: Path) -> Path:
     return folder / "tables"
 
 
-def write_report(contents: Contents, out: Path) -> Path:
+def write_report(contents: Contents, out: Path, brief: bool = False) -> Path:
+    """A brief one has no section on each dataset, which is most of a large report."""
     folder = out / "reports" / contents.run.name
     require_writable(folder)
-    panels = list(_panels(contents))
+    panels = [] if brief else list(_panels(contents))
     drawn = render_all(all_figures(contents, panels))
     page = _page(contents, panels, {name: files["svg"] for name, files in drawn.items()})
     replace_files(folder, {**table_files(contents), **figure_files(drawn), "index.html": page})
@@ -168,7 +169,11 @@ def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -
             if d.roles and (not d.doi or len(d.roles) > len(d.columns) + 1)
         ],
         remarks={
-            d.name: remarks(d, evidence.resampling(d.name).test_share, folds.get(d.name, 0))
+            d.name: remarks(
+                evidence.resampling(d.name).dataset,
+                evidence.resampling(d.name).test_share,
+                folds.get(d.name, 0),
+            )
             for d in datasets
         },
         failures=failures[:MOST_LISTED_FAILURES],

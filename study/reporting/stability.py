@@ -1,10 +1,12 @@
-"""Which verdicts survive the study's variants, in a sentence and in tables."""
+"""Which verdicts survive the study's variants, in sentences, tables and a figure."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
+from study.analysis.claims import JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.stability import (
-    BASE,
     AdviceByVariant,
     ClaimByVariant,
     advice_by_variant,
@@ -13,6 +15,8 @@ from study.analysis.stability import (
     winner,
 )
 from study.reporting import scorecard
+from study.reporting.figures.stability import claims_against_variants
+from study.reporting.figures.style import Figure
 from study.reporting.table import (
     Entry,
     Table,
@@ -31,42 +35,120 @@ RULE = (
 )
 
 
+def _quoted(judged: JudgedClaim) -> str:
+    return f"“{judged.claim.text.rstrip('.')}”"
+
+
+def _changes(claim: ClaimByVariant) -> str:
+    """Such as "inconclusive under seed 1 and seed 2"."""
+    parts = [f"{verdict} under {listing(names)}" for verdict, names in claim.other_verdicts.items()]
+    return "; ".join(parts)
+
+
+def _settings(changes: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in changes.items():
+        if isinstance(value, dict):
+            yield from _settings(value, f"{prefix}{key}.")
+        elif prefix or key != "about":
+            yield f"{prefix}{key} = {value}"
+
+
 class Stability:
     """Of a study's claims, or without claims of the verdict on each dataset."""
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._evidence = comparison, comparison.evidence
-        run = self._evidence.run
-        self._applies = bool(run.study.variant) and run.complete
-        self._applies = self._applies and len(variants_of(self._evidence)) > 1
+        self._run = self._evidence.run
+        self._variants = variants_of(self._evidence)[1:] if self._run.study.variant else []
 
     @cached_property
     def _claims(self) -> list[ClaimByVariant]:
-        return claims_by_variant(self._evidence) if self._applies else []
+        return claims_by_variant(self._evidence) if self._variants else []
 
     @cached_property
     def _advice(self) -> dict[str, AdviceByVariant]:
-        is_asked = self._applies and not self._claims and len(self._comparison.learners) > 1
-        return advice_by_variant(self._comparison) if is_asked else {}
+        is_asked = self._variants and not self._claims and len(self._comparison.learners) > 1
+        return advice_by_variant(self._comparison) if is_asked and self._run.complete else {}
 
     @property
-    def sentences(self) -> list[str]:
-        depends = {f"claim {c.judged[BASE].number}": c.depends_on for c in self._claims}
-        depends |= {name: by_variant.depends_on for name, by_variant in self._advice.items()}
-        sentences = [
-            f"The verdict on {subject} is not stable: it changes under {listing(variants)}."
-            for subject, variants in depends.items()
-            if variants
+    def claim_sentences(self) -> list[str]:
+        tested = [claim for claim in self._claims if claim.is_tested]
+        if not tested:
+            return []
+        stable = [claim.default for claim in tested if not claim.depends_on]
+        opening = (
+            f"Each claim was judged again under {counted(len(self._variants), 'variant')} of the "
+            f"study. The verdict is stable, the same under all of them, for {len(stable)} of "
+            f"{counted(len(tested), 'claim')}"
+        )
+        named = listing([f"{_quoted(judged)} ({judged.verdict})" for judged in stable])
+        return [
+            f"{opening}: {named}." if stable else f"{opening}.",
+            *(
+                f"{_quoted(claim.default)} is not stable. It is {claim.default.verdict} by "
+                f"default, but {_changes(claim)}."
+                for claim in tested
+                if claim.depends_on
+            ),
         ]
-        if stable := [subject for subject, variants in depends.items() if not variants]:
+
+    @property
+    def advice_sentences(self) -> list[str]:
+        sentences = [
+            f"The verdict on {name} is not stable: it changes under {listing(advice.depends_on)}."
+            for name, advice in self._advice.items()
+            if advice.depends_on
+        ]
+        if stable := [name for name, advice in self._advice.items() if not advice.depends_on]:
             sentences.append(
                 f"The verdict on {listing(stable)} is stable: none of the variants changes it."
             )
         return sentences
 
+    def remark_on(self, judged: JudgedClaim) -> str:
+        """For the scorecard. Empty if the claim was not judged under variants."""
+        for claim in self._claims:
+            if claim.default.number == judged.number and claim.is_tested:
+                return "not stable" if claim.depends_on else "stable"
+        return ""
+
     @property
-    def tables(self) -> list[Table]:
-        return [*([self._claims_table()] if self._claims else []), *self._advice_tables()]
+    def blocks(self) -> list[Table | Figure]:
+        if self._claims:
+            figure = claims_against_variants(self._evidence, self._claims)
+            return [figure, self._summary_table(), self._variants_table()]
+        return list(self._advice_tables())
+
+    @property
+    def folded(self) -> list[Table]:
+        return [self._claims_table()] if self._claims else []
+
+    def _variants_table(self) -> Table:
+        study = self._run.study
+        rows = [
+            [
+                Entry(name),
+                Entry(study.variant_of(name).about),
+                Entry(", ".join(_settings(study.variant[name]))),
+            ]
+            for name in self._variants
+        ]
+        headings = words("Variant", "What it changes", "In the study file")
+        return Table("stability-variants", "The variants", headings, rows)
+
+    def _summary_table(self) -> Table:
+        rows = [
+            [
+                count_entry(claim.default.number),
+                Entry(claim.default.claim.text),
+                Entry(claim.default.verdict),
+                Entry(self.remark_on(claim.default), bold=bool(claim.depends_on)),
+                Entry(_changes(claim)),
+            ]
+            for claim in self._claims
+        ]
+        headings = [*numbers("No."), *words("Claim", "By default", "Stability", "Otherwise")]
+        return Table("stability-summary", "Which verdicts are stable", headings, rows, [RULE])
 
     def _claims_table(self) -> Table:
         rows = [
@@ -82,7 +164,7 @@ class Stability:
         ]
         headings = [*numbers("No."), *words("Claim", "Variant", "Verdict", "Result")]
         caption = f"Each claim under {counted(len(self._claims[0].judged) - 1, 'variant')}"
-        return Table("stability", caption, headings, rows, [RULE, "Changed verdicts are bold."])
+        return Table("stability", caption, headings, rows, ["Changed verdicts are bold."])
 
     def _advice_tables(self) -> list[Table]:
         labels, notation = self._comparison.labels, notation_of(self._comparison.measure)

@@ -17,6 +17,7 @@ from study.model.trial import Trial
 from study.protocol.metrics import METRICS, Response
 from study.protocol.preprocessing import Preprocessor, fitting_unit
 from study.protocol.remedies import REMEDIES
+from study.protocol.resampling import resampling_of
 from study.protocol.treatments import Split
 from study.studies.budget import as_budgeted
 
@@ -24,10 +25,11 @@ from study.studies.budget import as_budgeted
 def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Problem:
     remedy = REMEDIES[trial.remedy]
     marks = trial.protocol.missing_cells == "mark" and learner.encoding != "frame"
+    outliers, most_sd = trial.protocol.outliers, trial.protocol.clip_sd
     preprocessor = Preprocessor(
         dataset.categorical,
         trial.preprocessing,
-        trial.protocol.clip_sd,
+        most_sd if outliers == "clip" else None,
         learner.encoding,
         marked=np.isnan(split.X).sum(axis=0) > 0 if marks else None,
         # An estimator that was tried out on a complete table may not take a blank.
@@ -40,13 +42,14 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         fold_training=split.fold_training,
         classes=len(dataset.classes),
         positive=dataset.positive,
-        independent_rows=dataset.has_independent_rows,
+        independent_rows=resampling_of(trial.protocol, dataset).dataset.has_independent_rows,
         preprocessor=preprocessor,
         remedy=remedy,
         metric=METRICS[trial.metric],
         engine=trial.protocol.engine,
         seed=trial.stream("search"),
         unit=1.0 if dataset.classes or learner.is_users else float(fitting_unit(split.y.std())),
+        deletes_beyond=most_sd if outliers == "delete" else None,
     )
 
 

@@ -15,6 +15,8 @@ from study.studies.run import Run
 
 MOST_DIFFERENCES = 4
 RUN_FILES = (FILE, "scores.csv", "manifest.json")
+# The runs that come with the repository, and their studies.
+COMMITTED = {"reference": "paper", "reference-wide": "wide", "reference-stability": "stability"}
 
 
 def revision_of(run: Run) -> int:
@@ -43,8 +45,8 @@ def obstacles(stored: Run, new: Run) -> str:
 def checked_name(name: str) -> str:
     if not name.strip(". ") or re.search(r'[/\\:*?"<>|\x00-\x1f]', name) or len(name) > 80:
         raise StudyError(f"{name!r} cannot name a run's folder. Choose another with --name.")
-    if name.lower() == "reference":
-        raise StudyError("The name 'reference' is kept for the committed run. Use another --name.")
+    if name.lower() in COMMITTED:
+        raise StudyError(f"The name {name!r} is kept for a committed run. Use another --name.")
     return name
 
 
@@ -70,7 +72,7 @@ def free_name(out: Path, first: str, new: Run, say: Callable[[str], None]) -> st
 
 def default_run(out: Path, study: str, quick: bool, is_chosen: bool) -> str:
     """The study's run. If the user chose no study, the only run that there is will do."""
-    others = [other for other in run_names(out) if other != "reference"]
+    others = [other for other in run_names(out) if other not in COMMITTED]
     if not (is_chosen or quick) and len(others) == 1:
         return others[0]
     return quick_name(out, study) if quick else study

@@ -103,7 +103,7 @@ def _with_stored(stored: Run | None, new: Run, add: bool) -> Run:
 
 def _pending(prepared: Prepared, run: Run) -> list[Pending]:
     by_key = {
-        trial.key: Pending(trial, run.datasets[cell.dataset], prepared.learners[cell.learner])
+        trial.key: Pending(trial, run.datasets[cell.dataset], prepared.learner_of(cell))
         for cell, trial in prepared.run.plan.items()
         if run.status(cell) != "ok"
     }

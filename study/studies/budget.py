@@ -11,7 +11,7 @@ from study.model.protocol import Protocol
 from study.model.trial import Trial
 from study.protocol.resampling import resampling_of
 from study.studies.run import Run
-from study.studies.spec import LearnerSpec, Study
+from study.studies.spec import Study
 
 MANY_CELLS = 20_000  # above this, there are fewer folds and the grids follow the columns
 FEWER_FOLDS = 5
@@ -34,13 +34,14 @@ def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> 
         protocol = protocol.model_copy(update={k: v for k, v in allowed.items() if k not in given})
     most_training_rows = round(rows * (1 - resampling_of(protocol, dataset).test_share))
     is_sampled = most_training_rows > (protocol.tuning_rows or rows)
-    spec = study.learner.get(learner.name, LearnerSpec())
+    specs = study.learner.get(learner.name), study.variant_of(variant).learner.get(learner.name)
+    set_by_user = {name for spec in specs if spec for name in (*spec.grid, *spec.params)}
     axes = _wide_axes(learner.settings, columns).keys()
     return {
         "budget": "full",
         "folds": protocol.folds,
         "tuning_rows": protocol.tuning_rows if is_sampled else None,
-        "wide_grid": protocol.wide_grid and bool(axes - spec.grid.keys() - spec.params.keys()),
+        "wide_grid": protocol.wide_grid and bool(axes - set_by_user),
     }
 
 

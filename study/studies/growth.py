@@ -43,7 +43,8 @@ def _settings(run: Run) -> dict[str, Any]:
         settings[f"folds {where}"] = trial.protocol.folds
         settings[f"tuning_rows {where}"] = trial.protocol.tuning_rows
         settings[f"wide_grid of {cell.learner} {where}"] = trial.protocol.wide_grid
-    settings |= {f"variant.{name}": changes for name, changes in run.study.variant.items()}
+    for name, changes in run.study.variant.items():
+        settings[f"variant.{name}"] = {k: value for k, value in changes.items() if k != "about"}
     for name in dict.fromkeys(cell.experiment for cell in run.plan):
         keys = run.study.experiment[name].model_dump(mode="json", exclude=SCOPE_KEYS)
         settings |= {f"experiment.{name}.{key}": value for key, value in keys.items()}
@@ -55,10 +56,15 @@ def _settings(run: Run) -> dict[str, Any]:
 def added_to(stored: Run, new: Run) -> Run:
     """The new scope, with what the stored run covered and the study has not since given up."""
     learners = stored.learners | new.learners
+
+    def identity(cell: Cell) -> str:
+        info = learners[cell.learner]
+        return info.identity_by_variant.get(cell.variant, info.identity)
+
     # Edited code, ours or the user's, leaves the old trials stale in every cell, not just these.
     revision, is_wanted = next(iter(new.plan.values())).revision, _still_wanted(stored, new)
     kept = {
-        cell: replace(trial, learner_digest=learners[cell.learner].identity, revision=revision)
+        cell: replace(trial, learner_digest=identity(cell), revision=revision)
         for cell, trial in stored.plan.items()
         if is_wanted(cell)
     }

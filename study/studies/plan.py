@@ -1,6 +1,8 @@
 """The trials of a study: a pure function of the study, its datasets and its learners."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -24,13 +26,13 @@ WHOLE = 1.0  # the level at which a learning curve ends, with the trials of gene
 def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]) -> Iterator[Cell]:
     """`suitable` gives each learner's suitable preprocessing."""
     for variant, name, dataset in product(["", *study.variant], study.experiments, datasets):
-        experiment = study.experiment[name]
+        experiment = study.experiment_of(name, variant)
         if not _takes(study, name, dataset):
             continue
         splits = _splits(study, name, variant, dataset)
         for learner in filter(experiment.takes_learner, study.learners):
             levels = experiment.levels
-            if _needs_own_baseline(study, name, dataset, learner):
+            if 0 not in levels and _needs_own_baseline(study, name, dataset, learner):
                 levels = (0.0, *levels)
             ways = [
                 *experiment.ways(suitable.get(learner, "raw")),
@@ -54,7 +56,7 @@ def _needs_own_baseline(study: Study, name: str, dataset: Dataset, learner: str)
     """Whether a rise is wanted, and no untreated trial is otherwise tuned and scored alike."""
     experiment = study.experiment[name]
     is_claimed = any(arm.rise and arm.experiment == name for arm in study.arms)
-    if 0 in experiment.levels or not (TREATMENTS[experiment.treatment].damages or is_claimed):
+    if not (TREATMENTS[experiment.treatment].damages or is_claimed):
         return False
     plain = study.experiment[BASELINE]
     return not (
@@ -93,39 +95,61 @@ def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tup
     return splits
 
 
-def make_plan(study: Study, datasets: Sequence[Dataset], learners: Mapping[str, Learner]) -> Plan:
+def make_plan(
+    study: Study,
+    datasets: Sequence[Dataset],
+    learners: Mapping[str, Learner],
+    varied: Mapping[str, Mapping[str, Learner]],
+) -> Plan:
+    """`varied` gives each learner as it is under those variants that change it."""
     named = {dataset.name: dataset for dataset in datasets}
-    digests = {name: learner.identity for name, learner in learners.items()}
     suitable = {name: learner.suitable_preprocessing for name, learner in learners.items()}
-    protocols: dict[tuple[object, ...], Protocol] = {}
     has_users = any(learner.is_users for learner in learners.values())
     namings = {dataset.name: naming_of(dataset) if has_users else "" for dataset in datasets}
-    plan = {}
-    for cell in cells(study, datasets, suitable):
-        dataset, experiment = named[cell.dataset], study.experiment[cell.experiment]
-        place = cell.variant, cell.experiment, cell.dataset, cell.learner, cell.level == WHOLE
-        if place not in protocols:
-            protocols[place] = _protocol(study, cell, dataset, learners[cell.learner])
-        options = TREATMENTS[cell.treatment].options
-        plan[cell] = Trial(
-            fingerprint=dataset.fingerprint,
-            protocol=protocols[place],
-            repeat=cell.repeat,
-            fold=cell.fold,
-            treatment=cell.treatment,
-            level=0.0 if cell.level == WHOLE else cell.level,
-            treatment_options={name: getattr(experiment, name) for name in options},
-            preprocessing="raw" if dataset.categorical.all() else cell.preprocessing,
-            draws=resampling_of(protocols[place], dataset).draws,
-            naming=namings[cell.dataset] if learners[cell.learner].is_users else "",
-            remedy=cell.remedy,
-            learner_digest=digests[cell.learner],
+
+    @cache
+    def first_trial(cell: Cell) -> Trial:
+        learner = varied[cell.learner].get(cell.variant, learners[cell.learner])
+        return _trial(study, cell, named[cell.dataset], learner, namings[cell.dataset])
+
+    return {
+        cell: replace(
+            first_trial(replace(cell, repeat=0, fold=0)), repeat=cell.repeat, fold=cell.fold
         )
-    return plan
+        for cell in cells(study, datasets, suitable)
+    }
+
+
+def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming: str) -> Trial:
+    experiment = study.experiment_of(cell.experiment, cell.variant)
+    way = cell.preprocessing
+    if way == "raw":
+        way = study.variant_of(cell.variant).in_place_of_raw.get(cell.learner, way)
+    if dataset.categorical.all():
+        way = "raw"
+    protocol = _protocol(study, cell, dataset, learner)
+    return Trial(
+        fingerprint=dataset.fingerprint,
+        protocol=protocol if way == "scaled" else protocol.with_defaults_for("outliers"),
+        repeat=cell.repeat,
+        fold=cell.fold,
+        treatment=cell.treatment,
+        level=0.0 if cell.level == WHOLE else cell.level,
+        treatment_options={o: getattr(experiment, o) for o in TREATMENTS[cell.treatment].options},
+        preprocessing=way,
+        draws=resampling_of(protocol, dataset).draws,
+        naming=naming if learner.is_users else "",
+        remedy=cell.remedy,
+        learner_digest=learner.identity,
+    )
 
 
 def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:
-    protocol = resampling_of(study.protocol_of(cell.variant), dataset).trial_protocol
+    """A setting that cannot change this trial is left at its default, so variants share it."""
+    resampling = resampling_of(study.protocol_of(cell.variant), dataset)
+    protocol = resampling.trial_protocol
+    if resampling.dataset is dataset:
+        protocol = protocol.with_defaults_for("repeated_rows")
     if study.experiment[cell.experiment].treatment != "none" and cell.level != WHOLE:
         protocol = protocol.with_defaults_for("explain")
     makes_blanks = study.experiment[cell.experiment].treatment == "missing-cells"

@@ -13,7 +13,9 @@ from study.model.dataset import Dataset
 from study.model.trial import Plan, Trial
 from study.protocol.measures import MEASURES, measure_of
 from study.protocol.metrics import METRICS
+from study.protocol.preprocessing import rows_without_outliers
 from study.protocol.remedies import REMEDIES, check_smote
+from study.protocol.resampling import resampling_of
 from study.protocol.treatments import TREATMENTS, Split, make_split
 from study.studies.spec import Study
 
@@ -81,7 +83,8 @@ def check_datasets(study: Study, datasets: Sequence[Dataset]) -> None:
         has_order = dataset.time is not None or dataset.is_test is not None
         if not has_order and any(protocol.resampling == "time" for protocol in protocols):
             raise StudyError(f"{dataset.name} has no time to go forward in. Name it with --time.")
-        _check_classes_span_groups(dataset)
+        for protocol in protocols:
+            _check_classes_span_groups(resampling_of(protocol, dataset).dataset)
 
 
 def _check_classes_span_groups(dataset: Dataset) -> None:
@@ -107,6 +110,25 @@ def check_plan(plan: Plan, datasets: Sequence[Dataset], learners: Mapping[str, L
     }
     for (dataset, *_), trial in splits.items():
         _check_split(named[dataset], trial, make_split(named[dataset], trial))
+    deleting = {
+        (c.dataset, c.experiment, c.variant, c.repeat, c.fold, c.level, c.remedy): trial
+        for c, trial in plan.items()
+        if trial.protocol.outliers == "delete"
+    }
+    for (dataset, *_), trial in deleting.items():
+        _check_rows_left(named[dataset], trial, make_split(named[dataset], trial))
+
+
+def _check_rows_left(dataset: Dataset, trial: Trial, split: Split) -> None:
+    most_sd = trial.protocol.clip_sd
+    for rows in (np.ones(len(split.y), bool), *split.fold_training.values()):
+        kept = rows_without_outliers(split.X[rows], dataset.categorical, most_sd)
+        if len(np.unique(split.y[rows][kept])) < 2:
+            raise StudyError(
+                f"{dataset.name}: deleting the rows with a value beyond {most_sd:g} standard "
+                "deviations leaves one class, or no rows, to learn from. "
+                'Raise clip_sd, or set outliers = "clip".'
+            )
 
 
 def can_rank(learner: Learner) -> bool:

@@ -11,10 +11,11 @@ from study.data.source import DataSource, is_file
 from study.errors import StudyError, unknown
 from study.learners.learner import Learner
 from study.model.dataset import Dataset
+from study.model.trial import Cell
 from study.studies.plan import make_plan
 from study.studies.preflight import can_rank, check_claims, check_datasets, check_names, check_plan
 from study.studies.rare_class import with_fitting_metric
-from study.studies.resolve import resolve_learner
+from study.studies.resolve import resolve_learner, under_variants
 from study.studies.run import LearnerInfo, Run
 from study.studies.spec import Study
 from study.studies.study_file import StudyTable, merged, validate
@@ -47,6 +48,10 @@ class Request:
 class Prepared:
     run: Run  # of this request alone, with no records
     learners: dict[str, Learner]
+    varied: dict[str, dict[str, Learner]]  # by learner, then by each variant that changes it
+
+    def learner_of(self, cell: Cell) -> Learner:
+        return self.varied[cell.learner].get(cell.variant, self.learners[cell.learner])
 
 
 def prepare(request: Request) -> Prepared:
@@ -56,6 +61,7 @@ def prepare(request: Request) -> Prepared:
         name: request.given_learners.get(name) or resolve_learner(study, name, request.folder)
         for name in scope.learners
     }
+    varied = {name: under_variants(study, learner) for name, learner in learners.items()}
     loaded = _load(scope, request)
     datasets = [dataset for some in loaded.values() for dataset in some]
     _require_distinct([dataset.name for dataset in datasets], "datasets", "name")
@@ -67,7 +73,7 @@ def prepare(request: Request) -> Prepared:
         study = with_fitting_metric(study, datasets, all(rankers))
         scope = scope.model_copy(update={"protocol": study.protocol})
     check_claims(study, datasets[0])
-    plan = make_plan(scope, datasets, learners)
+    plan = make_plan(scope, datasets, learners, varied)
     if not plan:
         raise StudyError(
             f"Nothing to run: {', '.join(scope.experiments)} takes none of these datasets "
@@ -79,12 +85,12 @@ def prepare(request: Request) -> Prepared:
         study=study,
         quick=request.quick,
         datasets={dataset.name: dataset for dataset in datasets},
-        learners={name: _info(learner) for name, learner in learners.items()},
+        learners={name: _info(learner, varied[name]) for name, learner in learners.items()},
         plan=plan,
         records={},
         loaded={key: [dataset.name for dataset in some] for key, some in loaded.items()},
     )
-    return Prepared(run, learners)
+    return Prepared(run, learners, varied)
 
 
 def _place(data: str) -> str | Path:
@@ -186,7 +192,7 @@ def _require_distinct(names: list[str], what: str, key: str) -> None:
             raise StudyError(f"Two {what} are called {name!r}. Give one another {key}.")
 
 
-def _info(learner: Learner) -> LearnerInfo:
+def _info(learner: Learner, varied: dict[str, Learner]) -> LearnerInfo:
     return LearnerInfo(
         learner.label,
         learner.about,
@@ -195,4 +201,5 @@ def _info(learner: Learner) -> LearnerInfo:
         learner.suitable_preprocessing,
         learner.is_users,
         str(learner.folder or ""),
+        {variant: changed.identity for variant, changed in varied.items()},
     )

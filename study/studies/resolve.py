@@ -29,6 +29,18 @@ def resolve_learner(study: Study, name: str, folder: Path) -> Learner:
     return adjusted(learner, spec)
 
 
+def under_variants(study: Study, learner: Learner) -> dict[str, Learner]:
+    """The learner as each variant has it, for those variants that change it."""
+    varied = {}
+    for variant in study.variant:
+        if changes := study.variant_of(variant).learner.get(learner.name):
+            try:
+                varied[variant] = adjusted(learner, LearnerSpec(**changes.model_dump()))
+            except StudyError as error:
+                raise StudyError(f"variant.{variant}.{error}") from error
+    return varied
+
+
 def adjusted(learner: Learner, spec: LearnerSpec) -> Learner:
     """A value under `params` takes the place of the grid's axis of that name."""
     if twice := spec.params.keys() & spec.grid.keys():

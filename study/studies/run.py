@@ -1,7 +1,7 @@
 """A run: a study's data, plan and records."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from study.model.dataset import Dataset
@@ -18,6 +18,7 @@ class LearnerInfo:
     suitable_preprocessing: str = "raw"
     is_users: bool = False
     folder: str = ""  # of a user's module
+    identity_by_variant: dict[str, str] = field(default_factory=dict)  # where a variant changes it
 
     @property
     def is_untuned(self) -> bool:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import (
     AfterValidator,
     BeforeValidator,
+    ConfigDict,
     Field,
-    ValidationError,
     field_serializer,
     model_validator,
 )
@@ -45,7 +45,7 @@ RemedyName = Annotated[str, _one_of(REMEDIES)]
 Names = Annotated[tuple[str, ...], _listed]
 
 
-def _check_names(protocol: Protocol) -> Protocol:
+def with_known_names(protocol: Protocol) -> Protocol:
     for key, known in (("metric", METRICS), ("resampling", RESAMPLINGS)):
         if (name := getattr(protocol, key)) is not None and name not in known:
             raise ValueError(f"the {key} {name!r} is not one of {', '.join(known)}")
@@ -106,6 +106,36 @@ class LearnerSpec(Settings):
     @field_serializer("params", "grid", when_used="json")
     def _as_plain_data(self, values: dict[str, Any]) -> Any:
         return plain(values)
+
+
+class TreatmentChanges(Settings):
+    """The keys of an experiment that a variant may change. The Experiment checks their values."""
+
+    levels: Any = None
+    noise: Any = None
+    trigger: Any = None
+
+
+class TuningChanges(Settings):
+    """The keys of a learner that a variant may change."""
+
+    params: dict[str, Any] = {}
+    grid: dict[str, Annotated[list[Any], _listed, _filled]] = {}
+
+
+class Variant(Settings):
+    """Named changes under which the study is run again. Any other key is one of the Protocol."""
+
+    model_config = ConfigDict(extra="allow")
+
+    about: str = ""
+    experiment: dict[str, TreatmentChanges] = {}
+    learner: dict[str, TuningChanges] = {}
+    in_place_of_raw: dict[str, Preprocessing] = {}  # by learner
+
+    @property
+    def protocol_changes(self) -> dict[str, Any]:
+        return self.model_extra or {}
 
 
 class Arm(Settings):
@@ -191,8 +221,8 @@ class Study(Settings):
     learners: Annotated[Names, _filled] = ("rf", "svm")
     experiments: Annotated[Names, _filled] = ("generalisation",)
     repeats: Annotated[int | Literal["auto"], BeforeValidator(_check_repeats)] = 10
-    protocol: Annotated[Protocol, AfterValidator(_check_names)] = Protocol()
-    variant: dict[str, dict[str, Any]] = {}  # each holds changes to the protocol
+    protocol: Annotated[Protocol, AfterValidator(with_known_names)] = Protocol()
+    variant: dict[str, dict[str, Any]] = {}  # each holds the keys of a Variant
     learner: dict[str, LearnerSpec] = {}
     experiment: dict[str, Experiment] = {}
     claims: tuple[Claim, ...] = ()
@@ -207,28 +237,26 @@ class Study(Settings):
                 )
         return self
 
-    @model_validator(mode="after")
-    def _variants_are_protocols(self) -> "Study":
-        for name, changes in self.variant.items():
-            if not name or "metric" in changes:
-                raise ValueError(f"variant.{name}: a variant needs a name, and keeps the metric")
-            try:
-                _check_names(self.protocol_of(name))
-            except ValidationError as error:
-                mistake = error.errors()[0]
-                raise ValueError(f"variant.{name}.{mistake['loc'][0]}: {mistake['msg']}") from error
-        return self
-
     @property
     def arms(self) -> list[Arm]:
         """Every side of every claim."""
         checks = [check for claim in self.claims for check in claim.checks]
         return [arm for check in checks for arm in check.arms]
 
+    def variant_of(self, variant: str) -> Variant:
+        return Variant.model_validate(self.variant[variant] if variant else {})
+
     def protocol_of(self, variant: str) -> Protocol:
         if not variant:
             return self.protocol
-        return Protocol.model_validate(self.protocol.model_dump() | self.variant[variant])
+        changes = self.variant_of(variant).protocol_changes
+        return Protocol.model_validate(self.protocol.model_dump() | changes)
+
+    def experiment_of(self, name: str, variant: str) -> Experiment:
+        if not (changes := self.variant_of(variant).experiment.get(name)):
+            return self.experiment[name]
+        keys = self.experiment[name].model_dump() | changes.model_dump(exclude_unset=True)
+        return Experiment.model_validate(keys)
 
     def resampling_on(self, dataset: Dataset, experiment: str, variant: str = "") -> Resampling:
         metric = {"metric": self.metric_on(dataset, experiment)}

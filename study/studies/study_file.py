@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from study.data.source import is_file
 from study.errors import StudyError, unknown
 from study.studies.spec import Study
+from study.studies.variants import check_variants
 
 PRESETS = Path(__file__).parent / "presets"
 StudyTable = dict[str, Any]
@@ -73,16 +74,6 @@ def comparison_study(
     return merged(table, keys)
 
 
-def stability_variants(seed: int, resampling: str) -> StudyTable:
-    """The next four seeds, and the other way to split at random."""
-    variants: StudyTable = {f"seed {seed + step}": {"seed": seed + step} for step in range(1, 5)}
-    if resampling == "cv":
-        variants["hold-out splits"] = {"resampling": "holdout"}
-    elif resampling == "holdout":
-        variants["cross-validation"] = {"resampling": "cv"}
-    return variants
-
-
 def _shipped(name: str) -> StudyTable:
     if name not in shipped_studies():
         raise unknown("study", name, [*shipped_studies(), "FILE.toml"])
@@ -136,9 +127,11 @@ def _beside(folder: Path, entry: Any) -> Any:
 
 def validate(table: StudyTable) -> Study:
     try:
-        return Study.model_validate(table)
+        study = Study.model_validate(table)
     except ValidationError as error:
         raise StudyError(explain(error, Study)) from error
+    check_variants(study)
+    return study
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:

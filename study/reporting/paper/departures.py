@@ -17,11 +17,17 @@ PAPER_BIBTEX = """@article{huang2012comparison,
 def departures(evidence: Evidence) -> list[str]:
     """Where this run decides what the paper leaves open, or goes another way."""
     run, protocol = evidence.run, evidence.run.study.protocol
+    reach = f"the mean ± {protocol.clip_sd:g} SD"
+    reduction = {
+        "clip": f"read as clipping to {reach}",
+        "keep": "left out",
+        "delete": f"read as deleting the training rows outside {reach}",
+    }[protocol.outliers]
     found = [
         "Only the paper's running text was available, without its tables or its list of datasets. "
         "This replicates its protocol and claims on datasets of our choice, not its cell values.",
         "The paper does not say how it split its data. Ours is under Methods.",
-        f"Its outlier reduction is read as clipping to the mean ± {protocol.clip_sd:g} SD. Its "
+        f"Its outlier reduction is {reduction}. Its "
         "“before” is read as unscaled input, though its SVM package standardises by default.",
     ]
     if forest := run.learners.get("rf"):

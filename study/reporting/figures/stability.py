@@ -1,0 +1,95 @@
+"""Every claim against every variant, in one figure."""
+
+from math import ceil
+from textwrap import fill
+from typing import Any
+
+from study.analysis.claims import NOT_TESTED, JudgedClaim
+from study.analysis.evidence import Evidence
+from study.analysis.stability import ClaimByVariant
+from study.reporting.figures.style import INK, MARKERS, MUTED, RULE, Figure, legend, short
+from study.reporting.scorecard import label_of
+from study.reporting.wording import notation_of
+
+COLUMNS = 3
+VERDICT_COLOURS = {
+    "supported": "#00694d",
+    "consistent": "#0072B2",
+    "inconclusive": "#777777",
+    "contradicted": "#D55E00",
+    NOT_TESTED: INK,
+}
+SHAPES = "●■▲◆▼"  # the first of MARKERS, as text
+CHANGED = "#fff0c8"
+CAPTION = (
+    "Each claim under each variant, with its estimate and 95% interval. The colour is the verdict "
+    "on the whole claim, and a shaded row has another verdict than the default. A claim that a "
+    "difference is small has a 90% interval, which must lie between the dashed lines. A claim of "
+    "several parts has a marker for each."
+)
+
+
+def claims_against_variants(evidence: Evidence, claims: list[ClaimByVariant]) -> Figure:
+    variants = [variant or "default" for variant in claims[0].judged]
+    columns = min(len(claims), COLUMNS)
+    rows = ceil(len(claims) / columns)
+    most_parts = max(len(claim.default.checks) for claim in claims)
+
+    def draw(canvas: Any) -> None:
+        from matplotlib.lines import Line2D
+        from matplotlib.patches import Patch
+
+        panels = canvas.subplots(rows, columns, squeeze=False, sharey=True).ravel()
+        for axes, claim in zip(panels, claims, strict=False):
+            _panel(axes, evidence, claim)
+        for axes in panels[len(claims) :]:
+            axes.remove()
+        panels[0].set_yticks(range(len(variants)), [short(name, 26) for name in variants])
+        panels[0].set_ylim(len(variants) - 0.5, -0.5)
+        given = {judged.verdict for claim in claims for judged in claim.judged.values()}
+        keys: dict[str, Any] = {
+            verdict: Line2D([], [], color=colour, linewidth=3)
+            for verdict, colour in VERDICT_COLOURS.items()
+            if verdict in given
+        }
+        legend(canvas, keys | {"verdict changed": Patch(color=CHANGED)}, columns=6)
+
+    height = 0.9 + 0.13 * most_parts + (0.1 + 0.025 * most_parts) * len(variants)
+    return Figure(
+        "stability-claims", CAPTION, draw, (max(1.7 + 2.4 * columns, 5), 0.4 + rows * height)
+    )
+
+
+def _panel(axes: Any, evidence: Evidence, claim: ClaimByVariant) -> None:
+    default = claim.default
+    axes.set_title(fill(short(f"{default.number}. {default.claim.text}", 100), 38), fontsize=8)
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x", color=RULE, linewidth=0.5)
+    for row, (variant, judged) in enumerate(claim.judged.items()):
+        if variant in claim.depends_on:
+            axes.axhspan(row - 0.5, row + 0.5, color=CHANGED, linewidth=0, zorder=0)
+        _estimates(axes, evidence, judged, row)
+    labels = []
+    for place, check in enumerate(default.claim.checks):
+        notation = notation_of(evidence.measure(check.first))
+        if check.expect == "close":
+            for side in (-1, 1):
+                edge = side * check.margin * notation.factor
+                axes.axvline(edge, color=MUTED, linewidth=0.8, linestyle="--")
+        unit = " (points)" if notation.percent else ""
+        key = f"{SHAPES[place % len(SHAPES)]} " if len(default.checks) > 1 else ""
+        labels.append(key + short(label_of(evidence, check), 36) + unit)
+    axes.set_xlabel("\n".join(labels), fontsize=7.5)
+
+
+def _estimates(axes: Any, evidence: Evidence, judged: JudgedClaim, row: int) -> None:
+    colour, parts = VERDICT_COLOURS[judged.verdict], len(judged.checks)
+    for place, part in enumerate(judged.checks):
+        factor, estimate = notation_of(evidence.measure(part.check.first)).factor, part.estimate
+        y = row + 0.7 * ((place + 0.5) / parts - 0.5)
+        if estimate.low is not None and estimate.high is not None:
+            axes.plot([estimate.low * factor, estimate.high * factor], [y, y], color=colour, lw=1)
+        axes.plot(
+            estimate.mean * factor, y, color=colour, marker=MARKERS[place % len(SHAPES)], ms=3.5
+        )

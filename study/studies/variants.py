@@ -1,0 +1,69 @@
+"""Variants of a study: those that `compare` makes, and the mistakes in those that users write."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from study.errors import StudyError, unknown
+from study.learners.registry import LEARNERS
+from study.model.protocol import Protocol
+from study.studies.spec import Study, TreatmentChanges, TuningChanges, Variant, with_known_names
+
+KEYS = {
+    "": [*Variant.model_fields, *(key for key in Protocol.model_fields if key != "metric")],
+    "experiment": list(TreatmentChanges.model_fields),
+    "learner": list(TuningChanges.model_fields),
+}
+
+
+def stability_variants(seed: int, resampling: str) -> dict[str, Any]:
+    """The next four seeds, and the other way to split at random."""
+    variants: dict[str, Any] = {f"seed {seed + n}": {"seed": seed + n} for n in range(1, 5)}
+    if resampling == "cv":
+        variants["hold-out splits"] = {"resampling": "holdout"}
+    elif resampling == "holdout":
+        variants["cross-validation"] = {"resampling": "cv"}
+    return variants
+
+
+def check_variants(study: Study) -> None:
+    for name, changes in study.variant.items():
+        if name in ("", "default"):
+            raise StudyError(f"A variant cannot be called {name!r}. Give it another name.")
+        if "metric" in changes:
+            raise StudyError(
+                f"variant.{name}: a variant keeps the metric, so that its scores can be compared."
+            )
+        try:
+            _check_variant(study, name)
+        except ValidationError as error:
+            raise StudyError(_explained(name, error)) from error
+        except (StudyError, ValueError) as error:
+            raise StudyError(f"variant.{name}: {error}") from error
+
+
+def _check_variant(study: Study, name: str) -> None:
+    variant = study.variant_of(name)
+    with_known_names(study.protocol_of(name))
+    learners = list(dict.fromkeys([*LEARNERS, *study.learner, *study.learners]))
+    for learner in (*variant.learner, *variant.in_place_of_raw):
+        if learner not in learners:
+            raise unknown("learner", learner, learners)
+    for experiment in variant.experiment:
+        if experiment not in study.experiment:
+            raise unknown("experiment", experiment, study.experiments)
+        levels = (0, *study.experiment_of(experiment, name).levels)
+        for arm in study.arms:
+            is_concerned = arm.experiment == experiment and arm.variant in ("", name)
+            if is_concerned and arm.level not in (None, *levels):
+                raise StudyError(f"it leaves out the level {arm.level:g}, which a claim names.")
+
+
+def _explained(name: str, error: ValidationError) -> str:
+    mistake = error.errors()[0]
+    place = [str(part) for part in mistake["loc"]]
+    key = ".".join(["variant", name, *place])
+    if mistake["type"] == "extra_forbidden":
+        allowed = KEYS[place[0] if len(place) > 1 else ""]
+        return f"Unknown key {key}. Allowed there: {', '.join(allowed)}."
+    return f"{key}: {mistake['msg'].removeprefix('Value error, ')}."
