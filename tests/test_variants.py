@@ -1,5 +1,6 @@
 """What a variant can change, against scikit-learn, brute force, or a study with that setting."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from support import SMALL, blobs, computed, learner, planned, record_of, trial_on
 
+import study
 from study.analysis.evidence import Evidence
 from study.data.packaged import load_packaged
 from study.errors import StudyError
@@ -110,6 +112,17 @@ def test_a_variant_scores_as_a_study_with_its_setting_does(variant, alone, recom
             found = together.sample(together.arm(experiment, name, variant="v", **keys), "blobs")
             expected = apart.sample(apart.arm(experiment, name, **keys), "blobs")
             assert len(found.values) == 2 and found.values == expected.values
+
+
+def test_workers_fit_the_learner_of_each_trials_own_variant(here):
+    (here / "s.toml").write_text(
+        """datasets = ["iris"]\nlearners = ["knn"]\nrepeats = 1
+        learner.knn.grid.n_neighbors = [3]
+        variant.many.learner.knn.grid.n_neighbors = [21]"""
+    )
+    scores = study.run_study("s.toml", jobs=1, verbose=False).scores
+    chosen = {(row.variant, json.loads(row.params)["n_neighbors"]) for row in scores.itertuples()}
+    assert chosen == {("", 3), ("many", 21)}
 
 
 def test_another_input_can_stand_in_for_raw():

@@ -50,8 +50,9 @@ def size_ratios(table: ScoreTable, folds: int | None, fraction: float | None) ->
     if not table.is_by_split:
         if share:
             raise StudyError(
-                f"Sizes are for scores by split, and {table.origin} was read as one score a "
-                "dataset and learner. If its rows are splits, name their column with --split."
+                "--outer-folds and --test-fraction are for files with a score for each split, "
+                f"but {table.origin} was read as having one score for each dataset and learner. "
+                "If its rows are splits, name their column with --split."
             )
         return {}
     rows = table.rows.dropna(subset="score")

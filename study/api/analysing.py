@@ -97,7 +97,10 @@ def analyse(
     hints = Hints(dataset, learner, score, splits, dropped, learners_in_rows)
     if run_scores.is_of_a_run(cells):
         if replace(hints, score=None) != Hints():
-            raise StudyError("Of a run's scores.csv, only --score and --experiment can be chosen.")
+            raise StudyError(
+                "This file is a run's scores.csv, whose layout is known. Only --score and "
+                "--experiment apply to it."
+            )
         table = run_scores.read_run_scores(cells, experiment, score)
         stem = Path(scores).resolve().parent.name if isinstance(scores, str | Path) else stem
     elif experiment is not None:
@@ -151,10 +154,13 @@ def _what_was_read(table: ScoreTable, given: GivenScores) -> list[str]:
         *table.notes,
     ]
     if len(given.datasets) > 1 and given.has_common_unit:
-        notes.append("The datasets' scores are taken to share a scale. If not: --no-common-unit.")
+        notes.append(
+            "The scores of all datasets are taken to be on one scale. If they are not, pass "
+            "--no-common-unit."
+        )
     elif len(given.datasets) > 1:
         notes.append(
             "Each dataset's scores are taken to have a unit of their own, so only relative "
-            "differences count. If they share a scale: --common-unit."
+            "differences count. If they are on one scale, pass --common-unit."
         )
     return notes

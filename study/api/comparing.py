@@ -128,11 +128,13 @@ def compare(
     session = Session("compare", out, jobs, scheduler, timeout, verbose, dry_run, report)
     tables = named_tables(data)
     if not (target is None or isinstance(target, str | int)):
-        raise StudyError("target is the name of a column of data, not its values.")
+        raise StudyError("target must be the name of a column of data, not the column's values.")
     if test is not None and (resampling or outer_folds or test_fraction):
         raise StudyError("--test takes the place of resampling, so give only one of them.")
     if reading.get("time") and (resampling not in (None, "time") or test_fraction):
-        raise StudyError("--time tests forward in time, so it goes with no other resampling.")
+        raise StudyError(
+            "--time tests forward in time, so it cannot be used with another --resampling."
+        )
     reading["target"] = None if target is None else as_text(target)
     reading = {key: value for key, value in reading.items() if value is not None}
     sources, frames = sources_of(tables, test, reading, resampling)

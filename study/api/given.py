@@ -66,7 +66,10 @@ def sources_of(
     """
     own, test = [not is_packaged(item) for _, item in tables], _pandas(test)
     if test is not None and (sum(own) or len(own)) > 1:
-        raise StudyError("--test goes with one training file. For several, use a study file.")
+        raise StudyError(
+            "--test needs exactly one training file. To give several, each with its test file, "
+            "write a study file."
+        )
     sources = []
     frames: dict[str, Dataset] = {}
     for (name, item), is_own in zip(tables, own, strict=True):

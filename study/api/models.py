@@ -122,7 +122,8 @@ def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
         spec = result._run.study.learner.get(name)
         if stored.is_users and not (":" in name or (spec and spec.estimator)):
             raise StudyError(
-                f"The learner {name} was an object in Python, and a store holds no code. "
+                f"The learner {name} was passed as a Python object, and a stored run does not "
+                "keep such objects. "
                 "Call study.compare again, which reuses the trials, and fit from its result."
             )
         learner = resolve_learner(result._run.study, name, Path(stored.folder))

@@ -95,5 +95,8 @@ class Session:
         if self.report:
             result.report(self.out or ".")
         elif self.out and result.has_outdated_report(self.out):
-            self.say(f"The report of {name!r} is now out of date. `report` writes it anew.")
+            self.say(
+                f"The report of {name!r} is now out of date. Run `python -m study report` to "
+                "update it."
+            )
         return result

@@ -25,9 +25,16 @@ from study.cli.options import (
 from study.cli.score_options import ScoreOptions
 from study.errors import StudyError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-RunName = Annotated[str | None, Argument(help="By default the study's own run.", metavar="[RUN]")]
-Show = Annotated[bool, Option("--open", help="Show the report in the browser.")]
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+RunName = Annotated[
+    str | None,
+    Argument(
+        help="The name of a stored run, which is its folder under results/. By default, the only "
+        "run that there is, or else the study's.",
+        metavar="[RUN]",
+    ),
+]
+Show = Annotated[bool, Option("--open", help="Open the report in your browser.")]
 
 
 def _commands() -> Any:
@@ -39,7 +46,11 @@ def _start(
     context: typer.Context,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Compare learners honestly. `python -m study all` replicates the paper."""
+    """Find out which classifier is better on a dataset, and how sure you can be.
+
+    Use `compare` for your own data. Use `all` to replicate Huang and Zha's 2012 comparison of the
+    random forest and the SVM. Add --help after any command to see its options.
+    """
     if version or not context.invoked_subcommand:
         print(__version__ if version else context.get_help())
         raise typer.Exit
@@ -50,7 +61,7 @@ def _start(
 def run_everything(
     study: StudyOptions, options: RunOptions, output: OutputOptions, show: Show = False
 ) -> int:
-    """Data, trials, tables and report: the whole study."""
+    """Run a whole study, and write its tables and report. By default, that of the 2012 paper."""
     return _commands().run_everything(study, options, output, show)
 
 
@@ -60,25 +71,47 @@ def run(
     study: StudyOptions,
     options: RunOptions,
     output: OutputOptions,
-    experiments: Annotated[list[str] | None, Argument(help="By default all of them.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only count what is missing.")] = False,
+    experiments: Annotated[
+        list[str] | None, Argument(help="The experiments to run. By default, all of the study's.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Count the trials that are still to do, and compute none.")
+    ] = False,
 ) -> int:
-    """Compute the trials that are missing or failed."""
+    """Compute a study's missing or failed trials, without writing a report.
+
+    A trial tunes one learner on one training set, and scores it on the test set.
+    """
     return _commands().run_trials(study, options, output, experiments, dry_run)
 
 
 @app.command()
 @with_option_groups
 def compare(
-    data: Annotated[list[str], Argument(help="Files, packaged names or openml:ID.")],
+    data: Annotated[
+        list[str], Argument(help="One or more data files, names from `list`, or openml:ID.")
+    ],
     reading: DataOptions,
     options: RunOptions,
     output: OutputOptions,
     metric: Annotated[
-        str | None, Option(help="error, balanced-accuracy, macro-f1, auc, ...")
+        str | None,
+        Option(
+            help="The score to tune for and compare, such as error (the default), "
+            "balanced-accuracy, macro-f1, auc or rmse."
+        ),
     ] = None,
-    experiments: Annotated[str | None, Option(help="More: noise, imbalance, ...")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only show what was read.")] = False,
+    experiments: Annotated[
+        str | None,
+        Option(
+            help="Further experiments to run, such as stability, learning-curve, noise or "
+            "imbalance.",
+            metavar="A,B",
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show how the data is read, and compute nothing.")
+    ] = False,
     show: Show = False,
 ) -> int:
     """Compare learners on your own data."""
@@ -97,7 +130,10 @@ def compare(
 @app.command()
 @with_option_groups
 def analyse(
-    scores: Annotated[str, Argument(help="A table of scores, wide or long.")],
+    scores: Annotated[
+        str,
+        Argument(help="A file of scores, with a column for each learner or a row for each score."),
+    ],
     options: ScoreOptions,
     output: OutputOptions,
     show: Show = False,
@@ -124,7 +160,7 @@ Quick = Annotated[bool, Option("--quick", help="Use the quick run when RUN is no
 def tables(
     output: OutputOptions, run: RunName = None, study: StudyName = None, quick: Quick = False
 ) -> int:
-    """Write the tables, from stored results alone."""
+    """Write a stored run's tables as CSV, Markdown and LaTeX. Nothing is fitted."""
     return _commands().tables(_commands().stored(run, study, quick, output), output.out)
 
 
@@ -140,7 +176,7 @@ def report(
         bool, Option("--brief", help="Leave out the section on each dataset, for a smaller page.")
     ] = False,
 ) -> int:
-    """Write the HTML report, from stored results alone."""
+    """Write a stored run's HTML report, with its tables and figures. Nothing is fitted."""
     result = _commands().stored(run, study, quick, output)
     return _commands().report(result, output.out, show, brief)
 
@@ -150,7 +186,7 @@ def report(
 def status(
     output: OutputOptions, run: RunName = None, study: StudyName = None, quick: Quick = False
 ) -> int:
-    """Count done, missing and failed trials, with the reasons."""
+    """Show how many of a run's trials are done, and why any failed."""
     return _commands().status(_commands().stored(run, study, quick, output))
 
 
@@ -163,7 +199,7 @@ def export(
     study: StudyName = None,
     quick: Quick = False,
 ) -> int:
-    """Write each trial's rows, labels and folds, or every held-out prediction, as CSV."""
+    """Write a run's training and test splits, or all its predictions, as CSV files."""
     return _commands().export(what, _commands().stored(run, study, quick, output), output.out)
 
 
@@ -172,10 +208,18 @@ def export(
 def fit(
     where: OutputOptions,
     run: RunName = None,
-    learner: Annotated[str | None, Option(help="By default the one with the best score.")] = None,
-    dataset: Annotated[str | None, Option(help="Which, if the run has several.")] = None,
+    learner: Annotated[
+        str | None, Option(help="The learner to fit. By default, the one with the best test score.")
+    ] = None,
+    dataset: Annotated[
+        str | None, Option(help="The dataset to fit on, if the run has several.")
+    ] = None,
     output: Annotated[
-        Path | None, Option(help="By default results/RUN/model.skops.", metavar="FILE.skops")
+        Path | None,
+        Option(
+            help="Where to save the model. By default, results/RUN/model.skops.",
+            metavar="FILE.skops",
+        ),
     ] = None,
 ) -> int:
     """Tune and fit a learner on all rows, and save the model."""
@@ -186,11 +230,17 @@ def fit(
 @app.command()
 @with_option_groups
 def predict(
-    model: Annotated[Path, Argument(help="A file that `fit` saved.")],
-    data: Annotated[Path, Argument(help="New rows, with the same columns.")],
+    model: Annotated[Path, Argument(help="A model file that `fit` saved.")],
+    data: Annotated[
+        Path, Argument(help="A file of new rows, with the columns that the model was trained on.")
+    ],
     opening: FileOptions,
     output: Annotated[
-        Path | None, Option(help="By default DATA-predictions.csv.", metavar="FILE.csv")
+        Path | None,
+        Option(
+            help="Where to write the predictions. By default, DATA-predictions.csv.",
+            metavar="FILE.csv",
+        ),
     ] = None,
     trust: Annotated[
         bool, Option("--trust", help="Load a model that needs your own code, and run that code.")
@@ -218,7 +268,10 @@ def invoke(arguments: Sequence[str]) -> int:
     except typer.Exit as done:
         return done.exit_code
     except KeyboardInterrupt:
-        print("Interrupted. Finished trials are kept: the same command goes on.", file=sys.stderr)
+        print(
+            "Interrupted. Finished trials are kept: give the same command again to continue.",
+            file=sys.stderr,
+        )
         return 130
     except Exception as error:
         # Typer's usage errors are known by this method: it exports no common class for them.

@@ -93,7 +93,7 @@ def stored(run: str | None, study: str | None, quick: bool, output: OutputOption
 
 def tables(result: api.Result, out: Path) -> int:
     if result.has_outdated_report(out):
-        print("The report's page was out of date, so it is written anew too.")
+        print("The HTML report was out of date, so it is updated too.")
     print("\n".join(filter(None, [result.caveat, f"Tables: {result.write_tables(out)}"])))
     return 0
 

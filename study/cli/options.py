@@ -19,62 +19,128 @@ _study, _compute, _data = _in("Study"), _in("Computing"), _in("Reading data")
 
 @dataclass(frozen=True)
 class OutputOptions:
-    name: Annotated[str | None, Option(help="The run's name.", metavar="RUN")] = None
-    out: Annotated[Path, Option(help="Where results/ and reports/ go.", metavar="DIR")] = Path()
+    name: Annotated[
+        str | None,
+        Option(
+            help="A name for the run, and for its folders under results/ and reports/.",
+            metavar="RUN",
+        ),
+    ] = None
+    out: Annotated[
+        Path, Option(help="The folder in which results/ and reports/ are kept.", metavar="DIR")
+    ] = Path()
 
 
 @dataclass(frozen=True)
 class StudyOptions:
-    study: Annotated[str, _study("A shipped study, or a study file.", metavar="NAME|FILE")] = (
-        "paper"
-    )
-    datasets: Annotated[str | None, _study("These datasets only.", metavar="A,B")] = None
+    study: Annotated[
+        str, _study("The name of a study from `list`, or a study file (TOML).", metavar="NAME|FILE")
+    ] = "paper"
+    datasets: Annotated[
+        str | None, _study("Use these datasets in place of the study's own.", metavar="A,B")
+    ] = None
 
 
 @dataclass(frozen=True)
 class RunOptions:
-    quick: Annotated[bool, _study("Cut down to about a minute.", "--quick")] = False
-    learners: Annotated[str | None, _study("Names, or module:Class.", metavar="A,B")] = None
+    quick: Annotated[
+        bool, _study("Make a short trial run, with fewer datasets, repeats and folds.", "--quick")
+    ] = False
+    learners: Annotated[
+        str | None,
+        _study(
+            "The learners to compare: names from `list`, or module:Class for your own estimator.",
+            metavar="A,B",
+        ),
+    ] = None
     repeats: Annotated[
-        int | None, _study("How often to repeat the resampling.", min=1, max=1000)
+        int | None,
+        _study("How many times to split the rows anew and repeat the test.", min=1, max=1000),
     ] = None
     resampling: Annotated[
         str | None,
         _study(
-            "How rows are split for testing. compare's default is cv.", metavar="cv|holdout|time"
+            "How to split the rows for testing: by cross-validation (the default of compare), by "
+            "one random hold-out, or forward in time.",
+            metavar="cv|holdout|time",
         ),
     ] = None
     outer_folds: Annotated[
-        int | None, _study("The folds of cv (5), or the test blocks of time (10).", min=2, max=100)
+        int | None,
+        _study(
+            "The number of test folds in cross-validation (5 by default), or of test blocks in "
+            "time (10).",
+            min=2,
+            max=100,
+        ),
     ] = None
     test_fraction: Annotated[
-        float | None, _study("The share of rows that holdout tests on (a third).")
+        float | None, _study("The share of the rows to hold out for testing. By default, a third.")
     ] = None
     preprocessing: Annotated[
-        str | None, _study("Any of raw, scaled and standardised, to choose among.", metavar="A,B")
+        str | None,
+        _study(
+            "How to prepare numeric columns: raw, scaled (0 to 1) or standardised. Of several, "
+            "cross-validation picks the best.",
+            metavar="A,B",
+        ),
     ] = None
     missing_cells: Annotated[
         Literal["impute", "mark"] | None,
-        _study("Only fill them in, or also let learners see them, as compare does."),
+        _study(
+            "impute fills in missing cells. mark also tells the learners which were missing, and "
+            "is the default of compare."
+        ),
     ] = None
-    folds: Annotated[int | None, _study("Folds for tuning.", min=2)] = None
+    folds: Annotated[
+        int | None,
+        _study("The number of cross-validation folds for tuning. By default, 10.", min=2),
+    ] = None
     budget: Annotated[
         Literal["auto", "full"] | None,
-        _study("auto cuts down the tuning on large tables. It is compare's default."),
+        _study(
+            "auto saves time by tuning less on large tables, and is the default of compare. full "
+            "never does."
+        ),
     ] = None
-    seed: Annotated[int | None, _study("Every random stream starts here.", min=0)] = None
-    engine: Annotated[Literal["fast", "sklearn"] | None, _study("How grids are searched.")] = None
+    seed: Annotated[
+        int | None,
+        _study("The random seed. The same seed gives the same splits and scores.", min=0),
+    ] = None
+    engine: Annotated[
+        Literal["fast", "sklearn"] | None,
+        _study(
+            "Tune the forest and the SVM with our fast code (the default), or with plain "
+            "scikit-learn."
+        ),
+    ] = None
     forest_tuning: Annotated[
-        Literal["paper", "grid"] | None, _study("The paper's two steps, or one CV grid.")
+        Literal["paper", "grid"] | None,
+        _study(
+            "Tune the forest in the paper's two steps (the default), or by cross-validating all "
+            "its settings in one grid."
+        ),
     ] = None
     source: Annotated[
-        Literal["packaged", "openml"], _study("Where the packaged names are read from.")
+        Literal["packaged", "openml"],
+        _study("Read the datasets in `list` from this package, or download them from OpenML."),
     ] = "packaged"
-    jobs: Annotated[int | None, _compute("Workers. By default, every usable core.", min=1)] = None
-    scheduler: Annotated[str | None, _compute("A Dask scheduler.", metavar="ADDRESS")] = None
+    jobs: Annotated[
+        int | None,
+        _compute("How many trials to run at once. By default, one for each core.", min=1),
+    ] = None
+    scheduler: Annotated[
+        str | None,
+        _compute("Run the trials on the Dask cluster at this address.", metavar="ADDRESS"),
+    ] = None
     timeout: Annotated[
         float | None,
-        _compute("Fail a trial that takes longer.", min=0.001, max=4e6, metavar="SECONDS"),
+        _compute(
+            "Stop any trial that takes longer than this, and count it as failed.",
+            min=0.001,
+            max=4e6,
+            metavar="SECONDS",
+        ),
     ] = None
 
 
@@ -82,26 +148,46 @@ class RunOptions:
 class FileOptions:
     missing: Annotated[
         list[str] | None,
-        _data("A word that means missing, everywhere or in one column.", metavar="WORD|COL=WORD"),
+        _data(
+            "Read this word or number as a missing cell, in every column or only in COL. You can "
+            "repeat this option.",
+            metavar="WORD|COL=WORD",
+        ),
     ] = None
     skip_rows: Annotated[
-        int | None, _data("Lines to skip at the top of the file.", min=0, metavar="N")
+        int | None, _data("Skip this many lines at the top of the file.", min=0, metavar="N")
     ] = None
     header: Annotated[
-        bool | None, _data("Whether the first row holds names.", "--header/--no-header")
+        bool | None,
+        _data(
+            "Say whether the first row holds the column names. By default, this is detected.",
+            "--header/--no-header",
+        ),
     ] = None
-    decimal: Annotated[Literal[".", ","] | None, _data("The decimal mark, if in doubt.")] = None
-    encoding: Annotated[str | None, _data("Of a text file, if not UTF-8.")] = None
-    sheet: Annotated[str | None, _data("Of a workbook with several.")] = None
+    decimal: Annotated[
+        Literal[".", ","] | None,
+        _data("The decimal mark, for a file whose numbers can be read in two ways."),
+    ] = None
+    encoding: Annotated[
+        str | None, _data("The text file's encoding, such as cp1252 or gbk. By default, UTF-8.")
+    ] = None
+    sheet: Annotated[str | None, _data("The sheet to read, if the workbook has several.")] = None
 
 
 @dataclass(frozen=True)
 class DataOptions(FileOptions):
-    target: Annotated[str | None, _data("The column to predict. By default the last.")] = None
-    task: Annotated[Literal["classification", "regression"] | None, _data("What is predicted.")] = (
-        None
-    )
-    test: Annotated[str | None, _data("A separate test file.", metavar="FILE")] = None
+    target: Annotated[str | None, _data("The column to predict. By default, the last one.")] = None
+    task: Annotated[
+        Literal["classification", "regression"] | None,
+        _data(
+            "classification (the default), or regression if the target is a quantity.",
+            metavar="KIND",
+        ),
+    ] = None
+    test: Annotated[
+        str | None,
+        _data("Test on the rows of this file, in place of random splits.", metavar="FILE"),
+    ] = None
     group: Annotated[
         str | None,
         _data(
@@ -119,10 +205,18 @@ class DataOptions(FileOptions):
             "Split at random, without looking for copies, subjects or time.", "--independent-rows"
         ),
     ] = None
-    drop: Annotated[list[str] | None, _data("Columns to leave out.", metavar="A,B")] = None
-    keep: Annotated[list[str] | None, _data("Columns to take as they are.", metavar="A,B")] = None
-    categorical: Annotated[list[str] | None, _data("Columns of categories.", metavar="A,B")] = None
-    positive: Annotated[str | None, _data("The positive class. By default the minority.")] = None
+    drop: Annotated[list[str] | None, _data("Leave out these columns.", metavar="A,B")] = None
+    keep: Annotated[
+        list[str] | None,
+        _data("Use these columns even if they look like IDs, dates or leaks.", metavar="A,B"),
+    ] = None
+    categorical: Annotated[
+        list[str] | None,
+        _data("Read these columns as categories, even if they hold numbers.", metavar="A,B"),
+    ] = None
+    positive: Annotated[
+        str | None, _data("Which of two classes counts as positive. By default, the rarer one.")
+    ] = None
     complete_rows: Annotated[
         bool | None, _data("Leave out rows with missing cells.", "--complete-rows")
     ] = None

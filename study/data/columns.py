@@ -167,7 +167,8 @@ class ColumnReader:
             word = values[stray][0]
             as_levels = "" if name in self._known else f", or --categorical {name!r}"
             raise StudyError(
-                f"{self.place(name, stray)}: {word!r} stands among numbers. Correct it, or pass "
+                f"{self.place(name, stray)}: {word!r} is text in a column of numbers. Correct it, "
+                "or pass "
                 f"--missing {word!r} if it means a missing cell{as_levels}."
             )
         if values.dtype == object:
@@ -218,7 +219,8 @@ class ColumnReader:
         where = self.place(name, self.cells.frame[name] == example)
         if marks:
             raise StudyError(
-                f"{where}: {example!r} has two readings. Pass --decimal . or --decimal ,"
+                f"{where}: {example!r} has two readings, since its mark could separate decimals "
+                "or thousands. Pass --decimal . or --decimal ,"
             )
         raise StudyError(f"{where}: {example!r} does not fit the other numbers' decimal mark.")
 

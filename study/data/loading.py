@@ -63,7 +63,10 @@ def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
     if is_plain and not is_searched:
         return plain
     if source.test:
-        raise StudyError(f"{entry.name} is a packaged table, and --test goes with a file.")
+        raise StudyError(
+            f"{entry.name} is a packaged table. --test can only be used with a training file of "
+            "your own."
+        )
     kinds = dict.fromkeys(table.select_dtypes(exclude="number").columns, "category")
     settled = {"target": source.target or entry.target, "independent_rows": not is_searched}
     if source.target is None and entry.task == "regression":

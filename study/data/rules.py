@@ -142,8 +142,8 @@ def _follows_the_sorting(column: Profile) -> bool:
     )
 
 
-COPY = Rule("copy of the target", "it is the answer in another form", _copies_the_target)
-ID = Rule("ID", "it has an ID's name and an ID's values", _is_named_id)
+COPY = Rule("copy of the target", "it is the target in another form", _copies_the_target)
+ID = Rule("ID", "its name and its values look like an ID", _is_named_id)
 SUBJECT = Rule("subject ID", "each value has several rows and one label", _is_subject_id)
 FREE_TEXT = Rule("free text or ID", "most of its values occur only once", _is_free_text)
 TIMESTAMP = Rule("timestamp", "it says when a row was recorded", _is_timestamp)

@@ -57,7 +57,7 @@ def save_model(model: TrainedModel, path: Path) -> None:
         raise StudyError(f"The model cannot be saved: {error}") from error
     if unnamed := [name for name in names if "<" in name]:
         raise StudyError(
-            f"The model calls {unnamed[0]}, and a model's file holds no code. "
+            f"The model calls {unnamed[0]}, and a model file cannot store code. "
             "Define that function by name in a module, and import it."
         )
     write_files(path.parent, {path.name: content, f"{path.stem}.card.md": model.card})
@@ -69,7 +69,7 @@ def read_model(path: Path, trust: bool) -> TrainedModel:
     try:
         names = io.get_untrusted_types(file=path)
     except Exception as error:  # skops has no error of its own for a file of another kind
-        reason = getattr(error, "strerror", None) or "it is no model that `fit` saved"
+        reason = getattr(error, "strerror", None) or "it is not a model that `fit` saved"
         raise StudyError(f"Cannot read {path}: {reason}.") from error
     strangers = [name for name in names if not _is_known(name)]
     if strangers and not trust:
@@ -87,5 +87,5 @@ def read_model(path: Path, trust: bool) -> TrainedModel:
         for folder in folders:
             sys.path.remove(folder)
     if not isinstance(model, TrainedModel):
-        raise StudyError(f"Cannot read {path}: it is no model that `fit` saved.")
+        raise StudyError(f"Cannot read {path}: it is not a model that `fit` saved.")
     return model

@@ -76,7 +76,7 @@ def _require_estimator(name: str, model: Any) -> None:
     lacking = [m for m in ("fit", "predict", "get_params", "set_params") if not hasattr(model, m)]
     if lacking:
         raise StudyError(
-            f"The learner {name} is no scikit-learn estimator: it has no {' or '.join(lacking)}."
+            f"The learner {name} is not a scikit-learn estimator: it has no {' or '.join(lacking)}."
         )
 
 

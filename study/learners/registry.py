@@ -43,7 +43,7 @@ def _gbdt(
     return Learner(
         name,
         "GBDT" if name == "gbdt" else f"GBDT ({kind})",
-        f"Gradient-boosted trees under {kind} loss, rounds by early stopping",
+        f"Gradient-boosted trees with {kind} loss and early stopping",
         build_gbdt,
         params={"learning_rate": 0.1, "max_depth": 3, "subsample": 0.5, **params},
         grid={**(grid or {}), "n_estimators": list(range(10, 301, 10))},
@@ -58,7 +58,7 @@ _SHIPPED = (
     Learner(
         "rf",
         "RF",
-        "Random forest of unpruned trees, with one vote a tree",
+        "Random forest of unpruned trees, in which each tree has one vote",
         forest.build_forest,
         params={"tuning": "paper", "oob_step": 50, "oob_from": 300, "oob_tolerance": 0.005},
         grid={"ntree": [100, 200, 300, 400, 500], "mtry": ["all"], "nodesize": [1, 3, 5, 10]},
@@ -91,7 +91,7 @@ _SHIPPED = (
     Learner(
         "majority",
         "Majority",
-        "The most common class; the mean in regression",
+        "Always predicts the most common class, or in regression the mean",
         _either(DummyClassifier, DummyRegressor),
         tasks=EVERY_TASK,
         cost=costs_like(1),
@@ -194,7 +194,7 @@ _SHIPPED = (
     Learner(
         "adaboost",
         "AdaBoost",
-        "AdaBoost on stumps, rounds read off staged predictions",
+        "AdaBoost on one-split trees, tuned over their number",
         _either(ensemble.AdaBoostClassifier),
         grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
         encoding="codes",
@@ -226,7 +226,7 @@ _SHIPPED = (
     Learner(
         "stacking",
         "Stacking",
-        "The voters and a forest, under a logistic model fitted on out-of-fold predictions",
+        "The learners of voting and a forest, combined by logistic regression",
         build_stacking,
         params={"folds": 3},
         cost=costs_like(200),

@@ -164,4 +164,4 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 def rows_without_outliers(X: Array, categorical: Array, most_sd: float) -> Array:
     """A mask of the rows whose numbers all lie within `most_sd` SD of their columns' means."""
     z_scores = Preprocessor(categorical, "standardised").fit(X).clean(X)[:, ~categorical]
-    return (np.abs(z_scores) <= most_sd).all(axis=1)
+    return np.abs(z_scores).max(axis=1, initial=0) <= most_sd

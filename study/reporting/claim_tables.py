@@ -12,9 +12,12 @@ from study.studies.spec import Arm, Check
 
 PERCENT = Notation("", percent=True, decimals=1)
 INPUT_RULES = {
-    "cv": "Where the input is by split, each split takes the one with the best CV score.",
+    "cv": "“By split” means that each split used the input with the best CV score.",
     "best-cv": "On each dataset, a learner takes the input with its best mean CV score.",
-    "best": "On each dataset, a learner takes the input with its best mean of this very score.",
+    "best": (
+        "On each dataset, a learner takes the input that gives it the best mean of the score "
+        "shown here."
+    ),
 }
 
 

@@ -89,8 +89,9 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
         titles = [str(i + 1) for i in range(len(classes))] if brief else classes
         headings = [*words("True class"), *numbers(*titles, group="Predicted")]
         caption = (
-            f"{label}: {counts.sum()} held-out rows. Each counts once, shared among its "
-            f"predictions, and cells are rounded. {inputs_sentence(comparison, [*arm.learner])}"
+            f"{label}: {counts.sum()} held-out rows. A row that was predicted several times "
+            "counts once, shared among its predictions, and the cells are rounded. "
+            f"{inputs_sentence(comparison, [*arm.learner])}"
         )
         yield Table("confusion", caption, headings, rows)
 
@@ -121,5 +122,8 @@ def trials_table(evidence: Evidence, dataset: str) -> Table:
         *words("Chosen", "Key"),
     ]
     return Table(
-        "trials", "Errors are in percent. The key finds the row in scores.csv.", headings, rows
+        "trials",
+        "Errors are in percent. Search scores.csv for the key to find a trial's row.",
+        headings,
+        rows,
     )

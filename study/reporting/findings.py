@@ -16,7 +16,7 @@ FEW_LEARNERS = 3
 OPENINGS = {
     "supported": "The results support {}",
     "contradicted": "The results contradict {}",
-    "consistent": "The results agree with {}, short of proof",
+    "consistent": "The results agree with {}, though they give no proof",
     "inconclusive": "The results leave {} open",
     NOT_TESTED: "The run could not test {}",
 }
@@ -28,7 +28,9 @@ def caveat(evidence: Evidence) -> str:
     run = evidence.run
     counts, reasons = run.trial_counts(), []
     if run.quick:
-        reasons.append("Quick run: cut down to show the path, and not to be quoted.")
+        reasons.append(
+            "Quick run: it uses too few datasets, repeats and folds for its results to be quoted."
+        )
     elif not run.covers_study:
         reasons.append("Partial run: it covers only part of the study.")
     elif run.study.claims and (extras := _beyond_the_study(evidence)):

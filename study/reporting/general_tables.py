@@ -133,10 +133,14 @@ def corrected_table(comparison: Standings) -> Table:
     ]
     notes = [
         f"Both p and the intervals are adjusted for {family(comparison)}, so they always agree. "
-        "Not shown does not mean equal: read the interval."
+        "“Not shown” does not mean that two learners are equal. The interval says how far apart "
+        "they could be."
     ]
     if len(labels) > 4:
-        notes.append("Only each dataset's leader's pairs are listed. The adjustment covers all.")
+        notes.append(
+            "Only the pairs with a dataset's best learner are listed, but the adjustment allows "
+            "for all pairs."
+        )
     caption = f"Differences between learners, dataset by dataset{condition(comparison)}"
     return Table(f"{comparison.experiment}-corrected", caption, headings, rows, notes)
 

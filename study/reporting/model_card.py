@@ -48,7 +48,8 @@ def model_card(
     how = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
     score = [
         expected_score(comparison, name, learner),
-        f"That is not this very model's score, since it has seen every row. To find it, {how}.",
+        "This model was trained on every row, so it cannot be scored on them. To estimate its "
+        f"score, {how}.",
         Verdict(comparison, name).line,
     ]
     if len(comparison.learners) > 1 and learner == comparison.leader(name):

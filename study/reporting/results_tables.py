@@ -107,7 +107,7 @@ def results_tables(comparison: Comparison) -> list[Table]:
     as_numbers = replace(
         table,
         name=f"{table.name}-numbers",
-        caption="Each learner's results, one number a cell",
+        caption="Each learner's results, with one number in each cell",
         headings=[*words("Dataset", "Measure", "Learner"), *numbers(*INTERVAL_TITLES)],
         rows=long,
     )
@@ -147,8 +147,10 @@ def importance_table(comparison: Comparison) -> Table:
     notes = [
         f"{worsening(comparison)} on held-out rows when one column is shuffled, with its standard "
         f"deviation (SD) over the splits. {inputs_sentence(comparison)}",
-        "It shows what a model leans on, and not what causes the outcome. Columns that carry the "
-        "same information hide each other. The splits share rows, so the SD is no standard error.",
+        "Importance shows which columns a model relies on, not what causes the outcome. Columns "
+        "that carry the "
+        "same information hide each other. The splits share rows, so the SD cannot be read as a "
+        "standard error.",
     ]
     first = int(len(comparison.datasets) == 1)
     name, caption = f"{comparison.experiment}-importance", "Permutation importance of each column"

@@ -15,7 +15,7 @@ def score_grid(standings: Standings, name: str, caption: str) -> Table:
     rows = [[dataset_entry(d), *_scores(standings, d)] for d in standings.datasets]
     has_spread = any("±" in cell.text for row in rows for cell in row[1:])
     notes = ["Mean ± standard deviation over the splits."] if has_spread else []
-    notes.append("Bold is the best, significant or not.")
+    notes.append("The best score is bold, whether or not its lead is significant.")
     if any(estimate.p is not None for estimate in standings.pairs.values()):
         notes.append(f"{MARK} Significantly worse than the dataset's best (Holm p at most 0.05).")
     summary = []

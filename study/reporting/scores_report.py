@@ -48,7 +48,10 @@ class ScoresReport:
     def answer(self) -> list[str]:
         scores = self.scores
         opening = across_sentence(scores) if len(scores.datasets) > 1 else self._leader()
-        untested = "With one score a dataset and learner, no single dataset can be tested."
+        untested = (
+            "There is only one score for each dataset and learner, so no single dataset can be "
+            "tested."
+        )
         return list(filter(None, [opening, by_dataset_sentence(scores) or untested]))
 
     def _leader(self) -> str:

@@ -29,7 +29,10 @@ def keep_older_method(out: Path, stored: Run, say: Callable[[str], None]) -> Non
     name = next(name for name in names if not run_folder(out, name).exists())
     files = [path for path in run_folder(out, stored.name).iterdir() if path.name in RUN_FILES]
     write_files(run_folder(out, name), {path.name: path.read_bytes() for path in files})
-    say(f"This release computes scores otherwise. The run's earlier ones are kept as {name!r}.")
+    say(
+        "This release computes scores differently. The run's earlier scores are kept as the run "
+        f"{name!r}."
+    )
 
 
 def obstacles(stored: Run, new: Run) -> str:

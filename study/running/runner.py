@@ -31,6 +31,11 @@ class Pending:
     def kind(self) -> Kind:
         return self.learner.name, self.dataset.name
 
+    @property
+    def exact_learner(self) -> tuple[str, str]:
+        """The name is not enough, since a variant can give the learner other settings."""
+        return self.learner.name, self.trial.learner_digest
+
     @cached_property
     def expected_seconds(self) -> float:
         data, trial = self.dataset, self.trial
@@ -54,7 +59,7 @@ def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) ->
 
 def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> None:
     """Refuses a user's estimator that cannot take its table. A crash is left to the trials."""
-    pairings = {pending.kind: pending for pending in work if pending.learner.is_users}
+    pairings = {(p.exact_learner, p.dataset.name): p for p in work if p.learner.is_users}
     jobs = [_job(p, cloudpickle.dumps(p.learner), pool, timeout) for p in pairings.values()]
     for future in [pool.submit(replace(job, only_tries=True)) for job in jobs]:
         if not future.exception() and (refusal := future.result().details.get("refusal")):
@@ -69,8 +74,8 @@ def run_all(
     progress: Progress,
 ) -> None:
     waiting = sorted(work, key=lambda pending: pending.expected_seconds)
-    learners = {pending.learner.name: pending.learner for pending in work}
-    pickled = {name: cloudpickle.dumps(learner) for name, learner in learners.items()}
+    learners = {pending.exact_learner: pending.learner for pending in work}
+    pickled = {key: cloudpickle.dumps(learner) for key, learner in learners.items()}
     running: dict[Future[Record], Pending] = {}
 
     def collect() -> None:
@@ -90,7 +95,7 @@ def run_all(
             # A second job for each worker hides the hand-over, and holds little data in flight.
             while waiting and len(running) < 2 * workers:
                 pending = waiting.pop()
-                job = _job(pending, pickled[pending.learner.name], pool, timeout)
+                job = _job(pending, pickled[pending.exact_learner], pool, timeout)
                 running[pool.submit(job)] = pending
             wait(running, timeout=1, return_when=FIRST_COMPLETED)
             collect()

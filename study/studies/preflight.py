@@ -82,7 +82,9 @@ def check_datasets(study: Study, datasets: Sequence[Dataset]) -> None:
     for dataset in datasets:
         has_order = dataset.time is not None or dataset.is_test is not None
         if not has_order and any(protocol.resampling == "time" for protocol in protocols):
-            raise StudyError(f"{dataset.name} has no time to go forward in. Name it with --time.")
+            raise StudyError(
+                f"{dataset.name} has no column of dates or times to split by. Name one with --time."
+            )
         for protocol in protocols:
             _check_classes_span_groups(resampling_of(protocol, dataset).dataset)
 

@@ -46,7 +46,9 @@ def adjusted(learner: Learner, spec: LearnerSpec) -> Learner:
     if twice := spec.params.keys() & spec.grid.keys():
         raise StudyError(f"learner.{learner.name}: {min(twice)} is under both params and grid.")
     if spec.encoding == "frame" and not learner.is_users:
-        raise StudyError(f"learner.{learner.name}: only an estimator of your own takes a frame.")
+        raise StudyError(
+            f"learner.{learner.name}: only an estimator of your own can have the encoding 'frame'."
+        )
     params = {k: v for k, v in learner.params.items() if k not in spec.grid} | spec.params
     fixed = {name: [params.pop(name)] for name in learner.grid if name in spec.params}
     learner = replace(

@@ -196,7 +196,8 @@ def forest_cost(learner: Learner, size: Size) -> float:
         return size.rows * np.log2(size.rows + 2) * (8e-9 + per_attribute * mtry)
 
     # The fast engine shares work across mtry and nodesize, and grows only what is scored.
-    shared = 0.4 if size.fast else 1 if is_paper else nodesizes
+    # The more values of mtry there are, the more of their trees are alike.
+    shared = 0.4 * min(4 / len(mtries), 1) ** 0.6 if size.fast else 1 if is_paper else nodesizes
     searched = shared * sum(map(tree, mtries)) * size.folds * (0.6 if is_paper else 1)
     settling = tree(size.attributes**0.5) * (1 if size.fast else nodesizes)
     refit = tree(mtries[len(mtries) // 2]) * (0.6 if is_paper else 1)

@@ -159,7 +159,7 @@ def _tree_errors(dataset: Dataset, record: Record, colour: str) -> Figure:
 
     caption = (
         f"The weighted-vote forest on {dataset.name}, first repeat. "
-        "A tree's weight is 1 less this error."
+        "A tree's weight is 1 minus this error."
     )
     return Figure("weighted-forest-errors", caption, draw, (4.6, 2.6))
 

@@ -71,7 +71,8 @@ def _caption(standings: Standings, ranking: Ranking) -> str:
     if ranking.friedman_p is None:
         return f"{opening} There are too few datasets to test, so no bars are drawn."
     text = (
-        f"{opening} A thick bar joins learners of which no two differ significantly in paired "
+        f"{opening} A thick bar joins a group of learners if no two of them differ significantly "
+        "in paired "
         "permutation tests across the datasets, Holm-adjusted at 0.05. These tests use the scores, "
         "not the ranks as Nemenyi's does, so no single distance is critical."
     )

@@ -91,7 +91,9 @@ def _roc(
         learner: (np.append(0, curves.GRID), np.append(0, curves.roc(own, dataset)))
         for learner, own in records.items()
     }
-    caption = f"{dataset.name}: ROC curves {_averaging(dataset)}. The diagonal is chance."
+    caption = (
+        f"{dataset.name}: ROC curves {_averaging(dataset)}. Random guessing gives the diagonal."
+    )
     labels = "False positive rate (1 − specificity)", "True positive rate (sensitivity)"
     name = _figure_name(comparison, "roc-curve", dataset.name)
     return _square(comparison, name, caption, lines, looks, labels)
@@ -106,7 +108,8 @@ def _precision_recall(
         truth = np.concatenate([record.truth for record in next(iter(records.values()))])
         chance = float(np.mean(truth == dataset.positive))
     caption = (
-        f"{dataset.name}: precision-recall curves {_averaging(dataset)}. The level line is chance."
+        f"{dataset.name}: precision-recall curves {_averaging(dataset)}. Random guessing gives "
+        "the horizontal line."
     )
     labels = "Recall (sensitivity)", "Precision (positive predictive value)"
     name = _figure_name(comparison, "precision-recall", dataset.name)
@@ -155,7 +158,8 @@ def _against_observed(
     drawn = "Each row is drawn once" if step == 1 else f"One row in {step} is drawn"
     caption = (
         f"{dataset.name}: predicted against observed. {drawn}, with its first held-out "
-        f"prediction. The diagonal is a perfect one. {inputs_sentence(comparison, list(points))}"
+        "prediction. Perfect predictions would lie on the diagonal. "
+        f"{inputs_sentence(comparison, list(points))}"
     )
     name = _figure_name(comparison, "predicted", dataset.name)
     return Figure(name, caption, draw, (1.2 + 1.9 * columns, 0.6 + 2.2 * rows))

@@ -63,7 +63,10 @@ def _heat_map(name: str, who: str, records: list[Record], notation: Notation) ->
         axes.set_yticks(range(len(gammas)), [f"{np.log2(gamma):.2g}" for gamma in gammas], size=7.5)
         axes.set(xlabel="log2 Cost", ylabel="log2 Gamma")
 
-    caption = f"{who}. Means over the repeats, with their winners marked. Yellow is better."
+    caption = (
+        f"{who}. Means over the repeats. The marks show the settings that they chose. Yellow is "
+        "better."
+    )
     if len(grid.get("epsilon", ())) > 1:
         caption += " Each cell shows its best epsilon."
     if edges := sum(bool(on_edge(record)) for record in records):

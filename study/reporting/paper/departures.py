@@ -26,14 +26,15 @@ def departures(evidence: Evidence) -> list[str]:
     found = [
         "Only the paper's running text was available, without its tables or its list of datasets. "
         "This replicates its protocol and claims on datasets of our choice, not its cell values.",
-        "The paper does not say how it split its data. Ours is under Methods.",
-        f"Its outlier reduction is {reduction}. Its "
+        "The paper does not say how it split its data. Our splits are described under Methods.",
+        f"The paper's outlier reduction is {reduction}. Its "
         "“before” is read as unscaled input, though its SVM package standardises by default.",
     ]
     if forest := run.learners.get("rf"):
         params = forest.settings["params"]
         found.append(
-            "It picks ntree and nodesize where the out-of-bag error is “low enough and stable”. "
+            "The paper picks ntree and nodesize where the out-of-bag error is “low enough and "
+            "stable”. "
             "Here "
             + (
                 f"that is the lowest mean from {params['oob_from']} trees on, "
@@ -49,15 +50,21 @@ def departures(evidence: Evidence) -> list[str]:
             "In this run, trees split a categorical attribute as integer codes, where the paper's "
             "package, R's randomForest, splits sets of levels."
         )
-    found.append("The paper gives no Cost and Gamma grid. Ours is under Methods.")
+    found.append(
+        "The paper does not give its grid of Cost and Gamma. Ours is described under Methods."
+    )
     if "noise" in evidence.experiments:
         flips = evidence.experiment("noise").noise == "flip"
         how = "gets another class" if flips else "gets the label of another chosen row"
-        found.append(f"It says that labels are “scrambled”. Here each chosen row {how}.")
+        found.append(f"The paper says that labels are “scrambled”. Here each chosen row {how}.")
     if "imbalance" in evidence.experiments:
         imbalance = evidence.experiment("imbalance")
         found.append(
             f"Where a dataset's class ratio is above {imbalance.trigger:g}, minority rows are "
             f"deleted from the training set only, down to a ratio of {imbalance.levels[-1]:g}."
         )
-    return [*found, "The corrected test, the clean-test rise and the test AUC are our additions."]
+    return [
+        *found,
+        "We added three things: our own test on each dataset, the rise in error on the clean "
+        "test set, and the test AUC.",
+    ]

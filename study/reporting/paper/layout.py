@@ -115,7 +115,8 @@ class PaperContents(Contents):
                     main.folded.append(general.corrected_table(comparison))
                     main.folded.append(general.learners_table(comparison))
                 section.blocks.extend(self._roc(comparison))
-        if "svm" in evidence.learners("generalisation"):
+        planned = {(c.experiment, c.learner, c.preprocessing) for c in self.run.plan}
+        if ("generalisation", "svm", "standardised") in planned:
             blocks: list[Block] = [
                 "The paper's SVM package standardises its input by default, so the paper's "
                 "“before” may have been standardised rather than raw. Both readings are shown.",

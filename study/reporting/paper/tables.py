@@ -126,8 +126,9 @@ def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
         notes.append(across_note(f"{kind} {notation.label}", contrast, datasets))
     notes += [_relative_note(evidence, score, datasets) for score in KINDS]
     notes.append(
-        "Before is raw input, and after is scaled input. Bold is each learner's better value, and "
-        "the winner, p and the differences above are between those. Corr. p and the report's "
+        "“Before” means raw input, and “after” means scaled input. Each learner's better value "
+        "is bold. The winner, p and the differences above compare those bold values. Corr. p and "
+        "the report's "
         "headline instead let each split choose its input by CV score."
     )
     if same := [d for d in datasets if evidence.run.datasets[d].categorical.all()]:
@@ -208,7 +209,8 @@ def noise_table(evidence: Evidence) -> Table:
         across_note(f"Rise in CV {notation.label}", on_cv, datasets),
         across_note(f"Rise in clean test {notation.label}", on_test, datasets),
         "Each learner has the preprocessing with its better mean CV score in Tables 2 and 3. "
-        "By arithmetic is the rise in CV error if no prediction changed at all. It is smaller for "
+        "The column “By arithmetic” gives the rise in CV error that the wrong labels would cause "
+        "if no prediction changed. It is smaller for "
         "the worse learner, so judge robustness by the clean test set.",
     ]
     level = level_text(evidence.experiment("noise").levels[-1])
