@@ -5,7 +5,7 @@ import sys
 _ASCII = {"−": "-", "∞": "inf", "±": "+/-", "≤": "<=", "…": "...", "“": '"', "”": '"'}
 
 
-def plain(text: str) -> str:
+def with_ascii_signs(text: str) -> str:
     """With ASCII for the typeset signs that reports use."""
     return text.translate(str.maketrans(_ASCII))
 
@@ -13,4 +13,4 @@ def plain(text: str) -> str:
 def printable(text: str) -> str:
     """Also with escapes for those letters of a user's names that the output cannot take."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return plain(text).encode(encoding, "backslashreplace").decode(encoding)
+    return with_ascii_signs(text).encode(encoding, "backslashreplace").decode(encoding)

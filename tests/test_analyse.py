@@ -97,7 +97,7 @@ def test_a_spreadsheets_csv_with_spreads_reads_the_same(here):
         (AUC.replace(0.599, "0.5x9"), {}, "line 2: '0.5x9' under 'C4.5'"),
         (AUC.replace(0.599, np.inf), {}, "not a finite number"),
         (AUC.assign(extra=np.nan), {}, "'extra' has the fewest"),
-        (AUC, {"outer_folds": 5}, "Sizes are for scores by split"),
+        (AUC, {"outer_folds": 5}, "are for files with a score for each split"),
         (LONG.assign(seconds=1.5), {}, "could be the score"),
         (LONG.set_axis(["x", "y", "z"], axis=1), {}, "cannot tell"),
         (LONG.head(14), {}, "two or more learners"),

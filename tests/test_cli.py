@@ -34,7 +34,7 @@ TINY = "--quick --repeats 1 --folds 2"
         ("all --datasets ,", "at least one name"),
         ("all --fast", "--fast"),
         ("all --name a/b", "cannot name a run"),
-        ("all --name reference", "kept for the committed run"),
+        ("all --name reference", "kept for a committed run"),
         ("all --datasets iris --out file/inside", "Cannot write to"),
         ("compare iris --metric auc", "iris is multiclass, so auc cannot score it"),
         ("compare iris --metric kappa", "'kappa' is not one of error"),

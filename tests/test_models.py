@@ -76,7 +76,7 @@ def test_from_a_run_to_predictions_in_a_fresh_process(cli, here):
     for line, message in {
         "predict results/t/model.skops short.csv": "'bmi'",
         "predict results/t/model.skops t.csv --output t.csv": "would overwrite",
-        "predict t.csv t.csv": "no model that `fit` saved",
+        "predict t.csv t.csv": "not a model that `fit` saved",
         "fit t --learner rf": "Unknown learner 'rf'",
         "fit t --output t.csv": "ends in .skops",
     }.items():
@@ -124,7 +124,7 @@ def test_a_users_own_class_loads_only_on_trust_and_must_be_the_one_that_was_scor
 
 def test_a_lambda_is_refused_when_saving(here):
     mine = make_pipeline(FunctionTransformer(lambda X: X[["age"]]), LogisticRegression())
-    with pytest.raises(study.StudyError, match="holds no code"):
+    with pytest.raises(study.StudyError, match="cannot store code"):
         study.fit(compared(TABLE, learners=[mine]), output="m.skops")
 
 

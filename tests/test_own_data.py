@@ -239,7 +239,7 @@ def test_kept_dates_and_timestamps_keep_their_differences(read):
     [
         (
             changed(IRIS, "petalwidth", "broken"),
-            r"line 5, column 'petalwidth': 'broken' stands among",
+            r"line 5, column 'petalwidth': 'broken' is text in",
         ),
         (changed(IRIS, "petalwidth", "-inf"), r"line 5, column 'petalwidth': -inf is infinite"),
         (changed(IRIS, "petalwidth", 1e300), "too large for single precision"),

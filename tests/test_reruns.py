@@ -73,7 +73,7 @@ def test_no_outdated_page_stays_unsaid_beside_new_scores_or_tables(cli, here):
     assert "out of date" not in cli("tables").out
     assert "now out of date" in cli(f"run {line} tree").out
     assert "Tree" not in page.read_text().partition("<main>")[2]
-    assert "written anew" in cli("tables").out
+    assert "updated too" in cli("tables").out
     assert "Tree" in page.read_text().partition("<main>")[2]
     assert "out of date" not in cli(f"run {line} tree").out
 

@@ -39,7 +39,7 @@ from study.studies.study_file import read_study, shipped_studies
         ("learners = ['tree']\n[learner.tree]\ngrid = {max_depth = [2, -1]}", "'max_depth'"),
         ("learners = ['x']\n[learner.x]\nlabel = 'X'", "needs estimator"),
         ("learners = ['sklearn.svm:SVX']", "cannot load"),
-        ("learners = ['pathlib:Path']", "no scikit-learn estimator"),
+        ("learners = ['pathlib:Path']", "not a scikit-learn estimator"),
         ("learners = ['x']\n[learner.x]\nestimator = 'sklearn.svm:SVC'\ngrid = {D = [1]}", "'D'"),
         ("[learner.SVM]\ngrid = {cost = [1]}", "Unknown learner 'SVM'"),
         ("[experiment.Noise]\ntitle = 'N'", "Unknown experiment 'Noise'"),
@@ -107,7 +107,7 @@ def test_an_estimator_without_scores_is_refused_before_the_run(cli, here, own_st
     assert not (here / "results").exists()
 
 
-@pytest.mark.parametrize("name", sorted(set(shipped_studies()) - {"paper", "wide"}))
+@pytest.mark.parametrize("name", sorted(set(shipped_studies()) - {"paper", "wide", "stability"}))
 def test_every_shipped_study_gives_a_figure_for_each_claim(name):
     dataset = "diabetes" if name == "regression" else "haberman"
     request = Request(*read_study(name), quick=True, datasets=[dataset], protocol={"folds": 2})

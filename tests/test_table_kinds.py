@@ -92,7 +92,7 @@ def test_a_few_numbers_with_a_top_code_are_a_category(read, top):
 
 
 def test_units_among_measurements_are_not_taken_for_codes(read):
-    with pytest.raises(StudyError, match="stands among numbers"):
+    with pytest.raises(StudyError, match="is text in a column of numbers"):
         read(PLAIN.assign(x=[f"{x} kg" if i % 9 == 0 else x for i, x in enumerate(PLAIN.x)]))
 
 
@@ -241,7 +241,7 @@ def test_new_rows_that_differ_from_the_training_rows(read, here):
     assert "far outside" in rows.notes[0] and "'w'" in rows.notes[1]
     with pytest.raises(StudyError, match=r"lacks 1 column.*'site'"):
         read_new_rows(reading, PLAIN)
-    with pytest.raises(StudyError, match="'tall' stands among numbers"):
+    with pytest.raises(StudyError, match="'tall' is text in a column of numbers"):
         read_new_rows(reading, PLAIN.assign(site="n", x="tall"))
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from study.analysis.standings import Standings
-from study.console_text import plain
+from study.console_text import with_ascii_signs
 from study.reporting.figures.style import Figure
 
 if TYPE_CHECKING:
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.map(lambda v: plain(v) if isinstance(v, str) else v).rename(columns=plain)
+    return frame.map(lambda v: with_ascii_signs(v) if isinstance(v, str) else v).rename(
+        columns=with_ascii_signs
+    )
 
 
 def differences_frame(standings: Standings) -> pd.DataFrame:

@@ -58,7 +58,7 @@ def _draws(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
 def _traits(comparison: Comparison) -> Table:
     evidence, notation = comparison.evidence, notation_of(comparison.measure)
     names = evidence.distinct(comparison.datasets)
-    scores = np.column_stack([evidence.means(arm, names) for arm in comparison.arms])
+    scores = comparison.scores[[comparison.datasets.index(name) for name in names]]
     losses = np.round(scores if notation.lower_is_better else -scores, 12)
     is_best = losses == losses.min(axis=1, keepdims=True)
     wins = is_best & (is_best.sum(axis=1, keepdims=True) == 1)
