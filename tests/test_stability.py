@@ -7,8 +7,11 @@ from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeClassifier
 from support import blobs, compared, computed, planned
 
-from study.data.packaged import read_table
+from study.analysis.contrasts import Contrast
+from study.analysis.evidence import Evidence
+from study.data.packaged import load_packaged, read_table
 from study.reporting.paper.layout import contents_of
+from study.studies.spec import Arm
 
 CHECK = {"first": "naive-bayes", "second": "stump", "expect": "lower", "dataset": "blobs"}
 STUMP = {"base": "tree", "params": {"max_depth": 1}}
@@ -51,6 +54,21 @@ def test_an_incomplete_run_shows_its_estimates_but_calls_nothing_stable():
     assert [row[3].text for row in quick.stability.folded[0].rows] == ["not tested"] * 2
     assert not any("stable" in sentence for sentence in quick.answer)
     assert quick.stability.remark_on(quick.claims[0]) == ""
+
+
+def test_a_variant_that_leaves_a_verdicts_trials_alone_does_not_make_it_stable():
+    keys = {"experiments": ["generalisation", "noise"]}
+    keys["variant"] = {"v": {"experiment": {"noise": {"noise": "shuffle"}}}}
+    for claims in ([], [{"text": "Bayes wins", "checks": [CHECK]}]):
+        assert not any("stable" in line for line in contents(claims=claims, **keys).answer)
+
+
+def test_a_contrast_of_two_variants_has_one_standard_error_in_either_order():
+    variant = {"v": {"repeated_rows": "together"}}
+    run = computed(planned([load_packaged("vote")], **STUDY, variant=variant))
+    arms = [Arm(learner="stump", variant=name) for name in ("", "v")]
+    one, other = (Contrast(Evidence(run), *pair).on_dataset("vote") for pair in (arms, arms[::-1]))
+    assert one.standard_error == pytest.approx(other.standard_error)
 
 
 def test_without_variants_nothing_is_called_stable():

@@ -141,10 +141,32 @@ def test_a_run_that_grows_keeps_each_variants_own_learner():
     assert added_to(stored, replace(stored, plan=fewer)).plan == stored.plan
 
 
-def test_the_methods_count_the_studys_own_repeats():
-    keys = {"protocol": {"resampling": "cv"}, "variant": {"v": {"resampling": "holdout"}}}
-    run = planned([blobs()], repeats="auto", **keys).run
-    assert "4 repeats of stratified 5-fold" in methods_paragraph(Evidence(run))
+def test_the_methods_describe_the_study_and_not_its_variants():
+    keys = {"protocol": {"resampling": "cv", "folds": 2}, "learner": SMALL, "repeats": "auto"}
+    changes = {"resampling": "holdout", "missing_cells": "mark", "explain": True}
+    changes |= {"learner": {"rf": {"params": {"tuning": "grid"}}}}
+    data = blobs(columns=2)
+    data.X[0, 0] = np.nan
+    alone, varied = (
+        methods_paragraph(Evidence(computed(planned([data], **keys, variant=variant))))
+        for variant in ({}, {"v": changes, "idle": {"seed": 0}})
+    )
+    added = " The study was run as described here, and again under 1 variant: v."
+    assert added in varied and varied.replace(added, "") == alone
+
+
+def test_a_variant_cannot_take_away_what_a_rise_is_measured_from():
+    variant = {"v": {"experiment": {"missing": {"levels": [0.6]}}}}
+    with pytest.raises(StudyError, match="needs a baseline"):
+        planned([blobs()], experiments=["missing"], variant=variant)
+
+
+def test_a_claim_can_set_a_variants_level_against_the_defaults():
+    sides = {"first": {"variant": "v", "level": 0.3}, "second": {"level": 0.05}, "expect": "higher"}
+    claim = {"text": "t", "both": {"learner": "rf", "experiment": "noise"}, "checks": [sides]}
+    variant = {"v": {"experiment": {"noise": {"levels": [0.3]}}}}
+    plan = planned([blobs()], **STUDY, claims=[claim], variant=variant).run.plan
+    assert {cell.level for cell in plan if cell.experiment == "noise"} == {0.05, 0.3}
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,9 @@ class Contrast:
             terms.append((sign, [sample.records[split] for split in splits]))
             if sample.untreated:
                 terms.append((-sign, [sample.untreated[split] for split in splits]))
-        resampling = self.evidence.resampling(dataset, self.first.variant)
+        # If one arm's variant keeps more rows together, its units are the independent ones.
+        resamplings = [self.evidence.resampling(dataset, arm.variant) for arm in self._arms]
+        resampling = min(resamplings, key=lambda r: r.protocol.repeated_rows == "free")
         metric = METRICS.get(self.evidence.measure(self.first).name)
         is_of_test_rows = all(arm.score in ("test", *METRICS) for arm in self._arms)
         if metric and is_of_test_rows and all(r.rows for _, records in terms for r in records):

@@ -3,12 +3,15 @@
 A verdict is stable if it is the same under all of them. Otherwise it depends on those that differ.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from study.analysis.advice import Advice, advise
 from study.analysis.claims import NOT_TESTED, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
+from study.model.trial import Cell
+from study.studies.spec import Arm, Check
 
 BASE = ""  # the study's own protocol
 
@@ -16,6 +19,7 @@ BASE = ""  # the study's own protocol
 @dataclass(frozen=True)
 class ClaimByVariant:
     judged: dict[str, JudgedClaim]
+    is_varied: bool  # whether any variant changes a trial on which the claim rests
 
     @property
     def default(self) -> JudgedClaim:
@@ -23,7 +27,8 @@ class ClaimByVariant:
 
     @property
     def is_tested(self) -> bool:
-        return self.default.verdict != NOT_TESTED
+        """Whether it can be called stable, or not stable."""
+        return self.is_varied and all(j.verdict != NOT_TESTED for j in self.judged.values())
 
     @property
     def depends_on(self) -> list[str]:
@@ -53,22 +58,38 @@ def winner(advice: Advice) -> int | None:
     return advice.leader if has_won else None
 
 
-def variants_of(evidence: Evidence, dataset: str | None = None) -> list[str]:
-    """The base, then those that change a trial: one that changes none would prove nothing."""
+def variants_of(evidence: Evidence, among: Callable[[Cell], bool] = lambda _: True) -> list[str]:
+    """The base, then those that change one of these trials. Any other would prove nothing."""
     keys: dict[str, set[str]] = {BASE: set()}
     for cell, trial in evidence.run.plan.items():
-        if dataset in (None, cell.dataset):
+        if among(cell):
             keys.setdefault(cell.variant, set()).add(trial.key)
     return [BASE, *(variant for variant in keys if keys[variant] != keys[BASE])]
+
+
+def _changing(evidence: Evidence, arms: list[Arm], datasets: list[str]) -> list[str]:
+    """The base, and the variants that change a trial of these arms."""
+    used = {(arm.experiment, learner) for arm in arms for learner in arm.learner}
+    return variants_of(
+        evidence, lambda cell: (cell.experiment, cell.learner) in used and cell.dataset in datasets
+    )
+
+
+def _is_varied(evidence: Evidence, check: Check) -> bool:
+    datasets = [check.dataset] if check.dataset else evidence.datasets(task=check.task)
+    return len(_changing(evidence, check.arms, datasets)) > 1
 
 
 def claims_by_variant(evidence: Evidence) -> list[ClaimByVariant]:
     """Without the claims that name a variant themselves."""
     judged = {variant: judge_claims(evidence, variant) for variant in variants_of(evidence)}
     return [
-        ClaimByVariant({variant: claims[place] for variant, claims in judged.items()})
+        ClaimByVariant(
+            {variant: claims[place] for variant, claims in judged.items()},
+            any(_is_varied(evidence, check) for check in claim.checks),
+        )
         for place, claim in enumerate(evidence.run.study.claims)
-        if not any(arm.variant for check in claim.checks for arm in check.arms)
+        if not claim.names_a_variant
     ]
 
 
@@ -79,5 +100,5 @@ def advice_by_variant(comparison: Comparison) -> dict[str, AdviceByVariant]:
     return {
         name: AdviceByVariant({variant: advise(under[variant], name) for variant in variants})
         for name in comparison.datasets
-        if len(variants := variants_of(evidence, name)) > 1
+        if len(variants := _changing(evidence, comparison.arms, [name])) > 1
     }

@@ -44,7 +44,7 @@ class StudyOptions:
 @dataclass(frozen=True)
 class RunOptions:
     quick: Annotated[
-        bool, _study("Make a short trial run, with fewer datasets, repeats and folds.", "--quick")
+        bool, _study("Try things out, with fewer datasets, repeats and folds.", "--quick")
     ] = False
     learners: Annotated[
         str | None,

@@ -20,7 +20,7 @@ MTRY_RULES = {
 
 def learner_sentences(run: Run, learner: str) -> Iterator[str]:
     info = run.learners[learner]
-    found = (run.record(cell) for cell in run.plan if cell.learner == learner)
+    found = (run.record(cell) for cell in run.default_plan if cell.learner == learner)
     records = [record for record in found if record and record.status == "ok"]
     grid, params = dict(info.settings["grid"]), dict(info.settings["params"])
     subject = info.label
@@ -94,8 +94,8 @@ def _forest_tuning(
 def _forest_trees(run: Run, learner: str) -> Iterator[str]:
     has_level_sets = {
         trial.revision > 1 and trial.protocol.engine == "fast"
-        for cell, trial in run.plan.items()
-        if cell.learner == learner and not cell.variant
+        for cell, trial in run.default_plan.items()
+        if cell.learner == learner
     }
     if True in has_level_sets:
         yield (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from study.analysis.evidence import Evidence
+from study.analysis.stability import variants_of
 from study.analysis.statistics import FEWEST_PAIRS
 from study.protocol.remedies import REMEDIES
 from study.reporting.inputs import has_choice, input_meanings, inputs_text
@@ -31,7 +32,7 @@ def _design(evidence: Evidence) -> Iterator[str]:
         f"{counted(len(run.datasets), 'dataset')}. All learners had the same splits and folds, "
         f"drawn from seed {run.study.protocol.seed}."
     )
-    if variants := [*dict.fromkeys(cell.variant for cell in run.plan if cell.variant)]:
+    if variants := variants_of(evidence)[1:]:
         yield (
             f"The study was run as described here, and again under "
             f"{counted(len(variants), 'variant')}: {listing(variants)}."
@@ -40,7 +41,7 @@ def _design(evidence: Evidence) -> Iterator[str]:
 
 def _tuning(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
-    folds = sorted({trial.protocol.folds for cell, trial in run.plan.items() if not cell.variant})
+    folds = sorted({trial.protocol.folds for trial in run.default_plan.values()})
     yield (
         f"On each training set, a learner's settings were chosen by "
         f"{'- or '.join(map(str, folds or [run.study.protocol.folds]))}-fold cross-validation "
@@ -62,7 +63,7 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
         if treatment := treatment_clause(evidence, name, experiment.levels):
             yield f"In it, {treatment}."
         for learner, ways in experiment.extra_preprocessing.items():
-            if learner in evidence.learners(name):
+            if ways and learner in evidence.learners(name):
                 yield f"For comparison, {evidence.label(learner)} also got {listing(ways)} input."
         if experiment.remedies != ("none",):
             remedies = listing([REMEDIES[remedy].label for remedy in experiment.remedies])
@@ -71,7 +72,7 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
 
 def _explanations(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
-    explained = {cell.dataset for cell, trial in run.plan.items() if trial.protocol.explain}
+    explained = {cell.dataset for cell, trial in run.default_plan.items() if trial.protocol.explain}
     if any(run.datasets[name].classes for name in explained):
         yield (
             "Class probabilities were the learner's own. Where it had none, they came from Platt "
@@ -120,7 +121,7 @@ def _input_sentences(evidence: Evidence) -> Iterator[str]:
         )
     else:
         yield "Each learner's kind of input was fixed before the run."
-    if any(trial.protocol.missing_cells == "mark" for trial in run.plan.values()):
+    if any(trial.protocol.missing_cells == "mark" for trial in run.default_plan.values()):
         yield (
             "A missing category was a level of its own. A missing number was filled with the "
             "median, and marked in one more column."

@@ -42,7 +42,8 @@ def check_names(study: Study, datasets: Sequence[str] | None) -> None:
         if datasets is not None:
             named = [*(experiment.datasets or ()), *experiment.skip_datasets]
             expect(key, "dataset", named, [*dict.fromkeys([*datasets, *catalog()])])
-        needs_baseline = TREATMENTS[experiment.treatment].damages and all(experiment.levels)
+        lacks_zero = any(all(study.experiment_of(name, v).levels) for v in ("", *study.variant))
+        needs_baseline = TREATMENTS[experiment.treatment].damages and lacks_zero
         if needs_baseline and "generalisation" not in study.experiments:
             raise StudyError(f"{key} needs a baseline: add level 0, or run generalisation too.")
     for number, claim in enumerate(study.claims, start=1):

@@ -50,6 +50,11 @@ class Run:
     covers_study: bool = False  # the plan holds every trial of the study as defined
     invocations: tuple[dict[str, Any], ...] = ()
 
+    @property
+    def default_plan(self) -> Plan:
+        """Without the variants. This is what the methods describe."""
+        return {cell: trial for cell, trial in self.plan.items() if not cell.variant}
+
     def record(self, cell: Cell) -> Record | None:
         return self.records.get(self.plan[cell].key)
 

@@ -175,6 +175,14 @@ class Claim(Settings):
     source: str = "no figures"
     checks: Annotated[tuple[Check, ...], _filled]
 
+    @property
+    def arms(self) -> list[Arm]:
+        return [arm for check in self.checks for arm in check.arms]
+
+    @property
+    def names_a_variant(self) -> bool:
+        return any(arm.variant for arm in self.arms)
+
     @model_validator(mode="before")
     @classmethod
     def _hand_down(cls, claim: Any) -> Any:
@@ -240,8 +248,7 @@ class Study(Settings):
     @property
     def arms(self) -> list[Arm]:
         """Every side of every claim."""
-        checks = [check for claim in self.claims for check in claim.checks]
-        return [arm for check in checks for arm in check.arms]
+        return [arm for claim in self.claims for arm in claim.arms]
 
     def variant_of(self, variant: str) -> Variant:
         return Variant.model_validate(self.variant[variant] if variant else {})

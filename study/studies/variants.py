@@ -7,7 +7,14 @@ from pydantic import ValidationError
 from study.errors import StudyError, unknown
 from study.learners.registry import LEARNERS
 from study.model.protocol import Protocol
-from study.studies.spec import Study, TreatmentChanges, TuningChanges, Variant, with_known_names
+from study.studies.spec import (
+    Arm,
+    Study,
+    TreatmentChanges,
+    TuningChanges,
+    Variant,
+    with_known_names,
+)
 
 KEYS = {
     "": [*Variant.model_fields, *(key for key in Protocol.model_fields if key != "metric")],
@@ -52,11 +59,20 @@ def _check_variant(study: Study, name: str) -> None:
     for experiment in variant.experiment:
         if experiment not in study.experiment:
             raise unknown("experiment", experiment, study.experiments)
-        levels = (0, *study.experiment_of(experiment, name).levels)
-        for arm in study.arms:
-            is_concerned = arm.experiment == experiment and arm.variant in ("", name)
-            if is_concerned and arm.level not in (None, *levels):
+        levels = study.experiment_of(experiment, name).levels
+        for arm in _arms_under(study, name):
+            if arm.experiment == experiment and arm.level not in (None, *levels):
                 raise StudyError(f"it leaves out the level {arm.level:g}, which a claim names.")
+
+
+def _arms_under(study: Study, variant: str) -> list[Arm]:
+    """Those that name it, and those of the claims that are judged again under every variant."""
+    return [
+        arm
+        for claim in study.claims
+        for arm in claim.arms
+        if arm.variant == variant or not claim.names_a_variant
+    ]
 
 
 def _explained(name: str, error: ValidationError) -> str:
