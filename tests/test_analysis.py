@@ -9,7 +9,7 @@ from support import blobs, planned, scripted
 from study.analysis.baseline import baseline_score
 from study.analysis.claims import judge_claims, verdict_on
 from study.analysis.contrasts import Contrast
-from study.analysis.evidence import Evidence
+from study.analysis.evidence import Evidence, Sample
 from study.analysis.statistics import Estimate
 from study.reporting.formats import table_as_frame
 from study.reporting.methods import methods_paragraph
@@ -221,3 +221,8 @@ def test_the_arithmetic_rise_equals_a_simulation():
     )
     rise = np.mean(predicted != noisy) - np.mean(predicted != truth)
     assert arithmetic_rise(0.05, 0.3, 4) == pytest.approx(rise, abs=0.001)
+
+
+def test_rises_that_cancel_have_a_mean_of_exactly_zero():
+    rises = {(0, 0): 0.3 - 0.2, (1, 0): 0.1 - 0.2}
+    assert sum(rises.values()) != 0 and Sample(rises, {}, {(0, 0): None}).mean == 0

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from study.analysis.same_rows import originals
+from study.analysis.statistics import mean_difference
 from study.model.dataset import Array
 from study.model.trial import Record
 from study.protocol.measures import Measure, measure_of
@@ -32,6 +33,8 @@ class Sample:
 
     @property
     def mean(self) -> float:
+        if self.untreated:  # rises and falls that cancel are exactly zero
+            return mean_difference(np.array(list(self.values.values())))
         return float(np.mean(list(self.values.values()))) if self.values else float("nan")
 
 

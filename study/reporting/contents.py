@@ -34,6 +34,7 @@ class Section:
     title: str
     blocks: list[Block]
     folded: list[Table] = field(default_factory=list)  # the longer tables, for those who ask
+    leads: bool = False  # it qualifies the verdicts, so it stands right after them
 
 
 class Contents:
@@ -41,7 +42,6 @@ class Contents:
 
     source = "Source"  # of the claims
     works: tuple[str, ...] = (references.HOLM_BIBTEX,)  # to cite
-    how_to_check = "Variants in the study file, such as other seeds, would show whether it does."
     own_test = ""  # about a test that only this layout shows
     own_rules = ""  # what this layout adds to the methods
     headline_note = ""  # why the opening's figure differs from those in this layout's tables
@@ -60,6 +60,13 @@ class Contents:
     @property
     def departures(self) -> list[str]:
         return []
+
+    @property
+    def how_to_check(self) -> str:
+        """Where to learn whether a borderline verdict holds."""
+        if self.run.study.name == "paper":
+            return "To find out, run “python -m study all --study stability”."
+        return "To find out, add variants with other seeds, as the study “stability” does."
 
     def label_of(self, judged: JudgedCheck) -> str:
         return scorecard.label_of(self.evidence, judged.check)
@@ -105,7 +112,8 @@ class Contents:
     def sections(self) -> list[Section]:
         sections = self._sections()
         if blocks := self.stability.blocks:
-            sections.insert(0, Section("variants", "Stability", [*blocks], self.stability.folded))
+            folded = self.stability.folded
+            sections.insert(0, Section("variants", "Stability", [*blocks], folded, leads=True))
         return [self._with_caveat(self._with_inputs(section)) for section in sections]
 
     def _sections(self) -> list[Section]:

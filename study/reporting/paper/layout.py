@@ -28,7 +28,6 @@ def contents_of(run: Run) -> Contents:
 class PaperContents(Contents):
     source = "Paper"
     works = (PAPER_BIBTEX, *Contents.works)
-    how_to_check = "“python -m study all --study stability” shows whether it does."
     own_test = (
         "The paper's permutation test (p) treats the repeats as independent. But they reuse the "
         "same rows, so it calls a difference significant about one time in three when there is "

@@ -4,7 +4,7 @@ import numpy as np
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
-from study.analysis.statistics import Estimate
+from study.analysis.statistics import FEWEST_PAIRS, Estimate
 from study.reporting.table import (
     Entry,
     Heading,
@@ -17,7 +17,7 @@ from study.reporting.table import (
     score_entry,
     words,
 )
-from study.reporting.wording import counted, level_text, notation_of, p_phrase, relative
+from study.reporting.wording import ABSENT, counted, level_text, notation_of, p_phrase, relative
 from study.studies.spec import Arm
 
 LEARNERS = ("rf", "svm")
@@ -46,7 +46,8 @@ def _outcome(contrast: Contrast, name: str, corrected: Estimate | None = None) -
     )
     agrees = corrected is not None and corrected.significant and corrected.mean * tested.mean > 0
     winner = Entry(notation.better(contrast.mean(name), *_labels(contrast.evidence)), marked=agrees)
-    return [winner, p_entry(tested), *([p_entry(corrected)] if corrected else [])]
+    papers_p = Entry(ABSENT) if tested.p is None else p_entry(tested)  # a note says why
+    return [winner, papers_p, *([p_entry(corrected)] if corrected else [])]
 
 
 def _outcome_headings(group: str, corrected: bool) -> list[Heading]:
@@ -95,14 +96,16 @@ def _table(
     short = any(n != evidence.repeats()[1] * evidence.resampling(d).folds for d, n in pairs.items())
     rows = [
         [count_entry(evidence.run.datasets[d].number), dataset_entry(d), *row]
-        + [count_entry(pairs[d])] * short
+        + ([count_entry(pairs[d])] if short else [])
         for d, row in cells.items()
     ]
-    headings = [*numbers("No."), *words("Dataset"), *headings, *numbers("Pairs") * short]
+    headings = [*numbers("No."), *words("Dataset"), *headings, *(numbers("Pairs") if short else [])]
     if not rows:
         return Table(name, caption, headings, rows, ["This run has no such trials."])
     has_tests = any(heading.title == "Corr. p" for heading in headings)
-    return Table(name, caption, headings, rows, notes, key=TWO_TESTS * has_tests)
+    if has_tests and min(pairs.values()) < FEWEST_PAIRS:
+        notes = [*notes, f"The paper's p needs {FEWEST_PAIRS} repeats, and is {ABSENT} with fewer."]
+    return Table(name, caption, headings, rows, notes, key=TWO_TESTS if has_tests else "")
 
 
 def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
@@ -128,8 +131,7 @@ def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
     notes.append(
         "“Before” means raw input, and “after” means scaled input. Each learner's better value "
         "is bold. The winner, p and the differences above compare those bold values. Corr. p and "
-        "the report's "
-        "headline instead let each split choose its input by CV score."
+        "the report's headline instead let each split choose its input by CV score."
     )
     if same := [d for d in datasets if evidence.run.datasets[d].categorical.all()]:
         notes.append(

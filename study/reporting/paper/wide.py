@@ -28,8 +28,8 @@ TRAITS: dict[str, tuple[Callable[[Dataset], float], dict[float, str]]] = {
 
 def wide_sections(main: Comparison, claims: list[JudgedClaim]) -> list[Section]:
     return [
-        Section("other-datasets", "On other datasets", [_draws(main.evidence, claims)]),
-        Section("where", "Where each learner wins", [_traits(main)]),
+        Section("other-datasets", "On other datasets", [_draws(main.evidence, claims)], leads=True),
+        Section("where", "Where each learner wins", [_traits(main)], leads=True),
     ]
 
 
@@ -52,7 +52,13 @@ def _draws(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
         "its datasets were like these. The draws reuse this run's scores, so they show the luck "
         "of choosing datasets and not that of the splits."
     )
-    return Table("claims-by-draw", "Each claim's verdict on 20 datasets", headings, rows, [note])
+    return Table(
+        "claims-by-draw",
+        "Each claim's verdict on random draws of 20 datasets",
+        headings,
+        rows,
+        [note],
+    )
 
 
 def _traits(comparison: Comparison) -> Table:
