@@ -1,5 +1,6 @@
 """Which verdicts survive the study's variants, in sentences, tables and a figure."""
 
+import json
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -50,7 +51,7 @@ def _settings(changes: dict[str, Any], prefix: str = "") -> Iterator[str]:
         if isinstance(value, dict):
             yield from _settings(value, f"{prefix}{key}.")
         elif prefix or key != "about":
-            yield f"{prefix}{key} = {value}"
+            yield f"{prefix}{key} = {json.dumps(value, ensure_ascii=False, default=str)}"
 
 
 class Stability:
