@@ -13,7 +13,9 @@ from study.studies.study_file import read_study
 
 
 def scores_of(run):
-    return pd.read_csv(ROOT / "results" / run / "scores.csv").fillna({"variant": ""})
+    return pd.read_csv(ROOT / "results" / run / "scores.csv", dtype={"variant": str}).fillna(
+        {"variant": ""}
+    )
 
 
 def table_of(run, name):
