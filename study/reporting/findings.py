@@ -6,6 +6,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
 from study.analysis.statistics import FEWEST_PAIRS
+from study.reporting import scorecard
 from study.reporting.advice import Verdict
 from study.reporting.general_tables import friedman_note
 from study.reporting.phrases import condition
@@ -68,7 +69,7 @@ def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
     sentences, unexplained = [], dict(ABBREVIATIONS)
     for verdict, opening in OPENINGS.items():
         texts = [
-            f"“{judged.claim.text.rstrip('.')}”" + " (borderline)" * judged.is_borderline
+            scorecard.quoted(judged) + " (borderline)" * judged.is_borderline
             for judged in claims
             if judged.verdict == verdict
         ]

@@ -152,7 +152,7 @@ def templates(drawings: dict[str, bytes]) -> Any:
 
 def _page(contents: Contents, panels: list[Panel], drawings: dict[str, bytes]) -> str:
     environment, run, evidence = templates(drawings), contents.run, contents.evidence
-    folds = {c.dataset: trial.protocol.folds for c, trial in run.plan.items() if not c.variant}
+    folds = {c.dataset: trial.protocol.folds for c, trial in run.default_plan.items()}
     datasets = [run.datasets[name] for name in evidence.datasets()]
     failures = [(cell, run.record(cell)) for cell in run.plan if run.status(cell) == "failed"]
     return environment.get_template("report.html").render(

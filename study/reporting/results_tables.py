@@ -148,9 +148,8 @@ def importance_table(comparison: Comparison) -> Table:
         f"{worsening(comparison)} on held-out rows when one column is shuffled, with its standard "
         f"deviation (SD) over the splits. {inputs_sentence(comparison)}",
         "Importance shows which columns a model relies on, not what causes the outcome. Columns "
-        "that carry the "
-        "same information hide each other. The splits share rows, so the SD cannot be read as a "
-        "standard error.",
+        "that carry the same information hide each other. The splits share rows, so the SD cannot "
+        "be read as a standard error.",
     ]
     first = int(len(comparison.datasets) == 1)
     name, caption = f"{comparison.experiment}-importance", "Permutation importance of each column"

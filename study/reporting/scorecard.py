@@ -10,6 +10,11 @@ from study.reporting.wording import level_text, listing, notation_of, p_phrase, 
 from study.studies.spec import Arm, Check
 
 
+def quoted(judged: JudgedClaim) -> str:
+    """The claim in its own words, to stand within a sentence."""
+    return f"“{judged.claim.text.rstrip('.')}”"
+
+
 def figure_of(evidence: Evidence, judged: JudgedCheck) -> str:
     check, estimate = judged.check, judged.estimate
     if not estimate.pairs:

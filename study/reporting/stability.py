@@ -36,10 +36,6 @@ RULE = (
 )
 
 
-def _quoted(judged: JudgedClaim) -> str:
-    return f"“{judged.claim.text.rstrip('.')}”"
-
-
 def _changes(claim: ClaimByVariant) -> str:
     """Such as "inconclusive under seed 1 and seed 2"."""
     parts = [f"{verdict} under {listing(names)}" for verdict, names in claim.other_verdicts.items()]
@@ -82,11 +78,12 @@ class Stability:
             f"study. The verdict is stable, the same under all of them, for {len(stable)} of "
             f"{counted(len(tested), 'claim')}"
         )
-        named = listing([f"{_quoted(judged)} ({judged.verdict})" for judged in stable])
+        named = listing([f"{scorecard.quoted(judged)} ({judged.verdict})" for judged in stable])
         return [
             f"{opening}: {named}." if stable else f"{opening}.",
             *(
-                f"{_quoted(claim.default)} is not stable. It is {claim.default.verdict} by "
+                f"{scorecard.quoted(claim.default)} is not stable. It is {claim.default.verdict} "
+                "by "
                 f"default, but {_changes(claim)}."
                 for claim in tested
                 if claim.depends_on

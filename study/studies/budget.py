@@ -69,8 +69,8 @@ def cuts(run: Run, dataset: str) -> list[str]:
     """In words, how the planned tuning on this dataset departs from the study's full protocol."""
     protocols = {
         cell.learner: trial.protocol
-        for cell, trial in run.plan.items()
-        if cell.dataset == dataset and not cell.variant
+        for cell, trial in run.default_plan.items()
+        if cell.dataset == dataset
     }
     found = list(dict.fromkeys(_shared_cuts(protocols.values(), run.study.protocol)))
     for name in (name for name, protocol in protocols.items() if protocol.wide_grid):

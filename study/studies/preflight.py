@@ -108,18 +108,23 @@ def check_plan(plan: Plan, datasets: Sequence[Dataset], learners: Mapping[str, L
     for (dataset, learner, *_), trial in pairings.items():
         _check_pairing(named[dataset], learners[learner], trial)
     splits = {
-        (c.dataset, c.experiment, c.variant, c.repeat, c.fold, c.level, c.remedy): trial
-        for c, trial in plan.items()
+        (
+            c.dataset,
+            c.experiment,
+            c.variant,
+            c.repeat,
+            c.fold,
+            c.level,
+            c.remedy,
+            t.protocol.outliers,
+        ): t
+        for c, t in plan.items()
     }
     for (dataset, *_), trial in splits.items():
-        _check_split(named[dataset], trial, make_split(named[dataset], trial))
-    deleting = {
-        (c.dataset, c.experiment, c.variant, c.repeat, c.fold, c.level, c.remedy): trial
-        for c, trial in plan.items()
-        if trial.protocol.outliers == "delete"
-    }
-    for (dataset, *_), trial in deleting.items():
-        _check_rows_left(named[dataset], trial, make_split(named[dataset], trial))
+        split = make_split(named[dataset], trial)
+        _check_split(named[dataset], trial, split)
+        if trial.protocol.outliers == "delete":
+            _check_rows_left(named[dataset], trial, split)
 
 
 def _check_rows_left(dataset: Dataset, trial: Trial, split: Split) -> None:

@@ -72,9 +72,8 @@ def _caption(standings: Standings, ranking: Ranking) -> str:
         return f"{opening} There are too few datasets to test, so no bars are drawn."
     text = (
         f"{opening} A thick bar joins a group of learners if no two of them differ significantly "
-        "in paired "
-        "permutation tests across the datasets, Holm-adjusted at 0.05. These tests use the scores, "
-        "not the ranks as Nemenyi's does, so no single distance is critical."
+        "in paired permutation tests across the datasets, Holm-adjusted at 0.05. These tests use "
+        "the scores, not the ranks as Nemenyi's does, so no single distance is critical."
     )
     names = [f"{standings.labels[a]} and {standings.labels[b]}" for a, b in ranking.unjoined()]
     if not names:

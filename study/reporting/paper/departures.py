@@ -34,8 +34,7 @@ def departures(evidence: Evidence) -> list[str]:
         params = forest.settings["params"]
         found.append(
             "The paper picks ntree and nodesize where the out-of-bag error is “low enough and "
-            "stable”. "
-            "Here "
+            "stable”. Here "
             + (
                 f"that is the lowest mean from {params['oob_from']} trees on, "
                 f"and the first count from which the curve stays within "

@@ -212,8 +212,8 @@ def noise_table(evidence: Evidence) -> Table:
         across_note(f"Rise in clean test {notation.label}", on_test, datasets),
         "Each learner has the preprocessing with its better mean CV score in Tables 2 and 3. "
         "The column “By arithmetic” gives the rise in CV error that the wrong labels would cause "
-        "if no prediction changed. It is smaller for "
-        "the worse learner, so judge robustness by the clean test set.",
+        "if no prediction changed. It is smaller for the worse learner, so judge robustness by "
+        "the clean test set.",
     ]
     level = level_text(evidence.experiment("noise").levels[-1])
     caption = f"The effect of corrupting {level} of the training labels"
