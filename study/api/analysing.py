@@ -119,6 +119,8 @@ def analyse(
     name = checked_name(f"{stem[:70]}-analysis" if name is None else name)
     analysis = Analysis(ScoresReport(given, cells.origin, reading), name)
     if report:
+        if verbose:  # first, since drawing takes a while
+            print("\n".join(["", *analysis.findings]))
         analysis.report(out)
     return analysis
 

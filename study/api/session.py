@@ -93,6 +93,7 @@ class Session:
             run, frozenset(trial.key for trial in prepared.run.plan.values()), prepared.learners
         )
         if self.report:
+            self.say("\n".join(["", *result.findings]))  # first, since drawing takes a while
             result.report(self.out or ".")
         elif self.out and result.has_outdated_report(self.out):
             self.say(

@@ -37,7 +37,6 @@ def _report_failures(result: api.Result) -> int:
 
 def _conclude(result: api.Result, out: Path, show: bool) -> int:
     code = _report_failures(result)
-    print("\n".join(["", *result.findings]))
     _point_to(out / "reports" / result.name / "index.html", show)
     return code
 
@@ -77,7 +76,6 @@ def compare(
 
 def analyse(scores: str, options: ScoreOptions, output: OutputOptions, show: bool) -> int:
     analysis = api.analyse(scores, **_keywords(options, output, report=True))
-    print("\n".join(["", *analysis.findings]))
     _point_to(output.out / "reports" / analysis.name / "index.html", show)
     return 0
 

@@ -37,7 +37,7 @@ def tuning_figures(
         if "out_of_bag" in details:
             yield _out_of_bag(f"{name}-out-of-bag", who, records, notation, look["color"])
         if comparison.evidence.run.learners[learner].settings["estimator"] == "rf":
-            if len(axes["mtry"]) > 1:
+            if len(_shared_values(records, "mtry")) > 1:
                 yield _mtry_curve(f"{name}-mtry", who, records, notation, look["color"])
             if len(details.get("importance", ())) == len(columns):
                 names = [column.name for column in columns]
@@ -92,16 +92,25 @@ def _out_of_bag(
     return Figure(name, f"{who}. Means of the curves that choose ntree and nodesize.", draw, SIZE)
 
 
+def _shared_values(records: list[Record], axis: str) -> list[Any]:
+    """A grid can follow the columns, and a split with a marked gap has one column more."""
+    grids = [record.surface["axes"][axis] for record in records]
+    return [value for value in grids[0] if all(value in grid for grid in grids)]
+
+
 def _mtry_curve(
     name: str, who: str, records: list[Record], notation: Notation, colour: str
 ) -> Figure:
+    mtries = _shared_values(records, "mtry")
+
     def along_mtry(record: Record) -> Any:
         grid, chosen = record.surface["axes"], record.params
         ntree, nodesize = (grid[key].index(chosen[key]) for key in ("ntree", "nodesize"))
-        return np.array(record.surface["scores"])[ntree, :, nodesize] * notation.factor
+        places = [grid["mtry"].index(mtry) for mtry in mtries]
+        return np.array(record.surface["scores"])[ntree, places, nodesize] * notation.factor
 
     def draw(canvas: Any) -> None:
-        axes, mtries = canvas.subplots(), records[0].surface["axes"]["mtry"]
+        axes = canvas.subplots()
         curves = np.array([along_mtry(record) for record in records])
         axes.fill_between(
             mtries, curves.min(axis=0), curves.max(axis=0), color=colour, alpha=0.15, lw=0
