@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from study.learners.registry import LEARNERS
-from study.reporting.splits_export import export_splits
+from study.reporting.exports.splits import export_splits
 from study.running.stored_runs import load_run
 
 OUR_SEEDS, R_SEEDS = 10, 3

@@ -7,8 +7,8 @@ import numpy as np
 from calibration_nulls import HALF, Learner, Null, baseline
 from calibration_trials import Pair, run_pair
 
-from study.model.dataset import Array
-from study.protocol.metrics import METRICS, Metric
+from study.core.dataset import Array
+from study.metrics.registry import METRICS, Metric
 
 
 def measure_null(name: str, null: Null, tables: int, seed: int) -> dict[str, float]:

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 
+from study.core.dataset import Array, Column, Dataset
 from study.learners.forest.sweep import Grower
-from study.model.dataset import Array, Column, Dataset
 
 HALF = 5  # columns for each learner
 TRAINING_FILE_ROWS = 100

@@ -13,12 +13,12 @@ import numpy as np
 from calibration_trials import Pair, run_pair
 
 from study.analysis.influence import HeldOut
-from study.data.packaged import load_packaged
+from study.core.dataset import Array, Dataset
+from study.data.packaged.catalog import load_packaged
+from study.evaluation.folds import draw_folds
 from study.learners.forest.sweep import Grower
 from study.learners.svm.sweep import sweep_svm
-from study.model.dataset import Array, Dataset
-from study.protocol.dealing import draw_folds
-from study.protocol.metrics import METRICS
+from study.metrics.registry import METRICS
 
 SETTINGS = [("magic", 120), ("magic", 400), ("spambase", 120), ("spambase", 300)]
 SETTINGS += [("skillcraft", 200)]

@@ -7,7 +7,7 @@ from calibration_trials import Pair
 
 from study.analysis.evidence import Evidence
 from study.analysis.influence import HeldOut
-from study.protocol.metrics import METRICS
+from study.metrics.registry import METRICS
 from study.running.stored_runs import load_run
 
 ROOT = Path(__file__).parent.parent

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from study.analysis.influence import HeldOut, influence_of, is_defined
-from study.analysis.statistics import Estimate, corrected_t_test, subtract
 from study.analysis.unit_interval import unit_estimate
-from study.model.dataset import Array, Dataset
-from study.model.protocol import Protocol
-from study.protocol.metrics import Metric
-from study.protocol.resampling import Resampling, resampling_of
+from study.core.dataset import Array, Dataset
+from study.core.protocol import Protocol
+from study.evaluation.resampling import Resampling, resampling_of
+from study.metrics.registry import Metric
+from study.stats.paired_tests import Estimate, corrected_t_test, subtract
 
 # From the numbers of the training rows and of the test rows, and a seed, to the responses.
 Predictor = Callable[[Array, Array, int], Array]

@@ -32,7 +32,7 @@ def paper_trials(datasets, repeats=1, learners=None):
 
 
 def problem_of(trial, dataset, learner):
-    from study.protocol.treatments import make_split
+    from study.evaluation.treatments import make_split
     from study.running.fitting import make_problem
 
     return make_problem(trial, dataset, learner, make_split(dataset, trial))

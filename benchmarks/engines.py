@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from common import timed
 
-from study.data.packaged import catalog
+from study.data.packaged.catalog import catalog
 from study.learners.forest.plain_forest import plain_votes
 from study.running.one_trial import run_trial
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import study
-from study.data.packaged import catalog, read_table
+from study.data.packaged.catalog import catalog, read_table
 
 
 def go_through(name: str, folder: Path) -> None:

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
-from study.reporting.output import write_report
 from study.reporting.paper.layout import contents_of
-from study.running.naming import COMMITTED
+from study.reporting.render.folder import write_report
+from study.running.run_names import COMMITTED
 from study.running.workflow import Resources, execute
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study

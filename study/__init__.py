@@ -3,44 +3,45 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from study.errors import StudyError
+from study.core.errors import StudyError
 
 if TYPE_CHECKING:
-    from study.api import (
-        Analysis,
-        Result,
-        analyse,
-        available,
-        compare,
-        fetch,
-        fit,
-        load,
-        load_model,
-        predict,
-        run_study,
-    )
+    from study.api.analyse import analyse as analyse
+    from study.api.analyse_result import Analysis as Analysis
+    from study.api.catalogs import available as available
+    from study.api.catalogs import fetch as fetch
+    from study.api.compare import compare as compare
+    from study.api.models import fit as fit
+    from study.api.models import load_model as load_model
+    from study.api.models import predict as predict
+    from study.api.result import Result as Result
+    from study.api.studies import load as load
+    from study.api.studies import run_study as run_study
 
 __version__ = "0.2.0"
-__all__ = [
-    "Analysis",
-    "Result",
-    "StudyError",
-    "analyse",
-    "available",
-    "compare",
-    "fetch",
-    "fit",
-    "load",
-    "load_model",
-    "predict",
-    "run_study",
-]
+
+# Each public name, and its module in `study.api`.
+_MODULES = {
+    "compare": "compare",
+    "run_study": "studies",
+    "load": "studies",
+    "Result": "result",
+    "fit": "models",
+    "load_model": "models",
+    "predict": "models",
+    "analyse": "analyse",
+    "Analysis": "analyse_result",
+    "available": "catalogs",
+    "fetch": "catalogs",
+}
+__all__ = ["StudyError"]
+__all__ += list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
     """The API loads on first use, so that `--help` answers at once."""
-    if name in __all__:
-        return getattr(import_module("study.api"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"study.api.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'study' has no attribute {name!r}")
 
 

@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-from study.errors import StudyError
+from study.core.errors import StudyError
 from study.running.stored_runs import load_run
 
 # While a file named after a fault exists, one fit takes it up.

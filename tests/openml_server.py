@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import arff
 import pandas as pd
 
-from study.data.packaged import catalog, read_table
+from study.data.packaged.catalog import catalog, read_table
 
 
 def as_arff(table):

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 import study
-from study.data.packaged import load_packaged
+from study.core.dataset import make_dataset
+from study.core.protocol import Protocol
+from study.core.trial import Record, Trial
+from study.data.packaged.catalog import load_packaged
 from study.learners.registry import LEARNERS
-from study.model.dataset import make_dataset
-from study.model.protocol import Protocol
-from study.model.trial import Record, Trial
 from study.running.job import run_job
 from study.running.one_trial import run_trial
 from study.running.pools import Pool
+from study.studies.definition import LearnerSpec
 from study.studies.request import Request, prepare
-from study.studies.resolve import adjusted
-from study.studies.spec import LearnerSpec
 from study.studies.study_file import default_study
+from study.studies.study_learners import adjusted
 
 ROOT = Path(__file__).parent.parent
 SMALL = {

@@ -10,15 +10,15 @@ from study.analysis.baseline import baseline_score
 from study.analysis.claims import judge_claims, verdict_on
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, Sample
-from study.analysis.statistics import Estimate
-from study.reporting.formats import table_as_frame
-from study.reporting.methods import methods_paragraph
-from study.reporting.output import table_files
 from study.reporting.paper.layout import contents_of
 from study.reporting.paper.tables import arithmetic_rise
-from study.studies.growth import added_to
+from study.reporting.render.folder import table_files
+from study.reporting.render.table_text import table_as_frame
+from study.reporting.text.methods import methods_paragraph
+from study.stats.paired_tests import Estimate
+from study.studies.continuing import added_to
+from study.studies.definition import Check
 from study.studies.request import Request, prepare
-from study.studies.spec import Check
 from study.studies.study_file import read_study
 
 

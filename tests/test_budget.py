@@ -7,13 +7,13 @@ import pytest
 from support import blobs, computed, learner, planned, trial_on
 
 from study.analysis.evidence import Evidence
-from study.protocol.treatments import make_split
-from study.reporting.methods import methods_paragraph
+from study.evaluation.treatments import make_split
+from study.reporting.text.methods import methods_paragraph
 from study.running.one_trial import run_trial
-from study.running.outlook import outlook
 from study.running.runner import Pending
+from study.running.time_estimate import outlook
 from study.studies.budget import budget_line
-from study.studies.growth import differences
+from study.studies.continuing import differences
 
 AUTO = {"budget": "auto"}
 LONG = blobs((6000, 3000), columns=3, name="long")

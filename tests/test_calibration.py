@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from study.protocol.metrics import METRICS
+from study.metrics.registry import METRICS
 
 TABLES = 200
 NULLS = [

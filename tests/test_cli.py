@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from support import scores_of
 
-from study.data.packaged import read_table
+from study.data.packaged.catalog import read_table
 from study.running.stored_runs import load_run
 
 TINY = "--quick --repeats 1 --folds 2"

@@ -11,9 +11,9 @@ from openml_server import Server, as_on_openml
 from support import ROOT
 
 from study.data.limits import LIMITS
-from study.data.packaged import catalog
+from study.data.packaged.catalog import catalog
+from study.evaluation.remedies import REMEDIES
 from study.learners.registry import LEARNERS
-from study.protocol.remedies import REMEDIES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from study.data.packaged import load_packaged
+from study.data.packaged.catalog import load_packaged
 from study.learners.forest.estimators import (
     ForestClassifier,
     ForestRegressor,

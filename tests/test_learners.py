@@ -11,23 +11,23 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 from support import SMALL, blobs, learner, planned, record_of, trial_on
 
-from study.data.packaged import load_packaged
-from study.errors import StudyError
-from study.learners.anomaly import MinorityDetector
+from study.core.dataset import make_dataset
+from study.core.errors import StudyError
+from study.data.packaged.catalog import load_packaged
+from study.evaluation.remedies import REMEDIES
+from study.evaluation.treatments import make_split
 from study.learners.boosting import LogCoshBoosting, log_cosh_objective
-from study.learners.committees import CountedVote
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor, WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest, hard_first_order
 from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
 from study.learners.forest.plain_forest import VoteForest
 from study.learners.inspection import inspect_bagging
+from study.learners.isolation_forest import MinorityDetector
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.problem import Training
 from study.learners.registry import LEARNERS
-from study.model.dataset import make_dataset
-from study.protocol.metrics import METRICS
-from study.protocol.remedies import REMEDIES
-from study.protocol.treatments import make_split
+from study.learners.voting_and_stacking import CountedVote
+from study.metrics.registry import METRICS
 from study.running.fitting import make_problem
 
 

@@ -15,10 +15,10 @@ from support import ROOT, blobs, compared, learner, record_of, trial_on
 from test_learners import awkward, cut_down
 
 import study
-from study.final.building import as_model, fit_on_all_rows
-from study.final.model_files import save_model
+from study.evaluation.treatments import make_split
 from study.learners.registry import LEARNERS
-from study.protocol.treatments import make_split
+from study.models.model_files import save_model
+from study.models.training import as_model, fit_on_all_rows
 from study.running.fitting import tune_and_fit
 from study.running.one_trial import run_trial
 

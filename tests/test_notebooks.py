@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from support import compared
 
 import study
-from study.reporting.figures import live
+from study.reporting.render import live_figure as live
 
 LEARNERS = {"<b>bayes": GaussianNB(), "guess": DummyClassifier()}
 FUNCTIONS = [name for name in study.__all__ if inspect.isfunction(getattr(study, name))]

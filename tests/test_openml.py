@@ -6,11 +6,11 @@ import pytest
 from openml_server import Server, as_arff, as_on_openml, as_parquet, tags
 from support import ROOT, scores_of
 
-from study.data import openml_connection
+from study.core.errors import StudyError
 from study.data.loading import load_all
-from study.data.packaged import catalog, load_packaged, read_table
+from study.data.openml import connection as openml_connection
+from study.data.packaged.catalog import catalog, load_packaged, read_table
 from study.data.source import DataSource
-from study.errors import StudyError
 
 PAPERS = [entry for entry in catalog().values() if entry.number]
 REAL_FILES = ROOT.parent / "shared" / "openml"

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from support import record_of
 
+from study.core.errors import StudyError
 from study.data import limits
 from study.data.loading import load_all
-from study.data.packaged import catalog, load_packaged, read_table
+from study.data.packaged.catalog import catalog, load_packaged, read_table
 from study.data.source import DataSource
-from study.errors import StudyError
 
 HEPATITIS = read_table("hepatitis")  # numbers, categories and missing cells
 CSV = HEPATITIS.to_csv(index=False)

@@ -19,7 +19,7 @@ from support import compared
 from xgboost import XGBClassifier
 
 import study
-from study.protocol.treatments import make_split
+from study.evaluation.treatments import make_split
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

@@ -13,12 +13,13 @@ from matplotlib import font_manager
 from support import ROOT
 
 import study
-from study.files import replace_files
+from study.core.files import replace_files
 from study.learners.compiled.jit import kernel
-from study.reporting.figures import installed_fonts, rendering
-from study.reporting.figures.font import small_family
-from study.reporting.figures.installed_fonts import families_for
 from study.reporting.figures.style import Figure
+from study.reporting.render import figure_files as rendering
+from study.reporting.render import installed_fonts
+from study.reporting.render.font import small_family
+from study.reporting.render.installed_fonts import families_for
 
 SMALL = {"learners": ["naive-bayes", "tree"], "repeats": 1, "folds": 2, "jobs": 1}
 

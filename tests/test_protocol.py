@@ -13,15 +13,15 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 from support import blobs, learner, record_of, trial_on
 
-from study.data.packaged import catalog, load_packaged, read_table
-from study.errors import StudyError
+from study.core.dataset import make_dataset
+from study.core.errors import StudyError
+from study.data.packaged.catalog import catalog, load_packaged, read_table
+from study.evaluation.folds import draw_folds, hold_out
+from study.evaluation.preprocessing import Preprocessor
+from study.evaluation.treatments import make_split
 from study.learners.forest.tuning import settled
 from study.learners.search import choose
-from study.model.dataset import make_dataset
-from study.protocol.dealing import draw_folds, hold_out
-from study.protocol.metrics import METRICS
-from study.protocol.preprocessing import Preprocessor
-from study.protocol.treatments import make_split
+from study.metrics.registry import METRICS
 from study.running.fitting import make_problem
 from study.running.one_trial import run_trial
 from study.studies.request import Request, prepare

@@ -7,8 +7,8 @@ import threading
 import numpy as np
 from PIL import Image
 
-from study.reporting.figures import rendering
 from study.reporting.figures.style import Figure
+from study.reporting.render import figure_files as rendering
 
 
 def test_helpers_give_the_same_files_and_one_that_fails_costs_none(monkeypatch, tmp_path):

@@ -8,10 +8,10 @@ from base64 import b64decode
 import pytest
 from support import ROOT, computed, planned
 
-from study.data.packaged import read_table
-from study.model.dataset import make_dataset
-from study.reporting.output import write_report
+from study.core.dataset import make_dataset
+from study.data.packaged.catalog import read_table
 from study.reporting.paper.layout import contents_of
+from study.reporting.render.folder import write_report
 from study.running.run_files import run_files
 
 NAMES = ["<script>alert(1)</script>", "a_b&c%", "x|y", "=1+1", "中文数据", "$\\frac{x$ #~^ 😀 [é]"]

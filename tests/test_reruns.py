@@ -10,8 +10,8 @@ from sklearn.preprocessing import FunctionTransformer
 from support import scores_of
 
 import study
-from study.data.packaged import read_table
-from study.learners.user_code import code_of
+from study.data.packaged.catalog import read_table
+from study.learners.user.code_digest import code_of
 from study.running import versions
 
 SMALL = "--repeats 1 --folds 2 --jobs 1"

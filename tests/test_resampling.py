@@ -11,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from support import blobs, computed, planned, trial_on
 
-from study.errors import StudyError
-from study.model.protocol import Protocol
-from study.protocol.resampling import resampling_of
-from study.protocol.treatments import make_split
+from study.core.errors import StudyError
+from study.core.protocol import Protocol
+from study.evaluation.resampling import resampling_of
+from study.evaluation.treatments import make_split
 
 CV = Protocol(resampling="cv")
 

@@ -11,15 +11,15 @@ from support import blobs, compared, computed, planned, trial_on
 from study.analysis import curves
 from study.analysis.confusion import confusion
 from study.analysis.performance import performance
-from study.model.dataset import make_dataset
-from study.model.protocol import Protocol
-from study.model.trial import Record
-from study.protocol.resampling import resampling_of
-from study.protocol.treatments import make_split
+from study.core.dataset import make_dataset
+from study.core.protocol import Protocol
+from study.core.trial import Record
+from study.evaluation.resampling import resampling_of
+from study.evaluation.treatments import make_split
 from study.reporting.contents import Contents
-from study.reporting.dataset_details import confusion_tables
-from study.reporting.figures.rendering import render
 from study.reporting.figures.style import Figure
+from study.reporting.render.figure_files import render
+from study.reporting.tables.dataset_details import confusion_tables
 
 
 def table_of(classes=None, rows=150):

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from study.data import rules
-from study.data.cells import cells_from_frame
-from study.data.own_table import dataset_from_cells
-from study.data.profile import Target
+from study.data.description import what_was_read
+from study.data.formats.cells import cells_from_frame
+from study.data.schema import column_rules as rules
+from study.data.schema.column_profile import Target
 from study.data.source import DataSource
-from study.data.summary import what_was_read
+from study.data.user_table import dataset_from_cells
 
 N = 240
 RNG, ROWS = np.random.default_rng(0), np.arange(N)
@@ -100,8 +100,8 @@ def test_counts_point_to_regression_and_numbered_classes_do_not():
 
 def test_the_verdict_and_the_report_show_cautions_and_roles(here):
     from study.analysis.evidence import Evidence
-    from study.reporting.dataset_details import columns_table
-    from study.reporting.findings import independence_notes
+    from study.reporting.tables.dataset_details import columns_table
+    from study.reporting.text.findings import independence_notes
     from study.studies.request import Request, prepare
     from study.studies.study_file import comparison_study
 

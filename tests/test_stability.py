@@ -9,9 +9,9 @@ from support import blobs, compared, computed, planned
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
-from study.data.packaged import load_packaged, read_table
+from study.data.packaged.catalog import load_packaged, read_table
 from study.reporting.paper.layout import contents_of
-from study.studies.spec import Arm
+from study.studies.definition import Arm
 
 CHECK = {"first": "naive-bayes", "second": "stump", "expect": "lower", "dataset": "blobs"}
 STUMP = {"base": "tree", "params": {"max_depth": 1}}

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from study.analysis.statistics import (
+from study.reporting.text.notation import p_value
+from study.stats.paired_tests import (
     Estimate,
     Ranking,
     across_datasets,
@@ -18,7 +19,6 @@ from study.analysis.statistics import (
     subtract,
     t_test,
 )
-from study.reporting.wording import p_value
 
 
 def enumerated_p(differences):

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 import study
-from study.model.protocol import Protocol
+from study.core.protocol import Protocol
 from study.running.stored_runs import load_run
 
 STORES = ROOT / "tests/stores"

@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from support import computed, scores_of
 
 import study
-from study.data.packaged import read_table
+from study.data.packaged.catalog import read_table
 from study.reporting.paper.layout import contents_of
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study, shipped_studies

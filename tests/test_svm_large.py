@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import minmax_scale
 
-from study.data.packaged import load_packaged
+from study.data.packaged.catalog import load_packaged
 from study.learners.learner import Size
 from study.learners.registry import LEARNERS
 from study.learners.svm import kernel_rows, sweep, working_sets

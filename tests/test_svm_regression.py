@@ -10,12 +10,12 @@ from sklearn.svm import SVR
 from support import learner, record_of, trial_on
 
 from study import StudyError
-from study.data.packaged import load_packaged
+from study.data.packaged.catalog import load_packaged
+from study.evaluation.treatments import make_split
 from study.learners.registry import LEARNERS
 from study.learners.svm.dual import regression
 from study.learners.svm.estimators import SupportVectorRegressor
 from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svr
-from study.protocol.treatments import make_split
 from study.running.fitting import make_problem
 
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()

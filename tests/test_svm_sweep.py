@@ -7,7 +7,7 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 from support import learner, record_of
 
-from study.data.packaged import load_packaged
+from study.data.packaged.catalog import load_packaged
 from study.learners.registry import LEARNERS
 from study.learners.svm.dual import two_classes
 from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svm

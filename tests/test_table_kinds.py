@@ -7,13 +7,13 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from study.api.given import named_tables, sources_of
+from study.api.compare_inputs import named_tables, sources_of
+from study.core.errors import StudyError
+from study.data.formats.table_files import read_arff
 from study.data.loading import load_all
 from study.data.new_rows import read_new_rows
-from study.data.packaged import load_packaged, read_table
-from study.data.readers import read_arff
+from study.data.packaged.catalog import load_packaged, read_table
 from study.data.source import DataSource
-from study.errors import StudyError
 
 N = 120
 RNG, ROWS = np.random.default_rng(0), np.arange(N)

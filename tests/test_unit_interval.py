@@ -10,10 +10,10 @@ from sklearn import metrics as sk
 
 from study.analysis.influence import HeldOut, influence_of
 from study.analysis.unit_interval import unit_estimate
-from study.model.dataset import Column, Dataset
-from study.model.protocol import Protocol
-from study.protocol.metrics import METRICS
-from study.protocol.resampling import resampling_of
+from study.core.dataset import Column, Dataset
+from study.core.protocol import Protocol
+from study.evaluation.resampling import resampling_of
+from study.metrics.registry import METRICS
 
 ORACLES = {
     "error": sk.zero_one_loss,

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from study.data.cells import cells_from_frame
+from study.core.errors import StudyError
+from study.data.description import what_was_read
+from study.data.formats.cells import cells_from_frame
 from study.data.loading import load_all
-from study.data.own_table import dataset_from_cells
-from study.data.packaged import load_packaged, read_table
+from study.data.packaged.catalog import load_packaged, read_table
 from study.data.source import DataSource
-from study.data.summary import what_was_read
-from study.errors import StudyError
+from study.data.user_table import dataset_from_cells
 
 
 def read(frame, test=None, **options):

@@ -14,12 +14,12 @@ from support import SMALL, blobs, computed, learner, planned, record_of, trial_o
 
 import study
 from study.analysis.evidence import Evidence
-from study.data.packaged import load_packaged
-from study.errors import StudyError
-from study.model.dataset import make_dataset
-from study.protocol.treatments import make_split
-from study.reporting.methods import methods_paragraph
-from study.studies.growth import added_to
+from study.core.dataset import make_dataset
+from study.core.errors import StudyError
+from study.data.packaged.catalog import load_packaged
+from study.evaluation.treatments import make_split
+from study.reporting.text.methods import methods_paragraph
+from study.studies.continuing import added_to
 
 STUDY = {
     "experiments": ["generalisation", "noise", "imbalance"],

@@ -10,14 +10,14 @@ from sklearn.dummy import DummyRegressor
 from support import blobs, compared, computed, planned
 
 from study.analysis.advice import growth_needed
-from study.analysis.same_rows import originals
-from study.analysis.statistics import Estimate
-from study.data.packaged import catalog, load_packaged, read_table
-from study.errors import StudyError
-from study.model.dataset import make_dataset
-from study.model.trial import Record
-from study.protocol.treatments import make_split
+from study.analysis.duplicate_datasets import originals
+from study.core.dataset import make_dataset
+from study.core.errors import StudyError
+from study.core.trial import Record
+from study.data.packaged.catalog import catalog, load_packaged, read_table
+from study.evaluation.treatments import make_split
 from study.reporting.paper.layout import contents_of
+from study.stats.paired_tests import Estimate
 
 CV = {"repeats": 2, "protocol": {"resampling": "cv", "folds": 2}}
 

@@ -8,12 +8,12 @@ from scipy import stats
 from support import ROOT
 
 import study
-from study.analysis import draws
+from study.analysis import dataset_draws as draws
 from study.analysis.claims import judged_by
-from study.analysis.statistics import Estimate
-from study.data.packaged import catalog
+from study.data.packaged.catalog import catalog
 from study.reporting.paper.layout import contents_of
 from study.reporting.paper.wide import wide_sections
+from study.stats.paired_tests import Estimate
 from study.studies.study_file import read_study, validate
 
 WIDE, PAPER = (validate(read_study(name)[0]) for name in ("wide", "paper"))

@@ -8,13 +8,13 @@ import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 
+from study.core.errors import StudyError
 from study.data import limits
-from study.data.cells import cells_from_frame
+from study.data.formats.cells import cells_from_frame
 from study.data.loading import load_all
-from study.data.own_table import dataset_from_cells
 from study.data.source import DataSource
-from study.errors import StudyError
-from study.protocol.preprocessing import Preprocessor
+from study.data.user_table import dataset_from_cells
+from study.evaluation.preprocessing import Preprocessor
 
 
 def read(path):

@@ -5,9 +5,9 @@ from sklearn.ensemble import BaggingRegressor
 from sklearn.tree import DecisionTreeRegressor
 from support import learner, record_of
 
-from study.data.packaged import load_packaged, read_table
-from study.learners.custom import learner_from_object
-from study.model.dataset import make_dataset
+from study.core.dataset import make_dataset
+from study.data.packaged.catalog import load_packaged, read_table
+from study.learners.user.estimators import learner_from_object
 
 
 def repeats(name, model, count, **changes):

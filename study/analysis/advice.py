@@ -9,8 +9,8 @@ from scipy import stats
 from study.analysis.baseline import against_baseline
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.analysis.statistics import Estimate, holm
-from study.protocol.metrics import METRICS
+from study.metrics.registry import METRICS
+from study.stats.paired_tests import Estimate, holm
 
 MARGIN = 0.01  # one point; in regression, this share of the baseline's score
 POWER = 0.8  # with which the advised amount of data would settle an open question

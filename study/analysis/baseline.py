@@ -4,12 +4,12 @@ import numpy as np
 
 from study.analysis.evidence import Evidence
 from study.analysis.influence import HeldOut
-from study.analysis.statistics import Estimate
 from study.analysis.unit_interval import unit_estimate
-from study.model.dataset import Dataset
-from study.model.trial import Record
-from study.protocol.metrics import METRICS, Metric
-from study.studies.spec import Arm
+from study.core.dataset import Dataset
+from study.core.trial import Record
+from study.metrics.registry import METRICS, Metric
+from study.stats.paired_tests import Estimate
+from study.studies.definition import Arm
 
 
 def held_out(record: Record, metric: Metric) -> HeldOut:

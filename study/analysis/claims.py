@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
-from study.analysis.statistics import Estimate, holm
-from study.studies.spec import Check, Claim
+from study.stats.paired_tests import Estimate, holm
+from study.studies.definition import Check, Claim
 
 NOT_TESTED = "not tested"
 BORDERLINE_P = (0.01, 0.2)

@@ -9,9 +9,9 @@ from study.analysis.baseline import against_baseline, baseline_score
 from study.analysis.contrasts import Contrast, pairwise, ranking
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
-from study.analysis.statistics import Estimate, Ranking, holm
-from study.protocol.measures import Measure
-from study.studies.spec import Arm
+from study.metrics.measures import Measure
+from study.stats.paired_tests import Estimate, Ranking, holm
+from study.studies.definition import Arm
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from study.model.dataset import Array
-from study.model.trial import Record
+from study.core.dataset import Array
+from study.core.trial import Record
 
 
 def confusion(records: Sequence[Record], classes: int) -> Array:

@@ -7,7 +7,11 @@ import numpy as np
 
 from study.analysis.baseline import held_out
 from study.analysis.evidence import Evidence, Sample, SplitNumber
-from study.analysis.statistics import (
+from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS, unit_estimate
+from study.core.dataset import Array
+from study.core.trial import Record
+from study.metrics.registry import METRICS
+from study.stats.paired_tests import (
     UNDETERMINED,
     Estimate,
     Ranking,
@@ -22,11 +26,7 @@ from study.analysis.statistics import (
     wins_ties_losses,
     without_units,
 )
-from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS, unit_estimate
-from study.model.dataset import Array
-from study.model.trial import Record
-from study.protocol.metrics import METRICS
-from study.studies.spec import Arm
+from study.studies.definition import Arm
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from study.model.dataset import Array, Dataset
-from study.model.trial import Record
+from study.core.dataset import Array, Dataset
+from study.core.trial import Record
 
 GRID = np.linspace(0, 1, 201)  # the false positive rates, or the recalls
 FEWEST_BINS, MOST_BINS, ROWS_A_BIN = 3, 10, 25

@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from study.analysis.same_rows import originals
-from study.analysis.statistics import mean_difference
-from study.model.dataset import Array
-from study.model.trial import Record
-from study.protocol.measures import Measure, measure_of
-from study.protocol.metrics import METRICS
-from study.protocol.resampling import Resampling, resampling_of
+from study.analysis.duplicate_datasets import originals
+from study.core.dataset import Array
+from study.core.trial import Record
+from study.evaluation.resampling import Resampling, resampling_of
+from study.metrics.measures import Measure, measure_of
+from study.metrics.registry import METRICS
+from study.stats.paired_tests import mean_difference
+from study.studies.definition import Arm, Experiment
 from study.studies.plan import BASELINE
 from study.studies.run import Run
-from study.studies.spec import Arm, Experiment
 
 SplitNumber = tuple[int, int]  # its repeat, and its fold within that
 Records = dict[SplitNumber, Record]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from study.analysis.comparison import Comparison
-from study.model.dataset import Array
+from study.core.dataset import Array
 
 
 @dataclass(frozen=True)

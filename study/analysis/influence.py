@@ -11,8 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from study.model.dataset import Array, Dataset
-from study.protocol.metrics import Metric
+from study.core.dataset import Array, Dataset
+from study.metrics.registry import Metric
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
 from study.analysis.performance import within
-from study.analysis.statistics import Estimate
-from study.studies.spec import Arm
+from study.stats.paired_tests import Estimate
+from study.studies.definition import Arm
 
 
 @dataclass(frozen=True)

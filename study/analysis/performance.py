@@ -7,12 +7,12 @@ import numpy as np
 
 from study.analysis.baseline import held_out
 from study.analysis.influence import HeldOut, Influence, influence_of, is_defined
-from study.analysis.statistics import Estimate
 from study.analysis.unit_interval import estimate_from_influence, unit_estimate
-from study.model.dataset import Array, Dataset
-from study.model.trial import Record
-from study.protocol.metrics import METRICS
-from study.protocol.resampling import Resampling
+from study.core.dataset import Array, Dataset
+from study.core.trial import Record
+from study.evaluation.resampling import Resampling
+from study.metrics.registry import METRICS
+from study.stats.paired_tests import Estimate
 
 UNDEFINED = Estimate(float("nan"), 0)
 

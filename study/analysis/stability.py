@@ -10,8 +10,8 @@ from study.analysis.advice import Advice, advise
 from study.analysis.claims import NOT_TESTED, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
-from study.model.trial import Cell
-from study.studies.spec import Arm, Check
+from study.core.trial import Cell
+from study.studies.definition import Arm, Check
 
 BASE = ""  # the study's own protocol
 

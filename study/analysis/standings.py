@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from study.analysis.statistics import Estimate, Ranking
-from study.model.dataset import Array
-from study.protocol.measures import Measure
+from study.core.dataset import Array
+from study.metrics.measures import Measure
+from study.stats.paired_tests import Estimate, Ranking
 
 
 class Standings(ABC):

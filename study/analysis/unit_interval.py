@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from study.analysis.influence import HeldOut, Influence, influence_of, is_defined
-from study.analysis.statistics import ROUNDING, Estimate, subtract, t_test
-from study.model.dataset import Array, Dataset
-from study.protocol.metrics import Metric
-from study.protocol.resampling import Resampling
+from study.core.dataset import Array, Dataset
+from study.evaluation.resampling import Resampling
+from study.metrics.registry import Metric
+from study.stats.paired_tests import ROUNDING, Estimate, subtract, t_test
 
 FEWEST_UNITS = 6
 TOO_FEW_UNITS = "too few independent units"

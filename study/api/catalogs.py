@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from study.api.session import listed
-from study.caller import in_callers_terms, public
-from study.console_text import printable
+from study.core.caller import in_callers_terms, public
+from study.core.console_text import printable
+from study.core.files import require_writable
 from study.data.loading import load_all
-from study.data.packaged import catalog
+from study.data.packaged.catalog import catalog
 from study.data.source import is_file
-from study.files import require_writable
 from study.learners.registry import LEARNERS
 from study.studies.request import Request, defined_study, narrowed
 from study.studies.study_file import read_study, shipped_studies

@@ -10,19 +10,19 @@ from study.analysis.comparison import Comparison
 from study.api.result import Result
 from study.api.session import printer
 from study.api.studies import load
-from study.caller import public
-from study.csv_text import frame_as_csv
-from study.errors import StudyError, unknown
-from study.files import write_files
-from study.final.building import as_model, fit_on_all_rows
-from study.final.model_files import read_model, save_model
-from study.final.trained import TrainedModel
+from study.core.caller import public
+from study.core.csv_text import frame_as_csv
+from study.core.errors import StudyError, unknown
+from study.core.files import write_files
+from study.core.plain_data import plain
+from study.core.trial import METHOD_REVISION, Trial
 from study.learners.learner import Learner, spelt_out
-from study.model.plain import plain
-from study.model.trial import METHOD_REVISION, Trial
-from study.reporting.model_card import expected_score, model_card
+from study.models.model_files import read_model, save_model
+from study.models.trained_model import TrainedModel
+from study.models.training import as_model, fit_on_all_rows
+from study.reporting.text.model_card import expected_score, model_card
 from study.running.versions import versions
-from study.studies.resolve import resolve_learner
+from study.studies.study_learners import resolve_learner
 
 
 @public

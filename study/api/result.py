@@ -8,17 +8,22 @@ from pathlib import Path
 import pandas as pd
 
 from study.api.views import Figures, differences_frame, plain_frame
-from study.caller import COMMAND, in_callers_terms
-from study.console_text import printable
+from study.core.caller import COMMAND, in_callers_terms
+from study.core.console_text import printable
 from study.learners.learner import Learner
 from study.reporting.contents import Contents
-from study.reporting.formats import table_as_frame
-from study.reporting.general_tables import scores_table
-from study.reporting.notebook import summary_html
-from study.reporting.output import all_figures, has_outdated_report, write_report, write_tables
+from study.reporting.exports.predictions import export_predictions, predictions_frame
+from study.reporting.exports.splits import export_splits
 from study.reporting.paper.layout import contents_of
-from study.reporting.predictions_export import export_predictions, predictions_frame
-from study.reporting.splits_export import export_splits
+from study.reporting.render.folder import (
+    all_figures,
+    has_outdated_report,
+    write_report,
+    write_tables,
+)
+from study.reporting.render.notebook import summary_html
+from study.reporting.render.table_text import table_as_frame
+from study.reporting.tables.general import scores_table
 from study.running.run_files import scores_frame
 from study.studies.run import Run
 

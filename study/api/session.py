@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from study.api.result import Result
-from study.caller import COMMAND, in_callers_terms
-from study.console_text import printable
-from study.data.summary import what_was_read
-from study.errors import StudyError
-from study.files import require_writable
+from study.core.caller import COMMAND, in_callers_terms
+from study.core.console_text import printable
+from study.core.errors import StudyError
+from study.core.files import require_writable
+from study.data.description import what_was_read
 from study.running import workflow
-from study.running.naming import checked_name, free_name, quick_name
 from study.running.notebook_bar import in_notebook
+from study.running.run_names import checked_name, free_name, quick_name
 from study.studies.budget import budget_line
 from study.studies.request import Prepared, Request, prepare
 

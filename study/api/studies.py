@@ -6,8 +6,8 @@ from typing import Literal
 
 from study.api.result import Result
 from study.api.session import Session, listed
-from study.caller import public
-from study.running.naming import default_run
+from study.core.caller import public
+from study.running.run_names import default_run
 from study.running.stored_runs import load_run
 from study.studies.request import Request
 from study.studies.study_file import read_study

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from study.analysis.standings import Standings
-from study.console_text import with_ascii_signs
+from study.core.console_text import with_ascii_signs
 from study.reporting.figures.style import Figure
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Figures(Mapping[str, "Canvas"]):
         self._drawn: dict[str, Canvas] = {}
 
     def __getitem__(self, name: str) -> "Canvas":
-        from study.reporting.figures.live import live_figure  # Matplotlib is slow to import
+        from study.reporting.render.live_figure import live_figure  # Matplotlib is slow to import
 
         if name not in self._figures:
             raise KeyError(f"No figure is named {name!r}. There are: {', '.join(self) or 'none'}.")

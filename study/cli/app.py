@@ -13,7 +13,6 @@ import typer
 from typer import Argument, Option
 
 from study import __version__
-from study.caller import command_line
 from study.cli.options import (
     DataOptions,
     FileOptions,
@@ -23,7 +22,8 @@ from study.cli.options import (
     with_option_groups,
 )
 from study.cli.score_options import ScoreOptions
-from study.errors import StudyError
+from study.core.caller import command_line
+from study.core.errors import StudyError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 RunName = Annotated[

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from study import api
+import study as api
 from study.cli.options import DataOptions, FileOptions, OutputOptions, RunOptions, StudyOptions
 from study.cli.score_options import ScoreOptions
-from study.errors import StudyError
+from study.core.errors import StudyError
 
 MOST_REASONS = 5
 LISTS = ("datasets", "learners", "preprocessing", "experiments", "split", "drop")  # written as a,b

@@ -1,6 +1,6 @@
 """How large a dataset may be."""
 
-from study.errors import StudyError
+from study.core.errors import StudyError
 
 LIMITS = {
     "rows": 100_000,

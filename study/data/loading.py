@@ -7,15 +7,15 @@ from typing import Literal
 
 import pandas as pd
 
-from study.data.cells import cells_from_frame
-from study.data.openml_connection import Connection
-from study.data.openml_loading import OpenML
-from study.data.own_table import dataset_from_cells
-from study.data.packaged import as_dataset, catalog, read_table
-from study.data.readers import read_file
+from study.core.dataset import Dataset
+from study.core.errors import StudyError, unknown
+from study.data.formats.cells import cells_from_frame
+from study.data.formats.table_files import read_file
+from study.data.openml.connection import Connection
+from study.data.openml.downloads import OpenML
+from study.data.packaged.catalog import as_dataset, catalog, read_table
 from study.data.source import DataSource, is_file
-from study.errors import StudyError, unknown
-from study.model.dataset import Dataset
+from study.data.user_table import dataset_from_cells
 
 Origin = Literal["packaged", "openml"]
 

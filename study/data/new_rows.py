@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from study.data.cells import Cells, as_level, as_text, cells_from_frame
-from study.data.columns import ColumnReader
-from study.data.frames import as_frame
-from study.data.numbers import MISSING_WORDS, parse_number
-from study.data.readers import read_file
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.data.formats.cells import Cells, as_level, as_text, cells_from_frame
+from study.data.formats.frames import as_frame
+from study.data.formats.numbers import MISSING_WORDS, parse_number
+from study.data.formats.table_files import read_file
+from study.data.schema.column_types import ColumnReader
 from study.data.source import DataSource
-from study.errors import StudyError
-from study.model.dataset import Array
 
 FILE_OPTIONS = ("encoding", "sheet", "skip_rows", "header", "decimal", "missing")
 MOST_NAMED = 5

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from study.data.cells import as_text
-from study.data.packaged import catalog
+from study.data.formats.cells import as_text
+from study.data.packaged.catalog import catalog
 
 OPENML_PREFIXES = ("openml:", "openml-suite:")
 

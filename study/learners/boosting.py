@@ -15,8 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from study.errors import StudyError
-from study.model.dataset import Array
+from study.core.dataset import Array
+from study.core.errors import StudyError
 
 
 def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:

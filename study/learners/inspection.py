@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor
 from study.learners.forest.plain_forest import VoteForest
 from study.learners.learner import Inspection
 from study.learners.problem import Training
-from study.model.dataset import Array
 
 DRAWN_DEPTH = 3
 

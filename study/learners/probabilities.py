@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from study.core.dataset import Array
 from study.learners.problem import Problem
 from study.learners.search import Fit, Params
-from study.model.dataset import Array
 
 
 def has_probabilities(model: Any) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from study.model.dataset import Array
-from study.protocol.metrics import Metric
-from study.protocol.preprocessing import Preprocessor, rows_without_outliers
-from study.protocol.remedies import Remedy, balanced_weights
+from study.core.dataset import Array
+from study.evaluation.preprocessing import Preprocessor, rows_without_outliers
+from study.evaluation.remedies import Remedy, balanced_weights
+from study.metrics.registry import Metric
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from study.learners import tuned
-from study.learners.anomaly import MinorityDetector
+from study.core.dataset import Task
 from study.learners.boosting import build_boosted_networks, build_gbdt
-from study.learners.committees import LOGISTIC_STEPS, build_stacking, build_voting
+from study.learners.elastic_net import ElasticNetModel
 from study.learners.forest import tuning as forest
 from study.learners.forest.estimators import WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest
@@ -21,13 +20,16 @@ from study.learners.inspection import (
     inspect_trees,
     inspect_weighted_votes,
 )
+from study.learners.isolation_forest import MinorityDetector
 from study.learners.learner import EVERY_TASK, Learner, costs_like, searched_by
+from study.learners.lightgbm_model import adapt_lightgbm, build_lightgbm
 from study.learners.naive_bayes import FlooredGaussianNB
+from study.learners.neighbours import build_neighbours, search_neighbours
 from study.learners.pruned_tree import tune_pruned_tree
 from study.learners.search import early_stopping_search, staged_search
 from study.learners.svm import tuning as svm
 from study.learners.svm.cost import svm_cost
-from study.model.dataset import Task
+from study.learners.voting_and_stacking import LOGISTIC_STEPS, build_stacking, build_voting
 
 
 def _either(classifier: Any, regressor: Any = None) -> Callable[..., Any]:
@@ -109,7 +111,7 @@ _SHIPPED = (
         "elastic-net",
         "Elastic net",
         "A linear or logistic model with a tuned mix of L1 and L2 penalties",
-        tuned.ElasticNetModel,
+        ElasticNetModel,
         grid={"alpha": [0.3, 0.1, 0.03, 0.01, 0.003, 0.0003], "l1_ratio": [0.9, 0.1]},
         tasks=EVERY_TASK,
         cost=costs_like(4),
@@ -118,17 +120,17 @@ _SHIPPED = (
         "knn",
         "k-NN",
         "Nearest neighbours, tuned over their number and weights",
-        tuned.build_neighbours,
+        build_neighbours,
         grid={"n_neighbors": [41, 21, 11, 5, 3, 1], "weights": ["uniform", "distance"]},
         tasks=EVERY_TASK,
-        tune=searched_by(tuned.search_neighbours),
+        tune=searched_by(search_neighbours),
         cost=costs_like(1),
     ),
     Learner(
         "lightgbm",
         "LightGBM",
         "LightGBM's boosted trees, tuned over their size and number",
-        tuned.build_lightgbm,
+        build_lightgbm,
         params={"learning_rate": 0.1},
         grid={
             "num_leaves": [4, 24],
@@ -138,7 +140,7 @@ _SHIPPED = (
         tasks=EVERY_TASK,
         encoding="codes",
         tune=searched_by(staged_search),
-        adapt=tuned.adapt_lightgbm,
+        adapt=adapt_lightgbm,
         cost=costs_like(12, per_class=True),
     ),
     Learner(

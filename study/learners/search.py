@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.problem import Problem, Training
-from study.model.dataset import Array
-from study.protocol.metrics import Response
+from study.metrics.registry import Response
 
 Params = dict[str, Any]
 Axes = Mapping[str, Sequence[Any]]

@@ -7,20 +7,21 @@ from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
-from study.protocol.metrics import METRICS
-from study.protocol.treatments import TREATMENTS
-from study.reporting import general_tables as general
-from study.reporting import inputs, references, results_sections, scorecard
-from study.reporting.claim_tables import claim_table
+from study.evaluation.treatments import TREATMENTS
+from study.metrics.registry import METRICS
+from study.reporting import results_sections
 from study.reporting.figures import behaviour
 from study.reporting.figures import comparison as figures
 from study.reporting.figures.ranks import critical_difference
 from study.reporting.figures.style import Figure, Looks, learner_looks
-from study.reporting.findings import answer, caveat
-from study.reporting.phrases import condition
 from study.reporting.stability import Stability
-from study.reporting.table import Table
-from study.reporting.wording import notation_of, p_phrase
+from study.reporting.tables import general
+from study.reporting.tables.claims import claim_table
+from study.reporting.tables.table import Table
+from study.reporting.text import inputs, references, scorecard
+from study.reporting.text.findings import answer, caveat
+from study.reporting.text.notation import notation_of, p_phrase
+from study.reporting.text.phrases import condition
 from study.studies.run import Run
 
 MOST_PLOTTED_PAIRS = 40

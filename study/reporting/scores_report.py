@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from study.analysis.given_scores import GivenScores
-from study.analysis.statistics import FEWEST_PAIRS
-from study.files import replace_files, require_writable
-from study.reporting import output
+from study.analysis.imported_scores import GivenScores
+from study.core.files import replace_files, require_writable
 from study.reporting.contents import Section, add_tests
-from study.reporting.figures.rendering import render_all
 from study.reporting.figures.style import Figure, learner_looks
-from study.reporting.findings import across_sentence, by_dataset_sentence
-from study.reporting.score_grid import score_grid
-from study.reporting.table import Table
-from study.reporting.wording import counted, listing, notation_of
+from study.reporting.render import folder as output
+from study.reporting.render.figure_files import render_all
+from study.reporting.tables.score_grid import score_grid
+from study.reporting.tables.table import Table
+from study.reporting.text.findings import across_sentence, by_dataset_sentence
+from study.reporting.text.notation import counted, listing, notation_of
+from study.stats.paired_tests import FEWEST_PAIRS
 
 SIGNATURE = "study analyse"  # the page carries it, so that no other page is written over
 MOST_NAMED = 5

@@ -15,10 +15,9 @@ from study.analysis.stability import (
     variants_of,
     winner,
 )
-from study.reporting import scorecard
 from study.reporting.figures.stability import claims_against_variants
 from study.reporting.figures.style import Figure
-from study.reporting.table import (
+from study.reporting.tables.table import (
     Entry,
     Table,
     count_entry,
@@ -28,7 +27,8 @@ from study.reporting.table import (
     p_entry,
     words,
 )
-from study.reporting.wording import counted, listing, notation_of
+from study.reporting.text import scorecard
+from study.reporting.text.notation import counted, listing, notation_of
 
 RULE = (
     "A verdict is stable if it is the same under every variant. The variants reuse the same rows, "

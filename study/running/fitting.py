@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array, Dataset
+from study.core.trial import Trial
+from study.evaluation.preprocessing import Preprocessor, fitting_unit
+from study.evaluation.remedies import REMEDIES
+from study.evaluation.resampling import resampling_of
+from study.evaluation.treatments import Split
 from study.learners.learner import Learner
 from study.learners.probabilities import calibrate, has_probabilities, probabilities
 from study.learners.problem import Problem, Training
 from study.learners.search import Tuned, respond
-from study.learners.trying_out import file_places, for_dataset
-from study.model.dataset import Array, Dataset
-from study.model.trial import Trial
-from study.protocol.metrics import METRICS, Response
-from study.protocol.preprocessing import Preprocessor, fitting_unit
-from study.protocol.remedies import REMEDIES
-from study.protocol.resampling import resampling_of
-from study.protocol.treatments import Split
+from study.learners.user.input_form import file_places, for_dataset
+from study.metrics.registry import METRICS, Response
 from study.studies.budget import as_budgeted
 
 

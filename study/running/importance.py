@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from study.model.dataset import Array
+from study.core.dataset import Array
 from study.running.fitting import Fitted
 
 MOST_COLUMNS = 200  # of a table that gets it at all

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import cloudpickle
 
-from study.errors import StudyError
-from study.model.dataset import Dataset
-from study.model.trial import Record, Trial
+from study.core.dataset import Dataset
+from study.core.errors import StudyError
+from study.core.trial import Record, Trial
 from study.running.versions import library_versions, package_version
 
 
@@ -29,7 +29,7 @@ def mismatch(
     package: str | None, installed: dict[str, str], libraries: dict[str, str]
 ) -> str | None:
     """Why this process cannot stand in for the parent, if it cannot."""
-    from study.learners.user_code import module_digest
+    from study.learners.user.code_digest import module_digest
 
     if package and package != package_version():
         return f"has study {package_version()}, not {package}"
@@ -46,7 +46,7 @@ def mismatch(
 
 
 def run_job(job: Job) -> Record:
-    from study.learners.trying_out import for_dataset
+    from study.learners.user.input_form import for_dataset
     from study.running.one_trial import run_trial
 
     if job.folder and str(job.folder) not in sys.path:

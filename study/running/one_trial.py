@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from study.core.dataset import Array, Dataset
+from study.core.plain_data import plain
+from study.core.trial import Record, Trial
+from study.evaluation.treatments import make_split
 from study.learners.learner import Inspection, Learner, spelt_out
-from study.model.dataset import Array, Dataset
-from study.model.plain import plain
-from study.model.trial import Record, Trial
-from study.protocol.metrics import METRICS, Response
-from study.protocol.treatments import make_split
+from study.metrics.registry import METRICS, Response
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.importance import permutation_importance
 

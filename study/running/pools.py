@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from study.errors import StudyError
-from study.model.trial import Record
+from study.core.errors import StudyError
+from study.core.trial import Record
 from study.running.job import Job, mismatch
 from study.running.versions import library_versions, package_version
 from study.running.worker import WorkerProcesses, run_on_cluster_worker

@@ -9,7 +9,7 @@ from statistics import fmean
 from rich import progress as rich_progress
 from rich.console import Console
 
-from study.model.trial import Record
+from study.core.trial import Record
 from study.running.notebook_bar import in_notebook, notebook_bar
 
 LINE_EVERY_SECONDS = 15

@@ -4,8 +4,8 @@ import json
 
 import pandas as pd
 
-from study.csv_text import frame_as_csv
-from study.model.trial import Record
+from study.core.csv_text import frame_as_csv
+from study.core.trial import Record
 from study.running.store import FORMAT
 from study.studies.run import Run
 

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import cloudpickle
 
-from study.errors import StudyError
+from study.core.dataset import Dataset
+from study.core.errors import StudyError
+from study.core.trial import Record, Trial
+from study.evaluation.remedies import REMEDIES
+from study.evaluation.resampling import resampling_of
 from study.learners.learner import Learner, Size
-from study.model.dataset import Dataset
-from study.model.trial import Record, Trial
-from study.protocol.remedies import REMEDIES
-from study.protocol.resampling import resampling_of
 from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool

@@ -15,8 +15,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from study.errors import StudyError
-from study.model.trial import Record
+from study.core.errors import StudyError
+from study.core.trial import Record
 
 FORMAT = 2
 LARGE_BYTES = 5_000_000  # a large table is packed quickly rather than tightly

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from study.errors import unknown
-from study.model.dataset import Column, Dataset, Role
-from study.model.protocol import Protocol
-from study.model.trial import Cell, Trial
-from study.running.migration import from_format_1, with_scored_rows
+from study.core.dataset import Column, Dataset, Role
+from study.core.errors import unknown
+from study.core.protocol import Protocol
+from study.core.trial import Cell, Trial
 from study.running.store import FILE, Store, open_store
+from study.running.store_migration import from_format_1, with_scored_rows
+from study.studies.definition import Study
 from study.studies.run import LearnerInfo, Run
-from study.studies.spec import Study
 
 _ARRAYS = ("X", "y", "source_rows", "groups", "is_test", "time")
 

@@ -12,7 +12,7 @@ from multiprocessing import resource_tracker
 
 from loky import ProcessPoolExecutor
 
-from study.model.trial import Record
+from study.core.trial import Record
 from study.running.job import Job, run_job
 
 ONE_THREAD = dict.fromkeys(

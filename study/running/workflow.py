@@ -12,19 +12,19 @@ from typing import Any
 
 from loky import cpu_count
 
-from study.errors import StudyError
-from study.files import require_writable, write_files
-from study.running.migration import with_scored_rows
-from study.running.naming import keep_older_method, obstacles, revision_of
-from study.running.outlook import outlook
+from study.core.errors import StudyError
+from study.core.files import require_writable, write_files
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import run_files
+from study.running.run_names import keep_older_method, obstacles, revision_of
 from study.running.runner import Pending, run_all, try_out
 from study.running.store import Store, open_store, sole_writer
+from study.running.store_migration import with_scored_rows
 from study.running.stored_runs import find_run, read_run, run_folder, write_run
+from study.running.time_estimate import outlook
 from study.running.versions import versions
-from study.studies.growth import added_to, covers_study
+from study.studies.continuing import added_to, covers_study
 from study.studies.request import Prepared
 from study.studies.run import Run
 

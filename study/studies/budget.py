@@ -5,13 +5,13 @@ from dataclasses import replace
 from math import ceil, log
 from typing import Any
 
+from study.core.dataset import Dataset
+from study.core.protocol import Protocol
+from study.core.trial import Trial
+from study.evaluation.resampling import resampling_of
 from study.learners.learner import Learner
-from study.model.dataset import Dataset
-from study.model.protocol import Protocol
-from study.model.trial import Trial
-from study.protocol.resampling import resampling_of
+from study.studies.definition import Study
 from study.studies.run import Run
-from study.studies.spec import Study
 
 MANY_CELLS = 20_000  # above this, there are fewer folds and the grids follow the columns
 FEWER_FOLDS = 5

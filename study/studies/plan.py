@@ -7,17 +7,17 @@ from itertools import product
 
 import numpy as np
 
-from study.errors import StudyError
+from study.core.dataset import Dataset
+from study.core.errors import StudyError
+from study.core.protocol import Protocol
+from study.core.trial import Cell, Plan, Trial
+from study.evaluation.resampling import Resampling, resampling_of
+from study.evaluation.treatments import TREATMENTS
 from study.learners.learner import Learner
-from study.learners.trying_out import naming_of
-from study.model.dataset import Dataset
-from study.model.protocol import Protocol
-from study.model.trial import Cell, Plan, Trial
-from study.protocol.metrics import METRICS
-from study.protocol.resampling import Resampling, resampling_of
-from study.protocol.treatments import TREATMENTS
+from study.learners.user.input_form import naming_of
+from study.metrics.registry import METRICS
 from study.studies.budget import budgeted
-from study.studies.spec import Study
+from study.studies.definition import Study
 
 BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
 WHOLE = 1.0  # the level at which a learning curve ends, with the trials of generalisation

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from study.data.packaged import catalog
-from study.errors import StudyError, unknown
+from study.core.dataset import Dataset
+from study.core.errors import StudyError, unknown
+from study.core.trial import Plan, Trial
+from study.data.packaged.catalog import catalog
+from study.evaluation.preprocessing import rows_without_outliers
+from study.evaluation.remedies import REMEDIES, check_smote
+from study.evaluation.resampling import resampling_of
+from study.evaluation.treatments import TREATMENTS, Split, make_split
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS
-from study.model.dataset import Dataset
-from study.model.trial import Plan, Trial
-from study.protocol.measures import MEASURES, measure_of
-from study.protocol.metrics import METRICS
-from study.protocol.preprocessing import rows_without_outliers
-from study.protocol.remedies import REMEDIES, check_smote
-from study.protocol.resampling import resampling_of
-from study.protocol.treatments import TREATMENTS, Split, make_split
-from study.studies.spec import Study
+from study.metrics.measures import MEASURES, measure_of
+from study.metrics.registry import METRICS
+from study.studies.definition import Study
 
 FEWEST_FOR_RMSE = 5  # rows of a test fold
 SCORES = ("test", "cv", *MEASURES)

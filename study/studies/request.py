@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from study.core.dataset import Dataset
+from study.core.errors import StudyError, unknown
+from study.core.trial import Cell
 from study.data.loading import Origin, load_all
-from study.data.packaged import catalog
+from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
-from study.errors import StudyError, unknown
 from study.learners.learner import Learner
-from study.model.dataset import Dataset
-from study.model.trial import Cell
+from study.studies.default_metric import with_fitting_metric
+from study.studies.definition import Study
 from study.studies.plan import make_plan
 from study.studies.preflight import can_rank, check_claims, check_datasets, check_names, check_plan
-from study.studies.rare_class import with_fitting_metric
-from study.studies.resolve import resolve_learner, under_variants
 from study.studies.run import LearnerInfo, Run
-from study.studies.spec import Study
 from study.studies.study_file import StudyTable, merged, validate
+from study.studies.study_learners import resolve_learner, under_variants
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]
         return {"resampling": "holdout"}
     if "outer_folds" in options and named == "holdout":
         raise StudyError("--outer-folds goes with --resampling cv or time, not holdout.")
-    if "outer_folds" in options and not named and study.protocol.resampling == "holdout":
+    if "outer_folds" in options and not named and study.evaluation.resampling == "holdout":
         return {"resampling": "cv"}
     return {}
 
@@ -173,7 +173,7 @@ def narrowed(study: Study, request: Request) -> Study:
 
 def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     given = request.given_datasets
-    sources = {s.key: for_resampling(s, study.protocol.resampling) for s in study.datasets}
+    sources = {s.key: for_resampling(s, study.evaluation.resampling) for s in study.datasets}
     wanted = [source for source in sources.values() if source.data not in given]
     read = load_all(wanted, request.source, request.out / "data_cache", request.say)
     return {key: [given[s.data]] if s.data in given else read[s] for key, s in sources.items()}

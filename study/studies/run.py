@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from study.model.dataset import Dataset
-from study.model.trial import Cell, Plan, Record
-from study.studies.spec import Study
+from study.core.dataset import Dataset
+from study.core.trial import Cell, Plan, Record
+from study.studies.definition import Study
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from study.core.errors import StudyError, unknown
 from study.data.source import is_file
-from study.errors import StudyError, unknown
-from study.studies.spec import Study
+from study.studies.definition import Study
 from study.studies.variants import check_variants
 
 PRESETS = Path(__file__).parent / "presets"

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from study.errors import StudyError, unknown
+from study.core.errors import StudyError, unknown
+from study.core.protocol import Protocol
 from study.learners.registry import LEARNERS
-from study.model.protocol import Protocol
-from study.studies.spec import (
+from study.studies.definition import (
     Arm,
     Study,
     TreatmentChanges,

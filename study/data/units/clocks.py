@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from study.data.columns import ColumnReader
-from study.data.rules import DATE, TIMESTAMP, Rule
+from study.core.errors import StudyError
+from study.data.schema.column_rules import DATE, TIMESTAMP, Rule
+from study.data.schema.column_types import ColumnReader
 from study.data.units.dates import DAY, Times, readings
-from study.errors import StudyError
 
 COUNTER_NAME = re.compile(
     r"(?i)t|(.*[\W_])?(time|date|ts|epoch|year|month|week|day|hour|second|step|period)s?([\W_].*)?"

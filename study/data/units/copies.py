@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
+from study.core.dataset import Array
 from study.data.units.rows import Rows, arrays_of, codes
-from study.model.dataset import Array
 
 CHANCE = 0.001  # of taking a table's natural repeats for copies
 PLAUSIBLE = 0.05  # the chance of the repeats, at which a formula counts as their cause

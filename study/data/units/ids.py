@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from study.data.rules import FEW_SUBJECTS, SUBJECT_NAME, may_name_subjects
+from study.core.dataset import Array
+from study.data.schema.column_rules import FEW_SUBJECTS, SUBJECT_NAME, may_name_subjects
 from study.data.units.rows import codes
-from study.model.dataset import Array
 
 MANY_CODES = 10  # fewer numbers or codes than this are an ordinary attribute
 MANY_WORDS = 15  # more than there are months

@@ -10,8 +10,8 @@ from itertools import islice
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.data.units.rows import Traits
-from study.model.dataset import Array
 
 SHUFFLES = 1999  # none may be as alike as the table, so chance passes once in 2,000
 ENOUGH_SHUFFLES = 199  # if none of them comes anywhere near

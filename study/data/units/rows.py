@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from study.model.dataset import Array
+from study.core.dataset import Array
 
 MOST_ATTRIBUTES = 40  # of a wider table, an evenly spread sample is compared
 

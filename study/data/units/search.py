@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from study.data.columns import ColumnReader
-from study.data.profile import Target
-from study.data.rules import COPY, FEW_SUBJECTS, Rule, rule_against
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.data.schema.column_profile import Target
+from study.data.schema.column_rules import COPY, FEW_SUBJECTS, Rule, rule_against
+from study.data.schema.column_types import ColumnReader
 from study.data.units import clocks, ids
 from study.data.units.copies import can_sway_a_score, find_copies
 from study.data.units.dates import Times
 from study.data.units.rows import Rows, codes
 from study.data.units.subjects import find_subjects, joined
 from study.data.units.time_order import MANY_TIMES, gap, likeness_in_time, time_steps
-from study.errors import StudyError
-from study.model.dataset import Array
 
 ONE_SIDE = "kept on one side of every split"
 

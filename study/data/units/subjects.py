@@ -5,11 +5,11 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from study.data.rules import FEW_SUBJECTS
+from study.core.dataset import Array
+from study.data.schema.column_rules import FEW_SUBJECTS
 from study.data.units.ids import Candidate
 from study.data.units.likeness import Pairs, freely, likeness, neighbours, typical, within
 from study.data.units.rows import Rows, codes, one_of_each
-from study.model.dataset import Array
 
 ALIKE = 0.1
 CLEARLY_ALIKE = 0.25  # asked of one attribute alone, and of a column that may be no ID

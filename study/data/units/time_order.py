@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import correlate
 
+from study.core.dataset import Array
 from study.data.units.dates import Times
 from study.data.units.likeness import (
     Pairs,
@@ -16,7 +17,6 @@ from study.data.units.likeness import (
     within,
 )
 from study.data.units.rows import Rows, codes, one_of_each
-from study.model.dataset import Array
 
 ALIKE = 0.1
 CLEARLY_ALIKE = 0.25  # asked of a sorted file's attributes, in which sorting leaves traces

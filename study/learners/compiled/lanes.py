@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
-from study.model.dataset import Array
+from study.core.dataset import Array
 
 WIDTH = 16
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")

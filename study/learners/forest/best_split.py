@@ -20,7 +20,7 @@ from study.learners.forest.gini import MAX_LANE_WEIGHT, count_block
 from study.learners.forest.level_sets import split_by_sets
 from study.learners.forest.scans import split_by_packing, split_by_scan
 from study.learners.forest.side_by_side import MAX_RUNS, split_side_by_side
-from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, Sums, SumTotals, Table, Totals
+from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, RankedRows, Sums, SumTotals, Totals
 from study.learners.forest.sums import sum_block, sum_by_rows, sum_by_scan
 
 # To pack sixteen places, and to do eight simple things in sixteen lanes.
@@ -39,7 +39,9 @@ class Way(NamedTuple):
 
 
 @inlined
-def cheapest_way(table: Table, node: Node, totals: Totals, sums: Sums | None, tried: int) -> Way:
+def cheapest_way(
+    table: RankedRows, node: Node, totals: Totals, sums: Sums | None, tried: int
+) -> Way:
     """For a node that tries up to this many attributes."""
     rows, runs = totals.rows, totals.runs
     scan, pack = 10 * rows + 100 + len(table.y) // 32, PACK_CYCLES * len(table.y) // WIDTH + 50
@@ -82,7 +84,12 @@ def cheapest_way(table: Table, node: Node, totals: Totals, sums: Sums | None, tr
 
 @inlined
 def _best_lane(
-    table: Table, node: Node, totals: Totals, sums: Sums | None, whole: SumTotals, attribute: int
+    table: RankedRows,
+    node: Node,
+    totals: Totals,
+    sums: Sums | None,
+    whole: SumTotals,
+    attribute: int,
 ) -> float:
     """For an attribute whose every cut, or set of levels, has a lane."""
     first, count = pointer(table.first_lane, attribute)[0], pointer(table.cut_counts, attribute)[0]
@@ -101,7 +108,7 @@ def _best_lane(
 
 
 @inlined
-def first_best_lane(table: Table, node: Node, attribute: int) -> int:
+def first_best_lane(table: RankedRows, node: Node, attribute: int) -> int:
     purities, count = (
         pointer(node.purities, table.first_lane[attribute]),
         table.cut_counts[attribute],
@@ -116,7 +123,7 @@ def first_best_lane(table: Table, node: Node, attribute: int) -> int:
 
 @inlined
 def _best_set(
-    table: Table,
+    table: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums | None,
@@ -135,7 +142,7 @@ def _best_set(
 
 @inlined
 def best_split(
-    table: Table,
+    table: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums | None,

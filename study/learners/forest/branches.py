@@ -7,8 +7,8 @@ import numpy as np
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import pointer
 from study.learners.forest.best_split import IN_GOES_LEFT
-from study.learners.forest.draws import derive
-from study.learners.forest.state import Branch, Node, Sums, Table, Work
+from study.learners.forest.random_draws import derive
+from study.learners.forest.state import Branch, Node, RankedRows, Sums, Work
 
 FIELDS = len(Branch._fields)
 
@@ -58,7 +58,7 @@ def end_in_leaf(
 
 @inlined
 def _divide_by_cut(
-    table: Table, node: Node, work: Work, at: Branch, attribute: int, cut: int
+    table: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
 ) -> tuple[int, int, float]:
     """Left rows go forwards and right rows backwards, so classes stay in runs.
 
@@ -87,7 +87,7 @@ def _divide_by_cut(
 
 @inlined
 def _divide_by_set(
-    table: Table, node: Node, work: Work, at: Branch, attribute: int, cut: int
+    table: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
 ) -> tuple[int, int, float]:
     """As `_divide_by_cut`, but last comes where the set is kept."""
     levels, goes_left = (
@@ -119,7 +119,7 @@ def _divide_by_set(
 
 @inlined
 def fork(
-    table: Table, node: Node, work: Work, top: int, at: Branch, attribute: int, cut: int
+    table: RankedRows, node: Node, work: Work, top: int, at: Branch, attribute: int, cut: int
 ) -> int:
     """Apply a split and push both children. `at` says where in the pools they go."""
     if table.levels[attribute]:

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from study.model.dataset import Array
+from study.core.dataset import Array
 
 ANSWERS_AT_ONCE = 2**21  # of one tree for one row
 
@@ -41,7 +41,7 @@ class _Forest(BaseEstimator):
         self, X: Array, y: Array, classes: int, sample_weight: Any
     ) -> Iterator[tuple[Array, Array]]:
         """Then gives, a few trees at a time, their answers for these rows and which they drew."""
-        from study.learners.forest.kept import draw_bootstraps
+        from study.learners.forest.prediction import draw_bootstraps
         from study.learners.forest.sweep import Grower, tree_seeds
 
         usual = (isqrt(X.shape[1]), 1) if classes else (max(X.shape[1] // 3, 1), 5)
@@ -77,7 +77,7 @@ class _Forest(BaseEstimator):
 
     def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
         """A few trees at a time: the first one's number, and answers as [tree, row]."""
-        from study.learners.forest.kept import answer_rows
+        from study.learners.forest.prediction import answer_rows
         from study.learners.forest.state import Trees
         from study.learners.forest.sweep import check_input
 

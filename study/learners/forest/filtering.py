@@ -16,14 +16,14 @@ from study.learners.compiled.lanes import (
     store_nonzero,
     where,
 )
-from study.learners.forest.state import Node, Table, Totals
+from study.learners.forest.state import Node, RankedRows, Totals
 
 # An entry is a code, a row, a class and a weight, in 11, 11, 6 and 4 bits.
 CODE_SHIFT, ROW_SHIFT, CLASS_MASK = 21, 10, 63
 
 
 @inlined
-def mark_rows(table: Table, node: Node, totals: Totals) -> None:
+def mark_rows(table: RankedRows, node: Node, totals: Totals) -> None:
     members, rows = pointer(node.members, 0), pointer(node.rows, 0)
     for at in range(0, len(node.members), WIDTH):
         store(members, at, splat(np.int32(0)))
@@ -36,7 +36,7 @@ def mark_rows(table: Table, node: Node, totals: Totals) -> None:
 
 
 @inlined
-def _list_drawn_rows(table: Table, node: Node, attribute: int) -> None:
+def _list_drawn_rows(table: RankedRows, node: Node, attribute: int) -> None:
     positions = pointer(table.positions, attribute * len(table.y))
     codes, by_place = pointer(table.codes, attribute * len(table.y)), pointer(node.by_place, 0)
     for row in range(len(table.y)):
@@ -51,7 +51,7 @@ def _list_drawn_rows(table: Table, node: Node, attribute: int) -> None:
 
 
 @inlined
-def filter_rows(table: Table, node: Node, attribute: int) -> None:
+def filter_rows(table: RankedRows, node: Node, attribute: int) -> None:
     if not node.list_lengths[attribute]:
         _list_drawn_rows(table, node, attribute)
     listed = pointer(node.drawn_lists, attribute * node.drawn_lists.shape[1])

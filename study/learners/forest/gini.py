@@ -21,7 +21,7 @@ from study.learners.compiled.lanes import (
     store,
     where,
 )
-from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, Table, Totals
+from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, RankedRows, Totals
 
 MAX_LANE_WEIGHT = 2048  # up to here, single precision holds squared counts exactly
 
@@ -65,7 +65,7 @@ def add_class(sums: Any, left_count: Any, class_weight: int) -> Any:
 
 
 @inlined
-def count_block(table: Table, node: Node, totals: Totals, number: int) -> None:
+def count_block(table: RankedRows, node: Node, totals: Totals, number: int) -> None:
     """The purities of sixteen cuts or sets at once."""
     block = pointer(table.lanes, number * len(table.y) * WIDTH)
     cuts = load(pointer(table.lane_cuts, 0), number * WIDTH)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.forest.plain_forest import VoteForest
-from study.model.dataset import Array
 
 
 def hard_first_order(X: Array, y: Array, weights: Array) -> Array:

@@ -11,8 +11,8 @@ import numpy as np
 
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import count_bits, pointer
-from study.learners.forest.draws import derive, following
-from study.learners.forest.state import Node, Table, Totals
+from study.learners.forest.random_draws import derive, following
+from study.learners.forest.state import Node, RankedRows, Totals
 
 MOST_EXHAUSTIVE = 10
 SAMPLED_SETS = 512
@@ -20,7 +20,7 @@ SAMPLED_SETS = 512
 
 @inlined
 def _tabulate(
-    table: Table, node: Node, totals: Totals, attribute: int, masses: Any, values: Any
+    table: RankedRows, node: Node, totals: Totals, attribute: int, masses: Any, values: Any
 ) -> int:
     """Each level's sum for each run, and then its mass. Gives the number of levels that occur."""
     width, by_level = totals.runs + 1, pointer(node.level_sums, 0)
@@ -122,7 +122,13 @@ def _random_sets(node: Node, runs: int, seen: int, goes_left: Any, seed: int) ->
 
 @inlined
 def split_by_sets(
-    table: Table, node: Node, totals: Totals, attribute: int, masses: Any, values: Any, seed: int
+    table: RankedRows,
+    node: Node,
+    totals: Totals,
+    attribute: int,
+    masses: Any,
+    values: Any,
+    seed: int,
 ) -> float:
     """Leaves the best set in `node.goes_left`, and gives its purity, or -1 if there is no split.
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import allocating_kernel, inlined
-from study.model.dataset import Array
 
 
 class OrderedTree(NamedTuple):

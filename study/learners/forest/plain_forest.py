@@ -16,7 +16,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from study.model.dataset import Array
+from study.core.dataset import Array
 
 
 def tree_labels(tree: Any, X: Array) -> Array:

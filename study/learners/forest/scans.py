@@ -26,7 +26,7 @@ from study.learners.compiled.lanes import (
 )
 from study.learners.forest.filtering import CLASS_MASK, CODE_SHIFT, filter_rows
 from study.learners.forest.gini import add_class, no_sums, purity_of
-from study.learners.forest.state import Node, Table, Totals
+from study.learners.forest.state import Node, RankedRows, Totals
 
 ONE = np.uint64(1)
 
@@ -58,7 +58,7 @@ def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
 
 
 @inlined
-def pack_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
+def pack_rows(table: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
     """Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps."""
     positions = pointer(table.positions, attribute * len(table.y))
     codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
@@ -82,7 +82,7 @@ def _count_two(entries: Any, mask: int, first: int, second: int) -> Any:
 
 @inlined
 def split_by_packing(
-    table: Table, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
+    table: RankedRows, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
 ) -> tuple[float, int]:
     """For small folds. Running sums count two classes at once, in the halves of each lane."""
     if filtering:
@@ -114,7 +114,7 @@ def split_by_packing(
 
 
 @inlined
-def sort_rows(table: Table, node: Node, totals: Totals, attribute: int) -> None:
+def sort_rows(table: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
     """Set a bit at each row's place in the fold's order: its rank is the number of bits below."""
     positions = pointer(table.positions, attribute * len(table.y))
     codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
@@ -156,7 +156,7 @@ def _accumulate(node: Node, totals: Totals) -> None:
 
 @inlined
 def split_by_scan(
-    table: Table, node: Node, totals: Totals, attribute: int, to_beat: float
+    table: RankedRows, node: Node, totals: Totals, attribute: int, to_beat: float
 ) -> tuple[float, int]:
     """For any size."""
     sort_rows(table, node, totals, attribute)

@@ -17,8 +17,8 @@ from study.learners.compiled.lanes import (
     where,
 )
 from study.learners.forest.gini import light_purity
-from study.learners.forest.network import sort_lanes
-from study.learners.forest.state import Node, Table, Totals
+from study.learners.forest.sorting_network import sort_lanes
+from study.learners.forest.state import Node, RankedRows, Totals
 
 TAG_BITS = 11  # an entry is its code, then seven bits of its run and four of its weight
 MAX_RUNS = 128
@@ -54,7 +54,7 @@ def _add_four_runs(node: Node, totals: Totals, first: int) -> None:
 
 
 @inlined
-def split_side_by_side(table: Table, node: Node, totals: Totals, number: int) -> None:
+def split_side_by_side(table: RankedRows, node: Node, totals: Totals, number: int) -> None:
     """Fills in the purity and the best cut of each attribute in this block."""
     block = pointer(table.lanes, number * len(table.y) * WIDTH)
     ordered, partial = pointer(node.side_by_side, 0), pointer(node.partial_sums, 0)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.lanes import WIDTH, aligned_zeros, padded
-from study.model.dataset import Array
 
 MAX_CUTS = 128  # an attribute with more is always sorted
 MAX_LANE_CELLS = 2**23
@@ -17,7 +17,7 @@ FEWEST_FILTERED_ROWS, MAX_FILTERED_ROWS = 200, 2048
 MAX_DRAWS = 15  # of one row into one bootstrap sample, which chance passes once in 10^13 rows
 
 
-class Table(NamedTuple):
+class RankedRows(NamedTuple):
     """A fold's training rows, sorted by class. A number is replaced by its value's rank."""
 
     y: Array  # all 0 in regression
@@ -95,7 +95,7 @@ class SumTotals(NamedTuple):
     scale: float
 
 
-def make_table(X: Array, y: Array, categorical: Array) -> Table:
+def make_table(X: Array, y: Array, categorical: Array) -> RankedRows:
     rows, attributes = X.shape
     order = np.argsort(X.T, axis=1, kind="stable")
     ordered = np.take_along_axis(X.T, order, axis=1)
@@ -112,7 +112,7 @@ def make_table(X: Array, y: Array, categorical: Array) -> Table:
     cut_counts = np.where(levels > 0, MAX_CUTS + 1, ranks[:, -1].astype(np.int64))
     cut_counts[has_sets] = 2 ** (levels[has_sets] - 1) - 1
     lanes, lane_cuts, first_lane = _lay_out_lanes(codes, cut_counts, has_sets)
-    return Table(
+    return RankedRows(
         y=y.astype(np.int32),
         codes=codes,
         positions=positions,
@@ -150,7 +150,7 @@ def _lay_out_lanes(codes: Array, cut_counts: Array, has_sets: Array) -> tuple[Ar
     return lanes, cuts, first_lane
 
 
-def make_node(table: Table, classes: int) -> Node:
+def make_node(table: RankedRows, classes: int) -> Node:
     rows, words, levels = len(table.y), len(table.y) // 64 + 1, int(table.levels.max())
     can_filter = FEWEST_FILTERED_ROWS <= rows <= MAX_FILTERED_ROWS and classes <= 64
     listed = len(table.codes) if can_filter else 0
@@ -244,7 +244,7 @@ class Work(NamedTuple):
 
 
 def make_work(
-    table: Table,
+    table: RankedRows,
     scored: Array,
     votes: Array,
     nodesizes: Sequence[int],

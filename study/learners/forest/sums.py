@@ -21,7 +21,7 @@ from study.learners.compiled.lanes import (
     where,
 )
 from study.learners.forest.scans import pack_rows, sort_rows, winner
-from study.learners.forest.state import Node, Sums, SumTotals, Table, Totals
+from study.learners.forest.state import Node, RankedRows, Sums, SumTotals, Totals
 
 NOTHING = 1e-11  # of the node's mass: a side with less is empty but for rounding
 
@@ -88,7 +88,7 @@ def _purity_of_cuts(
 
 @inlined
 def sum_block(
-    table: Table, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
+    table: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
 ) -> None:
     """The purities of sixteen cuts or sets at once."""
     block = pointer(table.lanes, number * len(table.y) * WIDTH)
@@ -99,7 +99,7 @@ def sum_block(
 
 @inlined
 def sum_by_rows(
-    table: Table, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
+    table: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
 ) -> None:
     """For small nodes: try each row's own value as the cut, in sixteen attributes at once."""
     block = pointer(table.lanes, number * len(table.y) * WIDTH)
@@ -140,7 +140,7 @@ def _accumulate(node: Node, totals: Totals, sums: Sums, tags: Any, mask: int) ->
 
 @inlined
 def sum_by_scan(
-    table: Table,
+    table: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums,

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.forest.state import Trees, make_node, make_sums, make_table, make_work
 from study.learners.forest.trees import add_trees
-from study.model.dataset import Array
 
 MAX_ROWS = 300_000  # purity's numerator stays below 2^53, and a code fits beside its tag
 ROOM = 2**17  # for kept nodes, beyond what one tree can need

@@ -11,28 +11,28 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import helper, inlined, kernel
 from study.learners.compiled.lanes import pointer
 from study.learners.forest.best_split import IN_LANES, best_split, cheapest_way, first_best_lane
 from study.learners.forest.branches import end_in_leaf, fork, pop, push
-from study.learners.forest.draws import below, derive, following
 from study.learners.forest.filtering import mark_rows
+from study.learners.forest.random_draws import below, derive, following
 from study.learners.forest.state import (
     MAX_DRAWS,
     Branch,
     Node,
+    RankedRows,
     Sums,
     SumTotals,
-    Table,
     Totals,
     Work,
 )
 from study.learners.forest.sums import open_sums
-from study.model.dataset import Array
 
 
 @inlined
-def _open(table: Table, node: Node, work: Work, branch: Branch) -> Totals:
+def _open(table: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
     """Copy the branch's rows into `node`."""
     rows = pointer(work.pool, branch.start)
     run_ends, run_weights = pointer(node.run_ends, 0), pointer(node.run_weights, 0)
@@ -54,7 +54,7 @@ def _open(table: Table, node: Node, work: Work, branch: Branch) -> Totals:
 
 @inlined
 def _answer(
-    table: Table, node: Node, totals: Totals, sums: Sums | None, mean: float, seed: int
+    table: RankedRows, node: Node, totals: Totals, sums: Sums | None, mean: float, seed: int
 ) -> float:
     """What the node says as a leaf: its mean, or its heaviest class, with a tie drawn by lot."""
     if sums is not None:  # noqa: SIM102 (numba prunes only a test that stands alone)
@@ -74,7 +74,7 @@ def _answer(
 
 @inlined
 def _split(
-    table: Table,
+    table: RankedRows,
     node: Node,
     work: Work,
     sums: Sums | None,
@@ -135,7 +135,7 @@ def _split(
 
 
 @helper
-def _grow(table: Table, node: Node, work: Work, sums: Sums | None, root: Branch) -> None:
+def _grow(table: RankedRows, node: Node, work: Work, sums: Sums | None, root: Branch) -> None:
     is_regression = False
     if sums is not None:
         is_regression = sums.is_regression
@@ -181,7 +181,7 @@ def draw_bootstrap(seed: int, drawn: Array) -> None:
 
 @kernel
 def add_trees(
-    table: Table, node: Node, work: Work, sums: Sums | None, seeds: Array, out_of_bag: bool
+    table: RankedRows, node: Node, work: Work, sums: Sums | None, seeds: Array, out_of_bag: bool
 ) -> int:
     """Add one tree a seed to the votes. With `out_of_bag` the scored rows are the training rows.
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
+from study.core.dataset import Array
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
 from study.learners.forest.plain_forest import VoteForest, plain_votes
 from study.learners.learner import Learner, Size
 from study.learners.problem import Problem, Training
 from study.learners.search import Tuned, choose, rounded
-from study.model.dataset import Array
 
 
 def _geometric(attributes: int) -> list[int]:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import aligned_zeros, padded, pointer
-from study.model.dataset import Array
 
 TOLERANCE = 1e-3  # LIBSVM's: the largest violation of optimality at which a solve ends
 EXTRA_COLUMNS = 2  # of Newton's factor

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.svm import SVC, SVR
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from study.model.dataset import Array
+from study.core.dataset import Array
 
 MAX_LIBSVM_ROWS = 5000  # above that, LIBSVM can take many minutes at a large Cost
 

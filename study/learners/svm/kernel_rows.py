@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from study.core.dataset import Array
 from study.learners.compiled.lanes import aligned_zeros, padded
 from study.learners.svm.rbf import add_kernel_sums, add_rows, as_columns, fill_kernel, pick_values
-from study.model.dataset import Array
 
 CACHE_BYTES = 1_500_000_000
 NARROW = 12  # with so few attributes, computing a value is as quick as fetching it

@@ -9,10 +9,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import kernel
 from study.learners.svm.dual import Dual
 from study.learners.svm.rbf import add_rows
-from study.model.dataset import Array
 
 # Repeated rows make the matrix singular.
 RIDGES: dict[type, float] = {np.float32: 2e-6, np.float64: 1e-10}

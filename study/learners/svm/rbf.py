@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.exponential import exp
 from study.learners.compiled.jit import inlined, kernel
 from study.learners.compiled.lanes import (
@@ -22,7 +23,6 @@ from study.learners.compiled.lanes import (
     store,
     where,
 )
-from study.model.dataset import Array
 
 NEGLIGIBLE = 1e-30  # smaller kernel values become 0 before they can turn denormal
 LEAST_EXPONENT = math.log(NEGLIGIBLE)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import helper, inlined, kernel
 from study.learners.compiled.lanes import (
     WIDTH,
@@ -33,7 +34,6 @@ from study.learners.svm.dual import (
 )
 from study.learners.svm.newton import minimise_free
 from study.learners.svm.rbf import add_multiple, quadruple_gamma
-from study.model.dataset import Array
 
 FLAT = 1e-12  # the least curvature along a pair, as LIBSVM's TAU
 

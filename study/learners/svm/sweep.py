@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.lanes import aligned_zeros, padded
 from study.learners.svm.dual import TOLERANCE, Dual, Goal, make_dual, regression, two_classes
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
 from study.learners.svm.rbf import as_columns, fill_kernel
 from study.learners.svm.smo import cost_paths
 from study.learners.svm.working_sets import WorkingSets
-from study.model.dataset import Array
 
 MAX_STORED_BYTES = 2_000_000_000
 MAX_FREE = 4096  # Newton's factor then takes 135 MB

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.learner import Inspection, Learner
 from study.learners.problem import Problem, Training
 from study.learners.search import Axes, Params, Tuned, choose, fit_weighted, grid_search, towards
@@ -13,7 +14,6 @@ from study.learners.svm.estimators import (
     SupportVectorRegressor,
     standardised,
 )
-from study.model.dataset import Array
 
 EPSILONS = (0.1, 0.25, 0.5)  # in standard deviations of the target, where a study gives none
 

@@ -10,6 +10,7 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import kernel
 from study.learners.compiled.lanes import aligned_zeros, padded
 from study.learners.svm.dual import (
@@ -25,7 +26,6 @@ from study.learners.svm.dual import (
 from study.learners.svm.kernel_rows import KernelRows
 from study.learners.svm.large_newton import LargeNewton
 from study.learners.svm.smo import solve
-from study.model.dataset import Array
 
 NEWCOMERS = 512  # the fewest rows that a set takes beside the free ones
 ALL_FREE = 3500  # with more free rows than this, a set takes a neighbourhood of them

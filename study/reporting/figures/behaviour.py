@@ -7,12 +7,12 @@ import numpy as np
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
+from study.core.dataset import Dataset
+from study.core.trial import Record
 from study.learners.search import ROUNDS
-from study.model.dataset import Dataset
-from study.model.trial import Record
 from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
-from study.reporting.general_tables import level_curves, pooled, pools
-from study.reporting.wording import notation_of
+from study.reporting.tables.general import level_curves, pooled, pools
+from study.reporting.text.notation import notation_of
 
 MOST_PANELS = 3
 

@@ -9,9 +9,9 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.standings import Standings
 from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
-from study.reporting.inputs import BY_DATASET, input_note
-from study.reporting.phrases import family
-from study.reporting.wording import notation_of
+from study.reporting.text.inputs import BY_DATASET, input_note
+from study.reporting.text.notation import notation_of
+from study.reporting.text.phrases import family
 
 
 def _rows(axes: Any, names: list[str]) -> None:

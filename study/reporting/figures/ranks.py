@@ -4,8 +4,8 @@ from math import ceil
 from typing import Any
 
 from study.analysis.standings import Standings
-from study.analysis.statistics import Ranking
 from study.reporting.figures.style import INK, MUTED, Figure, short
+from study.stats.paired_tests import Ranking
 
 # Heights are in inches below the rank axis, so that the spacing is the same for any number.
 ABOVE_AXIS, BAR_STEP, NAME_STEP, MARGIN = 0.5, 0.085, 0.2, 0.13

@@ -9,12 +9,12 @@ from study.analysis import curves
 from study.analysis.comparison import Comparison
 from study.analysis.importance import importances, most_important_first
 from study.analysis.learning_curve import learning_curve
-from study.model.dataset import Array, Dataset
-from study.model.trial import Record
+from study.core.dataset import Array, Dataset
+from study.core.trial import Record
 from study.reporting.figures.style import MUTED, Figure, Looks, legend, short
-from study.reporting.inputs import inputs_sentence
-from study.reporting.results_tables import worsening
-from study.reporting.wording import notation_of
+from study.reporting.tables.results import worsening
+from study.reporting.text.inputs import inputs_sentence
+from study.reporting.text.notation import notation_of
 
 MOST_COLUMNS = 15
 MOST_POINTS = 2000

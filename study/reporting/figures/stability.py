@@ -8,8 +8,8 @@ from study.analysis.claims import NOT_TESTED, JudgedClaim
 from study.analysis.evidence import Evidence
 from study.analysis.stability import ClaimByVariant
 from study.reporting.figures.style import INK, MARKERS, MUTED, RULE, Figure, legend, short
-from study.reporting.scorecard import label_of
-from study.reporting.wording import notation_of
+from study.reporting.text.notation import notation_of
+from study.reporting.text.scorecard import label_of
 
 COLUMNS = 3
 VERDICT_COLOURS = {

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import cycle
 from typing import Any
 
-from study.reporting.figures.font import small_family
+from study.reporting.render.font import small_family
 
 # Okabe and Ito's colours, then Tol's muted ones. Markers tell learners apart too.
 COLOURS = (

@@ -7,10 +7,10 @@ import numpy as np
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.model.trial import Record
-from study.reporting.dataset_details import on_edge
+from study.core.trial import Record
 from study.reporting.figures.style import INK, Figure, Looks, legend, short
-from study.reporting.wording import Notation, notation_of
+from study.reporting.tables.dataset_details import on_edge
+from study.reporting.text.notation import Notation, notation_of
 
 SIZE = (3.9, 2.8)
 MOST_ATTRIBUTES = 10

@@ -5,15 +5,15 @@ from dataclasses import replace
 from study.analysis.claims import JudgedCheck, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
-from study.reporting import general_tables as general
-from study.reporting.claim_tables import datasets_of
 from study.reporting.contents import Block, Contents, Section
 from study.reporting.figures import comparison as figures
 from study.reporting.paper import tables
 from study.reporting.paper.departures import PAPER_BIBTEX, departures
 from study.reporting.paper.headline import headline_note, headline_table
 from study.reporting.paper.wide import wide_sections
-from study.reporting.table import Entry, Table, numbers, p_entry
+from study.reporting.tables import general
+from study.reporting.tables.claims import datasets_of
+from study.reporting.tables.table import Entry, Table, numbers, p_entry
 from study.studies.run import Run
 
 EXPERIMENTS = ("generalisation", "noise", "imbalance")

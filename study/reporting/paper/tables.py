@@ -4,8 +4,7 @@ import numpy as np
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
-from study.analysis.statistics import FEWEST_PAIRS, Estimate
-from study.reporting.table import (
+from study.reporting.tables.table import (
     Entry,
     Heading,
     Table,
@@ -17,8 +16,16 @@ from study.reporting.table import (
     score_entry,
     words,
 )
-from study.reporting.wording import ABSENT, counted, level_text, notation_of, p_phrase, relative
-from study.studies.spec import Arm
+from study.reporting.text.notation import (
+    ABSENT,
+    counted,
+    level_text,
+    notation_of,
+    p_phrase,
+    relative,
+)
+from study.stats.paired_tests import FEWEST_PAIRS, Estimate
+from study.studies.definition import Arm
 
 LEARNERS = ("rf", "svm")
 KINDS = {"cv": "CV", "test": "Test"}

@@ -6,12 +6,12 @@ import numpy as np
 
 from study.analysis.claims import NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
-from study.analysis.draws import DRAWS, PER_TASK, verdicts_on_draws
+from study.analysis.dataset_draws import DRAWS, PER_TASK, verdicts_on_draws
 from study.analysis.evidence import Evidence
-from study.model.dataset import Dataset
+from study.core.dataset import Dataset
 from study.reporting.contents import Section
-from study.reporting.table import Entry, Table, best_in_bold, count_entry, numbers, words
-from study.reporting.wording import notation_of
+from study.reporting.tables.table import Entry, Table, best_in_bold, count_entry, numbers, words
+from study.reporting.text.notation import notation_of
 
 VERDICTS = ("supported", "consistent", "inconclusive", "contradicted")
 # Each trait's value, and its bands by their lowest value.

@@ -1,0 +1,135 @@
+"""The tables and estimators that are handed to `compare`, as parts of a study."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from study.api.session import listed
+from study.core.dataset import Dataset
+from study.core.errors import StudyError
+from study.data.formats.cells import cells_from_frame
+from study.data.formats.frames import as_frame, is_table
+from study.data.packaged.catalog import catalog
+from study.data.source import DataSource, default_name, is_file
+from study.data.user_table import dataset_from_cells
+from study.learners.learner import COMBINATION, Learner
+from study.learners.search import candidates
+from study.learners.user.estimators import learner_from_object
+from study.studies.definition import LearnerSpec
+from study.studies.request import for_resampling
+from study.studies.study_file import explain
+from study.studies.study_learners import adjusted
+
+Data: TypeAlias = pd.DataFrame | str | Path
+
+
+def named_tables(data: Data | Sequence[Data] | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
+    """Each table with its name, where its source would not give it the right one."""
+    if isinstance(data, Mapping):
+        tables: list[tuple[str | None, Data]] = [(k, _pandas(v)) for k, v in data.items()]
+    elif isinstance(data, list | tuple) and all(isinstance(item, str | Path) for item in data):
+        places = list(dict.fromkeys(map(str, data)))
+        stems = Counter(map(default_name, places))
+        tables = [(p if is_file(p) and stems[default_name(p)] > 1 else None, p) for p in places]
+    else:
+        tables = [("data" if is_table(data) else None, _pandas(data))]
+    if not tables or not all(isinstance(item, pd.DataFrame | str | Path) for _, item in tables):
+        raise StudyError(
+            "data is a DataFrame, an array, a path, a dataset's name, a list of paths and names, "
+            "or a dict."
+        )
+    return tables
+
+
+def _pandas(item: Any) -> Any:
+    return as_frame(item) if is_table(item) else item
+
+
+def is_packaged(item: Data) -> bool:
+    return isinstance(item, str) and item in catalog()
+
+
+def sources_of(
+    tables: list[tuple[str | None, Data]],
+    test: Data | None,
+    reading: dict[str, Any],
+    resampling: str | None,
+) -> tuple[list[dict[str, Any]], dict[str, Dataset]]:
+    """A study's `datasets`, and those of them that are read already.
+
+    The reading options are for the user's own tables, or for all if all are packaged.
+    """
+    own, test = [not is_packaged(item) for _, item in tables], _pandas(test)
+    if test is not None and (sum(own) or len(own)) > 1:
+        raise StudyError(
+            "--test needs exactly one training file. To give several, each with its test file, "
+            "write a study file."
+        )
+    sources = []
+    frames: dict[str, Dataset] = {}
+    for (name, item), is_own in zip(tables, own, strict=True):
+        # Unlike the shipped studies, a comparison looks for copies in the packaged tables too.
+        keys = {"name": name, "independent_rows": reading.get("independent_rows", False)}
+        if not is_own and any(own):
+            sources.append(keys | {"data": item})
+            continue
+        keys |= reading
+        if test is not None and isinstance(test, pd.DataFrame) != isinstance(item, pd.DataFrame):
+            raise StudyError("data and test must both be DataFrames, or both be files.")
+        if not isinstance(item, pd.DataFrame):
+            sources.append(keys | {"data": str(item), "test": test and str(test)})
+            continue
+        try:
+            source = DataSource(data=f"frame {len(frames) + 1}", **keys)
+        except ValidationError as error:
+            raise StudyError(explain(error, DataSource)) from error
+        held_out = None if test is None else cells_from_frame("the test table", test)
+        read_as = for_resampling(source, resampling if test is None else None)
+        frames[source.data] = dataset_from_cells(
+            source.key, cells_from_frame(source.key, item), read_as, held_out
+        )
+        sources.append(source.model_dump())
+    return sources, frames
+
+
+def named_learners(learners: Any) -> Mapping[str, Any]:
+    if isinstance(learners, Mapping):
+        return learners
+    named: dict[str, Any] = {}
+    for place, learner in enumerate(listed(learners) or (), start=1):
+        name = learner if isinstance(learner, str) else type(learner).__name__
+        named[f"{name} {place}" if name in named and name != learner else name] = learner
+    return named
+
+
+def learners_of(
+    named: Mapping[str, Any], grids: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Learner]]:
+    """A study's `learner` table, and the learners that are made of objects."""
+    specs, objects = {}, {}
+    for key in dict.fromkeys([*named, *grids]):
+        learner, axes = named.get(key, key), grids.get(key, {})
+        if isinstance(axes, list) and axes and all(isinstance(part, Mapping) for part in axes):
+            parts = [
+                {name: listed(values) or [None] for name, values in part.items()} for part in axes
+            ]
+            axes = {COMBINATION: [params for part in parts for params in candidates(part)]}
+        if not isinstance(axes, Mapping):
+            raise StudyError(f"grids[{key!r}] is a dict from each parameter to its values.")
+        grid = {axis: listed(values) or [] for axis, values in axes.items()}
+        for axis, values in grid.items():
+            if not values:
+                raise StudyError(f"grids[{key!r}] gives no values for {axis}.")
+            grid[axis] = [v.item() if isinstance(v, np.generic) else v for v in values]
+        if isinstance(learner, str):
+            kind = "estimator" if ":" in learner else "base"
+            specs[key] = {"grid": grid} | ({} if learner == key else {kind: learner})
+        else:
+            objects[key] = adjusted(learner_from_object(key, learner), LearnerSpec(grid=grid))
+            specs[key] = {}
+    return specs, objects

@@ -1,0 +1,1 @@
+"""What all else builds on: datasets, protocols, trials, errors and files."""

@@ -1,0 +1,194 @@
+"""A table in the one form that every source is brought to."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csgraph
+
+from study.core.errors import unknown
+
+Task = Literal["binary", "multiclass", "regression"]
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    levels: tuple[str, ...] | None = None  # None for a numeric column
+    dtype: str = ""  # that it had in the user's DataFrame
+    values: tuple[Any, ...] = ()  # the levels as the user wrote them, which need not be text
+    categories: tuple[Any, ...] = ()  # of a category dtype, in their own order
+
+
+@dataclass(frozen=True)
+class Role:
+    """What became of one column of the user's table."""
+
+    name: str
+    role: str  # such as "number", "category", "target", "left out", or "dropped" by the user
+    reason: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows in canonical order. Missing cells are NaN; levels and classes are sorted codes."""
+
+    name: str
+    X: Array
+    y: Array
+    columns: tuple[Column, ...]
+    classes: tuple[str, ...]  # empty in regression
+    source_rows: Array  # where each row stood in its file, from 1
+    positive: int | None = None  # set for two classes
+    groups: Array | None = None  # rows of one group stay on one side of every split
+    is_test: Array | None = None  # the rows of a separate test file
+    time: Array | None = None  # each row's rank in time, from 0, if tests must go forward in time
+    time_gap: int = 0  # how many of those ranks are left out before a test block
+    units_note: str = ""  # which rows are kept together, and why
+    target: str = "class"
+    number: int | None = None  # its place among the paper's 20
+    credit: str = ""
+    doi: str = ""
+    notes: tuple[str, ...] = ()  # what the reader left out or decided, one sentence each
+    cautions: tuple[str, ...] = ()  # notes that bear on the verdict
+    labels: tuple[Any, ...] = ()  # the classes as the user wrote them, which need not be text
+    roles: tuple[Role, ...] = ()  # in the order of the user's table
+    reading: dict[str, Any] = field(default_factory=dict)  # how to read more rows alike
+
+    @property
+    def task(self) -> Task:
+        if not self.classes:
+            return "regression"
+        return "binary" if len(self.classes) == 2 else "multiclass"
+
+    @property
+    def categorical(self) -> Array:
+        return np.array([column.levels is not None for column in self.columns])
+
+    @property
+    def class_counts(self) -> Array:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def has_independent_rows(self) -> bool:
+        return self.groups is None and self.time is None
+
+    @cached_property
+    def with_repeated_rows_grouped(self) -> "Dataset":
+        """Rows with the same attributes share a group. It is this very dataset if none need to."""
+        rows = np.arange(len(self.y))
+        old = rows if self.groups is None else self.groups
+        same = np.unique(np.nan_to_num(self.X, nan=np.inf), axis=0, return_inverse=True)[1]
+        links = coo_array((np.ones(len(rows)), (old, len(rows) + same)), (2 * len(rows),) * 2)
+        joined = csgraph.connected_components(links, directed=False)[1][old]
+        groups = np.unique(joined, return_inverse=True)[1]
+        return self if groups.max() == old.max() else replace(self, groups=groups)
+
+    def best_guess(self, rows: Array, metric: str) -> float:
+        """These rows' most common class, or their mean. Under MAE their median is best."""
+        y = self.y[rows]
+        if self.classes:
+            return int(np.bincount(y).argmax())
+        return float(np.median(y) if metric == "mae" else y.mean())
+
+    @cached_property
+    def ranks_digest(self) -> str:
+        """A hash of each column's order, which is the same in any unit."""
+        ranks = np.argsort(np.column_stack([self.X, self.y]), axis=0, kind="stable")
+        return hashlib.sha256(np.ascontiguousarray(ranks, "<i4").tobytes()).hexdigest()[:24]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that decides a score. Names and origin are no part of it."""
+        layout = [self.X.shape, self.categorical.tolist(), self.task, self.positive]
+        digest = hashlib.sha256(json.dumps(layout).encode())
+        for part in (self.X, self.y, self.groups, self.is_test):
+            digest.update(b"|")
+            if part is not None:
+                # NaN has many bit patterns, and no cell is infinite.
+                digest.update(np.nan_to_num(part.astype("<f8"), nan=np.inf).tobytes())
+        if self.time is not None:
+            digest.update(np.append(self.time, self.time_gap).astype("<f8").tobytes())
+        return digest.hexdigest()[:24]
+
+
+def make_dataset(
+    name: str,
+    features: pd.DataFrame,
+    target: pd.Series,
+    *,
+    regression: bool = False,
+    positive: str | None = None,
+    groups: pd.Series | None = None,
+    is_test: Array | None = None,
+    time: Array | None = None,
+    source_rows: Array | None = None,
+    **about: Any,
+) -> Dataset:
+    """Bring clean columns into canonical form.
+
+    A feature of numeric dtype is numeric and any other is categorical. No label is missing and no
+    number is infinite. `about` fills the Dataset's other fields, such as its credit and notes.
+    """
+    encoded = [_encode_feature(values) for _, values in features.items()]
+    X = np.column_stack([values for _, values in encoded])
+    classes: tuple[str, ...] = ()
+    if regression:
+        y = target.to_numpy(dtype=float) + 0.0
+    else:
+        classes, codes = _sorted_codes(target)
+        y = codes.astype(np.int64)
+    group_codes = None if groups is None else _sorted_codes(groups)[1].astype(np.int64)
+    ranks = None if time is None else np.unique(time, return_inverse=True)[1].astype(np.int64)
+    sort_keys = [key for key in (ranks, group_codes, *X.T[::-1], y, is_test) if key is not None]
+    order = np.lexsort(sort_keys)
+    rows = np.arange(1, len(y) + 1) if source_rows is None else source_rows
+    return Dataset(
+        name=name,
+        X=X[order],
+        y=y[order],
+        columns=tuple(column for column, _ in encoded),
+        classes=classes,
+        source_rows=rows[order],
+        positive=_positive_class(classes, y, positive),
+        groups=None if group_codes is None else group_codes[order],
+        is_test=None if is_test is None else is_test[order],
+        time=None if ranks is None else ranks[order],
+        target=str(target.name),
+        **about,
+    )
+
+
+def _encode_feature(values: pd.Series) -> tuple[Column, Array]:
+    if pd.api.types.is_numeric_dtype(values):
+        # Adding zero turns -0.0 into 0.0.
+        return Column(str(values.name)), values.to_numpy(dtype=float, na_value=np.nan) + 0.0
+    levels, codes = _sorted_codes(values)
+    return Column(str(values.name), levels), codes
+
+
+def _sorted_codes(values: pd.Series) -> tuple[tuple[str, ...], Array]:
+    cells = values.to_numpy(dtype=object)
+    present = pd.notna(cells)
+    texts = list(map(str, cells[present]))
+    levels = {level: code for code, level in enumerate(sorted(set(texts)))}
+    codes = np.full(len(values), np.nan)
+    codes[present] = [levels[text] for text in texts]
+    return tuple(levels), codes
+
+
+def _positive_class(classes: tuple[str, ...], y: Array, chosen: str | None) -> int | None:
+    """The chosen class, else the minority (the second class on a tie)."""
+    if chosen is not None and chosen not in classes:
+        raise unknown("positive class", chosen, classes)
+    if len(classes) != 2:
+        return None
+    if chosen is not None:
+        return classes.index(chosen)
+    return int(np.sum(y == 1) <= np.sum(y == 0))

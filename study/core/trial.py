@@ -1,0 +1,110 @@
+"""A trial, its place in a study, and what it measured. All plain data."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from study.core.protocol import Protocol
+
+METHOD_REVISION = 2  # raise it with any change of code that changes scores
+
+
+def digest(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, default=repr)
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One tune, refit and score: all that decides its result, and nothing else."""
+
+    fingerprint: str
+    protocol: Protocol  # with its metric filled in
+    repeat: int
+    treatment: str
+    level: float
+    treatment_options: dict[str, Any]
+    preprocessing: str
+    remedy: str
+    learner_digest: str
+    fold: int = 0  # which of the repeat's outer splits
+    draws: str = ""  # what its seeds derive from, if not the fingerprint
+    naming: str = ""  # a digest of the names, types and order that a user's estimator sees
+    revision: int = METHOD_REVISION
+
+    @property
+    def metric(self) -> str:
+        assert self.protocol.metric
+        return self.protocol.metric
+
+    @cached_property
+    def key(self) -> str:
+        """Stores find their records by it, so what it covers must keep its spelling."""
+        parts = {f.name: getattr(self, f.name) for f in fields(self)} | self.protocol.keyed()
+        parts["learner"] = parts.pop("learner_digest")
+        del parts["protocol"]
+        for name in ("fold", "draws", "naming"):
+            if not parts[name]:
+                del parts[name]
+        if self.preprocessing != "scaled":
+            parts["clip_sd"] = None
+        return digest(parts)
+
+    def stream(self, purpose: str) -> int:
+        """The seed for one purpose. Learners, preprocessings and levels share it."""
+        return seed_for(
+            self.protocol.seed, self.draws or self.fingerprint, self.repeat, purpose, self.fold
+        )
+
+
+def seed_for(seed: int, fingerprint: str, repeat: int, purpose: str, fold: int = 0) -> int:
+    parts = [seed, fingerprint, repeat, purpose, *([fold] if fold else [])]
+    return int(digest(parts)[:8], 16) // 2
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A trial's place in the tables. Cells that would compute the same thing share one trial."""
+
+    experiment: str
+    dataset: str
+    repeat: int
+    learner: str
+    preprocessing: str
+    treatment: str
+    level: float
+    remedy: str
+    variant: str = ""  # a named change to the study's protocol
+    fold: int = 0
+
+
+Plan = dict[Cell, Trial]
+
+
+@dataclass(frozen=True)
+class Record:
+    key: str
+    seconds: float
+    error: str | None = None
+    engine: str = ""  # the one that really searched
+    params: dict[str, Any] = field(default_factory=dict)
+    cv_score: float | None = None
+    test_score: float | None = None
+    measures: dict[str, float] = field(default_factory=dict)  # other scores, sizes and counts
+    surface: dict[str, Any] = field(default_factory=dict)  # `axes` and their CV `scores`
+    details: dict[str, Any] = field(default_factory=dict)  # what the report draws
+    split: str = ""  # a digest of the rows, labels and folds
+    rows: list[int] = field(default_factory=list)  # the scored ones, by their place in the dataset
+    guess: float | None = None  # the training rows' most common class, or their mean
+    truth: list[float] = field(default_factory=list)
+    predictions: list[float] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)  # for the positive class, if the metric ranks
+    # Under the protocol's `explain`, two classes always have `scores`, and there are also:
+    probabilities: list[list[float]] = field(default_factory=list)  # [scored row, class]
+    importance: list[float] = field(default_factory=list)  # [column]: the loss when it is shuffled
+
+    @property
+    def status(self) -> str:
+        return "ok" if self.error is None else "failed"

@@ -1,0 +1,157 @@
+"""Weka's ARFF format, read by Weka's rules for tokens.
+
+No library follows them: liac-arff hangs on a comment after a list of levels, and SciPy's reader
+refuses comments after data, sparse rows and strings.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from study.core.errors import StudyError
+from study.data.formats.cells import Cells, cells_from_frame
+from study.data.limits import require_shape
+
+# Commas and white space both separate. The last choice catches a quote that is not closed.
+_TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{}]|[^\s,{}%'"]+|['"]""")
+_SPECIAL = re.compile(r"""[%'"{}]""")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+NUMBER_TYPES, TEXT_TYPES = ("numeric", "real", "integer"), ("string", "date")
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    is_numeric: bool
+    levels: tuple[str, ...] | None = None
+
+    @property
+    def zero(self) -> str:
+        """What a sparse row leaves out."""
+        if self.levels:
+            return repr(self.levels[0])
+        return "0" if self.is_numeric else "?"
+
+
+class _Mistake(Exception):
+    def __init__(self, line: int, what: str) -> None:
+        super().__init__(f"line {line}: {what}")
+
+
+def require_arff_within_limits(origin: str, lines: Iterable[str]) -> None:
+    rows = columns = 0
+    for line in lines:
+        start = line.lstrip()[:10].lower()
+        columns += start == "@attribute"
+        rows += start[:1] not in ("", "@", "%")
+        require_shape(rows, columns, origin)
+
+
+def read_arff(origin: str, text: str) -> Cells:
+    lines = _tokenized(text)
+    try:
+        attributes = _header(lines)
+        places, rows = [], []
+        for line, tokens in lines:
+            places.append(line)
+            rows.append(_row(line, tokens, attributes))
+            require_shape(len(rows), len(attributes), origin)
+        if not rows:
+            raise StudyError(f"{origin} holds no table: it has no rows.")
+        columns = zip(attributes, zip(*rows, strict=True), strict=True)
+        frame = pd.DataFrame({i: _column(*column, places) for i, column in enumerate(columns)})
+    except _Mistake as mistake:
+        raise StudyError(f"Cannot read {origin} as ARFF, {mistake}.") from None
+    cells = cells_from_frame(origin, frame.set_axis([a.name for a in attributes], axis=1))
+    cells.frame.index = pd.Index(places)
+    return cells
+
+
+def _tokenized(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Tokens keep their quotes, since '?' is a value and ? is a missing cell."""
+    for line, content in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), start=1):
+        if _SPECIAL.search(content):
+            tokens = [token for token in _TOKEN.findall(content) if token[0] != "%"]
+            if "'" in tokens or '"' in tokens:
+                raise _Mistake(line, "a quote is opened and not closed")
+        else:
+            tokens = content.replace(",", " ").split()
+        if tokens:
+            yield line, tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), token[1:-1])
+
+
+def _header(lines: Iterator[tuple[int, list[str]]]) -> list[_Attribute]:
+    attributes: list[_Attribute] = []
+    line = 1
+    for line, (keyword, *rest) in lines:
+        if keyword.lower() == "@data" and attributes:
+            return attributes
+        if keyword.lower() == "@attribute" and len(rest) >= 2:
+            attributes.append(_attribute(line, rest))
+        elif keyword.lower() != "@relation":
+            raise _Mistake(line, f"expected @attribute with a name and a type, not {keyword!r}")
+    raise _Mistake(line, "the file ends before @data")
+
+
+def _attribute(line: int, tokens: list[str]) -> _Attribute:
+    name, kind = _unquoted(tokens[0]), tokens[1].lower()
+    if kind in (*NUMBER_TYPES, *TEXT_TYPES):
+        return _Attribute(name, is_numeric=kind in NUMBER_TYPES)
+    if kind != "{":
+        raise _Mistake(line, f"{name!r} has the type {tokens[1]!r}, which is not supported")
+    if "}" not in tokens:
+        raise _Mistake(line, f"the levels of {name!r} are not closed with }}")
+    levels = dict.fromkeys(map(_unquoted, tokens[2 : tokens.index("}")]))
+    return _Attribute(name, is_numeric=False, levels=tuple(levels))
+
+
+def _row(line: int, tokens: list[str], attributes: list[_Attribute]) -> list[str]:
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        if tokens[-2] not in ("1", "1.0"):
+            raise _Mistake(line, "this row has a weight, and weights are not supported")
+        tokens = tokens[:-3]
+    if tokens[0] != "{":
+        if len(tokens) != len(attributes):
+            raise _Mistake(line, f"{len(tokens)} values for {len(attributes)} attributes")
+        return tokens
+    if tokens[-1] != "}" or len(tokens) % 2:
+        raise _Mistake(line, "a sparse row holds pairs of an index and a value, in braces")
+    row = [attribute.zero for attribute in attributes]
+    for index, value in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
+        if not index.isdecimal() or int(index) >= len(row):
+            raise _Mistake(line, f"{index!r} is no attribute's index")
+        row[int(index)] = value
+    return row
+
+
+def _column(attribute: _Attribute, tokens: tuple[str, ...], lines: list[int]) -> Any:
+    values: dict[str, Any] = {"?": None}
+    levels = None if attribute.levels is None else set(attribute.levels)
+    for token in dict.fromkeys(tokens):
+        if token == "?":
+            continue
+        text = _unquoted(token)
+        try:
+            values[token] = float(text) if attribute.is_numeric else text
+            fits = levels is None or text in levels
+        except ValueError:
+            fits = False
+        if not fits:
+            kind = "a number" if attribute.is_numeric else "a declared level"
+            raise _Mistake(
+                lines[tokens.index(token)], f"{text!r} in {attribute.name!r} is not {kind}"
+            )
+    cells = [values[token] for token in tokens]
+    if attribute.levels is not None:
+        return pd.Categorical(cells, attribute.levels)
+    return np.array(cells, dtype=float if attribute.is_numeric else object)

@@ -1,0 +1,236 @@
+"""A table as it was saved, before any column is understood."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import date, time, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from study.core.errors import StudyError
+from study.data.formats.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
+from study.data.limits import require_shape
+
+Row = tuple[int, list[str]]  # its line in the file, and its cells
+MOST_EXTRA_HEADERS = 3
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What a DataFrame's column was, before it became floats or text."""
+
+    dtype: str
+    values: dict[str, Any] | None = None  # by their text; None for a column of numbers
+    categories: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Each column is floats, or stripped text with "" for an empty cell. The index is the line."""
+
+    origin: str
+    frame: pd.DataFrame
+    categorical: frozenset[str] = frozenset()  # declared so by the format
+    unnamed: frozenset[str] = frozenset()  # a first column with no header, as a saved index has
+    index: frozenset[str] = frozenset()  # they were a DataFrame's named index
+    places: tuple[int, ...] = ()  # each column's number in the file, if empty ones were skipped
+    delimiter: str = ""
+    notes: tuple[str, ...] = ()
+    has_header: bool = True
+    types: dict[str, Typed] = field(default_factory=dict)  # empty for text and sheets
+    test_lines: frozenset[str] = frozenset()  # the rows that came from a test file
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value).strip()
+    if isinstance(value, np.ndarray | list | tuple | dict):
+        return str(value)
+    if pd.isna(value):
+        return ""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return str(value).removesuffix(".0")
+
+
+def as_level(text: str) -> str:
+    """1.0 and 1 are one level, however the file was saved."""
+    return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", text) if text.endswith("0") else text
+
+
+def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
+    """From a table whose columns already have types."""
+    require_shape(len(frame), frame.shape[1], origin)
+    index = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(index) if index else frame
+    names = _distinct([as_text(name) for name in frame.columns])
+    columns: dict[str, Any] = {}
+    categorical, types = set(), {}
+    for name, (_, values) in zip(names, frame.items(), strict=True):
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            categorical.add(name)
+        if values.dtype.kind == "m":
+            columns[name] = values.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+            types[name] = Typed(str(values.dtype))
+        # Long integers stay text: as floats, two IDs could become one.
+        elif values.dtype.kind == "f" or (
+            values.dtype.kind in "iu" and not _has_long_integers(values)
+        ):
+            columns[name] = values.to_numpy(dtype=float, na_value=np.nan)
+            types[name] = Typed(str(values.dtype))
+        else:
+            # Through objects, since whole-number categories with gaps would turn into floats.
+            given = values.astype(object).tolist()
+            texts = list(map(as_text, given))
+            columns[name] = pd.Series(texts, dtype=object)
+            types[name] = _typed(values.dtype, dict(zip(texts, given, strict=True)))
+    table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
+    from_index = frozenset(names[: len(index)])
+    return Cells(origin, table, frozenset(categorical), index=from_index, types=types)
+
+
+def _typed(dtype: Any, by_text: dict[str, Any]) -> Typed:
+    values = {text: _plain(value) for text, value in by_text.items() if text}
+    if not isinstance(dtype, pd.CategoricalDtype):
+        return Typed(str(dtype), values)
+    categories = tuple(map(_plain, dtype.categories.tolist()))
+    return Typed("ordered category" if dtype.ordered else "category", values, categories)
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it."""
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    return value if isinstance(value, str | int | float) else as_text(value)
+
+
+def _has_long_integers(values: pd.Series) -> bool:
+    return bool((values.array > 2**53).any())
+
+
+def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
+    """From a text file's or a sheet's rows, which may include titles and a header."""
+    rows = [(line, cells) for line, cells in rows if any(cells)]
+    if len(rows) < (1 if header is False else 2):
+        raise StudyError(f"{origin} holds no table: it has fewer than two rows.")
+    usual = np.median([sum(map(bool, cells)) for _, cells in rows[:1000]])
+    start = next(i for i, (_, cells) in enumerate(rows) if not _is_title(cells, usual))
+    grid = _rectangle(origin, rows[start:])
+    if start and header is not False and _names_last_column(rows[start - 1][1], grid):
+        start -= 1
+        grid = _rectangle(origin, rows[start:])
+    notes = [f"Skipped {start} line(s) above the table."] if start else []
+    require_shape(len(grid) - 1, grid.shape[1], origin)
+    places = tuple(place + 1 for place in grid.columns)
+    is_first_again = pd.Series((grid.to_numpy() == grid.to_numpy()[0]).all(axis=1), grid.index)
+    is_first_again.iloc[0] = False
+    if header is None and _first_row_is_data(grid[~is_first_again]):
+        header = False
+        notes.append("The first row reads as data, so the columns are numbered from 1.")
+    if header is False:
+        numbered = grid.set_axis(list(map(str, places)), axis=1)
+        return Cells(origin, numbered, places=places, notes=tuple(notes), has_header=False)
+    if is_first_again.any():
+        notes.append(f"Skipped the header where it comes again, on line {is_first_again.idxmax()}.")
+    given = grid.iloc[0].tolist()
+    names = _distinct(given)
+    unnamed = frozenset(() if given[0] else names[:1])
+    frame = grid[~is_first_again].iloc[1:].set_axis(names, axis=1)
+    if extra := _extra_header_rows(frame.to_numpy()):
+        notes.append(
+            f"Skipped {extra} more header row(s), from line {frame.index[0]}: "
+            "they hold words above columns of numbers."
+        )
+    return Cells(origin, frame.iloc[extra:], unnamed=unnamed, places=places, notes=tuple(notes))
+
+
+def _extra_header_rows(rows: np.ndarray) -> int:
+    """Rows of questions or units below the names, as survey tools and instruments write them."""
+    body = rows[MOST_EXTRA_HEADERS:][:1000]
+    if len(body) < 2 * MOST_EXTRA_HEADERS:
+        return 0
+    return next(
+        (i for i in range(MOST_EXTRA_HEADERS) if not _describes_columns(rows[i], body)),
+        MOST_EXTRA_HEADERS,
+    )
+
+
+def _describes_columns(row: np.ndarray, body: np.ndarray) -> bool:
+    """No cell fits its column, and at least two clearly do not. One alone may be a slip."""
+    above_numbers = above_levels = 0
+    for cell, column in zip(row, body.T, strict=True):
+        if cell.lower() in MISSING_WORDS:
+            continue
+        values = {value for value in set(column) if value.lower() not in MISSING_WORDS}
+        if cell in values or looks_numeric(cell):
+            return False
+        if values and all(map(looks_numeric, values)):
+            above_numbers += 1
+        elif 0 < len(values) <= len(column) / 2:
+            above_levels += 1
+    return above_numbers >= 1 and above_numbers + above_levels >= 2
+
+
+def _names_last_column(above: list[str], grid: pd.DataFrame) -> bool:
+    """A mostly empty line is still the header if it reaches the last column and data follows."""
+    last = grid.columns[-1]
+    return len(above) > last and bool(above[last]) and _first_row_is_data(grid)
+
+
+def _is_title(cells: list[str], usual: float) -> bool:
+    filled = [cell for cell in cells if cell]
+    is_comment = cells[0].startswith("#") and len(filled) < usual
+    mostly_empty = len(filled) <= usual / 2 and not all(map(looks_numeric, filled))
+    return is_comment or mostly_empty
+
+
+def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
+    lines, table = [line for line, _ in rows], [cells for _, cells in rows]
+    width = len(table[0])
+    if len(table) > 1 and all(len(cells) == width + 1 and cells[-1] for cells in table[1:3]):
+        table[0], width = ["", *table[0]], width + 1  # R writes no header above its row names
+    needed = max(i + 1 for i, cell in enumerate(table[0]) if cell)
+    for line, cells in zip(lines, table, strict=True):
+        if len(cells) < needed or any(cells[width:]):
+            raise StudyError(
+                f"{origin}, line {line}: {len(cells)} cells, where line {lines[0]} has {width}. "
+                "Look for a stray separator, a cut-off row or a note below the table. "
+                "If the table starts further down, pass --skip-rows."
+            )
+    filled = [(cells + [""] * width)[:width] for cells in table]
+    grid = np.array(filled, dtype=object)
+    used = np.flatnonzero((grid != "").any(axis=0))
+    return pd.DataFrame(grid[:, used], index=lines, columns=used.tolist(), dtype=object, copy=False)
+
+
+def _first_row_is_data(grid: pd.DataFrame) -> bool:
+    """True if each of its cells would fit the column below it."""
+    first = grid.iloc[0].tolist()
+    counted = [cell for cell in first if cell]
+    if any(counted == [str(i + base) for i in range(len(counted))] for base in (0, 1)):
+        return False
+    fits = []
+    for cell, column in zip(first, grid.to_numpy()[1:].T, strict=True):
+        values = {value for value in set(column) if value.lower() not in MISSING_WORDS}
+        if cell.lower() in MISSING_WORDS or not values:
+            continue
+        if are_plain_numbers(values) or all(map(looks_numeric, values)):
+            fits.append(looks_numeric(cell))
+        elif len(values) <= len(column) / 2:
+            fits.append(cell in values)
+        if fits and not fits[-1]:
+            return False
+    return bool(fits)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    distinct: list[str] = []
+    seen: set[str] = set()
+    for place, given in enumerate(names, start=1):
+        name = re.sub(r"\s+", " ", given) or f"column {place}"
+        distinct.append(f"{name} (column {place})" if name in seen else name)
+        seen.add(distinct[-1])
+    return distinct

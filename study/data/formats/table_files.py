@@ -1,0 +1,186 @@
+"""The file formats: delimited text, spreadsheets, Parquet and ARFF."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from study.core.errors import StudyError, unknown
+from study.data.formats.arff import read_arff, require_arff_within_limits
+from study.data.formats.cells import Cells, Row, as_text, cells_from_frame, cells_from_rows
+from study.data.limits import require_lines, require_shape, require_within
+from study.data.source import DataSource
+
+DELIMITERS = "\t;|, "  # the first wins a tie, since commas also occur within numbers
+SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# The delimiter is judged from the first rows: fewer where they are long.
+MOST_JUDGED, FEWEST_JUDGED, JUDGED_CHARACTERS = 200, 20, 1_000_000
+
+
+def read_file(path: Path, source: DataSource, fewest_columns: int = 2) -> Cells:
+    suffix = path.suffix.lower()
+    try:
+        require_within("megabytes", path.stat().st_size / 1e6, path.name)
+        if suffix in SPREADSHEETS:
+            return _read_sheet(path, source)
+        if suffix in (".parquet", ".pq"):
+            return _read_parquet(path)
+        if suffix == ".arff":
+            require_arff_within_limits(path.name, _lines(path, source.encoding))
+            return read_arff(path.name, "".join(_lines(path, source.encoding)))
+        return _delimited(path, source, fewest_columns)
+    except StudyError:
+        raise
+    except Exception as error:  # each format's library has exceptions of its own
+        reason = getattr(error, "strerror", None) or " ".join(str(error).split())
+        raise StudyError(f"Cannot read {path}: {reason}.") from error
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    """One at a time, so that a table past a limit is never all in memory."""
+    try:
+        with path.open(encoding=encoding) as file:
+            yield file.readline().removeprefix("\ufeff")
+            yield from file
+    except (UnicodeError, LookupError) as error:
+        raise StudyError(
+            f"Cannot read {path} as {encoding} ({error}). "
+            "If it is text, name its encoding with --encoding, such as cp1252, gbk or utf-16. "
+            "If it is compressed or in another format, save it as CSV, Excel, Parquet or ARFF."
+        ) from error
+
+
+def _table_lines(path: Path, source: DataSource) -> Iterator[str]:
+    """Skipped lines come as empty ones, so that messages count lines as the file does."""
+    for number, line in enumerate(_lines(path, source.encoding)):
+        yield line if number >= source.skip_rows else "\n"
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    first_line = 1
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            yield first_line, cells
+        first_line = reader.line_num + 1
+
+
+def _refuse_open_quote(name: str, lines: Iterable[str], delimiter: str) -> None:
+    """A cell may span lines if its quote closes at the cell's end, as RFC 4180 has it."""
+    padding = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
+    trimmed = (padding.sub('"', line) for line in lines)
+    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        first_line = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            if reader.line_num > first_line:  # a stray quote within one line swallows no rows
+                raise StudyError(
+                    f"{name}, line {first_line}: a quote is opened and not closed."
+                ) from None
+
+
+def _steadiness(lines: Iterable[str], delimiter: str) -> float:
+    """The share of the first rows that this delimiter cuts into the same number of cells."""
+    widths: Counter[int] = Counter()
+    characters = 0
+    with suppress(csv.Error):  # under a wrong delimiter, a long line is too large for one cell
+        for _, cells in islice(_rows(lines, delimiter), MOST_JUDGED):
+            widths[len(cells)] += 1
+            characters += len(cells) + sum(map(len, cells))
+            if characters > JUDGED_CHARACTERS and widths.total() >= FEWEST_JUDGED:
+                break
+    share = max((n for width, n in widths.items() if width > 1), default=0) / (widths.total() or 1)
+    return share / 2 if delimiter == " " else share
+
+
+def _delimited(path: Path, source: DataSource, fewest_columns: int) -> Cells:
+    steadiness = {mark: _steadiness(_table_lines(path, source), mark) for mark in DELIMITERS}
+    delimiter = max(steadiness, key=lambda mark: steadiness[mark])
+    if not steadiness[delimiter] and fewest_columns > 1:
+        below = f" below the {source.skip_rows} of --skip-rows" if source.skip_rows else ""
+        raise StudyError(f"{path.name} holds no table: no line{below} has two columns.")
+    # A first pass only counts, and keeps nothing.
+    for count, (_, cells) in enumerate(_rows(_table_lines(path, source), delimiter), start=1):
+        require_lines(count, len(cells), path.name)
+    rows = [
+        (line, list(map(str.strip if "".join(cells).isascii() else as_text, cells)))
+        for line, cells in _rows(_table_lines(path, source), delimiter)
+    ]
+    if any("\n" in "".join(cells) for _, cells in rows):
+        _refuse_open_quote(path.name, _table_lines(path, source), delimiter)
+    return replace(cells_from_rows(path.name, rows, source.header), delimiter=delimiter)
+
+
+def _read_sheet(path: Path, source: DataSource) -> Cells:
+    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
+
+    with CalamineWorkbook.from_path(path) as book:
+        if source.sheet is not None and source.sheet not in book.sheet_names:
+            raise unknown("sheet", source.sheet, book.sheet_names)
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        names = [source.sheet] if source.sheet else visible
+        merges = path.suffix.lower() != ".ods"
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
+    sheets = [sheet for sheet in sheets if sheet.height]
+    if len(sheets) > 1:
+        names = [sheet.name for sheet in sheets]
+        raise StudyError(f"{path.name} has several sheets. Choose one with --sheet: {names}.")
+    if sheets and (end := sheets[0].end):
+        require_lines(end[0] + 1, end[1] + 1, path.name)
+    table: list[Any] = sheets[0].to_python(False, preserve_errors=True) if sheets else []
+    merged = sheets[0].merged_cell_ranges if sheets and merges else []
+    for (top, left), (bottom, _) in merged:
+        for row in table[top + 1 : bottom + 1]:  # a cell merged downwards speaks for all its rows
+            if left < len(row):  # an empty one may lie beyond the table
+                row[left] = table[top][left]
+    rows, errors = [], []
+    for line, row in enumerate(table[source.skip_rows :], start=source.skip_rows + 1):
+        errors += [(line, i, cell.value) for i, cell in enumerate(row) if type(cell) is CellError]
+        rows.append((line, ["" if type(cell) is CellError else as_text(cell) for cell in row]))
+    cells = cells_from_rows(path.name, rows, source.header)
+    return replace(cells, notes=(*cells.notes, *_error_notes(cells, errors)))
+
+
+def _error_notes(cells: Cells, errors: list[tuple[int, int, str]]) -> list[str]:
+    """One for each column with failed formulas, given as their line, place and text."""
+    names = dict(zip(cells.places, cells.frame.columns, strict=True))
+    by_column: dict[str, list[tuple[int, str]]] = {}
+    for line, place, text in errors:
+        if place + 1 in names:
+            by_column.setdefault(names[place + 1], []).append((line, text))
+    return [
+        f"{len(found)} cell(s) of {name!r} hold an error, and are read as missing. "
+        f"The first is {found[0][1]} on line {found[0][0]}."
+        for name, found in by_column.items()
+    ]
+
+
+def _read_parquet(path: Path) -> Cells:
+    from pyarrow.parquet import read_metadata, read_schema
+
+    metadata = read_metadata(path)
+    require_shape(metadata.num_rows, metadata.num_columns, path.name)
+    frame = pd.read_parquet(path)
+    # Only categories of text come back as categories. The others are named in the metadata.
+    for column in (read_schema(path).pandas_metadata or {}).get("columns", ()):
+        name = column["name"]
+        if (
+            column["pandas_type"] == "categorical"
+            and name in frame
+            and frame[name].dtype != "category"
+        ):
+            values = frame[name].convert_dtypes().astype(object)
+            frame[name] = pd.Categorical(values, ordered=column["metadata"]["ordered"])
+    return cells_from_frame(path.name, frame)

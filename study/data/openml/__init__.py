@@ -1,0 +1,1 @@
+"""Datasets from OpenML, and the cache that keeps them."""

@@ -1,0 +1,115 @@
+"""From a file of OpenML's to a table: its default target, its ignored columns and its status."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from study.core.dataset import Dataset
+from study.core.errors import StudyError
+from study.data.formats.cells import Cells, as_text, cells_from_frame
+from study.data.formats.table_files import read_arff, read_file
+from study.data.limits import require_shape, require_within
+from study.data.openml.cache import Download
+from study.data.packaged.catalog import Entry, as_dataset, load_packaged, read_table
+from study.data.source import DataSource
+from study.data.user_table import dataset_from_cells
+
+STATUS_NOTES = {
+    "deactivated": "is deactivated. OpenML does that to datasets with known faults or a newer "
+    "version, so look at its page there before you rely on it.",
+    "in_preparation": "is still in preparation, so OpenML has not checked it.",
+}
+
+
+def _origin(about: dict[str, Any]) -> str:
+    return f"OpenML dataset {about['id']}"
+
+
+def status_notes(about: dict[str, Any]) -> tuple[str, ...]:
+    note = STATUS_NOTES.get(about.get("status", ""))
+    return (f"{_origin(about)} {note}",) if note else ()
+
+
+def require_usable(source: DataSource, about: dict[str, Any]) -> None:
+    """As far as the description tells, before the file is downloaded."""
+    subject, size = f"{_origin(about)} ({about['name']})", about.get("size", {})
+    require_shape(size.get("rows", 0), size.get("columns", 0), subject)
+    if not source.target:
+        require_within("classes", size.get("classes", 0), subject)
+        if not about["target"]:
+            raise _no_target(about)
+
+
+def _no_target(about: dict[str, Any]) -> StudyError:
+    return StudyError(f"{_origin(about)} has no single default target. Name one with --target.")
+
+
+def _cells(download: Download) -> Cells:
+    origin = _origin(download.about)
+    if download.is_parquet:
+        return cells_from_frame(origin, _parquet_frame(origin, download.content))
+    try:
+        text = download.content.decode("utf-8-sig")
+    except UnicodeDecodeError:  # ARFF names no encoding, and in this one any bytes are text
+        text = download.content.decode("latin-1")
+    return read_arff(origin, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _parquet_frame(origin: str, content: bytes) -> pd.DataFrame:
+    """With the types that the same table has in ARFF."""
+    from pyarrow import ArrowException
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(io.BytesIO(content))
+        require_shape(file.metadata.num_rows, file.metadata.num_columns, origin)
+        frame = file.read().to_pandas()
+    except (ArrowException, OSError) as error:
+        raise StudyError(f"Cannot read {origin} as Parquet: {error}") from error
+    for name in frame.select_dtypes("float32"):
+        frame[name] = frame[name].to_numpy().astype(str).astype(float)  # 5.1, not 5.0999999
+    flags = [name for name in frame if pd.api.types.infer_dtype(frame[name]) == "boolean"]
+    return frame.astype(dict.fromkeys(flags, "category"))
+
+
+def pinned_table(entry: Entry, download: Download) -> pd.DataFrame:
+    """OpenML's table under the packaged one's column names, provided that it is the same data."""
+    packaged, frame = read_table(entry.name), _cells(download).frame
+    try:
+        features = frame.drop(columns=list(entry.openml_drop), errors="ignore")
+        target = features.pop(entry.openml_target)
+        table = features.assign(**{entry.openml_target: target}).set_axis(packaged.columns, axis=1)
+        numeric = packaged.select_dtypes("number").columns
+        for name in table.columns.difference(numeric):  # Parquet may hold the level "1" as 1
+            table[name] = table[name].map(as_text).astype(object)
+        table = table.mask(table == "").astype(dict.fromkeys(numeric, float))
+        if as_dataset(entry.name, table).fingerprint == load_packaged(entry.name).fingerprint:
+            return table
+    except (KeyError, ValueError):
+        pass
+    raise StudyError(
+        f"OpenML dataset {entry.openml_id} is not the pinned {entry.name}: its content differs. "
+        "Use --source packaged, or check STUDY_OPENML_SERVER."
+    )
+
+
+def dataset_from_download(source: DataSource, download: Download) -> Dataset:
+    about, cells = download.about, _cells(download)
+    target = source.target or about["target"]
+    if not target or ("," in target and target not in cells.frame):
+        raise _no_target(about)
+    listed = [name.strip("\"' ") for names in about["ignored"] for name in names.split(",")]
+    wanted = (target, source.group, source.time, *source.keep, *",".join(source.keep).split(","))
+    ignored = [name for name in listed if name in cells.frame and name not in wanted]
+    notes = tuple(f"Left out {name!r}, as OpenML's description asks." for name in ignored)
+    settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})
+    test = read_file(Path(source.test), source) if source.test else None
+    is_named = source.name and source.data.startswith("openml:")
+    name = str(source.name) if is_named else f"{about['name']}-{about['id']}"
+    dataset = dataset_from_cells(name, replace(cells, notes=notes), settled, test)
+    creators = [about["creator"]] if isinstance(about["creator"], str) else about["creator"] or []
+    credit = "; ".join([*creators, _origin(about)])
+    return replace(dataset, credit=credit, notes=status_notes(about) + dataset.notes)

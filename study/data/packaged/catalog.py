@@ -1,0 +1,100 @@
+"""The tables that ship with the package, and their catalog."""
+
+import csv
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from study.core.dataset import Dataset, Role, make_dataset
+from study.core.errors import unknown
+from study.data.schema.frame_types import with_user_types
+from study.data.schema.saved_schema import reading_of
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    number: int | None
+    task: str
+    target: str
+    rows: int
+    features: int
+    categorical: tuple[str, ...]
+    openml_id: int | None
+    openml_target: str
+    openml_drop: tuple[str, ...]
+    doi: str
+    credit: str
+    note: str
+
+
+@cache
+def catalog() -> dict[str, Entry]:
+    with (FOLDER / "catalog.csv").open(encoding="utf-8", newline="") as file:
+        return {row["name"]: _entry(row) for row in csv.DictReader(file)}
+
+
+@cache
+def citations() -> dict[str, dict[str, str]]:
+    """By DOI: the authors, year, title and place of publication."""
+    with (FOLDER / "citations.csv").open(encoding="utf-8", newline="") as file:
+        return {row["doi"]: row for row in csv.DictReader(file)}
+
+
+def _entry(row: dict[str, str]) -> Entry:
+    return Entry(
+        name=row["name"],
+        number=int(row["number"]) if row["number"] else None,
+        task=row["task"],
+        target=row["target"],
+        rows=int(row["rows"]),
+        features=int(row["features"]),
+        categorical=tuple(filter(None, row["categorical_columns"].split(";"))),
+        openml_id=int(row["openml_id"]) if row["openml_id"] else None,
+        openml_target=row["openml_target"],
+        openml_drop=tuple(filter(None, row["openml_drop"].split(";"))),
+        doi=row["doi"],
+        credit=row["credit"],
+        note=row["note"],
+    )
+
+
+def read_table(name: str) -> pd.DataFrame:
+    """A packaged table as it is stored, the target last."""
+    if name not in catalog():
+        raise unknown("dataset", name, catalog())
+    entry = catalog()[name]
+    text_columns = [*entry.categorical, *([] if entry.task == "regression" else [entry.target])]
+    # Through text, since how exactly pandas parses a float depends on its version.
+    table = pd.read_csv(
+        FOLDER / "tables" / f"{name}.csv", dtype=object, keep_default_na=False, na_values=[""]
+    )
+    return table.astype({column: float for column in table if column not in text_columns})
+
+
+def load_packaged(name: str) -> Dataset:
+    return as_dataset(name, read_table(name))
+
+
+def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
+    entry = catalog()[name]
+    dataset = make_dataset(
+        name,
+        table.drop(columns=entry.target),
+        table[entry.target],
+        regression=entry.task == "regression",
+        number=entry.number,
+        credit=entry.credit,
+        doi=entry.doi,
+        notes=(entry.note,) if entry.note else (),
+    )
+    roles = [Role(c.name, "number" if c.levels is None else "category") for c in dataset.columns]
+    return replace(
+        with_user_types(dataset, {}),
+        roles=(*roles, Role(entry.target, "target")),
+        reading=reading_of(dataset),
+    )

@@ -1,0 +1,1 @@
+"""From cells to columns: each one's type and role."""

@@ -1,0 +1,148 @@
+"""Each column's role, and the values of those that are attributes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Role
+from study.core.errors import StudyError
+from study.data.formats.numbers import MISSING_WORDS, missing_code_among
+from study.data.limits import require_within
+from study.data.schema import column_rules as rules
+from study.data.schema.column_profile import Target
+from study.data.schema.column_rules import Rule
+from study.data.schema.column_types import ColumnReader
+
+LEFT_OUT = "left out"
+
+
+@dataclass
+class Attributes:
+    values: dict[str, pd.Series] = field(default_factory=dict)
+    roles: dict[str, Role] = field(default_factory=dict)  # of every column, in the table's order
+    ruled_out: dict[str, Rule] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=dict)
+
+    def leave_out(self, name: str, reason: str, role: str = LEFT_OUT) -> None:
+        self.values.pop(name, None)
+        self.notes.pop(name, None)
+        self.roles[name] = Role(name, role, reason)
+
+    def require_some(self, origin: str) -> None:
+        if not self.values:
+            roles = [role for role in self.roles.values() if role.role == LEFT_OUT]
+            gone = [f"Left out {role.name!r} ({role.reason})." for role in roles]
+            raise StudyError(
+                f"{origin} has no column left to learn from. {' '.join(gone[:10])} "
+                "Pass --keep to keep a column."
+            )
+
+
+def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
+    cells, source, found = reader.cells, reader.source, Attributes()
+    against = Target(target, cells.frame.shape[1])
+    for name in cells.frame.columns:
+        if name == target.name:
+            found.roles[name] = Role(name, "target")
+        elif name == source.group:
+            found.leave_out(name, "named by --group", "group")
+        elif name == source.time and name not in source.keep:
+            found.leave_out(name, "named by --time", "time")
+        elif name in source.drop:
+            found.leave_out(name, "", "dropped")
+        else:
+            _consider(reader, name, against, found)
+    found.require_some(cells.origin)
+    width = sum(v.nunique() if v.dtype == object else 1 for v in found.values.values())
+    require_within("cells after one-hot encoding", width * len(target), cells.origin)
+    return found
+
+
+def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes) -> None:
+    cells, source = reader.cells, reader.source
+    is_wanted, unnamed = name in source.keep or name in source.categorical, name in cells.unnamed
+    rule, reason = None, ""
+    if not is_wanted:
+        rule = _rule_before_reading(reader, name, target)
+    if rule is None:
+        values, reason = _values(reader, name)
+        rule = None if is_wanted else rules.rule_against(values, target, unnamed)
+    if rule is not None:
+        found.ruled_out[name] = rule
+        found.leave_out(name, str(rule))
+    elif pd.isna(values.to_numpy()).all():
+        found.leave_out(name, "empty: it has no values")
+    else:
+        reason = reason or ("named by --keep" if name in source.keep else "")
+        is_category = values.dtype == object
+        found.values[name] = values
+        found.roles[name] = Role(name, "category" if is_category else "number", reason)
+        found.notes[name] = _level_notes(reader, values) if is_category else _number_notes(values)
+        if rules.may_name_subjects(values):
+            found.notes[name].append(
+                f"If {name!r} names subjects that have several rows, pass it as --group."
+            )
+
+
+def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rule | None:
+    """A column that is left out need not be readable: an ID such as 17a is no reason to stop."""
+    if name in reader.cells.index:
+        return rules.INDEX
+    if name in reader.cells.categorical:
+        return None
+    if not reader.is_numeric(name):
+        return rules.DATE if reader.is_date(name) else None
+    if reader.has_words(name):
+        rule = rules.rule_against(reader.categories(name), target, name in reader.cells.unnamed)
+        if rule is rules.ID and reader.has_whole_numbers(name):
+            return rule
+    return None
+
+
+def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
+    """With the reason, where they are not simply what the cells say."""
+    if name in reader.source.categorical:
+        return reader.categories(name), "named by --categorical"
+    if name in reader.cells.categorical:
+        return reader.categories(name), ""
+    if not reader.is_numeric(name):
+        if reader.is_date(name):
+            return reader.days(name), "dates, as days since the first"
+        return reader.categories(name), ""
+    if reader.has_codes(name):
+        return reader.categories(name), f"numbers beside codes such as {reader.a_word(name)!r}"
+    typed = reader.cells.types.get(name)
+    is_span = typed is not None and typed.dtype.startswith(("timedelta", "duration"))
+    return reader.numbers(name), "time spans, in seconds" if is_span else ""
+
+
+def _level_notes(reader: ColumnReader, values: pd.Series) -> list[str]:
+    name, notes = str(values.name), []
+    levels = values.dropna().unique().tolist()
+    subject = f"{reader.cells.origin}: {name!r}"
+    require_within("levels", len(levels), subject, "Merge some, or --drop it.")
+    if len({level.casefold() for level in levels}) < len(levels):
+        notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
+    if reader.keeps_spellings(name):
+        notes.append(f"{name!r} has levels that are one number, as 1 and 1.0. They are kept apart.")
+    notes += [
+        f"{word!r} in {name!r} is read as a level. If it means missing, pass --missing {word}."
+        for word in levels
+        if word.lower() in MISSING_WORDS - {"none", "-"}
+    ]
+    return notes + [
+        f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
+        f"If it is a level, pass --keep {name!r}."
+        for word in reader.doubtful_words(name)
+    ]
+
+
+def _number_notes(values: pd.Series) -> list[str]:
+    cells = values.to_numpy()
+    if (code := missing_code_among(cells)) is None:
+        return []
+    return [
+        f"{values.name!r} is {code} in {np.sum(cells == code)} row(s), far from its other values. "
+        f"If that means a missing cell, pass --missing {f'{values.name}={code}'!r}."
+    ]

@@ -1,0 +1,109 @@
+"""What can be observed of one column, alone and beside the target. It decides nothing."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.data.schema import chance
+
+STRAYS = 0.03  # the share of rows that may be out of place in a sorted file
+
+
+def runs(values: Array) -> int:
+    """How many stretches of equal values there are."""
+    return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
+
+
+def goes_one_way(steps: Array) -> bool:
+    fewer, more = sorted([np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)])
+    return bool(fewer <= STRAYS * more)
+
+
+class Target:
+    """What each column is checked against, worked out once for all of the table's `columns`."""
+
+    def __init__(self, target: pd.Series, columns: int) -> None:
+        self.name, self.has_classes, self.columns = target.name, target.dtype == object, columns
+        self.values = pd.factorize(target)[0] if self.has_classes else target.to_numpy()
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.unique(self.values, return_counts=True)[1]
+
+    @cached_property
+    def sorts_the_file(self) -> bool:
+        """Each class is one block, or two where sorted files were pasted together.
+
+        Labels that only change slowly, as in a file sorted by time, come back more often.
+        """
+        labels = self.values
+        if not self.has_classes:
+            return goes_one_way(np.diff(labels))
+        is_stray = np.zeros(len(labels), bool)
+        is_stray[1:-1] = (labels[1:-1] != labels[:-2]) & (labels[1:-1] != labels[2:])
+        strays = np.bincount(labels[is_stray], minlength=len(self.counts))
+        # A rare class that is scattered over the file is no stray.
+        if is_stray.mean() <= STRAYS and (strays < self.counts / 4).all():
+            labels = labels[~is_stray]
+        return runs(labels) <= 2 * len(self.counts)
+
+    def is_luck(self, log_chance: float) -> bool:
+        return chance.could_be_luck(log_chance, self.columns)
+
+
+class Profile:
+    """A column's cells that are not missing, in the file's order, as plain arrays for speed."""
+
+    def __init__(self, values: pd.Series, target: Target, unnamed: bool = False) -> None:
+        cells = values.to_numpy()
+        self.name, self.unnamed, self.target = str(values.name), unnamed, target
+        self.numeric = cells.dtype != object
+        self.known = ~np.isnan(cells) if self.numeric else pd.notna(cells)
+        self.present, self.labels = cells[self.known], target.values[self.known]
+        self.rows, self.distinct = len(self.present), len(set(self.present.tolist()))
+        self.whole = self.numeric and bool((self.present == np.floor(self.present)).all())
+
+    @cached_property
+    def steps(self) -> Array:
+        return self.present[1:] - self.present[:-1]
+
+    @cached_property
+    def least(self) -> float:
+        return float(self.present.min())
+
+    @cached_property
+    def label_counts(self) -> Array:
+        if self.rows == len(self.known):
+            return self.target.counts
+        return np.unique(self.labels, return_counts=True)[1]
+
+    @property
+    def comes_in_blocks(self) -> bool:
+        return runs(self.present) == self.distinct
+
+    @property
+    def has_one_label_a_value(self) -> bool:
+        pairs = zip(self.present.tolist(), self.labels.tolist(), strict=True)
+        return len(set(pairs)) == self.distinct
+
+    @property
+    def label_runs(self) -> int:
+        """With the rows in the order of their values."""
+        return runs(self.labels[np.argsort(self.present)])
+
+    def matches_by_luck(self, parts: int) -> bool:
+        return self.target.is_luck(chance.of_matching(self.label_counts, parts))
+
+    @property
+    def ranks_as_the_target(self) -> bool:
+        """Whether Spearman's correlation is as good as 1 or -1. SciPy's own call is far slower."""
+        a, b = _centred_ranks(self.present), _centred_ranks(self.labels)
+        return bool(abs(a @ b) > 0.99999 * np.sqrt((a @ a) * (b @ b)))
+
+
+def _centred_ranks(values: Array) -> Array:
+    ordered = np.sort(values)
+    ends = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
+    return (ends - len(values)) / 2

@@ -1,0 +1,237 @@
+"""What kind each column is: numbers, categories or dates. Doubt ends in a message, not a guess."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.data.formats.cells import Cells, as_level, as_text
+from study.data.formats.numbers import (
+    BLANKS,
+    MISSING_WORDS,
+    are_plain_numbers,
+    looks_numeric,
+    parse_number,
+    possible_decimals,
+)
+from study.data.schema.named_columns import missing_words
+from study.data.source import DataSource
+
+_CLOCK = r"\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[+-]\d{2}:?\d{2})?"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.](\d{2}|\d{4})"
+    r"|(19|20)\d{2}[-/年](0?[1-9]|1[0-2])月?"
+    rf"|\d{{1,2}}[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
+)
+DATE = re.compile(rf"({_DAY})([t ]{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+# A measurement with a bound or a unit, such as "<0.5", "90+" or "12 kg".
+_QUALIFIED = re.compile(r"[<>≤≥~=\s]*[+-]?[\d.,]+\s*[^\d]*")
+_BOUND = re.compile(r"[<>≤≥]=?\s*\d+|\d+\s*(\+|or (more|less|fewer))")
+FEW_CODES, MANY_CODES = 20, 5
+LARGEST = float(np.finfo(np.float32).max)  # trees work in single precision
+
+
+class ColumnReader:
+    """Reads one table's columns. What some of them show about its habits holds for the others."""
+
+    def __init__(
+        self, cells: Cells, source: DataSource, known_numbers: Mapping[str, str] | None = None
+    ) -> None:
+        """`known_numbers` are columns that must be numbers, with their likely decimal mark."""
+        self.cells, self.source, self._known = cells, source, known_numbers or {}
+        self.missing_everywhere, self.missing_in = missing_words(source, cells)
+        self.decimals: dict[str, str] = {}  # the mark that each column of text was read with
+        self.first_days: dict[str, pd.Timestamp] = {}  # of the columns that were read as days
+        self._numbers: dict[str, list[str]] = {}  # for each text column that is mostly numbers
+        self._words: dict[str, list[str]] = {}
+        self._plain: set[str] = set()  # those whose numbers are all written as a program would
+        self.missing_words: set[str] = set()  # such as NA, where it stands among numbers
+        # Plain arrays, since a step in pandas is too slow to take for each of 50,000 columns.
+        self._columns = {str(name): values.to_numpy() for name, values in cells.frame.items()}
+        for name, values in self._columns.items():
+            if values.dtype == object:
+                self._survey(name, values)
+
+    def _given_missing(self, name: str) -> list[str]:
+        return [*self.missing_everywhere, *self.missing_in.get(name, ())]
+
+    def blanks(self, name: str) -> frozenset[str]:
+        words = self._given_missing(name)
+        return BLANKS | {*words, *map(as_level, words)}
+
+    def _survey(self, name: str, values: Array) -> None:
+        counts, blanks = Counter(values.tolist()), self.blanks(name)
+        texts = [text for text, _ in counts.most_common() if text not in blanks]
+        numbers = written = [text for text in texts if text.lower() not in MISSING_WORDS]
+        words = []
+        if are_plain_numbers(written):
+            self._plain.add(name)
+        else:
+            numbers = list(filter(looks_numeric, written))
+            words = list(set(written).difference(numbers))
+        if (
+            name in self._known
+            or len(numbers) > 10 * len(words)
+            or sum(counts[text] for text in numbers) > sum(counts[text] for text in words)
+        ):
+            self._numbers[name], self._words[name] = numbers, words
+            if len(written) < len(texts):
+                self.missing_words.update(set(texts).difference(written))
+
+    def _series(self, name: str, values: Array) -> pd.Series:
+        return pd.Series(values, self.cells.frame.index, values.dtype, name, copy=False)
+
+    def place(self, name: str, rows: pd.Series) -> str:
+        """Where the first of these cells is."""
+        return f"{self.cells.origin}, line {rows.idxmax()}, column {name!r}"
+
+    def is_numeric(self, name: str) -> bool:
+        return name in self._numbers or self._columns[name].dtype != object
+
+    def has_words(self, name: str) -> bool:
+        return bool(self._words.get(name))
+
+    def a_word(self, name: str) -> str:
+        return min(self._words[name])
+
+    def has_whole_numbers(self, name: str) -> bool:
+        return all(as_level(text).lstrip("-").isdecimal() for text in self._numbers[name])
+
+    def has_codes(self, name: str) -> bool:
+        """Whether the words among its numbers make them all codes, and are no slips."""
+        if not (words := self._words.get(name)):
+            return False
+        if len(self._numbers[name]) <= FEW_CODES and self.has_whole_numbers(name):
+            counts = Counter(self._columns[name].tolist())
+            if any(counts[word] > 1 or _BOUND.fullmatch(word) for word in words):
+                return True  # a few answers, such as 0, 1, 2 and 3+
+        codes = [w for w in words if re.search(r"\d", w) and not _QUALIFIED.fullmatch(w)]
+        has_letters = sum(any(map(str.isalpha, code)) for code in codes)
+        return has_letters >= MANY_CODES  # tickets or diagnoses, such as 7594 and AB 31020
+
+    def keeps_spellings(self, name: str) -> bool:
+        """Codes such as 250 and 250.0 differ where one file has both. Two files may just differ."""
+        values = self._columns[name]
+        is_label = name == self.source.target and name not in self.source.categorical
+        if values.dtype != object or is_label:
+            return False
+        texts = set(values[self._in_first_file].tolist()) - self.blanks(name)
+        return len(set(map(as_level, texts))) < len(texts)
+
+    @cached_property
+    def _in_first_file(self) -> Array:
+        return ~self.cells.frame.index.isin(self.cells.test_lines)
+
+    def is_date(self, name: str) -> bool:
+        levels = set(self._levels(name, words_are_missing=True).values())
+        texts = [level for level in levels if level.lower() not in MISSING_WORDS]
+        return sum(DATE.fullmatch(text) is not None for text in texts) > len(texts) / 2
+
+    def categories(self, name: str, words_are_missing: bool = True) -> pd.Series:
+        levels = self._levels(name, words_are_missing)
+        cells = [levels.get(value, np.nan) for value in self._columns[name].tolist()]
+        return self._series(name, np.array(cells, dtype=object))
+
+    def _levels(self, name: str, words_are_missing: bool) -> dict[str | float, str]:
+        """The level of each value that is not missing."""
+        blanks = self.blanks(name) | (self._borrowed_words(name) if words_are_missing else set())
+        texts = {value: as_text(value) for value in set(self._columns[name].tolist())}
+        texts = {value: text for value, text in texts.items() if as_level(text) not in blanks}
+        if self.keeps_spellings(name):
+            return texts
+        return {value: as_level(text) for value, text in texts.items()}
+
+    def _borrowed_words(self, name: str) -> set[str]:
+        """Words that mark missing numbers do so among categories too, unless the column is kept."""
+        if name in self.source.keep and not self.is_numeric(name):
+            return set()
+        # "None" is too common a category to be read as missing on another column's word.
+        return {word for word in self.missing_words if word.lower() not in ("none", "-", ".")}
+
+    def doubtful_words(self, name: str) -> list[str]:
+        """Those that are read as missing in this column only on the others' evidence."""
+        if self.is_numeric(name):
+            return []
+        return sorted(self._borrowed_words(name) & set(self._columns[name]))
+
+    def numbers(self, name: str) -> pd.Series:
+        values = self._columns[name]
+        if self.has_words(name):
+            stray = self.cells.frame[name].isin(self._words[name])
+            word = values[stray][0]
+            as_levels = "" if name in self._known else f", or --categorical {name!r}"
+            raise StudyError(
+                f"{self.place(name, stray)}: {word!r} is text in a column of numbers. Correct it, "
+                "or pass "
+                f"--missing {word!r} if it means a missing cell{as_levels}."
+            )
+        if values.dtype == object:
+            mark, texts = self._decimal(name), self._numbers[name]
+            if len(self._marks[name]) == 1 or self.source.decimal or mark == ",":
+                self.decimals[name] = mark
+            is_plain = name in self._plain and mark == "."
+            parsed = {t: float(t) if is_plain else parse_number(t, mark) for t in texts}
+            values = np.array(list(map(parsed.get, values.tolist())), dtype=float)
+        if words := self._given_missing(name):
+            codes = [parse_number(word, "," if "," in word else ".") for word in words]
+            values = np.where(np.isin(values, [c for c in codes if c is not None]), np.nan, values)
+        if (huge := np.abs(values) > LARGEST).any():
+            value = values[huge][0]
+            kind = "infinite" if np.isinf(value) else "too large for single precision"
+            raise StudyError(
+                f"{self.place(name, self._series(name, huge))}: {value} is {kind}. Correct it, "
+                f"or pass --missing={value} to read it as missing, or --drop {name!r}."
+            )
+        return self._series(name, values)
+
+    @cached_property
+    def _marks(self) -> dict[str, set[str]]:
+        return {n: possible_decimals(texts, n in self._plain) for n, texts in self._numbers.items()}
+
+    @cached_property
+    def _shown_marks(self) -> set[str]:
+        """Those of the columns that leave no doubt."""
+        return {mark for marks in self._marks.values() if len(marks) == 1 for mark in marks}
+
+    def _decimal(self, name: str) -> str:
+        marks, texts = self._marks[name], self._numbers[name]
+        if self.source.decimal:
+            marks = marks & {self.source.decimal}
+        if len(marks) == 1:
+            return next(iter(marks))
+        doubtful = [text for text in texts if "," in text or "." in text]
+        if not doubtful:
+            return "."
+        if marks:
+            if len(self._shown_marks) == 1:
+                return next(iter(self._shown_marks))
+            if self._known.get(name) in marks:
+                return self._known[name]
+            if self.cells.delimiter != ";" and not any("," in text for text in doubtful):
+                return "."
+        example = next((text for text in doubtful if "," in text), doubtful[0])
+        where = self.place(name, self.cells.frame[name] == example)
+        if marks:
+            raise StudyError(
+                f"{where}: {example!r} has two readings, since its mark could separate decimals "
+                "or thousands. Pass --decimal . or --decimal ,"
+            )
+        raise StudyError(f"{where}: {example!r} does not fit the other numbers' decimal mark.")
+
+    def days(self, name: str, first: pd.Timestamp | None = None) -> pd.Series:
+        """A date column as days since `first`, or since its earliest."""
+        try:
+            dates = pd.to_datetime(self.categories(name), format="ISO8601", utc=True)
+        except ValueError as error:
+            raise StudyError(
+                f"{self.cells.origin}: to keep the dates in {name!r}, write them as 2024-01-31. "
+                "Other forms can be read in two ways."
+            ) from error
+        self.first_days[name] = dates.min() if first is None else first
+        return (dates - self.first_days[name]) / pd.Timedelta(days=1)

@@ -1,0 +1,114 @@
+"""Attributes that settle the target. That can be genuine, so they are kept, and named."""
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from study.core.dataset import Array
+from study.data.schema import chance
+from study.data.schema.column_profile import Profile, Target
+
+FEWEST_ROWS = 20
+MOST_ROWS, MOST_COLUMNS = 5000, 200  # that a sum is looked for in
+ROUNDING = 0.01  # of the target's spread, which a sum of rounded parts may miss it by
+MOST_NAMED = 8
+
+
+def leak_cautions(features: pd.DataFrame, target: pd.Series, order: list[str]) -> list[str]:
+    """`order` lists all the table's columns."""
+    if len(target) < FEWEST_ROWS:
+        return []
+    against = Target(target, len(order))
+    alone = [str(name) for name, values in features.items() if _settles_labels(values, against)]
+    cautions = []
+    if alone:
+        verb = "alone settles" if len(alone) == 1 else "each settle"
+        cautions.append(
+            f"{_listed(alone)} {verb} nearly every label. If that is a leak, --drop it."
+        )
+    parts = _parts_of_target(features, target, against, order)
+    if parts and not set(parts) <= set(alone):
+        verb = "alone settles" if len(parts) == 1 else "together settle"
+        cautions.append(
+            f"{_listed(parts)} {verb} {target.name!r}, as dummies of one category or the parts "
+            f"of a sum do. If that is a leak, --drop {'it' if len(parts) == 1 else 'them'}."
+        )
+    return cautions
+
+
+def _listed(names: list[str]) -> str:
+    shown = list(map(repr, names[:MOST_NAMED]))
+    if len(names) > MOST_NAMED:
+        shown.append(f"{len(names) - MOST_NAMED:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _settles_labels(values: pd.Series, target: Target) -> bool:
+    if not target.has_classes:
+        return False
+    labels, classes = target.values, len(target.counts)
+    column, cells = Profile(values, target), values.to_numpy()
+    allowed = 0.05 * (len(labels) - target.counts.max())
+    is_cut = column.numeric and column.distinct > len(labels) / 10
+    if is_cut:
+        # A leaf is one run of labels, and a wrong row adds at most two. So few columns need a tree.
+        if column.label_runs > classes + 1 + 2 * allowed:
+            return False
+        ranks = values.rank().to_numpy()[:, None]  # the tree would blur tiny or huge numbers
+        tree = DecisionTreeClassifier(max_leaf_nodes=classes + 1, random_state=0)
+        cells = tree.fit(ranks, labels).apply(ranks)
+    bins = pd.factorize(cells, use_na_sentinel=False)[0]
+    parts = int(bins.max()) + 1
+    counts = np.bincount(bins * classes + labels, minlength=parts * classes).reshape(parts, classes)
+    wrong = int(len(labels) - counts.max(axis=1).sum())
+    if parts > len(labels) / 3 or wrong >= allowed:
+        return False
+    cuts = classes if is_cut else 0
+    return not target.is_luck(chance.of_matching(target.counts, parts, cuts, wrong))
+
+
+def _parts_of_target(
+    features: pd.DataFrame, target: pd.Series, against: Target, order: list[str]
+) -> list[str]:
+    """The columns of which the target is a weighted sum, if there are any."""
+    # Enough columns fit anything. Of too many, those beside the target are its likeliest kin.
+    place = {name: i for i, name in enumerate(order)}
+    near = sorted(features.columns, key=lambda name: abs(place[name] - place[str(target.name)]))
+    near = sorted(near[: min(MOST_COLUMNS, len(target) // 3)], key=place.__getitem__)
+    numbers = {name: _as_numbers(features[name]) for name in near}
+    names = [name for name in near if np.isnan(numbers[name]).mean() <= 0.2]
+    if not names:
+        return []
+    X = np.column_stack([numbers[name] for name in names])
+    rows = np.flatnonzero(~np.isnan(X).any(axis=1))
+    rows = rows[:: len(rows) // MOST_ROWS + 1]
+    if len(rows) < max(FEWEST_ROWS, 2 * len(names)):
+        return []
+    # Classes may be numbers that are a sum, or may each have a dummy.
+    forms = [pd.to_numeric(target, errors="coerce").to_numpy(dtype=float)[rows, None]]
+    if against.has_classes:
+        forms.append(np.eye(len(against.counts))[against.values[rows]])
+    for Y in forms:
+        parts = [names[i] for i in _terms_of_exact_fit(X[rows], Y)]
+        if parts and not against.is_luck(chance.of_matching(against.counts, 2)):
+            return parts
+    return []
+
+
+def _as_numbers(values: pd.Series) -> Array:
+    """A category counts only as a yes-or-no column."""
+    if values.dtype != object:
+        return values.to_numpy()
+    codes, levels = pd.factorize(values)
+    return np.where((codes >= 0) & (len(levels) == 2), codes, np.nan)
+
+
+def _terms_of_exact_fit(X: Array, Y: Array) -> list[int]:
+    if not (Y.std(axis=0) > 0).all():
+        return []
+    X, Y = ((A - A.mean(axis=0)) / np.where(np.ptp(A, axis=0), A.std(axis=0), 1) for A in (X, Y))
+    weights = np.linalg.lstsq(X, Y, rcond=1e-9)[0]
+    miss = (Y - X @ weights).std(axis=0).max()
+    if miss > ROUNDING:
+        return []
+    return np.flatnonzero(np.abs(weights).max(axis=1) > max(miss, 1e-6)).tolist()

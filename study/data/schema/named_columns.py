@@ -1,0 +1,54 @@
+"""The columns that options name: by their name, or by their number in the file, from 1."""
+
+from study.core.errors import StudyError, unknown
+from study.data.formats.cells import Cells, as_text
+from study.data.source import DataSource
+
+
+class _Finder:
+    def __init__(self, cells: Cells) -> None:
+        self.origin, columns = cells.origin, list(cells.frame.columns)
+        places = cells.places or range(1, len(columns) + 1)
+        self.columns = {name: name for name in columns}
+        self.known = dict(zip(map(str, places), columns, strict=True)) | self.columns
+
+    def get(self, given: str) -> str | None:
+        return self.known.get(" ".join(as_text(given).split()))
+
+    def one(self, given: str) -> str:
+        if (name := self.get(given)) is None:
+            raise StudyError(f"{self.origin}: {unknown('column', given, self.columns)}")
+        return name
+
+    def several(self, listed: tuple[str, ...]) -> tuple[str, ...]:
+        parts = [[text] if text in self.columns else text.split(",") for text in listed]
+        return tuple(self.one(name) for part in parts for name in part if name.strip())
+
+
+def with_column_names(source: DataSource, cells: Cells) -> DataSource:
+    find = _Finder(cells)
+    single = {
+        key: find.one(n) for key in ("target", "group") if (n := getattr(source, key)) is not None
+    }
+    if source.time:
+        single["time"] = find.one(source.time)
+    lists = {key: find.several(getattr(source, key)) for key in ("drop", "keep", "categorical")}
+    return source.model_copy(update=single | lists)
+
+
+def missing_words(source: DataSource, cells: Cells) -> tuple[list[str], dict[str, list[str]]]:
+    """Those of --missing that hold everywhere, and those given as COL=WORD, by column."""
+    everywhere: list[str] = []
+    by_column: dict[str, list[str]] = {}
+    find = _Finder(cells)
+    for entry in source.missing:
+        splits = [(entry[:i], entry[i + 1 :]) for i, sign in enumerate(entry) if sign == "="]
+        # A name may hold "=" too, and a word such as "<=0" names no column.
+        splits = [split for split in splits if any(map(str.isalnum, split[0]))]
+        if not splits:
+            everywhere.append(entry)
+            continue
+        columns, word = next((split for split in splits if find.get(split[0])), splits[0])
+        for name in find.several((columns,)):
+            by_column.setdefault(name, []).append(word.strip())
+    return everywhere, by_column

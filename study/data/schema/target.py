@@ -1,0 +1,147 @@
+"""The target column: which rows have a label, and whether the labels can be learned from."""
+
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.data.formats.cells import as_level, as_text
+from study.data.formats.numbers import (
+    MISSING_CODES,
+    MISSING_WORDS,
+    missing_code_among,
+    parse_number,
+)
+from study.data.limits import require_within
+from study.data.schema.column_types import ColumnReader
+
+MOST_NUMBERED_CLASSES = 20
+MANY_NUMBERED_CLASSES = 6  # more than the usual scale of five answers
+
+
+def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[str]]:
+    """The target, missing where a row has no label, and notes. `as_it_is` skips the doubts."""
+    _refuse_deleted_labels(reader, name)
+    if reader.source.task == "regression":
+        if not reader.is_numeric(name):
+            raise StudyError(
+                f"{reader.cells.origin}: the regression target {name!r} is not numeric."
+            )
+        if not as_it_is:
+            _refuse_missing_code(reader, name)
+        return reader.numbers(name), []
+    labels = reader.categories(name, words_are_missing=False)
+    if as_it_is:
+        return labels, []
+    words = [label for label in labels.dropna().unique() if label.lower() in MISSING_WORDS]
+    if reader.is_numeric(name) and not reader.has_words(name):
+        _refuse_continuous(reader, name)
+        _refuse_missing_code(reader, name)
+        if labels[~labels.isin(words)].nunique() > 1:
+            return labels.mask(labels.isin(words)), []
+    for word in words:
+        if word in reader.missing_words and word != "-":
+            raise StudyError(
+                f"{reader.place(name, labels == word)}: {word!r} may be a class, but elsewhere in "
+                f"the file it marks a missing cell. Pass --missing {word} to drop those rows, "
+                f"or --keep {name!r} to keep it as a class."
+            )
+    _refuse_twins(reader, name, labels)
+    return labels, [
+        f"{word!r} is read as a class. If it means no label, pass --missing {word}."
+        for word in words
+        if word != "-"
+    ]
+
+
+def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
+    """A --missing that was meant for the attributes, such as 0, must not take labels with it."""
+    words = set(map(as_level, reader.missing_everywhere))
+    words -= set(map(as_level, reader.missing_in.get(name, ())))
+    if not words:
+        return
+    written = reader.cells.frame[name].map(lambda cell: as_level(as_text(cell)))
+    left = written[~written.isin(reader.blanks(name))].nunique()
+    for word in sorted(words & set(written) - {""}):
+        number = parse_number(word, ".")
+        if left < 2 or (number is not None and number not in MISSING_CODES):
+            raise StudyError(
+                f"{reader.cells.origin}: --missing {word} would also delete the "
+                f"{(written == word).sum()} row(s) whose target {name!r} is {word}. Name the "
+                f"columns in which it means a missing cell, as in --missing COL={word}."
+            )
+
+
+def _refuse_missing_code(reader: ColumnReader, name: str) -> None:
+    values = reader.numbers(name)
+    if (code := missing_code_among(values.to_numpy())) is not None:
+        raise StudyError(
+            f"{reader.place(name, values == code)}: {code} lies far from the target's other "
+            f"values, and looks like a code for no label. Pass --missing {f'{name}={code}'!r} to "
+            f"leave those rows out, or --keep {name!r} if it is real."
+        )
+
+
+def _are_counts(labels: pd.Series) -> bool:
+    """Many whole numbers that thin out towards an end, unlike classes that are only numbered."""
+    sizes = labels.value_counts()
+    if len(sizes) < MANY_NUMBERED_CLASSES or not all(map(str.isdecimal, sizes.index)):
+        return False
+    by_number = sizes.set_axis(list(map(int, sizes.index))).sort_index()
+    return bool(by_number.iloc[[0, -1]].min() < by_number.max() / 2)
+
+
+def target_cautions(target: pd.Series, as_it_is: bool) -> list[str]:
+    if as_it_is or target.dtype != object or not _are_counts(target):
+        return []
+    return [
+        f"The {target.nunique()} numbers in {target.name!r} are read as classes with no order. "
+        "If they are counts or amounts, pass --task regression."
+    ]
+
+
+def _refuse_continuous(reader: ColumnReader, name: str) -> None:
+    values = reader.numbers(name).dropna()
+    distinct = values.nunique()
+    if distinct > MOST_NUMBERED_CLASSES or (distinct > 5 and (values % 1 != 0).any()):
+        raise StudyError(
+            f"{reader.cells.origin}: the target {name!r} looks continuous, with {distinct} "
+            "different numbers. Name another --target, or pass --task regression, "
+            f"or --categorical {name!r} if they are classes."
+        )
+
+
+def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
+    seen: dict[str, str] = {}
+    for label in labels.value_counts().index:
+        first = seen.setdefault(
+            " ".join(label.casefold().split()).strip(".,;:'\" ") or label, label
+        )
+        # A slip changes the first letter. A capital within a word is meant, as in hid and hId.
+        is_meant = first[0] == label[0] and label[0].islower() and first.lower() == label.lower()
+        if first != label and not is_meant:
+            raise StudyError(
+                f"{reader.place(name, labels == label)}: the labels {first!r} and {label!r} differ "
+                f"only in case, spacing or punctuation. Make them one, "
+                f"or pass --keep {name!r} to keep both."
+            )
+
+
+def check_target(reader: ColumnReader, target: pd.Series, is_test: Array) -> None:
+    origin, name, counts = reader.cells.origin, str(target.name), target.value_counts()
+    if len(counts) < 2:
+        found = f"only one class or value, {counts.index[0]!r}" if len(counts) else "no labels"
+        raise StudyError(f"{origin}: the target {name!r} has {found}. At least two are needed.")
+    if target.dtype != object:
+        return
+    require_within("classes", len(counts), f"{origin}: the target {name!r}", "Is --target right?")
+    training = target[~is_test].value_counts()
+    for label in counts.index[::-1]:
+        if training.get(label, 0) < 2:
+            rows = "only one row" if label in training else "rows in the test file alone"
+            is_number = reader.is_numeric(name) and not reader.has_words(name)
+            hint = " If the target is a count or an amount, pass --task regression."
+            raise StudyError(
+                f"{reader.place(name, target == label)}: the class {label!r} has {rows}. "
+                "Correct the label, merge the class with another, or remove it."
+                + (hint if is_number else "")
+            )

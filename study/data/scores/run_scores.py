@@ -1,0 +1,54 @@
+"""A run's own scores.csv, cut down to the trials behind the run's main table."""
+
+from dataclasses import replace
+
+from study.core.errors import unknown
+from study.data.formats.cells import Cells, as_text
+from study.data.scores.layout import Hints
+from study.data.scores.score_table import ScoreTable, numbers_in, read_scores
+from study.metrics.registry import METRICS
+
+TRIAL_COLUMNS = {"experiment", "dataset", "repeat", "learner", "preprocessing", "level", "remedy"}
+
+
+def is_of_a_run(cells: Cells) -> bool:
+    return TRIAL_COLUMNS | {"metric", "cv_score", "test_score"} <= set(cells.frame.columns)
+
+
+def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> ScoreTable:
+    """By default the test scores of the first experiment."""
+    frame = cells.frame
+    experiments = list(dict.fromkeys(frame["experiment"]))
+    if experiment is not None and experiment not in experiments:
+        raise unknown("experiment", experiment, experiments)
+    trials = frame[frame["experiment"] == (experiment or experiments[0])]
+    tuned_for = trials["metric"].iloc[0]
+    if tuned_for not in METRICS:
+        raise unknown("metric", tuned_for, METRICS)
+    if "variant" in trials:
+        variants = trials["variant"].map(as_text)
+        trials = trials[variants == variants.iloc[0]]
+    trials = trials[trials["remedy"] == trials["remedy"].iloc[0]]
+    numbers = numbers_in(replace(cells, frame=trials), ["level", "cv_score"])
+    numbers = numbers[numbers["level"] == numbers["level"].max()]
+
+    splits = tuple(name for name in ("repeat", "fold") if name in frame)
+    # As in a run, "scaled" wins a tie, and a split with a failed candidate has no score.
+    candidates = trials.loc[numbers.index].assign(
+        loss=(numbers["cv_score"] * (1 if METRICS[tuned_for].lower_is_better else -1)).round(12),
+        is_second=trials["preprocessing"] != "scaled",
+    )
+    ordered = candidates.sort_values(["loss", "is_second"], kind="stable", na_position="first")
+    chosen = ordered.drop_duplicates(["dataset", "learner", *splits]).sort_index()
+
+    hints = Hints("dataset", "learner", score or "test_score", splits)
+    table = read_scores(replace(cells, frame=frame.loc[chosen.index]), hints, None, "")
+    first = chosen.iloc[0]
+    note = (
+        f"Read as a run's scores: {hints.score} in the experiment {first['experiment']}, at level "
+        f"{numbers['level'].max():g} with the remedy {first['remedy']}. Each split takes the "
+        "preprocessing with the best CV score. The run's own report tests each dataset on its "
+        "held-out rows, which this file lacks, so its p-values for single datasets differ."
+    )
+    metric = tuned_for if hints.score in ("test_score", "cv_score") else table.metric
+    return replace(table, metric=metric, notes=[*cells.notes, note], is_of_a_run=True)

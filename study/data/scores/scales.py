@@ -1,0 +1,70 @@
+"""What the tests need to know about scores from elsewhere: their measure, unit and split sizes."""
+
+import re
+
+import numpy as np
+
+from study.core.errors import StudyError
+from study.data.scores.score_table import ScoreTable
+from study.metrics.measures import GIVEN, MEASURES, Measure
+
+IN_THE_TARGETS_UNIT = {"rmse", "mse", "mae", "sse", "time", "seconds", "runtime"}
+MOST_DECIMALS = 4
+
+
+def measure_of_table(table: ScoreTable, label: str | None, lower_is_better: bool) -> Measure:
+    if table.is_of_a_run and (known := MEASURES.get(table.metric)):
+        if known.lower_is_better != lower_is_better:
+            way = "lower" if known.lower_is_better else "higher"
+            raise StudyError(f"{table.origin} holds {known.label}, which needs --{way}-is-better.")
+        return known
+    # Reports put "test" before the label themselves.
+    label = label or re.sub(r"(?i)^test[ _-]|^values?$", "", table.metric) or "score"
+    return Measure(label, label, GIVEN, lower_is_better, _decimals(table))
+
+
+def _decimals(table: ScoreTable) -> int | None:
+    """As the table has them. None where the scores' sizes differ too much for one number."""
+    sizes = table.rows["score"].dropna().abs().to_numpy()
+    for decimals in range(1, MOST_DECIMALS + 1):
+        if (np.round(sizes, decimals) == sizes).all():
+            return decimals + table.is_by_split  # a mean has one more
+    if np.median(sizes) < 0.01 or sizes.max() > 100:
+        return None
+    return MOST_DECIMALS if sizes.min() < 1 else 2
+
+
+def has_common_unit(table: ScoreTable, measure: Measure) -> bool:
+    """Shares and percentages have one. A score above 100 is neither."""
+    words = set(re.findall(r"[a-z]+", measure.name.lower()))
+    return not words & IN_THE_TARGETS_UNIT and bool(table.rows["score"].abs().max() <= 100)
+
+
+def size_ratios(table: ScoreTable, folds: int | None, fraction: float | None) -> dict[str, float]:
+    """Test rows over training rows on each dataset, which the corrected t-test needs."""
+    if folds is not None and fraction is not None:
+        raise StudyError("Give only one of --outer-folds and --test-fraction.")
+    if (folds is not None and folds < 2) or (fraction is not None and not 0 < fraction < 1):
+        raise StudyError("--outer-folds must be 2 or more, and --test-fraction between 0 and 1.")
+    share = 1 / folds if folds else fraction
+    if not table.is_by_split:
+        if share:
+            raise StudyError(
+                "--outer-folds and --test-fraction are for files with a score for each split, "
+                f"but {table.origin} was read as having one score for each dataset and learner. "
+                "If its rows are splits, name their column with --split."
+            )
+        return {}
+    rows = table.rows.dropna(subset="score")
+    if share:
+        return dict.fromkeys(rows["dataset"], share / (1 - share))
+    sizes = rows.reindex(columns=["n_train", "n_test"])
+    if not (sizes > 0).all(axis=None):
+        raise StudyError(
+            f"{table.origin} has scores by split. Splits share training rows, so the test needs "
+            "their sizes: pass --outer-folds 10 for 10-fold cross-validation, repeated or not, or "
+            "--test-fraction 0.25 for a hold-out of a quarter, or fill the columns n_train and "
+            "n_test in every row."
+        )
+    sums = sizes.groupby(rows["dataset"], sort=False).sum()
+    return (sums["n_test"] / sums["n_train"]).to_dict()

@@ -1,0 +1,40 @@
+"""Rows that are alike in every cell, and so can be both trained and tested on."""
+
+import numpy as np
+from scipy.stats import fisher_exact
+
+from study.core.dataset import Array, Dataset
+from study.core.errors import StudyError
+
+CHANCE = 0.001  # of refusing two files that are a random split of one table
+
+
+def _kinds(dataset: Dataset) -> Array:
+    rows = np.column_stack([np.nan_to_num(dataset.X, nan=np.inf), dataset.y])
+    # As bytes, since NumPy compares wide rows slowly. Adding zero turns -0.0 into 0.0.
+    kinds: dict[bytes, int] = {}
+    return np.array([kinds.setdefault(row.tobytes(), len(kinds)) for row in rows + 0.0])
+
+
+def repeated_rows(dataset: Dataset) -> int:
+    return len(dataset.y) - 1 - int(_kinds(dataset).max())
+
+
+def check_test_rows(dataset: Dataset) -> list[str]:
+    """Refuses a test file with more training rows in it than the data's own repeats explain."""
+    if dataset.is_test is None:
+        return []
+    kinds, is_test = _kinds(dataset), dataset.is_test
+    copies = np.bincount(kinds[~is_test], minlength=kinds.max() + 1)[kinds]
+    twins, repeated = copies[is_test] > 0, copies[~is_test] > 1
+    if not twins.any():
+        return []
+    found = f"{twins.sum()} of the {len(twins)} test rows are also training rows"
+    table = [[twins.sum(), (~twins).sum()], [repeated.sum(), (~repeated).sum()]]
+    if fisher_exact(table, alternative="greater").pvalue < CHANCE:
+        first = dataset.source_rows[is_test][twins].min()
+        raise StudyError(
+            f"{dataset.name}: {found}, the first being row {first} of the test file. "
+            "That would flatter every score. Remove them from one of the files."
+        )
+    return [f"{found}."]

@@ -1,0 +1,176 @@
+"""From a user's table to a Dataset, with a note for each thing decided on the way."""
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Dataset, make_dataset
+from study.core.errors import StudyError
+from study.data.formats.cells import Cells, as_level, as_text
+from study.data.limits import require_shape
+from study.data.schema import column_rules as rules
+from study.data.schema.attributes import Attributes, find_attributes
+from study.data.schema.column_types import ColumnReader
+from study.data.schema.frame_types import with_user_types
+from study.data.schema.leaks import leak_cautions
+from study.data.schema.named_columns import with_column_names
+from study.data.schema.saved_schema import reading_from
+from study.data.schema.target import check_target, read_target, target_cautions
+from study.data.source import DataSource
+from study.data.units.repeated_rows import check_test_rows
+from study.data.units.search import Units, find_units
+
+
+def dataset_from_cells(
+    name: str, cells: Cells, source: DataSource, test: Cells | None = None
+) -> Dataset:
+    training_rows = len(cells.frame)
+    cells = _with_test_rows(cells, test) if test else cells
+    notes = list(cells.notes)
+    source = with_column_names(source, cells)
+    target_name = source.target or cells.frame.columns[-1]
+    if source.target is None:
+        notes.append(f"No --target was given, so it is the last column, {target_name!r}.")
+    if target_name in (*source.drop, source.group, source.time):
+        raise StudyError(
+            f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time."
+        )
+
+    source = source.model_copy(update={"target": target_name})
+    reader = ColumnReader(cells, source)
+    as_it_is = target_name in (*source.keep, *source.categorical, *cells.categorical)
+    target, label_notes = read_target(reader, target_name, as_it_is)
+    used = target.notna().to_numpy()
+    if not used.all():
+        first = cells.frame.index[~used][0]
+        notes.append(f"Left out {(~used).sum()} row(s) with no label, the first on line {first}.")
+        reader = ColumnReader(replace(cells, frame=cells.frame[used]), source)
+    target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
+    check_target(reader, target, is_test)
+    found = find_attributes(reader, target)
+    features = pd.DataFrame(found.values)
+    groups = _groups(reader, is_test)
+
+    rows = features.notna().all(axis=1).to_numpy() | (not source.complete_rows)
+    if not rows.all():
+        notes.append(f"Left out {(~rows).sum()} row(s) with missing cells.")
+        check_target(reader, target[rows], is_test[rows])
+    if test and not is_test[rows].any():
+        raise StudyError(f"{test.origin} has no labelled rows to test on.")
+    units = find_units(
+        reader,
+        features[rows],
+        target[rows],
+        found.ruled_out,
+        None if groups is None else groups[rows],
+        is_test[rows],
+    )
+    if not units.used.all():
+        rows[rows] = units.used
+        check_target(reader, target[rows], is_test[rows])
+    _give_roles_to_units(reader, found, units)
+    features, target = features.loc[rows, list(found.values)], target[rows]
+    dataset = make_dataset(
+        name,
+        features,
+        target,
+        regression=source.task == "regression",
+        positive=source.positive and _class_named(source.positive, target),
+        groups=None if units.groups is None else pd.Series(units.groups[units.used]),
+        time=None if units.time is None else units.time[units.used],
+        time_gap=units.time_gap,
+        units_note=units.note,
+        is_test=is_test[rows] if test else None,
+        source_rows=_row_numbers(len(used), training_rows)[used][rows],
+        notes=(*notes, *label_notes, *chain.from_iterable(found.notes.values())),
+        cautions=(
+            *leak_cautions(features, target, list(cells.frame.columns)),
+            *target_cautions(target, as_it_is),
+        ),
+        roles=tuple(found.roles.values()),
+    )
+    if source.positive is not None and dataset.task != "binary":
+        raise StudyError(
+            f"{cells.origin}: --positive needs two classes, and this is {dataset.task}."
+        )
+    return replace(
+        with_user_types(dataset, cells.types),
+        notes=(*dataset.notes, *check_test_rows(dataset)),
+        reading=reading_from(dataset, reader, _identifiers(found)),
+    )
+
+
+def _class_named(given: str, target: pd.Series) -> str:
+    """True also names a class that is written TRUE or 1."""
+    spellings = {"True": ("true", "1"), "False": ("false", "0")}.get(given, ())
+    labels = set(target)
+    if given in labels:
+        return given
+    return min(
+        (label for label in labels if str(label).lower() in spellings), default=as_level(given)
+    )
+
+
+def _identifiers(found: Attributes) -> list[str]:
+    """The columns by which a user would tell one row's prediction from another's."""
+    return [
+        name
+        for name, role in found.roles.items()
+        if role.role in ("group", "time")
+        or found.ruled_out.get(name) not in (None, rules.COPY)
+        or (role.role == "dropped" and rules.ID_NAME.fullmatch(name))
+    ]
+
+
+def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
+    """From 1, in each of the two files."""
+    return np.concatenate([np.arange(training_rows), np.arange(rows - training_rows)]) + 1
+
+
+def _with_test_rows(cells: Cells, test: Cells) -> Cells:
+    if odd := set(cells.frame.columns) ^ set(test.frame.columns):
+        raise StudyError(
+            f"{cells.origin} and {test.origin} must have the same columns. "
+            f"Only one has {', '.join(map(repr, sorted(odd)[:5]))}."
+        )
+    parts = [cells.frame, test.frame[cells.frame.columns]]
+    mixed = [name for name in cells.frame if parts[0][name].dtype != parts[1][name].dtype]
+    parts = [
+        part.assign(**{n: part[n].map(as_text).astype(object) for n in mixed}) for part in parts
+    ]
+    parts[1].index = [f"{line} of {test.origin}" for line in parts[1].index]
+    frame = pd.concat(parts)
+    require_shape(len(frame), frame.shape[1], f"{cells.origin} with {test.origin}")
+    notes = tuple(dict.fromkeys(cells.notes + test.notes))
+    return replace(cells, frame=frame, notes=notes, test_lines=frozenset(parts[1].index))
+
+
+def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
+    name = reader.source.group
+    if name is None:
+        return None
+    groups = reader.categories(name)
+    if groups.isna().any():
+        raise StudyError(f"{reader.place(name, groups.isna())}: this row has no group.")
+    if shared := set(groups[is_test]) & set(groups[~is_test]):
+        raise StudyError(
+            f"{reader.cells.origin}: the group {min(shared)!r} is in the test file too, "
+            "and a group must stay on one side."
+        )
+    return groups
+
+
+def _give_roles_to_units(reader: ColumnReader, found: Attributes, units: Units) -> None:
+    """A column that proved to give the subjects or the time is no attribute, unless asked for."""
+    source = reader.source
+    for name in units.columns:
+        if name in found.values and name in (*source.categorical, *source.keep):
+            found.notes[name] = [note for note in found.notes[name] if "--group" not in note]
+        elif name == units.time_column:
+            if name != source.time:
+                found.leave_out(name, "it orders the rows in time", "time")
+        elif name not in source.drop:
+            found.leave_out(name, "it tells which rows belong together", "group")
+    found.require_some(reader.cells.origin)

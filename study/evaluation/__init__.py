@@ -1,0 +1,1 @@
+"""What every learner shares: resampling, treatments, preprocessing and remedies."""

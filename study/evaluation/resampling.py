@@ -1,0 +1,271 @@
+"""The ways of splitting a dataset into training and test rows.
+
+A resampling owns its outer splits, its tuning folds, its units and its sentence for the methods
+paragraph. A new one is a class here, and its entry in `RESAMPLINGS`.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from study.core.dataset import Array, Dataset
+from study.core.protocol import Protocol
+from study.core.trial import seed_for
+from study.evaluation.folds import draw_folds, hold_out, share_of
+from study.metrics.registry import METRICS
+
+OWN_FIELDS = ("resampling", "test_fraction", "outer_folds")  # of the protocol
+LARGE, VERY_LARGE = 3_000, 10_000  # rows, above which the default repeats are halved
+
+
+@dataclass(frozen=True)
+class Resampling(ABC):
+    protocol: Protocol
+    dataset: Dataset
+
+    reads: ClassVar[tuple[str, ...]] = ()  # which of OWN_FIELDS change its splits
+    usual_repeats: ClassVar[int] = 10
+    retrains: ClassVar[bool] = True  # whether scored rows are training rows in other splits
+
+    @property
+    def folds(self) -> int:
+        """How many outer splits make one repeat."""
+        return 1
+
+    @abstractmethod
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        """The training rows and the test rows."""
+
+    @property
+    @abstractmethod
+    def test_share(self) -> float:
+        """Of all rows, in a typical split."""
+
+    @abstractmethod
+    def sentence(self, repeats: str) -> str:
+        """For the methods paragraph. `repeats` is as in "4 repeats"."""
+
+    @property
+    def draws(self) -> str:
+        """What seeds derive from: the columns' ranks, so that no unit changes a draw."""
+        return self.dataset.ranks_digest
+
+    @property
+    def training_share(self) -> float:
+        return 1 - self.test_share
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The training and test rows of a typical split."""
+        rows = len(self.dataset.y)
+        tested = share_of(rows, self.test_share)
+        return round(rows * (self.training_share + self.test_share)) - tested, tested
+
+    @property
+    def default_repeats(self) -> int:
+        halvings = sum(len(self.dataset.y) > limit for limit in (LARGE, VERY_LARGE))
+        return max(self.usual_repeats >> halvings, 1)
+
+    @property
+    def trial_protocol(self) -> Protocol:
+        """Without the settings of other resamplings, so that those cannot change a trial's key."""
+        return self.protocol.with_defaults_for(*(f for f in OWN_FIELDS if f not in self.reads))
+
+    def units(self) -> list[Array]:
+        """Each row's unit: what counts as one independent observation.
+
+        There is one array for each way in which rows depend on each other.
+        """
+        groups = self.dataset.groups
+        return [np.arange(len(self.dataset.y)) if groups is None else groups]
+
+    def tuning_folds(self, train: Array, count: int, seed: int) -> tuple[Array, dict[int, Array]]:
+        """The fold that scores each of these rows, and a mask of each fold's training rows."""
+        folds = draw_folds(*self.strata_and_groups(train), count, seed)
+        return folds, {fold: folds != fold for fold in np.unique(folds).tolist()}
+
+    def can_learn(self, repeat: int, fold: int) -> bool:
+        """False for a split that is left out of the plan, where others would be refused."""
+        return True
+
+    def strata_and_groups(self, rows: Array | slice = slice(None)) -> tuple[Array, Array | None]:
+        data = self.dataset
+        strata = data.y if data.classes else np.zeros(len(data.y), int)
+        return strata[rows], None if data.groups is None else data.groups[rows]
+
+    def _seed(self, repeat: int, fold: int = 0) -> int:
+        return seed_for(
+            self.protocol.seed, self.draws or self.dataset.fingerprint, repeat, "split", fold
+        )
+
+    @property
+    def _stratified(self) -> str:
+        return "stratified " if self.dataset.classes else ""
+
+
+def _sides(is_test: Array) -> tuple[Array, Array]:
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+class HoldOut(Resampling):
+    reads = ("test_fraction",)
+    draws = ""  # the fingerprint, which the splits of stored runs derive from
+
+    @property
+    def test_share(self) -> float:
+        return self.protocol.test_fraction
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        return _sides(hold_out(*self.strata_and_groups(), self.test_share, self._seed(repeat)))
+
+    def sentence(self, repeats: str) -> str:
+        return (
+            f"we ran {repeats} of a {self._stratified}random split, "
+            f"holding out {self.test_share:.1%} of the rows"
+        )
+
+
+class SeparateTestFile(Resampling):
+    retrains = False
+    draws = ""  # as in HoldOut
+
+    @property
+    def test_share(self) -> float:
+        return len(self.split(0, 0)[1]) / len(self.dataset.y)
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        assert self.dataset.is_test is not None
+        return _sides(self.dataset.is_test)
+
+    def sentence(self, repeats: str) -> str:
+        return f"we scored a separate test file in {repeats}, each with new folds and seeds"
+
+
+class CrossValidation(Resampling):
+    reads = ("resampling", "outer_folds")
+    usual_repeats = 4
+
+    @cached_property
+    def folds(self) -> int:
+        units, data = self.units()[0], self.dataset
+        count = min(self.protocol.outer_folds or 5, len(np.unique(units)))
+        if data.classes and METRICS[self.protocol.metric or "error"].is_by_class:
+            rarest = min(len(np.unique(units[data.y == code])) for code in range(len(data.classes)))
+            return min(count, max(rarest, 2))  # so that each fold can hold every class
+        return count
+
+    @property
+    def test_share(self) -> float:
+        return 1 / self.folds
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        return _sides(draw_folds(*self.strata_and_groups(), self.folds, self._seed(repeat)) == fold)
+
+    def sentence(self, repeats: str) -> str:
+        return f"we ran {repeats} of {self._stratified}{self.folds}-fold cross-validation"
+
+
+class ForwardInTime(Resampling):
+    """Each block of later rows is scored by a model of the rows before it, less a gap."""
+
+    reads = ("outer_folds",)
+    usual_repeats = 2  # the blocks stay, so repeats differ only in their seeds
+    NEVER_TESTED = 0.4  # the earliest rows, which the first block needs to learn from
+    FEWEST_TRAINING_ROWS = 8
+
+    @property
+    def _time(self) -> Array:
+        assert self.dataset.time is not None
+        return self.dataset.time
+
+    def _blocks(self, rows: Array | slice, count: int) -> Array:
+        """Each row's block from 0, or -1 before the first. Rows of one time stay together."""
+        time = self._time[rows]
+        places = np.linspace(self.NEVER_TESTED, 1, count + 1)[:-1] * len(time)
+        starts = np.unique(np.sort(time)[places.astype(int)])
+        return np.searchsorted(starts[starts > time.min()], time, side="right") - 1
+
+    def _outer_blocks(self) -> Array:
+        return self._blocks(slice(None), self.protocol.outer_folds or 10)
+
+    def _past_and_block(
+        self, rows: Array, block: Array, gap: int, seed: int
+    ) -> tuple[Array, Array]:
+        """Two masks of these rows. No group is in both."""
+        time, groups = self._time[rows], self.strata_and_groups(rows)[1]
+        past = time < time[block].min() - gap
+        if groups is None:
+            return past, block
+        if (past & ~np.isin(groups, groups[block])).sum() < past.sum() / 2:
+            # The same subjects are there throughout, so test a third and learn from the others.
+            block = block.copy()
+            block[block] = hold_out(np.zeros(block.sum(), int), groups[block], 1 / 3, seed)
+        return past & ~np.isin(groups, groups[block]), block
+
+    @property
+    def folds(self) -> int:
+        return int(self._outer_blocks().max()) + 1
+
+    @property
+    def test_share(self) -> float:
+        return (1 - self.NEVER_TESTED) / max(self.folds, 1)
+
+    @property
+    def training_share(self) -> float:
+        return (1 + self.NEVER_TESTED - self.test_share) / 2
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        rows, block = np.arange(len(self._time)), self._outer_blocks() == fold
+        past, block = self._past_and_block(
+            rows, block, self.dataset.time_gap, self._seed(repeat, fold)
+        )
+        return rows[past], rows[block]
+
+    def tuning_folds(self, train: Array, count: int, seed: int) -> tuple[Array, dict[int, Array]]:
+        blocks, folds, training = self._blocks(train, count), np.full(len(train), -1), {}
+        # A short past cannot afford the whole gap.
+        gap = min(self.dataset.time_gap, int(np.ptp(self._time[train])) // 4)
+        for fold in range(blocks.max() + 1):
+            past, block = self._past_and_block(train, blocks == fold, gap, seed + fold)
+            if self._teaches(train[past]):
+                folds[block], training[fold] = fold, past
+        return folds, training
+
+    def can_learn(self, repeat: int, fold: int) -> bool:
+        train = self.split(repeat, fold)[0]
+        return self._teaches(train) and bool(self.tuning_folds(train, self.protocol.folds, 0)[1])
+
+    def _teaches(self, rows: Array) -> bool:
+        return len(rows) >= self.FEWEST_TRAINING_ROWS and np.ptp(self.dataset.y[rows]) > 0
+
+    def units(self) -> list[Array]:
+        groups = self.dataset.groups
+        return [self._outer_blocks() + 1, *([] if groups is None else [groups])]
+
+    def sentence(self, repeats: str) -> str:
+        return (
+            f"we cut the last {1 - self.NEVER_TESTED:.0%} of the rows into {self.folds} blocks in "
+            f"time, and scored each block in {repeats} with models of the rows before it, less a "
+            f"gap of {self.dataset.time_gap} time steps; tuning went forward in the same way"
+        )
+
+
+RESAMPLINGS: dict[str, type[Resampling]] = {
+    "holdout": HoldOut,
+    "cv": CrossValidation,
+    "time": ForwardInTime,
+}
+
+
+def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
+    """A test file, or rows that are alike in time, decide before the protocol does."""
+    if protocol.repeated_rows == "together":
+        dataset = dataset.with_repeated_rows_grouped
+    if dataset.is_test is not None:
+        return SeparateTestFile(protocol, dataset)
+    if dataset.time is not None:
+        return ForwardInTime(protocol, dataset)
+    return RESAMPLINGS[protocol.resampling](protocol, dataset)

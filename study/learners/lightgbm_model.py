@@ -1,0 +1,92 @@
+"""LightGBM, as an estimator for both tasks."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.metaestimators import available_if
+
+from study.core.dataset import Array
+from study.learners.boosting import load_lightgbm
+from study.learners.problem import Training
+
+
+class LightGBM(BaseEstimator):
+    """LightGBM on one thread, with its own splits of categories, and staged predictions."""
+
+    def __init__(
+        self,
+        regression: bool,
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        num_leaves: int = 31,
+        min_child_samples: int = 20,
+        categorical: Sequence[int] = (),
+        random_state: Any = None,
+    ) -> None:
+        self.regression = regression
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.num_leaves = num_leaves
+        self.min_child_samples = min_child_samples
+        self.categorical = categorical
+        self.random_state = random_state
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        settings = {
+            "objective": "regression",
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "min_data_in_leaf": self.min_child_samples,
+            "min_data_per_group": self.min_child_samples,
+            "seed": self.random_state or 0,
+            "num_threads": 1,
+            "force_col_wise": True,
+            "verbose": -1,
+        }
+        if self.regression:  # LightGBM holds the target in single precision
+            self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
+            y = (y - self.centre_) / self.unit_
+        else:
+            self.classes_, y = np.unique(y, return_inverse=True)
+            many = {"objective": "multiclass", "num_class": len(self.classes_)}
+            settings |= many if len(self.classes_) > 2 else {"objective": "binary"}
+        lightgbm = load_lightgbm()
+        rows = lightgbm.Dataset(
+            X, y, weight=sample_weight, categorical_feature=list(self.categorical)
+        )
+        self.booster_ = lightgbm.train(settings, rows, self.n_estimators)
+        return self
+
+    def _answers(self, raw: Array) -> Array:
+        if self.regression:
+            return self.centre_ + self.unit_ * raw
+        return self.classes_[raw.argmax(axis=1) if raw.ndim > 1 else (raw > 0).astype(int)]
+
+    def predict(self, X: Array) -> Array:
+        return self._answers(self.booster_.predict(X, raw_score=True, num_threads=1))
+
+    @available_if(lambda self: not self.regression)
+    def predict_proba(self, X: Array) -> Array:
+        chances = self.booster_.predict(X, num_threads=1)
+        return chances if chances.ndim > 1 else np.column_stack([1 - chances, chances])
+
+    def staged_decision_function(self, X: Array) -> Iterator[Array]:
+        raw = np.zeros(())
+        for done in range(self.booster_.current_iteration()):
+            step = {"start_iteration": done, "num_iteration": 1}
+            raw = raw + self.booster_.predict(X, raw_score=True, num_threads=1, **step)
+            yield raw
+
+    def staged_predict(self, X: Array) -> Iterator[Array]:
+        return map(self._answers, self.staged_decision_function(X))
+
+
+def build_lightgbm(regression: bool, **params: Any) -> LightGBM:
+    load_lightgbm()  # so that it fails before the run, not in every trial
+    return LightGBM(regression).set_params(**params)
+
+
+def adapt_lightgbm(model: LightGBM, training: Training, engine: str) -> LightGBM:
+    return model.set_params(categorical=np.flatnonzero(training.categorical).tolist())

@@ -1,0 +1,156 @@
+"""Which form of the table a user's estimator takes, found by trying it on some rows."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from study.core.dataset import Array, Dataset
+from study.core.errors import StudyError
+from study.core.trial import digest
+from study.evaluation.preprocessing import Encoding, Preprocessor
+from study.learners.learner import Learner
+from study.learners.user.wrapper import Layout, OwnEstimator, frame_layout, own_labels
+
+TRIED_ROWS = 1000
+COLUMN_PARAMETERS = ("categorical_features", "categorical_feature", "cat_features")
+_FOUND: dict[str, tuple[Encoding, bool]] = {}  # so that a worker tries each pairing once
+
+
+def naming_of(dataset: Dataset) -> str:
+    """A digest of what a user's estimator sees, and the dataset's fingerprint does not cover."""
+    order = np.argsort(file_places(dataset)).tolist()
+    return digest([frame_layout(dataset, hold_places=True), own_labels(dataset), order])
+
+
+def file_places(dataset: Dataset) -> Array:
+    """Numbers that rise down the user's file, and then down the test file."""
+    after = 0 if dataset.is_test is None else dataset.is_test * dataset.source_rows.max()
+    return dataset.source_rows + after
+
+
+def _parts(model: Any) -> list[Any]:
+    return [model, *(part for part in model.get_params().values() if hasattr(part, "fit"))]
+
+
+def _selections(model: Any) -> Iterator[Any]:
+    """Each list of columns that the estimator names."""
+    for part in _parts(model):
+        if isinstance(part, ColumnTransformer):
+            yield from (columns for _, step, columns in part.transformers if step != "drop")
+    for name, value in model.get_params().items():
+        if name.rpartition("__")[2] in COLUMN_PARAMETERS and not isinstance(value, str | None):
+            yield value
+
+
+def _selects_columns(model: Any) -> bool:
+    return any(isinstance(p, ColumnTransformer) for p in _parts(model)) or any(
+        True for _ in _selections(model)
+    )
+
+
+def _layout(model: Any, dataset: Dataset) -> Layout:
+    """The user's own code may count columns too."""
+    libraries = ("sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
+    has_own_code = any(
+        isinstance(part, FunctionTransformer) or not type(part).__module__.startswith(libraries)
+        for part in _parts(model)
+    )
+    return frame_layout(dataset, hold_places=has_own_code or _selects_columns(model))
+
+
+def _refuse_left_out_columns(name: str, model: Any, dataset: Dataset) -> None:
+    layout = _layout(model, dataset)
+    blank = {c["name"]: place for place, c in enumerate(layout) if c["source"] is None}
+    for selection in _selections(model):
+        items = selection if isinstance(selection, list | tuple | np.ndarray) else [selection]
+        named = [item for item in items if isinstance(item, str | np.integer) or type(item) is int]
+        for column, place in blank.items():
+            if column in named or place in named or place - len(layout) in named:
+                reason = next(role.reason for role in dataset.roles if role.name == column)
+                raise StudyError(
+                    f"The learner {name} selects the column {column!r}, which was left out of "
+                    f"{dataset.name} ({reason}). Pass --keep {column!r} if it is an attribute."
+                )
+
+
+def _encodings(learner: Learner, model: Any, dataset: Dataset) -> list[Encoding]:
+    """In the order in which they are tried."""
+    if learner.encoding != "frame" or _selects_columns(model):
+        return [learner.encoding]  # in encoded arrays, a position would mean another column
+    try:
+        is_ready = isinstance(model, Pipeline) or model.__sklearn_tags__().input_tags.allow_nan
+    except AttributeError:
+        is_ready = False
+    # Other code may compute with missing cells, or with a category's numbers, and not complain.
+    has_codes = any(len(c.levels or ()) > 2 and "category" not in c.dtype for c in dataset.columns)
+    if is_ready or not (has_codes or np.isnan(dataset.X).any()):
+        return ["frame", "one-hot"]
+    return ["one-hot", "frame"]
+
+
+def _in_form(learner: Learner, dataset: Dataset, encoding: Encoding, numbered: bool) -> Learner:
+    def adapt(model: Any, *_: Any) -> OwnEstimator:
+        layout = _layout(model, dataset) if encoding == "frame" else None
+        return OwnEstimator(model, layout, own_labels(dataset), numbered)
+
+    return replace(learner, encoding=encoding, adapt=adapt)
+
+
+def _samples(dataset: Dataset) -> Iterator[Array]:
+    """Some rows with every class and each column's missing cells, and then all rows."""
+    rows = np.argsort(file_places(dataset))
+    if len(rows) > TRIED_ROWS:
+        chosen = np.zeros(len(rows), bool)
+        chosen[np.random.default_rng(0).choice(len(rows), TRIED_ROWS, replace=False)] = True
+        chosen[np.isnan(dataset.X).argmax(axis=0)] = True
+        chosen[[np.argmax(dataset.y == code) for code in range(len(dataset.classes))]] = True
+        yield rows[chosen[rows]]
+    yield rows
+
+
+def _find_form(learner: Learner, dataset: Dataset) -> tuple[Encoding, bool]:
+    model = learner.example(regression=not dataset.classes)
+    _refuse_left_out_columns(learner.name, model, dataset)
+    # A weight for a class must never land on another, as it would if they were numbered anew.
+    names_classes = any(
+        name.endswith("class_weight") and isinstance(value, dict)
+        for name, value in [
+            *model.get_params().items(),
+            *((k, v) for k, vs in learner.grid.items() for v in vs),
+        ]
+    )
+    numberings = [False] if names_classes or not dataset.classes else [False, True]
+    reasons = []
+    for rows, encoding, numbered in product(
+        _samples(dataset), _encodings(learner, model, dataset), numberings
+    ):
+        tried = _in_form(learner, dataset, encoding, numbered)
+        X = Preprocessor(dataset.categorical, encoding=encoding).fit_transform(dataset.X[rows])
+        try:
+            assert tried.adapt
+            with warnings.catch_warnings(action="ignore"):
+                tried.adapt(learner.example(not dataset.classes)).fit(X, dataset.y[rows]).predict(X)
+            return encoding, numbered
+        except (Exception, SystemExit) as error:  # the user's code can raise anything
+            reasons.append(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
+    raise StudyError(
+        f"The learner {learner.name} cannot be fitted to {dataset.name}. "
+        + " Given another form of the table: ".join(dict.fromkeys([reasons[0], reasons[-1]]))
+    )
+
+
+def for_dataset(learner: Learner, dataset: Dataset) -> Learner:
+    """A user's learner in the first form that works. Nothing that it learns on the way is kept."""
+    if not learner.is_users:
+        return learner
+    pairing = digest([learner.identity, dataset.fingerprint, naming_of(dataset)])
+    if pairing not in _FOUND:
+        _FOUND[pairing] = _find_form(learner, dataset)
+    return _in_form(learner, dataset, *_FOUND[pairing])

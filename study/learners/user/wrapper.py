@@ -1,0 +1,119 @@
+"""A user's estimator gets the table as the user has it: their DataFrame, and their labels."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.metaestimators import available_if
+
+from study.core.dataset import Array, Dataset
+
+Layout = list[dict[str, Any]]  # each column of the frame, as plain data
+
+
+def frame_layout(dataset: Dataset, hold_places: bool) -> Layout:
+    """With `hold_places`, a column that was left out stays as zeros, so that positions hold."""
+    known = {c.name: {"source": i, **vars(c)} for i, c in enumerate(dataset.columns)}
+    if not hold_places or not dataset.roles:
+        return list(known.values())
+    names = [role.name for role in dataset.roles if role.role not in ("target", "dropped")]
+    return [known.get(name, {"name": name, "source": None}) for name in names]
+
+
+def own_labels(dataset: Dataset) -> list[Any]:
+    return list(dataset.labels or dataset.classes)
+
+
+def _numbers(values: Array, dtype: str) -> pd.Series:
+    column = pd.Series(values)
+    if not dtype.lower().startswith(("int", "uint", "float")):
+        return column
+    try:
+        typed = column.astype(dtype)
+    except (TypeError, ValueError):  # scaled or blanked, so no longer whole
+        return column
+    is_kept = np.array_equal(typed.to_numpy(float, na_value=np.nan), values, equal_nan=True)
+    return typed if is_kept else column
+
+
+def _categories(codes: Array, column: dict[str, Any]) -> pd.Series:
+    values, dtype = list(column["values"] or column["levels"]), column["dtype"]
+    is_missing = np.isnan(codes)
+    cells = np.array([*values, np.nan], object)[np.where(is_missing, -1, codes).astype(int)]
+    if "category" in dtype or not dtype:
+        categories = list(column["categories"]) or values
+        return pd.Series(pd.Categorical(cells, categories, ordered="ordered" in dtype))
+    if dtype == "object" or (is_missing.any() and dtype in ("bool", "int64")):
+        return pd.Series(cells, dtype=object)
+    return pd.Series(cells.tolist())
+
+
+def as_frame(X: Array, layout: Layout) -> pd.DataFrame:
+    columns = {}
+    for column in layout:
+        if column["source"] is None:
+            columns[column["name"]] = pd.Series(np.zeros(len(X)))
+        elif column["levels"] is None:
+            columns[column["name"]] = _numbers(X[:, column["source"]], column["dtype"])
+        else:
+            columns[column["name"]] = _categories(X[:, column["source"]], column)
+    return pd.DataFrame(columns)
+
+
+def _has(method: str) -> Any:
+    return available_if(lambda self: hasattr(self.model, method))
+
+
+class OwnEstimator(BaseEstimator):
+    """Takes our arrays and class codes, and speaks to the user's `model` in its own terms.
+
+    Without a `layout` the model gets arrays. With `numbered`, it gets the classes that are present
+    numbered from 0 in the labels' order, as XGBoost needs.
+    """
+
+    def __init__(
+        self, model: Any, layout: Layout | None, labels: Sequence[Any], numbered: bool
+    ) -> None:
+        self.model = model
+        self.layout = layout
+        self.labels = labels
+        self.numbered = numbered
+
+    def _input(self, X: Array) -> Any:
+        return X if self.layout is None else as_frame(X, self.layout)
+
+    def fit(self, X: Array, y: Array, **weights: Any) -> Self:
+        if len(self.labels):
+            self.classes_ = np.unique(y)
+            own = np.array(self.labels)[self.classes_]
+            self.names_ = (np.argsort(np.argsort(own)) if self.numbered else own).tolist()
+            y = np.array(self.names_)[np.searchsorted(self.classes_, y)]
+        self.model.fit(self._input(X), y, **weights)
+        return self
+
+    def predict(self, X: Array) -> Array:
+        answers = np.asarray(self.model.predict(self._input(X)))
+        if not len(self.labels):
+            return answers
+        codes = dict(zip(self.names_, self.classes_, strict=True))
+        if strays := set(answers.ravel().tolist()) - codes.keys():
+            raise ValueError(f"The learner predicted {strays.pop()!r}, which is not a class.")
+        return np.array([codes[answer] for answer in answers.ravel().tolist()])
+
+    def _columns(self) -> list[int]:
+        """Where each of our classes stands among the model's."""
+        theirs = np.asarray(getattr(self.model, "classes_", sorted(self.names_))).tolist()
+        return [theirs.index(name) for name in self.names_]
+
+    @_has("predict_proba")
+    def predict_proba(self, X: Array) -> Array:
+        return np.asarray(self.model.predict_proba(self._input(X)))[:, self._columns()]
+
+    @_has("decision_function")
+    def decision_function(self, X: Array) -> Array:
+        decisions = np.asarray(self.model.decision_function(self._input(X)))
+        if decisions.size > len(X):
+            return decisions[:, self._columns()]
+        return decisions.ravel() if self._columns() == [0, 1] else -decisions.ravel()

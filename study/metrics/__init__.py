@@ -1,0 +1,1 @@
+"""The metrics. `registry` lists them, and `metric` says what each declares."""

@@ -1,1 +1,0 @@
-"""Plain data: a dataset, a protocol, a trial and its record."""

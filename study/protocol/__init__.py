@@ -1,1 +1,0 @@
-"""What every learner shares: resampling, treatments, preprocessing, remedies and metrics."""

@@ -1,0 +1,48 @@
+"""Every held-out prediction of a run, with its row in the user's file."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from study.core.csv_text import frame_as_csv
+from study.core.dataset import Dataset
+from study.core.files import write_files
+from study.core.trial import Record
+from study.studies.run import Run
+
+CONDITION = ("preprocessing", "level", "remedy", "variant")
+PLACE = ("experiment", "dataset", "learner", *CONDITION, "repeat", "fold")
+
+
+def predictions_frame(run: Run) -> pd.DataFrame:
+    frames = []
+    for cell in run.plan:
+        record = run.record(cell)
+        if record and record.status == "ok" and record.rows:
+            place = {name: getattr(cell, name) for name in PLACE}
+            frame = pd.DataFrame(place | _columns(record, run.datasets[cell.dataset]))
+            frames.append(frame.sort_values("row"))
+    if not frames:
+        return pd.DataFrame(columns=[*PLACE, "row", "truth", "prediction"])
+    return pd.concat(frames, ignore_index=True)
+
+
+def _columns(record: Record, dataset: Dataset) -> dict[str, np.ndarray]:
+    truth, predicted = np.array(record.truth), np.array(record.predictions)
+    if dataset.classes:
+        labels = pd.Series(dataset.labels or dataset.classes).to_numpy()
+        truth, predicted = labels[truth.astype(int)], labels[predicted.astype(int)]
+    columns = {"row": dataset.source_rows[record.rows], "truth": truth, "prediction": predicted}
+    if record.scores:
+        columns["score"] = np.array(record.scores)
+    if record.probabilities:
+        names = [f"p_{name}" for name in dataset.classes]
+        columns |= dict(zip(names, np.array(record.probabilities).T, strict=True))
+    return columns
+
+
+def export_predictions(run: Run, out: Path) -> Path:
+    folder = out / "reports" / run.name
+    write_files(folder, {"predictions.csv": frame_as_csv(predictions_frame(run))})
+    return folder / "predictions.csv"

@@ -1,0 +1,41 @@
+"""Figures as Matplotlib objects, to show in a notebook or to change and save."""
+
+import io
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure as Canvas
+
+from study.reporting.figures.style import Figure, settings
+from study.reporting.render.figure_files import unusual_characters
+from study.reporting.render.installed_fonts import families_for
+
+SCREEN_DPI = 120
+
+
+class LiveFigure(Canvas):
+    """It keeps the report's look without changing the user's settings, and needs no pyplot."""
+
+    more_fonts: tuple[str, ...] = ()
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with matplotlib.rc_context(settings(self.more_fonts)):
+            super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=SCREEN_DPI)
+        return picture.getvalue()
+
+
+def live_figure(figure: Figure, more_fonts: tuple[str, ...] = ()) -> LiveFigure:
+    with matplotlib.rc_context(settings(more_fonts)):
+        canvas = LiveFigure(figure.size, SCREEN_DPI, layout="constrained")
+        canvas.more_fonts = more_fonts
+        FigureCanvasAgg(canvas)
+        figure.draw(canvas)
+        canvas.draw_without_rendering()  # ticks are made on first use, and must get this look too
+    if not more_fonts and (unusual := unusual_characters(canvas)):
+        return live_figure(figure, families_for(unusual))
+    return canvas

@@ -1,0 +1,129 @@
+"""One dataset up close: what was chosen, what was confused, and every trial."""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import log2
+from typing import Any
+
+from study.analysis.comparison import Comparison
+from study.analysis.confusion import confusion
+from study.analysis.evidence import Evidence, changed
+from study.core.dataset import Dataset
+from study.core.trial import Record
+from study.data.description import column_rows
+from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
+from study.reporting.text.inputs import inputs_sentence
+from study.reporting.text.notation import Notation, level_text, notation_of
+
+SECONDS = Notation("seconds", decimals=1)
+
+
+def setting_text(name: str, value: Any) -> str:
+    is_scale = name in ("cost", "gamma") and type(value) in (int, float) and value > 0
+    if is_scale and log2(value).is_integer():
+        return f"2^{log2(value):.0f}"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def on_edge(record: Record) -> list[str]:
+    """The SVM's axes on which the winner is the first or last value."""
+    axes = record.surface["axes"] if "capped_in_search" in record.details else {}
+    return [
+        name
+        for name in ("cost", "gamma")
+        if len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
+    ]
+
+
+def columns_table(dataset: Dataset) -> Table:
+    rows = [list(map(Entry, row)) for row in column_rows(dataset)]
+    caption = f"{dataset.name}: what became of each column"
+    return Table("columns", caption, words("Columns", "Role", "Reason"), rows)
+
+
+def choices_table(comparison: Comparison, dataset: str) -> Table:
+    evidence, rows = comparison.evidence, []
+    experiment = evidence.experiment(comparison.experiment)
+    for learner, arm in zip(comparison.learners, comparison.arms, strict=True):
+        ways = evidence.ways(comparison.experiment, learner)
+        for way in (*ways, *experiment.extra_preprocessing.get(learner, ())):
+            records = list(
+                evidence.sample(changed(arm, preprocessing=way), dataset).records.values()
+            )
+            if records:
+                edges = sum(bool(on_edge(record)) for record in records)
+                flag = f"{edges} of {len(records)} winners on the grid's edge" if edges else ""
+                spent = score_entry(SECONDS, sum(record.seconds for record in records))
+                texts = evidence.label(learner), way, _most_common(records), flag
+                rows.append([*map(Entry, texts), spent])
+    headings = [
+        *words("Learner", "Input", "Most common choice (times)", "Flag"),
+        *numbers("Seconds in all"),
+    ]
+    return Table("choices", "Chosen parameters and time spent", headings, rows)
+
+
+def _most_common(records: list[Record]) -> str:
+    """The whole combination, so that it is one that some split chose."""
+    chosen, times = Counter(map(params_text, records)).most_common(1)[0]
+    return f"{chosen} ({times})" if chosen else "nothing to tune"
+
+
+def params_text(record: Record) -> str:
+    return ", ".join(f"{k} {setting_text(k, value)}" for k, value in record.params.items())
+
+
+def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
+    classes = comparison.evidence.run.datasets[dataset].classes
+    for label, arm in zip(comparison.labels, comparison.arms, strict=True):
+        records = comparison.evidence.sample(arm, dataset).records.values()
+        if not (classes and records):
+            continue
+        counts = confusion(list(records), len(classes))
+        brief = len(classes) > 4
+        rows = [
+            [Entry(f"{i + 1}. {name}" if brief else name)]
+            + [Entry(str(n), n, bold=i == j) for j, n in enumerate(counts[i].tolist())]
+            for i, name in enumerate(classes)
+        ]
+        titles = [str(i + 1) for i in range(len(classes))] if brief else classes
+        headings = [*words("True class"), *numbers(*titles, group="Predicted")]
+        caption = (
+            f"{label}: {counts.sum()} held-out rows. A row that was predicted several times "
+            "counts once, shared among its predictions, and the cells are rounded. "
+            f"{inputs_sentence(comparison, [*arm.learner])}"
+        )
+        yield Table("confusion", caption, headings, rows)
+
+
+def trials_table(evidence: Evidence, dataset: str) -> Table:
+    run, rows = evidence.run, []
+    for cell, trial in run.plan.items():
+        if cell.dataset != dataset:
+            continue
+        record, notation = run.record(cell) or Record("", 0, "missing"), notation_of(trial.metric)
+        condition = [cell.preprocessing, level_text(cell.level) if cell.level else "", cell.variant]
+        if cell.remedy != "none":
+            condition.append(cell.remedy)
+        rows.append(
+            [
+                *map(Entry, (cell.experiment, evidence.label(cell.learner))),
+                Entry(", ".join(filter(None, condition))),
+                count_entry(cell.repeat),
+                count_entry(cell.fold),
+                score_entry(notation, record.cv_score),
+                score_entry(notation, record.test_score),
+                *map(Entry, (record.error or params_text(record), trial.key[:10])),
+            ]
+        )
+    headings = [
+        *words("Experiment", "Learner", "Condition"),
+        *numbers("Repeat", "Fold", "CV", "Test"),
+        *words("Chosen", "Key"),
+    ]
+    return Table(
+        "trials",
+        "Errors are in percent. Search scores.csv for the key to find a trial's row.",
+        headings,
+        rows,
+    )

@@ -1,0 +1,321 @@
+"""Tables for any datasets and any number of learners."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from study.analysis.comparison import Comparison
+from study.analysis.contrasts import Contrast
+from study.analysis.evidence import Evidence, changed
+from study.analysis.standings import Standings
+from study.core.dataset import Array
+from study.evaluation.remedies import REMEDIES
+from study.reporting.tables.score_grid import score_grid
+from study.reporting.tables.table import (
+    INTERVAL_TITLES,
+    Entry,
+    Table,
+    best_in_bold,
+    count_entry,
+    dataset_entry,
+    interval_entries,
+    numbers,
+    p_entry,
+    score_entry,
+    words,
+)
+from study.reporting.text.notation import Notation, counted, level_text, notation_of, p_phrase
+from study.reporting.text.phrases import condition, family
+from study.stats.paired_tests import TOO_FEW, Estimate, Ranking, holm
+from study.studies.definition import Arm
+
+TWO_DECIMALS = Notation("", decimals=2)
+REMEDY_SCORES = ("auc", "average-precision", "balanced-accuracy", "recall")
+OTHER_MEASURES = ("sse", "mae", "out_of_bag_error", "out_of_bag_share", "leaves", "seconds")
+
+
+def datasets_table(evidence: Evidence) -> Table:
+    run, rows = evidence.run, []
+    for name in evidence.datasets():
+        data = run.datasets[name]
+        trained, tested = evidence.resampling(name).sizes
+        ratio = data.class_counts.min() / data.class_counts.max() if data.classes else None
+        sizes = (
+            len(data.y),
+            trained,
+            tested,
+            len(data.columns),
+            len(data.classes) or None,
+        )
+        rows.append(
+            [
+                count_entry(data.number),
+                dataset_entry(name),
+                *map(count_entry, sizes),
+                score_entry(TWO_DECIMALS, ratio),
+            ]
+        )
+    headings = [
+        *numbers("No."),
+        *words("Dataset"),
+        *numbers("All", "Training", "Test", group="Rows"),
+        *numbers("Attributes", "Classes", "Class ratio"),
+    ]
+    has_classes = any(data.classes for data in run.datasets.values())
+    notes = ["The class ratio is the smallest class over the largest."] * has_classes
+    if any(data.groups is not None for data in run.datasets.values()):
+        notes.append("Groups are kept whole, so the sizes of a grouped dataset's splits vary.")
+    if any(data.time is not None for data in run.datasets.values()):
+        notes.append("Going forward in time, the training rows grow from split to split.")
+    numbered = any(data.number for data in run.datasets.values())
+    shown = slice(0 if numbered else 1, None if has_classes else -2)
+    return Table("table1", "The datasets", headings[shown], [row[shown] for row in rows], notes)
+
+
+def scores_table(comparison: Comparison, score: str) -> Table:
+    notation, datasets = notation_of(comparison.measure), comparison.datasets
+    name = f"{comparison.experiment}-{score}"
+    caption = f"{'Test' if score == 'test' else 'CV'} {notation.title}{condition(comparison)}"
+    if score == "test":
+        return _with_baseline(score_grid(comparison, name, caption), comparison)
+    means = np.column_stack(
+        [comparison.evidence.means(changed(a, score=score), datasets) for a in comparison.arms]
+    )
+    rows = [
+        [dataset_entry(d), *best_in_bold(notation, row)]
+        for d, row in zip(datasets, means, strict=True)
+    ]
+    note = "The best of many CV scores is optimistic, so compare learners by their test scores."
+    return Table(name, caption, [*words("Dataset"), *numbers(*comparison.labels)], rows, [note])
+
+
+def _with_baseline(table: Table, comparison: Comparison) -> Table:
+    notation = notation_of(comparison.measure)
+    column = [score_entry(notation, comparison.baseline(name)) for name in comparison.datasets]
+    column += [Entry("")] * table.summary
+    note = (
+        "Where a learner has several preprocessings, each split takes the one with the best CV "
+        "score. The baseline always gives the most common class, or the mean."
+    )
+    return replace(
+        table,
+        headings=[*table.headings, *numbers("Baseline")],
+        rows=[[*row, entry] for row, entry in zip(table.rows, column, strict=True)],
+        notes=[*table.notes, note],
+    )
+
+
+def corrected_table(comparison: Standings) -> Table:
+    notation, labels = notation_of(comparison.measure), comparison.labels
+    rows = [
+        [
+            dataset_entry(dataset),
+            Entry(f"{labels[a]} − {labels[b]}"),
+            *interval_entries(notation, estimate),
+            p_entry(estimate),
+            Entry(
+                notation.better(estimate.mean, labels[a], labels[b])
+                if estimate.significant
+                else "not shown"
+            ),
+            count_entry(estimate.pairs),
+        ]
+        for dataset in comparison.datasets
+        for a, b, estimate in comparison.shown_pairs(dataset)
+    ]
+    headings = [
+        *words("Dataset", "Pair"),
+        *numbers(*INTERVAL_TITLES, group=f"Difference in test {notation.difference_title}"),
+        *numbers("Holm p"),
+        *words("Better"),
+        *numbers("Pairs"),
+    ]
+    notes = [
+        f"Both p and the intervals are adjusted for {family(comparison)}, so they always agree. "
+        "“Not shown” does not mean that two learners are equal. The interval says how far apart "
+        "they could be."
+    ]
+    if len(labels) > 4:
+        notes.append(
+            "Only the pairs with a dataset's best learner are listed, but the adjustment allows "
+            "for all pairs."
+        )
+    caption = f"Differences between learners, dataset by dataset{condition(comparison)}"
+    return Table(f"{comparison.experiment}-corrected", caption, headings, rows, notes)
+
+
+def learners_table(comparison: Comparison) -> Table:
+    notation, rows = notation_of(comparison.measure), []
+    for dataset in comparison.datasets:
+        estimates = comparison.own(dataset), comparison.over_baseline(dataset)
+        for label, own, gain in zip(comparison.labels, *estimates, strict=True):
+            scores = [score_entry(notation, value) for value in (own.mean, own.low, own.high)]
+            against = [*interval_entries(notation, gain), p_entry(gain)]
+            rows.append([dataset_entry(dataset), Entry(label), *scores, *against])
+    headings = [
+        *words("Dataset", "Learner"),
+        *numbers(*INTERVAL_TITLES, group=f"Test {notation.title}"),
+        *numbers(*INTERVAL_TITLES, "Holm p", group="Minus the baseline"),
+    ]
+    notes = [
+        "Two learners' own intervals can overlap although they differ, so compare learners by "
+        "their difference. Against the baseline, p and the intervals are adjusted for the number "
+        "of learners."
+    ]
+    caption = f"Each learner's test {notation.label} with its interval{condition(comparison)}"
+    return Table(f"{comparison.experiment}-learners", caption, headings, rows, notes)
+
+
+def friedman_note(ranking: Ranking) -> str:
+    phrase = p_phrase(Estimate(0, ranking.datasets, ranking.friedman_p))
+    return f"Friedman test across {counted(ranking.datasets, 'dataset')}: {phrase}."
+
+
+def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
+    labels, rows = comparison.labels, []
+    nobody = TOO_FEW if ranking.friedman_p is None else "none"
+    for a in ranking.order:
+        beaten = [labels[b] for b in ranking.beaten_by(a, comparison.measure.lower_is_better)]
+        rank = score_entry(TWO_DECIMALS, ranking.mean_ranks[a])
+        rows.append([Entry(labels[a]), rank, Entry(", ".join(beaten) or nobody)])
+    headings = [*words("Learner"), *numbers("Mean rank"), *words("Significantly better than")]
+    notes = [friedman_note(ranking), "Rank 1 is best, and learners that tie share their ranks."]
+    caption = f"Mean ranks by test {notation_of(comparison.measure).label}{condition(comparison)}"
+    return Table(f"{comparison.experiment}-ranks", caption, headings, rows, notes)
+
+
+def pairs_table(comparison: Standings, ranking: Ranking) -> Table:
+    labels, notation, rows = comparison.labels, notation_of(comparison.measure), []
+    common = comparison.has_common_unit
+    for (a, b), estimate in ranking.pairs.items():
+        tally = comparison.tally(a, b, comparison.ranked_datasets)
+        mean = score_entry(notation, estimate.mean if common else None, signed=True)
+        rows.append(
+            [Entry(f"{labels[a]} − {labels[b]}"), mean, *map(count_entry, tally), p_entry(estimate)]
+        )
+    headings = [*words("Pair"), *numbers("Mean difference", "Wins", "Ties", "Losses", "Holm p")]
+    notes = [
+        f"Paired permutation tests of the means on the {counted(ranking.datasets, 'dataset')} "
+        "that all learners have, Holm-adjusted over all these pairs."
+    ]
+    caption = f"Every pair of learners across datasets, in test {notation.difference_title}"
+    return Table(f"{comparison.experiment}-pairs", caption, headings, rows, notes)
+
+
+def pools(comparison: Comparison) -> dict[str, list[str]]:
+    """The sets of datasets whose scores can be averaged: in regression, each on its own."""
+    datasets = comparison.evidence.distinct(comparison.datasets)
+    if len(datasets) > 1 and comparison.evidence.run.datasets[datasets[0]].classes:
+        return {f"mean of {len(datasets)}": datasets}
+    return {name: [name] for name in datasets}
+
+
+def pooled(evidence: Evidence, arm: Arm, datasets: list[str]) -> float:
+    """NaN if any dataset lacks it, since means over different datasets cannot be compared."""
+    return float(evidence.means(arm, datasets).mean())
+
+
+def level_curves(comparison: Comparison, datasets: list[str]) -> tuple[list[float], Array]:
+    """The levels from 0, and test scores as [learner, level]."""
+    evidence = comparison.evidence
+    levels = sorted({0.0, *evidence.experiment(comparison.experiment).levels})
+
+    def at(arm: Arm, level: float, name: str) -> float:
+        arm = changed(arm, level=level) if level else evidence.untreated(arm, name)
+        return evidence.sample(arm, name).mean
+
+    scores = [
+        [np.mean([at(arm, level, name) for name in datasets]) for level in levels]
+        for arm in comparison.arms
+    ]
+    return levels, np.array(scores)
+
+
+def levels_table(comparison: Comparison) -> Table:
+    evidence, notation, rows = comparison.evidence, notation_of(comparison.measure), []
+    for pool, datasets in pools(comparison).items():
+        levels, curves = level_curves(comparison, datasets)
+        for label, arm, curve in zip(comparison.labels, comparison.arms, curves, strict=True):
+            rise = Contrast(evidence, changed(arm, rise=True, level=levels[-1]), 0.0)
+            estimate = rise.across(datasets) if len(datasets) > 1 else rise.on_dataset(datasets[0])
+            scores = [score_entry(notation, score) for score in curve]
+            rows.append([Entry(pool), Entry(label), *scores, *interval_entries(notation, estimate)])
+    headings = [
+        *words("Datasets", "Learner"),
+        *numbers(*map(level_text, levels), group=f"Test {notation.title} at level"),
+        *numbers(*INTERVAL_TITLES, group=f"Change, 0% to {level_text(levels[-1])}"),
+    ]
+    caption = f"{evidence.title(comparison.experiment)}: {notation.label} on the untouched test set"
+    return Table(f"{comparison.experiment}-levels", caption, headings, rows)
+
+
+def remedies_table(comparison: Comparison) -> Table:
+    evidence = comparison.evidence
+    datasets = evidence.distinct(comparison.datasets)
+    remedies = evidence.experiment(comparison.experiment).remedies
+    own = evidence.metric(comparison.experiment)
+    has = [
+        s
+        for s in REMEDY_SCORES
+        if np.isfinite(pooled(evidence, changed(comparison.arms[0], score=s), datasets))
+    ]
+    scores = list(dict.fromkeys([own, *has]))
+    arms = [changed(arm, remedy=remedy) for arm, remedy in product(comparison.arms, remedies)]
+    rows = [[Entry(evidence.label(a.learner[0])), Entry(REMEDIES[a.remedy].label)] for a in arms]
+    headings = words("Learner", "Remedy")
+    treated = [arm for arm in arms if arm.remedy != remedies[0]]
+    for score in scores:
+        notation = notation_of(score)
+        headings += numbers("Mean", "Holm p", group=notation.title[0].upper() + notation.title[1:])
+        contrasts = [
+            Contrast(evidence, changed(a, score=score), changed(a, score=score, remedy=remedies[0]))
+            for a in treated
+        ]
+        tests = [
+            c.across(datasets) if len(datasets) > 1 else c.on_dataset(datasets[0])
+            for c in contrasts
+        ]
+        adjusted = dict(zip(treated, holm(tests), strict=True))
+        for arm, row in zip(arms, rows, strict=True):
+            row.append(score_entry(notation, pooled(evidence, changed(arm, score=score), datasets)))
+            row.append(p_entry(adjusted[arm]) if arm in adjusted else Entry(""))
+    notes = [
+        f"p tests the difference from the same learner with {REMEDIES[remedies[0]].label}, "
+        f"adjusted over all {len(treated)} in its column. A claim is adjusted over its own parts "
+        "only, so its p can be smaller.",
+        f"Every model was tuned for {notation_of(own).label}. "
+        "Scores on labels use each learner's own threshold.",
+    ]
+    caption = f"Test scores under each remedy, over {counted(len(datasets), 'dataset')}"
+    return Table(f"{comparison.experiment}-by-remedy", caption, headings, rows, notes)
+
+
+def measures_table(comparison: Comparison, name: str, scores: tuple[str, ...]) -> Table:
+    """Each learner's mean of each score that some learner has."""
+    evidence = comparison.evidence
+    places = list(product(pools(comparison).items(), comparison.arms))
+    columns = {
+        score: [pooled(evidence, changed(arm, score=score), pool[1]) for pool, arm in places]
+        for score in scores
+    }
+    columns = {score: values for score, values in columns.items() if np.isfinite(values).any()}
+    notations = [
+        notation_of(evidence.measure(changed(comparison.arms[0], score=score))) for score in columns
+    ]
+    rows = [
+        [Entry(pool[0]), Entry(evidence.label(arm.learner[0]))]
+        + [
+            score_entry(notation, values[i])
+            for notation, values in zip(notations, columns.values(), strict=True)
+        ]
+        for i, (pool, arm) in enumerate(places)
+    ]
+    kinds = {"test": "test ", "cv": "CV "}
+    titles = [
+        kinds.get(score, "") + notation.title
+        for score, notation in zip(columns, notations, strict=True)
+    ]
+    headings = [*words("Datasets", "Learner"), *numbers(*(t[0].upper() + t[1:] for t in titles))]
+    caption = f"{evidence.title(comparison.experiment)}: means by learner"
+    return Table(f"{comparison.experiment}-{name}", caption, headings, rows)

@@ -1,0 +1,192 @@
+"""Each learner's own results: the journal's table, importance, and the learning curve."""
+
+from dataclasses import replace
+
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import changed
+from study.analysis.importance import importances, most_important_first
+from study.analysis.learning_curve import learning_curve
+from study.analysis.performance import UNDEFINED, performance
+from study.core.dataset import Dataset
+from study.evaluation.treatments import TREATMENTS
+from study.reporting.tables.table import (
+    INTERVAL_TITLES,
+    Entry,
+    Table,
+    count_entry,
+    dataset_entry,
+    interval_entries,
+    numbers,
+    score_entry,
+    words,
+)
+from study.reporting.text.inputs import inputs_sentence
+from study.reporting.text.notation import Notation, level_text, notation_of
+from study.stats.paired_tests import Estimate
+
+NOTATIONS = {  # in the order of the table
+    "error": notation_of("error"),
+    "balanced-accuracy": Notation("Balanced accuracy", decimals=3),
+    "macro-f1": Notation("Macro F1", decimals=3),
+    "auc": Notation("AUC", decimals=3),
+    "macro-auc": Notation("Macro AUC", decimals=3),
+    "sensitivity": Notation("Sensitivity", decimals=3),
+    "specificity": Notation("Specificity", decimals=3),
+    "ppv": Notation("Positive predictive value", decimals=3),
+    "npv": Notation("Negative predictive value", decimals=3),
+    "brier": Notation("Brier score", decimals=3),
+    "rmse": notation_of("rmse"),
+    "mae": notation_of("mae"),
+    "r2": Notation("R²", decimals=3),
+}
+MEANINGS = {
+    "auc": "AUC, the area under the ROC curve, is how often a positive row is ranked above a "
+    "negative one.",
+    "macro-auc": "Macro AUC is the mean over the classes of each one's area under the ROC curve "
+    "against the rest.",
+    "ppv": "Classes are predicted at each learner's own threshold. The predictive values pool all "
+    "splits, and hold only where the classes are as common as here.",
+    "brier": "The Brier score is the mean squared error of the probabilities (summed over the "
+    "classes if there are more than two), so lower is better.",
+    "r2": "R² pools all splits, and sets the errors against the spread of the scored rows.",
+}
+
+
+def _title(notation: Notation) -> str:
+    return notation.title[0].upper() + notation.title[1:]
+
+
+def _with_interval(notation: Notation, estimate: Estimate) -> Entry:
+    text = notation.number(estimate.mean)
+    if estimate.low is None:
+        return Entry(text)
+    return Entry(f"{text} ({notation.number(estimate.low)} to {notation.number(estimate.high)})")
+
+
+def _mean_and_ends(notation: Notation, estimate: Estimate) -> list[Entry]:
+    return [score_entry(notation, value) for value in (estimate.mean, estimate.low, estimate.high)]
+
+
+def results_tables(comparison: Comparison) -> list[Table]:
+    """One to print, and the same with one number a cell. None without held-out predictions."""
+    evidence, printed, long, shown = comparison.evidence, [], [], set()
+    for name in comparison.datasets:
+        found = [
+            performance([*evidence.sample(arm, name).records.values()], evidence.resampling(name))
+            for arm in comparison.arms
+        ]
+        for measure, notation in NOTATIONS.items():
+            if any(measure in own for own in found):
+                shown.add(measure)
+                start = [dataset_entry(name), Entry(_title(notation))]
+                estimates = [own.get(measure, UNDEFINED) for own in found]
+                printed.append([*start, *(_with_interval(notation, e) for e in estimates)])
+                for label, estimate in zip(comparison.labels, estimates, strict=True):
+                    long.append([*start, Entry(label), *_mean_and_ends(notation, estimate)])
+    if not printed:
+        return []
+    datasets = [evidence.run.datasets[name] for name in comparison.datasets]
+    notes = [
+        "On held-out rows, as means over the splits. Each interval is one learner's own, so "
+        "compare learners by their differences. An interval needs six independent units. "
+        f"Every learner was tuned for {comparison.measure.label}. {inputs_sentence(comparison)}",
+        _positive_classes(datasets),
+        " ".join(text for measure, text in MEANINGS.items() if measure in shown),
+    ]
+    headings = [*words("Dataset", "Measure"), *numbers(*comparison.labels)]
+    caption, first = "Each learner's results, with 95% intervals", 0
+    if len(datasets) == 1:
+        caption, first = f"Each learner's results on {datasets[0].name}, with 95% intervals", 1
+    table = Table(
+        f"{comparison.experiment}-results",
+        caption,
+        headings[first:],
+        [row[first:] for row in printed],
+        list(filter(None, notes)),
+    )
+    as_numbers = replace(
+        table,
+        name=f"{table.name}-numbers",
+        caption="Each learner's results, with one number in each cell",
+        headings=[*words("Dataset", "Measure", "Learner"), *numbers(*INTERVAL_TITLES)],
+        rows=long,
+    )
+    return [table, as_numbers]
+
+
+def _positive_classes(datasets: list[Dataset]) -> str:
+    named = [
+        f"“{data.classes[data.positive]}”" + (f" in {data.name}" if len(datasets) > 1 else "")
+        for data in datasets
+        if data.positive is not None
+    ]
+    return f"The positive class is {', '.join(named)}." if named else ""
+
+
+def worsening(comparison: Comparison) -> str:
+    """Such as "Rise in error (points)"."""
+    notation = notation_of(comparison.measure)
+    return f"{'Rise' if notation.lower_is_better else 'Fall'} in {notation.difference_title}"
+
+
+def importance_table(comparison: Comparison) -> Table:
+    """It has no rows if no record holds an importance."""
+    notation, rows = notation_of(comparison.measure), []
+    for name in comparison.datasets:
+        found = importances(comparison, name)
+        for column in most_important_first(found) if found else ():
+            title = comparison.evidence.run.datasets[name].columns[column].name
+            row = [dataset_entry(name), Entry(title)]
+            for own in map(found.get, range(len(comparison.arms))):
+                values = (own.mean[column], own.sd[column]) if own else (None, None)
+                row += [score_entry(notation, value) for value in values]
+            rows.append(row)
+    headings = words("Dataset", "Column")
+    for label in comparison.labels:
+        headings += numbers("Mean", "SD", group=label)
+    notes = [
+        f"{worsening(comparison)} on held-out rows when one column is shuffled, with its standard "
+        f"deviation (SD) over the splits. {inputs_sentence(comparison)}",
+        "Importance shows which columns a model relies on, not what causes the outcome. Columns "
+        "that carry the same information hide each other. The splits share rows, so the SD cannot "
+        "be read as a standard error.",
+    ]
+    first = int(len(comparison.datasets) == 1)
+    name, caption = f"{comparison.experiment}-importance", "Permutation importance of each column"
+    return Table(name, caption, headings[first:], [row[first:] for row in rows], notes)
+
+
+def learning_curve_table(comparison: Comparison) -> Table:
+    evidence, notation, rows = comparison.evidence, notation_of(comparison.measure), []
+    one_test_set = TREATMENTS[evidence.experiment(comparison.experiment).treatment].one_test_set
+    parts = [notation_of(part) for part in ("bias", "variance")] if one_test_set else []
+    for name in comparison.datasets:
+        for label, arm in zip(comparison.labels, comparison.arms, strict=True):
+            for point in learning_curve(evidence, arm, name):
+                row = [dataset_entry(name), Entry(label), Entry(level_text(point.share))]
+                row += [count_entry(point.rows), *_mean_and_ends(notation, point.score)]
+                row += interval_entries(notation, point.change) if point.change else [Entry("")] * 3
+                for part in parts:
+                    sample = evidence.sample(changed(point.arm, score=part.label), name)
+                    row.append(score_entry(part, sample.mean))
+                rows.append(row)
+    headings = [
+        *words("Dataset", "Learner"),
+        *numbers("Share", "Rows", group="Training set"),
+        *numbers(*INTERVAL_TITLES, group=f"Test {notation.title}"),
+        *numbers(*INTERVAL_TITLES, group="Largest share minus this"),
+        *numbers(*map(_title, parts)),
+    ]
+    notes = [
+        "Each learner is tuned anew at each size. Rows are the mean over the splits. "
+        + inputs_sentence(comparison),
+        "Where the interval of a difference excludes zero, the added rows changed the score. "
+        "These intervals are not adjusted for their number.",
+    ]
+    if not one_test_set:
+        notes.append(
+            "All sizes are scored on the same rows. A share with too few rows to tune on is "
+            "raised until it has enough."
+        )
+    caption = f"Test {notation.label} against the number of training rows"
+    return Table(f"{comparison.experiment}-sizes", caption, headings, rows, notes)

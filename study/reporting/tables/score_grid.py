@@ -1,0 +1,46 @@
+"""The main table as papers print it: mean ± SD, marks of significance, and mean ranks."""
+
+from dataclasses import replace
+
+from study.analysis.standings import Standings
+from study.reporting.tables.table import Entry, Table, best_in_bold, dataset_entry, numbers, words
+from study.reporting.text.notation import Notation, counted, notation_of
+
+MARK = "*"
+RANKS = Notation("", decimals=2)
+
+
+def score_grid(standings: Standings, name: str, caption: str) -> Table:
+    """One row a dataset and one column a learner. A spreadsheet gets the means alone."""
+    rows = [[dataset_entry(d), *_scores(standings, d)] for d in standings.datasets]
+    has_spread = any("±" in cell.text for row in rows for cell in row[1:])
+    notes = ["Mean ± standard deviation over the splits."] if has_spread else []
+    notes.append("The best score is bold, whether or not its lead is significant.")
+    if any(estimate.p is not None for estimate in standings.pairs.values()):
+        notes.append(f"{MARK} Significantly worse than the dataset's best (Holm p at most 0.05).")
+    summary = []
+    if ranking := standings.ranking:
+        beaten = ranking.beaten_by(ranking.order[0], standings.measure.lower_is_better)
+        ranks = best_in_bold(RANKS, ranking.mean_ranks.tolist())
+        summary = [[Entry("Mean rank"), *(_marked(e, i in beaten) for i, e in enumerate(ranks))]]
+        notes.append(f"Ranks are over {counted(ranking.datasets, 'dataset')}, and 1 is best.")
+        if ranking.friedman_p is not None:
+            notes.append(f"A rank with {MARK} is significantly worse than the first across them.")
+    headings = [*words("Dataset"), *numbers(*standings.labels)]
+    return Table(name, caption, headings, rows + summary, [" ".join(notes)], summary=len(summary))
+
+
+def _scores(standings: Standings, dataset: str) -> list[Entry]:
+    notation, entries = notation_of(standings.measure), []
+    means = standings.scores[standings.datasets.index(dataset)].tolist()
+    for learner, entry in enumerate(best_in_bold(notation, means)):
+        if (spread := standings.spread(dataset, learner)) is not None:
+            decimals = None if "e" in entry.text else len(entry.text.partition(".")[2])
+            like_the_mean = replace(notation, decimals=decimals)
+            entry = replace(entry, text=f"{entry.text} ± {like_the_mean.number(spread)}")
+        entries.append(_marked(entry, standings.is_beaten(dataset, learner)))
+    return entries
+
+
+def _marked(entry: Entry, is_worse: bool) -> Entry:
+    return replace(entry, text=entry.text + MARK) if is_worse else entry

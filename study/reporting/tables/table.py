@@ -1,0 +1,107 @@
+"""A table as data, for any format to write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import isfinite
+
+from study.reporting.text.notation import Notation, p_value
+from study.stats.paired_tests import Estimate
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    number: float | None = None  # what a spreadsheet gets in place of the text
+    bold: bool = False
+    marked: bool = False  # it also passes the corrected test
+    dataset: bool = False  # the text names a dataset
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    group: str = ""
+    numeric: bool = True
+
+    @property
+    def flat(self) -> str:
+        return f"{self.group}: {self.title}" if self.group else self.title
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    caption: str
+    headings: list[Heading]
+    rows: list[list[Entry]]
+    notes: list[str] = field(default_factory=list)
+    caveat: str = ""  # set if the run is quick or partial
+    key: str = ""  # explains the tests where the table stands alone; the report does that once
+    summary: int = 0  # how many of the last rows sum up the others; a spreadsheet gets none
+
+    @property
+    def footnotes(self) -> list[str]:
+        return [note for note in (self.caveat, *self.notes, self.key) if note]
+
+    @property
+    def name_columns(self) -> list[int]:
+        """The one or two columns that tell its rows apart, and so stay in view on a phone."""
+        is_text = [not heading.numeric for heading in self.headings]
+        if all(is_text) or not any(is_text):
+            return []
+        first = is_text.index(True)
+        leading = [first, first + 1] if is_text[first + 1 : first + 2] == [True] else [first]
+        return [i for i in leading if len({row[i].text for row in self.rows}) > 1] or leading[-1:]
+
+    @property
+    def title(self) -> str:
+        """The paper's five keep their numbers."""
+        number = self.name.removeprefix("table")
+        return f"Table {number}. {self.caption}" if number.isdecimal() else self.caption
+
+
+def words(*titles: str, group: str = "") -> list[Heading]:
+    return [Heading(title, group, numeric=False) for title in titles]
+
+
+def numbers(*titles: str, group: str = "") -> list[Heading]:
+    return [Heading(title, group) for title in titles]
+
+
+def dataset_entry(name: str) -> Entry:
+    return Entry(name, dataset=True)
+
+
+def count_entry(count: int | None) -> Entry:
+    return Entry("" if count is None else str(count), count)
+
+
+def score_entry(
+    notation: Notation, value: float | None, bold: bool = False, signed: bool = False
+) -> Entry:
+    number = None if value is None or not isfinite(value) else value * notation.factor
+    return Entry(notation.number(value, signed), number, bold)
+
+
+def best_in_bold(notation: Notation, values: Sequence[float], signed: bool = False) -> list[Entry]:
+    losses = [float(f"{value if notation.lower_is_better else -value:.12g}") for value in values]
+    best = min(filter(isfinite, losses), default=None)
+    return [
+        score_entry(notation, v, loss == best, signed)
+        for v, loss in zip(values, losses, strict=True)
+    ]
+
+
+def p_entry(estimate: Estimate) -> Entry:
+    return Entry(estimate.why_not) if estimate.p is None else Entry(p_value(estimate.p), estimate.p)
+
+
+def interval_entries(notation: Notation, estimate: Estimate) -> list[Entry]:
+    ends = [
+        replace(score_entry(notation, end), text=notation.end(end))
+        for end in (estimate.low, estimate.high)
+    ]
+    return [score_entry(notation, estimate.mean, signed=True), *ends]
+
+
+INTERVAL_TITLES = ("Mean", "95% from", "95% to")

@@ -1,0 +1,214 @@
+"""A run's findings in sentences. Each is worked out from the records."""
+
+from study.analysis.advice import advise
+from study.analysis.claims import NOT_TESTED, JudgedClaim
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import Evidence
+from study.analysis.standings import Standings
+from study.reporting.tables.general import friedman_note
+from study.reporting.text import scorecard
+from study.reporting.text.notation import counted, listing, notation_of, p_phrase
+from study.reporting.text.phrases import condition
+from study.reporting.text.verdict import Verdict
+from study.stats.paired_tests import FEWEST_PAIRS
+
+MOST_DETAILED, MOST_LISTED = 3, 8  # datasets that get their scores spelt out, and a line each
+FEW_LEARNERS = 3
+OPENINGS = {
+    "supported": "The results support {}",
+    "contradicted": "The results contradict {}",
+    "consistent": "The results agree with {}, though they give no proof",
+    "inconclusive": "The results leave {} open",
+    NOT_TESTED: "The run could not test {}",
+}
+ABBREVIATIONS = {"CV": "cross-validation", "AUC": "area under the ROC curve"}
+
+
+def caveat(evidence: Evidence) -> str:
+    """How the run differs from its study as defined. Empty if it does not."""
+    run = evidence.run
+    counts, reasons = run.trial_counts(), []
+    if run.quick:
+        reasons.append(
+            "Quick run: it uses too few datasets, repeats and folds for its results to be quoted."
+        )
+    elif not run.covers_study:
+        reasons.append("Partial run: it covers only part of the study.")
+    elif run.study.claims and (extras := _beyond_the_study(evidence)):
+        reasons.append(f"Wider than the study: tables and verdicts also cover {listing(extras)}.")
+    if not evidence.is_even:
+        reasons.append(
+            "Uneven run: the learners do not all have the same datasets and repeats, "
+            "and each difference uses only those that its two sides share."
+        )
+    lacking = [f"{counts[k]} {k}" for k in ("failed", "missing") if counts[k]]
+    if lacking:
+        reasons.append(f"Incomplete: of {sum(counts.values())} trials, {listing(lacking)}.")
+    return " ".join(reasons)
+
+
+def _beyond_the_study(evidence: Evidence) -> list[str]:
+    run, study = evidence.run, evidence.run.study
+    own = {name for source in study.datasets for name in run.loaded.get(source.key, ())}
+    extras = [name for name in run.datasets if name not in own]
+    extras += [evidence.label(name) for name in run.learners if name not in study.learners]
+    if study.repeats != "auto" and evidence.repeats()[1] > study.repeats:
+        extras.append(f"more than its {counted(study.repeats, 'repeat')}")
+    return extras
+
+
+def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
+    """One for each verdict, with the claims in their own words."""
+    if all(claim.verdict == NOT_TESTED for claim in claims):
+        subject = f"The study's {counted(len(claims), 'claim')}"
+        if is_complete:
+            return [
+                f"{subject} would need other trials, or more datasets or repeats, to be tested."
+            ]
+        return [f"{subject} can be judged only by a complete run."]
+    sentences, unexplained = [], dict(ABBREVIATIONS)
+    for verdict, opening in OPENINGS.items():
+        texts = [
+            scorecard.quoted(judged) + " (borderline)" * judged.is_borderline
+            for judged in claims
+            if judged.verdict == verdict
+        ]
+        if not texts:
+            continue
+        quoted = listing(texts)
+        for short in [short for short in unexplained if f" {short} " in quoted]:
+            quoted = quoted.replace(f" {short} ", f" {short} ({unexplained.pop(short)}) ", 1)
+        sentences.append(f"{opening.format(counted(len(texts), 'claim'))}: {quoted}.")
+    return sentences
+
+
+def across_sentence(comparison: Standings) -> str | None:
+    labels, notation = comparison.labels, notation_of(comparison.measure)
+    if ranking := comparison.ranking:
+        best = ranking.order[0]
+        leaders = [i for i in ranking.order if ranking.mean_ranks[i] == ranking.mean_ranks[best]]
+        names = listing([labels[i] for i in leaders])
+        verb = "ranks" if len(leaders) == 1 else "rank"
+        text = (
+            f"Over {counted(ranking.datasets, 'dataset')}{condition(comparison)}, {names} {verb} "
+            f"first by test {notation.label}, with a mean rank of {ranking.mean_ranks[best]:.2f} "
+            f"among {len(labels)} learners"
+        )
+        if ranking.friedman_p is None:
+            return f"{text}. Testing a ranking takes {FEWEST_PAIRS} datasets."
+        beaten = [labels[i] for i in ranking.beaten_by(best, notation.lower_is_better)]
+        if beaten:
+            text += f". {labels[best]} is significantly better than {listing(beaten)}"
+        else:
+            text += f", but {labels[best]} is not significantly better than any other"
+        return f"{text}. {friedman_note(ranking)}"
+    if len(labels) != 2 or len(comparison.distinct_datasets) < 2:
+        return None
+    estimate = comparison.across(0, 1)
+    if estimate.p is None:
+        return "There is no test across datasets, which needs six or more with results in one unit."
+    outcome = (
+        f"{notation.better(estimate.mean, *labels)} has the better test {notation.label}"
+        if estimate.significant
+        else f"neither learner's test {notation.label} is shown to be better"
+    )
+    return (
+        f"Across {estimate.pairs} datasets{condition(comparison)}, {outcome}: {labels[0]} "
+        f"minus {labels[1]} is {notation.difference(estimate)}, {p_phrase(estimate)}."
+    )
+
+
+def by_dataset_sentence(comparison: Standings) -> str | None:
+    if not comparison.pairs:
+        return None
+    labels = comparison.labels
+    tests = {key: estimate for key, estimate in comparison.pairs.items() if estimate.p is not None}
+    if not tests:
+        return "Dataset by dataset, there are too few results to test."
+    tested = " that can be tested" if len(tests) < len(comparison.pairs) else ""
+    passed = {key: estimate for key, estimate in tests.items() if estimate.significant}
+    if len(labels) > 2:
+        return (
+            f"Dataset by dataset, {len(passed)} of the {len(tests)} pairs of learners{tested} "
+            "differ significantly."
+        )
+    wins: dict[str, list[str]] = {}
+    for (dataset, _, _), estimate in passed.items():
+        wins.setdefault(notation_of(comparison.measure).better(estimate.mean, *labels), []).append(
+            dataset
+        )
+    parts = [f"{label} is better on {listing(names)}" for label, names in wins.items()]
+    if not parts:
+        return (
+            f"Dataset by dataset, neither is shown to be better on any of the {len(tests)}{tested}."
+        )
+    rest = len(tests) - len(passed)
+    tail = f" On the other {rest}{tested}, neither is shown to be better." if rest else ""
+    return f"Dataset by dataset, {', and '.join(parts)}.{tail}"
+
+
+def independence_notes(evidence: Evidence) -> list[str]:
+    """Which rows were kept together, what else bears on the verdict, and which datasets are one."""
+    datasets = evidence.datasets()
+    notes = [
+        f"{name}: {note}" if len(datasets) > 1 else note
+        for name in datasets
+        for note in (evidence.run.datasets[name].units_note, *evidence.run.datasets[name].cautions)
+        if note
+    ]
+    notes += filter(None, (_left_out_splits(evidence, name) for name in datasets))
+    for first in datasets:
+        same = [name for name in datasets if evidence.originals[name] == first]
+        if len(same) > 1:
+            notes.append(
+                f"{listing(same)} hold the same rows, so across datasets only {first} counts."
+            )
+    return notes
+
+
+def _left_out_splits(evidence: Evidence, dataset: str) -> str:
+    first, folds = evidence.experiments[0], evidence.resampling(dataset).folds
+    cells = [
+        c for c in evidence.run.plan if (c.experiment, c.dataset, c.variant) == (first, dataset, "")
+    ]
+    planned = {(cell.repeat, cell.fold) for cell in cells}
+    drawn = folds * (1 + max((cell.repeat for cell in cells), default=-1))
+    if len(planned) >= drawn or evidence.experiment(first).treatment != "none":
+        return ""
+    return (
+        f"{drawn - len(planned)} of the {drawn} splits of {dataset} were left out, since their "
+        "test rows lack a class that the metric needs, or too few rows come before them."
+    )
+
+
+def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
+    """The advice comes first. With many datasets or learners, that is the ranking."""
+    evidence, datasets = comparison.evidence, comparison.datasets
+    lines: list[str | None]
+    if claims:
+        opening = claims_sentences(claims, evidence.run.complete)
+        lines = [*opening, across_sentence(comparison), by_dataset_sentence(comparison)]
+    elif len(datasets) > MOST_LISTED:
+        lines = [across_sentence(comparison), by_dataset_sentence(comparison)]
+        lines.append(_baseline_sentence(comparison))
+    elif len(datasets) > MOST_DETAILED:
+        lines = [across_sentence(comparison), *(Verdict(comparison, d).line for d in datasets)]
+    else:
+        is_many = len(comparison.learners) > FEW_LEARNERS
+        lines = []
+        for verdict in (Verdict(comparison, name) for name in datasets):
+            lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
+        lines.insert(0 if is_many else len(lines), across_sentence(comparison))
+    return [*filter(None, [*lines, evidence.run.study.note]), *independence_notes(evidence)]
+
+
+def _baseline_sentence(comparison: Comparison) -> str:
+    names = [d for d in comparison.datasets if not advise(comparison, d).beats_baseline]
+    infos = [comparison.evidence.run.learners[name] for name in comparison.learners]
+    text = "The leader beats the baseline on every dataset"
+    text += f" but {listing(names)}." if names else "."
+    if len(names) > len(comparison.datasets) / 2:
+        text = f"No learner is shown to beat the baseline on {listing(names)}."
+    if untuned := [info.label for info in infos if info.is_untuned]:
+        text += f" Untuned: {listing(untuned)}."
+    return text

@@ -1,0 +1,72 @@
+"""A few lines that go with a saved model: its data, its settings, and the score to expect."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from study.analysis.comparison import Comparison
+from study.reporting.render.table_text import markdown_text
+from study.reporting.tables.dataset_details import setting_text
+from study.reporting.text.notation import listing, notation_of
+from study.reporting.text.phrases import repeats_text
+from study.reporting.text.verdict import Verdict
+
+MOST_COLUMNS = 30
+
+
+def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
+    notation, own = notation_of(comparison.measure), comparison.own(dataset)[learner]
+    text = f"Expected {notation.label} on new rows like these: {notation.score(own.mean)}"
+    if own.low is not None:
+        text += f" (95% interval {notation.number(own.low)} to {notation.number(own.high)})"
+    return f"{text}. For the baseline it is {notation.score(comparison.baseline(dataset))}."
+
+
+def model_card(
+    comparison: Comparison,
+    name: str,
+    learner: int,
+    settings: Mapping[str, Any],
+    is_calibrated: bool,
+    versions: Mapping[str, str],
+) -> str:
+    evidence = comparison.evidence
+    dataset, label = evidence.run.datasets[name], comparison.labels[learner]
+    columns = [column.name for column in dataset.columns]
+    if len(columns) > MOST_COLUMNS:
+        columns[MOST_COLUMNS:] = [f"{len(columns) - MOST_COLUMNS:,} more"]
+    data = [f"{len(dataset.y):,} rows of {name}, with the target {dataset.target!r}."]
+    if dataset.classes:
+        counts = zip(dataset.classes, dataset.class_counts, strict=True)
+        data.append(f"Classes: {listing([f'{kind} ({count})' for kind, count in counts])}.")
+    data += [f"Columns: {listing(columns)}.", dataset.units_note, *dataset.cautions, dataset.credit]
+    model = [
+        f"{evidence.run.learners[comparison.learners[learner]].about}.",
+        f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",
+    ]
+    if is_calibrated:
+        model.append("Probabilities are calibrated on out-of-fold predictions of these rows.")
+    how = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
+    score = [
+        expected_score(comparison, name, learner),
+        "This model was trained on every row, so it cannot be scored on them. To estimate its "
+        f"score, {how}.",
+        Verdict(comparison, name).line,
+    ]
+    if len(comparison.learners) > 1 and learner == comparison.leader(name):
+        score.append(
+            "It had the best of several scores, which makes that score a little optimistic."
+        )
+    made = [
+        f"From the run {evidence.run.name!r}.",
+        listing([f"{k} {v}" for k, v in versions.items()]) + ".",
+    ]
+    sections = {"Data": data, "Model": model, "Score": score, "Made with": made}
+    lines = [f"# {markdown_text(label)} for {markdown_text(dataset.target)}"]
+    for title, sentences in sections.items():
+        lines += [
+            "",
+            f"## {title}",
+            "",
+            *(f"- {markdown_text(text)}" for text in sentences if text),
+        ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,118 @@
+"""How scores, differences and p-values are written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import floor, isfinite, isnan, log10
+
+from study.metrics.measures import GIVEN, MEASURES, Measure
+from study.stats.paired_tests import ALPHA, Estimate
+
+ABSENT = "n/a"
+MOST_DECIMALS = 8
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one measure's numbers are written."""
+
+    label: str
+    lower_is_better: bool = True
+    percent: bool = False
+    decimals: int | None = None  # else four significant digits
+
+    @property
+    def factor(self) -> int:
+        return 100 if self.percent else 1
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} (%)" if self.percent else self.label
+
+    @property
+    def difference_title(self) -> str:
+        return f"{self.label} (points)" if self.percent else self.label
+
+    def number(self, value: float | None, signed: bool = False) -> str:
+        if value is None or isnan(value):
+            return ABSENT
+        if not isfinite(value):  # the end of an interval that too few datasets leave open
+            return "−∞" if value < 0 else "+∞"
+        value *= self.factor
+        decimals = self.decimals
+        if decimals is None:
+            decimals = max(3 - floor(log10(abs(value))), 0) if value else 0
+        text = f"{abs(value):.3e}" if decimals > MOST_DECIMALS else f"{abs(value):.{decimals}f}"
+        sign = "" if not float(text) else "−" if value < 0 else "+" if signed else ""
+        return sign + text
+
+    def score(self, value: float) -> str:
+        return self.number(value) + ("%" if self.percent and isfinite(value) else "")
+
+    def interval(self, estimate: Estimate) -> str:
+        if estimate.low is None:
+            return ABSENT
+        return f"{self.end(estimate.low)} to {self.end(estimate.high)}"
+
+    def end(self, value: float | None) -> str:
+        """An interval's end is never rounded to zero, which would hide the side that it is on."""
+        text = self.number(value, signed=True)
+        if value and isfinite(value) and not text.strip("0."):
+            return replace(self, decimals=-floor(log10(abs(value * self.factor)))).number(
+                value, True
+            )
+        return text
+
+    def difference(self, estimate: Estimate, confidence: float = 0.95) -> str:
+        text = self.number(estimate.mean, signed=True) + (" points" if self.percent else "")
+        if estimate.low is None:
+            return text
+        return f"{text} ({confidence:.0%} interval {self.interval(estimate)})"
+
+    def better(self, difference: float, first: str, second: str) -> str:
+        if not isfinite(difference):
+            return ABSENT
+        if difference == 0:
+            return "tie"
+        return first if (difference < 0) == self.lower_is_better else second
+
+
+def notation_of(measure: Measure | str) -> Notation:
+    measure = MEASURES[measure] if isinstance(measure, str) else measure
+    if measure.quantity == GIVEN:
+        return Notation(measure.label, measure.lower_is_better, decimals=measure.decimals)
+    if measure.quantity in ("error", "share"):
+        return Notation(measure.label, percent=True, decimals=2)
+    return Notation(
+        measure.label, measure.lower_is_better, decimals=None if measure.lower_is_better else 3
+    )
+
+
+def relative(change: float) -> str:
+    return Notation("", percent=True, decimals=1).number(change, signed=True) + "%"
+
+
+def p_value(p: float) -> str:
+    """Rounding never carries it across the level of significance."""
+    if p < 0.001:
+        return "<0.001"
+    return f">{ALPHA}" if ALPHA < p < ALPHA + 0.0005 else f"{p:.3f}"
+
+
+def p_phrase(estimate: Estimate) -> str:
+    if estimate.p is None:
+        return estimate.why_not
+    text = p_value(estimate.p)
+    return f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
+
+
+def listing(items: Sequence[object]) -> str:
+    words = [str(item) for item in items]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def level_text(level: float) -> str:
+    return f"{level * 100:g}%"

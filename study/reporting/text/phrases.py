@@ -1,0 +1,43 @@
+"""Clauses about a run's settings that many captions and sentences share."""
+
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import Evidence
+from study.analysis.standings import Standings
+from study.evaluation.remedies import REMEDIES
+from study.evaluation.treatments import TREATMENTS
+from study.reporting.text.notation import level_text
+
+
+def treatment_clause(evidence: Evidence, experiment: str, levels: tuple[float, ...]) -> str:
+    """What is done to the training set. Empty if nothing is."""
+    settings = evidence.experiment(experiment)
+    return TREATMENTS[settings.treatment].about.format(
+        " or ".join(map(level_text, levels)), trigger=level_text(settings.trigger)
+    )
+
+
+def condition(comparison: Standings) -> str:
+    """Such as " with SMOTE when 5% of ...". Empty in plain generalisation."""
+    if not isinstance(comparison, Comparison):
+        return ""
+    experiment = comparison.evidence.experiment(comparison.experiment)
+    about = treatment_clause(comparison.evidence, comparison.experiment, experiment.levels[-1:])
+    remedy = REMEDIES[experiment.remedies[0]].label
+    remedied = f" with {remedy}" if experiment.remedies != ("none",) else ""
+    return remedied + (f" when {about}" if about else "")
+
+
+def family(comparison: Standings) -> str:
+    """What p is adjusted for."""
+    by_task = isinstance(comparison, Comparison) and comparison.by_task
+    within = " within the binary and within the multiclass datasets" if by_task else ""
+    return f"the number of comparisons{within}"
+
+
+def repeat_range(evidence: Evidence, datasets: list[str] | None = None) -> str:
+    return " to ".join(map(str, sorted(set(evidence.repeats(datasets)))))
+
+
+def repeats_text(evidence: Evidence, datasets: list[str] | None = None) -> str:
+    count = repeat_range(evidence, datasets)
+    return "1 repeat" if count == "1" else f"{count} repeats"

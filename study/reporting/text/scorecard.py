@@ -1,0 +1,132 @@
+"""A claim's parts in words: what is compared, what was found, and why that gives its verdict."""
+
+import numpy as np
+
+from study.analysis.claims import NOT_TESTED, JudgedCheck, JudgedClaim, confidence_of
+from study.analysis.contrasts import Contrast
+from study.analysis.evidence import Evidence
+from study.evaluation.remedies import REMEDIES
+from study.reporting.text.notation import level_text, listing, notation_of, p_phrase, relative
+from study.studies.definition import Arm, Check
+
+
+def quoted(judged: JudgedClaim) -> str:
+    """The claim in its own words, to stand within a sentence."""
+    return f"“{judged.claim.text.rstrip('.')}”"
+
+
+def figure_of(evidence: Evidence, judged: JudgedCheck) -> str:
+    check, estimate = judged.check, judged.estimate
+    if not estimate.pairs:
+        return "no results"
+    notation, contrast = (
+        notation_of(evidence.measure(check.first)),
+        Contrast(evidence, check.first, check.second),
+    )
+    parts = [notation.difference(estimate, confidence_of(check))]
+    if check.expect not in ("close", "mean-higher") or estimate.p is None:
+        is_holms = judged.is_adjusted and estimate.p is not None
+        parts.append(f"Holm {p_phrase(estimate)}" if is_holms else p_phrase(estimate))
+    if check.dataset and isinstance(check.second, Arm) and not check.first.rise:
+        means = [evidence.sample(arm, check.dataset).mean for arm in (check.first, check.second)]
+        parts.append(f"{notation.score(means[0])} against {notation.score(means[1])}")
+    if check.relative and isinstance(check.second, Arm):
+        for task in ("binary", "multiclass"):
+            changes = contrast.relative_changes(evidence.datasets(check.first.experiment, task))[0]
+            if len(changes):
+                parts.append(f"{relative(float(np.mean(changes)))} relative on {task} data")
+    return "; ".join(parts)
+
+
+def reasons_of(evidence: Evidence, claim: JudgedClaim) -> list[str]:
+    """One for the whole claim, or else one for each set of parts that went the same way."""
+    parts: dict[str, list[str]] = {}
+    for judged in claim.checks:
+        parts.setdefault(_reason(evidence, judged), []).append(label_of(evidence, judged.check))
+    if len(parts) > 1:
+        return [f"For {listing([f'“{x}”' for x in xs])}, {why}." for why, xs in parts.items()]
+    why = next(iter(parts))
+    if len(claim.checks) > 1 and claim.verdict != NOT_TESTED:
+        return [f"In each part, {why}."]
+    return [f"{why[0].upper()}{why[1:]}."]
+
+
+def _reason(evidence: Evidence, judged: JudgedCheck) -> str:
+    check, verdict = judged.check, judged.verdict
+    if verdict == NOT_TESTED and not evidence.run.complete:
+        return "only a complete run can judge a claim"
+    if judged.estimate.p is None:
+        return "these results are too few, or too alike, to test"
+    if check.expect == "close":
+        notation = notation_of(evidence.measure(check.first))
+        margin = f"{check.margin * notation.factor:g}"
+        if notation.percent:
+            margin += " point" if margin == "1" else " points"
+        place = {"supported": "lies within", "contradicted": "lies wholly outside"}
+        return (
+            f"the 90% interval {place.get(verdict, 'lies partly outside')} ±{margin}, "
+            "the most that counts as a small difference"
+        )
+    if check.expect == "no-difference":
+        if verdict == "consistent":
+            return "the difference is not significant, which does not show that there is none"
+        return "the difference is significant, where the claim says that it is not"
+    if check.expect == "mean-higher":
+        side = "above" if verdict == "consistent" else "not above"
+        return f"the mean is {side} zero, and the claim asks only that it be above"
+    return {
+        "supported": "the difference is significant, and in the claimed direction",
+        "contradicted": "the difference is significant, but in the opposite direction",
+        "inconclusive": "the difference is not significant, so it could lie in either direction",
+    }[verdict]
+
+
+def score_title(evidence: Evidence, arm: Arm) -> str:
+    """Such as "Rise in CV error (%)"."""
+    title = _traits(evidence, arm)[3] + (
+        " (%)" if notation_of(evidence.measure(arm)).percent else ""
+    )
+    return title[0].upper() + title[1:]
+
+
+def sides_of(evidence: Evidence, check: Check) -> list[str]:
+    """A short name for each arm: its learner, and whatever else tells it from the other."""
+    first = _traits(evidence, check.first)
+    if not isinstance(check.second, Arm):
+        return [first[0]]
+    second = _traits(evidence, check.second)
+    shown = [i for i in range(len(first)) if i == 0 or first[i] != second[i]]
+    return [", ".join(traits[i] for i in shown if traits[i]) for traits in (first, second)]
+
+
+def label_of(evidence: Evidence, check: Check) -> str:
+    """The two arms, by what tells them apart."""
+    first = _traits(evidence, check.first)
+    if isinstance(check.second, Arm):
+        second = _traits(evidence, check.second)
+        differing = [i for i in range(len(first)) if first[i] != second[i]]
+        sides = [" ".join(t[i] for i in differing if t[i]) for t in (first, second)]
+        shared = [first[i] for i in (0, 3) if i not in differing]
+        text = f"{' '.join(shared)}: {sides[0]} − {sides[1] or 'plain'}".lstrip(": ")
+    else:
+        less = (
+            f" − {notation_of(evidence.measure(check.first)).score(check.second)}"
+            if check.second
+            else ""
+        )
+        text = f"{first[0]} {first[3]}{less}"
+    return check.label or text[0].upper() + text[1:]
+
+
+def _traits(evidence: Evidence, arm: Arm) -> list[str]:
+    learner = evidence.label(arm.learner[0]) if len(arm.learner) == 1 else "the best by CV"
+    kind = {"test": "test ", "cv": "CV "}.get(arm.score, "")
+    return [
+        learner,
+        arm.preprocessing if arm.preprocessing in ("raw", "scaled", "standardised") else "",
+        "" if arm.remedy == "none" else REMEDIES[arm.remedy].label,
+        ("rise in " if arm.rise else "") + kind + notation_of(evidence.measure(arm)).label,
+        "" if arm.level is None else f"at {level_text(arm.level)}",
+        evidence.title(arm.experiment).lower(),
+        f"under {arm.variant}" if arm.variant else "",
+    ]

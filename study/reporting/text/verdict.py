@@ -1,0 +1,150 @@
+"""The verdict on one dataset, in plain words: the advice first, and then what it rests on."""
+
+from study.analysis.advice import RAISED_BY_GUESSING, Advice, Rival, advise, growth_needed
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import changed
+from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
+from study.reporting.text.notation import listing, notation_of, p_phrase
+from study.reporting.text.phrases import condition
+
+
+class Verdict:
+    def __init__(self, comparison: Comparison, dataset: str) -> None:
+        self.comparison, self.dataset = comparison, comparison.evidence.resampling(dataset).dataset
+        self.advice: Advice = advise(comparison, dataset)
+        self.notation = notation_of(comparison.measure)
+        self.leader = self._name(self.advice.leader)
+        guess = "median" if comparison.measure.name == "mae" else "mean"
+        self.baseline = f"the {'majority' if self.dataset.classes else guess} baseline"
+
+    @property
+    def line(self) -> str:
+        """The advice, and whether the leader has learned anything."""
+        advice, place = self.advice, f"On {self.dataset.name}{condition(self.comparison)}"
+        if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_UNITS:
+            return (
+                f"{place}, there is no verdict: a test needs {FEWEST_UNITS} independent "
+                f"{self._units}{' of each class' if self._counts_by_class else ''}, and fewer were "
+                "scored."
+            )
+        if not advice.over_baseline.pairs and not advice.those("better"):
+            return f"{place}, there are no results to judge."
+        if advice.beats_baseline:
+            sentences = [*self._better(), *self._close(), *self._open(), *self._untested()]
+            sentences.append(f"{self.leader} beats {self.baseline}.")
+        else:
+            rival = self.baseline
+            if self.comparison.measure.name in RAISED_BY_GUESSING:
+                rival = "random guessing"
+            sentences = [f"there is no winner: no learner is shown to beat {rival}."]
+            sentences += [
+                f"{self.leader} does score better than {self._names(beaten)}."
+                for beaten in [advice.those("better")]
+                if beaten
+            ]
+        rest = [
+            text[0].upper() + text[1:] if text.startswith("these") else text
+            for text in sentences[1:]
+        ]
+        return " ".join([f"{place}, {sentences[0]}", *rest])
+
+    @property
+    def scores(self) -> str:
+        """Every learner with its own interval, the best first."""
+        comparison, notation, name = self.comparison, self.notation, self.dataset.name
+        parts = []
+        for learner in comparison.order(name):
+            own = comparison.own(name)[learner]
+            parts.append(f"{self._name(learner)} {notation.score(own.mean)}")
+            if own.low is not None:
+                parts[-1] += f" ({notation.number(own.low)} to {notation.number(own.high)})"
+        return (
+            f"On {name}, test {notation.label} from best to worst, with 95% intervals: "
+            f"{', '.join(parts)}. For {self.baseline} it is "
+            f"{notation.score(comparison.baseline(name))}."
+        )
+
+    def _name(self, learner: int) -> str:
+        info = self.comparison.evidence.run.learners[self.comparison.learners[learner]]
+        return info.marked_label
+
+    def _names(self, rivals: list[Rival]) -> str:
+        return listing([self._name(rival.learner) for rival in rivals])
+
+    @property
+    def _units(self) -> str:
+        if self.dataset.time is not None:
+            return "blocks of time" + ("" if self.dataset.groups is None else " and groups")
+        return "rows" if self.dataset.groups is None else "groups"
+
+    @property
+    def _counts_by_class(self) -> bool:
+        return self.dataset.task == "binary" and self.comparison.measure.name != "error"
+
+    @property
+    def _margin(self) -> str:
+        margin = self.advice.margin
+        if self.notation.percent:
+            return f"{100 * margin:g} point"
+        return f"{margin:.3g} {self.notation.label}"
+
+    def _figure(self, rival: Rival) -> str:
+        first, second = (self.comparison.labels[i] for i in (self.advice.leader, rival.learner))
+        adjusted = (
+            ", both adjusted for the number of comparisons"
+            if len(self.comparison.pairs) > 1
+            else ""
+        )
+        return (
+            f"in {self.notation.label}, {first} minus {second} is "
+            f"{self.notation.difference(rival.estimate)}, {p_phrase(rival.estimate)}{adjusted}"
+        )
+
+    def _better(self) -> list[str]:
+        if not (beaten := self.advice.those("better")):
+            return []
+        text = f"{self.leader} is better than {self._names(beaten)}"
+        if all(rival.is_small for rival in beaten):
+            text += f", though by less than {self._margin}"
+        return [f"{text}: {self._figure(beaten[0])}."]
+
+    def _close(self) -> list[str]:
+        if not (close := self.advice.those("close")):
+            return []
+        comparison, tied = self.comparison, [self.advice.leader, *(r.learner for r in close)]
+        seconds = {
+            i: comparison.evidence.sample(
+                changed(comparison.arms[i], score="seconds"), self.dataset.name
+            ).mean
+            for i in tied
+        }
+        fastest = comparison.labels[min(tied, key=seconds.__getitem__)]
+        return [
+            f"{self.leader} is within {self._margin} of {self._names(close)}, so take the simpler "
+            f"or the faster, which here was {fastest}: {self._figure(close[0])}."
+        ]
+
+    def _open(self) -> list[str]:
+        if not (unsettled := self.advice.those("open")):
+            return []
+        nearest = unsettled[0]
+        text = f"these rows cannot tell {self.leader} from {self._names(unsettled)}: "
+        text += f"{self._figure(nearest)}."
+        if growth := growth_needed(nearest.estimate, self.advice.margin):
+            groups, amount, noun = self.dataset.groups, len(self.dataset.y), "rows"
+            if self.dataset.is_test is not None:
+                amount, noun = int(self.dataset.is_test.sum()), "test rows"
+            elif (
+                groups is not None
+                and self.dataset.time is None
+                and 2 * (groups.max() + 1) <= amount
+            ):
+                amount, noun = int(groups.max()) + 1, "groups"
+            needed = float(f"{amount * growth:.2g}")
+            text += f" If that gap holds, about {needed:,.0f} {noun} would settle it."
+        return [text]
+
+    def _untested(self) -> list[str]:
+        untested = self.advice.those("untested")
+        text = f"{self.leader} has too few results in common with {self._names(untested)} to test."
+        return [text] if untested else []

@@ -1,0 +1,81 @@
+"""Which run a request belongs to. A stored run is added to, or left alone, but never replaced."""
+
+import re
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from study.core.errors import StudyError
+from study.core.files import write_files
+from study.running.store import FILE
+from study.running.stored_runs import find_run, run_folder, run_names
+from study.running.versions import changed_libraries
+from study.studies.continuing import differences
+from study.studies.run import Run
+
+MOST_DIFFERENCES = 4
+RUN_FILES = (FILE, "scores.csv", "manifest.json")
+# The runs that come with the repository, and their studies.
+COMMITTED = {"reference": "paper", "reference-wide": "wide", "reference-stability": "stability"}
+
+
+def revision_of(run: Run) -> int:
+    return min(trial.revision for trial in run.plan.values())
+
+
+def keep_older_method(out: Path, stored: Run, say: Callable[[str], None]) -> None:
+    """Scores of an earlier method are about to be recomputed, so a copy of their run is kept."""
+    names = (f"{stored.name}-earlier{number if number > 1 else ''}" for number in count(1))
+    name = next(name for name in names if not run_folder(out, name).exists())
+    files = [path for path in run_folder(out, stored.name).iterdir() if path.name in RUN_FILES]
+    write_files(run_folder(out, name), {path.name: path.read_bytes() for path in files})
+    say(
+        "This release computes scores differently. The run's earlier scores are kept as the run "
+        f"{name!r}."
+    )
+
+
+def obstacles(stored: Run, new: Run) -> str:
+    """Why the new trials cannot join the stored run. Empty if they can."""
+    found = differences(stored, new)
+    done = {key for key, record in stored.records.items() if record.status == "ok"}
+    is_reused = done and revision_of(stored) == revision_of(new)
+    if is_reused and not {trial.key for trial in new.plan.values()} <= done:
+        found += changed_libraries(stored.invocations[-1]["versions"])
+    return "; ".join(found[:MOST_DIFFERENCES])
+
+
+def checked_name(name: str) -> str:
+    if not name.strip(". ") or re.search(r'[/\\:*?"<>|\x00-\x1f]', name) or len(name) > 80:
+        raise StudyError(f"{name!r} cannot name a run's folder. Choose another with --name.")
+    if name.lower() in COMMITTED:
+        raise StudyError(f"The name {name!r} is kept for a committed run. Use another --name.")
+    return name
+
+
+def quick_name(out: Path, study: str) -> str:
+    """`quick`, unless another study's quick run already has that name."""
+    try:
+        stored = find_run(out, "quick")
+    except StudyError:
+        stored = None
+    return f"{study}-quick" if stored and stored.study.name != study else "quick"
+
+
+def free_name(out: Path, first: str, new: Run, say: Callable[[str], None]) -> str:
+    """The first of NAME, NAME-2, NAME-3 ... that this request can join, or else a new one."""
+    name, reason = first, ""
+    numbers = count(2)
+    while (stored := find_run(out, name)) and (found := obstacles(stored, new)):
+        reason, name = reason or found, f"{first}-{next(numbers)}"
+    if reason:
+        say(f"The run {first!r} has other settings ({reason}). It is kept, and this is {name!r}.")
+    return name
+
+
+def default_run(out: Path, study: str, quick: bool, is_chosen: bool) -> str:
+    """The study's run. If the user chose no study, the only run that there is will do."""
+    others = [other for other in run_names(out) if other not in COMMITTED]
+    if not (is_chosen or quick) and len(others) == 1:
+        return others[0]
+    return quick_name(out, study) if quick else study

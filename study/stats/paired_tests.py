@@ -1,0 +1,273 @@
+"""Tests of paired differences, with intervals that agree with them.
+
+An interval excludes zero exactly when its p is significant, before and after Holm's adjustment.
+Incomplete pairs are left out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+from scipy import special, stats
+
+from study.core.dataset import Array
+
+ALPHA = 0.05
+FEWEST_PAIRS = 6  # with five, even the most extreme sign-flip p is 2/32
+MOST_EXACT_PAIRS = 16
+SAMPLED_FLIPS = 99_999
+TOO_FEW, UNDETERMINED = "too few to test", "undetermined"
+ROUNDING = 1e-12  # always relative to the numbers at hand, since a target can have any unit
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean difference. Where there is no p, `why_not` says why."""
+
+    mean: float
+    pairs: int
+    p: float | None = None
+    low: float | None = None
+    high: float | None = None
+    why_not: str = TOO_FEW
+    standard_error: float | None = None
+    p_unadjusted: float | None = None  # the same as p, until `holm` adjusts that
+    # What `holm` needs to draw the interval again at a stricter level:
+    freedom: float | None = None  # of a t-test
+    differences: tuple[float, ...] = field(default=(), repr=False)  # of a sign-flip test
+
+    @property
+    def significant(self) -> bool:
+        return self.p is not None and self.p <= ALPHA
+
+
+def subtract(first: Sequence[float] | Array, second: Sequence[float] | Array | float) -> Array:
+    """First minus second, and exactly zero where the two differ by rounding error alone."""
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    return np.where(np.abs(a - b) < ROUNDING * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
+
+
+def complete(differences: Sequence[float] | Array) -> Array:
+    """Without NaN, and with zero for what is mere rounding error beside the largest."""
+    values = np.asarray(differences, dtype=float)
+    values = values[np.isfinite(values)]
+    return np.where(np.abs(values) < ROUNDING * np.abs(values).max(initial=0), 0.0, values)
+
+
+def mean_difference(differences: Array) -> float:
+    """Gains and losses that cancel give exactly zero, which is a tie."""
+    if not len(differences):
+        return float("nan")
+    gains, losses = differences.clip(min=0).mean(), -differences.clip(max=0).mean()
+    return float(subtract([gains], [losses])[0])
+
+
+def wins_ties_losses(differences: Sequence[float], lower_is_better: bool) -> tuple[int, int, int]:
+    gains = -complete(differences) if lower_is_better else complete(differences)
+    return int((gains > 0).sum()), int((gains == 0).sum()), int((gains < 0).sum())
+
+
+def without_units(scores: Array) -> Array:
+    """Scores[dataset, learner] as shares of each dataset's mean, so that units cancel."""
+    return scores / np.maximum(np.abs(scores).mean(axis=1, keepdims=True), 1e-300)
+
+
+def sign_flip_test(differences: Sequence[float] | Array) -> Estimate:
+    """The paired two-sided permutation test of the mean: exact up to 16 pairs, sampled above."""
+    d = complete(differences)
+    mean = float(d.mean()) if len(d) else float("nan")
+    if len(d) < FEWEST_PAIRS:
+        return Estimate(mean, len(d))
+    # Flipping a subset's signs raises the sum if that subset's mean is negative, and lowers it if
+    # that is positive. Flipping none is a tie, which counts on both sides.
+    means = _subset_means(d)
+    rarer_side = 1 + min(np.count_nonzero(means <= 0), np.count_nonzero(means >= 0))
+    p = min(2 * int(rarer_side) / (len(means) + 1), 1.0)
+    return Estimate(mean, len(d), p, p_unadjusted=p)
+
+
+def across_datasets(differences: Sequence[float] | Array, confidence: float = 0.95) -> Estimate:
+    """The sign-flip test of the datasets' means, with the interval of all that it does not reject.
+
+    The ends are infinite where the datasets are too few to reject anything at this confidence.
+    """
+    d, tested = complete(differences), sign_flip_test(differences)
+    if tested.p is None:
+        return tested
+    error = float(d.std(ddof=1) / np.sqrt(len(d)))
+    tested = replace(tested, standard_error=error, differences=tuple(d.tolist()))
+    return _at_confidence(tested, confidence)
+
+
+def _subset_means(d: Array) -> Array:
+    """The mean of each subset of `d` whose signs the test flips."""
+    # One order, so that the sampled subsets depend on neither the datasets' nor the learners'.
+    d = d[np.lexsort((d * np.sign(d.sum()), np.abs(d)))]
+    sums = _subset_sums(d)
+    sums[np.abs(sums) < 1e-9 * np.abs(d).max()] = 0  # sums that are equal as fractions must tie
+    return sums / _subset_sizes(len(d))
+
+
+def _subset_sums(values: Array) -> Array:
+    """Eight values at a time: a byte picks one of their 256 sums."""
+    bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    eights = np.pad(values, (0, -len(values) % 8)).reshape(-1, 8)
+    subsets = _subsets(len(values))
+    sums = np.zeros(subsets.shape[1])
+    for eight, chosen in zip(eights, subsets, strict=True):
+        sums += (bits @ eight).take(chosen)
+    return sums
+
+
+@lru_cache(maxsize=8)
+def _subset_sizes(pairs: int) -> Array:
+    return _subset_sums(np.ones(pairs))
+
+
+@lru_cache(maxsize=8)
+def _subsets(pairs: int) -> Array:
+    """All subsets but the empty one, or a fixed sample of them, as bits in [byte, subset]."""
+    if pairs <= MOST_EXACT_PAIRS:
+        chosen = (np.arange(2**pairs)[:, None] >> np.arange(pairs)) % 2 == 1
+    else:
+        chosen = np.random.default_rng(0).integers(2, size=(SAMPLED_FLIPS, pairs), dtype=bool)
+    return np.ascontiguousarray(np.packbits(chosen[chosen.any(axis=1)], axis=1).T)
+
+
+def _sign_flip_interval(d: Array, alpha: float) -> tuple[float, float]:
+    """The test's verdict on d - x changes only where x passes a subset's mean (Hartigan, 1969)."""
+    means = _subset_means(d)
+    in_each_tail = int(alpha / 2 * (len(means) + 1) + 1e-9)
+    if not in_each_tail:
+        return -np.inf, np.inf
+    ends = [in_each_tail - 1, len(means) - in_each_tail]
+    low, high = np.partition(means, ends)[ends]
+    return float(low), float(high)
+
+
+def corrected_t_test(
+    differences: Sequence[float] | Array, test_to_train: float, confidence: float = 0.95
+) -> Estimate:
+    """For repeated splits of one dataset (Nadeau and Bengio, 2003)."""
+    d = complete(differences)
+    if len(d) < 2:
+        return Estimate(float(d.mean()) if len(d) else float("nan"), len(d))
+    variance = (1 / len(d) + test_to_train) * d.var(ddof=1)
+    return t_test(d, variance, len(d) - 1, confidence)
+
+
+def t_test(d: Array, variance: float, freedom: float, confidence: float = 0.95) -> Estimate:
+    """Of the mean of `d`, given that mean's variance."""
+    mean, error = float(d.mean()), float(np.sqrt(variance))
+    if error <= ROUNDING * abs(mean):
+        p = None if d.any() else 1.0
+        return Estimate(mean, len(d), p, why_not=UNDETERMINED, p_unadjusted=p)
+    p = float(2 * special.stdtr(freedom, -abs(mean) / error))
+    tested = Estimate(mean, len(d), p, standard_error=error, p_unadjusted=p, freedom=freedom)
+    return _at_confidence(tested, confidence)
+
+
+def _at_confidence(estimate: Estimate, confidence: float) -> Estimate:
+    alpha = round(1 - confidence, 12)  # 1 - 0.9 is a hair under 0.1
+    return _with_interval(estimate, alpha, estimate.p is not None and estimate.p <= alpha)
+
+
+def _with_interval(estimate: Estimate, alpha: float, rejected: bool) -> Estimate:
+    """With the interval of its own test at level `alpha`. Unchanged if that test gives none."""
+    if estimate.differences:
+        low, high = _sign_flip_interval(np.array(estimate.differences), alpha)
+    elif estimate.standard_error is not None and estimate.freedom is not None:
+        reach = -float(special.stdtrit(estimate.freedom, alpha / 2)) * estimate.standard_error
+        low, high = estimate.mean - reach, estimate.mean + reach
+    else:
+        return estimate
+    # Where p is just at the level, rounding error must not put an end on the wrong side of zero.
+    hair = ROUNDING * abs(estimate.mean)
+    if not rejected:
+        low, high = min(low, 0.0), max(high, 0.0)
+    elif low <= 0 <= high:
+        low, high = (hair, high) if estimate.mean > 0 else (low, -hair)
+    return replace(estimate, low=low, high=high)
+
+
+def holm(estimates: Sequence[Estimate]) -> list[Estimate]:
+    """With p adjusted over the family (Holm, 1979), and intervals widened to agree with it.
+
+    A significant estimate gets the interval at the level of its own step, and every other one that
+    at the level where the procedure stopped. One without a p still counts as a member.
+    """
+    adjusted = list(estimates)
+    tested = sorted((e.p, place) for place, e in enumerate(estimates) if e.p is not None)
+    largest, alpha = 0.0, ALPHA
+    for step, (p, place) in enumerate(tested):
+        remaining = len(estimates) - step
+        if largest <= ALPHA:
+            alpha = ALPHA / remaining
+        largest = min(max(largest, p * remaining), 1.0)
+        estimate = replace(estimates[place], p=largest, p_unadjusted=p)
+        adjusted[place] = _with_interval(estimate, alpha, estimate.significant)
+    return adjusted
+
+
+@dataclass(frozen=True)
+class Ranking:
+    datasets: int
+    mean_ranks: Array  # 1 is best
+    friedman_p: float | None
+    pairs: dict[tuple[int, int], Estimate]  # p and interval are Holm-adjusted
+
+    @property
+    def order(self) -> list[int]:
+        return np.argsort(self.mean_ranks, kind="stable").tolist()
+
+    def differ(self, a: int, b: int) -> bool:
+        return self.pairs[min(a, b), max(a, b)].significant
+
+    def beaten_by(self, a: int, lower_is_better: bool) -> list[int]:
+        """The learners that this one is significantly better than, in the order of their ranks."""
+        return [
+            b
+            for b in self.order
+            if a != b
+            and self.differ(a, b)
+            and ((self.pairs[min(a, b), max(a, b)].mean < 0) == lower_is_better) == (a < b)
+        ]
+
+    def bars(self) -> list[tuple[int, ...]]:
+        """The longest stretches of the rank axis within which no pair differs.
+
+        Learners with the same mean rank lie on one spot, so a stretch takes all of them or none.
+        """
+        ranks, spots = self.mean_ranks, sorted(set(self.mean_ranks.tolist()))
+        bars: list[tuple[int, ...]] = []
+        for start, low in enumerate(spots):
+            longest: tuple[int, ...] = ()
+            for high in spots[start:]:
+                within = tuple(i for i in self.order if low <= ranks[i] <= high)
+                if any(self.differ(a, b) for a, b in combinations(within, 2)):
+                    break
+                longest = within
+            if len(longest) > 1 and not (bars and set(longest) <= set(bars[-1])):
+                bars.append(longest)
+        return bars
+
+    def unjoined(self) -> list[tuple[int, int]]:
+        """Pairs that do not differ and yet share no bar. The pairwise tests do not use ranks."""
+        joined = {pair for bar in self.bars() for pair in combinations(bar, 2)}
+        return [p for p in combinations(self.order, 2) if p not in joined and not self.differ(*p)]
+
+
+def rank_learners(scores: Array, lower_is_better: bool) -> Ranking:
+    """From scores[dataset, learner], using the datasets that have them all (Demšar, 2006)."""
+    scores = scores[np.isfinite(scores).all(axis=1)]
+    losses = np.round(scores if lower_is_better else -scores, 12)
+    ranks = stats.rankdata(losses, axis=1)
+    friedman = None
+    if len(scores) >= FEWEST_PAIRS and scores.shape[1] >= 3:
+        all_tied = not np.ptp(ranks, axis=1).any()
+        friedman = 1.0 if all_tied else float(stats.friedmanchisquare(*ranks.T).pvalue)
+    pairs = list(combinations(range(scores.shape[1]), 2))
+    tests = holm([across_datasets(subtract(scores[:, a], scores[:, b])) for a, b in pairs])
+    return Ranking(len(scores), ranks.mean(axis=0), friedman, dict(zip(pairs, tests, strict=True)))
