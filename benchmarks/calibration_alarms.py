@@ -8,7 +8,8 @@ from calibration_nulls import HALF, Learner, Null, baseline
 from calibration_trials import Pair, run_pair
 
 from study.core.dataset import Array
-from study.metrics.registry import METRICS, Metric
+from study.metrics.metric import Metric
+from study.metrics.registry import METRICS
 
 
 def measure_null(name: str, null: Null, tables: int, seed: int) -> dict[str, float]:

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 from calibration_trials import Pair, run_pair
 
-from study.analysis.influence import HeldOut
+from study.analysis.held_out import HeldOut
 from study.core.dataset import Array, Dataset
 from study.data.packaged.catalog import load_packaged
 from study.evaluation.folds import draw_folds

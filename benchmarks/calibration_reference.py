@@ -6,7 +6,7 @@ import numpy as np
 from calibration_trials import Pair
 
 from study.analysis.evidence import Evidence
-from study.analysis.influence import HeldOut
+from study.analysis.held_out import HeldOut
 from study.metrics.registry import METRICS
 from study.running.stored_runs import load_run
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from study.analysis.influence import HeldOut, influence_of, is_defined
-from study.analysis.unit_interval import unit_estimate
+from study.analysis.held_out import HeldOut, influence_of, is_defined, unit_estimate
 from study.core.dataset import Array, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import Resampling, resampling_of
-from study.metrics.registry import Metric
+from study.metrics.metric import Metric
 from study.stats.paired_tests import Estimate, corrected_t_test, subtract
 
 # From the numbers of the training rows and of the test rows, and a seed, to the responses.

@@ -10,15 +10,14 @@ from scipy import stats
 from study.reporting.text.notation import p_value
 from study.stats.paired_tests import (
     Estimate,
-    Ranking,
     across_datasets,
     corrected_t_test,
     holm,
-    rank_learners,
     sign_flip_test,
     subtract,
     t_test,
 )
+from study.stats.ranking import Ranking, rank_learners
 
 
 def enumerated_p(differences):

@@ -8,8 +8,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics as sk
 
-from study.analysis.influence import HeldOut, influence_of
-from study.analysis.unit_interval import unit_estimate
+from study.analysis.held_out import HeldOut, influence_of, unit_estimate
 from study.core.dataset import Column, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of

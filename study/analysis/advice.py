@@ -4,19 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from study.analysis.baseline import against_baseline
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.metrics.registry import METRICS
 from study.stats.paired_tests import Estimate, holm
 
-MARGIN = 0.01  # one point; in regression, this share of the baseline's score
+MARGIN = 0.01  # one point; in the target's unit, this share of the baseline's score
 POWER = 0.8  # with which the advised amount of data would settle an open question
-# Random guesses beat a constant one in these, so the leader must also win in balanced accuracy.
-RAISED_BY_GUESSING = ("recall", "macro-f1")
-
 Outcome = Literal["better", "close", "open", "untested"]
 
 
@@ -43,8 +39,7 @@ class Advice:
 
 def advise(comparison: Comparison, dataset: str) -> Advice:
     leader, measure = comparison.leader(dataset), comparison.measure
-    is_relative = METRICS[measure.name].response == "value"
-    margin = MARGIN * (comparison.baseline(dataset) if is_relative else 1)
+    margin = MARGIN * (1 if measure.has_common_unit else comparison.baseline(dataset))
 
     def is_gain(estimate: Estimate) -> bool:
         return estimate.significant and (estimate.mean < 0) == measure.lower_is_better
@@ -63,7 +58,7 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
         rivals.append(Rival(other, estimate, outcome, is_small))
     over_baseline = comparison.over_baseline(dataset)[leader]
     has_learned = is_gain(over_baseline)
-    if has_learned and measure.name in RAISED_BY_GUESSING:
+    if has_learned and measure.rewards_guessing:  # so it must win in balanced accuracy too
         arms = [changed(arm, score="balanced-accuracy") for arm in comparison.arms]
         tests = holm([against_baseline(comparison.evidence, arm, dataset) for arm in arms])
         has_learned = is_gain(tests[leader])
@@ -83,6 +78,6 @@ def growth_needed(estimate: Estimate, margin: float) -> float | None:
     """
     if estimate.high is None or not estimate.standard_error:
         return None
-    reach = estimate.high - estimate.mean + stats.norm.ppf(POWER) * estimate.standard_error
+    reach = estimate.high - estimate.mean + special.ndtri(POWER) * estimate.standard_error
     room = max(abs(estimate.mean), margin - abs(estimate.mean))
     return float((reach / room) ** 2) if room and np.isfinite(reach) else None

@@ -3,18 +3,13 @@
 import numpy as np
 
 from study.analysis.evidence import Evidence
-from study.analysis.influence import HeldOut
-from study.analysis.unit_interval import unit_estimate
+from study.analysis.held_out import HeldOut, held_out, unit_estimate
 from study.core.dataset import Dataset
 from study.core.trial import Record
-from study.metrics.registry import METRICS, Metric
+from study.metrics.metric import Metric
+from study.metrics.registry import METRICS
 from study.stats.paired_tests import Estimate
 from study.studies.definition import Arm
-
-
-def held_out(record: Record, metric: Metric) -> HeldOut:
-    responses = record.scores if metric.response == "score" else record.predictions
-    return HeldOut(np.array(record.rows), np.array(responses))
 
 
 def _score(records: list[Record], guesses: list[float], metric: Metric, dataset: Dataset) -> float:
@@ -31,13 +26,13 @@ def _guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[fl
     Among few groups, or in time, that guess can be worse than chance, and a learner would beat it
     by knowing nothing. There the best single guess for the scored rows counts if it is better.
     """
-    overall = dataset.best_guess(np.arange(len(dataset.y)), metric.name)
+    overall = metric.best_guess(dataset.y)
     trained = [overall if record.guess is None else record.guess for record in records]
     rows = [row for record in records for row in record.rows]
     if dataset.has_independent_rows or not rows:
         return trained
     sign = 1 if metric.lower_is_better else -1
-    single = [dataset.best_guess(np.array(rows), metric.name)] * len(records)
+    single = [metric.best_guess(dataset.y[rows])] * len(records)
     return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
 
 

@@ -1,6 +1,6 @@
 """One experiment's learners set against each other, computed once for tables and sentences."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,10 @@ from study.analysis.baseline import against_baseline, baseline_score
 from study.analysis.contrasts import Contrast, pairwise, ranking
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
-from study.metrics.measures import Measure
-from study.stats.paired_tests import Estimate, Ranking, holm
+from study.metrics.metric import Metric
+from study.metrics.registry import METRICS
+from study.stats.paired_tests import Estimate, holm
+from study.stats.ranking import Ranking
 from study.studies.definition import Arm
 
 
@@ -43,8 +45,8 @@ class Comparison(Standings):
         return [self.evidence.label(learner) for learner in self.learners]
 
     @property
-    def measure(self) -> Measure:
-        return self.evidence.measure(self.arms[0])
+    def measure(self) -> Metric:
+        return METRICS[self.evidence.metric(self.experiment)]
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -64,7 +66,7 @@ class Comparison(Standings):
 
     @property
     def has_common_unit(self) -> bool:
-        return bool(self.evidence.run.datasets[self.datasets[0]].classes)
+        return self.measure.has_common_unit
 
     @cached_property
     def ranking(self) -> Ranking | None:
@@ -93,17 +95,9 @@ class Comparison(Standings):
 
     @cached_property
     def _own(self) -> dict[str, list[Estimate]]:
-        def clipped(estimate: Estimate, highest: float) -> Estimate:
-            if estimate.low is None or estimate.high is None:
-                return estimate
-            return replace(estimate, low=max(estimate.low, 0), high=min(estimate.high, highest))
-
         return {
             name: [
-                clipped(
-                    Contrast(self.evidence, arm, 0.0).on_dataset(name),
-                    highest=1 if self.evidence.run.datasets[name].classes else np.inf,
-                )
+                Contrast(self.evidence, arm, 0.0).on_dataset(name).within(*self.measure.range)
                 for arm in self.arms
             ]
             for name in self.datasets

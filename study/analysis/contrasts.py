@@ -5,27 +5,26 @@ from itertools import combinations
 
 import numpy as np
 
-from study.analysis.baseline import held_out
 from study.analysis.evidence import Evidence, Sample, SplitNumber
-from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS, unit_estimate
+from study.analysis.held_out import held_out, unit_estimate
 from study.core.dataset import Array
 from study.core.trial import Record
 from study.metrics.registry import METRICS
 from study.stats.paired_tests import (
     UNDETERMINED,
     Estimate,
-    Ranking,
     across_datasets,
     complete,
     corrected_t_test,
     holm,
     mean_difference,
-    rank_learners,
     sign_flip_test,
     subtract,
     wins_ties_losses,
     without_units,
 )
+from study.stats.ranking import Ranking, rank_learners
+from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
 from study.studies.definition import Arm
 
 
@@ -100,8 +99,7 @@ class Contrast:
 
     def across(self, datasets: list[str], confidence: float = 0.95) -> Estimate:
         datasets = self.evidence.distinct(datasets)
-        if not all(self.evidence.run.datasets[name].classes for name in datasets):
-            # Errors in different units have no mean.
+        if datasets and not self.evidence.measure(self.first).has_common_unit:
             return Estimate(float("nan"), len(datasets), why_not="no common unit")
         return across_datasets([self.mean(name) for name in datasets], confidence)
 
@@ -142,6 +140,6 @@ def ranking(evidence: Evidence, arms: list[Arm], datasets: list[str]) -> Ranking
     scores = np.column_stack([evidence.means(arm, datasets) for arm in arms])
     if not np.isfinite(scores).all(axis=1).any():
         return None
-    if not evidence.run.datasets[datasets[0]].classes:
+    if not evidence.measure(arms[0]).has_common_unit:
         scores = without_units(scores)
     return rank_learners(scores, evidence.measure(arms[0]).lower_is_better)

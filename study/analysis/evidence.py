@@ -11,8 +11,8 @@ from study.analysis.duplicate_datasets import originals
 from study.core.dataset import Array
 from study.core.trial import Record
 from study.evaluation.resampling import Resampling, resampling_of
-from study.metrics.measures import Measure, measure_of
-from study.metrics.registry import METRICS
+from study.metrics.measure import Measure
+from study.metrics.registry import METRICS, measure_of
 from study.stats.paired_tests import mean_difference
 from study.studies.definition import Arm, Experiment
 from study.studies.plan import BASELINE

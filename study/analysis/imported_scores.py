@@ -10,13 +10,14 @@ import pandas as pd
 
 from study.analysis.standings import Standings
 from study.core.dataset import Array
-from study.metrics.measures import Measure
-from study.stats import paired_tests as statistics
-from study.stats.paired_tests import Estimate, Ranking
+from study.metrics.measure import Measure
+from study.stats import paired_tests
+from study.stats.paired_tests import Estimate
+from study.stats.ranking import Ranking, rank_learners
 
 
 @dataclass(frozen=True, eq=False)
-class GivenScores(Standings):
+class ImportedScores(Standings):
     rows: pd.DataFrame  # dataset, learner, split and score, which is NaN in a gap
     measured: Measure
     test_to_train: Mapping[str, float]  # by dataset; empty if the scores are not by split
@@ -64,32 +65,32 @@ class GivenScores(Standings):
     def _differences(self, dataset: str, a: int, b: int) -> Array:
         """On the splits that both have."""
         grid = self.grids[dataset]
-        return statistics.complete(statistics.subtract(grid[:, a], grid[:, b]))
+        return paired_tests.complete(paired_tests.subtract(grid[:, a], grid[:, b]))
 
     def _mean_differences(self, a: int, b: int, datasets: list[str]) -> list[float]:
-        return [statistics.mean_difference(self._differences(name, a, b)) for name in datasets]
+        return [paired_tests.mean_difference(self._differences(name, a, b)) for name in datasets]
 
     @cached_property
     def pairs(self) -> dict[tuple[str, int, int], Estimate]:
         tests = {
-            (name, a, b): statistics.corrected_t_test(self._differences(name, a, b), ratio)
+            (name, a, b): paired_tests.corrected_t_test(self._differences(name, a, b), ratio)
             for name, ratio in self.test_to_train.items()
             for a, b in combinations(range(len(self.learners)), 2)
         }
-        return dict(zip(tests, statistics.holm(list(tests.values())), strict=True))
+        return dict(zip(tests, paired_tests.holm(list(tests.values())), strict=True))
 
     @cached_property
     def ranking(self) -> Ranking | None:
         if len(self.learners) < 3 or len(self.datasets) < 2 or not self.ranked_datasets:
             return None
-        scores = self.scores if self.is_one_unit else statistics.without_units(self.scores)
-        return statistics.rank_learners(scores, self.measure.lower_is_better)
+        scores = self.scores if self.is_one_unit else paired_tests.without_units(self.scores)
+        return rank_learners(scores, self.measure.lower_is_better)
 
     def across(self, a: int, b: int) -> Estimate:
         if not self.is_one_unit:
             return Estimate(float("nan"), len(self.datasets), why_not="no common unit")
-        return statistics.across_datasets(self._mean_differences(a, b, self.datasets))
+        return paired_tests.across_datasets(self._mean_differences(a, b, self.datasets))
 
     def tally(self, a: int, b: int, datasets: list[str]) -> tuple[int, int, int]:
         means = self._mean_differences(a, b, datasets)
-        return statistics.wins_ties_losses(means, self.measure.lower_is_better)
+        return paired_tests.wins_ties_losses(means, self.measure.lower_is_better)

@@ -6,7 +6,6 @@ import numpy as np
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
-from study.analysis.performance import within
 from study.stats.paired_tests import Estimate
 from study.studies.definition import Arm
 
@@ -25,14 +24,17 @@ def learning_curve(evidence: Evidence, arm: Arm, dataset: str) -> list[Point]:
     # Level 0 is no treatment, and so the whole training set.
     levels = {level or 1.0: level for level in evidence.experiment(arm.experiment).levels}
     largest = changed(arm, level=levels[max(levels)])
-    highest = 1 if evidence.run.datasets[dataset].classes else np.inf
     points = []
     for share, level in sorted(levels.items()):
         own = changed(arm, level=level)
         sizes = [record.measures for record in evidence.sample(own, dataset).records.values()]
         if sizes:
             rows = round(float(np.mean([size["n_train"] - size["changed"] for size in sizes])))
-            score = within(Contrast(evidence, own, 0.0).on_dataset(dataset), 0, highest)
+            score = (
+                Contrast(evidence, own, 0.0)
+                .on_dataset(dataset)
+                .within(*evidence.measure(arm).range)
+            )
             change = Contrast(evidence, largest, own).on_dataset(dataset)
             points.append(Point(own, share, rows, score, None if own == largest else change))
     return points

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from study.core.dataset import Array
-from study.metrics.measures import Measure
-from study.stats.paired_tests import Estimate, Ranking
+from study.metrics.measure import Measure
+from study.stats.paired_tests import Estimate
+from study.stats.ranking import Ranking
 
 
 class Standings(ABC):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from study.analysis.imported_scores import GivenScores
+from study.analysis.imported_scores import ImportedScores
 from study.api.analyse_result import Analysis
 from study.api.session import listed
 from study.core.caller import in_callers_terms, public
@@ -110,7 +110,7 @@ def analyse(
 
     measure = measure_of_table(table, metric, is_lower)
     is_one_unit = has_common_unit(table, measure) if common_unit is None else common_unit
-    given = GivenScores(
+    given = ImportedScores(
         table.rows, measure, size_ratios(table, outer_folds, test_fraction), is_one_unit
     )
     reading = [in_callers_terms(note) for note in _what_was_read(table, given)]
@@ -148,7 +148,7 @@ def _cells(scores: Any, encoding: str, sheet: str | None, skip_rows: int) -> Cel
     return cells_from_frame("scores", frame)
 
 
-def _what_was_read(table: ScoreTable, given: GivenScores) -> list[str]:
+def _what_was_read(table: ScoreTable, given: ImportedScores) -> list[str]:
     count = counted(int(table.rows["score"].count()), "score")
     notes = [
         f"{table.origin}: {count} on {counted(len(given.datasets), 'dataset')}, "

@@ -14,6 +14,8 @@ from scipy.sparse import coo_array, csgraph
 from study.core.errors import unknown
 
 Task = Literal["binary", "multiclass", "regression"]
+CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
+EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
 Array = NDArray[Any]
 
 
@@ -89,13 +91,6 @@ class Dataset:
         joined = csgraph.connected_components(links, directed=False)[1][old]
         groups = np.unique(joined, return_inverse=True)[1]
         return self if groups.max() == old.max() else replace(self, groups=groups)
-
-    def best_guess(self, rows: Array, metric: str) -> float:
-        """These rows' most common class, or their mean. Under MAE their median is best."""
-        y = self.y[rows]
-        if self.classes:
-            return int(np.bincount(y).argmax())
-        return float(np.median(y) if metric == "mae" else y.mean())
 
     @cached_property
     def ranks_digest(self) -> str:

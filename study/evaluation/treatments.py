@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from study.core.dataset import Array, Dataset, Task
+from study.core.dataset import CLASSIFICATION, EVERY_TASK, Array, Dataset, Task
 from study.core.errors import StudyError
 from study.core.trial import Trial, digest
 from study.evaluation.folds import hold_out, joining_order, sample_rows, share_of
 from study.evaluation.resampling import resampling_of
-from study.metrics.registry import CLASSIFICATION, METRICS
+from study.metrics.registry import METRICS
 
 OUTLIER_SDS = 10
 FEWEST_KEPT = 20  # training rows at any point of a learning curve
@@ -44,7 +44,7 @@ def make_split(dataset: Dataset, trial: Trial) -> Split:
 
 def split_of(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split:
     count = trial.protocol.folds
-    if METRICS[trial.metric].response == "score":
+    if METRICS[trial.metric].ranks_rows:
         count = min(count, np.bincount(dataset.y[train], minlength=2).min())
         if count < 2:
             raise StudyError(f"{dataset.name}: AUC needs at least two training rows of each class.")
@@ -144,7 +144,7 @@ def _can_tune(split: Split, trial: Trial) -> bool:
 class Treatment:
     about: str  # takes the level, and the experiment's trigger
     apply: Callable[[Split, Dataset, Trial, np.random.Generator], Split]
-    tasks: tuple[Task, ...] = (*CLASSIFICATION, "regression")
+    tasks: tuple[Task, ...] = EVERY_TASK
     options: tuple[str, ...] = ()  # the experiment's keys that it reads
     damages: bool = False  # it is judged by how much the score worsens
     one_test_set: bool = False

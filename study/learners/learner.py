@@ -6,16 +6,14 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from study.core.dataset import Task
+from study.core.dataset import CLASSIFICATION, Task
 from study.core.plain_data import plain
 from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding
 from study.learners.problem import Problem, Training
 from study.learners.search import Axes, Fit, Params, Tuned, fit_weighted, grid_search
-from study.metrics.registry import CLASSIFICATION
 
 COMBINATION = "parameters"  # an axis whose values are dicts of parameters, for a list of grids
-EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
 
 
 class Size(NamedTuple):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from study.core.dataset import Array
 from study.evaluation.preprocessing import Preprocessor, rows_without_outliers
 from study.evaluation.remedies import Remedy, balanced_weights
-from study.metrics.registry import Metric
+from study.metrics.metric import Metric
 
 
 @dataclass(frozen=True)

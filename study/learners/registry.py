@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from study.core.dataset import Task
+from study.core.dataset import EVERY_TASK, Task
 from study.learners.boosting import build_boosted_networks, build_gbdt
 from study.learners.elastic_net import ElasticNetModel
 from study.learners.forest import tuning as forest
@@ -21,7 +21,7 @@ from study.learners.inspection import (
     inspect_weighted_votes,
 )
 from study.learners.isolation_forest import MinorityDetector
-from study.learners.learner import EVERY_TASK, Learner, costs_like, searched_by
+from study.learners.learner import Learner, costs_like, searched_by
 from study.learners.lightgbm_model import adapt_lightgbm, build_lightgbm
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.neighbours import build_neighbours, search_neighbours

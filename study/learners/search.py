@@ -9,7 +9,7 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.learners.problem import Problem, Training
-from study.metrics.registry import Response
+from study.metrics.metric import Response
 
 Params = dict[str, Any]
 Axes = Mapping[str, Sequence[Any]]

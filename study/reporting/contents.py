@@ -8,7 +8,6 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
 from study.evaluation.treatments import TREATMENTS
-from study.metrics.registry import METRICS
 from study.reporting import results_sections
 from study.reporting.figures import behaviour
 from study.reporting.figures import comparison as figures
@@ -174,7 +173,7 @@ class Contents:
         return replace(section, blocks=blocks, folded=folded)
 
     def _roc(self, comparison: Comparison) -> list[Figure]:
-        ranks_rows = METRICS[self.evidence.metric(comparison.experiment)].response == "score"
+        ranks_rows = comparison.measure.ranks_rows
         return [figures.roc_curves(comparison, self.looks)] if ranks_rows else []
 
     def _section(self, comparison: Comparison, title: str) -> Section:

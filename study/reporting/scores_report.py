@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from study.analysis.imported_scores import GivenScores
+from study.analysis.imported_scores import ImportedScores
 from study.core.files import replace_files, require_writable
 from study.reporting.contents import Section, add_tests
 from study.reporting.figures.style import Figure, learner_looks
@@ -24,7 +24,7 @@ MOST_NAMED = 5
 
 @dataclass(frozen=True)
 class ScoresReport:
-    scores: GivenScores
+    scores: ImportedScores
     origin: str
     reading: list[str]  # how the table was read
 

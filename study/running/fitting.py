@@ -18,7 +18,8 @@ from study.learners.probabilities import calibrate, has_probabilities, probabili
 from study.learners.problem import Problem, Training
 from study.learners.search import Tuned, respond
 from study.learners.user.input_form import file_places, for_dataset
-from study.metrics.registry import METRICS, Response
+from study.metrics.metric import Response
+from study.metrics.registry import METRICS
 from study.studies.budget import as_budgeted
 
 

@@ -11,7 +11,8 @@ from study.core.plain_data import plain
 from study.core.trial import Record, Trial
 from study.evaluation.treatments import make_split
 from study.learners.learner import Inspection, Learner, spelt_out
-from study.metrics.registry import METRICS, Response
+from study.metrics.metric import Response
+from study.metrics.registry import METRICS
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.importance import permutation_importance
 
@@ -75,7 +76,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         details=tuned.details | seen.details,
         split=split.digest,
         rows=split.test.tolist(),
-        guess=dataset.best_guess(split.train, trial.metric),
+        guess=fitted.problem.metric.best_guess(dataset.y[split.train]),
         truth=truth.tolist(),
         predictions=responses[prediction].tolist(),
         scores=responses["score"].tolist() if "score" in responses else [],
@@ -92,4 +93,5 @@ def _test_scores(dataset: Dataset, truth: Array, responses: dict[str, Array]) ->
         if dataset.task in metric.tasks
         and metric.response in responses
         and (both_classes or metric.tasks != ("binary",))
+        and metric.is_defined(truth, dataset.positive)
     }

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from study.evaluation.treatments import Split, make_split
+from study.metrics.registry import METRICS
 from study.studies.run import Run
 
 # Format 1 kept a plan's cells and trials as lists, in these orders.
@@ -40,6 +41,6 @@ def with_scored_rows(run: Run) -> Run:
             split = make_split(dataset, trial)
             splits[split.digest] = split
         if found := splits.get(record.split):
-            guess = dataset.best_guess(found.train, trial.metric)
+            guess = METRICS[trial.metric].best_guess(dataset.y[found.train])
             records[trial.key] = replace(record, rows=found.test.tolist(), guess=guess)
     return replace(run, records=records)

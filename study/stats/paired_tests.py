@@ -7,10 +7,9 @@ Incomplete pairs are left out.
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import combinations
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from study.core.dataset import Array
 
@@ -41,6 +40,12 @@ class Estimate:
     @property
     def significant(self) -> bool:
         return self.p is not None and self.p <= ALPHA
+
+    def within(self, lowest: float, highest: float) -> "Estimate":
+        """With its interval cut to what the measure can be."""
+        if self.low is None or self.high is None:
+            return self
+        return replace(self, low=max(self.low, lowest), high=min(self.high, highest))
 
 
 def subtract(first: Sequence[float] | Array, second: Sequence[float] | Array | float) -> Array:
@@ -209,65 +214,3 @@ def holm(estimates: Sequence[Estimate]) -> list[Estimate]:
         estimate = replace(estimates[place], p=largest, p_unadjusted=p)
         adjusted[place] = _with_interval(estimate, alpha, estimate.significant)
     return adjusted
-
-
-@dataclass(frozen=True)
-class Ranking:
-    datasets: int
-    mean_ranks: Array  # 1 is best
-    friedman_p: float | None
-    pairs: dict[tuple[int, int], Estimate]  # p and interval are Holm-adjusted
-
-    @property
-    def order(self) -> list[int]:
-        return np.argsort(self.mean_ranks, kind="stable").tolist()
-
-    def differ(self, a: int, b: int) -> bool:
-        return self.pairs[min(a, b), max(a, b)].significant
-
-    def beaten_by(self, a: int, lower_is_better: bool) -> list[int]:
-        """The learners that this one is significantly better than, in the order of their ranks."""
-        return [
-            b
-            for b in self.order
-            if a != b
-            and self.differ(a, b)
-            and ((self.pairs[min(a, b), max(a, b)].mean < 0) == lower_is_better) == (a < b)
-        ]
-
-    def bars(self) -> list[tuple[int, ...]]:
-        """The longest stretches of the rank axis within which no pair differs.
-
-        Learners with the same mean rank lie on one spot, so a stretch takes all of them or none.
-        """
-        ranks, spots = self.mean_ranks, sorted(set(self.mean_ranks.tolist()))
-        bars: list[tuple[int, ...]] = []
-        for start, low in enumerate(spots):
-            longest: tuple[int, ...] = ()
-            for high in spots[start:]:
-                within = tuple(i for i in self.order if low <= ranks[i] <= high)
-                if any(self.differ(a, b) for a, b in combinations(within, 2)):
-                    break
-                longest = within
-            if len(longest) > 1 and not (bars and set(longest) <= set(bars[-1])):
-                bars.append(longest)
-        return bars
-
-    def unjoined(self) -> list[tuple[int, int]]:
-        """Pairs that do not differ and yet share no bar. The pairwise tests do not use ranks."""
-        joined = {pair for bar in self.bars() for pair in combinations(bar, 2)}
-        return [p for p in combinations(self.order, 2) if p not in joined and not self.differ(*p)]
-
-
-def rank_learners(scores: Array, lower_is_better: bool) -> Ranking:
-    """From scores[dataset, learner], using the datasets that have them all (Demšar, 2006)."""
-    scores = scores[np.isfinite(scores).all(axis=1)]
-    losses = np.round(scores if lower_is_better else -scores, 12)
-    ranks = stats.rankdata(losses, axis=1)
-    friedman = None
-    if len(scores) >= FEWEST_PAIRS and scores.shape[1] >= 3:
-        all_tied = not np.ptp(ranks, axis=1).any()
-        friedman = 1.0 if all_tied else float(stats.friedmanchisquare(*ranks.T).pvalue)
-    pairs = list(combinations(range(scores.shape[1]), 2))
-    tests = holm([across_datasets(subtract(scores[:, a], scores[:, b])) for a, b in pairs])
-    return Ranking(len(scores), ranks.mean(axis=0), friedman, dict(zip(pairs, tests, strict=True)))

@@ -79,20 +79,23 @@ def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tup
     splits = [
         s for s in product(range(repeats), range(resampling.folds)) if resampling.can_learn(*s)
     ]
-    if (
-        METRICS[study.metric_on(dataset, name)].is_by_class
-        and dataset.classes
-        and resampling.retrains
-    ):
-        classes = len(dataset.classes)
-        whole = [s for s in splits if len(np.unique(dataset.y[resampling.split(*s)[1]])) == classes]
-        if splits and not whole:
-            raise StudyError(
-                f"{dataset.name}: no test set would hold every class, which the metric needs. "
-                "Use fewer --outer-folds, merge the rare classes, or pass --metric error."
-            )
-        return whole
-    return splits
+    metric, classes = METRICS[study.metric_on(dataset, name)], len(dataset.classes)
+    if not resampling.retrains or (classes and not metric.is_by_class):
+        return splits
+    suitable = [
+        split
+        for split in splits
+        if metric.suits_test_set(dataset.y[resampling.split(*split)[1]], classes, dataset.positive)
+    ]
+    if splits and not suitable:
+        needed, way_out = "targets that differ", "or pass --metric mae"
+        if classes:
+            needed, way_out = "every class", "merge the rare classes, or pass --metric error"
+        raise StudyError(
+            f"{dataset.name}: no test set would hold {needed}, which the metric needs. "
+            f"Use fewer --outer-folds, {way_out}."
+        )
+    return suitable
 
 
 def make_plan(

@@ -15,11 +15,10 @@ from study.evaluation.resampling import resampling_of
 from study.evaluation.treatments import TREATMENTS, Split, make_split
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS
-from study.metrics.measures import MEASURES, measure_of
-from study.metrics.registry import METRICS
+from study.metrics.registry import MEASURES, METRICS, measure_of
 from study.studies.definition import Study
 
-FEWEST_FOR_RMSE = 5  # rows of a test fold
+FEWEST_TEST_ROWS = 5  # in a fold, for a metric that needs large ones
 SCORES = ("test", "cv", *MEASURES)
 
 
@@ -165,7 +164,7 @@ def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
 
 
 def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
-    name, wanted = dataset.name, trial.protocol.folds
+    name, wanted, metric = dataset.name, trial.protocol.folds, METRICS[trial.metric]
     if len(split.train) < wanted and dataset.time is None:
         raise StudyError(
             f"{name} has {len(split.train)} training rows, fewer than the {wanted} folds. "
@@ -174,13 +173,17 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
     can_tune = bool(split.fold_training) and all(m.any() for m in split.fold_training.values())
     if not (can_tune and len(split.test)):
         raise StudyError(f"{name} has too few groups to split: it needs at least three.")
-    has_small_folds = (trial.protocol.outer_folds or 0) > 5 and len(split.test) < FEWEST_FOR_RMSE
-    if trial.metric == "rmse" and has_small_folds:
+    has_small_folds = (trial.protocol.outer_folds or 0) > 5 and len(split.test) < FEWEST_TEST_ROWS
+    if metric.needs_large_folds and has_small_folds:
         raise StudyError(
-            f"{name}: a test fold would have {len(split.test)} row(s), and the mean RMSE of such "
-            "small folds is too low. Use fewer --outer-folds, or --metric mae."
+            f"{name}: a test fold would have {len(split.test)} row(s), and the mean {metric.label} "
+            "of such small folds is too low. Use fewer --outer-folds, or --metric mae."
         )
     if not dataset.classes:
+        if not metric.is_defined(dataset.y[split.test], None):
+            raise StudyError(
+                f"{name}: {metric.label} is undefined, as no test rows differ."
+            )
         return
     for rows in split.fold_training.values():
         training = split.y[rows]
@@ -194,7 +197,6 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
                 check_smote(training)
             except StudyError as error:
                 raise StudyError(f"{name}: {error}") from error
-    metric = METRICS[trial.metric]
     if metric.is_by_class and len(np.unique(dataset.y[split.test])) < 2:
         raise StudyError(
             f"{name}: a test set would hold one class, so {metric.label} is undefined."

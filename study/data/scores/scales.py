@@ -6,9 +6,13 @@ import numpy as np
 
 from study.core.errors import StudyError
 from study.data.scores.score_table import ScoreTable
-from study.metrics.measures import GIVEN, MEASURES, Measure
+from study.metrics.measure import Measure
+from study.metrics.registry import MEASURES
 
-IN_THE_TARGETS_UNIT = {"rmse", "mse", "mae", "sse", "time", "seconds", "runtime"}
+# Words in a score's name which show that each dataset has a unit of its own.
+IN_OWN_UNITS = {"mse", "time", "seconds", "runtime"} | {
+    name for name, measure in MEASURES.items() if not measure.has_common_unit
+}
 MOST_DECIMALS = 4
 
 
@@ -20,7 +24,7 @@ def measure_of_table(table: ScoreTable, label: str | None, lower_is_better: bool
         return known
     # Reports put "test" before the label themselves.
     label = label or re.sub(r"(?i)^test[ _-]|^values?$", "", table.metric) or "score"
-    return Measure(label, label, GIVEN, lower_is_better, _decimals(table))
+    return Measure(label, label, lower_is_better=lower_is_better, decimals=_decimals(table))
 
 
 def _decimals(table: ScoreTable) -> int | None:
@@ -37,7 +41,7 @@ def _decimals(table: ScoreTable) -> int | None:
 def has_common_unit(table: ScoreTable, measure: Measure) -> bool:
     """Shares and percentages have one. A score above 100 is neither."""
     words = set(re.findall(r"[a-z]+", measure.name.lower()))
-    return not words & IN_THE_TARGETS_UNIT and bool(table.rows["score"].abs().max() <= 100)
+    return not words & IN_OWN_UNITS and bool(table.rows["score"].abs().max() <= 100)
 
 
 def size_ratios(table: ScoreTable, folds: int | None, fraction: float | None) -> dict[str, float]:

@@ -9,10 +9,11 @@ from typing import Any
 import cloudpickle
 from sklearn.base import clone
 
+from study.core.dataset import CLASSIFICATION, EVERY_TASK
 from study.core.errors import StudyError
 from study.core.plain_data import described
 from study.core.trial import digest
-from study.learners.learner import EVERY_TASK, Learner
+from study.learners.learner import Learner
 from study.learners.search import Params
 from study.learners.user.code_digest import (
     code_of,
@@ -21,7 +22,6 @@ from study.learners.user.code_digest import (
     local_modules,
     module_digest,
 )
-from study.metrics.registry import CLASSIFICATION
 
 
 def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Learner:

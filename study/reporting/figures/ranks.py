@@ -5,7 +5,7 @@ from typing import Any
 
 from study.analysis.standings import Standings
 from study.reporting.figures.style import INK, MUTED, Figure, short
-from study.stats.paired_tests import Ranking
+from study.stats.ranking import Ranking
 
 # Heights are in inches below the rank axis, so that the spacing is the same for any number.
 ABOVE_AXIS, BAR_STEP, NAME_STEP, MARGIN = 0.5, 0.085, 0.2, 0.13

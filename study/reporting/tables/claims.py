@@ -33,7 +33,7 @@ def claim_table(evidence: Evidence, name: str, check: Check, figure: str) -> Tab
     contrast = Contrast(evidence, check.first, check.second)
     headings, notes = words("Dataset"), [f"Result: {figure}."]
     # With several datasets, one more row holds each column's mean.
-    has_mean = len(datasets) > 1 and all(evidence.run.datasets[d].classes for d in datasets)
+    has_mean = len(datasets) > 1 and evidence.measure(check.first).has_common_unit
     columns = [[*map(dataset_entry, datasets), Entry("Mean", bold=True)]]
 
     def add(values: list[float], style: Notation, signed: bool = False) -> None:

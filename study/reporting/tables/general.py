@@ -27,7 +27,8 @@ from study.reporting.tables.table import (
 )
 from study.reporting.text.notation import Notation, counted, level_text, notation_of, p_phrase
 from study.reporting.text.phrases import condition, family
-from study.stats.paired_tests import TOO_FEW, Estimate, Ranking, holm
+from study.stats.paired_tests import TOO_FEW, Estimate, holm
+from study.stats.ranking import Ranking
 from study.studies.definition import Arm
 
 TWO_DECIMALS = Notation("", decimals=2)

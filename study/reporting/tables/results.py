@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
+from study.analysis.held_out import UNDEFINED
 from study.analysis.importance import importances, most_important_first
 from study.analysis.learning_curve import learning_curve
-from study.analysis.performance import UNDEFINED, performance
+from study.analysis.performance import performance
 from study.core.dataset import Dataset
 from study.evaluation.treatments import TREATMENTS
+from study.metrics.registry import reported_metrics
 from study.reporting.tables.table import (
     INTERVAL_TITLES,
     Entry,
@@ -23,33 +25,6 @@ from study.reporting.tables.table import (
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import Notation, level_text, notation_of
 from study.stats.paired_tests import Estimate
-
-NOTATIONS = {  # in the order of the table
-    "error": notation_of("error"),
-    "balanced-accuracy": Notation("Balanced accuracy", decimals=3),
-    "macro-f1": Notation("Macro F1", decimals=3),
-    "auc": Notation("AUC", decimals=3),
-    "macro-auc": Notation("Macro AUC", decimals=3),
-    "sensitivity": Notation("Sensitivity", decimals=3),
-    "specificity": Notation("Specificity", decimals=3),
-    "ppv": Notation("Positive predictive value", decimals=3),
-    "npv": Notation("Negative predictive value", decimals=3),
-    "brier": Notation("Brier score", decimals=3),
-    "rmse": notation_of("rmse"),
-    "mae": notation_of("mae"),
-    "r2": Notation("R²", decimals=3),
-}
-MEANINGS = {
-    "auc": "AUC, the area under the ROC curve, is how often a positive row is ranked above a "
-    "negative one.",
-    "macro-auc": "Macro AUC is the mean over the classes of each one's area under the ROC curve "
-    "against the rest.",
-    "ppv": "Classes are predicted at each learner's own threshold. The predictive values pool all "
-    "splits, and hold only where the classes are as common as here.",
-    "brier": "The Brier score is the mean squared error of the probabilities (summed over the "
-    "classes if there are more than two), so lower is better.",
-    "r2": "R² pools all splits, and sets the errors against the spread of the scored rows.",
-}
 
 
 def _title(notation: Notation) -> str:
@@ -69,17 +44,19 @@ def _mean_and_ends(notation: Notation, estimate: Estimate) -> list[Entry]:
 
 def results_tables(comparison: Comparison) -> list[Table]:
     """One to print, and the same with one number a cell. None without held-out predictions."""
-    evidence, printed, long, shown = comparison.evidence, [], [], set()
+    evidence, printed, long, meanings = comparison.evidence, [], [], {}
     for name in comparison.datasets:
+        resampling = evidence.resampling(name)
+        metrics = reported_metrics(resampling.dataset.task, comparison.measure)
         found = [
-            performance([*evidence.sample(arm, name).records.values()], evidence.resampling(name))
+            performance([*evidence.sample(arm, name).records.values()], resampling, metrics)
             for arm in comparison.arms
         ]
-        for measure, notation in NOTATIONS.items():
-            if any(measure in own for own in found):
-                shown.add(measure)
+        for metric in metrics:
+            if any(metric.name in own for own in found):
+                notation, meanings[metric.name] = notation_of(metric), metric.meaning
                 start = [dataset_entry(name), Entry(_title(notation))]
-                estimates = [own.get(measure, UNDEFINED) for own in found]
+                estimates = [own.get(metric.name, UNDEFINED) for own in found]
                 printed.append([*start, *(_with_interval(notation, e) for e in estimates)])
                 for label, estimate in zip(comparison.labels, estimates, strict=True):
                     long.append([*start, Entry(label), *_mean_and_ends(notation, estimate)])
@@ -91,7 +68,7 @@ def results_tables(comparison: Comparison) -> list[Table]:
         "compare learners by their differences. An interval needs six independent units. "
         f"Every learner was tuned for {comparison.measure.label}. {inputs_sentence(comparison)}",
         _positive_classes(datasets),
-        " ".join(text for measure, text in MEANINGS.items() if measure in shown),
+        " ".join(filter(None, meanings.values())),
     ]
     headings = [*words("Dataset", "Measure"), *numbers(*comparison.labels)]
     caption, first = "Each learner's results, with 95% intervals", 0

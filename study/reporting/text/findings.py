@@ -175,9 +175,10 @@ def _left_out_splits(evidence: Evidence, dataset: str) -> str:
     drawn = folds * (1 + max((cell.repeat for cell in cells), default=-1))
     if len(planned) >= drawn or evidence.experiment(first).treatment != "none":
         return ""
+    lacking = "a class" if evidence.run.datasets[dataset].classes else "the spread"
     return (
         f"{drawn - len(planned)} of the {drawn} splits of {dataset} were left out, since their "
-        "test rows lack a class that the metric needs, or too few rows come before them."
+        f"test rows lack {lacking} that the metric needs, or too few rows come before them."
     )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import floor, isfinite, isnan, log10
 
-from study.metrics.measures import GIVEN, MEASURES, Measure
+from study.metrics.measure import Measure
+from study.metrics.registry import MEASURES
 from study.stats.paired_tests import ALPHA, Estimate
 
 ABSENT = "n/a"
@@ -78,12 +79,8 @@ class Notation:
 
 def notation_of(measure: Measure | str) -> Notation:
     measure = MEASURES[measure] if isinstance(measure, str) else measure
-    if measure.quantity == GIVEN:
-        return Notation(measure.label, measure.lower_is_better, decimals=measure.decimals)
-    if measure.quantity in ("error", "share"):
-        return Notation(measure.label, percent=True, decimals=2)
     return Notation(
-        measure.label, measure.lower_is_better, decimals=None if measure.lower_is_better else 3
+        measure.label, measure.lower_is_better, measure.unit == "percent", measure.decimals
     )
 
 

@@ -1,11 +1,11 @@
 """The verdict on one dataset, in plain words: the advice first, and then what it rests on."""
 
-from study.analysis.advice import RAISED_BY_GUESSING, Advice, Rival, advise, growth_needed
+from study.analysis.advice import Advice, Rival, advise, growth_needed
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.analysis.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
 from study.reporting.text.notation import listing, notation_of, p_phrase
 from study.reporting.text.phrases import condition
+from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
 
 
 class Verdict:
@@ -14,8 +14,7 @@ class Verdict:
         self.advice: Advice = advise(comparison, dataset)
         self.notation = notation_of(comparison.measure)
         self.leader = self._name(self.advice.leader)
-        guess = "median" if comparison.measure.name == "mae" else "mean"
-        self.baseline = f"the {'majority' if self.dataset.classes else guess} baseline"
+        self.baseline = f"the {comparison.measure.baseline} baseline"
 
     @property
     def line(self) -> str:
@@ -34,7 +33,7 @@ class Verdict:
             sentences.append(f"{self.leader} beats {self.baseline}.")
         else:
             rival = self.baseline
-            if self.comparison.measure.name in RAISED_BY_GUESSING:
+            if self.comparison.measure.rewards_guessing:
                 rival = "random guessing"
             sentences = [f"there is no winner: no learner is shown to beat {rival}."]
             sentences += [
@@ -79,7 +78,7 @@ class Verdict:
 
     @property
     def _counts_by_class(self) -> bool:
-        return self.dataset.task == "binary" and self.comparison.measure.name != "error"
+        return self.dataset.task == "binary" and self.comparison.measure.is_by_class
 
     @property
     def _margin(self) -> str:

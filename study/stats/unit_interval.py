@@ -10,16 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from study.analysis.influence import HeldOut, Influence, influence_of, is_defined
-from study.core.dataset import Array, Dataset
-from study.evaluation.resampling import Resampling
-from study.metrics.registry import Metric
-from study.stats.paired_tests import ROUNDING, Estimate, subtract, t_test
+from study.core.dataset import Array
+from study.stats.influence import Influence
+from study.stats.paired_tests import Estimate, t_test
 
 FEWEST_UNITS = 6
 TOO_FEW_UNITS = "too few independent units"
-
-Term = tuple[int, Sequence[HeldOut]]
 
 
 @dataclass(frozen=True)
@@ -65,98 +61,35 @@ class _ByUnit:
         )
 
 
-def unit_estimate(
-    terms: Sequence[Term],
-    metric: Metric,
-    resampling: Resampling,
-    constant: float = 0.0,
-    confidence: float = 0.95,
+def estimate_by_units(
+    total: Influence,
+    d: Array,
+    partitions: Sequence[Array],
+    *,
+    retrains: bool,
+    miss: float,
+    ranks: bool,
+    confidence: float,
 ) -> Estimate:
-    """Estimate a signed sum of mean scores, minus `constant`, and test it against zero.
+    """The mean of the splits' scores `d`, with an interval from `signed_sum`'s influence on it.
 
-    Each term is a sign and one learner's held-out predictions: `[(1, a)]` gives a's own interval,
-    and `[(1, a), (-1, b)]` that of a minus b. All terms have equally many splits, in one order.
-    A split on which the metric is undefined, such as AUC without a positive row, is left out.
+    Each partition gives every row's unit, and the one with the widest interval counts. `retrains`
+    says that scored rows are training rows in other splits, `miss` is what a badly predicted row
+    scores, and `ranks` says that the metric ranks rows.
     """
-    dataset = resampling.dataset
-    usable = [
-        together
-        for together in zip(*(splits for _, splits in terms), strict=True)
-        if all(is_defined(split, metric, dataset) for split in together)
-    ]
-    if not usable:
-        return Estimate(float("nan"), 0)
-    is_too_rare = metric.is_by_class and _units_of_rarer_class(resampling) < FEWEST_UNITS
-    parts = [influence_of(splits, metric, dataset) for splits in zip(*usable, strict=True)]
-    total = _signed_sum([sign for sign, _ in terms], parts)
-    if is_too_rare:
-        return Estimate(float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_UNITS)
-    miss, ranks = _size_of_a_miss(parts, metric, dataset), metric.response == "score"
-    return _estimate(total, total.scores - constant, resampling, miss, ranks, confidence)
-
-
-def estimate_from_influence(
-    influence: Influence, resampling: Resampling, miss: float = 1.0, ranks: bool = False
-) -> Estimate:
-    """The same interval for one learner's measure that is no metric, such as the Brier score.
-
-    `miss` is what a badly predicted row scores, and `ranks` says that the measure ranks rows.
-    """
-    total = _signed_sum([1], [influence])
-    return _estimate(total, influence.scores, resampling, miss, ranks, confidence=0.95)
-
-
-def _estimate(
-    total: Influence, d: Array, resampling: Resampling, miss: float, ranks: bool, confidence: float
-) -> Estimate:
     one_row = _step_of_one_row(total, miss)
     estimates = []
-    for units in resampling.units():
+    for units in partitions:
         by_unit = _ByUnit.of(total, units)
         if len(by_unit.weights) < FEWEST_UNITS:
             return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_UNITS)
-        if resampling.retrains:
+        if retrains:
             variance = _with_retraining(by_unit, one_row, ranks)
             variance += _luck_of_fits(d, by_unit.in_one_split)
         else:  # all splits have the same units, which so explain none of their spread
             variance = _over_units(by_unit.summed, by_unit, one_row) + _luck_of_fits(d, 0.0)
         estimates.append(t_test(d, variance.value, variance.freedom, confidence))
     return max(estimates, key=lambda estimate: -np.inf if estimate.high is None else estimate.high)
-
-
-def _units_of_rarer_class(resampling: Resampling) -> float:
-    """Half of such a score rests on them, however many rows the other class has."""
-    dataset = resampling.dataset
-    if dataset.task != "binary":
-        return np.inf
-    units = np.arange(len(dataset.y)) if dataset.groups is None else dataset.groups
-    return min(len(np.unique(units[dataset.y == code])) for code in (0, 1))
-
-
-def _signed_sum(signs: list[int], parts: list[Influence]) -> Influence:
-    """The influence on the mean of all splits, with weights that come to 1 in all."""
-    scores = np.array([part.scores for part in parts])
-    added, taken = np.maximum(signs, 0) @ scores, -np.minimum(signs, 0) @ scores
-    values = [sign * part.values for sign, part in zip(signs, parts, strict=True)]
-    return Influence(
-        scores=subtract(added, taken),
-        splits=np.concatenate([part.splits for part in parts]),
-        rows=np.concatenate([part.rows for part in parts]),
-        values=np.concatenate(values) / len(added),
-        weights=np.concatenate([part.weights for part in parts]) / scores.size,
-    )
-
-
-def _size_of_a_miss(parts: list[Influence], metric: Metric, dataset: Dataset) -> float:
-    """What a badly predicted row scores: 1 for classes, and for values the worst term's error."""
-    if metric.response != "value":
-        return 1.0
-    worst = max(float(part.scores.mean()) for part in parts)
-    truth = dataset.y[parts[0].rows[parts[0].splits == 0]]
-    if worst > float(metric.compute(truth, truth * (1 + ROUNDING), None)):
-        return worst
-    # Every prediction is exact but for rounding, so only the target itself gives a scale.
-    return float(metric.compute(truth, np.full(len(truth), dataset.y.mean()), None))
 
 
 def _step_of_one_row(total: Influence, miss: float) -> float:

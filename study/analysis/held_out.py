@@ -1,0 +1,114 @@
+"""From learners' held-out predictions to a score, or a difference, with its interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from study.core.dataset import Array, Dataset
+from study.core.trial import Record
+from study.evaluation.resampling import Resampling
+from study.metrics.metric import Metric
+from study.metrics.predictions import Predictions
+from study.stats.influence import Influence, signed_sum
+from study.stats.paired_tests import ROUNDING, Estimate
+from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS, estimate_by_units
+
+UNDEFINED = Estimate(float("nan"), 0)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One split's scored row numbers, and the responses that the metric takes for them."""
+
+    rows: Array
+    responses: Array
+
+
+Term = tuple[int, Sequence[HeldOut]]
+
+
+def held_out(record: Record, metric: Metric) -> HeldOut:
+    """It has no responses if the record did not keep that kind."""
+    kept = {"score": record.scores, "probabilities": record.probabilities}
+    return HeldOut(np.array(record.rows), np.array(kept.get(metric.response, record.predictions)))
+
+
+def is_defined(split: HeldOut, metric: Metric, dataset: Dataset) -> bool:
+    return len(split.rows) > 0 and metric.is_defined(dataset.y[split.rows], dataset.positive)
+
+
+def influence_of(splits: Sequence[HeldOut], metric: Metric, dataset: Dataset) -> Influence | None:
+    """The metric must be defined on every split. No step takes longer than sorting the rows."""
+    rows = np.concatenate([split.rows for split in splits])
+    responses = np.concatenate([split.responses for split in splits])
+    return metric.influence(
+        Predictions(
+            split=np.repeat(np.arange(len(splits)), [len(split.rows) for split in splits]),
+            rows=rows,
+            truth=dataset.y[rows],
+            responses=responses.astype(int if metric.response == "label" else float),
+            classes=len(dataset.classes),
+            positive=dataset.positive,
+        )
+    )
+
+
+def unit_estimate(
+    terms: Sequence[Term],
+    metric: Metric,
+    resampling: Resampling,
+    constant: float = 0.0,
+    confidence: float = 0.95,
+) -> Estimate:
+    """Estimate a signed sum of mean scores, minus `constant`, and test it against zero.
+
+    Each term is a sign and one learner's held-out predictions: `[(1, a)]` gives a's own interval,
+    and `[(1, a), (-1, b)]` that of a minus b. All terms have equally many splits, in one order.
+    A split on which the metric is undefined, such as AUC without a positive row, is left out.
+    """
+    dataset = resampling.dataset
+    usable = [
+        together
+        for together in zip(*(splits for _, splits in terms), strict=True)
+        if all(is_defined(split, metric, dataset) for split in together)
+    ]
+    found = (influence_of(splits, metric, dataset) for splits in zip(*usable, strict=True))
+    parts = [part for part in found if part]
+    if len(parts) < len(terms):
+        return UNDEFINED
+    total = signed_sum([sign for sign, _ in terms], parts)
+    if metric.is_by_class and _units_of_rarer_class(resampling) < FEWEST_UNITS:
+        return Estimate(float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_UNITS)
+    return estimate_by_units(
+        total,
+        total.scores - constant,
+        resampling.units(),
+        retrains=resampling.retrains,
+        miss=_size_of_a_miss(parts, metric, dataset),
+        ranks=metric.ranks_rows,
+        confidence=confidence,
+    )
+
+
+def _units_of_rarer_class(resampling: Resampling) -> float:
+    """Half of such a score rests on them, however many rows the other class has."""
+    dataset = resampling.dataset
+    if dataset.task != "binary":
+        return np.inf
+    units = np.arange(len(dataset.y)) if dataset.groups is None else dataset.groups
+    return min(len(np.unique(units[dataset.y == code])) for code in (0, 1))
+
+
+def _size_of_a_miss(parts: list[Influence], metric: Metric, dataset: Dataset) -> float:
+    """What a badly predicted row scores: 1 for classes, and for values the worst term's error."""
+    if dataset.classes:
+        return 1.0
+    worst = max(float(metric.shortfall(part.scores).mean()) for part in parts)
+    if metric.has_common_unit:
+        return worst or 1.0
+    truth = dataset.y[parts[0].rows[parts[0].splits == 0]]
+    if worst > float(metric.compute(truth, truth * (1 + ROUNDING), None)):
+        return worst
+    # Every prediction is exact but for rounding, so only the target itself gives a scale.
+    return float(metric.compute(truth, np.full(len(truth), dataset.y.mean()), None))

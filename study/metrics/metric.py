@@ -1,0 +1,82 @@
+"""What a metric declares. Tuning, intervals, tables and wording all ask it, and keep no list."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from study.core.dataset import Array, Task
+from study.metrics.measure import Measure
+from study.metrics.predictions import Predictions
+from study.stats.influence import Influence
+
+# A score is any number that is higher for the positive class. A value is a predicted quantity.
+Response = Literal["label", "score", "probabilities", "value"]
+Score = Callable[[Array, Array, int | None], Array]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(Measure):
+    response: Response  # the kind of prediction that it takes
+    tasks: tuple[Task, ...]
+    # Each row's influence, which gives the interval. None where these predictions have no score.
+    influence: Callable[[Predictions], Influence | None]
+    # From (truth, responses, positive class), for many candidates at once: responses are arrays of
+    # [..., row]. A metric without it is reported, but cannot be tuned for.
+    score: Score | None = None
+    # From (truth, positive class): whether one split's rows can be scored at all.
+    is_defined: Callable[[Array, int | None], bool] = lambda truth, _: len(truth) > 0
+    reported_for: tuple[Task, ...] = ()  # it is then a row of the results table
+    meaning: str = ""  # a note under that table
+    range: tuple[float, float] = (0, 1)
+    range_for_two_classes: tuple[float, float] | None = None  # where it is another
+    decimals: int | None = 3
+    is_by_class: bool = False  # each class counts apart, so a test set needs them all
+    ranks_rows: bool = False
+    rewards_guessing: bool = False  # random guesses beat a constant one
+    needs_large_folds: bool = False  # its mean over small test sets is too low
+    baseline: Literal["majority", "mean", "median"] = "majority"  # the best constant guess
+
+    def compute(self, truth: Array, responses: Array, positive: int | None) -> Array:
+        assert self.score, f"{self.name} cannot be tuned for"
+        return self.score(truth, responses, positive)
+
+    def over_folds(
+        self, truths: Sequence[Array], responses: Sequence[Array], positive: int | None
+    ) -> Array:
+        """Labels and values are pooled. Scores of different models cannot be: folds average."""
+        if not all(np.isfinite(part).all() for part in responses):
+            raise ValueError("The learner gave NaN or infinite predictions.")
+        if not self.ranks_rows:
+            return self.compute(np.concatenate(truths), np.concatenate(responses, -1), positive)
+        folds = [
+            self.compute(truth, response, positive)
+            for truth, response in zip(truths, responses, strict=True)
+            if self.is_defined(truth, positive)
+        ]
+        if not folds:
+            raise ValueError(f"{self.label} is undefined: no scored set holds both classes.")
+        return np.mean(folds, axis=0)
+
+    def range_on(self, task: Task) -> tuple[float, float]:
+        return (task == "binary" and self.range_for_two_classes) or self.range
+
+    def shortfall(self, scores: Array) -> Array:
+        """How far these scores are from a perfect one."""
+        return scores - self.range[0] if self.lower_is_better else self.range[1] - scores
+
+    def loss(self, scores: Array) -> Array:
+        """Lower is better, and rounding cannot break a tie."""
+        losses = self.shortfall(scores)
+        return np.round(losses, 12) if self.has_common_unit else losses
+
+    def best_guess(self, truth: Array) -> float:
+        """What the baseline predicts, having seen these rows."""
+        if self.baseline == "majority":
+            return int(np.bincount(truth).argmax())
+        return float(np.median(truth) if self.baseline == "median" else truth.mean())
+
+    def suits_test_set(self, truth: Array, classes: int, positive: int | None) -> bool:
+        has_classes = not self.is_by_class or len(np.unique(truth)) == classes
+        return has_classes and self.is_defined(truth, positive)

@@ -1,0 +1,65 @@
+"""Metrics of predicted labels that look at one class out of two."""
+
+from dataclasses import replace
+from functools import partial
+
+from study.core.dataset import Array
+from study.metrics.metric import Metric
+from study.metrics.predictions import Predictions
+from study.stats.influence import Influence
+
+
+def _recall(truth: Array, labels: Array, positive: int | None) -> Array:
+    return (labels[..., truth == positive] == positive).mean(axis=-1)
+
+
+def _recall_influence(p: Predictions, is_of_class: Array) -> Influence:
+    return p.weighted_mean(p.responses == p.truth, is_of_class / p.class_sizes)
+
+
+def _predictive_value(p: Predictions, is_given: Array) -> Influence | None:
+    """Of the rows that are given a class, the share that have it."""
+    if not is_given.any():
+        return None
+    return p.pooled_ratio(is_given & (p.responses == p.truth), is_given, counts=is_given)
+
+
+_metric = partial(Metric, response="label", tasks=("binary",), lower_is_better=False)
+_SENSITIVITY = _metric(
+    "sensitivity",
+    "sensitivity",
+    influence=lambda p: _recall_influence(p, p.truth == p.positive),
+    is_defined=lambda truth, positive: bool((truth == positive).any()),
+    reported_for=("binary",),
+    is_by_class=True,
+    rewards_guessing=True,
+)
+
+METRICS = (
+    replace(
+        _SENSITIVITY, name="recall", label="positive-class recall", score=_recall, reported_for=()
+    ),
+    _SENSITIVITY,
+    _metric(
+        "specificity",
+        "specificity",
+        influence=lambda p: _recall_influence(p, p.truth != p.positive),
+        is_defined=lambda truth, positive: bool((truth != positive).any()),
+        reported_for=("binary",),
+        is_by_class=True,
+    ),
+    _metric(
+        "ppv",
+        "positive predictive value",
+        influence=lambda p: _predictive_value(p, p.responses == p.positive),
+        reported_for=("binary",),
+        meaning="Classes are predicted at each learner's own threshold. The predictive values pool "
+        "all splits, and hold only where the classes are as common as here.",
+    ),
+    _metric(
+        "npv",
+        "negative predictive value",
+        influence=lambda p: _predictive_value(p, p.responses != p.positive),
+        reported_for=("binary",),
+    ),
+)

@@ -1,0 +1,73 @@
+"""A learner's held-out predictions on all splits, and the sums that influences are made of."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from study.core.dataset import Array
+from study.stats.influence import Influence
+
+
+def ratio(top: Array | float, bottom: Array) -> Array:
+    """Zero where the bottom is."""
+    return np.divide(top, bottom, out=np.zeros(bottom.shape), where=bottom != 0)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The splits are laid end to end, so each array has one entry a prediction."""
+
+    split: Array  # rising, from 0
+    rows: Array
+    truth: Array
+    responses: Array  # what the metric takes. Probabilities are [prediction, class].
+    classes: int
+    positive: int | None
+
+    @property
+    def splits(self) -> int:
+        return int(self.split[-1]) + 1
+
+    def total(self, values: Array) -> Array:
+        """For each split."""
+        return np.bincount(self.split, values)
+
+    def count(self, labels: Array, which: Array | None = None) -> Array:
+        """As [split, class]."""
+        cells = self.split * self.classes + labels
+        return np.bincount(cells, which, self.splits * self.classes).reshape(self.splits, -1)
+
+    @cached_property
+    def equal_weights(self) -> Array:
+        return 1 / np.bincount(self.split)[self.split]
+
+    @cached_property
+    def class_sizes(self) -> Array:
+        """How many rows of each row's class its split has."""
+        return self.count(self.truth)[self.split, self.truth]
+
+    @cached_property
+    def balanced_weights(self) -> Array:
+        """Every class of a split counts the same."""
+        present = np.count_nonzero(self.count(self.truth), axis=1)
+        return 1 / (present[self.split] * self.class_sizes)
+
+    def influence(self, scores: Array, values: Array, weights: Array) -> Influence:
+        return Influence(scores, self.split, self.rows, values, weights)
+
+    def weighted_mean(self, values: Array, weights: Array) -> Influence:
+        """The influence on a score that is the mean of these values in each split."""
+        scores = self.total(values * weights)
+        return self.influence(scores, (values - scores.mean()) * weights, weights)
+
+    def pooled_ratio(self, top: Array, bottom: Array, counts: Array) -> Influence:
+        """The influence on sum(top) / sum(bottom) over all splits, by the delta method.
+
+        A small split's own ratio can be wild or undefined, so its score here is the overall ratio
+        plus what its rows add to that. `counts` marks the predictions that take part.
+        """
+        overall = top.sum() / bottom.sum()
+        values = (top - overall * bottom) * self.splits / bottom.sum()
+        weights = counts * self.splits / counts.sum()
+        return self.influence(overall + self.total(values), values, weights)

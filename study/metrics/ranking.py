@@ -1,0 +1,165 @@
+"""Metrics of how well a learner ranks the rows of a class above the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from study.core.dataset import Array
+from study.metrics.metric import Metric
+from study.metrics.predictions import Predictions, ratio
+from study.stats.influence import Influence
+
+
+def _has_both_classes(truth: Array, positive: int | None) -> bool:
+    return 0 < np.count_nonzero(truth == positive) < len(truth)
+
+
+def _auc(truth: Array, scores: Array, positive: int | None) -> Array:
+    from scipy.stats import rankdata
+
+    is_positive = truth == positive
+    hits, others = is_positive.sum(), (~is_positive).sum()
+    rank_sum = rankdata(scores, axis=-1)[..., is_positive].sum(axis=-1)
+    return (rank_sum - hits * (hits + 1) / 2) / (hits * others)
+
+
+def _average_precision(truth: Array, scores: Array, positive: int | None) -> Array:
+    from scipy.stats import rankdata
+
+    is_positive = truth == positive
+    flagged = rankdata(-scores, method="max", axis=-1)[..., is_positive]
+    return (rankdata(-scores[..., is_positive], method="max", axis=-1) / flagged).mean(axis=-1)
+
+
+@dataclass(frozen=True)
+class _Order:
+    """Within each split, the rows by their scores. Rows that tie share a level."""
+
+    level: Array  # of each row, rising through the splits
+    first: Array  # the lowest level of each row's split
+    last: Array
+
+    @staticmethod
+    def of(p: Predictions) -> "_Order":
+        rank = np.unique(p.responses, return_inverse=True)[1]
+        level = np.unique(p.split * len(rank) + rank, return_inverse=True)[1]
+        starts = np.flatnonzero(np.diff(p.split, prepend=-1))
+        first, last = np.minimum.reduceat(level, starts), np.maximum.reduceat(level, starts)
+        return _Order(level, first[p.split], last[p.split])
+
+    def sums(self, values: Array) -> tuple[Array, Array, Array]:
+        """For each row, the sums over the rows below it, level with it (itself too), and above."""
+        before = np.append(0, np.bincount(self.level, values).cumsum())
+        start, end = before[self.level], before[self.level + 1]
+        return start - before[self.first], end - start, before[self.last + 1] - end
+
+
+def _auc_influence(p: Predictions) -> Influence:
+    """A row's placement is the share of the other class that it is ranked rightly against
+    (DeLong, DeLong and Clarke-Pearson, 1988)."""
+    order, is_positive = _Order.of(p), p.truth == p.positive
+    negatives_below, negatives_level, _ = order.sums(~is_positive)
+    _, positives_level, positives_above = order.sums(is_positive)
+    wins = np.where(
+        is_positive, negatives_below + negatives_level / 2, positives_above + positives_level / 2
+    )
+    placements = wins / (np.bincount(p.split)[p.split] - p.class_sizes)
+    positives = p.total(is_positive)
+    scores = p.total(wins * is_positive) / (positives * p.total(~is_positive))
+    return _from_jackknife(p, scores, ratio(placements - scores[p.split], p.class_sizes - 1))
+
+
+def _average_precision_influence(p: Predictions) -> Influence:
+    """Leaving a row out changes the precision at just those positives that it is not below."""
+    order, is_positive = _Order.of(p), p.truth == p.positive
+    found = np.add(*order.sums(is_positive)[1:])
+    flagged = np.add(*order.sums(np.ones(len(found)))[1:])
+    precision, positives = is_positive * found / flagged, p.total(is_positive)
+    sums = p.total(precision)
+    without_negative = is_positive * ratio(found, flagged - 1)
+    without_positive = is_positive * ratio(found - 1, flagged - 1)
+    change = np.where(
+        is_positive,
+        np.add(*order.sums(without_positive - precision)[:2]) - without_positive,
+        np.add(*order.sums(without_negative - precision)[:2]),
+    )
+    scores = sums / positives
+    left_out = ratio(sums[p.split] + change, positives[p.split] - is_positive)
+    return _from_jackknife(p, scores, scores[p.split] - left_out)
+
+
+def _from_jackknife(p: Predictions, scores: Array, falls: Array) -> Influence:
+    """From how far each split's score falls when each of its rows is left out.
+
+    That sets a row against the others of its split. The distance of the split from the mean of all
+    is then shared out by the rows' variances, which go with their squared weights. For a plain mean
+    this is just `weighted_mean`. A split's only positive has no jackknife, and takes nearly all.
+    """
+    falls = falls - ratio(p.count(p.truth, falls), p.count(p.truth))[p.split, p.truth]
+    share = p.balanced_weights**2 / p.total(p.balanced_weights**2)[p.split]
+    values = (1 - share) * falls + share * (scores - scores.mean())[p.split]
+    return p.influence(scores, values, p.balanced_weights)
+
+
+def _macro_auc_influence(p: Predictions) -> Influence | None:
+    """The mean over the classes of each one's AUC against the rest, in the splits that hold it."""
+    parts, means, sizes = [], [], p.count(p.truth)
+    for label in range(p.classes):
+        is_usable = (sizes[:, label] > 0) & (sizes[:, label] < sizes.sum(axis=1))
+        if (kept := is_usable[p.split]).any():
+            splits, truth = (is_usable.cumsum() - 1)[p.split[kept]], p.truth[kept] == label
+            own = _auc_influence(
+                Predictions(splits, p.rows[kept], truth.astype(int), p.responses[kept, label], 2, 1)
+            )
+            scale = p.splits / is_usable.sum()  # its splits stand in for those without the class
+            parts.append((p.split[kept], own.rows, own.values * scale, own.weights * scale))
+            means.append(own.scores.mean())
+    if not parts:
+        return None
+    splits, rows, values, weights = map(np.concatenate, zip(*parts, strict=True))
+    values, weights = values / len(parts), weights / len(parts)
+    scores = np.mean(means) + np.bincount(splits, values, p.splits)
+    return Influence(scores, splits, rows, values, weights)
+
+
+METRICS = (
+    Metric(
+        "auc",
+        "AUC",
+        response="score",
+        tasks=("binary",),
+        lower_is_better=False,
+        score=_auc,
+        influence=_auc_influence,
+        is_defined=_has_both_classes,
+        reported_for=("binary",),
+        meaning="AUC, the area under the ROC curve, is how often a positive row is ranked above a "
+        "negative one.",
+        is_by_class=True,
+        ranks_rows=True,
+    ),
+    Metric(
+        "macro-auc",
+        "macro AUC",
+        response="probabilities",
+        tasks=("multiclass",),
+        lower_is_better=False,
+        influence=_macro_auc_influence,
+        reported_for=("multiclass",),
+        meaning="Macro AUC is the mean over the classes of each one's area under the ROC curve "
+        "against the rest.",
+        ranks_rows=True,
+    ),
+    Metric(
+        "average-precision",
+        "average precision",
+        response="score",
+        tasks=("binary",),
+        lower_is_better=False,
+        score=_average_precision,
+        influence=_average_precision_influence,
+        is_defined=_has_both_classes,
+        is_by_class=True,
+        ranks_rows=True,
+    ),
+)

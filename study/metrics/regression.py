@@ -1,0 +1,77 @@
+"""Metrics of predicted quantities."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from study.core.dataset import Array
+from study.metrics.metric import Metric
+from study.metrics.predictions import Predictions, ratio
+from study.stats.influence import Influence
+
+
+def _sse(truth: Array, values: Array, _: int | None) -> Array:
+    return ((values - truth) ** 2).sum(axis=-1)
+
+
+def _sse_influence(p: Predictions) -> Influence:
+    squares = (p.responses - p.truth) ** 2
+    return p.influence(p.total(squares), squares - squares.mean(), p.equal_weights)
+
+
+def _rmse(truth: Array, values: Array, _: int | None) -> Array:
+    return np.sqrt(_sse(truth, values, None) / len(truth))
+
+
+def _rmse_influence(p: Predictions) -> Influence:
+    """By a - b = (a² - b²) / (a + b), which holds however far an outlier moves a split."""
+    squares = (p.responses - p.truth) ** 2
+    scores = np.sqrt(p.total(squares * p.equal_weights))
+    values = ratio(squares - scores.mean() ** 2, scores[p.split] + scores.mean())
+    return p.influence(scores, values * p.equal_weights, p.equal_weights)
+
+
+def _mae(truth: Array, values: Array, _: int | None) -> Array:
+    return np.abs(values - truth).mean(axis=-1)
+
+
+def _pooled_r2_influence(p: Predictions) -> Influence | None:
+    if not np.ptp(p.truth):
+        return None
+    squares, spread = (p.responses - p.truth) ** 2, (p.truth - p.truth.mean()) ** 2
+    unexplained = p.pooled_ratio(squares, spread, counts=np.ones(len(squares)))
+    return replace(unexplained, scores=1 - unexplained.scores, values=-unexplained.values)
+
+
+_metric = partial(Metric, response="value", tasks=("regression",), baseline="mean")
+_error = partial(_metric, unit="target", range=(0, np.inf), decimals=None)
+
+METRICS = (
+    _error(
+        "rmse",
+        "RMSE",
+        score=_rmse,
+        influence=_rmse_influence,
+        reported_for=("regression",),
+        needs_large_folds=True,
+    ),
+    _error(
+        "mae",
+        "MAE",
+        score=_mae,
+        influence=lambda p: p.weighted_mean(np.abs(p.responses - p.truth), p.equal_weights),
+        reported_for=("regression",),
+        baseline="median",
+    ),
+    _error("sse", "SSE", score=_sse, influence=_sse_influence),
+    _metric(
+        "pooled-r2",
+        "R²",
+        lower_is_better=False,
+        range=(-np.inf, 1),
+        influence=_pooled_r2_influence,
+        reported_for=("regression",),
+        meaning="R² pools all splits, and sets the errors against the spread of the scored rows.",
+    ),
+)
