@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from study.api.views import Figures, differences_frame, plain_frame
-from study.core.caller import in_callers_terms
 from study.core.console_text import printable
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.scores_report import ScoresReport, holds_another_report
@@ -53,7 +53,7 @@ class Analysis:
         folder = Path(out) / "reports" / self.name
         if run_folder(Path(out), self.name).exists() or holds_another_report(folder):
             raise StudyError(
-                in_callers_terms(f"{self.name!r} names a run or its report. Pass another --name.")
+                f"{self.name!r} names a run or its report. Pass another {option('name')}."
             )
         return self._report.write(folder)
 

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
-from study.api.session import listed
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
+from study.core.option_names import option
+from study.core.settings import listed
 from study.data.formats.cells import cells_from_frame
 from study.data.formats.frames import as_frame, is_table
 from study.data.packaged.catalog import catalog
@@ -20,9 +20,9 @@ from study.data.user_table import dataset_from_cells
 from study.learners.learner import COMBINATION, Learner
 from study.learners.search import candidates
 from study.learners.user.estimators import learner_from_object
+from study.options.reading import TableOptions
 from study.studies.definition import LearnerSpec
 from study.studies.request import for_resampling
-from study.studies.study_file import explain
 from study.studies.study_learners import adjusted
 
 Data: TypeAlias = pd.DataFrame | str | Path
@@ -57,7 +57,7 @@ def is_packaged(item: Data) -> bool:
 def sources_of(
     tables: list[tuple[str | None, Data]],
     test: Data | None,
-    reading: dict[str, Any],
+    reading: TableOptions,
     resampling: str | None,
 ) -> tuple[list[dict[str, Any]], dict[str, Dataset]]:
     """A study's `datasets`, and those of them that are read already.
@@ -67,27 +67,24 @@ def sources_of(
     own, test = [not is_packaged(item) for _, item in tables], _pandas(test)
     if test is not None and (sum(own) or len(own)) > 1:
         raise StudyError(
-            "--test needs exactly one training file. To give several, each with its test file, "
-            "write a study file."
+            f"{option('test')} needs exactly one training file. To give several, each with its "
+            "test file, write a study file."
         )
     sources = []
     frames: dict[str, Dataset] = {}
     for (name, item), is_own in zip(tables, own, strict=True):
         # Unlike the shipped studies, a comparison looks for copies in the packaged tables too.
-        keys = {"name": name, "independent_rows": reading.get("independent_rows", False)}
+        keys = {"name": name, "independent_rows": bool(reading.independent_rows)}
         if not is_own and any(own):
             sources.append(keys | {"data": item})
             continue
-        keys |= reading
+        keys |= reading.model_dump(exclude_unset=True)
         if test is not None and isinstance(test, pd.DataFrame) != isinstance(item, pd.DataFrame):
             raise StudyError("data and test must both be DataFrames, or both be files.")
         if not isinstance(item, pd.DataFrame):
             sources.append(keys | {"data": str(item), "test": test and str(test)})
             continue
-        try:
-            source = DataSource(data=f"frame {len(frames) + 1}", **keys)
-        except ValidationError as error:
-            raise StudyError(explain(error, DataSource)) from error
+        source = DataSource.model_validate(keys | {"data": f"frame {len(frames) + 1}"})
         held_out = None if test is None else cells_from_frame("the test table", test)
         read_as = for_resampling(source, resampling if test is None else None)
         frames[source.data] = dataset_from_cells(
@@ -101,7 +98,7 @@ def named_learners(learners: Any) -> Mapping[str, Any]:
     if isinstance(learners, Mapping):
         return learners
     named: dict[str, Any] = {}
-    for place, learner in enumerate(listed(learners) or (), start=1):
+    for place, learner in enumerate(listed(learners), start=1):
         name = learner if isinstance(learner, str) else type(learner).__name__
         named[f"{name} {place}" if name in named and name != learner else name] = learner
     return named
@@ -121,7 +118,7 @@ def learners_of(
             axes = {COMBINATION: [params for part in parts for params in candidates(part)]}
         if not isinstance(axes, Mapping):
             raise StudyError(f"grids[{key!r}] is a dict from each parameter to its values.")
-        grid = {axis: listed(values) or [] for axis, values in axes.items()}
+        grid = {axis: listed(values) for axis, values in axes.items()}
         for axis, values in grid.items():
             if not values:
                 raise StudyError(f"grids[{key!r}] gives no values for {axis}.")

@@ -8,49 +8,33 @@ import pandas as pd
 
 from study.analysis.comparison import Comparison
 from study.api.result import Result
-from study.api.session import printer
 from study.api.studies import load
-from study.core.caller import public
+from study.api.with_options import with_options
+from study.core.console_text import printer
 from study.core.csv_text import frame_as_csv
 from study.core.errors import StudyError, unknown
 from study.core.files import write_files
+from study.core.option_names import option
 from study.core.plain_data import plain
 from study.core.trial import METHOD_REVISION, Trial
 from study.learners.learner import Learner, spelt_out
 from study.models.model_files import read_model, save_model
 from study.models.trained_model import TrainedModel
 from study.models.training import as_model, fit_on_all_rows
+from study.options.models import FitOptions, ModelOptions, PredictOptions
 from study.reporting.text.model_card import expected_score, model_card
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
 
 
-@public
-def fit(
-    run: Result | str | None = None,
-    learner: str | None = None,
-    *,
-    dataset: str | None = None,
-    output: str | Path | None = None,
-    out: str | Path = ".",
-    verbose: bool = True,
-) -> TrainedModel:
+@with_options("learner")
+def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel:
     """Tune and fit one of a run's learners on all rows, just as the run did on its training rows.
 
     Parameters
     ----------
     run
         A `Result`, or the name of a stored run. By default the only run that there is.
-    learner
-        Its name in the run. By default the one with the best test score.
-    dataset
-        Its name in the run, if the run has several.
-    output
-        Save the model to this skops file, with its card beside it.
-    out
-        The folder that holds results/.
-    verbose
-        Print what was fitted, and the score to expect.
 
     Examples
     --------
@@ -58,11 +42,12 @@ def fit(
     >>> model = study.fit(result, output="model.skops")
     >>> model.predict_proba(new_rows)
     """
-    result, say = run if isinstance(run, Result) else load(run, out), printer(verbose)
-    if output is not None and Path(output).suffix != ".skops":
+    result = run if isinstance(run, Result) else load(run, options.out)
+    learner, output, say = options.learner, options.output, printer(options.verbose)
+    if output is not None and output.suffix != ".skops":
         raise StudyError(f"A model's file ends in .skops, and {output} does not.")
     comparison = _untreated(result)
-    name = _only_dataset(comparison, dataset)
+    name = _only_dataset(comparison, options.dataset)
     place = comparison.leader(name) if learner is None else _place_of(comparison, learner)
     trial, data = _scored_trial(comparison, name, place), result._run.datasets[name]
     fitted = fit_on_all_rows(trial, data, _same_learner(result, comparison.learners[place], trial))
@@ -72,7 +57,7 @@ def fit(
     say(f"Fitted {comparison.labels[place]} on all {len(data.y):,} rows of {name}.")
     say(expected_score(comparison, name, place))
     if output is not None:
-        save_model(model, Path(output))
+        save_model(model, output)
     return model
 
 
@@ -89,7 +74,9 @@ def _untreated(result: Result) -> Comparison:
 def _only_dataset(comparison: Comparison, name: str | None) -> str:
     if name is None and len(comparison.datasets) > 1:
         names = ", ".join(comparison.datasets)
-        raise StudyError(f"The run has several datasets. Name one with --dataset: {names}.")
+        raise StudyError(
+            f"The run has several datasets. Name one with {option('dataset')}: {names}."
+        )
     if name is not None and name not in comparison.datasets:
         raise unknown("dataset", name, comparison.datasets)
     return name or comparison.datasets[0]
@@ -132,36 +119,25 @@ def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
     return learner
 
 
-@public
-def load_model(path: str | Path, *, trust: bool = False) -> TrainedModel:
+@with_options()
+def load_model(path: str | Path, options: ModelOptions) -> TrainedModel:
     """Open a model that `fit` saved. It is a scikit-learn estimator that takes your DataFrame.
 
     Parameters
     ----------
     path
         The skops file.
-    trust
-        Also load a model that needs code other than study's and scikit-learn's, such as a class
-        of your own. That code is then imported and run.
 
     Examples
     --------
     >>> model = study.load_model("model.skops")
     >>> print(model.card)
     """
-    return read_model(Path(path), trust)
+    return read_model(Path(path), options.trust)
 
 
-@public
-def predict(
-    model: TrainedModel | str | Path,
-    data: Any,
-    *,
-    output: str | Path | None = None,
-    trust: bool = False,
-    verbose: bool = True,
-    **reading: Any,
-) -> pd.DataFrame:
+@with_options()
+def predict(model: TrainedModel | str | Path, data: Any, options: PredictOptions) -> pd.DataFrame:
     """Predict new rows, in their order: their IDs, `prediction`, and a `p_CLASS` for each class.
 
     Parameters
@@ -170,26 +146,21 @@ def predict(
         What `fit` gave, or the file that it saved.
     data
         A DataFrame or a file's path, with the training table's columns in any order.
-    output
-        Also write the predictions to this CSV file.
-    trust
-        As in `load_model`.
-    verbose
-        Print notes on levels that are new, and values far outside the training range.
-    **reading
-        How to open the file: `encoding`, `sheet`, `skip_rows`, `header`, `decimal` and `missing`.
 
     Examples
     --------
     >>> study.predict("model.skops", "new.csv")
     """
+    output = options.output
     inputs = [Path(given).resolve() for given in (model, data) if isinstance(given, str | Path)]
-    if output is not None and Path(output).resolve() in inputs:
-        raise StudyError(f"The predictions would overwrite {output}. Choose another --output.")
-    model = model if isinstance(model, TrainedModel) else read_model(Path(model), trust)
-    table, notes = model.predictions(data, **reading)
+    if output is not None and output.resolve() in inputs:
+        raise StudyError(
+            f"The predictions would overwrite {output}. Choose another {option('output')}."
+        )
+    model = model if isinstance(model, TrainedModel) else read_model(Path(model), options.trust)
+    table, notes = model.predictions(data, options.rows)
     for note in notes:
-        printer(verbose)(note)
+        printer(options.verbose)(note)
     if output is not None:
-        write_files(Path(output).parent, {Path(output).name: frame_as_csv(table)})
+        write_files(output.parent, {output.name: frame_as_csv(table)})
     return table

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from study.api.views import Figures, differences_frame, plain_frame
-from study.core.caller import COMMAND, in_callers_terms
 from study.core.console_text import printable
+from study.core.option_names import COMMAND
 from study.learners.learner import Learner
 from study.reporting.contents import Contents
 from study.reporting.exports.predictions import export_predictions, predictions_frame
@@ -58,7 +58,7 @@ class Result:
         # The command line gives the reasons apart, on standard error.
         failures = [] if COMMAND.get() else list(self.failures.items())[:MOST_REASONS]
         reasons = [f"{count} failed, {reason}" for reason, count in failures]
-        answer = map(in_callers_terms, self._contents.answer)
+        answer = self._contents.answer
         return [*filter(None, [self.caveat]), *map(printable, [*reasons, *answer])]
 
     @property

@@ -2,128 +2,142 @@
 
 import sys
 import webbrowser
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-import study as api
-from study.cli.options import DataOptions, FileOptions, OutputOptions, RunOptions, StudyOptions
-from study.cli.score_options import ScoreOptions
-from study.core.errors import StudyError
+import typer
+from typer import Argument, Option
+
+import study
+from study.cli.flags import with_flags
+from study.options.models import FitOptions, PredictOptions
+from study.options.runs import CompareOptions, FetchOptions, LoadOptions, StudyOptions
+from study.options.scores import AnalyseOptions
 
 MOST_REASONS = 5
-LISTS = ("datasets", "learners", "preprocessing", "experiments", "split", "drop")  # written as a,b
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+
+RunName = Annotated[
+    str | None,
+    Argument(
+        help="The name of a stored run, which is its folder under results/. By default, the only "
+        "run that there is, or else the study's.",
+        metavar="[RUN]",
+    ),
+]
+Show = Annotated[bool, Option("--open", help="Open the report in your browser.")]
 
 
-def _keywords(*groups: Any, **more: Any) -> dict[str, Any]:
-    """Options have the names of the API's keywords."""
-    keywords = {key: value for group in groups for key, value in asdict(group).items()} | more
-    for key in LISTS:
-        if isinstance(keywords.get(key), str):
-            keywords[key] = [name.strip() for name in keywords[key].split(",") if name.strip()]
-            if not keywords[key]:
-                raise StudyError(f"--{key} needs at least one name.")
-    return keywords
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find out which classifier is better on a dataset, and how sure you can be.
+
+    Use `compare` for your own data. Use `all` to replicate Huang and Zha's 2012 comparison of the
+    random forest and the SVM. Add --help after any command to see its options.
+    """
+    if version or not context.invoked_subcommand:
+        print(study.__version__ if version else context.get_help())
+        raise typer.Exit
 
 
-def _report_failures(result: api.Result) -> int:
-    for reason, count in islice(result.failures.items(), MOST_REASONS):
-        print(f"{count} failed, {reason}", file=sys.stderr)
-    if result.failures:
-        print("The same command tries them again, and `status` lists them all.", file=sys.stderr)
-    return int(bool(result.failures))
+@app.command("all")
+@with_flags(StudyOptions)
+def run_everything(show: Show = False, **options: Any) -> int:
+    """Run a whole study, and write its tables and report. By default, that of the 2012 paper."""
+    return _conclude(study.run_study(**options, report=True), options, show)
 
 
-def _conclude(result: api.Result, out: Path, show: bool) -> int:
-    code = _report_failures(result)
-    _point_to(out / "reports" / result.name / "index.html", show)
-    return code
-
-
-def _point_to(page: Path, show: bool) -> None:
-    print(f"Report: {page}")
-    if show:
-        webbrowser.open(page.resolve().as_uri())
-
-
-def run_everything(study: StudyOptions, run: RunOptions, output: OutputOptions, show: bool) -> int:
-    result = api.run_study(**_keywords(study, run, output, report=True))
-    return _conclude(result, output.out, show)
-
-
-def run_trials(
-    study: StudyOptions,
-    run: RunOptions,
-    output: OutputOptions,
-    experiments: list[str] | None,
-    dry_run: bool,
+@app.command()
+@with_flags(StudyOptions)
+def run(
+    experiments: Annotated[
+        list[str] | None, Argument(help="The experiments to run. By default, all of the study's.")
+    ] = None,
+    **options: Any,
 ) -> int:
-    keywords = _keywords(study, run, output, experiments=experiments, dry_run=dry_run, add=True)
-    result = api.run_study(**keywords)
-    if dry_run:
+    """Compute a study's missing or failed trials, without writing a report.
+
+    A trial tunes one learner on one training set, and scores it on the test set.
+    """
+    result = study.run_study(**options, experiments=experiments, add=True)
+    if options.get("dry_run"):
         return 0
-    print(f"Scores: {output.out / 'results' / result.name / 'scores.csv'}")
-    return _report_failures(result)
+    print(f"Scores: {_out(options) / 'results' / result.name / 'scores.csv'}")
+    return _tell_failures(result)
 
 
+@app.command()
+@with_flags(CompareOptions)
 def compare(
-    reading: DataOptions, run: RunOptions, output: OutputOptions, show: bool, **more: Any
+    data: Annotated[
+        list[str], Argument(help="One or more data files, names from `list`, or openml:ID.")
+    ],
+    show: Show = False,
+    **options: Any,
 ) -> int:
-    result = api.compare(**_keywords(reading, run, output, report=True, **more))
-    return 0 if more["dry_run"] else _conclude(result, output.out, show)
+    """Compare learners on your own data."""
+    options["out"] = _out(options)
+    return _conclude(study.compare(data, **options, report=True), options, show)
 
 
-def analyse(scores: str, options: ScoreOptions, output: OutputOptions, show: bool) -> int:
-    analysis = api.analyse(scores, **_keywords(options, output, report=True))
-    _point_to(output.out / "reports" / analysis.name / "index.html", show)
+@app.command()
+@with_flags(AnalyseOptions)
+def analyse(
+    scores: Annotated[
+        str,
+        Argument(help="A file of scores, with a column for each learner or a row for each score."),
+    ],
+    show: Show = False,
+    **options: Any,
+) -> int:
+    """Rank and test learners from scores that you already have."""
+    analysis = study.analyse(scores, **options, report=True)
+    return _point_to(_out(options) / "reports" / analysis.name / "index.html", show)
+
+
+@app.command()
+@with_flags(FetchOptions)
+def fetch(**options: Any) -> int:
+    """Download the study's datasets from OpenML into data_cache/."""
+    print(f"Cache: {study.fetch(**options)}")
     return 0
 
 
-def fetch(study: StudyOptions, output: OutputOptions) -> int:
-    print(f"Cache: {api.fetch(**_keywords(study), out=output.out)}")
-    return 0
-
-
-def stored(run: str | None, study: str | None, quick: bool, output: OutputOptions) -> api.Result:
-    return api.load(run or output.name, output.out, study=study, quick=quick)
-
-
-def tables(result: api.Result, out: Path) -> int:
+@app.command()
+@with_flags(LoadOptions)
+def tables(run: RunName = None, **options: Any) -> int:
+    """Write a stored run's tables as CSV, Markdown and LaTeX. Nothing is fitted."""
+    result, out = _stored(run, options), _out(options)
     if result.has_outdated_report(out):
         print("The HTML report was out of date, so it is updated too.")
     print("\n".join(filter(None, [result.caveat, f"Tables: {result.write_tables(out)}"])))
     return 0
 
 
-def report(result: api.Result, out: Path, show: bool, brief: bool) -> int:
-    _point_to(result.report(out, brief=brief), show)
-    return 0
-
-
-def export(what: str, result: api.Result, out: Path) -> int:
-    write = result.export_splits if what == "splits" else result.export_predictions
-    print(f"{what.capitalize()}: {write(out)}")
-    return 0
-
-
-def fit(
-    result: api.Result, learner: str | None, dataset: str | None, output: Path | None, out: Path
+@app.command()
+@with_flags(LoadOptions)
+def report(
+    run: RunName = None,
+    show: Show = False,
+    brief: Annotated[
+        bool, Option("--brief", help="Leave out the section on each dataset, for a smaller page.")
+    ] = False,
+    **options: Any,
 ) -> int:
-    output = output or out / "results" / result.name / "model.skops"
-    api.fit(result, learner, dataset=dataset, output=output)
-    print(f"Model: {output}\nCard: {output.with_suffix('.card.md')}")
-    return 0
+    """Write a stored run's HTML report, with its tables and figures. Nothing is fitted."""
+    return _point_to(_stored(run, options).report(_out(options), brief=brief), show)
 
 
-def predict(model: Path, data: Path, opening: FileOptions, output: Path | None, trust: bool) -> int:
-    output = output or Path(f"{data.stem}-predictions.csv")
-    api.predict(model, data, output=output, trust=trust, **asdict(opening))
-    print(f"Predictions: {output}")
-    return 0
-
-
-def status(result: api.Result) -> int:
+@app.command()
+@with_flags(LoadOptions)
+def status(run: RunName = None, **options: Any) -> int:
+    """Show how many of a run's trials are done, and why any failed."""
+    result = _stored(run, options)
     for place, (name, done, missing, failed) in enumerate(result.status.itertuples()):
         subject = f"  {name}" if place else f"Run {result.name!r}"
         print(f"{subject}: {done} done, {missing} missing, {failed} failed")
@@ -132,8 +146,51 @@ def status(result: api.Result) -> int:
     return 0
 
 
+@app.command()
+@with_flags(LoadOptions)
+def export(
+    what: Annotated[Literal["splits", "predictions"], Argument(help="What to export.")],
+    run: RunName = None,
+    **options: Any,
+) -> int:
+    """Write a run's training and test splits, or all its predictions, as CSV files."""
+    result = _stored(run, options)
+    write = result.export_splits if what == "splits" else result.export_predictions
+    print(f"{what.capitalize()}: {write(_out(options))}")
+    return 0
+
+
+@app.command()
+@with_flags(LoadOptions, FitOptions)
+def fit(run: RunName = None, **options: Any) -> int:
+    """Tune and fit a learner on all rows, and save the model."""
+    result = _stored(run, options)
+    output = Path(options.get("output") or _out(options) / "results" / result.name / "model.skops")
+    study.fit(result, **_among(FitOptions, options) | {"output": output})
+    print(f"Model: {output}\nCard: {output.with_suffix('.card.md')}")
+    return 0
+
+
+@app.command()
+@with_flags(PredictOptions)
+def predict(
+    model: Annotated[Path, Argument(help="A model file that `fit` saved.")],
+    data: Annotated[
+        Path, Argument(help="A file of new rows, with the columns that the model was trained on.")
+    ],
+    **options: Any,
+) -> int:
+    """Predict new rows with a saved model."""
+    options.setdefault("output", f"{data.stem}-predictions.csv")
+    study.predict(model, data, **options)
+    print(f"Predictions: {options['output']}")
+    return 0
+
+
+@app.command("list")
 def list_all() -> int:
-    shipped = api.available()
+    """List the datasets, learners and studies."""
+    shipped = study.available()
     print("Datasets")
     for row in shipped["datasets"].fillna(0).itertuples():
         size = f"{row.rows:>6} rows {row.attributes:>3} attributes"
@@ -142,4 +199,38 @@ def list_all() -> int:
         print(f"\n{kind.capitalize()}")
         for row in shipped[kind].itertuples():
             print(f"  {row.name:<22}{row.about}")
+    return 0
+
+
+def _out(options: dict[str, Any]) -> Path:
+    return Path(options.get("out", "."))
+
+
+def _among(kind: type[FitOptions | LoadOptions], options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in kind.model_fields}
+
+
+def _stored(run: str | None, options: dict[str, Any]) -> "study.Result":
+    return study.load(**_among(LoadOptions, options) | ({"name": run} if run else {}))
+
+
+def _tell_failures(result: "study.Result") -> int:
+    for reason, count in islice(result.failures.items(), MOST_REASONS):
+        print(f"{count} failed, {reason}", file=sys.stderr)
+    if result.failures:
+        print("The same command tries them again, and `status` lists them all.", file=sys.stderr)
+    return int(bool(result.failures))
+
+
+def _conclude(result: "study.Result", options: dict[str, Any], show: bool) -> int:
+    if options.get("dry_run"):
+        return 0
+    _point_to(_out(options) / "reports" / result.name / "index.html", show)
+    return _tell_failures(result)
+
+
+def _point_to(page: Path, show: bool) -> int:
+    print(f"Report: {page}")
+    if show:
+        webbrowser.open(page.resolve().as_uri())
     return 0

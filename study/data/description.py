@@ -3,6 +3,7 @@
 import numpy as np
 
 from study.core.dataset import Dataset, Role
+from study.core.option_names import option
 from study.data.units.repeated_rows import repeated_rows
 
 LISTED = 12
@@ -38,7 +39,7 @@ def _column_lines(dataset: Dataset) -> list[str]:
     ]
     lines = [f"  {role:<10}{text}" for role, text in rows]
     if any(role.role == "left out" for role in dataset.roles):
-        lines.append("Pass --keep to keep a column that is left out.")
+        lines.append(f"Pass {option('keep')} to keep a column that is left out.")
     return lines
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
+from study.core.option_names import option
 from study.data.formats.cells import cells_from_frame
 from study.data.formats.table_files import read_file
 from study.data.openml.connection import Connection
@@ -64,8 +65,8 @@ def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
         return plain
     if source.test:
         raise StudyError(
-            f"{entry.name} is a packaged table. --test can only be used with a training file of "
-            "your own."
+            f"{entry.name} is a packaged table. {option('test')} can only be used with a training "
+            "file of your own."
         )
     kinds = dict.fromkeys(table.select_dtypes(exclude="number").columns, "category")
     settled = {"target": source.target or entry.target, "independent_rows": not is_searched}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
@@ -16,9 +15,8 @@ from study.data.formats.frames import as_frame
 from study.data.formats.numbers import MISSING_WORDS, parse_number
 from study.data.formats.table_files import read_file
 from study.data.schema.column_types import ColumnReader
-from study.data.source import DataSource
+from study.options.reading import RowOptions, TableOptions
 
-FILE_OPTIONS = ("encoding", "sheet", "skip_rows", "header", "decimal", "missing")
 MOST_NAMED = 5
 SPAN = re.compile(r"-?\d+ days( \+?\d\d:\d\d:[\d.]+)?")
 
@@ -32,12 +30,12 @@ class NewRows:
     notes: tuple[str, ...]
 
 
-def read_new_rows(reading: dict[str, Any], data: Any, **file_options: Any) -> NewRows:
+def read_new_rows(reading: dict[str, Any], data: Any, options: RowOptions | None = None) -> NewRows:
     """`reading` is a Dataset's, and `data` a file's path or a table. Other columns are ignored."""
-    source = _source(reading, file_options)
+    opening = _as_in_training(reading, options or RowOptions())
     columns, frame = reading["columns"], None
     if isinstance(data, str | Path):
-        cells = read_file(Path(data).expanduser(), source, fewest_columns=min(2, len(columns)))
+        cells = read_file(Path(data).expanduser(), opening, fewest_columns=min(2, len(columns)))
     else:
         frame = as_frame(data)
         cells = cells_from_frame("the new table", frame)
@@ -54,7 +52,7 @@ def read_new_rows(reading: dict[str, Any], data: Any, **file_options: Any) -> Ne
         if column["kind"] == "number"
     }
     cells = _with_spans_as_seconds(cells, list(marks))
-    reader = ColumnReader(cells, source, known_numbers=marks)
+    reader = ColumnReader(cells, opening, known_numbers=marks)
     notes = list(cells.notes)
     X = np.column_stack([_read(reader, column, notes) for column in columns]) + 0.0
     ids, lines = _ids(reading["ids"], cells, frame), cells.frame.index
@@ -76,17 +74,10 @@ def _with_spans_as_seconds(cells: Cells, numeric: list[str]) -> Cells:
     return replace(cells, frame=cells.frame.assign(**spans)) if spans else cells
 
 
-def _source(reading: dict[str, Any], options: dict[str, Any]) -> DataSource:
-    if strays := set(options) - set(FILE_OPTIONS):
-        raise StudyError(f"Unknown option {min(strays)!r}. Known: {', '.join(FILE_OPTIONS)}.")
-    given = {key: value for key, value in options.items() if value is not None}
-    try:
-        source = DataSource(data="new rows", **{"header": reading["header"]} | given)
-    except ValidationError as error:
-        mistake = error.errors()[0]
-        raise StudyError(f"{mistake['loc'][0]}: {mistake['msg']}.") from error
+def _as_in_training(reading: dict[str, Any], options: RowOptions) -> TableOptions:
     own = [f"{c['name']}={word}" for c in reading["columns"] for word in c.get("missing", ())]
-    return source.model_copy(update={"missing": (*source.missing, *reading["missing"], *own)})
+    given = {"header": reading["header"]} | options.model_dump(exclude_none=True)
+    return TableOptions(**given | {"missing": (*options.missing, *reading["missing"], *own)})
 
 
 def _some(names: list[str]) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from study.core.dataset import Dataset, make_dataset
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.limits import require_shape
 from study.data.schema import column_rules as rules
@@ -18,42 +19,42 @@ from study.data.schema.leaks import leak_cautions
 from study.data.schema.named_columns import with_column_names
 from study.data.schema.saved_schema import reading_from
 from study.data.schema.target import check_target, read_target, target_cautions
-from study.data.source import DataSource
 from study.data.units.repeated_rows import check_test_rows
 from study.data.units.search import Units, find_units
+from study.options.reading import TableOptions
 
 
 def dataset_from_cells(
-    name: str, cells: Cells, source: DataSource, test: Cells | None = None
+    name: str, cells: Cells, options: TableOptions, test: Cells | None = None
 ) -> Dataset:
     training_rows = len(cells.frame)
     cells = _with_test_rows(cells, test) if test else cells
     notes = list(cells.notes)
-    source = with_column_names(source, cells)
-    target_name = source.target or cells.frame.columns[-1]
-    if source.target is None:
-        notes.append(f"No --target was given, so it is the last column, {target_name!r}.")
-    if target_name in (*source.drop, source.group, source.time):
+    options = with_column_names(options, cells)
+    target_name = options.target or cells.frame.columns[-1]
+    if options.target is None:
+        notes.append(f"No {option('target')} was given, so it is the last column, {target_name!r}.")
+    if target_name in (*options.drop, options.group, options.time):
         raise StudyError(
             f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time."
         )
 
-    source = source.model_copy(update={"target": target_name})
-    reader = ColumnReader(cells, source)
-    as_it_is = target_name in (*source.keep, *source.categorical, *cells.categorical)
+    options = options.model_copy(update={"target": target_name})
+    reader = ColumnReader(cells, options)
+    as_it_is = target_name in (*options.keep, *options.categorical, *cells.categorical)
     target, label_notes = read_target(reader, target_name, as_it_is)
     used = target.notna().to_numpy()
     if not used.all():
         first = cells.frame.index[~used][0]
         notes.append(f"Left out {(~used).sum()} row(s) with no label, the first on line {first}.")
-        reader = ColumnReader(replace(cells, frame=cells.frame[used]), source)
+        reader = ColumnReader(replace(cells, frame=cells.frame[used]), options)
     target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
     check_target(reader, target, is_test)
     found = find_attributes(reader, target)
     features = pd.DataFrame(found.values)
     groups = _groups(reader, is_test)
 
-    rows = features.notna().all(axis=1).to_numpy() | (not source.complete_rows)
+    rows = features.notna().all(axis=1).to_numpy() | (not options.complete_rows)
     if not rows.all():
         notes.append(f"Left out {(~rows).sum()} row(s) with missing cells.")
         check_target(reader, target[rows], is_test[rows])
@@ -76,8 +77,8 @@ def dataset_from_cells(
         name,
         features,
         target,
-        regression=source.task == "regression",
-        positive=source.positive and _class_named(source.positive, target),
+        regression=options.task == "regression",
+        positive=options.positive and _class_named(options.positive, target),
         groups=None if units.groups is None else pd.Series(units.groups[units.used]),
         time=None if units.time is None else units.time[units.used],
         time_gap=units.time_gap,
@@ -91,9 +92,9 @@ def dataset_from_cells(
         ),
         roles=tuple(found.roles.values()),
     )
-    if source.positive is not None and dataset.task != "binary":
+    if options.positive is not None and dataset.task != "binary":
         raise StudyError(
-            f"{cells.origin}: --positive needs two classes, and this is {dataset.task}."
+            f"{cells.origin}: {option('positive')} needs two classes, and this is {dataset.task}."
         )
     return replace(
         with_user_types(dataset, cells.types),
@@ -148,7 +149,7 @@ def _with_test_rows(cells: Cells, test: Cells) -> Cells:
 
 
 def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
-    name = reader.source.group
+    name = reader.options.group
     if name is None:
         return None
     groups = reader.categories(name)
@@ -164,13 +165,13 @@ def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
 
 def _give_roles_to_units(reader: ColumnReader, found: Attributes, units: Units) -> None:
     """A column that proved to give the subjects or the time is no attribute, unless asked for."""
-    source = reader.source
+    options = reader.options
     for name in units.columns:
-        if name in found.values and name in (*source.categorical, *source.keep):
-            found.notes[name] = [note for note in found.notes[name] if "--group" not in note]
+        if name in found.values and name in (*options.categorical, *options.keep):
+            found.notes[name] = [note for note in found.notes[name] if option("group") not in note]
         elif name == units.time_column:
-            if name != source.time:
+            if name != options.time:
                 found.leave_out(name, "it orders the rows in time", "time")
-        elif name not in source.drop:
+        elif name not in options.drop:
             found.leave_out(name, "it tells which rows belong together", "group")
     found.require_some(reader.cells.origin)

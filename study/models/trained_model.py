@@ -11,6 +11,7 @@ from study.core.dataset import Array
 from study.data.new_rows import read_new_rows
 from study.learners.probabilities import probabilities
 from study.learners.search import respond
+from study.options.reading import RowOptions
 
 
 class TrainedModel(BaseEstimator):
@@ -70,9 +71,11 @@ class TrainedModel(BaseEstimator):
     def _chances(self, rows: Array) -> dict[str, Array]:
         return {}
 
-    def predictions(self, X: Any, **file_options: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    def predictions(
+        self, X: Any, options: RowOptions | None = None
+    ) -> tuple[pd.DataFrame, tuple[str, ...]]:
         """The rows' IDs, `prediction` and each `p_CLASS`, and notes on what was read."""
-        read = read_new_rows(self.reading, X, **file_options)
+        read = read_new_rows(self.reading, X, options)
         rows = self.preprocessor.transform(read.X)
         answers = pd.DataFrame({"prediction": self._predict(rows), **self._chances(rows)})
         ids = read.ids.rename(columns={name: f"{name} (given)" for name in answers})

@@ -8,6 +8,7 @@ import cloudpickle
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
+from study.core.option_names import command_line
 from study.core.trial import Record, Trial
 from study.running.versions import library_versions, package_version
 
@@ -22,6 +23,7 @@ class Job:
     package: str | None  # the parent's `package_version`, where the worker is on another machine
     libraries: dict[str, str]  # the parent's versions
     timeout: float | None
+    command: str  # the parent's, which decides how a message spells an option
     only_tries: bool = False  # whether the learner takes this dataset at all
 
 
@@ -57,7 +59,8 @@ def run_job(job: Job) -> Record:
     if not job.only_tries:
         return run_trial(job.trial, job.dataset, learner)
     try:
-        for_dataset(learner, job.dataset)
+        with command_line(job.command):
+            for_dataset(learner, job.dataset)
     except StudyError as refusal:
         return Record(job.trial.key, 0, details={"refusal": str(refusal)})
     return Record(job.trial.key, 0)

@@ -1,16 +1,16 @@
 """A progress bar on a terminal or in a notebook, and plain lines anywhere else."""
 
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
 
-from rich import progress as rich_progress
-from rich.console import Console
+from tqdm import tqdm
 
+from study.core.console_text import printer
 from study.core.trial import Record
-from study.running.notebook_bar import in_notebook, notebook_bar
 
 LINE_EVERY_SECONDS = 15
 Kind = tuple[str, str]  # of a trial: its learner and its dataset
@@ -63,19 +63,17 @@ class Progress:
 
 
 @contextmanager
-def showing_progress(
-    expected: list[tuple[Kind, float]], say: Callable[[str], None], bar: bool
-) -> Iterator[Progress]:
-    if bar and in_notebook():
-        yield Progress(expected, notebook_bar(len(expected)))
-        return
-    if bar:
-        columns = rich_progress.BarColumn(), "{task.description}", rich_progress.TimeElapsedColumn()
-        with rich_progress.Progress(*columns, console=Console()) as live:
-            task = live.add_task("starting", total=len(expected))
-            yield Progress(
-                expected, lambda n, text: live.update(task, completed=n, description=text)
-            )
+def showing_progress(expected: list[tuple[Kind, float]], verbose: bool) -> Iterator[Progress]:
+    if verbose and (sys.stdout.isatty() or "ipykernel" in sys.modules):
+        # A bar of text, since that of `tqdm.auto` stays blank in a notebook without widgets.
+        shape = "{bar:30} {desc} [{elapsed}]"
+        with tqdm(total=len(expected), bar_format=shape, file=sys.stdout, miniters=0) as bar:
+
+            def move(done: int, text: str) -> None:
+                bar.set_description_str(text, refresh=False)
+                bar.update(done - bar.n)
+
+            yield Progress(expected, move)
         return
     last = time.monotonic()
 
@@ -83,6 +81,6 @@ def showing_progress(
         nonlocal last
         if done == len(expected) or time.monotonic() - last >= LINE_EVERY_SECONDS:
             last = time.monotonic()
-            say(text)
+            printer(verbose)(text)
 
     yield Progress(expected, line)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from study.core.errors import StudyError
 from study.core.files import write_files
+from study.core.option_names import option
 from study.running.store import FILE
 from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
@@ -47,9 +48,13 @@ def obstacles(stored: Run, new: Run) -> str:
 
 def checked_name(name: str) -> str:
     if not name.strip(". ") or re.search(r'[/\\:*?"<>|\x00-\x1f]', name) or len(name) > 80:
-        raise StudyError(f"{name!r} cannot name a run's folder. Choose another with --name.")
+        raise StudyError(
+            f"{name!r} cannot name a run's folder. Choose another with {option('name')}."
+        )
     if name.lower() in COMMITTED:
-        raise StudyError(f"The name {name!r} is kept for a committed run. Use another --name.")
+        raise StudyError(
+            f"The name {name!r} is kept for a committed run. Use another {option('name')}."
+        )
     return name
 
 

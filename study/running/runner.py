@@ -9,6 +9,7 @@ import cloudpickle
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
+from study.core.option_names import COMMAND
 from study.core.trial import Record, Trial
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
@@ -54,7 +55,7 @@ class Pending:
 
 def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) -> Job:
     needs = pickled, pending.learner.folder, pending.learner.installed, pool.package
-    return Job(pending.trial, pending.dataset, *needs, library_versions(), timeout)
+    return Job(pending.trial, pending.dataset, *needs, library_versions(), timeout, COMMAND.get())
 
 
 def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> None:

@@ -16,6 +16,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.core.trial import Record
 
 FORMAT = 2
@@ -88,7 +89,7 @@ def open_store(folder: Path) -> Iterator[Store]:
     path = folder / FILE
     damaged = (
         f"The store {path} is damaged ({{}}). It was left as it is: "
-        "restore a copy, or start afresh with another --name."
+        f"restore a copy, or start afresh with another {option('name')}."
     )
     try:
         if not path.exists():
@@ -125,7 +126,8 @@ def sole_writer(folder: Path) -> Iterator[None]:
         lock.acquire()
     except Timeout as error:
         raise StudyError(
-            f"Another process is writing the run {folder.name!r}. Wait, or use another --name."
+            f"Another process is writing the run {folder.name!r}. Wait, or use another "
+            f"{option('name')}."
         ) from error
     try:
         yield

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from study.core.option_names import option
 from study.running.progress import Kind, duration
 from study.running.runner import Pending
 from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
@@ -53,19 +54,19 @@ def _ways_to_shorten(run: Run, work: Sequence[Pending], slow: list[Pending]) -> 
     on_budget = study.protocol.model_copy(update={"budget": "auto"})
     cut = budgeted(study.model_copy(update={"protocol": on_budget}), "", dataset, learner)
     if any(getattr(protocol, name) != value for name, value in cut.items()):
-        yield "--budget auto, which cuts down the tuning on large tables"
+        yield f"{option('budget', 'auto')}, which cuts down the tuning on large tables"
     elif protocol.folds > FEWER_FOLDS:
-        yield f"--folds {FEWER_FOLDS}"
+        yield f"{option('folds', FEWER_FOLDS)}"
     if protocol.engine != "fast" and learner.compile:
-        yield "--engine fast"
+        yield f"{option('engine', 'fast')}"
     if any(pending.trial.repeat for pending in slow):
-        yield "fewer --repeats"
+        yield f"fewer {option('repeats')}"
     if protocol.resampling == "cv":
-        yield "--resampling holdout --repeats 1, which tests on one split"
+        yield f"{option('resampling', 'holdout')} {option('repeats', 1)}, which tests on one split"
     if others := dict.fromkeys(p.learner.name for p in work if p.learner.name != learner.name):
-        yield f"--learners {','.join(others)}"
+        yield f"{option('learners', list(others))}"
     if any(len(values) > 1 for values in as_budgeted(learner, trial, dataset).grid.values()):
         yield f"a smaller grid for {learner.name}"
     if len(dataset.y) > TUNING_ROWS:
         yield f"a sample of the rows of {dataset.name}"
-    yield "more workers, with --jobs or --scheduler"
+    yield f"more workers, with {option('jobs')} or {option('scheduler')}"

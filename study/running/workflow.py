@@ -3,7 +3,6 @@
 import os
 import platform
 import time
-from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -12,8 +11,11 @@ from typing import Any
 
 from loky import cpu_count
 
+from study.core.console_text import printer
 from study.core.errors import StudyError
 from study.core.files import require_writable, write_files
+from study.core.option_names import option
+from study.options.runs import Computing
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import run_files
@@ -31,18 +33,18 @@ from study.studies.run import Run
 
 @dataclass(frozen=True)
 class Resources:
-    """Where and how trials run. None of it changes a score."""
+    """Where trials run, and who is told of it."""
 
-    jobs: int | None = None
-    scheduler: str | None = None
-    timeout: float | None = None
-    say: Callable[[str], None] = print
-    bar: bool = False
-    command: str = ""
+    computing: Computing
+    verbose: bool
+    command: str  # for the run's record of how it was made
 
     @property
     def workers(self) -> int:
-        return self.jobs or cpu_count()
+        return self.computing.jobs or cpu_count()
+
+    def say(self, text: str) -> None:
+        printer(self.verbose)(text)
 
 
 def dry_run(prepared: Prepared, out: Path, resources: Resources, add: bool = False) -> Run:
@@ -69,7 +71,7 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
         resources.say(_outlook(prepared, work, resources))
         if work:
             pool = stack.enter_context(_pool(work, resources))
-            try_out(work, pool, resources.timeout)
+            try_out(work, pool, resources.computing.timeout)
         earlier, now = run.invocations, _invocation(resources)
         run = replace(run, invocations=(*earlier, now) if work else earlier)
         write_run(store, run)
@@ -94,7 +96,7 @@ def _with_stored(stored: Run | None, new: Run, add: bool) -> Run:
         if found := obstacles(stored, new):
             raise StudyError(
                 f"The run {stored.name!r} was made with other settings: {found}. "
-                "Use --name to start another run."
+                f"Use {option('name')} to start another run."
             )
         new = replace(new, records=stored.records, invocations=stored.invocations)
         new = added_to(stored, new) if add else new
@@ -111,25 +113,25 @@ def _pending(prepared: Prepared, run: Run) -> list[Pending]:
 
 
 def _outlook(prepared: Prepared, work: list[Pending], resources: Resources) -> str:
-    return outlook(prepared.run, work, None if resources.scheduler else resources.workers)
+    return outlook(prepared.run, work, None if resources.computing.scheduler else resources.workers)
 
 
 def _pool(work: list[Pending], resources: Resources) -> AbstractContextManager[Pool]:
-    if not resources.scheduler:
+    if not resources.computing.scheduler:
         return local_pool(resources.workers)
     installed = {k: v for pending in work for k, v in pending.learner.installed.items()}
-    return cluster_pool(resources.scheduler, installed)
+    return cluster_pool(resources.computing.scheduler, installed)
 
 
 def _compute(work: list[Pending], pool: Pool, store: Store, resources: Resources) -> None:
-    if not resources.scheduler:
+    if not resources.computing.scheduler:
         # Compiled here once, so that every worker finds it in the cache.
         for compile_sweep in {p.learner.compile for p in work if p.trial.protocol.engine == "fast"}:
             if compile_sweep:
                 compile_sweep()
     expected = [(pending.kind, pending.expected_seconds) for pending in work]
-    with showing_progress(expected, resources.say, resources.bar) as progress:
-        run_all(work, pool, resources.timeout, store.save, progress)
+    with showing_progress(expected, resources.verbose) as progress:
+        run_all(work, pool, resources.computing.timeout, store.save, progress)
 
 
 def _invocation(resources: Resources) -> dict[str, Any]:
@@ -137,7 +139,7 @@ def _invocation(resources: Resources) -> dict[str, Any]:
         "command": resources.command,
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "seconds": None,
-        "workers": "cluster" if resources.scheduler else resources.workers,
+        "workers": "cluster" if resources.computing.scheduler else resources.workers,
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
         "versions": versions(),
     }

@@ -6,6 +6,7 @@ from math import ceil, log
 from typing import Any
 
 from study.core.dataset import Dataset
+from study.core.option_names import option
 from study.core.protocol import Protocol
 from study.core.trial import Trial
 from study.evaluation.resampling import resampling_of
@@ -101,5 +102,7 @@ def budget_line(run: Run, dataset: str) -> str:
     line = f"Budget for {dataset}: {repeats} repeat{'s' * (repeats > 1)}, "
     if not found:
         return f"{line}and the full tuning."
-    way_out = " --budget full tunes in full." if run.study.protocol.budget == "auto" else ""
+    way_out = (
+        f" {option('budget', 'full')} tunes in full." if run.study.protocol.budget == "auto" else ""
+    )
     return f"{line}and tuning with {'; '.join(found)}.{way_out}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from study.core.dataset import Dataset
+from study.core.option_names import option
 from study.metrics.registry import METRICS
 from study.studies.definition import Study
 
@@ -19,7 +20,8 @@ def with_fitting_metric(study: Study, datasets: Sequence[Dataset], can_rank: boo
     name = max(shares, key=shares.__getitem__)
     note = (
         f"{shares[name]:.0%} of the rows of {name} are of one class, so error would hide the rare "
-        f"rows. The learners are tuned and compared by {metric.label}. --metric chooses another."
+        f"rows. The learners are tuned and compared by {metric.label}. {option('metric')} chooses "
+        "another."
     )
     protocol = study.protocol.model_copy(update={"metric": metric.name})
     return study.model_copy(update={"protocol": protocol, "note": note})

@@ -13,7 +13,8 @@ from pydantic import (
 
 from study.core.dataset import Dataset
 from study.core.plain_data import plain
-from study.core.protocol import Protocol, Settings
+from study.core.protocol import Protocol
+from study.core.settings import Settings
 from study.data.source import DataSource
 from study.evaluation.preprocessing import Encoding
 from study.evaluation.remedies import REMEDIES

@@ -9,6 +9,7 @@ import numpy as np
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.core.protocol import Protocol
 from study.core.trial import Cell, Plan, Trial
 from study.evaluation.resampling import Resampling, resampling_of
@@ -88,12 +89,15 @@ def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tup
         if metric.suits_test_set(dataset.y[resampling.split(*split)[1]], classes, dataset.positive)
     ]
     if splits and not suitable:
-        needed, way_out = "targets that differ", "or pass --metric mae"
+        needed, way_out = "targets that differ", f"or pass {option('metric', 'mae')}"
         if classes:
-            needed, way_out = "every class", "merge the rare classes, or pass --metric error"
+            needed, way_out = (
+                "every class",
+                f"merge the rare classes, or pass {option('metric', 'error')}",
+            )
         raise StudyError(
             f"{dataset.name}: no test set would hold {needed}, which the metric needs. "
-            f"Use fewer --outer-folds, {way_out}."
+            f"Use fewer {option('outer_folds')}, {way_out}."
         )
     return suitable
 

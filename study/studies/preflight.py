@@ -7,6 +7,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
+from study.core.option_names import option
 from study.core.trial import Plan, Trial
 from study.data.packaged.catalog import catalog
 from study.evaluation.preprocessing import rows_without_outliers
@@ -83,7 +84,8 @@ def check_datasets(study: Study, datasets: Sequence[Dataset]) -> None:
         has_order = dataset.time is not None or dataset.is_test is not None
         if not has_order and any(protocol.resampling == "time" for protocol in protocols):
             raise StudyError(
-                f"{dataset.name} has no column of dates or times to split by. Name one with --time."
+                f"{dataset.name} has no column of dates or times to split by. Name one with "
+                f"{option('time')}."
             )
         for protocol in protocols:
             _check_classes_span_groups(resampling_of(protocol, dataset).dataset)
@@ -168,7 +170,7 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
     if len(split.train) < wanted and dataset.time is None:
         raise StudyError(
             f"{name} has {len(split.train)} training rows, fewer than the {wanted} folds. "
-            "Give it more rows, or lower --folds."
+            f"Give it more rows, or lower {option('folds')}."
         )
     can_tune = bool(split.fold_training) and all(m.any() for m in split.fold_training.values())
     if not (can_tune and len(split.test)):
@@ -177,13 +179,12 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
     if metric.needs_large_folds and has_small_folds:
         raise StudyError(
             f"{name}: a test fold would have {len(split.test)} row(s), and the mean {metric.label} "
-            "of such small folds is too low. Use fewer --outer-folds, or --metric mae."
+            f"of such small folds is too low. Use fewer {option('outer_folds')}, or "
+            f"{option('metric', 'mae')}."
         )
     if not dataset.classes:
         if not metric.is_defined(dataset.y[split.test], None):
-            raise StudyError(
-                f"{name}: {metric.label} is undefined, as no test rows differ."
-            )
+            raise StudyError(f"{name}: {metric.label} is undefined, as no test rows differ.")
         return
     for rows in split.fold_training.values():
         training = split.y[rows]

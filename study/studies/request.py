@@ -1,17 +1,20 @@
 """What a user asked for, resolved into data, learners and a plan."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from study.core.console_text import printer
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
+from study.core.option_names import option
 from study.core.trial import Cell
-from study.data.loading import Origin, load_all
+from study.data.loading import load_all
 from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
 from study.learners.learner import Learner
+from study.options.runs import RunOptions, Scope
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study
 from study.studies.plan import make_plan
@@ -27,21 +30,11 @@ class Request:
 
     table: StudyTable
     folder: Path = Path()  # of the user's estimator files
-    name: str | None = None  # of the run, if the user chose it
-    quick: bool = False
+    options: RunOptions = field(default_factory=RunOptions)
+    scope: Scope = field(default_factory=Scope)
     fits_metric: bool = False  # whether a rare class changes the default metric
-    out: Path = Path()
-    source: Origin = "packaged"
-    protocol: dict[str, Any] = field(default_factory=dict)
-    forest_tuning: str | None = None
-    preprocessing: Sequence[str] | None = None
-    datasets: Sequence[str] | None = None
-    learners: Sequence[str] | None = None
-    experiments: Sequence[str] | None = None
-    repeats: int | None = None
     given_datasets: Mapping[str, Dataset] = field(default_factory=dict)  # from the Python API
     given_learners: Mapping[str, Learner] = field(default_factory=dict)
-    say: Callable[[str], None] = lambda _: None  # told of downloads
 
 
 @dataclass(frozen=True)
@@ -81,9 +74,9 @@ def prepare(request: Request) -> Prepared:
         )
     check_plan(plan, datasets, learners)
     run = Run(
-        name=request.name or study.name,
+        name=request.options.name or study.name,
         study=study,
-        quick=request.quick,
+        quick=request.options.quick,
         datasets={dataset.name: dataset for dataset in datasets},
         learners={name: _info(learner, varied[name]) for name, learner in learners.items()},
         plan=plan,
@@ -108,7 +101,7 @@ def _entry(study: Study, name: str) -> DataSource:
     if not own and (twins := [s for s in study.datasets if s.key == DataSource(data=name).key]):
         raise StudyError(
             f"{name} is not the study's {twins[0].data}, but has its name. "
-            f"Use --datasets {twins[0].key} for that one, or rename the file."
+            f"Use {option('datasets', twins[0].key)} for that one, or rename the file."
         )
     return own[0] if own else DataSource(data=name)
 
@@ -116,16 +109,16 @@ def _entry(study: Study, name: str) -> DataSource:
 def defined_study(request: Request) -> Study:
     """The study with its protocol's options applied. Its scope is still the whole."""
     study = validate(request.table)
-    protocol = {key: value for key, value in request.protocol.items() if value is not None}
-    if request.quick:
+    protocol = request.options.protocol.model_dump(exclude_unset=True)
+    if request.options.quick:
         protocol = {"folds": min(study.quick.folds, study.protocol.folds)} | protocol
     changes: StudyTable = {"protocol": protocol | _implied_resampling(protocol, study)}
-    if request.preprocessing:
-        ways = {"preprocessing": list(request.preprocessing)}
+    if request.options.preprocessing:
+        ways = {"preprocessing": list(request.options.preprocessing)}
         changes["experiment"] = dict.fromkeys(study.experiments, ways)
-    if request.forest_tuning:
+    if request.options.forest_tuning:
         forests = [name for name, spec in study.learner.items() if spec.base == "rf"]
-        tuning = {"params": {"tuning": request.forest_tuning}}
+        tuning = {"params": {"tuning": request.options.forest_tuning}}
         changes["learner"] = dict.fromkeys(["rf", *forests], tuning)
     return validate(merged(request.table, changes))
 
@@ -135,10 +128,15 @@ def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]
     named = options.get("resampling")
     if "test_fraction" in options:
         if "outer_folds" in options or named not in (None, "holdout"):
-            raise StudyError("--test-fraction goes with --resampling holdout, which has no folds.")
+            raise StudyError(
+                f"{option('test_fraction')} goes with {option('resampling', 'holdout')}, which "
+                "has no folds."
+            )
         return {"resampling": "holdout"}
     if "outer_folds" in options and named == "holdout":
-        raise StudyError("--outer-folds goes with --resampling cv or time, not holdout.")
+        raise StudyError(
+            f"{option('outer_folds')} goes with {option('resampling', 'cv')} or time, not holdout."
+        )
     if "outer_folds" in options and not named and study.evaluation.resampling == "holdout":
         return {"resampling": "cv"}
     return {}
@@ -146,9 +144,9 @@ def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]
 
 def narrowed(study: Study, request: Request) -> Study:
     sources = study.datasets
-    if request.datasets is not None:
-        sources = tuple(_entry(study, name) for name in request.datasets)
-    elif request.quick and study.quick.datasets:
+    if request.scope.datasets:
+        sources = tuple(_entry(study, name) for name in request.scope.datasets)
+    elif request.options.quick and study.quick.datasets:
         sources = tuple(
             s for s in sources if s.data in study.quick.datasets or s.data not in catalog()
         )
@@ -156,17 +154,17 @@ def narrowed(study: Study, request: Request) -> Study:
         raise StudyError("The study names no datasets.")
     sources = tuple(dict.fromkeys(sources))
     _require_distinct([source.key for source in sources], "datasets", "name")
-    for experiment in request.experiments or ():
+    for experiment in request.scope.experiments:
         if experiment not in study.experiments:
             raise unknown("experiment", experiment, study.experiments)
     repeats = study.repeats
-    if request.quick:
+    if request.options.quick:
         repeats = study.quick.repeats if repeats == "auto" else min(study.quick.repeats, repeats)
     scope = {
         "datasets": sources,
-        "learners": tuple(dict.fromkeys(request.learners or study.learners)),
-        "experiments": tuple(request.experiments or study.experiments),
-        "repeats": request.repeats or repeats,
+        "learners": tuple(dict.fromkeys(request.scope.learners or study.learners)),
+        "experiments": tuple(request.scope.experiments or study.experiments),
+        "repeats": request.options.repeats or repeats,
     }
     return study.model_copy(update=scope)
 
@@ -175,7 +173,9 @@ def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     given = request.given_datasets
     sources = {s.key: for_resampling(s, study.evaluation.resampling) for s in study.datasets}
     wanted = [source for source in sources.values() if source.data not in given]
-    read = load_all(wanted, request.source, request.out / "data_cache", request.say)
+    options = request.options
+    cache = (options.out or Path()) / "data_cache"
+    read = load_all(wanted, options.source, cache, printer(options.verbose))
     return {key: [given[s.data]] if s.data in given else read[s] for key, s in sources.items()}
 
 

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from study.core.errors import StudyError, unknown
+from study.core.settings import first_mistake
 from study.data.source import is_file
 from study.studies.definition import Study
 from study.studies.variants import check_variants
@@ -66,7 +67,6 @@ def comparison_study(
         name=f"{name}-data" if name in shipped_studies() else name,  # never mixed into that study
         learners=list(learners or ["rf", "gbdt" if regression else "svm"]),
         experiments=experiments,
-        repeats="auto",
         protocol={"resampling": "cv", "missing_cells": "mark", "explain": True, "budget": "auto"},
     )
     for experiment in table["experiment"].values():
@@ -129,21 +129,18 @@ def validate(table: StudyTable) -> Study:
     try:
         study = Study.model_validate(table)
     except ValidationError as error:
-        raise StudyError(explain(error, Study)) from error
+        raise StudyError(_explained(error)) from error
     check_variants(study)
     return study
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> str:
+def _explained(error: ValidationError) -> str:
     """The first mistake, as its key and what is allowed there."""
-    mistake = error.errors()[0]
-    place = mistake["loc"]
+    place, reason = first_mistake(error)
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
-    if mistake["type"] == "extra_forbidden":
-        return f"Unknown key {key}. Allowed there: {', '.join(_keys_at(model, place[:-1]))}."
-    reason = mistake["msg"].removeprefix("Value error, ")
-    given = "" if mistake["type"] in ("value_error", "missing") else f", not {mistake['input']!r}"
-    return f"{key + ': ' if key else ''}{reason}{given}."
+    if reason is None:
+        return f"Unknown key {key}. Allowed there: {', '.join(_keys_at(Study, place[:-1]))}."
+    return f"{key}: {reason}" if key else reason
 
 
 def _keys_at(model: type[BaseModel], place: tuple[int | str, ...]) -> list[str]:

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from study.core.errors import StudyError, unknown
 from study.core.protocol import Protocol
+from study.core.settings import first_mistake
 from study.learners.registry import LEARNERS
 from study.studies.definition import (
     Arm,
@@ -76,10 +77,9 @@ def _arms_under(study: Study, variant: str) -> list[Arm]:
 
 
 def _explained(name: str, error: ValidationError) -> str:
-    mistake = error.errors()[0]
-    place = [str(part) for part in mistake["loc"]]
-    key = ".".join(["variant", name, *place])
-    if mistake["type"] == "extra_forbidden":
-        allowed = KEYS[place[0] if len(place) > 1 else ""]
+    place, reason = first_mistake(error)
+    key = ".".join(["variant", name, *map(str, place)])
+    if reason is None:
+        allowed = KEYS[str(place[0]) if len(place) > 1 else ""]
         return f"Unknown key {key}. Allowed there: {', '.join(allowed)}."
-    return f"{key}: {mistake['msg'].removeprefix('Value error, ')}."
+    return f"{key}: {reason}"

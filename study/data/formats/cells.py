@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
 from study.data.limits import require_shape
 
@@ -198,7 +199,7 @@ def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
             raise StudyError(
                 f"{origin}, line {line}: {len(cells)} cells, where line {lines[0]} has {width}. "
                 "Look for a stray separator, a cut-off row or a note below the table. "
-                "If the table starts further down, pass --skip-rows."
+                f"If the table starts further down, pass {option('skip_rows')}."
             )
     filled = [(cells + [""] * width)[:width] for cells in table]
     grid = np.array(filled, dtype=object)

@@ -13,10 +13,11 @@ from typing import Any
 import pandas as pd
 
 from study.core.errors import StudyError, unknown
+from study.core.option_names import option
 from study.data.formats.arff import read_arff, require_arff_within_limits
 from study.data.formats.cells import Cells, Row, as_text, cells_from_frame, cells_from_rows
 from study.data.limits import require_lines, require_shape, require_within
-from study.data.source import DataSource
+from study.options.reading import RowOptions
 
 DELIMITERS = "\t;|, "  # the first wins a tie, since commas also occur within numbers
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -24,18 +25,18 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MOST_JUDGED, FEWEST_JUDGED, JUDGED_CHARACTERS = 200, 20, 1_000_000
 
 
-def read_file(path: Path, source: DataSource, fewest_columns: int = 2) -> Cells:
+def read_file(path: Path, options: RowOptions, fewest_columns: int = 2) -> Cells:
     suffix = path.suffix.lower()
     try:
         require_within("megabytes", path.stat().st_size / 1e6, path.name)
         if suffix in SPREADSHEETS:
-            return _read_sheet(path, source)
+            return _read_sheet(path, options)
         if suffix in (".parquet", ".pq"):
             return _read_parquet(path)
         if suffix == ".arff":
-            require_arff_within_limits(path.name, _lines(path, source.encoding))
-            return read_arff(path.name, "".join(_lines(path, source.encoding)))
-        return _delimited(path, source, fewest_columns)
+            require_arff_within_limits(path.name, _lines(path, options.encoding))
+            return read_arff(path.name, "".join(_lines(path, options.encoding)))
+        return _delimited(path, options, fewest_columns)
     except StudyError:
         raise
     except Exception as error:  # each format's library has exceptions of its own
@@ -52,15 +53,16 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
     except (UnicodeError, LookupError) as error:
         raise StudyError(
             f"Cannot read {path} as {encoding} ({error}). "
-            "If it is text, name its encoding with --encoding, such as cp1252, gbk or utf-16. "
-            "If it is compressed or in another format, save it as CSV, Excel, Parquet or ARFF."
+            f"If it is text, name its encoding with {option('encoding')}, such as cp1252, gbk or "
+            "utf-16. If it is compressed or in another format, save it as CSV, Excel, Parquet or "
+            "ARFF."
         ) from error
 
 
-def _table_lines(path: Path, source: DataSource) -> Iterator[str]:
+def _table_lines(path: Path, options: RowOptions) -> Iterator[str]:
     """Skipped lines come as empty ones, so that messages count lines as the file does."""
-    for number, line in enumerate(_lines(path, source.encoding)):
-        yield line if number >= source.skip_rows else "\n"
+    for number, line in enumerate(_lines(path, options.encoding)):
+        yield line if number >= options.skip_rows else "\n"
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
@@ -105,38 +107,42 @@ def _steadiness(lines: Iterable[str], delimiter: str) -> float:
     return share / 2 if delimiter == " " else share
 
 
-def _delimited(path: Path, source: DataSource, fewest_columns: int) -> Cells:
-    steadiness = {mark: _steadiness(_table_lines(path, source), mark) for mark in DELIMITERS}
+def _delimited(path: Path, options: RowOptions, fewest_columns: int) -> Cells:
+    steadiness = {mark: _steadiness(_table_lines(path, options), mark) for mark in DELIMITERS}
     delimiter = max(steadiness, key=lambda mark: steadiness[mark])
     if not steadiness[delimiter] and fewest_columns > 1:
-        below = f" below the {source.skip_rows} of --skip-rows" if source.skip_rows else ""
+        below = (
+            f" below the {options.skip_rows} of {option('skip_rows')}" if options.skip_rows else ""
+        )
         raise StudyError(f"{path.name} holds no table: no line{below} has two columns.")
     # A first pass only counts, and keeps nothing.
-    for count, (_, cells) in enumerate(_rows(_table_lines(path, source), delimiter), start=1):
+    for count, (_, cells) in enumerate(_rows(_table_lines(path, options), delimiter), start=1):
         require_lines(count, len(cells), path.name)
     rows = [
         (line, list(map(str.strip if "".join(cells).isascii() else as_text, cells)))
-        for line, cells in _rows(_table_lines(path, source), delimiter)
+        for line, cells in _rows(_table_lines(path, options), delimiter)
     ]
     if any("\n" in "".join(cells) for _, cells in rows):
-        _refuse_open_quote(path.name, _table_lines(path, source), delimiter)
-    return replace(cells_from_rows(path.name, rows, source.header), delimiter=delimiter)
+        _refuse_open_quote(path.name, _table_lines(path, options), delimiter)
+    return replace(cells_from_rows(path.name, rows, options.header), delimiter=delimiter)
 
 
-def _read_sheet(path: Path, source: DataSource) -> Cells:
+def _read_sheet(path: Path, options: RowOptions) -> Cells:
     from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
     with CalamineWorkbook.from_path(path) as book:
-        if source.sheet is not None and source.sheet not in book.sheet_names:
-            raise unknown("sheet", source.sheet, book.sheet_names)
+        if options.sheet is not None and options.sheet not in book.sheet_names:
+            raise unknown("sheet", options.sheet, book.sheet_names)
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        names = [source.sheet] if source.sheet else visible
+        names = [options.sheet] if options.sheet else visible
         merges = path.suffix.lower() != ".ods"
         sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
     sheets = [sheet for sheet in sheets if sheet.height]
     if len(sheets) > 1:
         names = [sheet.name for sheet in sheets]
-        raise StudyError(f"{path.name} has several sheets. Choose one with --sheet: {names}.")
+        raise StudyError(
+            f"{path.name} has several sheets. Choose one with {option('sheet')}: {names}."
+        )
     if sheets and (end := sheets[0].end):
         require_lines(end[0] + 1, end[1] + 1, path.name)
     table: list[Any] = sheets[0].to_python(False, preserve_errors=True) if sheets else []
@@ -146,10 +152,10 @@ def _read_sheet(path: Path, source: DataSource) -> Cells:
             if left < len(row):  # an empty one may lie beyond the table
                 row[left] = table[top][left]
     rows, errors = [], []
-    for line, row in enumerate(table[source.skip_rows :], start=source.skip_rows + 1):
+    for line, row in enumerate(table[options.skip_rows :], start=options.skip_rows + 1):
         errors += [(line, i, cell.value) for i, cell in enumerate(row) if type(cell) is CellError]
         rows.append((line, ["" if type(cell) is CellError else as_text(cell) for cell in row]))
-    cells = cells_from_rows(path.name, rows, source.header)
+    cells = cells_from_rows(path.name, rows, options.header)
     return replace(cells, notes=(*cells.notes, *_error_notes(cells, errors)))
 
 

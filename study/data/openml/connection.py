@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.limits import LIMITS
 from study.data.openml.client import Answer
 
@@ -76,8 +77,8 @@ class Connection(ExitStack):
                 time.sleep(wait)
         raise OutageError(
             f"Cannot fetch OpenML {subject} from {server()}: {passing[0]}. Try again later, check "
-            "STUDY_OPENML_SERVER, or use the packaged tables (--source packaged), which need no "
-            "network. What was fetched so far is kept."
+            f"STUDY_OPENML_SERVER, or use the packaged tables ({option('source', 'packaged')}), "
+            "which need no network. What was fetched so far is kept."
         )
 
     def _ask_once(self, question: list[Any]) -> Answer:

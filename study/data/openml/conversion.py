@@ -9,6 +9,7 @@ import pandas as pd
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.cells import Cells, as_text, cells_from_frame
 from study.data.formats.table_files import read_arff, read_file
 from study.data.limits import require_shape, require_within
@@ -44,7 +45,9 @@ def require_usable(source: DataSource, about: dict[str, Any]) -> None:
 
 
 def _no_target(about: dict[str, Any]) -> StudyError:
-    return StudyError(f"{_origin(about)} has no single default target. Name one with --target.")
+    return StudyError(
+        f"{_origin(about)} has no single default target. Name one with {option('target')}."
+    )
 
 
 def _cells(download: Download) -> Cells:
@@ -92,7 +95,7 @@ def pinned_table(entry: Entry, download: Download) -> pd.DataFrame:
         pass
     raise StudyError(
         f"OpenML dataset {entry.openml_id} is not the pinned {entry.name}: its content differs. "
-        "Use --source packaged, or check STUDY_OPENML_SERVER."
+        f"Use {option('source', 'packaged')}, or check STUDY_OPENML_SERVER."
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.openml.cache import Cache, Download
 from study.data.openml.connection import Connection, OutageError, RefusedError
 from study.data.openml.conversion import (
@@ -28,7 +29,9 @@ class OpenML:
     def pinned_table(self, entry: Entry, place: str) -> pd.DataFrame:
         """OpenML's copy of a packaged table. Its content is checked, so any host will do."""
         if (number := entry.openml_id) is None:
-            raise StudyError(f"{entry.name} has no pinned OpenML id. Use --source packaged for it.")
+            raise StudyError(
+                f"{entry.name} has no pinned OpenML id. Use {option('source', 'packaged')} for it."
+            )
         download = self._cache.read("dataset", number, any_host=True)
         if not (download and download.content):
             download = self._with_file(self._described(number, place))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from study.core.dataset import Role
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.numbers import MISSING_WORDS, missing_code_among
 from study.data.limits import require_within
 from study.data.schema import column_rules as rules
@@ -35,21 +36,21 @@ class Attributes:
             gone = [f"Left out {role.name!r} ({role.reason})." for role in roles]
             raise StudyError(
                 f"{origin} has no column left to learn from. {' '.join(gone[:10])} "
-                "Pass --keep to keep a column."
+                f"Pass {option('keep')} to keep a column."
             )
 
 
 def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
-    cells, source, found = reader.cells, reader.source, Attributes()
+    cells, options, found = reader.cells, reader.options, Attributes()
     against = Target(target, cells.frame.shape[1])
     for name in cells.frame.columns:
         if name == target.name:
             found.roles[name] = Role(name, "target")
-        elif name == source.group:
-            found.leave_out(name, "named by --group", "group")
-        elif name == source.time and name not in source.keep:
-            found.leave_out(name, "named by --time", "time")
-        elif name in source.drop:
+        elif name == options.group:
+            found.leave_out(name, f"named by {option('group')}", "group")
+        elif name == options.time and name not in options.keep:
+            found.leave_out(name, f"named by {option('time')}", "time")
+        elif name in options.drop:
             found.leave_out(name, "", "dropped")
         else:
             _consider(reader, name, against, found)
@@ -60,8 +61,8 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
 
 
 def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes) -> None:
-    cells, source = reader.cells, reader.source
-    is_wanted, unnamed = name in source.keep or name in source.categorical, name in cells.unnamed
+    cells, options = reader.cells, reader.options
+    is_wanted, unnamed = name in options.keep or name in options.categorical, name in cells.unnamed
     rule, reason = None, ""
     if not is_wanted:
         rule = _rule_before_reading(reader, name, target)
@@ -74,14 +75,14 @@ def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes
     elif pd.isna(values.to_numpy()).all():
         found.leave_out(name, "empty: it has no values")
     else:
-        reason = reason or ("named by --keep" if name in source.keep else "")
+        reason = reason or (f"named by {option('keep')}" if name in options.keep else "")
         is_category = values.dtype == object
         found.values[name] = values
         found.roles[name] = Role(name, "category" if is_category else "number", reason)
         found.notes[name] = _level_notes(reader, values) if is_category else _number_notes(values)
         if rules.may_name_subjects(values):
             found.notes[name].append(
-                f"If {name!r} names subjects that have several rows, pass it as --group."
+                f"If {name!r} names subjects that have several rows, pass it as {option('group')}."
             )
 
 
@@ -102,8 +103,8 @@ def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rul
 
 def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
     """With the reason, where they are not simply what the cells say."""
-    if name in reader.source.categorical:
-        return reader.categories(name), "named by --categorical"
+    if name in reader.options.categorical:
+        return reader.categories(name), f"named by {option('categorical')}"
     if name in reader.cells.categorical:
         return reader.categories(name), ""
     if not reader.is_numeric(name):
@@ -121,19 +122,22 @@ def _level_notes(reader: ColumnReader, values: pd.Series) -> list[str]:
     name, notes = str(values.name), []
     levels = values.dropna().unique().tolist()
     subject = f"{reader.cells.origin}: {name!r}"
-    require_within("levels", len(levels), subject, "Merge some, or --drop it.")
+    require_within(
+        "levels", len(levels), subject, f"Merge some, or leave it out with {option('drop')}."
+    )
     if len({level.casefold() for level in levels}) < len(levels):
         notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
     if reader.keeps_spellings(name):
         notes.append(f"{name!r} has levels that are one number, as 1 and 1.0. They are kept apart.")
     notes += [
-        f"{word!r} in {name!r} is read as a level. If it means missing, pass --missing {word}."
+        f"{word!r} in {name!r} is read as a level. If it means missing, pass "
+        f"{option('missing', word)}."
         for word in levels
         if word.lower() in MISSING_WORDS - {"none", "-"}
     ]
     return notes + [
         f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
-        f"If it is a level, pass --keep {name!r}."
+        f"If it is a level, pass {option('keep', name)}."
         for word in reader.doubtful_words(name)
     ]
 
@@ -144,5 +148,5 @@ def _number_notes(values: pd.Series) -> list[str]:
         return []
     return [
         f"{values.name!r} is {code} in {np.sum(cells == code)} row(s), far from its other values. "
-        f"If that means a missing cell, pass --missing {f'{values.name}={code}'!r}."
+        f"If that means a missing cell, pass {option('missing', values.name + '=' + str(code))}."
     ]

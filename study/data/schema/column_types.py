@@ -10,6 +10,7 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.formats.numbers import (
     BLANKS,
@@ -20,7 +21,7 @@ from study.data.formats.numbers import (
     possible_decimals,
 )
 from study.data.schema.named_columns import missing_words
-from study.data.source import DataSource
+from study.options.reading import TableOptions
 
 _CLOCK = r"\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[+-]\d{2}:?\d{2})?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -41,11 +42,11 @@ class ColumnReader:
     """Reads one table's columns. What some of them show about its habits holds for the others."""
 
     def __init__(
-        self, cells: Cells, source: DataSource, known_numbers: Mapping[str, str] | None = None
+        self, cells: Cells, options: TableOptions, known_numbers: Mapping[str, str] | None = None
     ) -> None:
         """`known_numbers` are columns that must be numbers, with their likely decimal mark."""
-        self.cells, self.source, self._known = cells, source, known_numbers or {}
-        self.missing_everywhere, self.missing_in = missing_words(source, cells)
+        self.cells, self.options, self._known = cells, options, known_numbers or {}
+        self.missing_everywhere, self.missing_in = missing_words(options, cells)
         self.decimals: dict[str, str] = {}  # the mark that each column of text was read with
         self.first_days: dict[str, pd.Timestamp] = {}  # of the columns that were read as days
         self._numbers: dict[str, list[str]] = {}  # for each text column that is mostly numbers
@@ -118,7 +119,7 @@ class ColumnReader:
     def keeps_spellings(self, name: str) -> bool:
         """Codes such as 250 and 250.0 differ where one file has both. Two files may just differ."""
         values = self._columns[name]
-        is_label = name == self.source.target and name not in self.source.categorical
+        is_label = name == self.options.target and name not in self.options.categorical
         if values.dtype != object or is_label:
             return False
         texts = set(values[self._in_first_file].tolist()) - self.blanks(name)
@@ -149,7 +150,7 @@ class ColumnReader:
 
     def _borrowed_words(self, name: str) -> set[str]:
         """Words that mark missing numbers do so among categories too, unless the column is kept."""
-        if name in self.source.keep and not self.is_numeric(name):
+        if name in self.options.keep and not self.is_numeric(name):
             return set()
         # "None" is too common a category to be read as missing on another column's word.
         return {word for word in self.missing_words if word.lower() not in ("none", "-", ".")}
@@ -165,15 +166,15 @@ class ColumnReader:
         if self.has_words(name):
             stray = self.cells.frame[name].isin(self._words[name])
             word = values[stray][0]
-            as_levels = "" if name in self._known else f", or --categorical {name!r}"
+            as_levels = "" if name in self._known else f", or {option('categorical', name)}"
             raise StudyError(
                 f"{self.place(name, stray)}: {word!r} is text in a column of numbers. Correct it, "
                 "or pass "
-                f"--missing {word!r} if it means a missing cell{as_levels}."
+                f"{option('missing', word)} if it means a missing cell{as_levels}."
             )
         if values.dtype == object:
             mark, texts = self._decimal(name), self._numbers[name]
-            if len(self._marks[name]) == 1 or self.source.decimal or mark == ",":
+            if len(self._marks[name]) == 1 or self.options.decimal or mark == ",":
                 self.decimals[name] = mark
             is_plain = name in self._plain and mark == "."
             parsed = {t: float(t) if is_plain else parse_number(t, mark) for t in texts}
@@ -186,7 +187,8 @@ class ColumnReader:
             kind = "infinite" if np.isinf(value) else "too large for single precision"
             raise StudyError(
                 f"{self.place(name, self._series(name, huge))}: {value} is {kind}. Correct it, "
-                f"or pass --missing={value} to read it as missing, or --drop {name!r}."
+                f"or pass {option('missing', value)} to read it as missing, or "
+                f"{option('drop', name)}."
             )
         return self._series(name, values)
 
@@ -201,8 +203,8 @@ class ColumnReader:
 
     def _decimal(self, name: str) -> str:
         marks, texts = self._marks[name], self._numbers[name]
-        if self.source.decimal:
-            marks = marks & {self.source.decimal}
+        if self.options.decimal:
+            marks = marks & {self.options.decimal}
         if len(marks) == 1:
             return next(iter(marks))
         doubtful = [text for text in texts if "," in text or "." in text]
@@ -220,7 +222,7 @@ class ColumnReader:
         if marks:
             raise StudyError(
                 f"{where}: {example!r} has two readings, since its mark could separate decimals "
-                "or thousands. Pass --decimal . or --decimal ,"
+                f"or thousands. Pass {option('decimal', '.')} or {option('decimal', ',')}"
             )
         raise StudyError(f"{where}: {example!r} does not fit the other numbers' decimal mark.")
 

@@ -5,6 +5,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from study.core.dataset import Array
+from study.core.option_names import option
 from study.data.schema import chance
 from study.data.schema.column_profile import Profile, Target
 
@@ -24,14 +25,16 @@ def leak_cautions(features: pd.DataFrame, target: pd.Series, order: list[str]) -
     if alone:
         verb = "alone settles" if len(alone) == 1 else "each settle"
         cautions.append(
-            f"{_listed(alone)} {verb} nearly every label. If that is a leak, --drop it."
+            f"{_listed(alone)} {verb} nearly every label. If that is a leak, leave it out with "
+            f"{option('drop')}."
         )
     parts = _parts_of_target(features, target, against, order)
     if parts and not set(parts) <= set(alone):
         verb = "alone settles" if len(parts) == 1 else "together settle"
         cautions.append(
             f"{_listed(parts)} {verb} {target.name!r}, as dummies of one category or the parts "
-            f"of a sum do. If that is a leak, --drop {'it' if len(parts) == 1 else 'them'}."
+            f"of a sum do. If that is a leak, leave {'it' if len(parts) == 1 else 'them'} out "
+            f"with {option('drop')}."
         )
     return cautions
 

@@ -2,7 +2,7 @@
 
 from study.core.errors import StudyError, unknown
 from study.data.formats.cells import Cells, as_text
-from study.data.source import DataSource
+from study.options.reading import TableOptions
 
 
 class _Finder:
@@ -25,23 +25,23 @@ class _Finder:
         return tuple(self.one(name) for part in parts for name in part if name.strip())
 
 
-def with_column_names(source: DataSource, cells: Cells) -> DataSource:
+def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
     find = _Finder(cells)
     single = {
-        key: find.one(n) for key in ("target", "group") if (n := getattr(source, key)) is not None
+        key: find.one(n) for key in ("target", "group") if (n := getattr(options, key)) is not None
     }
-    if source.time:
-        single["time"] = find.one(source.time)
-    lists = {key: find.several(getattr(source, key)) for key in ("drop", "keep", "categorical")}
-    return source.model_copy(update=single | lists)
+    if options.time:
+        single["time"] = find.one(options.time)
+    lists = {key: find.several(getattr(options, key)) for key in ("drop", "keep", "categorical")}
+    return options.model_copy(update=single | lists)
 
 
-def missing_words(source: DataSource, cells: Cells) -> tuple[list[str], dict[str, list[str]]]:
+def missing_words(options: TableOptions, cells: Cells) -> tuple[list[str], dict[str, list[str]]]:
     """Those of --missing that hold everywhere, and those given as COL=WORD, by column."""
     everywhere: list[str] = []
     by_column: dict[str, list[str]] = {}
     find = _Finder(cells)
-    for entry in source.missing:
+    for entry in options.missing:
         splits = [(entry[:i], entry[i + 1 :]) for i, sign in enumerate(entry) if sign == "="]
         # A name may hold "=" too, and a word such as "<=0" names no column.
         splits = [split for split in splits if any(map(str.isalnum, split[0]))]

@@ -1,14 +1,12 @@
 """How a table was read, as plain JSON data that `new_rows` applies to another table."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from study.core.dataset import Dataset
-
-if TYPE_CHECKING:  # the reader needs the catalog, whose tables need this module
-    from study.data.schema.column_types import ColumnReader
+from study.data.schema.column_types import ColumnReader
 
 
 def reading_of(dataset: Dataset) -> dict[str, Any]:
@@ -26,7 +24,7 @@ def reading_of(dataset: Dataset) -> dict[str, Any]:
     return {"columns": columns, "ids": [], "missing": [], "header": True, "delimiter": ""}
 
 
-def reading_from(dataset: Dataset, reader: "ColumnReader", ids: Iterable[str]) -> dict[str, Any]:
+def reading_from(dataset: Dataset, reader: ColumnReader, ids: Iterable[str]) -> dict[str, Any]:
     """With all that the reader decided about the dataset's file."""
     reading = reading_of(dataset)
     for column in reading["columns"]:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.cells import as_level, as_text
 from study.data.formats.numbers import (
     MISSING_CODES,
@@ -21,7 +22,7 @@ MANY_NUMBERED_CLASSES = 6  # more than the usual scale of five answers
 def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[str]]:
     """The target, missing where a row has no label, and notes. `as_it_is` skips the doubts."""
     _refuse_deleted_labels(reader, name)
-    if reader.source.task == "regression":
+    if reader.options.task == "regression":
         if not reader.is_numeric(name):
             raise StudyError(
                 f"{reader.cells.origin}: the regression target {name!r} is not numeric."
@@ -42,12 +43,12 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
         if word in reader.missing_words and word != "-":
             raise StudyError(
                 f"{reader.place(name, labels == word)}: {word!r} may be a class, but elsewhere in "
-                f"the file it marks a missing cell. Pass --missing {word} to drop those rows, "
-                f"or --keep {name!r} to keep it as a class."
+                f"the file it marks a missing cell. Pass {option('missing', word)} to drop those "
+                f"rows, or {option('keep', name)} to keep it as a class."
             )
     _refuse_twins(reader, name, labels)
     return labels, [
-        f"{word!r} is read as a class. If it means no label, pass --missing {word}."
+        f"{word!r} is read as a class. If it means no label, pass {option('missing', word)}."
         for word in words
         if word != "-"
     ]
@@ -65,9 +66,10 @@ def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
         number = parse_number(word, ".")
         if left < 2 or (number is not None and number not in MISSING_CODES):
             raise StudyError(
-                f"{reader.cells.origin}: --missing {word} would also delete the "
+                f"{reader.cells.origin}: {option('missing', word)} would also delete the "
                 f"{(written == word).sum()} row(s) whose target {name!r} is {word}. Name the "
-                f"columns in which it means a missing cell, as in --missing COL={word}."
+                "columns in which it means a missing cell, as in "
+                f"{option('missing', 'COL=' + word)}."
             )
 
 
@@ -76,8 +78,9 @@ def _refuse_missing_code(reader: ColumnReader, name: str) -> None:
     if (code := missing_code_among(values.to_numpy())) is not None:
         raise StudyError(
             f"{reader.place(name, values == code)}: {code} lies far from the target's other "
-            f"values, and looks like a code for no label. Pass --missing {f'{name}={code}'!r} to "
-            f"leave those rows out, or --keep {name!r} if it is real."
+            "values, and looks like a code for no label. Pass "
+            f"{option('missing', name + '=' + str(code))} to leave those rows out, or "
+            f"{option('keep', name)} if it is real."
         )
 
 
@@ -95,7 +98,7 @@ def target_cautions(target: pd.Series, as_it_is: bool) -> list[str]:
         return []
     return [
         f"The {target.nunique()} numbers in {target.name!r} are read as classes with no order. "
-        "If they are counts or amounts, pass --task regression."
+        f"If they are counts or amounts, pass {option('task', 'regression')}."
     ]
 
 
@@ -105,8 +108,9 @@ def _refuse_continuous(reader: ColumnReader, name: str) -> None:
     if distinct > MOST_NUMBERED_CLASSES or (distinct > 5 and (values % 1 != 0).any()):
         raise StudyError(
             f"{reader.cells.origin}: the target {name!r} looks continuous, with {distinct} "
-            "different numbers. Name another --target, or pass --task regression, "
-            f"or --categorical {name!r} if they are classes."
+            f"different numbers. Name another {option('target')}, or pass "
+            f"{option('task', 'regression')}, or {option('categorical', name)} if they are "
+            "classes."
         )
 
 
@@ -122,7 +126,7 @@ def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
             raise StudyError(
                 f"{reader.place(name, labels == label)}: the labels {first!r} and {label!r} differ "
                 f"only in case, spacing or punctuation. Make them one, "
-                f"or pass --keep {name!r} to keep both."
+                f"or pass {option('keep', name)} to keep both."
             )
 
 
@@ -133,13 +137,15 @@ def check_target(reader: ColumnReader, target: pd.Series, is_test: Array) -> Non
         raise StudyError(f"{origin}: the target {name!r} has {found}. At least two are needed.")
     if target.dtype != object:
         return
-    require_within("classes", len(counts), f"{origin}: the target {name!r}", "Is --target right?")
+    require_within(
+        "classes", len(counts), f"{origin}: the target {name!r}", f"Is {option('target')} right?"
+    )
     training = target[~is_test].value_counts()
     for label in counts.index[::-1]:
         if training.get(label, 0) < 2:
             rows = "only one row" if label in training else "rows in the test file alone"
             is_number = reader.is_numeric(name) and not reader.has_words(name)
-            hint = " If the target is a count or an amount, pass --task regression."
+            hint = f" If the target is a count or an amount, pass {option('task', 'regression')}."
             raise StudyError(
                 f"{reader.place(name, target == label)}: the class {label!r} has {rows}. "
                 "Correct the label, merge the class with another, or remove it."

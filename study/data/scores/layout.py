@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from study.core.errors import StudyError, unknown
+from study.core.option_names import option
 from study.data.formats.cells import Cells
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric
+from study.options.scores import ColumnHints
 
 # Column names, as `simple_name` gives them.
 DATASET_NAMES = ("dataset", "datasets", "datasetname", "datasetid", "data", "task", "problem")
@@ -17,18 +19,6 @@ SPLIT_WORDS = ("split", "fold", "repeat", "repetition", "rep", "run", "seed", "i
 SPLIT_NAMES = tuple(word + end for word in (*SPLIT_WORDS, "resample") for end in ("", "id", "no"))
 SIZE_NAMES = {"ntrain": "n_train", "trainsize": "n_train", "ntest": "n_test", "testsize": "n_test"}
 SUMMARY = re.compile(r"(mean|average|avg|median)(ranks?)?|ranks?|sd|std|total|wins")
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the user says about the columns. The options of `analyse` have the same names."""
-
-    dataset: str | None = None
-    learner: str | None = None
-    score: str | None = None
-    split: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    learners_in_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +61,7 @@ def _names_splits(column: pd.Series) -> bool:
     return all(re.match(rf"({'|'.join(SPLIT_WORDS)}|resample)\d", name) for name in names)
 
 
-def layout_of(cells: Cells, hints: Hints) -> Layout:
+def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
     columns, origin = list(cells.frame.columns), cells.origin
     named = [hints.dataset, hints.learner, hints.score, *hints.split, *hints.drop]
     for name in filter(None, named):
@@ -104,14 +94,18 @@ def layout_of(cells: Cells, hints: Hints) -> Layout:
     if hints.learners_in_rows:
         learner = learner or (texts.pop(0) if texts else None)
         if learner is None or dataset:
-            raise StudyError("--learners-in-rows needs a column of learners, and none of datasets.")
+            raise StudyError(
+                f"{option('learners_in_rows', True)} needs a column of learners, and none of "
+                "datasets."
+            )
     elif dataset is None and len(texts) == 1:
         dataset = texts.pop()
     is_long = learner is not None and not hints.learners_in_rows
     if (dataset is None and texts) or (learner is None and (hints.score or len(numeric) == 1)):
         raise StudyError(
             f"{origin}: cannot tell which columns name the datasets and the learners among "
-            f"{columns}. Pass --dataset and --learner, or --drop those that are neither."
+            f"{columns}. Pass {option('dataset')} and {option('learner')}, and leave out any "
+            f"others with {option('drop')}."
         )
     if hints.score:
         scores = [hints.score]
@@ -120,13 +114,19 @@ def layout_of(cells: Cells, hints: Hints) -> Layout:
     if not scores:
         raise StudyError(f"{origin} has no column of scores: none of {columns} holds numbers.")
     if is_long and len(scores) > 1:
-        other = "" if dataset else " If each of them is a dataset, pass --learners-in-rows."
-        raise StudyError(f"{origin}: any of {scores} could be the score. Pass --score.{other}")
+        other = (
+            ""
+            if dataset
+            else f" If each of them is a dataset, pass {option('learners_in_rows', True)}."
+        )
+        raise StudyError(
+            f"{origin}: any of {scores} could be the score. Pass {option('score')}.{other}"
+        )
     if not (dataset or learner or splits):
         raise StudyError(
             f"{origin} does not say whether its rows are datasets or splits of one dataset, which "
             "need different tests. Add a column named dataset or fold, or name the one that "
-            "it has with --dataset or --split."
+            f"it has with {option('dataset')} or {option('split')}."
         )
     unused = [name for name in free if name not in (dataset, learner, *scores)]
     return Layout(dataset, learner, splits, scores, sizes, unused)

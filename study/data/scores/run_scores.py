@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from study.core.errors import unknown
 from study.data.formats.cells import Cells, as_text
-from study.data.scores.layout import Hints
 from study.data.scores.score_table import ScoreTable, numbers_in, read_scores
 from study.metrics.registry import METRICS
+from study.options.scores import ColumnHints
 
 TRIAL_COLUMNS = {"experiment", "dataset", "repeat", "learner", "preprocessing", "level", "remedy"}
 
@@ -41,7 +41,9 @@ def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> 
     ordered = candidates.sort_values(["loss", "is_second"], kind="stable", na_position="first")
     chosen = ordered.drop_duplicates(["dataset", "learner", *splits]).sort_index()
 
-    hints = Hints("dataset", "learner", score or "test_score", splits)
+    hints = ColumnHints(
+        dataset="dataset", learner="learner", score=score or "test_score", split=splits
+    )
     table = read_scores(replace(cells, frame=frame.loc[chosen.index]), hints, None, "")
     first = chosen.iloc[0]
     note = (

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.scores.score_table import ScoreTable
 from study.metrics.measure import Measure
 from study.metrics.registry import MEASURES
@@ -20,7 +21,10 @@ def measure_of_table(table: ScoreTable, label: str | None, lower_is_better: bool
     if table.is_of_a_run and (known := MEASURES.get(table.metric)):
         if known.lower_is_better != lower_is_better:
             way = "lower" if known.lower_is_better else "higher"
-            raise StudyError(f"{table.origin} holds {known.label}, which needs --{way}-is-better.")
+            raise StudyError(
+                f"{table.origin} holds {known.label}, which needs "
+                f"{option(f'{way}_is_better', True)}."
+            )
         return known
     # Reports put "test" before the label themselves.
     label = label or re.sub(r"(?i)^test[ _-]|^values?$", "", table.metric) or "score"
@@ -47,16 +51,15 @@ def has_common_unit(table: ScoreTable, measure: Measure) -> bool:
 def size_ratios(table: ScoreTable, folds: int | None, fraction: float | None) -> dict[str, float]:
     """Test rows over training rows on each dataset, which the corrected t-test needs."""
     if folds is not None and fraction is not None:
-        raise StudyError("Give only one of --outer-folds and --test-fraction.")
-    if (folds is not None and folds < 2) or (fraction is not None and not 0 < fraction < 1):
-        raise StudyError("--outer-folds must be 2 or more, and --test-fraction between 0 and 1.")
+        raise StudyError(f"Give only one of {option('outer_folds')} and {option('test_fraction')}.")
     share = 1 / folds if folds else fraction
     if not table.is_by_split:
         if share:
             raise StudyError(
-                "--outer-folds and --test-fraction are for files with a score for each split, "
-                f"but {table.origin} was read as having one score for each dataset and learner. "
-                "If its rows are splits, name their column with --split."
+                f"{option('outer_folds')} and {option('test_fraction')} are for files with a "
+                f"score for each split, but {table.origin} was read as having one score for each "
+                "dataset and learner. If its rows are splits, name their column with "
+                f"{option('split')}."
             )
         return {}
     rows = table.rows.dropna(subset="score")
@@ -66,9 +69,9 @@ def size_ratios(table: ScoreTable, folds: int | None, fraction: float | None) ->
     if not (sizes > 0).all(axis=None):
         raise StudyError(
             f"{table.origin} has scores by split. Splits share training rows, so the test needs "
-            "their sizes: pass --outer-folds 10 for 10-fold cross-validation, repeated or not, or "
-            "--test-fraction 0.25 for a hold-out of a quarter, or fill the columns n_train and "
-            "n_test in every row."
+            f"their sizes: pass {option('outer_folds', 10)} for 10-fold cross-validation, "
+            f"repeated or not, or {option('test_fraction', 0.25)} for a hold-out of a quarter, or "
+            "fill the columns n_train and n_test in every row."
         )
     sums = sizes.groupby(rows["dataset"], sort=False).sum()
     return (sums["n_test"] / sums["n_train"]).to_dict()

@@ -6,9 +6,11 @@ from math import isfinite, nan
 import pandas as pd
 
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric, parse_number, possible_decimals
-from study.data.scores.layout import Hints, Layout, is_summary, layout_of, without_spread
+from study.data.scores.layout import Layout, is_summary, layout_of, without_spread
+from study.options.scores import ColumnHints
 
 KEYS = ["dataset", "learner", "split"]
 NO_SCORE = MISSING_WORDS | {"–", "—", "--"}
@@ -57,7 +59,7 @@ def _decimal_mark(cells: Cells, texts: set[str]) -> str:
     if len(marks) == 2 and with_comma:
         raise StudyError(
             f"{cells.origin}: the comma in {min(with_comma)} could mark decimals or thousands. "
-            "Pass --decimal."
+            f"Pass {option('decimal')}."
         )
     return "," if marks == {","} else "."
 
@@ -69,7 +71,9 @@ def _names_in(cells: Cells, column: str) -> pd.Series:
     return names
 
 
-def read_scores(cells: Cells, hints: Hints, decimal: str | None, only_dataset: str) -> ScoreTable:
+def read_scores(
+    cells: Cells, hints: ColumnHints, decimal: str | None, only_dataset: str
+) -> ScoreTable:
     """`only_dataset` is the dataset's name in a table that names none."""
     layout = layout_of(cells, hints)
     cells, summaries = _without_summaries(cells, layout)
@@ -143,5 +147,5 @@ def _refuse_duplicates(origin: str, rows: pd.DataFrame) -> None:
     raise StudyError(
         f"{origin}, lines {same['line'].iloc[0]} and {same['line'].iloc[1]}: two scores for "
         f"{where}. If they come from different splits, number them in a column named fold, or "
-        "name their columns with --split. Otherwise keep only one."
+        f"name their columns with {option('split')}. Otherwise keep only one."
     )

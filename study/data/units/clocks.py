@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.schema.column_rules import DATE, TIMESTAMP, Rule
 from study.data.schema.column_types import ColumnReader
 from study.data.units.dates import DAY, Times, readings
@@ -67,7 +68,9 @@ def only_time_column(origin: str, columns: list[pd.Series]) -> str:
         return str(columns[0].name)
     names = ", ".join(repr(values.name) for values in columns)
     found = f"several columns of dates or times ({names})" if names else "no column of dates"
-    raise StudyError(f"{origin} has {found}. Pass --time with the column that orders its rows.")
+    raise StudyError(
+        f"{origin} has {found}. Pass {option('time')} with the column that orders its rows."
+    )
 
 
 def given_time(reader: ColumnReader, values: pd.Series) -> Times:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import COPY, FEW_SUBJECTS, Rule, rule_against
 from study.data.schema.column_types import ColumnReader
@@ -45,13 +46,13 @@ def find_units(
     search = _Search(reader, features, target, doubts, is_test)
     if given_groups is not None:
         search.take_groups(given_groups)
-    if reader.source.independent_rows:
+    if reader.options.independent_rows:
         search.warn_of_copies()
     else:
         search.find_groups()
-    if reader.source.time is not None:
-        search.take_time(reader.source.time)
-    elif not reader.source.independent_rows:
+    if reader.options.time is not None:
+        search.take_time(reader.options.time)
+    elif not reader.options.independent_rows:
         search.find_time()
     return search.result()
 
@@ -67,17 +68,17 @@ class _Search:
         doubts: dict[str, Rule],
         is_test: Array,
     ) -> None:
-        self.reader, self.source, self.index = reader, reader.source, target.index
+        self.reader, self.options, self.index = reader, reader.options, target.index
         self.clocks: list[pd.Series] = []
         self.ids: list[pd.Series] = []
         self.attributes: list[pd.Series] = []
         attributes, against = dict(features.items()), Target(target, reader.cells.frame.shape[1])
         for name in reader.cells.frame.columns:
-            if name not in (target.name, self.source.group):
+            if name not in (target.name, self.options.group):
                 self._sort_column(name, attributes.get(name), against, doubts.get(name))
         others = [*self.ids, *self.clocks]
-        if self.source.group is not None:
-            others.append(self._values(self.source.group))
+        if self.options.group is not None:
+            others.append(self._values(self.options.group))
         self.rows = Rows.shuffled(features, target, others)
         self.is_test = is_test[self.rows.places]
         self.copies = find_copies(self.rows)
@@ -92,11 +93,11 @@ class _Search:
     def _sort_column(
         self, name: str, attribute: pd.Series | None, target: Target, doubt: Rule | None
     ) -> None:
-        if name in self.source.drop:
+        if name in self.options.drop:
             doubt = rule_against(self._values(name), target)
         if clocks.tells_time(self.reader, name, doubt):
             self.clocks.append(self._values(name))
-        elif name in (self.source.time, *self.source.keep) or doubt is COPY:
+        elif name in (self.options.time, *self.options.keep) or doubt is COPY:
             return
         elif doubt:
             self.ids.append(self._values(name))
@@ -152,7 +153,8 @@ class _Search:
             raise StudyError(
                 f"{self.reader.cells.origin}: rows with the same {shared} are alike, and {both} "
                 f"of these {called} are in the test file too. That would flatter every score. "
-                "Keep each in one file, or pass --independent-rows if that is what you mean."
+                f"Keep each in one file, or pass {option('independent_rows', True)} if that is "
+                "what you mean."
             )
         self._set_groups(subjects)
         self.units.columns = [c.column for c in used]
@@ -237,7 +239,11 @@ class _Search:
         return f"{said}."
 
     def result(self) -> Units:
-        way_out = ["--independent-rows turns this off."] if self.can_be_turned_off else []
+        way_out = (
+            [f"{option('independent_rows', True)} turns this off."]
+            if self.can_be_turned_off
+            else []
+        )
         self.units.note = " ".join(self.sentences + way_out)
         return self.units
 

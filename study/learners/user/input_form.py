@@ -13,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from study.core.dataset import Array, Dataset
 from study.core.errors import StudyError
+from study.core.option_names import option
 from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding, Preprocessor
 from study.learners.learner import Learner
@@ -76,7 +77,8 @@ def _refuse_left_out_columns(name: str, model: Any, dataset: Dataset) -> None:
                 reason = next(role.reason for role in dataset.roles if role.name == column)
                 raise StudyError(
                     f"The learner {name} selects the column {column!r}, which was left out of "
-                    f"{dataset.name} ({reason}). Pass --keep {column!r} if it is an attribute."
+                    f"{dataset.name} ({reason}). Pass {option('keep', column)} if it is an "
+                    "attribute."
                 )
 
 

@@ -1,0 +1,45 @@
+"""The options of the commands that make or use a saved model."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from study.core.settings import Option, Settings
+from study.options.reading import RowOptions
+from study.options.runs import OUT, Verbose
+
+
+class FitOptions(Settings):
+    learner: Annotated[
+        str | None, Option("The learner to fit. By default, the one with the best test score.")
+    ] = None
+    dataset: Annotated[str | None, Option("The dataset to fit on, if the run has several.")] = None
+    output: Annotated[
+        Path | None,
+        Option(
+            "Where to save the model, with its card beside it. The command's default is "
+            "results/RUN/model.skops.",
+            "FILE.skops",
+        ),
+    ] = None
+    out: Annotated[Path, OUT] = Path()
+    verbose: Verbose = True
+
+
+class ModelOptions(Settings):
+    trust: Annotated[
+        bool, Option("Load a model that needs your own code, and import and run that code.")
+    ] = False
+
+
+class PredictOptions(ModelOptions):
+    output: Annotated[
+        Path | None,
+        Option(
+            "Where to write the predictions. The command's default is DATA-predictions.csv.",
+            "FILE.csv",
+        ),
+    ] = None
+    rows: RowOptions = Field(default_factory=RowOptions)
+    verbose: Verbose = True

@@ -1,0 +1,108 @@
+"""How a table is read. A study file's `datasets` have the same keys."""
+
+from collections.abc import Mapping
+from numbers import Number
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from study.core.settings import Option, Settings, listed
+
+
+def _as_word(given: Any) -> Any:
+    """A number or truth value as a table's cell would show it."""
+    if isinstance(given, Number) or getattr(given, "shape", None) == ():
+        return "" if given != given else str(given).removesuffix(".0")
+    return given
+
+
+def _as_words(given: Any) -> list[Any]:
+    """One value stands for a list of it, and {COL: WORD} for COL=WORD."""
+    if isinstance(given, Mapping):
+        return [f"{name}={word}" for name in given for word in _as_words(given[name])]
+    return [_as_word(item) for item in listed(given)]
+
+
+Word = Annotated[str | None, BeforeValidator(_as_word)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
+
+
+class FileOptions(Settings):
+    """For any file that holds a table."""
+
+    heading = "Reading data"
+
+    skip_rows: Annotated[int, Option("Skip this many lines at the top of the file.", "N")] = Field(
+        default=0, ge=0
+    )
+    decimal: Annotated[
+        Literal[".", ","] | None,
+        Option("The decimal mark, for a file whose numbers can be read in two ways."),
+    ] = None
+    encoding: Annotated[str, Option("The text file's encoding, such as cp1252 or gbk.")] = "utf-8"
+    sheet: Annotated[Word, Option("The sheet to read, if the workbook has several.")] = None
+
+
+class RowOptions(FileOptions):
+    """For rows to learn from or to predict."""
+
+    missing: Annotated[
+        Words,
+        Option(
+            "Read this word or number as a missing cell: in every column, or as COL=WORD only in "
+            "that one. You can give several.",
+            "WORD|COL=WORD",
+        ),
+    ] = ()
+    header: Annotated[
+        bool | None,
+        Option(
+            "Say whether the first row holds the column names. By default, this is detected.",
+            can_be_denied=True,
+        ),
+    ] = None
+
+
+class TableOptions(RowOptions):
+    """For a table to learn from."""
+
+    target: Annotated[Word, Option("The column to predict. By default, the last one.", "COL")] = (
+        None
+    )
+    task: Annotated[
+        Literal["classification", "regression"],
+        Option("classification, or regression if the target is a quantity.", "KIND"),
+    ] = "classification"
+    group: Annotated[
+        Word,
+        Option(
+            "Keep rows with the same value in this column, such as a patient ID, in the same fold.",
+            "COL",
+        ),
+    ] = None
+    # An empty name stands for the table's one column of dates.
+    time: Annotated[
+        Word, Option("Train on earlier rows and test on later ones, by this column.", "COL")
+    ] = None
+    # By default, only a study's packaged tables are taken to have them.
+    independent_rows: Annotated[
+        bool | None, Option("Split at random, without looking for copies, subjects or time.")
+    ] = None
+    drop: Annotated[Words, Option("Leave out these columns.", "A,B")] = ()
+    keep: Annotated[
+        Words, Option("Use these columns even if they look like IDs, dates or leaks.", "A,B")
+    ] = ()
+    categorical: Annotated[
+        Words, Option("Read these columns as categories, even if they hold numbers.", "A,B")
+    ] = ()
+    positive: Annotated[
+        Word, Option("Which of two classes counts as positive. By default, the rarer one.", "CLASS")
+    ] = None
+    complete_rows: Annotated[bool, Option("Leave out rows with missing cells.")] = False
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _is_a_name(cls, given: Any) -> Any:
+        if not isinstance(_as_word(given), str | None):
+            raise ValueError("it must be the name of a column of data, not the column's values")
+        return given

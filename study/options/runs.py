@@ -1,0 +1,187 @@
+"""The options of the commands that make or open a run."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from study.core.protocol import Protocol
+from study.core.settings import Option, Settings, listed
+from study.options.reading import TableOptions
+
+Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+OUT = Option("The folder in which results/ and reports/ are kept.", "DIR")
+Verbose = Annotated[bool, Option("Print what is read and done.", python_only=True)]
+Report = Annotated[bool, Option("Also write the HTML report.", python_only=True)]
+StudyName = Annotated[
+    str | Path, Option("The name of a shipped study, or a study file (TOML).", "NAME|FILE")
+]
+Datasets = Annotated[
+    Names, Option("Use these datasets in place of the study's own.", "A,B", split_at_commas=True)
+]
+
+
+class Computing(Settings):
+    """Where and how trials run. None of it changes a score."""
+
+    heading = "Computing"
+
+    jobs: Annotated[
+        int | None, Option("How many trials to run at once. By default, one for each core.")
+    ] = Field(default=None, ge=1)
+    scheduler: Annotated[
+        str | None, Option("Run the trials on the Dask cluster at this address.", "ADDRESS")
+    ] = None
+    timeout: Annotated[
+        float | None,
+        Option("Stop any trial that takes longer than this, and count it as failed.", "SECONDS"),
+    ] = Field(default=None, gt=0, le=4e6)
+
+
+class Scope(Settings):
+    """Which part of a study to run."""
+
+    datasets: Datasets = ()
+    learners: Annotated[
+        Names,
+        Option(
+            "Use these learners in place of the study's own: shipped names, or module:Class.",
+            "A,B",
+            split_at_commas=True,
+        ),
+    ] = ()
+    experiments: Annotated[
+        Names, Option("Run only these of the study's experiments.", "A,B", split_at_commas=True)
+    ] = ()
+
+
+class RunOptions(Settings):
+    """What a study and a comparison share."""
+
+    name: Annotated[
+        str | None,
+        Option(
+            "A name for the run, and for its folders under results/ and reports/. By default, that "
+            "of the study or of the first table.",
+            "RUN",
+        ),
+    ] = None
+    out: Annotated[Path | None, Option(f"{OUT.help} In Python, None stores nothing.", "DIR")] = (
+        Path()
+    )
+    quick: Annotated[bool, Option("Try things out, with fewer datasets, repeats and folds.")] = (
+        False
+    )
+    dry_run: Annotated[
+        bool, Option("Say what was read and how long the run would take, and compute nothing.")
+    ] = False
+    repeats: Annotated[
+        int | None,
+        Option(
+            "How many times to split the rows anew and repeat the test. In compare, by default 4 "
+            "for cv, 10 for holdout and 2 for time, and fewer on large tables."
+        ),
+    ] = Field(default=None, ge=1, le=1000)
+    preprocessing: Annotated[
+        Names,
+        Option(
+            "How to prepare numeric columns: raw, scaled (0 to 1) or standardised. Of several, "
+            "cross-validation picks the best.",
+            "A,B",
+            split_at_commas=True,
+        ),
+    ] = ()
+    forest_tuning: Annotated[
+        Literal["paper", "grid"] | None,
+        Option(
+            "Tune the forest in the paper's two steps (the default), or by cross-validating all "
+            "its settings in one grid."
+        ),
+    ] = None
+    source: Annotated[
+        Literal["packaged", "openml"],
+        Option("Read the shipped datasets from this package, or download them from OpenML."),
+    ] = "packaged"
+    protocol: Protocol = Field(default_factory=Protocol)
+    computing: Computing = Field(default_factory=Computing)
+    report: Report = False
+    verbose: Verbose = True
+
+
+class StudyOptions(RunOptions):
+    study: StudyName = "paper"
+    scope: Scope = Field(default_factory=Scope)
+    add: Annotated[
+        bool,
+        Option(
+            "Let the run go on covering what earlier calls asked for, and not only what this one "
+            "does.",
+            python_only=True,
+        ),
+    ] = False
+
+
+class CompareOptions(RunOptions):
+    out: Annotated[Path | None, Option(f"{OUT.help} In Python, None stores nothing.", "DIR")] = None
+    learners: Annotated[
+        Any,
+        Option(
+            "The learners to compare: shipped names, or module:Class for your own estimator. "
+            "Python also takes estimator objects, and a dict from your names to any of these.",
+            "A,B",
+            split_at_commas=True,
+        ),
+    ] = None
+    grids: Annotated[
+        dict[str, Any] | None,
+        Option(
+            "For a learner's name, the values of each parameter to tune over, or a list of such "
+            "dicts.",
+            python_only=True,
+        ),
+    ] = None
+    metric: Annotated[
+        str | None,
+        Option(
+            "The score to tune for and compare, such as auc or mae. By default error, or RMSE in "
+            "regression. Where 90% of the rows are of one class, it is AUC or balanced accuracy."
+        ),
+    ] = None
+    experiments: Annotated[
+        Names,
+        Option(
+            "Further experiments to run, such as stability, learning-curve, noise or imbalance.",
+            "A,B",
+            split_at_commas=True,
+        ),
+    ] = ()
+    test: Annotated[
+        Any, Option("Test on the rows of this table, in place of random splits.", "FILE")
+    ] = None
+    table: TableOptions = Field(default_factory=TableOptions)
+
+    @field_validator("metric")
+    @classmethod
+    def _in_any_spelling(cls, metric: str | None) -> str | None:
+        return metric and metric.lower().replace("_", "-").replace(" ", "-")
+
+
+class FetchOptions(Settings):
+    study: StudyName = "paper"
+    datasets: Datasets = ()
+    out: Annotated[Path, Option("The folder in which data_cache/ is kept.", "DIR")] = Path()
+    verbose: Verbose = True
+
+
+class LoadOptions(Settings):
+    name: Annotated[
+        str | None,
+        Option(
+            "The run's name. By default the only run that there is, or else the study's.", "RUN"
+        ),
+    ] = None
+    out: Annotated[Path, OUT] = Path()
+    study: Annotated[
+        str | Path | None, Option("Without a name, use this study's run.", "NAME|FILE")
+    ] = None
+    quick: Annotated[bool, Option("Without a name, use the quick run.")] = False

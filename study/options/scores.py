@@ -1,0 +1,71 @@
+"""The options of `analyse`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from study.core.settings import Option, Settings
+from study.options.reading import FileOptions, Word, Words
+from study.options.runs import OUT, Report, Verbose
+
+
+class ColumnHints(Settings):
+    """Which column says what, where the columns' names do not show it."""
+
+    heading = "Layout of the table"
+
+    dataset: Annotated[Word, Option("The column that names the dataset.", "COL")] = None
+    learner: Annotated[Word, Option("The column that names the learner.", "COL")] = None
+    score: Annotated[Word, Option("The column that holds the score.", "COL")] = None
+    split: Annotated[
+        Words,
+        Option(
+            "The columns that name the split, such as repeat and fold.", "A,B", split_at_commas=True
+        ),
+    ] = ()
+    drop: Annotated[Words, Option("Leave out these columns.", "A,B", split_at_commas=True)] = ()
+    learners_in_rows: Annotated[bool, Option("Each row is a learner, each column a dataset.")] = (
+        False
+    )
+
+
+class AnalyseOptions(Settings):
+    higher_is_better: Annotated[
+        bool | None, Option("A higher score is better, as with accuracy.")
+    ] = None
+    lower_is_better: Annotated[bool | None, Option("A lower score is better, as with error.")] = (
+        None
+    )
+    outer_folds: Annotated[
+        int | None,
+        Option("If each score is from one fold of a cross-validation: the number of folds."),
+    ] = Field(default=None, ge=2)
+    test_fraction: Annotated[
+        float | None,
+        Option("If each score is from one hold-out split: the share of rows that it tested on."),
+    ] = Field(default=None, gt=0, lt=1)
+    metric: Annotated[str | None, Option("What to call the score, such as AUC.")] = None
+    common_unit: Annotated[
+        bool | None,
+        Option(
+            "Say whether the scores of all datasets are on one scale, as accuracies are and RMSEs "
+            "are not. By default, that is judged from the score's name and size.",
+            can_be_denied=True,
+        ),
+    ] = None
+    experiment: Annotated[
+        str | None,
+        Option(
+            "The experiment to analyse, if the file is a run's scores.csv. By default, the first."
+        ),
+    ] = None
+    name: Annotated[
+        str | None,
+        Option("The report's folder under reports/. By default, the file's name and -analysis."),
+    ] = None
+    out: Annotated[Path, OUT] = Path()
+    hints: ColumnHints = Field(default_factory=ColumnHints)
+    file: FileOptions = Field(default_factory=FileOptions)
+    report: Report = False
+    verbose: Verbose = True
