@@ -25,8 +25,8 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVR
 
 from study.learners.svm.estimators import SupportVectorClassifier, standardised
+from study.learners.svm.search import svm_axes
 from study.learners.svm.sweep import sweep_svm, sweep_svr
-from study.learners.svm.tuning import svm_axes
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study
 

@@ -19,7 +19,7 @@ from study.data.packaged.catalog import catalog, load_packaged, read_table
 from study.evaluation.folds import draw_folds, hold_out
 from study.evaluation.preprocessing import Preprocessor
 from study.evaluation.treatments import make_split
-from study.learners.forest.tuning import settled
+from study.learners.forest.search import settled
 from study.learners.search import choose
 from study.metrics.registry import METRICS
 from study.running.fitting import make_problem

@@ -8,13 +8,14 @@ import pytest
 from support import ROOT, blobs, computed, planned, scripted
 
 from study.analysis.evidence import Evidence
+from study.core.wording import listing
 from study.data.packaged.catalog import catalog, citations
 from study.reporting.figures.style import Figure
 from study.reporting.paper.layout import contents_of
 from study.reporting.render.latex import table_as_latex
 from study.reporting.tables.dataset_details import choices_table, params_text
 from study.reporting.text.methods import methods_paragraph
-from study.reporting.text.notation import listing, notation_of
+from study.reporting.text.notation import notation_of
 from study.reporting.text.references import bibtex
 from study.running.stored_runs import load_run
 from study.studies.request import Request, prepare

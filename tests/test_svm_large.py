@@ -12,13 +12,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import minmax_scale
 
 from study.data.packaged.catalog import load_packaged
-from study.learners.learner import Size
 from study.learners.registry import LEARNERS
 from study.learners.svm import kernel_rows, sweep, working_sets
-from study.learners.svm.cost import svm_cost
 from study.learners.svm.dual import regression, two_classes
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
+from study.learners.svm.time_estimate import svm_cost
+from study.learners.tuner import Size
 
 CAP = 10**7
 

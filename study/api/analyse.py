@@ -9,6 +9,7 @@ from study.api.with_options import with_options
 from study.core.console_text import printer
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.core.wording import counted, listing
 from study.data.formats.cells import Cells, cells_from_frame
 from study.data.formats.frames import as_frame
 from study.data.formats.table_files import read_file
@@ -18,7 +19,6 @@ from study.data.scores.score_table import ScoreTable, read_scores
 from study.options.reading import FileOptions, RowOptions
 from study.options.scores import AnalyseOptions
 from study.reporting.scores_report import ScoresReport
-from study.reporting.text.notation import counted, listing
 from study.running.run_names import checked_name
 
 

@@ -1,8 +1,7 @@
-"""What a learner is: an estimator, its grid, and how that grid is searched."""
+"""What a learner is: an estimator, its grid, and the tuner that searches it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,18 +10,10 @@ from study.core.plain_data import plain
 from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding
 from study.learners.problem import Problem, Training
-from study.learners.search import Axes, Fit, Params, Tuned, fit_weighted, grid_search
+from study.learners.search import Fit, Params, Tuned, fit_weighted
+from study.learners.tuner import Space, Tuner
 
 COMBINATION = "parameters"  # an axis whose values are dicts of parameters, for a list of grids
-
-
-class Size(NamedTuple):
-    rows: int  # in training
-    attributes: int
-    classes: int  # 0 in regression
-    folds: int
-    fast: bool
-    weighted: bool
 
 
 class Inspection(NamedTuple):
@@ -39,23 +30,13 @@ def spelt_out(params: Params) -> Params:
     return {name: value for name, value in params.items() if name != COMBINATION} | combination
 
 
-def searched_by(search: Callable[[Problem, Axes, Fit], Tuned]) -> Callable[..., Tuned]:
-    def tune(learner: "Learner", problem: Problem) -> Tuned:
-        return search(problem, learner.grid, learner.fitter(problem))
+@dataclass(frozen=True)
+class UserCode:
+    """The user's code that a learner calls. An edit to it makes the stored trials stale."""
 
-    return tune
-
-
-def costs_like(trees: float, per_class: bool = False) -> Callable[["Learner", Size], float]:
-    """For a learner whose candidate takes about as long to fit as this many trees."""
-
-    def seconds(learner: "Learner", size: Size) -> float:
-        searched = prod(len(v) for name, v in learner.grid.items() if name != "n_estimators")
-        tree = 1e-3 + 1.5e-7 * size.rows * size.attributes
-        models = {0: 2, 2: 1}.get(size.classes, size.classes) if per_class else 1
-        return trees * models * tree * (searched * size.folds + 1)
-
-    return seconds
+    digest: str = ""
+    installed: dict[str, str] = field(default_factory=dict)  # modules that a worker must match
+    folder: Path | None = None  # where it may import more from, once it runs
 
 
 @dataclass(frozen=True)
@@ -68,18 +49,16 @@ class Learner:
     grid: dict[str, Any] = field(default_factory=dict)
     tasks: tuple[Task, ...] = CLASSIFICATION
     encoding: Encoding = "one-hot"
-    preprocessing: str = ""  # the suitable one, if not what its encoding suggests
-    tune: Callable[["Learner", Problem], Tuned] = field(default=searched_by(grid_search))
+    tuner: Tuner = field(default_factory=Tuner)
     adapt: Callable[..., Any] | None = None  # to its input, and to the engine
     inspect: Callable[[Any, Training], Inspection] | None = None
-    compile: Callable[[], None] | None = None  # set where there is a compiled sweep
-    check: Callable[["Learner"], None] | None = None  # for settings that no estimator validates
-    cost: Callable[["Learner", Size], float] = field(default=costs_like(10))
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
     is_users: bool = False
-    code: str = ""  # a digest of a user's source
-    installed: dict[str, str] = field(default_factory=dict)  # modules that a worker must match
-    folder: Path | None = None  # where its code may import more from, once it runs
+    code: UserCode = field(default_factory=UserCode)
+
+    @property
+    def space(self) -> Space:
+        return Space(self.grid, self.params)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -94,12 +73,12 @@ class Learner:
 
     @property
     def identity(self) -> str:
-        return digest([self.settings, self.code])
+        return digest([self.settings, self.code.digest])
 
     @property
     def suitable_preprocessing(self) -> str:
-        """Trees, which are the learners that take codes, need none."""
-        return self.preprocessing or ("raw" if self.encoding == "codes" else "standardised")
+        """Trees, which take codes, need none. A user's estimator gets none."""
+        return "raw" if self.is_users or self.encoding == "codes" else "standardised"
 
     def make(self, params: Params, regression: bool, seed: int) -> Any:
         model = self.build(regression, **self.params | spelt_out(params))
@@ -124,3 +103,6 @@ class Learner:
             return fit_weighted(model, training)
 
         return fit
+
+    def tune(self, problem: Problem) -> Tuned:
+        return self.tuner.search(self.space, problem, self.fitter(problem))

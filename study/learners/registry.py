@@ -11,9 +11,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from study.core.dataset import EVERY_TASK, Task
 from study.learners.boosting import build_boosted_networks, build_gbdt
 from study.learners.elastic_net import ElasticNetModel
-from study.learners.forest import tuning as forest
+from study.learners.forest import search as forest
 from study.learners.forest.estimators import WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest
+from study.learners.forest.tuner import ForestTuner
 from study.learners.inspection import (
     inspect_bagging,
     inspect_forest,
@@ -21,14 +22,14 @@ from study.learners.inspection import (
     inspect_weighted_votes,
 )
 from study.learners.isolation_forest import MinorityDetector
-from study.learners.learner import Learner, costs_like, searched_by
+from study.learners.learner import Learner
 from study.learners.lightgbm_model import adapt_lightgbm, build_lightgbm
 from study.learners.naive_bayes import FlooredGaussianNB
-from study.learners.neighbours import build_neighbours, search_neighbours
-from study.learners.pruned_tree import tune_pruned_tree
-from study.learners.search import early_stopping_search, staged_search
-from study.learners.svm import tuning as svm
-from study.learners.svm.cost import svm_cost
+from study.learners.neighbours import NeighboursTuner, build_neighbours
+from study.learners.pruned_tree import PruningTuner
+from study.learners.svm import search as svm
+from study.learners.svm.tuner import SvmTuner
+from study.learners.tuner import BaselineTuner, EarlyStoppingTuner, StagedTuner, Tuner
 from study.learners.voting_and_stacking import LOGISTIC_STEPS, build_stacking, build_voting
 
 
@@ -51,8 +52,7 @@ def _gbdt(
         grid={**(grid or {}), "n_estimators": list(range(10, 301, 10))},
         tasks=tasks,
         encoding="codes",
-        tune=searched_by(early_stopping_search),
-        cost=costs_like(55, per_class=True),
+        tuner=EarlyStoppingTuner(trees=55, per_class=True),
     )
 
 
@@ -66,12 +66,9 @@ _SHIPPED = (
         grid={"ntree": [100, 200, 300, 400, 500], "mtry": ["all"], "nodesize": [1, 3, 5, 10]},
         tasks=EVERY_TASK,
         encoding="codes",
-        tune=forest.tune_forest,
+        tuner=ForestTuner(),
         adapt=forest.adapt_forest,
         inspect=inspect_forest,
-        compile=forest.compile_forest,
-        check=forest.check_forest,
-        cost=forest.forest_cost,
     ),
     Learner(
         "svm",
@@ -84,11 +81,8 @@ _SHIPPED = (
             "gamma": [2.0**power for power in range(-15, 4, 2)],
         },
         tasks=EVERY_TASK,
-        tune=svm.tune_svm,
+        tuner=SvmTuner(),
         inspect=svm.inspect_svm,
-        compile=svm.compile_svm,
-        check=svm.check_svm,
-        cost=svm_cost,
     ),
     Learner(
         "majority",
@@ -96,7 +90,7 @@ _SHIPPED = (
         "Always predicts the most common class, or in regression the mean",
         _either(DummyClassifier, DummyRegressor),
         tasks=EVERY_TASK,
-        cost=costs_like(1),
+        tuner=BaselineTuner(trees=1),
     ),
     Learner(
         "logistic",
@@ -105,7 +99,7 @@ _SHIPPED = (
         _either(LogisticRegression),
         params={"max_iter": LOGISTIC_STEPS},
         grid={"C": [0.001, 0.01, 0.1, 1.0, 10.0, 100.0]},
-        cost=costs_like(2),
+        tuner=Tuner(trees=2),
     ),
     Learner(
         "elastic-net",
@@ -114,7 +108,7 @@ _SHIPPED = (
         ElasticNetModel,
         grid={"alpha": [0.3, 0.1, 0.03, 0.01, 0.003, 0.0003], "l1_ratio": [0.9, 0.1]},
         tasks=EVERY_TASK,
-        cost=costs_like(4),
+        tuner=Tuner(trees=4),
     ),
     Learner(
         "knn",
@@ -123,8 +117,7 @@ _SHIPPED = (
         build_neighbours,
         grid={"n_neighbors": [41, 21, 11, 5, 3, 1], "weights": ["uniform", "distance"]},
         tasks=EVERY_TASK,
-        tune=searched_by(search_neighbours),
-        cost=costs_like(1),
+        tuner=NeighboursTuner(trees=1),
     ),
     Learner(
         "lightgbm",
@@ -139,16 +132,15 @@ _SHIPPED = (
         },
         tasks=EVERY_TASK,
         encoding="codes",
-        tune=searched_by(staged_search),
         adapt=adapt_lightgbm,
-        cost=costs_like(12, per_class=True),
+        tuner=StagedTuner(trees=12, per_class=True),
     ),
     Learner(
         "naive-bayes",
         "Naive Bayes",
         "Gaussian naive Bayes",
         _either(FlooredGaussianNB),
-        cost=costs_like(1),
+        tuner=Tuner(trees=1),
     ),
     Learner(
         "tree",
@@ -158,9 +150,8 @@ _SHIPPED = (
         grid={"ccp_alpha": [0.1, 0.03, 0.01, 0.003, 0.001, 0.0]},
         tasks=EVERY_TASK,
         encoding="codes",
-        tune=tune_pruned_tree,
         inspect=inspect_trees,
-        cost=costs_like(2),
+        tuner=PruningTuner(trees=2),
     ),
     Learner(
         "bagging",
@@ -171,7 +162,7 @@ _SHIPPED = (
         tasks=EVERY_TASK,
         encoding="codes",
         inspect=inspect_bagging,
-        cost=costs_like(150),
+        tuner=Tuner(trees=150),
     ),
     Learner(
         "bagged-logistic",
@@ -180,7 +171,7 @@ _SHIPPED = (
         _either(lambda: ensemble.BaggingClassifier(LogisticRegression(max_iter=LOGISTIC_STEPS))),
         params={"n_estimators": 11},
         inspect=inspect_bagging,
-        cost=costs_like(50),
+        tuner=Tuner(trees=50),
     ),
     Learner(
         "extra-trees",
@@ -191,7 +182,7 @@ _SHIPPED = (
         tasks=EVERY_TASK,
         encoding="codes",
         inspect=inspect_trees,
-        cost=costs_like(70),
+        tuner=Tuner(trees=70),
     ),
     Learner(
         "adaboost",
@@ -200,8 +191,7 @@ _SHIPPED = (
         _either(ensemble.AdaBoostClassifier),
         grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
         encoding="codes",
-        tune=searched_by(staged_search),
-        cost=costs_like(220),
+        tuner=StagedTuner(trees=220),
     ),
     Learner(
         "adaboost-nn",
@@ -209,7 +199,7 @@ _SHIPPED = (
         "AdaBoost on networks of one hidden unit",
         build_boosted_networks,
         params={"n_estimators": 10},
-        cost=costs_like(100),
+        tuner=Tuner(trees=100),
     ),
     _gbdt("gbdt", "log or squared", EVERY_TASK),
     _gbdt("gbdt-exponential", "exponential", ("binary",), loss="exponential"),
@@ -231,7 +221,7 @@ _SHIPPED = (
         "The learners of voting and a forest, combined by logistic regression",
         build_stacking,
         params={"folds": 3},
-        cost=costs_like(200),
+        tuner=Tuner(trees=200),
     ),
     Learner(
         "weighted-vote-forest",
@@ -242,7 +232,7 @@ _SHIPPED = (
         encoding="codes",
         adapt=forest.adapt_to_categories,
         inspect=inspect_weighted_votes,
-        cost=costs_like(4),
+        tuner=Tuner(trees=4),
     ),
     Learner(
         "hard-first-forest",
@@ -251,7 +241,7 @@ _SHIPPED = (
         _either(HardFirstForest),
         params={"ntree": 100},
         encoding="codes",
-        cost=costs_like(50),
+        tuner=Tuner(trees=50),
     ),
     Learner(
         "isolation-forest",
@@ -261,8 +251,19 @@ _SHIPPED = (
         params={"n_estimators": 100},
         tasks=("binary",),
         encoding="codes",
-        cost=costs_like(70),
+        tuner=Tuner(trees=70),
     ),
 )
 
 LEARNERS = {learner.name: learner for learner in _SHIPPED}
+PAPERS_LEARNERS = ("rf", "svm")  # a study's default
+
+
+def default_learners(regression: bool) -> list[str]:
+    """Those of `compare`."""
+    return ["rf", "gbdt" if regression else "svm"]
+
+
+def tuner_of(estimator: str) -> Tuner:
+    """By the name in a learner's settings, which is all that a stored run keeps."""
+    return LEARNERS[estimator].tuner if estimator in LEARNERS else Tuner()

@@ -5,12 +5,12 @@ more in each dataset's own panel.
 """
 
 from study.analysis.comparison import Comparison
+from study.core.wording import listing
 from study.evaluation.treatments import TREATMENTS
 from study.reporting.figures import results as figures
 from study.reporting.figures.style import Figure, Looks
 from study.reporting.tables import results as tables
 from study.reporting.tables.table import Table
-from study.reporting.text.notation import listing
 from study.running.importance import MOST_COLUMNS
 
 MOST_DATASETS = 3

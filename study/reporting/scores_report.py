@@ -8,6 +8,7 @@ import numpy as np
 
 from study.analysis.imported_scores import ImportedScores
 from study.core.files import replace_files, require_writable
+from study.core.wording import counted, listing
 from study.reporting.contents import Section, add_tests
 from study.reporting.figures.style import Figure, learner_looks
 from study.reporting.render import folder as output
@@ -15,7 +16,7 @@ from study.reporting.render.figure_files import render_all
 from study.reporting.tables.score_grid import score_grid
 from study.reporting.tables.table import Table
 from study.reporting.text.findings import across_sentence, by_dataset_sentence
-from study.reporting.text.notation import counted, listing, notation_of
+from study.reporting.text.notation import notation_of
 from study.stats.paired_tests import FEWEST_PAIRS
 
 SIGNATURE = "study analyse"  # the page carries it, so that no other page is written over

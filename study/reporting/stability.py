@@ -15,6 +15,7 @@ from study.analysis.stability import (
     variants_of,
     winner,
 )
+from study.core.wording import counted, listing
 from study.reporting.figures.stability import claims_against_variants
 from study.reporting.figures.style import Figure
 from study.reporting.tables.table import (
@@ -28,7 +29,7 @@ from study.reporting.tables.table import (
     words,
 )
 from study.reporting.text import scorecard
-from study.reporting.text.notation import counted, listing, notation_of
+from study.reporting.text.notation import notation_of
 
 RULE = (
     "A verdict is stable if it is the same under every variant. The variants reuse the same rows, "

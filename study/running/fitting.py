@@ -107,7 +107,7 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     split = _in_file_order(split, dataset) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
     searched = _sampled(problem) if trial.protocol.tuning_rows else problem
-    tuned = learner.tune(learner, searched)
+    tuned = learner.tune(searched)
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))
     return Fitted(learner, searched, tuned, training, model)

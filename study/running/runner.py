@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import cloudpickle
 
@@ -13,7 +13,8 @@ from study.core.option_names import COMMAND
 from study.core.trial import Record, Trial
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
-from study.learners.learner import Learner, Size
+from study.learners.learner import Learner
+from study.learners.tuner import Size
 from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
@@ -47,14 +48,14 @@ class Pending:
         )
         learner = as_budgeted(self.learner, trial, data)
         sample = size._replace(rows=min(rows, trial.protocol.tuning_rows or rows))
-        # With no folds, a cost is that of the refit alone.
-        search = learner.cost(learner, sample) - learner.cost(learner, sample._replace(folds=0))
-        refit = learner.cost(learner, size._replace(folds=0))
+        seconds = partial(learner.tuner.seconds, learner.space)
+        search = seconds(sample) - seconds(sample._replace(folds=0))
+        refit = seconds(size._replace(folds=0))
         return search + refit + remedy.seconds * (trial.protocol.folds + 1)
 
 
 def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) -> Job:
-    needs = pickled, pending.learner.folder, pending.learner.installed, pool.package
+    needs = pickled, pending.learner.code.folder, pending.learner.code.installed, pool.package
     return Job(pending.trial, pending.dataset, *needs, library_versions(), timeout, COMMAND.get())
 
 

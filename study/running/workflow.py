@@ -119,16 +119,14 @@ def _outlook(prepared: Prepared, work: list[Pending], resources: Resources) -> s
 def _pool(work: list[Pending], resources: Resources) -> AbstractContextManager[Pool]:
     if not resources.computing.scheduler:
         return local_pool(resources.workers)
-    installed = {k: v for pending in work for k, v in pending.learner.installed.items()}
+    installed = {k: v for pending in work for k, v in pending.learner.code.installed.items()}
     return cluster_pool(resources.computing.scheduler, installed)
 
 
 def _compute(work: list[Pending], pool: Pool, store: Store, resources: Resources) -> None:
     if not resources.computing.scheduler:
-        # Compiled here once, so that every worker finds it in the cache.
-        for compile_sweep in {p.learner.compile for p in work if p.trial.protocol.engine == "fast"}:
-            if compile_sweep:
-                compile_sweep()
+        for tuner in {p.learner.tuner for p in work if p.trial.protocol.engine == "fast"}:
+            tuner.compile()
     expected = [(pending.kind, pending.expected_seconds) for pending in work]
     with showing_progress(expected, resources.verbose) as progress:
         run_all(work, pool, resources.computing.timeout, store.save, progress)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from math import ceil, log
 from typing import Any
 
 from study.core.dataset import Dataset
@@ -16,9 +15,7 @@ from study.studies.run import Run
 
 MANY_CELLS = 20_000  # above this, there are fewer folds and the grids follow the columns
 FEWER_FOLDS = 5
-MANY_COLUMNS = 16  # above this, a geometric mtry grid is at most half of the whole
 TUNING_ROWS = 5_000
-GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
 
 
 def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> dict[str, Any]:
@@ -37,7 +34,7 @@ def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> 
     is_sampled = most_training_rows > (protocol.tuning_rows or rows)
     specs = study.learner.get(learner.name), study.variant_of(variant).learner.get(learner.name)
     set_by_user = {name for spec in specs if spec for name in (*spec.grid, *spec.params)}
-    axes = _wide_axes(learner.settings, columns).keys()
+    axes = learner.tuner.wide_axes(learner.space, columns).keys()
     return {
         "budget": "full",
         "folds": protocol.folds,
@@ -46,24 +43,12 @@ def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> 
     }
 
 
-def _wide_axes(settings: dict[str, Any], columns: int) -> dict[str, list[Any]]:
-    """The axes of a shipped learner's grid that do not suit so many columns, and what does."""
-    grid = dict(settings["grid"])
-    if settings["estimator"] == "rf" and grid["mtry"] == ["all"] and columns > MANY_COLUMNS:
-        return {"mtry": ["geometric"]}
-    if settings["estimator"] == "svm":
-        # Squared distances grow with the columns, so the useful Gammas shrink with them.
-        steps = ceil(round(log(min(grid["gamma"]) * GAMMA_REACH * columns, 4), 9))
-        if steps > 0:
-            return {"gamma": [gamma / 4**steps for gamma in grid["gamma"]]}
-    return {}
-
-
 def as_budgeted(learner: Learner, trial: Trial, dataset: Dataset) -> Learner:
     """The learner with the grid that this trial searches."""
     if not trial.protocol.wide_grid:
         return learner
-    return replace(learner, grid=learner.grid | _wide_axes(learner.settings, len(dataset.columns)))
+    axes = learner.tuner.wide_axes(learner.space, len(dataset.columns))
+    return replace(learner, grid=learner.grid | axes)
 
 
 def cuts(run: Run, dataset: str) -> list[str]:
@@ -76,12 +61,8 @@ def cuts(run: Run, dataset: str) -> list[str]:
     found = list(dict.fromkeys(_shared_cuts(protocols.values(), run.study.protocol)))
     for name in (name for name, protocol in protocols.items() if protocol.wide_grid):
         info = run.learners[name]
-        axes = _wide_axes(info.settings, len(run.datasets[dataset].columns))
-        if "mtry" in axes:
-            found.append(f"a geometric grid of mtry values for {info.label} in place of all")
-        if "gamma" in axes:
-            low, high = (f"2^{log(end(axes['gamma']), 2):.0f}" for end in (min, max))
-            found.append(f"gamma moved down to between {low} and {high} for {info.label}")
+        axes = info.tuner.wide_axes(info.space, len(run.datasets[dataset].columns))
+        found += [info.tuner.describe_wide_axes(axes, info.label)] if axes else []
     return found
 
 

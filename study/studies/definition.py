@@ -20,6 +20,7 @@ from study.evaluation.preprocessing import Encoding
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import RESAMPLINGS, Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS
+from study.learners.registry import PAPERS_LEARNERS
 from study.metrics.registry import METRICS
 
 
@@ -227,7 +228,7 @@ class Study(Settings):
     note: str = ""  # a line to stand beside the verdict
     layout: Literal["paper", "wide", "general"] = "general"
     datasets: Annotated[tuple[Annotated[DataSource, _or_just("data")], ...], _listed] = ()
-    learners: Annotated[Names, _filled] = ("rf", "svm")
+    learners: Annotated[Names, _filled] = PAPERS_LEARNERS
     experiments: Annotated[Names, _filled] = ("generalisation",)
     repeats: Annotated[int | Literal["auto"], BeforeValidator(_check_repeats)] = 10
     protocol: Annotated[Protocol, AfterValidator(with_known_names)] = Protocol()

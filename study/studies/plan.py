@@ -164,6 +164,6 @@ def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> P
         protocol = protocol.with_defaults_for("missing_cells")
     settled = {
         "metric": study.metric_on(dataset, cell.experiment),
-        "engine": protocol.engine if learner.compile else "sklearn",
+        "engine": protocol.engine if learner.tuner.is_compiled else "sklearn",
     }
     return protocol.model_copy(update=settled | budgeted(study, cell.variant, dataset, learner))

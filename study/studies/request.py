@@ -14,6 +14,7 @@ from study.data.loading import load_all
 from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
 from study.learners.learner import Learner
+from study.learners.registry import LEARNERS, tuner_of
 from study.options.runs import RunOptions, Scope
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study
@@ -116,11 +117,20 @@ def defined_study(request: Request) -> Study:
     if request.options.preprocessing:
         ways = {"preprocessing": list(request.options.preprocessing)}
         changes["experiment"] = dict.fromkeys(study.experiments, ways)
-    if request.options.forest_tuning:
-        forests = [name for name, spec in study.learner.items() if spec.base == "rf"]
-        tuning = {"params": {"tuning": request.options.forest_tuning}}
-        changes["learner"] = dict.fromkeys(["rf", *forests], tuning)
+    changes["learner"] = _params_from_options(study, request.options)
     return validate(merged(request.table, changes))
+
+
+def _params_from_options(study: Study, options: RunOptions) -> StudyTable:
+    """By learner, the parameters that its tuner takes from an option."""
+    bases = {name: name for name in LEARNERS}
+    bases |= {name: spec.base for name, spec in study.learner.items() if spec.base}
+    changes = {}
+    for name, base in bases.items():
+        given = {p: getattr(options, o) for o, p in tuner_of(base).params_by_option.items()}
+        if params := {param: value for param, value in given.items() if value is not None}:
+            changes[name] = {"params": params}
+    return changes
 
 
 def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]:
@@ -200,6 +210,6 @@ def _info(learner: Learner, varied: dict[str, Learner]) -> LearnerInfo:
         learner.identity,
         learner.suitable_preprocessing,
         learner.is_users,
-        str(learner.folder or ""),
+        str(learner.code.folder or ""),
         {variant: changed.identity for variant, changed in varied.items()},
     )

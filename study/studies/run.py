@@ -6,6 +6,8 @@ from typing import Any
 
 from study.core.dataset import Dataset
 from study.core.trial import Cell, Plan, Record
+from study.learners.registry import tuner_of
+from study.learners.tuner import Space, Tuner
 from study.studies.definition import Study
 
 
@@ -21,14 +23,17 @@ class LearnerInfo:
     identity_by_variant: dict[str, str] = field(default_factory=dict)  # where a variant changes it
 
     @property
+    def tuner(self) -> Tuner:
+        return tuner_of(self.settings["estimator"])
+
+    @property
+    def space(self) -> Space:
+        return Space(dict(self.settings["grid"]), self.settings["params"])
+
+    @property
     def is_untuned(self) -> bool:
-        """Whether its grid left no choice. The baseline has nothing to tune."""
-        has_choice = any(
-            len(values) > 1 or values in (["all"], ["geometric"])
-            for _, values in self.settings["grid"]
-        )
         tunes_itself = re.search(r"CV(\(|$)", self.settings["estimator"])  # such as GridSearchCV
-        return not (has_choice or tunes_itself) and self.settings["estimator"] != "majority"
+        return self.tuner.is_untuned(self.space) and not tunes_itself
 
     @property
     def marked_label(self) -> str:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from study.core.errors import StudyError, unknown
 from study.core.settings import first_mistake
 from study.data.source import is_file
+from study.learners.registry import default_learners
 from study.studies.definition import Study
 from study.studies.variants import check_variants
 
@@ -65,7 +66,7 @@ def comparison_study(
     experiments = list(dict.fromkeys(["generalisation", *more]))
     table = default_study(
         name=f"{name}-data" if name in shipped_studies() else name,  # never mixed into that study
-        learners=list(learners or ["rf", "gbdt" if regression else "svm"]),
+        learners=list(learners or default_learners(regression)),
         experiments=experiments,
         protocol={"resampling": "cv", "missing_cells": "mark", "explain": True, "budget": "auto"},
     )

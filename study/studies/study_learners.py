@@ -61,10 +61,9 @@ def adjusted(learner: Learner, spec: LearnerSpec) -> Learner:
     try:
         _check(learner)
         if objects := [v for values in spec.grid.values() for v in values if _is_code(v)]:
-            code, installed = code_of(objects)
-            learner = replace(
-                learner, code=learner.code + code, installed=learner.installed | installed
-            )
+            (digest, installed), own = code_of(objects), learner.code
+            code = replace(own, digest=own.digest + digest, installed=own.installed | installed)
+            learner = replace(learner, code=code)
     except Exception as error:  # a user's constructor can raise anything
         reason = " ".join(str(error).split())
         raise StudyError(f"learner.{learner.name}: {reason}") from error
@@ -81,8 +80,8 @@ def _is_code(value: Any) -> bool:
 
 
 def _check(learner: Learner) -> None:
-    if learner.check:
-        learner.check(learner)
+    if learner.tuner.has_own_settings:
+        learner.tuner.check(learner.space)
         return
     regression = "regression" in learner.tasks
     try:

@@ -13,7 +13,7 @@ from study.core.dataset import CLASSIFICATION, EVERY_TASK
 from study.core.errors import StudyError
 from study.core.plain_data import described
 from study.core.trial import digest
-from study.learners.learner import Learner
+from study.learners.learner import Learner, UserCode
 from study.learners.search import Params
 from study.learners.user.code_digest import (
     code_of,
@@ -48,7 +48,7 @@ def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Lea
     code = digest(files or installed | editable_files([module_name, kind.__module__]))
     learner = _learner(name, model, build, path)
     label = class_name if name == path else name
-    return replace(learner, label=label, code=code, installed=installed, folder=folder.resolve())
+    return replace(learner, label=label, code=UserCode(code, installed, folder.resolve()))
 
 
 def learner_from_object(name: str, model: Any) -> Learner:
@@ -69,7 +69,7 @@ def learner_from_object(name: str, model: Any) -> Learner:
             f"every parameter unchanged, under its own name ({type(error).__name__}: {error})."
         ) from error
     # Its parameters are then part of the protocol, which a stored run holds on to.
-    return replace(_learner(name, model, build, described(model)), code=code, installed=installed)
+    return replace(_learner(name, model, build, described(model)), code=UserCode(code, installed))
 
 
 def _require_estimator(name: str, model: Any) -> None:
@@ -94,7 +94,6 @@ def _learner(name: str, model: Any, build: Any, estimator: str) -> Learner:
         build,
         tasks=tasks,
         encoding="frame",
-        preprocessing="raw",
         estimator=estimator,
         is_users=True,
     )

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import cycle
 from typing import Any
 
+from study.learners.registry import PAPERS_LEARNERS
 from study.reporting.render.font import small_family
 
 # Okabe and Ito's colours, then Tol's muted ones. Markers tell learners apart too.
@@ -31,7 +32,7 @@ Looks = dict[str, dict[str, str]]
 
 def learner_looks(learners: Sequence[str]) -> Looks:
     """The forest is blue and the SVM vermilion in every run."""
-    ordered = dict.fromkeys(["rf", "svm", *learners])
+    ordered = dict.fromkeys([*PAPERS_LEARNERS, *learners])
     styles = zip(ordered, cycle(COLOURS), cycle(MARKERS))
     return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
 

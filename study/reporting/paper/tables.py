@@ -4,6 +4,7 @@ import numpy as np
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
+from study.core.wording import counted
 from study.reporting.tables.table import (
     Entry,
     Heading,
@@ -16,14 +17,7 @@ from study.reporting.tables.table import (
     score_entry,
     words,
 )
-from study.reporting.text.notation import (
-    ABSENT,
-    counted,
-    level_text,
-    notation_of,
-    p_phrase,
-    relative,
-)
+from study.reporting.text.notation import ABSENT, level_text, notation_of, p_phrase, relative
 from study.stats.paired_tests import FEWEST_PAIRS, Estimate
 from study.studies.definition import Arm
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from study.core.files import replace_files, require_writable, write_files
 from study.core.trial import digest
+from study.core.wording import counted
 from study.data.description import remarks
 from study.reporting.contents import Contents
 from study.reporting.figures.style import Figure
@@ -20,7 +21,6 @@ from study.reporting.render.table_text import table_as_csv, table_as_markdown
 from study.reporting.tables import dataset_details as details
 from study.reporting.tables.table import Table
 from study.reporting.text import inputs, methods, references
-from study.reporting.text.notation import counted
 from study.reporting.text.phrases import repeats_text
 from study.running.progress import duration
 

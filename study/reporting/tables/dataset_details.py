@@ -2,37 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import log2
-from typing import Any
 
 from study.analysis.comparison import Comparison
 from study.analysis.confusion import confusion
 from study.analysis.evidence import Evidence, changed
 from study.core.dataset import Dataset
 from study.core.trial import Record
+from study.core.wording import setting_text
 from study.data.description import column_rows
 from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import Notation, level_text, notation_of
 
 SECONDS = Notation("seconds", decimals=1)
-
-
-def setting_text(name: str, value: Any) -> str:
-    is_scale = name in ("cost", "gamma") and type(value) in (int, float) and value > 0
-    if is_scale and log2(value).is_integer():
-        return f"2^{log2(value):.0f}"
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
-
-
-def on_edge(record: Record) -> list[str]:
-    """The SVM's axes on which the winner is the first or last value."""
-    axes = record.surface["axes"] if "capped_in_search" in record.details else {}
-    return [
-        name
-        for name in ("cost", "gamma")
-        if len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
-    ]
 
 
 def columns_table(dataset: Dataset) -> Table:
@@ -51,7 +33,7 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
                 evidence.sample(changed(arm, preprocessing=way), dataset).records.values()
             )
             if records:
-                edges = sum(bool(on_edge(record)) for record in records)
+                edges = sum(map(evidence.run.learners[learner].tuner.is_on_edge, records))
                 flag = f"{edges} of {len(records)} winners on the grid's edge" if edges else ""
                 spent = score_entry(SECONDS, sum(record.seconds for record in records))
                 texts = evidence.label(learner), way, _most_common(records), flag

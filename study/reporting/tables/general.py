@@ -10,6 +10,7 @@ from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
 from study.analysis.standings import Standings
 from study.core.dataset import Array
+from study.core.wording import counted
 from study.evaluation.remedies import REMEDIES
 from study.reporting.tables.score_grid import score_grid
 from study.reporting.tables.table import (
@@ -25,7 +26,7 @@ from study.reporting.tables.table import (
     score_entry,
     words,
 )
-from study.reporting.text.notation import Notation, counted, level_text, notation_of, p_phrase
+from study.reporting.text.notation import Notation, level_text, notation_of, p_phrase
 from study.reporting.text.phrases import condition, family
 from study.stats.paired_tests import TOO_FEW, Estimate, holm
 from study.stats.ranking import Ranking

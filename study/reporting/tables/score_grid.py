@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from study.analysis.standings import Standings
+from study.core.wording import counted
 from study.reporting.tables.table import Entry, Table, best_in_bold, dataset_entry, numbers, words
-from study.reporting.text.notation import Notation, counted, notation_of
+from study.reporting.text.notation import Notation, notation_of
 
 MARK = "*"
 RANKS = Notation("", decimals=2)

@@ -3,7 +3,7 @@
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.core.protocol import Protocol
-from study.reporting.text.notation import listing
+from study.core.wording import listing
 
 BY_SPLIT = "Each split takes the input with the best CV score."
 BY_DATASET = "Each dataset takes the input with the best mean CV score."

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 
 from study.analysis.evidence import Evidence
 from study.analysis.stability import variants_of
+from study.core.trial import Record
+from study.core.wording import counted, listing
 from study.evaluation.remedies import REMEDIES
+from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
-from study.reporting.text.learner_methods import learner_sentences
-from study.reporting.text.notation import counted, listing, notation_of
+from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import repeats_text, treatment_clause
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.budget import cuts
+
+PROPER_ADJECTIVES = ("Gaussian", "Bayesian")
 
 
 def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
@@ -47,8 +51,20 @@ def _tuning(evidence: Evidence) -> Iterator[str]:
         f"{'- or '.join(map(str, folds or [run.study.protocol.folds]))}-fold cross-validation "
         "(CV). It was then refitted, and scored once on the test rows."
     )
-    for learner in run.learners:
-        yield from learner_sentences(run, learner)
+    for learner, info in run.learners.items():
+        plan = {cell: trial for cell, trial in run.default_plan.items() if cell.learner == learner}
+        records = [r for cell in plan if (r := run.record(cell)) and r.status == "ok"]
+        subject = info.label + (f" ({_in_a_sentence(info.about)})" if info.about.strip() else "")
+        yield from info.tuner.methods(subject, info.space, list(plan.values()), records)
+
+
+def _in_a_sentence(about: str) -> str:
+    """Without its opening capital, unless that belongs to a name."""
+    first = about.split()[0]
+    is_plain_word = first.replace("-", "").isalpha() and first == first.capitalize()
+    if is_plain_word and first not in PROPER_ADJECTIVES:
+        return about[0].lower() + about[1:]
+    return about
 
 
 def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
@@ -166,14 +182,10 @@ def solver_notes(evidence: Evidence) -> list[str]:
     run = evidence.run
     done = {trial.key: (cell, trial, run.record(cell)) for cell, trial in run.plan.items()}
     records = [(s, t, r) for s, t, r in done.values() if r and r.status == "ok"]
-    notes = []
-    if solved := [r.details for _, _, r in records if "capped_in_search" in r.details]:
-        search, refit = (
-            sum(d[key] for d in solved) for key in ("capped_in_search", "capped_in_refit")
-        )
-        notes.append(
-            f"SVM solves that hit the iteration cap: {search} in searches, {refit} in refits."
-        )
+    by_tuner: dict[Tuner, list[Record]] = {}
+    for cell, _, record in records:
+        by_tuner.setdefault(run.learners[cell.learner].tuner, []).append(record)
+    notes = [note for tuner, own in by_tuner.items() for note in tuner.notes(own)]
     if plain := sum(trial.protocol.engine != record.engine for _, trial, record in records):
         notes.append(
             f"{counted(plain, 'trial')} that no compiled sweep supports ran in scikit-learn."

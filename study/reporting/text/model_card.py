@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from study.analysis.comparison import Comparison
+from study.core.wording import listing, setting_text
 from study.reporting.render.table_text import markdown_text
-from study.reporting.tables.dataset_details import setting_text
-from study.reporting.text.notation import listing, notation_of
+from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import repeats_text
 from study.reporting.text.verdict import Verdict
 

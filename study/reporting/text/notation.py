@@ -1,6 +1,5 @@
 """How scores, differences and p-values are written."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import floor, isfinite, isnan, log10
 
@@ -100,15 +99,6 @@ def p_phrase(estimate: Estimate) -> str:
         return estimate.why_not
     text = p_value(estimate.p)
     return f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
-
-
-def listing(items: Sequence[object]) -> str:
-    words = [str(item) for item in items]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def level_text(level: float) -> str:

@@ -5,8 +5,9 @@ import numpy as np
 from study.analysis.claims import NOT_TESTED, JudgedCheck, JudgedClaim, confidence_of
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
+from study.core.wording import listing
 from study.evaluation.remedies import REMEDIES
-from study.reporting.text.notation import level_text, listing, notation_of, p_phrase, relative
+from study.reporting.text.notation import level_text, notation_of, p_phrase, relative
 from study.studies.definition import Arm, Check
 
 

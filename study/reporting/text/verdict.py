@@ -3,7 +3,8 @@
 from study.analysis.advice import Advice, Rival, advise, growth_needed
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.reporting.text.notation import listing, notation_of, p_phrase
+from study.core.wording import listing
+from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition
 from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
 

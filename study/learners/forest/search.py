@@ -1,4 +1,4 @@
-"""The random forest, tuned by the paper's two steps or over one grid."""
+"""The random forest's search: by the paper's two steps, or over one grid."""
 
 from collections.abc import Callable, Iterator, Sequence
 from math import isqrt
@@ -10,9 +10,9 @@ from sklearn.ensemble import RandomForestRegressor
 from study.core.dataset import Array
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
 from study.learners.forest.plain_forest import VoteForest, plain_votes
-from study.learners.learner import Learner, Size
 from study.learners.problem import Problem, Training
 from study.learners.search import Tuned, choose, rounded
+from study.learners.tuner import Space
 
 
 def _geometric(attributes: int) -> list[int]:
@@ -65,39 +65,21 @@ def adapt_to_categories(model: Any, training: Training, engine: str) -> Any:
     return adapt_forest(model, training, "fast")
 
 
-def check_forest(learner: Learner) -> None:
-    params = learner.params
-    if len(learner.grid) != 3 or len(params) != 4:
-        raise ValueError(
-            "its grid takes ntree, mtry and nodesize, "
-            "and its params tuning, oob_step, oob_from and oob_tolerance"
-        )
-    for name, values in [*learner.grid.items(), ("oob_step", [params["oob_step"]])]:
-        is_rule = name == "mtry" and len(values) == 1 and values[0] in MTRY_RULES
-        if not is_rule and not all(type(value) is int and value > 0 for value in values):
-            rules = f", or one of {', '.join(MTRY_RULES)}" if name == "mtry" else ""
-            raise ValueError(f"{name} takes whole numbers from 1{rules}")
-    if params["tuning"] not in ("paper", "grid"):
-        raise ValueError("tuning is paper or grid")
-    if params["oob_tolerance"] < 0 or params["oob_from"] < 0:
-        raise ValueError("oob_tolerance and oob_from cannot be negative")
-
-
-def forest_axes(learner: Learner, attributes: int) -> dict[str, list[int]]:
-    mtries = learner.grid["mtry"]
+def forest_axes(space: Space, attributes: int) -> dict[str, list[int]]:
+    mtries = space.grid["mtry"]
     if mtries[0] in MTRY_RULES:
         mtries = MTRY_RULES[mtries[0]](attributes)
     return {
-        "ntree": sorted(set(learner.grid["ntree"])),
+        "ntree": sorted(set(space.grid["ntree"])),
         "mtry": sorted({min(mtry, attributes) for mtry in mtries}),
-        "nodesize": sorted(set(learner.grid["nodesize"])),
+        "nodesize": sorted(set(space.grid["nodesize"])),
     }
 
 
-def tune_forest(learner: Learner, problem: Problem) -> Tuned:
-    axes, details = forest_axes(learner, problem.attributes), {}
-    if learner.params["tuning"] == "paper" and problem.out_of_bag_is_valid:
-        ntree, nodesize, curves = _settle(learner, problem, axes)
+def search_forest(space: Space, problem: Problem) -> Tuned:
+    axes, details = forest_axes(space, problem.attributes), {}
+    if space.params["tuning"] == "paper" and problem.out_of_bag_is_valid:
+        ntree, nodesize, curves = _settle(space, problem, axes)
         axes |= {"ntree": [ntree], "nodesize": [nodesize]}
         details = {"out_of_bag": curves}
     responses = [
@@ -111,10 +93,10 @@ def tune_forest(learner: Learner, problem: Problem) -> Tuned:
 
 
 def _settle(
-    learner: Learner, problem: Problem, axes: dict[str, list[int]]
+    space: Space, problem: Problem, axes: dict[str, list[int]]
 ) -> tuple[int, int, dict[str, Any]]:
     """The paper's first step: nodesize and ntree from the out-of-bag curves."""
-    step, most = learner.params["oob_step"], axes["ntree"][-1]
+    step, most = space.params["oob_step"], axes["ntree"][-1]
     counts = [*range(step, most, step), most]
     training = problem.training()
     default_mtry = MTRY_RULES["sqrt" if problem.classes else "third"](training.X.shape[1])
@@ -125,14 +107,14 @@ def _settle(
             for stage in _votes(problem, training, None, problem.seed, read_at)
         ]
     )
-    tolerance = learner.params["oob_tolerance"]
+    tolerance = space.params["oob_tolerance"]
     losses = problem.metric.loss(curves)
     if problem.metric.name == "error":
         losses = np.round(losses * len(training.y))
         tolerance = max(int(round(tolerance * len(training.y), 9)), 1)
     elif problem.classes == 0:
         losses = losses / (losses[:, -1].min() or 1)  # the target's unit has no natural scale
-    start = min(learner.params["oob_from"], most)
+    start = min(space.params["oob_from"], most)
     best, ntree = settled(losses, counts, start, axes["ntree"][0], tolerance)
     drawn = {"ntree": counts, "nodesize": axes["nodesize"], "scores": rounded(curves)}
     return ntree, axes["nodesize"][best], drawn
@@ -176,29 +158,3 @@ def _votes(
     return Grower(X, y, problem.classes, _categories(training), row_weights).sweep(
         scored, *grid, seed
     )
-
-
-def compile_forest() -> None:
-    ForestClassifier(1).fit(np.eye(2), np.arange(2))
-
-
-def forest_cost(learner: Learner, size: Size) -> float:
-    """Roughly, in seconds: the search, and one refit."""
-    axes = forest_axes(learner, size.attributes)
-    is_paper = learner.params["tuning"] == "paper"
-    trees, mtries, nodesizes = axes["ntree"][-1], axes["mtry"], len(axes["nodesize"])
-
-    def tree(mtry: float) -> float:
-        if not size.fast:
-            return 8e-4 + 1.5e-7 * size.rows * mtry
-        counts_rows = size.classes and not size.weighted
-        per_attribute = 1.2e-9 * max(size.classes, 2) ** 0.3 if counts_rows else 4e-9
-        return size.rows * np.log2(size.rows + 2) * (8e-9 + per_attribute * mtry)
-
-    # The fast engine shares work across mtry and nodesize, and grows only what is scored.
-    # The more values of mtry there are, the more of their trees are alike.
-    shared = 0.4 * min(4 / len(mtries), 1) ** 0.6 if size.fast else 1 if is_paper else nodesizes
-    searched = shared * sum(map(tree, mtries)) * size.folds * (0.6 if is_paper else 1)
-    settling = tree(size.attributes**0.5) * (1 if size.fast else nodesizes)
-    refit = tree(mtries[len(mtries) // 2]) * (0.6 if is_paper else 1)
-    return trees * (searched + refit + (settling if is_paper and size.folds else 0))

@@ -6,9 +6,9 @@ times as long as one whose classes lie apart.
 
 from math import prod
 
-from study.learners.learner import Learner, Size
 from study.learners.svm.estimators import MAX_LIBSVM_ROWS
-from study.learners.svm.tuning import svm_axes
+from study.learners.svm.search import svm_axes
+from study.learners.tuner import Size, Space
 
 REGRESSION = 4  # nearly every row is a support vector, and more of them are free
 
@@ -25,8 +25,8 @@ def _libsvm_seconds(rows: float, size: Size) -> float:
     return 1e-3 + machines * 3e-9 * each**2.3 * (1 + size.attributes / 100)
 
 
-def search_seconds(learner: Learner, size: Size) -> float:
-    axes = svm_axes(learner, size.classes == 0)
+def search_seconds(space: Space, size: Size) -> float:
+    axes = svm_axes(space, size.classes == 0)
     points = prod(map(len, axes.values()))
     rows = size.rows * (1 - 1 / size.folds) if size.folds > 1 else size.rows
     if not size.fast:
@@ -44,8 +44,3 @@ def refit_seconds(size: Size) -> float:
         return _libsvm_seconds(size.rows, size)
     machines, each = _machines(size.rows, size)
     return machines * (0.01 + 1.5e-10 * each**2 * (10 + size.attributes))
-
-
-def svm_cost(learner: Learner, size: Size) -> float:
-    """The search and one refit. With no folds, the refit alone."""
-    return 0.02 + search_seconds(learner, size) + refit_seconds(size)

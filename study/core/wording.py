@@ -1,0 +1,21 @@
+"""Small pieces of English that messages and reports share."""
+
+from collections.abc import Sequence
+from math import log2
+from typing import Any
+
+
+def listing(items: Sequence[object]) -> str:
+    words = [str(item) for item in items]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def setting_text(name: str, value: Any) -> str:
+    is_scale = name in ("cost", "gamma") and type(value) in (int, float) and value > 0
+    if is_scale and log2(value).is_integer():
+        return f"2^{log2(value):.0f}"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,156 @@
+"""The forest's tuner: its settings, its budget, its time, and what the report says of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from study.core.trial import Record, Trial
+from study.core.wording import listing
+from study.learners.forest.estimators import ForestClassifier
+from study.learners.forest.search import MTRY_RULES, forest_axes, search_forest
+from study.learners.problem import Problem
+from study.learners.search import Axes, Fit, Tuned
+from study.learners.tuner import Size, Space, Tuner
+from study.learners.tuning_plots import ColumnShares, Curves, Plot
+from study.metrics.metric import Metric
+
+MANY_COLUMNS = 16  # above this, a geometric mtry grid is at most half of the whole
+MTRY_RULES_IN_WORDS = {
+    "all": "every value from 1 to the number of attributes",
+    "geometric": "doubling values around the square root of the number of attributes",
+    "sqrt": "the square root of the number of attributes",
+    "third": "a third of the attributes",
+}
+
+
+class ForestTuner(Tuner):
+    is_compiled = has_own_settings = True
+    params_by_option: ClassVar[Mapping[str, str]] = {"forest_tuning": "tuning"}
+
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        return search_forest(space, problem)
+
+    def check(self, space: Space) -> None:
+        params = space.params
+        if len(space.grid) != 3 or len(params) != 4:
+            raise ValueError(
+                "its grid takes ntree, mtry and nodesize, "
+                "and its params tuning, oob_step, oob_from and oob_tolerance"
+            )
+        for name, values in [*space.grid.items(), ("oob_step", [params["oob_step"]])]:
+            is_rule = name == "mtry" and len(values) == 1 and values[0] in MTRY_RULES
+            if not is_rule and not all(type(value) is int and value > 0 for value in values):
+                rules = f", or one of {', '.join(MTRY_RULES)}" if name == "mtry" else ""
+                raise ValueError(f"{name} takes whole numbers from 1{rules}")
+        if params["tuning"] not in ("paper", "grid"):
+            raise ValueError("tuning is paper or grid")
+        if params["oob_tolerance"] < 0 or params["oob_from"] < 0:
+            raise ValueError("oob_tolerance and oob_from cannot be negative")
+
+    def compile(self) -> None:
+        ForestClassifier(1).fit(np.eye(2), np.arange(2))
+
+    def seconds(self, space: Space, size: Size) -> float:
+        axes = forest_axes(space, size.attributes)
+        is_paper = space.params["tuning"] == "paper"
+        trees, mtries, nodesizes = axes["ntree"][-1], axes["mtry"], len(axes["nodesize"])
+
+        def tree(mtry: float) -> float:
+            if not size.fast:
+                return 8e-4 + 1.5e-7 * size.rows * mtry
+            counts_rows = size.classes and not size.weighted
+            per_attribute = 1.2e-9 * max(size.classes, 2) ** 0.3 if counts_rows else 4e-9
+            return size.rows * np.log2(size.rows + 2) * (8e-9 + per_attribute * mtry)
+
+        # The fast engine shares work across mtry and nodesize, and grows only what is scored.
+        # The more values of mtry there are, the more of their trees are alike.
+        shared = 0.4 * min(4 / len(mtries), 1) ** 0.6 if size.fast else 1 if is_paper else nodesizes
+        searched = shared * sum(map(tree, mtries)) * size.folds * (0.6 if is_paper else 1)
+        settling = tree(size.attributes**0.5) * (1 if size.fast else nodesizes)
+        refit = tree(mtries[len(mtries) // 2]) * (0.6 if is_paper else 1)
+        return trees * (searched + refit + (settling if is_paper and size.folds else 0))
+
+    def wide_axes(self, space: Space, columns: int) -> dict[str, list[Any]]:
+        is_too_many = space.grid["mtry"] == ["all"] and columns > MANY_COLUMNS
+        return {"mtry": ["geometric"]} if is_too_many else {}
+
+    def describe_wide_axes(self, axes: Axes, label: str) -> str:
+        return f"a geometric grid of mtry values for {label} in place of all"
+
+    def is_searched(self, values: Sequence[Any]) -> bool:
+        return len(values) > 1 or values[0] in ("all", "geometric")
+
+    def describe_values(self, name: str, values: Sequence[Any]) -> str:
+        return MTRY_RULES_IN_WORDS.get(values[0]) or super().describe_values(name, values)
+
+    def methods(
+        self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
+    ) -> Iterator[str]:
+        if any("out_of_bag" in record.details for record in records):
+            yield from self._two_steps(subject, space, records)
+        else:
+            yield from super().methods(subject, Space(space.grid, {}), trials, records)
+        yield from _rules_of_trees(trials)
+
+    def _two_steps(self, subject: str, space: Space, records: Sequence[Record]) -> Iterator[str]:
+        """The first reads ntree off a curve, so it can choose values that the grid lacks."""
+        values = {name: self.describe_values(name, axis) for name, axis in space.grid.items()}
+        by_curves = [record for record in records if "out_of_bag" in record.details]
+        chosen = sorted({record.params["ntree"] for record in by_curves})
+        yield (
+            f"For {subject}, we first chose nodesize (from {values['nodesize']}) and the number "
+            f"of trees, ntree, from out-of-bag curves, read every {space.params['oob_step']} "
+            f"trees up to {max(space.grid['ntree'])}. The values of ntree chosen were "
+            f"{listing(chosen)}."
+        )
+        yield f"We then cross-validated mtry ({values['mtry']})."
+        if others := len(records) - len(by_curves):
+            yield (
+                f"In {others} of its {len(records)} trials the out-of-bag rows were not "
+                "independent of the bag, so all three were cross-validated together, with ntree "
+                f"among {values['ntree']}."
+            )
+
+    def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
+        if settled := [r.details["out_of_bag"] for r in records if "out_of_bag" in r.details]:
+            sizes, means = settled[0]["nodesize"], np.mean([s["scores"] for s in settled], axis=0)
+            labels = [f"nodesize {sizes[0]}", *map(str, sizes[1:])]
+            caption = "Means of the curves that choose ntree and nodesize."
+            lines = dict(zip(labels, means, strict=True))
+            yield Curves("out-of-bag", caption, "Trees", settled[0]["ntree"], "Out-of-bag", lines)
+        # A split with a marked gap has one column more, and so other values of mtry.
+        mtries = sorted(set.intersection(*(set(r.surface["axes"]["mtry"]) for r in records)))
+        if len(mtries) > 1:
+            curves = np.array([_along_mtry(record, mtries) for record in records])
+            caption, band = (
+                "The mean over the repeats, and their range.",
+                (curves.min(0), curves.max(0)),
+            )
+            yield Curves("mtry", caption, "mtry", mtries, "CV", {"": curves.mean(axis=0)}, band)
+        shares = [record.details.get("importance", ()) for record in records]
+        if len(set(map(len, shares))) == 1:
+            caption = "Share of the fall in impurity, which favours attributes with many values."
+            yield ColumnShares("importance", caption, np.mean(shares, axis=0))
+
+
+def _along_mtry(record: Record, mtries: list[int]) -> Any:
+    grid, chosen = record.surface["axes"], record.params
+    ntree, nodesize = (grid[key].index(chosen[key]) for key in ("ntree", "nodesize"))
+    places = [grid["mtry"].index(mtry) for mtry in mtries]
+    return np.array(record.surface["scores"])[ntree, places, nodesize]
+
+
+def _rules_of_trees(trials: Sequence[Trial]) -> Iterator[str]:
+    has_level_sets = {trial.revision > 1 and trial.protocol.engine == "fast" for trial in trials}
+    if True in has_level_sets:
+        yield (
+            "Its trees followed the rules of R's randomForest, which splits a categorical "
+            "attribute by sets of levels."
+        )
+    if False in has_level_sets:
+        start = "In some trials its" if True in has_level_sets else "Its"
+        yield (
+            f"{start} trees followed the rules of scikit-learn, which splits a categorical "
+            "attribute's integer codes as if they were numbers."
+        )

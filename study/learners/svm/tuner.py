@@ -1,0 +1,98 @@
+"""The SVM's tuner: its settings, its budget, its time, and what the report says of it."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil, log
+from typing import Any
+
+import numpy as np
+
+from study.core.trial import Record, Trial
+from study.learners.problem import Problem
+from study.learners.search import Axes, Fit, Tuned
+from study.learners.svm.search import epsilons, search_svm
+from study.learners.svm.time_estimate import refit_seconds, search_seconds
+from study.learners.tuner import Size, Space, Tuner
+from study.learners.tuning_plots import HeatMap, Plot
+from study.metrics.metric import Metric
+
+GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
+
+
+class SvmTuner(Tuner):
+    is_compiled = has_own_settings = True
+
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        return search_svm(space, problem, fit)
+
+    def check(self, space: Space) -> None:
+        grid, params = (set(names) - {"epsilon"} for names in (space.grid, space.params))
+        if grid != {"cost", "gamma"} or params != {"max_iter"}:
+            raise ValueError(
+                "give cost and gamma (and epsilon, for regression) under grid, and only max_iter "
+                "under params"
+            )
+        if not all(
+            type(value) in (int, float) and 0 <= value < np.inf for value in epsilons(space)
+        ):
+            raise ValueError("epsilon takes numbers from 0 up")
+        for name in ("cost", "gamma", "max_iter"):
+            values = space.grid.get(name) or [space.params.get(name)]
+            if not all(type(value) in (int, float) and 0 < value < np.inf for value in values):
+                raise ValueError(f"{name} takes numbers above 0")
+
+    def compile(self) -> None:
+        from study.learners.svm.sweep import sweep_svm
+
+        sweep_svm(np.eye(2), np.arange(2), np.eye(2), [1.0], [1.0], max_steps=10)
+
+    def seconds(self, space: Space, size: Size) -> float:
+        return 0.02 + search_seconds(space, size) + refit_seconds(size)
+
+    def wide_axes(self, space: Space, columns: int) -> dict[str, list[Any]]:
+        """Squared distances grow with the columns, so the useful Gammas shrink with them."""
+        gammas = space.grid["gamma"]
+        steps = ceil(round(log(min(gammas) * GAMMA_REACH * columns, 4), 9))
+        return {"gamma": [gamma / 4**steps for gamma in gammas]} if steps > 0 else {}
+
+    def describe_wide_axes(self, axes: Axes, label: str) -> str:
+        low, high = (f"2^{log(end(axes['gamma']), 2):.0f}" for end in (min, max))
+        return f"gamma moved down to between {low} and {high} for {label}"
+
+    def methods(
+        self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
+    ) -> Iterator[str]:
+        searched = records[0].surface["axes"] if records else {}  # in regression, epsilon too
+        grid = {**space.grid, **{k: v for k, v in searched.items() if k not in space.grid}}
+        return super().methods(subject, Space(grid, space.params), trials, records)
+
+    def notes(self, records: Sequence[Record]) -> Iterator[str]:
+        search, refit = (
+            sum(record.details.get(key, 0) for record in records)
+            for key in ("capped_in_search", "capped_in_refit")
+        )
+        yield f"SVM solves that hit the iteration cap: {search} in searches, {refit} in refits."
+
+    def is_on_edge(self, record: Record) -> bool:
+        axes = record.surface["axes"]
+        return any(
+            len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
+            for name in ("cost", "gamma")
+        )
+
+    def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
+        grid = records[0].surface["axes"]
+        costs, gammas = grid["cost"], grid["gamma"]
+        scores = np.mean([record.surface["scores"] for record in records], axis=0)
+        caption = (
+            "Means over the repeats. The marks show the settings that they chose. Yellow is better."
+        )
+        if "epsilon" in grid:
+            scores = scores.min(axis=2) if metric.lower_is_better else scores.max(axis=2)
+            caption += " Each cell shows its best epsilon." * (len(grid["epsilon"]) > 1)
+        if edges := sum(map(self.is_on_edge, records)):
+            caption += f" Winners on the grid's edge (crosses): {edges} of {len(records)}."
+        winners = [
+            (costs.index(r.params["cost"]), gammas.index(r.params["gamma"]), self.is_on_edge(r))
+            for r in records
+        ]
+        yield HeatMap("grid", caption, {"Cost": costs, "Gamma": gammas}, scores, winners)

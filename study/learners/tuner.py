@@ -1,0 +1,135 @@
+"""A tuner owns one way to search a grid: the search, its budget, its time and its description.
+
+`Tuner` itself fits every candidate in every fold. A learner with a search of its own has a
+subclass, which overrides what differs.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any, ClassVar, NamedTuple
+
+from study.core.trial import Record, Trial
+from study.core.wording import listing, setting_text
+from study.learners.problem import Problem
+from study.learners.search import (
+    ROUNDS,
+    Axes,
+    Fit,
+    Params,
+    Tuned,
+    early_stopping_search,
+    grid_search,
+    staged_search,
+)
+from study.learners.tuning_plots import Plot
+from study.metrics.metric import Metric
+
+MOST_LISTED_VALUES = 5
+
+
+class Space(NamedTuple):
+    """A learner's settings: those to search, and the fixed ones."""
+
+    grid: Axes
+    params: Params
+
+
+class Size(NamedTuple):
+    rows: int  # in training
+    attributes: int
+    classes: int  # 0 in regression
+    folds: int
+    fast: bool
+    weighted: bool
+
+
+@dataclass(frozen=True)
+class Tuner:
+    trees: float = 10  # a candidate takes about as long to fit as this many trees
+    per_class: bool = False  # and that many for each class
+
+    is_compiled: ClassVar[bool] = False  # whether the engine "fast" has a search for it
+    has_own_settings: ClassVar[bool] = False  # so `check` validates them, and not the estimator
+    params_by_option: ClassVar[Mapping[str, str]] = {}  # options of a run that set a parameter
+
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        return grid_search(problem, space.grid, fit)
+
+    def check(self, space: Space) -> None:
+        """Raises a ValueError that says what is allowed."""
+
+    def compile(self) -> None:
+        """Called once before a run, so that every worker finds the compiled code in the cache."""
+
+    def seconds(self, space: Space, size: Size) -> float:
+        """Roughly, for the search and one refit. With no folds, for the refit alone."""
+        searched = prod(len(values) for name, values in space.grid.items() if name != ROUNDS)
+        tree = 1e-3 + 1.5e-7 * size.rows * size.attributes
+        models = {0: 2, 2: 1}.get(size.classes, size.classes) if self.per_class else 1
+        return self.trees * models * tree * (searched * size.folds + 1)
+
+    def wide_axes(self, space: Space, columns: int) -> dict[str, list[Any]]:
+        """For the budget: the axes that do not suit so many columns, and what does."""
+        return {}
+
+    def describe_wide_axes(self, axes: Axes, label: str) -> str:
+        return f"other values of {listing(list(axes))} for {label}"
+
+    def is_searched(self, values: Sequence[Any]) -> bool:
+        return len(values) > 1
+
+    def is_untuned(self, space: Space) -> bool:
+        """Whether it may lose merely because its grid leaves no choice."""
+        return not any(map(self.is_searched, space.grid.values()))
+
+    def describe_values(self, name: str, values: Sequence[Any]) -> str:
+        if len(values) > MOST_LISTED_VALUES and all(type(v) in (int, float) for v in values):
+            low, high = setting_text(name, min(values)), setting_text(name, max(values))
+            return f"{len(values)} values from {low} to {high}"
+        return listing([setting_text(name, value) for value in values])
+
+    def methods(
+        self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
+    ) -> Iterator[str]:
+        """Its sentences in the methods, given the planned trials and the finished ones."""
+        searched, fixed = [], [f"{name} at {value}" for name, value in space.params.items()]
+        for name, values in space.grid.items():
+            if self.is_searched(values):
+                searched.append(f"{name} ({self.describe_values(name, values)})")
+            else:
+                fixed.append(f"{name} at {self.describe_values(name, values)}")
+        if searched:
+            held = f", and fixed {listing(fixed)}" if fixed else ""
+            yield f"For {subject}, we searched {listing(searched)}{held}."
+        else:
+            yield f"{subject} was not tuned{f': we fixed {listing(fixed)}' if fixed else ''}."
+
+    def notes(self, records: Sequence[Record]) -> Iterator[str]:
+        """How smoothly these finished trials went."""
+        return iter(())
+
+    def is_on_edge(self, record: Record) -> bool:
+        """Whether the winner suggests that the grid is too narrow."""
+        return False
+
+    def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
+        """Of one dataset's splits. Their grids can differ, as their columns can."""
+        return iter(())
+
+
+class BaselineTuner(Tuner):
+    """For a learner that has nothing to tune."""
+
+    def is_untuned(self, space: Space) -> bool:
+        return False
+
+
+class StagedTuner(Tuner):
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        return staged_search(problem, space.grid, fit)
+
+
+class EarlyStoppingTuner(Tuner):
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        return early_stopping_search(problem, space.grid, fit)
