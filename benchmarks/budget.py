@@ -29,8 +29,7 @@ def measure(table, learners, splits):
         if 5 * cell.repeat + cell.fold >= splits:
             continue
         dataset, learner = prepared.run.datasets[cell.dataset], prepared.learners[cell.learner]
-        if learner.compile:
-            learner.compile()
+        learner.tuner.compile()
         pulled = {k: v for k in FULL if (v := getattr(trial.protocol, k)) != FULL[k]}
         if not pulled:
             continue

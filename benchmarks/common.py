@@ -18,13 +18,14 @@ def timed(work, *arguments):
 
 def paper_trials(datasets, repeats=1, learners=None):
     """The paper's generalisation trials, as (cell, trial, dataset, learner)."""
-    from study.studies.request import Request, prepare
-    from study.studies.study_file import read_study
+    from study.options.keywords import options_from
+    from study.options.runs import StudyOptions
+    from study.studies.request import prepare, study_request
 
     scope = {"datasets": datasets, "repeats": repeats, "experiments": ["generalisation"]}
-    prepared = prepare(Request(*read_study("paper"), learners=learners, **scope))
+    prepared = prepare(study_request(options_from(StudyOptions, scope | {"learners": learners})))
     for learner in prepared.learners.values():
-        learner.compile()
+        learner.tuner.compile()
     return [
         (cell, trial, prepared.run.datasets[cell.dataset], prepared.learners[cell.learner])
         for cell, trial in prepared.run.plan.items()

@@ -27,8 +27,9 @@ from sklearn.svm import SVR
 from study.learners.svm.estimators import SupportVectorClassifier, standardised
 from study.learners.svm.search import svm_axes
 from study.learners.svm.sweep import sweep_svm, sweep_svr
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study
+from study.options.keywords import options_from
+from study.options.runs import StudyOptions
+from study.studies.request import prepare, study_request
 
 CAP = 10**7
 IN_OLDER_CHECKOUT = """
@@ -59,7 +60,7 @@ def compile_all():
 
 def regression_row(problem, learner):
     fold, scored, _ = next(problem.each_fold())
-    X, y, axes = fold.X, standardised(fold.y).values, svm_axes(learner, True).values()
+    X, y, axes = fold.X, standardised(fold.y).values, svm_axes(learner.space, True).values()
     fast, (ours, _) = timed(lambda: sweep_svr(X, y, scored, *axes, max_steps=CAP))
     models = [SVR(C=c, gamma=g, epsilon=e, max_iter=CAP) for c, g, e in product(*axes)]
     plain, theirs = timed(lambda: [model.fit(X, y).predict(scored) for model in models])
@@ -68,8 +69,8 @@ def regression_row(problem, learner):
 
 
 def regression():
-    scope = {"repeats": 1, "experiments": ["generalisation"]}
-    prepared, rows = prepare(Request(*read_study("regression"), **scope)), {}
+    scope = {"study": "regression", "repeats": 1, "experiments": ["generalisation"]}
+    prepared, rows = prepare(study_request(options_from(StudyOptions, scope))), {}
     learner = prepared.learners["svm"]
     for cell, trial in prepared.run.plan.items():
         if cell.learner == "svm":

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from study.core.errors import StudyError
+from study.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from study.api.analyse import analyse as analyse
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from study.api.result import Result as Result
     from study.api.studies import load as load
     from study.api.studies import run_study as run_study
-
-__version__ = "0.2.0"
 
 # Each public name, and its module in `study.api`.
 _MODULES = {

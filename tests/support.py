@@ -15,11 +15,13 @@ from study.core.protocol import Protocol
 from study.core.trial import Record, Trial
 from study.data.packaged.catalog import load_packaged
 from study.learners.registry import LEARNERS
+from study.options.keywords import options_from
+from study.options.runs import StudyOptions
 from study.running.job import run_job
 from study.running.one_trial import run_trial
 from study.running.pools import Pool
 from study.studies.definition import LearnerSpec
-from study.studies.request import Request, prepare
+from study.studies.request import Request, prepare, study_request
 from study.studies.study_file import default_study
 from study.studies.study_learners import adjusted
 
@@ -76,6 +78,10 @@ def planned(datasets, **keys):
     given = {dataset.name: dataset for dataset in datasets}
     table = default_study(name="test", datasets=list(given), **keys)
     return prepare(Request(table, given_datasets=given))
+
+
+def prepared_study(name, **keywords):
+    return prepare(study_request(options_from(StudyOptions, {"study": name, **keywords})))
 
 
 def computed(prepared):

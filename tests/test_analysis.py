@@ -4,22 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import blobs, planned, scripted
+from support import blobs, planned, prepared_study, scripted
 
 from study.analysis.baseline import baseline_score
 from study.analysis.claims import judge_claims, verdict_on
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, Sample
-from study.reporting.paper.layout import contents_of
-from study.reporting.paper.tables import arithmetic_rise
+from study.reporting.findings import Findings
+from study.reporting.layouts.paper.tables import arithmetic_rise
+from study.reporting.layouts.run_report import run_report
 from study.reporting.render.folder import table_files
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.text.methods import methods_paragraph
 from study.stats.paired_tests import Estimate
 from study.studies.continuing import added_to
 from study.studies.definition import Check
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +38,13 @@ def paper():
         rise = (0.06 if cell.learner == "rf" else 0.04) * (cell.experiment == "noise")
         return error + rise, error + wobble + rise / 2
 
-    return scripted(prepare(Request(*read_study("paper"))).run, scores)
+    return scripted(prepared_study("paper").run, scores)
 
 
 def frames(run):
-    return {t.name: table_as_frame(t).set_index("Dataset") for t in contents_of(run).tables}
+    return {
+        t.name: table_as_frame(t).set_index("Dataset") for t in run_report(Findings(run)).tables
+    }
 
 
 def test_the_papers_tables(paper):
@@ -60,7 +61,7 @@ def test_the_papers_tables(paper):
 
 
 def test_bold_marks_and_notes(paper):
-    table = next(table for table in contents_of(paper).tables if table.name == "table2")
+    table = next(table for table in run_report(Findings(paper)).tables if table.name == "table2")
     assert [cell.bold for cell in table.rows[0][2:6]] == [True, True, False, True]
     assert [cell.text for cell in table.rows[0] if cell.marked] == ["SVM"]
     assert "RF wins 0, ties 0 and loses 10" in table.notes[0]
@@ -70,7 +71,7 @@ def test_bold_marks_and_notes(paper):
 def test_the_nine_verdicts(paper):
     verdicts = [claim.verdict for claim in judge_claims(Evidence(paper))]
     assert verdicts == ["supported", "supported", *["contradicted"] * 6, "supported"]
-    assert "support 3 claims: “Preprocessing hardly affects" in contents_of(paper).answer[0]
+    assert "support 3 claims: “Preprocessing hardly affects" in Findings(paper).answer[0]
 
 
 @pytest.mark.parametrize("fault", ["quick", "narrow", "missing", "failed"])
@@ -82,29 +83,31 @@ def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
         "missing": replace(paper, records={k: r for k, r in paper.records.items() if k != key}),
         "failed": replace(paper, records=paper.records | {key: replace(record, error="no")}),
     }[fault]
-    contents = contents_of(run)
+    contents = Findings(run)
     assert {claim.verdict for claim in contents.claims} == {"not tested"}
-    assert all(table.caveat for table in contents.tables)
+    assert all(table.caveat for table in run_report(contents).tables)
     if fault in ("missing", "failed"):
         assert frames(run)["table2"]["Pairs"].tolist() == [9] + [10] * 9
 
 
 def grown(run, **scope):
     """The run after a second request, whose trials all score 0.5."""
-    added = scripted(prepare(Request(*read_study("paper"), **scope)).run, lambda _: (0.5, 0.5))
+    added = scripted(prepared_study("paper", **scope).run, lambda _: (0.5, 0.5))
     return replace(added_to(run, added), records=added.records | run.records, covers_study=True)
 
 
 def test_a_learner_added_on_one_dataset_is_flagged_and_leaves_the_headline(paper):
-    contents = contents_of(grown(paper, datasets=["iris"], learners=["logistic"]))
+    contents = Findings(grown(paper, datasets=["iris"], learners=["logistic"]))
     assert "also cover Logistic" in contents.caveat and "Uneven run" in contents.caveat
-    assert contents.answer == contents_of(paper).answer
-    pairs = next(table for table in contents.tables if table.name == "generalisation-pairs")
+    assert contents.answer == Findings(paper).answer
+    pairs = next(
+        table for table in run_report(contents).tables if table.name == "generalisation-pairs"
+    )
     assert table_as_frame(pairs).iloc[0].tolist()[:5] == ["RF - SVM", 10.05, 0, 0, 1]
 
 
 def test_uneven_repeats_are_stated_as_a_range(paper):
-    contents = contents_of(grown(paper, datasets=["iris"], repeats=12))
+    contents = Findings(grown(paper, datasets=["iris"], repeats=12))
     assert "more than its 10 repeats" in contents.caveat and "Uneven run" in contents.caveat
     assert "12 repeats of a stratified random split" in methods_paragraph(contents.evidence)
 
@@ -114,7 +117,7 @@ def test_a_learner_that_was_not_run_again_keeps_its_definition(paper):
 
 
 def test_each_part_of_a_claim_has_its_own_macros(paper):
-    macros = table_files(contents_of(paper))["tables/macros.tex"]
+    macros = table_files(run_report(Findings(paper)))["tables/macros.tex"]
     assert r"\studyClaimThreePartOneVerdict}{supported}" in macros
     assert r"\studyClaimThreePartTwoDifference}{$-$25.50}" in macros  # 17 of 20 gain 30 points
     assert r"\studyClaimThreePartTwoConfidence}{90\%}" in macros
@@ -160,7 +163,7 @@ def test_a_difference_that_only_the_permutation_test_passes_is_no_verdict():
     run = scripted(
         planned([blobs()]).run, lambda s: (0.2, 0.2 + gaps[s.repeat] * (s.learner == "rf"))
     )
-    contents = contents_of(run)
+    contents = Findings(run)
     assert contents.main.contrast(0, 1).permutation("blobs").significant
     assert not contents.main.pairs["blobs", 0, 1].significant
     assert "is better" not in " ".join(contents.answer)

@@ -8,6 +8,7 @@ from support import blobs, computed, learner, planned, trial_on
 
 from study.analysis.evidence import Evidence
 from study.evaluation.treatments import make_split
+from study.learners.tuner import Tuner
 from study.reporting.text.methods import methods_paragraph
 from study.running.one_trial import run_trial
 from study.running.runner import Pending
@@ -85,15 +86,18 @@ def test_the_sample_keeps_groups_apart_and_time_in_order():
 def test_tuning_sees_the_sample_and_the_refit_all():
     seen, plain = [], learner("naive-bayes")
 
-    def tune(own, problem):
-        seen.append(len(problem.y))
-        return plain.tune(own, problem)
+    class Watching(Tuner):
+        def search(self, space, problem, fit):
+            seen.append(len(problem.y))
+            return super().search(space, problem, fit)
 
     def inspect(model, training):
         seen.append(model.class_count_.sum())
         raise StopIteration
 
-    run_trial(trial_on(LONG, tuning_rows=900), LONG, replace(plain, tune=tune, inspect=inspect))
+    run_trial(
+        trial_on(LONG, tuning_rows=900), LONG, replace(plain, tuner=Watching(), inspect=inspect)
+    )
     assert seen == [pytest.approx(900, abs=3), 6000]
 
 

@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import ROOT
-
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study
+from support import ROOT, prepared_study
 
 
 def scores_of(run):
@@ -33,7 +30,7 @@ def forest_minus_svm_in_cv_error_on_binary_data(scores):
 
 @pytest.mark.parametrize("name", ["wide", "stability"])
 def test_it_holds_exactly_the_planned_trials(name):
-    run, plan = f"reference-{name}", prepare(Request(*read_study(name))).run.plan
+    run, plan = f"reference-{name}", prepared_study(name).run.plan
     scores = scores_of(run)
     assert scores.key.tolist() == [trial.key for trial in plan.values()]
     assert set(scores.status) == {"ok"}

@@ -150,7 +150,7 @@ def test_staged_and_warm_started_scores_equal_refits(name, data, estimator):
         for fold, scored, seed in problem.each_fold()
     ]
     np.testing.assert_allclose(
-        model.tune(model, problem).surface["scores"], problem.cv_scores(refits), atol=1e-6
+        model.tune(problem).surface["scores"], problem.cv_scores(refits), atol=1e-6
     )
 
 

@@ -36,13 +36,10 @@ def test_a_result_displays_as_html_and_draws_figures_on_demand(monkeypatch):
 
 
 def test_a_notebook_gets_one_bar_and_no_lines_of_progress(monkeypatch, capsys):
-    ipython = Mock(__version__="9.0.0", version_info=(9, 0, 0))
-    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    monkeypatch.setitem(sys.modules, "ipykernel", Mock())
     small(verbose=True)
-    display = ipython.display.display
-    assert display.call_count == 1
-    assert 'value="4" max="4"' in display.return_value.update.call_args.args[0]["text/html"]
-    assert "4/4 trials" not in capsys.readouterr().out
+    (bar,) = (line for line in capsys.readouterr().out.split("\n") if "4/4 trials" in line)
+    assert bar.startswith("\r") and bar.count("\r") > 1  # it is redrawn in place
 
 
 def test_dir_shows_the_api():

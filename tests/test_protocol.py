@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
-from support import blobs, learner, record_of, trial_on
+from support import blobs, learner, prepared_study, record_of, trial_on
 
 from study.core.dataset import make_dataset
 from study.core.errors import StudyError
@@ -24,8 +24,6 @@ from study.learners.search import choose
 from study.metrics.registry import METRICS
 from study.running.fitting import make_problem
 from study.running.one_trial import run_trial
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study
 
 
 def split_of(name, **changes):
@@ -53,7 +51,7 @@ def test_the_fingerprint_ignores_order_names_and_number_types_but_no_cell():
 
 
 def test_the_papers_plan():
-    plan = prepare(Request(*read_study("paper"))).run.plan
+    plan = prepared_study("paper").run.plan
     counts = pd.Series([cell.experiment for cell in plan]).value_counts()
     assert counts.to_dict() == {"generalisation": 1000, "noise": 400, "imbalance": 400}
     noisy = {catalog()[cell.dataset].number for cell in plan if cell.experiment == "noise"}

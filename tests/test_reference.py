@@ -3,14 +3,12 @@
 import shutil
 
 import pytest
-from support import ROOT
+from support import ROOT, prepared_study
 
 from study.learners.learner import Learner
 from study.running.one_trial import run_trial
 from study.running.run_files import run_files
 from study.running.stored_runs import load_run
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study
 
 # Breiman (2001), "Random forests", table 2: test errors in percent, training on 90% of the rows.
 BREIMAN = {
@@ -32,7 +30,7 @@ def reference():
 
 @pytest.fixture(scope="module")
 def fresh():
-    return prepare(Request(*read_study("paper")))
+    return prepared_study("paper")
 
 
 def test_it_holds_exactly_the_planned_trials(reference, fresh):

@@ -10,7 +10,8 @@ from support import ROOT, computed, planned
 
 from study.core.dataset import make_dataset
 from study.data.packaged.catalog import read_table
-from study.reporting.paper.layout import contents_of
+from study.reporting.findings import Findings
+from study.reporting.layouts.run_report import run_report
 from study.reporting.render.folder import write_report
 from study.running.run_files import run_files
 
@@ -34,7 +35,7 @@ def named(tmp_path_factory):
     }
     keys = {"learners": list(learners), "learner": learners, "repeats": 2, "protocol": {"folds": 2}}
     run = computed(planned(datasets, title=NAMES[0], **keys))
-    return run, write_report(contents_of(run), tmp_path_factory.mktemp("named")).parent
+    return run, write_report(run_report(Findings(run)), tmp_path_factory.mktemp("named")).parent
 
 
 def test_names_stay_text_in_csv_and_markdown(named):

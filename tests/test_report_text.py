@@ -5,32 +5,34 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import ROOT, blobs, computed, planned, scripted
+from support import ROOT, blobs, computed, planned, prepared_study, scripted
 
 from study.analysis.evidence import Evidence
 from study.core.wording import listing
 from study.data.packaged.catalog import catalog, citations
 from study.reporting.figures.style import Figure
-from study.reporting.paper.layout import contents_of
+from study.reporting.findings import Findings
+from study.reporting.layouts.paper.headline import headline_note
+from study.reporting.layouts.run_report import run_report
 from study.reporting.render.latex import table_as_latex
+from study.reporting.sections.claims import claim_tables
+from study.reporting.sections.references import bibtex
 from study.reporting.tables.dataset_details import choices_table, params_text
 from study.reporting.text.methods import methods_paragraph
 from study.reporting.text.notation import notation_of
-from study.reporting.text.references import bibtex
+from study.reporting.text.scorecard import reasons_of
 from study.running.stored_runs import load_run
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study
 
 
 @pytest.fixture(scope="module")
 def reference():
-    return contents_of(load_run(ROOT, "reference"))
+    return Findings(load_run(ROOT, "reference"))
 
 
 def made_up(name):
     """A shipped study with random scores, on every measure that its claims use."""
     rng = np.random.default_rng(0)
-    run = scripted(prepare(Request(*read_study(name))).run, lambda _: rng.uniform(0.1, 0.4, 2))
+    run = scripted(prepared_study(name).run, lambda _: rng.uniform(0.1, 0.4, 2))
     others = ("sse", "leaves", "out_of_bag_error", "out_of_bag_share", "balanced-accuracy")
     records = {
         key: replace(
@@ -40,15 +42,15 @@ def made_up(name):
         )
         for key, record in run.records.items()
     }
-    return contents_of(replace(run, records=records))
+    return Findings(replace(run, records=records))
 
 
 @pytest.mark.parametrize("name", ["paper", "ensembles", "regression", "remedies", "robustness"])
 def test_a_claims_figure_follows_from_the_rows_of_its_evidence(name, reference):
     contents = reference if name == "paper" else made_up(name)
     for claim in contents.claims:
-        assert contents.reasons_of(claim)
-        for part, table in zip(claim.checks, contents.evidence_for(claim), strict=True):
+        assert reasons_of(contents.evidence, claim)
+        for part, table in zip(claim.checks, claim_tables(contents, claim), strict=True):
             assert contents.figure_of(part) in table.notes[0]
             titles = [heading.title.split()[0] for heading in table.headings]
             column = titles.index("Difference") if part.check.second != 0 else 1
@@ -59,10 +61,11 @@ def test_a_claims_figure_follows_from_the_rows_of_its_evidence(name, reference):
 
 
 def test_the_headline_is_reconciled_with_tables_2_and_3(reference):
-    tables = {table.name: table for table in reference.tables}
+    tables = {table.name: table for table in run_report(reference).tables}
     *rows, means = tables["headline"].rows
     assert f"RF minus SVM is {means[3].text} points" in " ".join(reference.answer)
-    assert means[3].text in reference.headline_note and means[6].text in reference.headline_note
+    note = headline_note(reference.evidence)
+    assert means[3].text in note and means[6].text in note
     for row, papers in zip(rows, tables["table2"].rows + tables["table3"].rows, strict=True):
         for cell, before_and_after in ((row[4], papers[8:10]), (row[5], papers[10:12])):
             assert cell.number == pytest.approx(min(one.number for one in before_and_after))
@@ -71,7 +74,9 @@ def test_the_headline_is_reconciled_with_tables_2_and_3(reference):
 def test_the_opening_quotes_each_claim_and_figures_name_their_input(reference):
     opening = re.sub(r"(CV|AUC) \([^)]*\)", r"\1", " ".join(reference.answer))
     assert all(claim.claim.text in opening for claim in reference.claims)
-    blocks = [block for section in reference.sections for block in section.blocks]
+    blocks = [
+        block for section in run_report(reference, brief=True).sections for block in section.blocks
+    ]
     assert all(" input" in block.caption for block in blocks if isinstance(block, Figure))
 
 
@@ -120,5 +125,5 @@ def test_datasets_are_cited_by_author_and_year(reference):
 
 
 def test_copied_latex_names_its_packages(reference):
-    first_line = table_as_latex(reference.datasets_table).splitlines()[0]
+    first_line = table_as_latex(run_report(reference, brief=True).tables[0]).splitlines()[0]
     assert first_line.startswith("%") and r"\usepackage{booktabs,graphicx}" in first_line

@@ -16,8 +16,10 @@ from study.core.protocol import Protocol
 from study.core.trial import Record
 from study.evaluation.resampling import resampling_of
 from study.evaluation.treatments import make_split
-from study.reporting.contents import Contents
+from study.metrics.registry import METRICS, reported_metrics
 from study.reporting.figures.style import Figure
+from study.reporting.findings import Findings
+from study.reporting.layouts.run_report import run_report
 from study.reporting.render.figure_files import render
 from study.reporting.tables.dataset_details import confusion_tables
 
@@ -126,7 +128,8 @@ def test_a_table_too_wide_for_importance_says_so():
         repeats=1,
         protocol={"explain": True, "folds": 2},
     )
-    blocks = Contents(computed(wide)).sections[-1].blocks
+    sections = run_report(Findings(computed(wide))).sections
+    (blocks,) = (s.blocks for s in sections if s.name == "importance-generalisation")
     assert len(blocks) == 1 and "stops at 200 columns" in blocks[0]
 
 
@@ -148,7 +151,7 @@ def test_a_confusion_matrix_counts_each_row_once(binary):
     records = [record([0, 1, 2], [0, 0, 1], predictions=labels) for labels in splits]
     records.append(record([3], [1], predictions=[0]))
     assert confusion(records, 2).tolist() == [[1, 1], [1, 1]]
-    contents = binary._contents
+    contents = binary._found
     (table,) = confusion_tables(contents.main, contents.main.datasets[0])
     assert [sum(cell.number for cell in row[1:]) for row in table.rows] == [53, 97]
     assert "150 held-out rows" in table.caption and "With raw input." in table.caption
@@ -168,15 +171,25 @@ def test_a_predictive_values_interval_is_the_binomial_one_on_a_test_file():
     data = make_dataset("d", pd.DataFrame({"x": y}), pd.Series(y), is_test=np.ones(800, bool))
     given = np.zeros(800, int)
     given[400:] = 1  # the 300 positive rows, and 100 others
-    resampling = resampling_of(Protocol(), data)
-    found = performance([record(range(800), data.y, predictions=given.tolist())], resampling)
+    resampling, metrics = (
+        resampling_of(Protocol(), data),
+        reported_metrics("binary", METRICS["error"]),
+    )
+    found = performance(
+        [record(range(800), data.y, predictions=given.tolist())], resampling, metrics
+    )
     assert found["ppv"].standard_error == pytest.approx((0.75 * 0.25 / 400) ** 0.5, rel=0.01)
-    never = performance([record(range(800), data.y, predictions=[0] * 800)], resampling)
+    never = performance([record(range(800), data.y, predictions=[0] * 800)], resampling, metrics)
     assert np.isnan(never["ppv"].mean) and "brier" not in never
 
 
 def test_every_figure_draws_and_names_its_input(binary):
-    blocks = [block for section in binary._contents.sections[1:] for block in section.blocks]
+    blocks = [
+        block
+        for section in run_report(binary._found).sections
+        for block in section.blocks
+        if section.name.startswith(("results", "importance", "experiment-learning"))
+    ]
     figures = [block for block in blocks if isinstance(block, Figure)]
     assert len(figures) == 4
     assert all("With raw input." in figure.caption and render(figure) for figure in figures)
@@ -228,6 +241,6 @@ def test_a_subsample_experiment_shows_every_level():
     experiment = {"bias-variance": {"levels": [0.3, 0.6]}}
     keys = {"experiments": ["bias-variance"], "experiment": experiment, "protocol": {"folds": 2}}
     run = computed(planned([blobs((75, 75))], learners=["logistic"], repeats=2, **keys))
-    tables = {table.name: table for table in Contents(run).tables}
+    tables = {table.name: table for table in run_report(Findings(run)).tables}
     assert [row[3].number for row in tables["bias-variance-sizes"].rows] == [30, 60]
     assert "bias-variance-means" in tables

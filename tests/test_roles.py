@@ -101,7 +101,7 @@ def test_counts_point_to_regression_and_numbered_classes_do_not():
 def test_the_verdict_and_the_report_show_cautions_and_roles(here):
     from study.analysis.evidence import Evidence
     from study.reporting.tables.dataset_details import columns_table
-    from study.reporting.text.findings import independence_notes
+    from study.reporting.text.answer import independence_notes
     from study.studies.request import Request, prepare
     from study.studies.study_file import comparison_study
 

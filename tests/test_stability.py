@@ -10,7 +10,8 @@ from support import blobs, compared, computed, planned
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.data.packaged.catalog import load_packaged, read_table
-from study.reporting.paper.layout import contents_of
+from study.reporting.findings import Findings
+from study.reporting.sections.stability import stability
 from study.studies.definition import Arm
 
 CHECK = {"first": "naive-bayes", "second": "stump", "expect": "lower", "dataset": "blobs"}
@@ -19,7 +20,7 @@ STUDY = {"learners": ["naive-bayes", "stump"], "learner": {"stump": STUMP}, "rep
 
 
 def contents(**keys):
-    return contents_of(computed(planned([blobs((150, 150), columns=8)], **STUDY | keys)))
+    return Findings(computed(planned([blobs((150, 150), columns=8)], **STUDY | keys)))
 
 
 def test_each_claim_is_judged_again_and_a_change_is_named():
@@ -27,7 +28,7 @@ def test_each_claim_is_judged_again_and_a_change_is_named():
     # Six test rows a split are too few to show even this gap.
     variants = {"tiny": {"test_fraction": 0.02}, "reseeded": {"seed": 1}, "idle": {"seed": 0}}
     together = contents(claims=claims, variant=variants)
-    rows = {row[2].text: row[3:] for row in together.stability.folded[0].rows}
+    rows = {row[2].text: row[3:] for row in stability(together).blocks[-1].blocks[0].rows}
     assert list(rows) == ["default", "tiny", "reseeded"]
     for name in ("tiny", "reseeded"):
         alone = contents(claims=claims, protocol=variants[name])
@@ -41,7 +42,7 @@ def test_each_claim_is_judged_again_and_a_change_is_named():
 def test_the_figure_shows_each_variants_own_estimate_and_interval():
     claims = [{"text": "Bayes wins", "checks": [CHECK]}]
     canvas = Figure()
-    contents(claims=claims, variant={"reseeded": {"seed": 1}}).stability.blocks[0].draw(canvas)
+    stability(contents(claims=claims, variant={"reseeded": {"seed": 1}})).blocks[0].draw(canvas)
     for row, seed in enumerate((0, 1)):
         alone = contents(claims=claims, protocol={"seed": seed}).claims[0].checks[0].estimate
         drawn = [x for line in canvas.axes[0].lines[1:] for x, y in line.get_xydata() if y == row]
@@ -50,8 +51,8 @@ def test_the_figure_shows_each_variants_own_estimate_and_interval():
 
 def test_an_incomplete_run_shows_its_estimates_but_calls_nothing_stable():
     keys = {"claims": [{"text": "Bayes wins", "checks": [CHECK]}], "variant": {"v": {"seed": 1}}}
-    quick = contents_of(replace(contents(**keys).run, quick=True))
-    assert [row[3].text for row in quick.stability.folded[0].rows] == ["not tested"] * 2
+    quick = Findings(replace(contents(**keys).run, quick=True))
+    assert [row[3].text for row in stability(quick).blocks[-1].blocks[0].rows] == ["not tested"] * 2
     assert not any("stable" in sentence for sentence in quick.answer)
     assert quick.stability.remark_on(quick.claims[0]) == ""
 

@@ -4,13 +4,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import computed, scores_of
+from support import computed, prepared_study, scores_of
 
 import study
 from study.data.packaged.catalog import read_table
-from study.reporting.paper.layout import contents_of
-from study.studies.request import Request, prepare
-from study.studies.study_file import read_study, shipped_studies
+from study.reporting.findings import Findings
+from study.reporting.layouts.run_report import run_report
+from study.studies.study_file import shipped_studies
 
 
 @pytest.mark.parametrize(
@@ -110,14 +110,13 @@ def test_an_estimator_without_scores_is_refused_before_the_run(cli, here, own_st
 @pytest.mark.parametrize("name", sorted(set(shipped_studies()) - {"paper", "wide", "stability"}))
 def test_every_shipped_study_gives_a_figure_for_each_claim(name):
     dataset = "diabetes" if name == "regression" else "haberman"
-    request = Request(*read_study(name), quick=True, datasets=[dataset], protocol={"folds": 2})
-    contents = contents_of(computed(prepare(request)))
+    contents = Findings(computed(prepared_study(name, quick=True, datasets=[dataset], folds=2)))
     assert contents.run.trial_counts()["failed"] == 0
     checks = [
         c for claim in contents.claims for c in claim.checks if c.check.dataset != "skillcraft"
     ]
     assert checks and all(check.estimate.pairs for check in checks)
-    assert all(table.rows for table in contents.tables)
+    assert all(table.rows for table in run_report(contents).tables)
 
 
 def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here):

@@ -17,7 +17,6 @@ from study.learners.svm import kernel_rows, sweep, working_sets
 from study.learners.svm.dual import regression, two_classes
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
-from study.learners.svm.time_estimate import svm_cost
 from study.learners.tuner import Size
 
 CAP = 10**7
@@ -125,7 +124,8 @@ def test_twenty_thousand_rows_need_no_whole_matrix():
 @pytest.mark.parametrize("classes", [0, 2, 10])
 def test_the_foretold_time_has_no_cliff_and_no_folds_means_the_refit(classes):
     def seconds(rows, folds):
-        return svm_cost(LEARNERS["svm"], Size(rows, 10, classes, folds, True, False))
+        svm = LEARNERS["svm"]
+        return svm.tuner.seconds(svm.space, Size(rows, 10, classes, folds, True, False))
 
     times = np.array([seconds(int(100 * 1.1**power), 10) for power in range(74)])
     assert np.all(times[1:] < 1.4 * times[:-1])

@@ -72,7 +72,7 @@ def test_the_targets_unit_changes_nothing(unit):
     trial = trial_on(data)
     problem = make_problem(trial, data, svm, make_split(data, trial))
     problems = problem, replace(problem, y=(problem.y + 1000) * unit)
-    plain, other = (svm.tune(svm, p) for p in problems)
+    plain, other = (svm.tune(p) for p in problems)
     assert other.params == plain.params
     assert other.cv_score / unit == pytest.approx(plain.cv_score, rel=1e-9)
     X = problem.training().X

@@ -16,7 +16,7 @@ from study.core.errors import StudyError
 from study.core.trial import Record
 from study.data.packaged.catalog import catalog, load_packaged, read_table
 from study.evaluation.treatments import make_split
-from study.reporting.paper.layout import contents_of
+from study.reporting.findings import Findings
 from study.stats.paired_tests import Estimate
 
 CV = {"repeats": 2, "protocol": {"resampling": "cv", "folds": 2}}
@@ -40,7 +40,7 @@ def erring(datasets, wrong, **keys):
             predictions=(truth ^ errs).tolist(),
             surface={"axes": {}},
         )
-    return contents_of(replace(run, records=records, covers_study=True))
+    return Findings(replace(run, records=records, covers_study=True))
 
 
 def every(rf, svm):
@@ -81,7 +81,7 @@ def test_guessing_does_not_beat_a_baseline_that_groups_made_worse_than_chance():
     dataset = blobs((120, 120), groups=pd.Series(np.arange(240) // 20))
     run = computed(planned([dataset], learners=["majority"], **CV))
     assert np.mean([record.test_score for record in run.records.values()]) > 0.5
-    assert contents_of(run).main.baseline("blobs") <= 0.5
+    assert Findings(run).main.baseline("blobs") <= 0.5
 
 
 def test_many_datasets_lead_with_the_ranking_and_mark_the_untuned():
@@ -128,7 +128,7 @@ def test_a_rise_is_measured_in_the_experiments_own_metric():
     run = computed(
         planned([blobs()], experiment={"noise": {"metric": "auc"}}, claims=[claim], **NOISE)
     )
-    (judged,) = contents_of(run).claims
+    (judged,) = Findings(run).claims
     aucs = {
         level: np.mean(
             [

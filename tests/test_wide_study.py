@@ -11,8 +11,8 @@ import study
 from study.analysis import dataset_draws as draws
 from study.analysis.claims import judged_by
 from study.data.packaged.catalog import catalog
-from study.reporting.paper.layout import contents_of
-from study.reporting.paper.wide import wide_sections
+from study.reporting.findings import Findings
+from study.reporting.layouts.paper.wide import wide_sections
 from study.stats.paired_tests import Estimate
 from study.studies.study_file import read_study, validate
 
@@ -33,7 +33,7 @@ def test_it_has_the_papers_claims_on_thirty_datasets_of_each_task():
 
 def test_draws_agree_with_scipys_permutation_test(reference, monkeypatch):
     monkeypatch.setattr(draws, "PER_TASK", 8)
-    counts = draws.verdicts_on_draws(contents_of(reference._run).evidence, draws=30)
+    counts = draws.verdicts_on_draws(Findings(reference._run).evidence, draws=30)
     scores = reference.scores.query(
         "experiment == 'generalisation' and preprocessing != 'standardised'"
     )
@@ -52,7 +52,7 @@ def test_draws_agree_with_scipys_permutation_test(reference, monkeypatch):
 
 
 def test_wins_by_trait_count_each_dataset_once(reference):
-    contents = contents_of(reference._run)
+    contents = Findings(reference._run)
     no_draws, where = wide_sections(contents.main, contents.claims)
     assert "more than 10 datasets" in no_draws.blocks[0]
     rows = {(r[0].text, r[1].text): [e.number for e in r[2:]] for r in where.blocks[0].rows}

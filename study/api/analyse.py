@@ -18,7 +18,8 @@ from study.data.scores.scales import has_common_unit, measure_of_table, size_rat
 from study.data.scores.score_table import ScoreTable, read_scores
 from study.options.reading import FileOptions, RowOptions
 from study.options.scores import AnalyseOptions
-from study.reporting.scores_report import ScoresReport
+from study.reporting.layouts.imported_scores import scores_report
+from study.reporting.text.imported_scores import ScoresText
 from study.running.run_names import checked_name
 
 
@@ -66,7 +67,8 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
     reading = _what_was_read(table, given)
     say("\n".join(reading))
     name = checked_name(f"{stem[:70]}-analysis" if options.name is None else options.name)
-    analysis = Analysis(ScoresReport(given, cells.origin, reading), name)
+    text = ScoresText(given)
+    analysis = Analysis(text, scores_report(text, cells.origin, reading), name)
     if options.report:
         say("\n".join(["", *analysis.findings]))  # first, since drawing takes a while
         analysis.report(options.out)

@@ -10,9 +10,11 @@ from study.api.views import Figures, differences_frame, plain_frame
 from study.core.console_text import printable
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.reporting.render.folder import PAGE, is_of_the_same_kind, write_report
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
-from study.reporting.scores_report import ScoresReport, holds_another_report
+from study.reporting.report import Report
+from study.reporting.text.imported_scores import ScoresText
 from study.running.stored_runs import run_folder
 
 
@@ -20,23 +22,24 @@ from study.running.stored_runs import run_folder
 class Analysis:
     """The ranking and the tests of a table of scores. It reads like a `Result`."""
 
-    _report: ScoresReport
+    _text: ScoresText
+    _report: Report
     name: str  # of its folder under reports/
 
     @property
     def findings(self) -> list[str]:
         """The verdict in sentences, after a caveat if scores are missing."""
-        return [printable(text) for text in (self._report.caveat, *self._report.answer) if text]
+        return [printable(text) for text in (self._text.caveat, *self._text.answer) if text]
 
     @property
     def scores(self) -> pd.DataFrame:
         """The scores as they were read: one row a dataset, learner and split."""
-        return self._report.scores.rows[["dataset", "learner", "split", "score"]].copy()
+        return self._text.scores.rows[["dataset", "learner", "split", "score"]].copy()
 
     @property
     def differences(self) -> pd.DataFrame:
         """First minus second, for each pair and dataset. Empty unless the scores are by split."""
-        return differences_frame(self._report.scores)
+        return differences_frame(self._text.scores)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -51,15 +54,18 @@ class Analysis:
     def report(self, out: str | Path = ".") -> Path:
         """Write the page, its tables and figures to reports/NAME under `out`. Gives the page."""
         folder = Path(out) / "reports" / self.name
-        if run_folder(Path(out), self.name).exists() or holds_another_report(folder):
+        holds_another = (folder / PAGE).is_file() and not is_of_the_same_kind(
+            self._report, folder / PAGE
+        )
+        if run_folder(Path(out), self.name).exists() or holds_another:
             raise StudyError(
                 f"{self.name!r} names a run or its report. Pass another {option('name')}."
             )
-        return self._report.write(folder)
+        return write_report(self._report, folder)
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)
 
     def _repr_html_(self) -> str:
-        sentences = [*filter(None, [self._report.caveat]), *self._report.answer]
+        sentences = [*filter(None, [self._text.caveat]), *self._text.answer]
         return summary_html(sentences, self._report.tables[0])

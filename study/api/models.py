@@ -22,7 +22,7 @@ from study.models.model_files import read_model, save_model
 from study.models.trained_model import TrainedModel
 from study.models.training import as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions, PredictOptions
-from study.reporting.text.model_card import expected_score, model_card
+from study.reporting.model_card import expected_score, model_card
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
 
@@ -62,8 +62,8 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
 
 
 def _untreated(result: Result) -> Comparison:
-    evidence = result._contents.evidence
-    for name, comparison in result._contents.comparisons.items():
+    evidence = result._found.evidence
+    for name, comparison in result._found.comparisons.items():
         if evidence.experiment(name).treatment == "none":
             return comparison
     raise StudyError(

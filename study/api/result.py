@@ -11,19 +11,23 @@ from study.api.views import Figures, differences_frame, plain_frame
 from study.core.console_text import printable
 from study.core.option_names import COMMAND
 from study.learners.learner import Learner
-from study.reporting.contents import Contents
 from study.reporting.exports.predictions import export_predictions, predictions_frame
 from study.reporting.exports.splits import export_splits
-from study.reporting.paper.layout import contents_of
+from study.reporting.findings import Findings
+from study.reporting.layouts.run_report import run_report
 from study.reporting.render.folder import (
-    all_figures,
-    has_outdated_report,
+    PAGE,
+    is_up_to_date,
     write_report,
     write_tables,
 )
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
+from study.reporting.report import (
+    Report,
+)
 from study.reporting.tables.general import scores_table
+from study.reporting.text.scorecard import label_of
 from study.running.run_files import scores_frame
 from study.studies.run import Run
 
@@ -39,8 +43,20 @@ class Result:
     _learners: dict[str, Learner] = field(default_factory=dict)  # for `fit`: a store holds no code
 
     @cached_property
-    def _contents(self) -> Contents:
-        return contents_of(self._run)
+    def _found(self) -> Findings:
+        return Findings(self._run)
+
+    @cached_property
+    def _brief_report(self) -> Report:
+        """It has all the tables."""
+        return run_report(self._found, brief=True)
+
+    @cached_property
+    def _full_report(self) -> Report:
+        return run_report(self._found)
+
+    def _folder(self, out: str | Path) -> Path:
+        return Path(out) / "reports" / self.name
 
     @property
     def name(self) -> str:
@@ -50,7 +66,7 @@ class Result:
     @property
     def caveat(self) -> str:
         """How the run falls short of its study, if it is quick, partial or incomplete."""
-        return printable(self._contents.caveat)
+        return printable(self._found.caveat)
 
     @property
     def findings(self) -> list[str]:
@@ -58,7 +74,7 @@ class Result:
         # The command line gives the reasons apart, on standard error.
         failures = [] if COMMAND.get() else list(self.failures.items())[:MOST_REASONS]
         reasons = [f"{count} failed, {reason}" for reason, count in failures]
-        answer = self._contents.answer
+        answer = self._found.answer
         return [*filter(None, [self.caveat]), *map(printable, [*reasons, *answer])]
 
     @property
@@ -69,7 +85,7 @@ class Result:
     @property
     def differences(self) -> pd.DataFrame:
         """First minus second in the main experiment's test score, for each pair and dataset."""
-        return differences_frame(self._contents.main)
+        return differences_frame(self._found.main)
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -82,17 +98,17 @@ class Result:
     @property
     def claims(self) -> pd.DataFrame:
         """The scorecard, one row for each part of a claim."""
-        contents = self._contents
+        found = self._found
         rows = [
             (
                 claim.number,
                 claim.claim.text,
                 claim.verdict,
-                contents.label_of(part),
-                contents.figure_of(part),
+                label_of(found.evidence, part.check),
+                found.figure_of(part),
                 part.verdict,
             )
-            for claim in contents.claims
+            for claim in found.claims
             for part in claim.checks
         ]
         columns = ["number", "claim", "verdict", "part", "figure", "part_verdict"]
@@ -101,12 +117,12 @@ class Result:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The report's tables by name, in the units of their headings."""
-        return {t.name: plain_frame(table_as_frame(t)) for t in self._contents.tables}
+        return {t.name: plain_frame(table_as_frame(t)) for t in self._brief_report.tables}
 
     @cached_property
     def figures(self) -> Figures:
         """The report's figures by name, as Matplotlib figures. Each is drawn on first use."""
-        return Figures(all_figures(self._contents))
+        return Figures(self._full_report.figures)
 
     @property
     def status(self) -> pd.DataFrame:
@@ -114,10 +130,10 @@ class Result:
         run = self._run
         parts = [run] + [
             replace(run, plan={c: t for c, t in run.plan.items() if c.experiment == name})
-            for name in self._contents.evidence.experiments
+            for name in self._found.evidence.experiments
         ]
         counts = pd.DataFrame([part.trial_counts() for part in parts])
-        counts.index = pd.Index(["all", *self._contents.evidence.experiments])
+        counts.index = pd.Index(["all", *self._found.evidence.experiments])
         return counts.rename(columns={"ok": "done"})[["done", "missing", "failed"]]
 
     @property
@@ -136,11 +152,12 @@ class Result:
 
         A `brief` report leaves out the section on each dataset, so it is small enough to send.
         """
-        return write_report(self._contents, Path(out), brief)
+        return write_report(self._brief_report if brief else self._full_report, self._folder(out))
 
     def has_outdated_report(self, out: str | Path = ".") -> bool:
         """Whether the page under `out` was written before the run last changed."""
-        return has_outdated_report(self._contents, Path(out))
+        page = self._folder(out) / PAGE
+        return page.is_file() and not is_up_to_date(self._brief_report, page)
 
     def write_tables(self, out: str | Path = ".") -> Path:
         """Write the tables as CSV, Markdown and LaTeX, and give their folder.
@@ -149,7 +166,7 @@ class Result:
         """
         if self.has_outdated_report(out):
             return self.report(out).parent / "tables"
-        return write_tables(self._contents, Path(out))
+        return write_tables(self._brief_report, self._folder(out))
 
     def export_splits(self, out: str | Path = ".") -> Path:
         """Write each trial's rows, labels and folds as CSV, and give their folder."""
@@ -173,4 +190,4 @@ class Result:
         return "\n".join(self.findings)
 
     def _repr_html_(self) -> str:
-        return summary_html(self.findings, scores_table(self._contents.main, "test"))
+        return summary_html(self.findings, scores_table(self._found.main, "test"))

@@ -6,7 +6,7 @@ from study.api.with_options import with_options
 from study.options.runs import LoadOptions, StudyOptions
 from study.running.run_names import default_run
 from study.running.stored_runs import load_run
-from study.studies.request import Request
+from study.studies.request import study_request
 from study.studies.study_file import read_study
 
 
@@ -19,8 +19,7 @@ def run_study(options: StudyOptions) -> Result:
     >>> result = study.run_study("paper", quick=True, datasets=["iris"])
     >>> result.tables["table3"]
     """
-    request = Request(*read_study(str(options.study)), options, options.scope)
-    prepared = prepare_aloud(request, describe_packaged=False)
+    prepared = prepare_aloud(study_request(options), describe_packaged=False)
     return carry_out(prepared, options, "run_study", add=options.add)
 
 

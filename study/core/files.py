@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -86,3 +87,7 @@ def _remove(folder: Path, name: str) -> bool:
         _LOG.warning("%s is out of date, but is open in another program.", folder / name)
         return False
     return True
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:80]

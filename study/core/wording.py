@@ -19,3 +19,9 @@ def setting_text(name: str, value: Any) -> str:
     if is_scale and log2(value).is_integer():
         return f"2^{log2(value):.0f}"
     return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -77,7 +77,8 @@ def _with_spans_as_seconds(cells: Cells, numeric: list[str]) -> Cells:
 def _as_in_training(reading: dict[str, Any], options: RowOptions) -> TableOptions:
     own = [f"{c['name']}={word}" for c in reading["columns"] for word in c.get("missing", ())]
     given = {"header": reading["header"]} | options.model_dump(exclude_none=True)
-    return TableOptions(**given | {"missing": (*options.missing, *reading["missing"], *own)})
+    given["missing"] = (*options.missing, *reading["missing"], *own)
+    return TableOptions.model_validate(given)
 
 
 def _some(names: list[str]) -> str:

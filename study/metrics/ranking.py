@@ -11,7 +11,7 @@ from study.stats.influence import Influence
 
 
 def _has_both_classes(truth: Array, positive: int | None) -> bool:
-    return 0 < np.count_nonzero(truth == positive) < len(truth)
+    return 0 < int(np.count_nonzero(truth == positive)) < len(truth)
 
 
 def _auc(truth: Array, scores: Array, positive: int | None) -> Array:

@@ -24,7 +24,7 @@ class Keyword:
 
 def keywords_of(kind: type[Settings]) -> dict[str, Keyword]:
     """Its fields that are marked as options, and those of the settings within it."""
-    found = {}
+    found: dict[str, Keyword] = {}
     for name, field in kind.model_fields.items():
         inner = field.annotation
         if isinstance(inner, type) and issubclass(inner, Settings):

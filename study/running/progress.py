@@ -11,15 +11,10 @@ from tqdm import tqdm
 
 from study.core.console_text import printer
 from study.core.trial import Record
+from study.core.wording import duration
 
 LINE_EVERY_SECONDS = 15
 Kind = tuple[str, str]  # of a trial: its learner and its dataset
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 class Progress:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from study.core.option_names import option
-from study.running.progress import Kind, duration
+from study.core.wording import duration
+from study.running.progress import Kind
 from study.running.runner import Pending
 from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
 from study.studies.run import Run

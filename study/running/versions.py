@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-import study
+from study.core.version import __version__
 
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba", "pandas", "imbalanced-learn", "lightgbm")
 
@@ -24,7 +24,7 @@ def library_versions() -> dict[str, str]:
 
 
 def versions() -> dict[str, str]:
-    return {"study": study.__version__, "Python": platform.python_version(), **library_versions()}
+    return {"study": __version__, "Python": platform.python_version(), **library_versions()}
 
 
 def changed_libraries(expected: Mapping[str, str]) -> list[str]:
@@ -38,6 +38,6 @@ def changed_libraries(expected: Mapping[str, str]) -> list[str]:
 @cache
 def package_version() -> str:
     """The version, and a digest of the source, which differs between two clones' commits."""
-    files = sorted(Path(study.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    files = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
     source = "".join(file.read_text(encoding="utf-8") for file in files)
-    return f"{study.__version__}+{hashlib.sha256(source.encode()).hexdigest()[:8]}"
+    return f"{__version__}+{hashlib.sha256(source.encode()).hexdigest()[:8]}"

@@ -15,13 +15,13 @@ from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS, tuner_of
-from study.options.runs import RunOptions, Scope
+from study.options.runs import RunOptions, Scope, StudyOptions
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study
 from study.studies.plan import make_plan
 from study.studies.preflight import can_rank, check_claims, check_datasets, check_names, check_plan
 from study.studies.run import LearnerInfo, Run
-from study.studies.study_file import StudyTable, merged, validate
+from study.studies.study_file import StudyTable, merged, read_study, validate
 from study.studies.study_learners import resolve_learner, under_variants
 
 
@@ -36,6 +36,10 @@ class Request:
     fits_metric: bool = False  # whether a rare class changes the default metric
     given_datasets: Mapping[str, Dataset] = field(default_factory=dict)  # from the Python API
     given_learners: Mapping[str, Learner] = field(default_factory=dict)
+
+
+def study_request(options: StudyOptions) -> Request:
+    return Request(*read_study(str(options.study)), options, options.scope)
 
 
 @dataclass(frozen=True)
@@ -147,7 +151,7 @@ def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]
         raise StudyError(
             f"{option('outer_folds')} goes with {option('resampling', 'cv')} or time, not holdout."
         )
-    if "outer_folds" in options and not named and study.evaluation.resampling == "holdout":
+    if "outer_folds" in options and not named and study.protocol.resampling == "holdout":
         return {"resampling": "cv"}
     return {}
 
@@ -181,7 +185,7 @@ def narrowed(study: Study, request: Request) -> Study:
 
 def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     given = request.given_datasets
-    sources = {s.key: for_resampling(s, study.evaluation.resampling) for s in study.datasets}
+    sources = {s.key: for_resampling(s, study.protocol.resampling) for s in study.datasets}
     wanted = [source for source in sources.values() if source.data not in given]
     options = request.options
     cache = (options.out or Path()) / "data_cache"

@@ -9,10 +9,9 @@ import pandas as pd
 from study.core.csv_text import frame_as_csv
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
-from study.core.files import replace_files
+from study.core.files import file_stem, replace_files
 from study.evaluation.resampling import resampling_of
 from study.evaluation.treatments import Split, make_split
-from study.reporting.render.folder import file_stem
 from study.studies.run import Run
 
 

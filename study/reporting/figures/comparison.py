@@ -14,7 +14,7 @@ from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import family
 
 
-def _rows(axes: Any, names: list[str]) -> None:
+def name_rows(axes: Any, names: list[str]) -> None:
     axes.set_yticks(range(len(names)), [short(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
@@ -37,7 +37,7 @@ def differences(comparison: Standings, looks: Looks) -> Figure:
 
     def draw(canvas: Any) -> None:
         axes = canvas.subplots()
-        _rows(axes, [""] * len(shown))
+        name_rows(axes, [""] * len(shown))
         axes.set_yticklabels([name(*row[:3]) for row in shown])
         axes.axvline(0, color=INK, linewidth=0.8)
         for row, (_, a, b, estimate) in enumerate(shown):
@@ -63,32 +63,6 @@ def differences(comparison: Standings, looks: Looks) -> Figure:
     return Figure(
         f"{comparison.experiment}-differences", caption, draw, (6, 1.2 + 0.2 * len(shown))
     )
-
-
-def svm_inputs(comparison: Comparison, looks: Looks) -> Figure:
-    evidence, notation, datasets = (
-        comparison.evidence,
-        notation_of(comparison.measure),
-        comparison.datasets,
-    )
-    colour = looks["svm"]["color"]
-    markers = {"raw": ("x", colour), "standardised": ("o", "white"), "scaled": (".", colour)}
-
-    def draw(canvas: Any) -> None:
-        axes, keys, scores = canvas.subplots(), {}, []
-        _rows(axes, datasets)
-        for way, (marker, fill) in markers.items():
-            arm = evidence.arm(comparison.experiment, "svm", preprocessing=way)
-            scores.append(evidence.means(arm, datasets) * notation.factor)
-            look = {"marker": marker, "color": colour, "mfc": fill, "ms": 7, "linestyle": ""}
-            keys[way] = axes.plot(scores[-1], range(len(datasets)), **look)[0]
-        ends = np.min(scores, axis=0), np.max(scores, axis=0)
-        axes.hlines(range(len(datasets)), *ends, color=RULE, linewidth=2, zorder=1)
-        axes.set_xlabel(f"SVM test {notation.title}")
-        legend(canvas, keys)
-
-    caption = "The SVM's mean test score under raw, standardised and scaled input."
-    return Figure("svm-inputs", caption, draw, (6, 1.2 + 0.2 * len(datasets)))
 
 
 def roc_curves(comparison: Comparison, looks: Looks) -> Figure:

@@ -1,13 +1,11 @@
-"""One look for every figure, and the files that a figure becomes."""
+"""One look for every figure."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import cycle
 from typing import Any
 
 from study.learners.registry import PAPERS_LEARNERS
-from study.reporting.render.font import small_family
 
 # Okabe and Ito's colours, then Tol's muted ones. Markers tell learners apart too.
 COLOURS = (
@@ -35,29 +33,6 @@ def learner_looks(learners: Sequence[str]) -> Looks:
     ordered = dict.fromkeys([*PAPERS_LEARNERS, *learners])
     styles = zip(ordered, cycle(COLOURS), cycle(MARKERS))
     return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
-
-
-@cache
-def settings(more_fonts: tuple[str, ...] = ()) -> Any:
-    return {
-        "font.family": [small_family(), *more_fonts, "sans-serif"],
-        "font.size": 8.5,
-        "text.parse_math": False,  # a dollar sign in a name is text
-        "text.color": INK,
-        "axes.edgecolor": MUTED,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titley": 1.0,  # no figure has ticks on top, so none need be measured
-        "axes.axisbelow": True,
-        "axes.formatter.useoffset": False,
-        "grid.color": RULE,
-        "legend.frameon": False,
-        "lines.linewidth": 1.4,
-        "lines.markersize": 4.5,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "study",  # the same run gives the same bytes
-        "pdf.fonttype": 3 if len(more_fonts) > 1 else 42,  # 42 cannot embed most CJK fonts
-    }
 
 
 def short(name: str, length: int = 24) -> str:

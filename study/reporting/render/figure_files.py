@@ -14,7 +14,8 @@ import numpy as np
 from loky import cpu_count
 
 from study.core.dataset import Array
-from study.reporting.figures.style import Figure, settings
+from study.reporting.figures.style import Figure
+from study.reporting.render.figure_settings import settings
 from study.reporting.render.font import CHARACTERS
 from study.reporting.render.installed_fonts import families_for
 from study.running.worker import new_worker

@@ -7,8 +7,9 @@ import matplotlib
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
-from study.reporting.figures.style import Figure, settings
+from study.reporting.figures.style import Figure
 from study.reporting.render.figure_files import unusual_characters
+from study.reporting.render.figure_settings import settings
 from study.reporting.render.installed_fonts import families_for
 
 SCREEN_DPI = 120

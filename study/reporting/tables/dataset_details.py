@@ -20,7 +20,7 @@ SECONDS = Notation("seconds", decimals=1)
 def columns_table(dataset: Dataset) -> Table:
     rows = [list(map(Entry, row)) for row in column_rows(dataset)]
     caption = f"{dataset.name}: what became of each column"
-    return Table("columns", caption, words("Columns", "Role", "Reason"), rows)
+    return Table("columns", caption, words("Columns", "Role", "Reason"), rows, is_small=True)
 
 
 def choices_table(comparison: Comparison, dataset: str) -> Table:
@@ -42,7 +42,7 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
         *words("Learner", "Input", "Most common choice (times)", "Flag"),
         *numbers("Seconds in all"),
     ]
-    return Table("choices", "Chosen parameters and time spent", headings, rows)
+    return Table("choices", "Chosen parameters and time spent", headings, rows, is_small=True)
 
 
 def _most_common(records: list[Record]) -> str:
@@ -75,7 +75,7 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
             "counts once, shared among its predictions, and the cells are rounded. "
             f"{inputs_sentence(comparison, [*arm.learner])}"
         )
-        yield Table("confusion", caption, headings, rows)
+        yield Table("confusion", caption, headings, rows, is_small=True)
 
 
 def trials_table(evidence: Evidence, dataset: str) -> Table:
@@ -108,4 +108,5 @@ def trials_table(evidence: Evidence, dataset: str) -> Table:
         "Errors are in percent. Search scores.csv for the key to find a trial's row.",
         headings,
         rows,
+        is_small=True,
     )

@@ -26,9 +26,9 @@ from study.reporting.tables.table import (
     score_entry,
     words,
 )
-from study.reporting.text.notation import Notation, level_text, notation_of, p_phrase
-from study.reporting.text.phrases import condition, family
-from study.stats.paired_tests import TOO_FEW, Estimate, holm
+from study.reporting.text.notation import Notation, level_text, notation_of
+from study.reporting.text.phrases import condition, family, friedman_note
+from study.stats.paired_tests import TOO_FEW, holm
 from study.stats.ranking import Ranking
 from study.studies.definition import Arm
 
@@ -167,11 +167,6 @@ def learners_table(comparison: Comparison) -> Table:
     ]
     caption = f"Each learner's test {notation.label} with its interval{condition(comparison)}"
     return Table(f"{comparison.experiment}-learners", caption, headings, rows, notes)
-
-
-def friedman_note(ranking: Ranking) -> str:
-    phrase = p_phrase(Estimate(0, ranking.datasets, ranking.friedman_p))
-    return f"Friedman test across {counted(ranking.datasets, 'dataset')}: {phrase}."
 
 
 def ranks_table(comparison: Standings, ranking: Ranking) -> Table:

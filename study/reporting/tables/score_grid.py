@@ -1,6 +1,7 @@
 """The main table as papers print it: mean ± SD, marks of significance, and mean ranks."""
 
 from dataclasses import replace
+from itertools import product
 
 from study.analysis.standings import Standings
 from study.core.wording import counted
@@ -14,7 +15,8 @@ RANKS = Notation("", decimals=2)
 def score_grid(standings: Standings, name: str, caption: str) -> Table:
     """One row a dataset and one column a learner. A spreadsheet gets the means alone."""
     rows = [[dataset_entry(d), *_scores(standings, d)] for d in standings.datasets]
-    has_spread = any("±" in cell.text for row in rows for cell in row[1:])
+    places = product(standings.datasets, range(len(standings.learners)))
+    has_spread = any(standings.spread(*place) is not None for place in places)
     notes = ["Mean ± standard deviation over the splits."] if has_spread else []
     notes.append("The best score is bold, whether or not its lead is significant.")
     if any(estimate.p is not None for estimate in standings.pairs.values()):

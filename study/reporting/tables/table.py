@@ -37,6 +37,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     caveat: str = ""  # set if the run is quick or partial
     key: str = ""  # explains the tests where the table stands alone; the report does that once
+    is_small: bool = False  # it stands in the page alone, with no buttons and no files
     summary: int = 0  # how many of the last rows sum up the others; a spreadsheet gets none
 
     @property
@@ -54,10 +55,14 @@ class Table:
         return [i for i in leading if len({row[i].text for row in self.rows}) > 1] or leading[-1:]
 
     @property
+    def number(self) -> int | None:
+        """The paper's five keep theirs."""
+        digits = self.name.removeprefix("table")
+        return int(digits) if digits.isdecimal() else None
+
+    @property
     def title(self) -> str:
-        """The paper's five keep their numbers."""
-        number = self.name.removeprefix("table")
-        return f"Table {number}. {self.caption}" if number.isdecimal() else self.caption
+        return self.caption if self.number is None else f"Table {self.number}. {self.caption}"
 
 
 def words(*titles: str, group: str = "") -> list[Heading]:

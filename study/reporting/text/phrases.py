@@ -3,9 +3,12 @@
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
+from study.core.wording import counted
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import TREATMENTS
-from study.reporting.text.notation import level_text
+from study.reporting.text.notation import level_text, p_phrase
+from study.stats.paired_tests import Estimate
+from study.stats.ranking import Ranking
 
 
 def treatment_clause(evidence: Evidence, experiment: str, levels: tuple[float, ...]) -> str:
@@ -41,3 +44,8 @@ def repeat_range(evidence: Evidence, datasets: list[str] | None = None) -> str:
 def repeats_text(evidence: Evidence, datasets: list[str] | None = None) -> str:
     count = repeat_range(evidence, datasets)
     return "1 repeat" if count == "1" else f"{count} repeats"
+
+
+def friedman_note(ranking: Ranking) -> str:
+    phrase = p_phrase(Estimate(0, ranking.datasets, ranking.friedman_p))
+    return f"Friedman test across {counted(ranking.datasets, 'dataset')}: {phrase}."

@@ -131,3 +131,12 @@ def _traits(evidence: Evidence, arm: Arm) -> list[str]:
         evidence.title(arm.experiment).lower(),
         f"under {arm.variant}" if arm.variant else "",
     ]
+
+
+def significant_wins(contrast: Contrast, datasets: list[str]) -> str:
+    """Each learner's count by the paper's test, as the paper writes it. Empty if untested."""
+    wins = contrast.permutation_wins(datasets)
+    if wins is None or not isinstance(contrast.second, Arm):
+        return ""
+    labels = [contrast.evidence.label(arm.learner[0]) for arm in (contrast.first, contrast.second)]
+    return ", ".join(f"{label} {count}" for label, count in zip(labels, wins, strict=True))

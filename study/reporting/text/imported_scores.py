@@ -1,49 +1,22 @@
-"""The report on anyone's scores. Its tables, figures and sentences are those of a run."""
+"""Anyone's scores in sentences: the answer, what is missing, and the methods."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from study.analysis.imported_scores import ImportedScores
-from study.core.files import replace_files, require_writable
 from study.core.wording import counted, listing
-from study.reporting.contents import Section, add_tests
-from study.reporting.figures.style import Figure, learner_looks
-from study.reporting.render import folder as output
-from study.reporting.render.figure_files import render_all
-from study.reporting.tables.score_grid import score_grid
-from study.reporting.tables.table import Table
-from study.reporting.text.findings import across_sentence, by_dataset_sentence
+from study.reporting.text.answer import across_sentence, by_dataset_sentence
 from study.reporting.text.notation import notation_of
 from study.stats.paired_tests import FEWEST_PAIRS
 
-SIGNATURE = "study analyse"  # the page carries it, so that no other page is written over
 MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
-class ScoresReport:
+class ScoresText:
     scores: ImportedScores
-    origin: str
-    reading: list[str]  # how the table was read
-
-    @cached_property
-    def section(self) -> Section:
-        title = notation_of(self.scores.measure).title
-        main = score_grid(self.scores, f"{self.scores.experiment}-test", f"Test {title}")
-        section = Section("results", "Results", [main])
-        add_tests(section, self.scores, learner_looks(self.scores.learners))
-        return section
-
-    @property
-    def tables(self) -> list[Table]:
-        return [b for b in (*self.section.blocks, *self.section.folded) if isinstance(b, Table)]
-
-    @property
-    def figures(self) -> list[Figure]:
-        return [block for block in self.section.blocks if isinstance(block, Figure)]
 
     @cached_property
     def answer(self) -> list[str]:
@@ -113,18 +86,3 @@ class ScoresReport:
         elif len(scores.learners) == 2 and scores.across(0, 1).p is not None:
             sentences.append("Across the datasets we used a paired permutation test of the scores.")
         return " ".join(sentences)
-
-    def write(self, folder: Path) -> Path:
-        require_writable(folder)
-        drawn = render_all(self.figures)
-        drawings = {name: files["svg"] for name, files in drawn.items()}
-        template = output.templates(drawings).get_template("scores.html")
-        page = template.render(report=self, signature=SIGNATURE)
-        files = {**output.each_table(self.tables), **output.figure_files(drawn), "index.html": page}
-        replace_files(folder, files)
-        return folder / "index.html"
-
-
-def holds_another_report(folder: Path) -> bool:
-    page = folder / "index.html"
-    return page.is_file() and f'content="{SIGNATURE}"'.encode() not in page.read_bytes()

@@ -9,23 +9,25 @@ from study.core.wording import listing
 from study.evaluation.treatments import TREATMENTS
 from study.reporting.figures import results as figures
 from study.reporting.figures.style import Figure, Looks
+from study.reporting.report import (
+    Block,
+    Section,
+    folded,
+)
 from study.reporting.tables import results as tables
-from study.reporting.tables.table import Table
 from study.running.importance import MOST_COLUMNS
 
 MOST_DATASETS = 3
 MOST_UNFOLDED_ROWS = 30
 IN_PANELS = "The figures are under “Each dataset”."
-Blocks = list[str | Table | Figure]
-Part = tuple[str, str, Blocks, list[Table]]  # a section's name, title, blocks and folded tables
 
 
-def own_results(comparison: Comparison, looks: Looks) -> list[Part]:
+def own_results(comparison: Comparison, looks: Looks) -> list[Section]:
     """The sections that follow an experiment without a treatment."""
     if comparison.evidence.experiment(comparison.experiment).treatment != "none":
         return []
-    parts = _results(comparison, looks), _importance(comparison, looks)
-    return [part for part in parts if part[2] or part[3]]
+    sections = _results(comparison, looks), _importance(comparison, looks)
+    return [section for section in sections if section.blocks]
 
 
 def has_sizes(comparison: Comparison) -> bool:
@@ -34,7 +36,7 @@ def has_sizes(comparison: Comparison) -> bool:
     return TREATMENTS[experiment.treatment].keeps_share and len(experiment.levels) > 1
 
 
-def by_size(comparison: Comparison, looks: Looks) -> Blocks:
+def by_size(comparison: Comparison, looks: Looks) -> list[Block]:
     if not has_sizes(comparison):
         return []
     drawn = [figures.learning_curve_figure(comparison, name, looks) for name in _few(comparison)]
@@ -60,20 +62,21 @@ def _few(comparison: Comparison) -> list[str]:
     return comparison.datasets if len(comparison.datasets) <= MOST_DATASETS else []
 
 
-def _results(comparison: Comparison, looks: Looks) -> Part:
+def _results(comparison: Comparison, looks: Looks) -> Section:
     both = tables.results_tables(comparison)
-    blocks: Blocks = [*both[:1]] if _few(comparison) else []
-    folded = both[len(blocks) :]
+    blocks: list[Block] = [*both[:1]] if _few(comparison) else []
+    long = both[len(blocks) :]
     for name in _few(comparison):
         blocks.extend(figures.prediction_figures(comparison, name, looks))
     if both and not _few(comparison):
         blocks.append("Any curves are under “Each dataset”.")
-    return f"results-{comparison.experiment}", _titled(comparison, "Results"), blocks, folded
+    title = _titled(comparison, "Results")
+    return Section(f"results-{comparison.experiment}", title, blocks + folded(*long))
 
 
-def _importance(comparison: Comparison, looks: Looks) -> Part:
+def _importance(comparison: Comparison, looks: Looks) -> Section:
     run, table = comparison.evidence.run, tables.importance_table(comparison)
-    blocks: Blocks = []
+    blocks: list[Block] = []
     wide = [name for name in comparison.datasets if len(run.datasets[name].columns) > MOST_COLUMNS]
     if wide and run.study.protocol.explain:
         blocks.append(
@@ -84,11 +87,10 @@ def _importance(comparison: Comparison, looks: Looks) -> Part:
         blocks.extend(figures.importance_figures(comparison, name, looks))
     if table.rows and not _few(comparison):
         blocks.append(IN_PANELS)
-    is_long = len(table.rows) > MOST_UNFOLDED_ROWS
-    if table.rows and not is_long:
-        blocks.append(table)
+    if table.rows:
+        blocks += folded(table) if len(table.rows) > MOST_UNFOLDED_ROWS else [table]
     name, title = f"importance-{comparison.experiment}", _titled(comparison, "Which columns matter")
-    return name, title, blocks, [table] if is_long else []
+    return Section(name, title, blocks)
 
 
 def _titled(comparison: Comparison, title: str) -> str:

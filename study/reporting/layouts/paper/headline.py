@@ -1,7 +1,8 @@
 """Why the opening's difference is not the one under Tables 2 and 3, and how the two meet."""
 
 from study.analysis.evidence import Evidence
-from study.reporting.paper.tables import LEARNERS, across_note, rf_minus_svm
+from study.learners.registry import PAPERS_LEARNERS as LEARNERS
+from study.reporting.layouts.paper.tables import across_note, rf_minus_svm
 from study.reporting.tables.table import Entry, Table, dataset_entry, numbers, score_entry, words
 from study.reporting.text.notation import notation_of
 from study.stats.paired_tests import complete

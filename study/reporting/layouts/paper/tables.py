@@ -5,6 +5,7 @@ import numpy as np
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
 from study.core.wording import counted
+from study.learners.registry import PAPERS_LEARNERS as LEARNERS
 from study.reporting.tables.table import (
     Entry,
     Heading,
@@ -18,10 +19,9 @@ from study.reporting.tables.table import (
     words,
 )
 from study.reporting.text.notation import ABSENT, level_text, notation_of, p_phrase, relative
+from study.reporting.text.scorecard import significant_wins
 from study.stats.paired_tests import FEWEST_PAIRS, Estimate
-from study.studies.definition import Arm
 
-LEARNERS = ("rf", "svm")
 KINDS = {"cv": "CV", "test": "Test"}
 TWO_TESTS = (
     "p is the paper's permutation test over the repeats, which share rows, so it rejects far too "
@@ -58,15 +58,6 @@ def _outcome_headings(group: str, corrected: bool) -> list[Heading]:
     ]
 
 
-def significant_wins(contrast: Contrast, datasets: list[str]) -> str:
-    """Each learner's count by the paper's test, as the paper writes it. Empty if untested."""
-    wins = contrast.permutation_wins(datasets)
-    if wins is None or not isinstance(contrast.second, Arm):
-        return ""
-    labels = [contrast.evidence.label(arm.learner[0]) for arm in (contrast.first, contrast.second)]
-    return ", ".join(f"{label} {count}" for label, count in zip(labels, wins, strict=True))
-
-
 def across_note(what: str, contrast: Contrast, datasets: list[str]) -> str:
     evidence, estimate = contrast.evidence, contrast.across(datasets)
     if not estimate.pairs:
@@ -90,6 +81,7 @@ def _table(
     cells: dict[str, list[Entry]],
     notes: list[str],
     counted_on: Contrast,
+    has_tests: bool = True,
 ) -> Table:
     """Rows start with the dataset, and end with their number of pairs if any falls short."""
     evidence = counted_on.evidence
@@ -103,7 +95,6 @@ def _table(
     headings = [*numbers("No."), *words("Dataset"), *headings, *(numbers("Pairs") if short else [])]
     if not rows:
         return Table(name, caption, headings, rows, ["This run has no such trials."])
-    has_tests = any(heading.title == "Corr. p" for heading in headings)
     if has_tests and min(pairs.values()) < FEWEST_PAIRS:
         notes = [*notes, f"The paper's p needs {FEWEST_PAIRS} repeats, and is {ABSENT} with fewer."]
     return Table(name, caption, headings, rows, notes, key=TWO_TESTS if has_tests else "")
@@ -268,5 +259,11 @@ def preprocessing_table(evidence: Evidence) -> Table:
     headings = numbers(*(way.capitalize() for way in ways), group=f"SVM test {notation.title}")
     caption = "The SVM under three kinds of input"
     return _table(
-        "svm-inputs", caption, headings, cells, notes, Contrast(evidence, arms[2], arms[0])
+        "svm-inputs",
+        caption,
+        headings,
+        cells,
+        notes,
+        Contrast(evidence, arms[2], arms[0]),
+        has_tests=False,
     )

@@ -6,10 +6,9 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
 from study.core.wording import counted, listing
-from study.reporting.tables.general import friedman_note
 from study.reporting.text import scorecard
 from study.reporting.text.notation import notation_of, p_phrase
-from study.reporting.text.phrases import condition
+from study.reporting.text.phrases import condition, friedman_note
 from study.reporting.text.verdict import Verdict
 from study.stats.paired_tests import FEWEST_PAIRS
 

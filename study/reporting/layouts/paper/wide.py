@@ -9,7 +9,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.dataset_draws import DRAWS, PER_TASK, verdicts_on_draws
 from study.analysis.evidence import Evidence
 from study.core.dataset import Dataset
-from study.reporting.contents import Section
+from study.reporting.report import Section
 from study.reporting.tables.table import Entry, Table, best_in_bold, count_entry, numbers, words
 from study.reporting.text.notation import notation_of
 
@@ -28,8 +28,8 @@ TRAITS: dict[str, tuple[Callable[[Dataset], float], dict[float, str]]] = {
 
 def wide_sections(main: Comparison, claims: list[JudgedClaim]) -> list[Section]:
     return [
-        Section("other-datasets", "On other datasets", [_draws(main.evidence, claims)], leads=True),
-        Section("where", "Where each learner wins", [_traits(main)], leads=True),
+        Section("other-datasets", "On other datasets", [_draws(main.evidence, claims)]),
+        Section("where", "Where each learner wins", [_traits(main)]),
     ]
 
 

@@ -1,0 +1,65 @@
+"""What a run found: all that its sections share, each part worked out once and on first use."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
+from study.analysis.comparison import Comparison
+from study.analysis.contrasts import Contrast
+from study.analysis.evidence import Evidence
+from study.reporting.figures.style import learner_looks
+from study.reporting.text import scorecard
+from study.reporting.text.answer import answer, caveat
+from study.reporting.text.stability import Stability
+from study.studies.plan import BASELINE
+from study.studies.run import Run
+
+
+class Findings:
+    def __init__(self, run: Run) -> None:
+        self.run, self.evidence = run, Evidence(run)
+        self.caveat = caveat(self.evidence)
+        self.comparisons = {name: self._comparison(name) for name in self.evidence.experiments}
+        self.main = next(iter(self.comparisons.values()))
+        self.stability = Stability(self.main)
+        self.looks = learner_looks([*run.study.learners, *run.learners])
+
+    @property
+    def follows_paper(self) -> bool:
+        """The paper's tables are about classes, so regression gets the general layout."""
+        has_classes = all(dataset.classes for dataset in self.run.datasets.values())
+        return self.run.study.layout != "general" and has_classes
+
+    def _comparison(self, experiment: str) -> Comparison:
+        # Two learners get the same adjusted p as in the paper's Tables 2 and 3.
+        is_pair = experiment == BASELINE and len(self.evidence.learners(experiment)) == 2
+        return Comparison(self.evidence, experiment, by_task=self.follows_paper and is_pair)
+
+    @cached_property
+    def claims(self) -> list[JudgedClaim]:
+        return judge_claims(self.evidence)
+
+    @cached_property
+    def answer(self) -> list[str]:
+        """A learner that was added on a few datasets does not narrow a study's headline to them."""
+        learners = self.evidence.everywhere(self.main.experiment)
+        is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
+        main = replace(self.main, only=tuple(learners)) if is_wider else self.main
+        found = answer(main, self.claims)
+        if by_variant := self.stability.claim_sentences:  # they qualify every verdict, so they lead
+            return [*by_variant, "What follows is under the default choices.", *found]
+        return [*found, *self.stability.advice_sentences]
+
+    def papers_test(self, part: JudgedCheck) -> Contrast | None:
+        """The paper counts wins by its own test where it claims that there is no difference."""
+        check = part.check
+        is_counted = self.follows_paper and check.expect == "no-difference"
+        return Contrast(self.evidence, check.first, check.second) if is_counted else None
+
+    def figure_of(self, part: JudgedCheck) -> str:
+        figure, check = scorecard.figure_of(self.evidence, part), part.check
+        if contrast := self.papers_test(part):
+            datasets = self.evidence.datasets(check.first.experiment, check.task)
+            if wins := scorecard.significant_wins(contrast, datasets):
+                return f"{figure}; wins by the paper's test {wins}"
+        return figure

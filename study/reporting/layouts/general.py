@@ -1,0 +1,33 @@
+"""The report on any run: each experiment in turn."""
+
+from study.reporting.findings import Findings
+from study.reporting.report import (
+    Section,
+)
+from study.reporting.sections import claims
+from study.reporting.sections.data import data
+from study.reporting.sections.each_dataset import each_dataset
+from study.reporting.sections.experiment import experiment_section
+from study.reporting.sections.methods import methods
+from study.reporting.sections.opening import opening
+from study.reporting.sections.own_results import own_results
+from study.reporting.sections.reading_the_tests import reading_the_tests
+from study.reporting.sections.stability import stability
+
+
+def general_layout(found: Findings, brief: bool) -> list[Section]:
+    results = []
+    for name, comparison in found.comparisons.items():
+        results.append(experiment_section(comparison, found.evidence.title(name), found.looks))
+        results += own_results(comparison, found.looks)
+    return [
+        opening(found),
+        claims.scorecard(found),
+        stability(found),
+        reading_the_tests(found, brief),
+        data(found),
+        *results,
+        claims.evidence(found, results),
+        each_dataset(found, results, brief),
+        methods(found),
+    ]

@@ -1,0 +1,142 @@
+"""The report in the paper's form: its five tables first, and its own test beside ours."""
+
+from study.analysis.claims import JudgedClaim
+from study.learners.registry import PAPERS_LEARNERS
+from study.reporting.figures.comparison import differences
+from study.reporting.findings import Findings
+from study.reporting.layouts.paper import tables
+from study.reporting.layouts.paper.departures import PAPER_BIBTEX, departures
+from study.reporting.layouts.paper.figures import svm_inputs
+from study.reporting.layouts.paper.headline import headline_note, headline_table
+from study.reporting.layouts.paper.wide import wide_sections
+from study.reporting.report import (
+    Block,
+    Bullets,
+    Section,
+    Subheading,
+    folded,
+    link,
+    note,
+)
+from study.reporting.sections import claims
+from study.reporting.sections.data import data
+from study.reporting.sections.each_dataset import each_dataset
+from study.reporting.sections.experiment import experiment_section, roc_curves
+from study.reporting.sections.methods import methods
+from study.reporting.sections.opening import opening
+from study.reporting.sections.reading_the_tests import reading_the_tests
+from study.reporting.sections.stability import stability
+from study.reporting.tables import general
+
+EXPERIMENTS = ("generalisation", "noise", "imbalance")
+OWN_TEST = (
+    "The paper's permutation test (p) treats the repeats as independent. But they reuse the "
+    "same rows, so it calls a difference significant about one time in three when there is "
+    "none. The tables show it because the paper uses it. Beside it stands our test (Corr. p), "
+    "and † marks the wins that pass it. Only those show that a learner is better on a dataset."
+)
+OWN_RULES = (
+    "The tables in the paper's form differ in two ways. They choose a learner's input once for "
+    "each dataset: by the better mean of the score shown (Tables 2 and 3), or by the better "
+    "mean CV score (Tables 4 and 5). And they also give the paper's own permutation test over "
+    "the repeats, unadjusted, on which no verdict rests."
+)
+
+
+def paper_layout(found: Findings, brief: bool) -> list[Section]:
+    results, notes = [*_papers_experiments(found), *_other_experiments(found)], []
+    if _has_both_learners(found):
+        both = link("See both, dataset by dataset.", "#headline")
+        notes.append(note(f"{headline_note(found.evidence)} ", both))
+    listed = Bullets([[departure] for departure in departures(found.evidence)])
+    return [
+        opening(found, *notes),
+        claims.scorecard(found, source="Paper"),
+        stability(found),
+        *(wide_sections(found.main, found.claims) if found.run.study.layout == "wide" else []),
+        reading_the_tests(found, brief, OWN_TEST),
+        data(found),
+        *results,
+        claims.evidence(found, results, _anchors_for),
+        each_dataset(found, results, brief),
+        methods(
+            found, OWN_RULES, [Subheading("Departures from the paper"), listed], [PAPER_BIBTEX]
+        ),
+    ]
+
+
+def _has_both_learners(found: Findings) -> bool:
+    return set(PAPERS_LEARNERS) <= set(found.evidence.learners("generalisation"))
+
+
+def _is_the_papers(found: Findings, experiment: str) -> bool:
+    """Whether its tables show all that this experiment holds."""
+    learners = found.evidence.learners(experiment)
+    return experiment in EXPERIMENTS and set(learners) == set(PAPERS_LEARNERS)
+
+
+def _anchors_for(claim: JudgedClaim) -> list[str]:
+    check, anchors = claim.checks[0].check, claims.experiment_anchors(claim)
+    if check.first.learner[0] not in PAPERS_LEARNERS:
+        return anchors
+    if check.first.experiment != "generalisation":
+        return [check.first.experiment, *anchors]
+    by_task = {"binary": "table2", "multiclass": "table3", None: "generalisation"}
+    return ["preprocessing" if check.relative else by_task[check.task], *anchors]
+
+
+def _other_experiments(found: Findings) -> list[Section]:
+    return [
+        experiment_section(
+            comparison,
+            found.evidence.title(name) + ": all learners" * (name in EXPERIMENTS),
+            found.looks,
+        )
+        for name, comparison in found.comparisons.items()
+        if not _is_the_papers(found, name)
+    ]
+
+
+def _papers_experiments(found: Findings) -> list[Section]:
+    evidence = found.evidence
+    return [
+        _generalisation(found),
+        _preprocessing(found),
+        Section("noise", "Label noise", [tables.noise_table(evidence), *_roc(found, "noise")]),
+        Section(
+            "imbalance",
+            "Class imbalance",
+            [tables.imbalance_table(evidence), *_roc(found, "imbalance")],
+        ),
+    ]
+
+
+def _roc(found: Findings, experiment: str) -> list[Block]:
+    is_shown = _is_the_papers(found, experiment)
+    return roc_curves(found.comparisons[experiment], found.looks) if is_shown else []
+
+
+def _generalisation(found: Findings) -> Section:
+    blocks: list[Block] = [
+        tables.generalisation_table(found.evidence, "table2", "binary"),
+        tables.generalisation_table(found.evidence, "table3", "multiclass"),
+    ]
+    long = [headline_table(found.evidence)] if _has_both_learners(found) else []
+    if _is_the_papers(found, "generalisation"):
+        comparison = found.comparisons["generalisation"]
+        blocks += [differences(comparison, found.looks), *_roc(found, "generalisation")]
+        long += [general.corrected_table(comparison), general.learners_table(comparison)]
+    return Section("generalisation", "Generalisation", blocks + folded(*long))
+
+
+def _preprocessing(found: Findings) -> Section:
+    planned = {(cell.experiment, cell.learner, cell.preprocessing) for cell in found.run.plan}
+    blocks: list[Block] = []
+    if ("generalisation", "svm", "standardised") in planned:
+        blocks = [
+            "The paper's SVM package standardises its input by default, so the paper's "
+            "“before” may have been standardised rather than raw. Both readings are shown.",
+            tables.preprocessing_table(found.evidence),
+            svm_inputs(found.comparisons["generalisation"], found.looks),
+        ]
+    return Section("preprocessing", "What “before” means", blocks)

@@ -1,0 +1,39 @@
+"""A run's report, in the layout that its study asks for."""
+
+from dataclasses import replace
+
+from study.core.wording import counted
+from study.reporting.findings import Findings
+from study.reporting.layouts.general import general_layout
+from study.reporting.layouts.paper.layout import paper_layout
+from study.reporting.render.latex import macros
+from study.reporting.report import (
+    Report,
+    with_caveat,
+)
+from study.reporting.sections.each_dataset import dataset_anchors
+from study.reporting.text.phrases import repeats_text
+
+
+def run_report(found: Findings, brief: bool = False) -> Report:
+    run, layout = found.run, paper_layout if found.follows_paper else general_layout
+    sections = [
+        replace(section, blocks=with_caveat(section.blocks, found.caveat))
+        for section in layout(found, brief)
+        if section.blocks
+    ]
+    sentences = [*filter(None, [found.caveat]), *found.answer]
+    return Report(
+        title=run.study.title or f"Comparison of learners: {run.name}",
+        facts=[
+            f"Run “{run.name}”",
+            counted(len(run.datasets), "dataset"),
+            counted(len(run.learners), "learner"),
+            repeats_text(found.evidence),
+            counted(run.trial_counts()["ok"], "trial"),
+        ],
+        sections=sections,
+        state=[[(t.key, run.status(cell)) for cell, t in run.plan.items()], run.study.title],
+        more_files={"tables/macros.tex": macros(found.main, found.claims, sentences)},
+        dataset_anchors={} if brief else dataset_anchors(found),
+    )

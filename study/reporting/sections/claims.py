@@ -1,0 +1,107 @@
+"""The verdict on each claim, and the scores behind it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from study.analysis.claims import NOT_TESTED, JudgedCheck, JudgedClaim
+from study.reporting.findings import Findings
+from study.reporting.report import (
+    Block,
+    ClaimCard,
+    Group,
+    Line,
+    Paragraph,
+    Section,
+    link,
+    note,
+    unfolded,
+)
+from study.reporting.tables.claims import claim_table, datasets_of
+from study.reporting.tables.table import Entry, Table, numbers, p_entry
+from study.reporting.text.scorecard import label_of, reasons_of
+
+RULES = (
+    "How each claim would be judged was fixed before the run. It is tested across datasets, or on "
+    "one dataset where it names one. A claim of several parts holds if all of them do, and is "
+    "contradicted if one is. “Holm p” is adjusted for the number of parts."
+)
+
+
+def scorecard(found: Findings, source: str = "Source") -> Section:
+    """`source` is what to call whoever made the claims."""
+    cards = [_card(found, judged, source) for judged in found.claims]
+    return Section("scorecard", "Scorecard", [*cards, note(RULES)] if cards else [])
+
+
+def _card(found: Findings, judged: JudgedClaim, source: str) -> ClaimCard:
+    stability, reasons = found.stability.remark_on(judged), reasons_of(found.evidence, judged)
+    if judged.is_borderline and not stability:
+        way = "add variants with other seeds, as the study “stability” does"
+        if found.run.study.name == "paper":
+            way = "run “python -m study all --study stability”"
+        reasons.append(
+            "Its p is near the threshold of significance, so the verdict could change with other "
+            f"random splits. To find out, {way}."
+        )
+    parts = [
+        (
+            label_of(found.evidence, part.check),
+            found.figure_of(part),
+            part.verdict if len(judged.checks) > 1 and part.verdict != NOT_TESTED else "",
+        )
+        for part in judged.checks
+    ]
+    return ClaimCard(
+        judged.number,
+        judged.claim.text,
+        judged.verdict,
+        link(stability, "#variants") if stability else "borderline" * judged.is_borderline,
+        (source, judged.claim.source),
+        parts,
+        [" ".join([*reasons, ""]), link("Evidence", f"#claim-{judged.number}")],
+    )
+
+
+def experiment_anchors(claim: JudgedClaim) -> list[str]:
+    return [f"experiment-{claim.checks[0].check.first.experiment}"]
+
+
+def evidence(
+    found: Findings,
+    results: Sequence[Section],
+    anchors_for: Callable[[JudgedClaim], list[str]] = experiment_anchors,
+) -> Section:
+    """Each claim links to the first of its anchors that is a section or a table of `results`."""
+    blocks = unfolded(block for section in results for block in section.blocks)
+    known = {s.name for s in results if s.blocks} | {b.name for b in blocks if isinstance(b, Table)}
+    panels = []
+    for judged in found.claims:
+        anchor = next((name for name in anchors_for(judged) if name in known), "datasets")
+        links: Line = [
+            link("The experiment's tables", f"#{anchor}"),
+            " · ",
+            link("Scorecard", "#scorecard"),
+        ]
+        tables: Sequence[Block] = claim_tables(found, judged) or ["This run has no results for it."]
+        title = f"{judged.number}. {judged.claim.text}"
+        way_back = Paragraph(links, "note screen-only")
+        panels.append(Group([*tables, way_back], "panel", title, f"claim-{judged.number}"))
+    return Section("evidence", "Evidence for each claim", panels, "Evidence", has_table_files=False)
+
+
+def claim_tables(found: Findings, claim: JudgedClaim) -> list[Table]:
+    """One for each of its parts that has results."""
+    return [
+        _part_table(found, f"claim-{claim.number}-{place}", part)
+        for place, part in enumerate(claim.checks, start=1)
+        if part.estimate.pairs
+    ]
+
+
+def _part_table(found: Findings, name: str, part: JudgedCheck) -> Table:
+    table = claim_table(found.evidence, name, part.check, found.figure_of(part))
+    if not (contrast := found.papers_test(part)):
+        return table
+    tests = [p_entry(contrast.permutation(d)) for d in datasets_of(found.evidence, part.check)]
+    rows = [[*row, p] for row, p in zip(table.rows, [*tests, Entry("")], strict=False)]
+    return replace(table, headings=[*table.headings, *numbers("Paper's p")], rows=rows)

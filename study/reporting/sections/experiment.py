@@ -1,0 +1,106 @@
+"""One experiment's learners against each other."""
+
+from dataclasses import replace
+
+from study.analysis.comparison import Comparison
+from study.analysis.standings import Standings
+from study.evaluation.treatments import TREATMENTS
+from study.reporting.figures import behaviour
+from study.reporting.figures import comparison as figures
+from study.reporting.figures.ranks import critical_difference
+from study.reporting.figures.style import Figure, Looks
+from study.reporting.report import (
+    Block,
+    Section,
+    folded,
+)
+from study.reporting.sections.own_results import by_size
+from study.reporting.tables import general
+from study.reporting.tables.table import Table
+from study.reporting.text.inputs import input_note
+from study.reporting.text.notation import notation_of, p_phrase
+from study.reporting.text.phrases import condition
+
+MOST_PLOTTED_PAIRS = 40
+MOST_UNFOLDED_ROWS = 12
+
+
+def experiment_section(comparison: Comparison, title: str, looks: Looks) -> Section:
+    blocks = by_size(comparison, looks)
+    experiment = comparison.evidence.experiment(comparison.experiment)
+    if TREATMENTS[experiment.treatment].one_test_set:
+        blocks += [
+            f"Measured{condition(comparison)}.",
+            general.measures_table(comparison, "means", ("test", "bias", "variance")),
+            *_naming_input(comparison, [behaviour.bias_and_variance(comparison, looks)]),
+        ]
+    elif experiment.treatment != "training-share":
+        blocks += _scores(comparison, looks)
+    return Section(f"experiment-{comparison.experiment}", title, blocks)
+
+
+def _scores(comparison: Comparison, looks: Looks) -> list[Block]:
+    evidence = comparison.evidence
+    experiment = evidence.experiment(comparison.experiment)
+    blocks: list[Block] = []
+    if TREATMENTS[experiment.treatment].damages:
+        blocks += [general.levels_table(comparison), behaviour.against_level(comparison, looks)]
+    if len(experiment.remedies) > 1:
+        blocks.append(general.remedies_table(comparison))
+    tests, long = ranks_and_tests(comparison, looks)
+    blocks = _naming_input(comparison, [*blocks, general.scores_table(comparison, "test"), *tests])
+    own = general.learners_table(comparison)
+    if len(own.rows) <= MOST_UNFOLDED_ROWS:
+        blocks.append(own)
+    else:
+        long.append(own)
+    is_untreated = experiment.treatment == "none"
+    if not (is_untreated and evidence.run.study.protocol.explain):  # else among the own results
+        blocks += roc_curves(comparison, looks)
+    if is_untreated:
+        blocks += _naming_input(comparison, _behaviour(comparison, looks))
+    return blocks + folded(*long, general.scores_table(comparison, "cv"))
+
+
+def _behaviour(comparison: Comparison, looks: Looks) -> list[Block]:
+    return [
+        general.measures_table(comparison, "means", ("test", "cv", *general.OTHER_MEASURES)),
+        *([behaviour.against_time(comparison, looks)] if len(comparison.learners) > 2 else []),
+        *behaviour.against_rounds(comparison, looks),
+        *behaviour.inside_weighted_forest(comparison, looks),
+    ]
+
+
+def _naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
+    used = input_note(comparison.evidence, comparison.experiment)
+    return [
+        replace(b, caption=f"{b.caption} {used}") if isinstance(b, Figure) else b for b in blocks
+    ]
+
+
+def roc_curves(comparison: Comparison, looks: Looks) -> list[Block]:
+    return [figures.roc_curves(comparison, looks)] if comparison.measure.ranks_rows else []
+
+
+def ranks_and_tests(standings: Standings, looks: Looks) -> tuple[list[Block], list[Table]]:
+    """For a run and for anyone's scores alike: the blocks to show, and the tables to fold away."""
+    blocks: list[Block] = []
+    long = []
+    if ranking := standings.ranking:
+        blocks += [general.ranks_table(standings, ranking), critical_difference(standings, ranking)]
+        long.append(general.pairs_table(standings, ranking))
+    if len(standings.learners) == 2 and (estimate := standings.across(0, 1)).p is not None:
+        wins, ties, losses = standings.tally(0, 1, standings.datasets)
+        (first, second), notation = standings.labels, notation_of(standings.measure)
+        blocks.append(
+            f"Across {estimate.pairs} datasets, {first} − {second} is "
+            f"{notation.difference(estimate)}, {p_phrase(estimate)}. "
+            f"{first} wins {wins}, ties {ties} and loses {losses}."
+        )
+    if standings.pairs:
+        table = general.corrected_table(standings)
+        if len(table.rows) <= MOST_PLOTTED_PAIRS and len(standings.learners) <= 4:
+            blocks += [table, figures.differences(standings, looks)]
+        else:
+            long.append(table)
+    return blocks, long

@@ -1,0 +1,31 @@
+"""What the tests mean, for a reader who meets them for the first time."""
+
+from study.reporting.findings import Findings
+from study.reporting.report import Block, Paragraph, Section, bold
+
+ON_ONE_DATASET = (
+    " the splits reuse the same rows, so an ordinary test over them would find differences that "
+    "are not there. Our test asks instead how much each independent unit moves the result. A unit "
+    "is a row, or rows that belong together: copies, one subject's rows, or a block of time. An "
+    "interval excludes zero exactly when its p is at most 0.05. When no difference is shown, the "
+    "learners may still differ, by about as much as the interval allows."
+)
+WITH_A_TEST_FILE = (
+    " all repeats score the same rows, and the verdict speaks of models trained on this one "
+    "training file."
+)
+ACROSS_DATASETS = (
+    " each dataset's mean is one pair in a permutation test, which needs six or more. Its "
+    "interval holds every difference that the test does not reject."
+)
+
+
+def reading_the_tests(found: Findings, brief: bool, *other_tests: str) -> Section:
+    datasets = found.run.datasets.values()
+    blocks: list[Block] = [Paragraph([bold("On one dataset,"), ON_ONE_DATASET]), *other_tests]
+    if any(dataset.is_test is not None for dataset in datasets):
+        blocks.append(Paragraph([bold("With a separate test file,"), WITH_A_TEST_FILE]))
+    if len(datasets) > 1:
+        links = "" if brief else " A dataset's name in a table leads to its trials."
+        blocks.append(Paragraph([bold("Across datasets,"), ACROSS_DATASETS, links]))
+    return Section("reading", "Reading the tests", blocks)

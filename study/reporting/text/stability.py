@@ -1,0 +1,82 @@
+"""Which verdicts survive the study's variants, in sentences."""
+
+from functools import cached_property
+
+from study.analysis.claims import JudgedClaim
+from study.analysis.comparison import Comparison
+from study.analysis.stability import (
+    AdviceByVariant,
+    ClaimByVariant,
+    advice_by_variant,
+    claims_by_variant,
+    variants_of,
+)
+from study.core.wording import counted, listing
+from study.reporting.text import scorecard
+
+
+def other_verdicts(claim: ClaimByVariant) -> str:
+    """Such as "inconclusive under seed 1 and seed 2"."""
+    parts = [f"{verdict} under {listing(names)}" for verdict, names in claim.other_verdicts.items()]
+    return "; ".join(parts)
+
+
+class Stability:
+    """Of a study's claims, or without claims of the verdict on each dataset."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._evidence = comparison, comparison.evidence
+        self._run = self._evidence.run
+        self.variants = variants_of(self._evidence)[1:] if self._run.study.variant else []
+
+    @cached_property
+    def claims(self) -> list[ClaimByVariant]:
+        return claims_by_variant(self._evidence) if self.variants else []
+
+    @cached_property
+    def advice(self) -> dict[str, AdviceByVariant]:
+        is_asked = self.variants and not self.claims and len(self._comparison.learners) > 1
+        return advice_by_variant(self._comparison) if is_asked and self._run.complete else {}
+
+    @property
+    def claim_sentences(self) -> list[str]:
+        tested = [claim for claim in self.claims if claim.is_tested]
+        if not tested:
+            return []
+        stable = [claim.default for claim in tested if not claim.depends_on]
+        opening = (
+            f"Each claim was judged again under {counted(len(self.variants), 'variant')} of the "
+            f"study. The verdict is stable, the same under all of them, for {len(stable)} of "
+            f"{counted(len(tested), 'claim')}"
+        )
+        named = listing([f"{scorecard.quoted(judged)} ({judged.verdict})" for judged in stable])
+        return [
+            f"{opening}: {named}." if stable else f"{opening}.",
+            *(
+                f"{scorecard.quoted(claim.default)} is not stable. It is {claim.default.verdict} "
+                "by "
+                f"default, but {other_verdicts(claim)}."
+                for claim in tested
+                if claim.depends_on
+            ),
+        ]
+
+    @property
+    def advice_sentences(self) -> list[str]:
+        sentences = [
+            f"The verdict on {name} is not stable: it changes under {listing(advice.depends_on)}."
+            for name, advice in self.advice.items()
+            if advice.depends_on
+        ]
+        if stable := [name for name, advice in self.advice.items() if not advice.depends_on]:
+            sentences.append(
+                f"The verdict on {listing(stable)} is stable: none of the variants changes it."
+            )
+        return sentences
+
+    def remark_on(self, judged: JudgedClaim) -> str:
+        """For the scorecard. Empty if the claim was not judged under variants."""
+        for claim in self.claims:
+            if claim.default.number == judged.number and claim.is_tested:
+                return "not stable" if claim.depends_on else "stable"
+        return ""
