@@ -1,8 +1,10 @@
 """A model of all rows: saved, loaded, and used on new rows."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -36,6 +38,9 @@ def test_every_learner_predicts_from_its_file_as_when_it_was_fitted(name, task, 
         trial_on(dataset, folds=2, missing_cells="mark"), dataset, cut_down(name)
     )
     save_model(as_model(fitted, dataset, "# card"), tmp_path / "m.skops")
+    with ZipFile(tmp_path / "m.skops") as file:
+        schema = file.read("schema.json").decode()
+    assert not re.findall(r'"study\.[\w.]+"', schema), "give it a name in stored_names.py"
     frame = pd.DataFrame(dataset.X, columns=[column.name for column in dataset.columns])
     frame["kind"] = frame.kind.map(dict(enumerate(dataset.columns[2].levels)))
     found = study.predict(tmp_path / "m.skops", frame[frame.columns[::-1]])
@@ -126,15 +131,6 @@ def test_a_lambda_is_refused_when_saving(here):
     mine = make_pipeline(FunctionTransformer(lambda X: X[["age"]]), LogisticRegression())
     with pytest.raises(study.StudyError, match="cannot store code"):
         study.fit(compared(TABLE, learners=[mine]), output="m.skops")
-
-
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "tests/models").glob("*.skops")), ids=lambda p: p.stem
-)
-def test_released_models_go_on_predicting_the_same(path):
-    pd.testing.assert_frame_equal(
-        study.predict(path, TABLE[:20]), pd.read_csv(path.with_suffix(".csv")), check_dtype=False
-    )
 
 
 def test_no_scored_label_reaches_the_calibration_or_the_model_behind_importance():

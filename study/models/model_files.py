@@ -1,50 +1,34 @@
-"""Models in skops files, which hold no code: only arrays, and the names of classes."""
+"""Saving and loading models. A skops file holds no code: only arrays, and the names of classes."""
 
-import importlib
+import logging
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED
 
+import sklearn
+from sklearn.exceptions import InconsistentVersionWarning
+
+from study.core.caller import COMMAND
 from study.core.errors import StudyError
 from study.core.files import write_files
+from study.models.archive import Archive, path_of, set_path
+from study.models.checks.indices import Damaged
+from study.models.checks.lightgbm_text import check_boosters_when_built
+from study.models.checks.whole_model import check_parts, try_a_row
+from study.models.file_format import FORMAT, format_of, migrate, other_scikit_learn, put_in_format
+from study.models.parts import parts_of
+from study.models.stored_names import PATHS, stored_name
 from study.models.trained_model import TrainedModel
+from study.models.trusted_list import trusted_path
+from study.models.untrusted_settings import untrusted_settings
 
-# What the shipped learners are made of. Saved files name these, so they cannot move.
-OURS = {
-    "study.models.trained_model": "TrainedClassifier TrainedRegressor",
-    "study.evaluation.preprocessing": "Preprocessor Levels",
-    "study.learners.isolation_forest": "MinorityDetector",
-    "study.learners.boosting": "LogCoshBoosting log_cosh_objective",
-    "study.learners.voting_and_stacking": "CountedVote EveryClassFolds",
-    "study.learners.forest.estimators": "ForestClassifier ForestRegressor WeightedVoteForest",
-    "study.learners.forest.hard_first": "HardFirstForest",
-    "study.learners.forest.ordered_tree": "OrderedTree",
-    "study.learners.forest.plain_forest": "VoteForest",
-    "study.learners.naive_bayes": "FlooredGaussianNB",
-    "study.learners.svm.estimators": "SupportVectorClassifier SupportVectorRegressor",
-    "study.learners.elastic_net": "ElasticNetModel",
-    "study.learners.lightgbm_model": "LightGBM",
-    "study.learners.user.wrapper": "OwnEstimator",
-    "lightgbm.basic": "Booster",
-    "lightgbm.sklearn": "LGBMClassifier LGBMRegressor",
-    "collections": "OrderedDict defaultdict",
-    "numpy": "dtype",
-}
-NOT_MODELS = {"externals", "datasets", "tests", "_testing", "conftest"}  # parts of scikit-learn
-
-
-def _is_known(name: str) -> bool:
-    """Beside those above, scikit-learn's classes. None of its functions: some reach the network."""
-    module, _, attribute = name.rpartition(".")
-    if attribute in OURS.get(module, "").split():
-        return True
-    parts = module.split(".")
-    if parts[0] not in ("sklearn", "_loss") or NOT_MODELS.intersection(parts):
-        return False
-    try:
-        found = getattr(importlib.import_module(module), attribute)
-    except (ImportError, AttributeError):
-        return False
-    return isinstance(found, type) and found.__module__ == module
+_LOG = logging.getLogger(__name__)
+_UPGRADE = "Upgrade study to load it."
+_NO_MODEL = "it is not a model that `fit` saved"
 
 
 def save_model(model: TrainedModel, path: Path) -> None:
@@ -52,41 +36,153 @@ def save_model(model: TrainedModel, path: Path) -> None:
     from skops import io
 
     try:
-        content = io.dumps(model, compression=8)
-        names = io.get_untrusted_types(data=content)
+        archive = Archive(io.dumps(model))
     except Exception as error:  # a user's estimator can hold anything
         raise StudyError(f"The model cannot be saved: {error}") from error
-    if unnamed := [name for name in names if "<" in name]:
+    if unnamed := [name for name in map(path_of, archive.nodes) if "<" in name]:
         raise StudyError(
             f"The model calls {unnamed[0]}, and a model file cannot store code. "
             "Define that function by name in a module, and import it."
         )
+    put_in_format(archive)
+    content = archive.zipped(ZIP_DEFLATED)
     write_files(path.parent, {path.name: content, f"{path.stem}.card.md": model.card})
 
 
 def read_model(path: Path, trust: bool) -> TrainedModel:
-    from skops import io
-
-    try:
-        names = io.get_untrusted_types(file=path)
-    except Exception as error:  # skops has no error of its own for a file of another kind
-        reason = getattr(error, "strerror", None) or "it is not a model that `fit` saved"
-        raise StudyError(f"Cannot read {path}: {reason}.") from error
-    strangers = [name for name in names if not _is_known(name)]
+    """Trust widens what the model may hold. Its indices are checked either way."""
+    archive, other_version = _open(path)
+    strangers = _resolve_names(archive)
     if strangers and not trust:
-        raise StudyError(
-            f"{path} needs code that is not part of study: {', '.join(strangers)}. Loading it "
-            "imports and runs that code. If you trust the file, pass --trust."
-        )
-    folders = [str(path.parent.resolve()), str(Path.cwd())] if strangers else []
-    sys.path.extend(folders)
+        raise _needs_trust(path, strangers, other_version)
     try:
-        model = io.load(path, trusted=names)
-    except Exception as error:  # loading imports the user's code
-        raise StudyError(f"Cannot load {path} ({type(error).__name__}: {error}).") from error
+        with _importing_from([path.parent.resolve(), Path.cwd()] if strangers else []):
+            model = _build(archive)
+            parts = parts_of(model)
+            if not trust and (settings := untrusted_settings(parts)):
+                raise StudyError(
+                    f"{path} holds {', '.join(settings)}, which could open files or connections. "
+                    "If you trust the file, pass --trust."
+                )
+            check_parts(parts)
+            try_a_row(model, is_from_other_version=bool(other_version))
+    except StudyError:
+        raise
+    except Exception as error:  # damage can surface anywhere, and so can a user's code
+        raise _cannot_load(path, error, other_version, bool(strangers)) from error
+    if other_version:
+        _note(
+            f"{_both_versions(path, other_version)} It loads and passes its checks, but "
+            "scikit-learn does not promise the same predictions in another version."
+        )
+    return model
+
+
+def _open(path: Path) -> tuple[Archive, str | None]:
+    """In today's format, and with the version of scikit-learn if that is not the installed one."""
+    try:
+        archive = Archive(path.read_bytes())
+        if (number := format_of(archive)) > FORMAT:
+            raise StudyError(
+                f"{path} has format {number}, and this version of study reads model files up to "
+                f"format {FORMAT}. {_UPGRADE}"
+            )
+        migrate(archive)
+        other_version = other_scikit_learn(archive)
+    except StudyError:
+        raise
+    except Exception as error:  # zip and JSON have many errors for a file of another kind
+        reason = getattr(error, "strerror", None) or f"{_NO_MODEL}, or it is damaged"
+        raise StudyError(f"Cannot read {path}: {reason}.") from error
+    if new := sorted({stored_name(node) or "" for node in archive.nodes} - {"", *PATHS}):
+        raise StudyError(f"{path} holds {new[0]!r}, which this version of study lacks. {_UPGRADE}")
+    if stored_name(archive.schema) not in ("classifier", "regressor"):
+        raise StudyError(f"Cannot read {path}: {_NO_MODEL}.")
+    return archive, other_version
+
+
+def _resolve_names(archive: Archive) -> list[str]:
+    """Give each node the path to import it from. Returns those that are not on the trusted list."""
+    strangers = set()
+    for node in archive.nodes:
+        if listed := trusted_path(node):
+            set_path(node, listed)
+            continue
+        if name := stored_name(node):  # ours, but used otherwise: a method, or the class itself
+            set_path(node, PATHS[name])
+        strangers.add(path_of(node))
+    return sorted(strangers)
+
+
+@contextmanager
+def _importing_from(folders: list[Path]) -> Iterator[None]:
+    sys.path.extend(map(str, folders))
+    try:
+        yield
     finally:
         for folder in folders:
-            sys.path.remove(folder)
-    if not isinstance(model, TrainedModel):
-        raise StudyError(f"Cannot read {path}: it is not a model that `fit` saved.")
-    return model
+            sys.path.remove(str(folder))
+
+
+def _build(archive: Archive) -> Any:
+    from skops import io
+
+    check_boosters_when_built(archive.nodes)
+    # skops audits the file again, so it is told of all that has been let through.
+    trusted = set(map(path_of, archive.nodes))
+    for node in archive.nodes:
+        if node["__loader__"] == "MethodNode":
+            owner = node["content"]["obj"]
+            if owner["__class__"] == node["__class__"]:
+                set_path(node, path_of(owner))
+            trusted.add(f"{path_of(node)}.{node['content']['func']}")
+    with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
+        return io.loads(archive.zipped(ZIP_STORED), trusted=sorted(trusted))
+
+
+def _both_versions(path: Path, saved: str) -> str:
+    return f"{path} was saved with scikit-learn {saved}, and this is {sklearn.__version__}."
+
+
+def _way_out(saved: str) -> str:
+    return f"Install that version (pip install scikit-learn=={saved}), or fit the model again."
+
+
+def _needs_trust(path: Path, strangers: list[str], other_version: str | None) -> StudyError:
+    names = ", ".join(strangers)
+    if other_version and all(name.startswith(("sklearn.", "_loss.")) for name in strangers):
+        return StudyError(
+            f"{_both_versions(path, other_version)} It holds {names}, which study does not know "
+            f"as a part of this version. {_way_out(other_version)} A part that is not on study's "
+            "trusted list also needs --trust."
+        )
+    return StudyError(
+        f"{path} needs code that is not on study's trusted list: {names}. Loading it imports and "
+        "runs that code. If you trust the file, pass --trust."
+    )
+
+
+def _cannot_load(
+    path: Path, error: Exception, other_version: str | None, runs_other_code: bool
+) -> StudyError:
+    cause = f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"
+    is_damage = isinstance(error, Damaged)
+    if other_version and not is_damage:
+        return StudyError(
+            f"{_both_versions(path, other_version)} The model does not work in this version "
+            f"({cause}). {_way_out(other_version)}"
+        )
+    if runs_other_code and not is_damage:
+        return StudyError(f"Cannot load {path} ({cause}).")
+    versions = f" {_both_versions(path, other_version)}" if other_version else ""
+    return StudyError(
+        f"{path} is damaged: {error if is_damage else cause}. "
+        f"Use another copy of it, or fit the model again.{versions}"
+    )
+
+
+def _note(text: str) -> None:
+    if COMMAND.get():  # a warning would print a line of our source there
+        _LOG.warning(text)
+    else:
+        warnings.warn(text, stacklevel=5)

@@ -1,0 +1,79 @@
+"""A model file's format number, and the migration from the format before it.
+
+Format 1 has no header, and names our classes by the module paths of its day. Format 2 has a header
+in the schema, and uses `stored_names`.
+"""
+
+import json
+import re
+
+import sklearn
+
+from study.models.archive import Archive
+from study.models.stored_names import use_stored_names
+
+FORMAT = 2
+HEADER = "study"  # a key of the schema, which skops ignores
+
+# These paths are history, so they stay as they are when a class moves.
+_NAMES_IN_FORMAT_1 = {
+    "study.final.trained.TrainedClassifier": "classifier",
+    "study.final.trained.TrainedRegressor": "regressor",
+    "study.protocol.preprocessing.Preprocessor": "preprocessor",
+    "study.protocol.preprocessing.Levels": "levels",
+    "study.learners.anomaly.MinorityDetector": "minority-detector",
+    "study.learners.boosting.LogCoshBoosting": "log-cosh-boosting",
+    "study.learners.boosting.log_cosh_objective": "log-cosh-objective",
+    "study.learners.committees.CountedVote": "counted-vote",
+    "study.learners.committees.EveryClassFolds": "every-class-folds",
+    "study.learners.forest.estimators.ForestClassifier": "forest-classifier",
+    "study.learners.forest.estimators.ForestRegressor": "forest-regressor",
+    "study.learners.forest.estimators.WeightedVoteForest": "weighted-vote-forest",
+    "study.learners.forest.hard_first.HardFirstForest": "hard-first-forest",
+    "study.learners.forest.ordered_tree.OrderedTree": "ordered-tree",
+    "study.learners.forest.plain_forest.VoteForest": "vote-forest",
+    "study.learners.naive_bayes.FlooredGaussianNB": "floored-naive-bayes",
+    "study.learners.svm.estimators.SupportVectorClassifier": "svm-classifier",
+    "study.learners.svm.estimators.SupportVectorRegressor": "svm-regressor",
+    "study.learners.tuned.ElasticNetModel": "elastic-net",
+    "study.learners.tuned.LightGBM": "lightgbm",
+    "study.learners.user_input.OwnEstimator": "users-estimator",
+}
+
+
+def put_in_format(archive: Archive) -> None:
+    """For what skops has just written."""
+    use_stored_names(archive.nodes)
+    archive.schema[HEADER] = {"format": FORMAT, "scikit-learn": sklearn.__version__}
+
+
+def format_of(archive: Archive) -> int:
+    number = archive.schema[HEADER]["format"] if HEADER in archive.schema else 1
+    if type(number) is not int or number < 1:
+        raise ValueError(f"its format number is {number!r}")
+    return number
+
+
+def migrate(archive: Archive) -> None:
+    """To today's format, in memory. The file is left as it is."""
+    if format_of(archive) == 1:
+        use_stored_names(archive.nodes, _NAMES_IN_FORMAT_1)
+        on_card = re.findall(r"scikit-learn (\d[\w.+]*\w)", _attribute(archive.schema, "card"))
+        archive.schema[HEADER] = {"format": 2, "scikit-learn": on_card[-1] if on_card else ""}
+
+
+def other_scikit_learn(archive: Archive) -> str | None:
+    """The version that saved the model, unless it is the installed one."""
+    stamps = {_attribute(node, "_sklearn_version") for node in archive.nodes}
+    stamps.add(str(archive.schema[HEADER]["scikit-learn"]))
+    return min(stamps - {"", sklearn.__version__}, default=None)
+
+
+def _attribute(node: dict, name: str) -> str:
+    """An object's attribute that is text, or "" if it has no such one."""
+    if node["__loader__"] != "ObjectNode":
+        return ""
+    try:
+        return str(json.loads(node["content"]["content"][name]["content"]))
+    except (KeyError, TypeError):
+        return ""
