@@ -358,6 +358,7 @@ DAMAGE = [
     ("lightgbm-binary", "_handle", lambda text: text[:900], "cut short"),
     ("lightgbm-multiclass", "_handle", lightgbm_entry("num_class", 1), "rounds"),
     ("gbdt-log-cosh-regression", "_handle", lightgbm_entry("left_child", FAR), "left_child"),
+    ("logistic-binary", "counts", put(FAR), "levels are incomplete"),
     ("logistic-binary", "coef_", shortened, "ValueError"),
 ]
 

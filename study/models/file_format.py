@@ -9,7 +9,7 @@ import re
 
 import sklearn
 
-from study.models.archive import Archive
+from study.models.archive import Archive, Node
 from study.models.stored_names import use_stored_names
 
 FORMAT = 2
@@ -69,7 +69,7 @@ def other_scikit_learn(archive: Archive) -> str | None:
     return min(stamps - {"", sklearn.__version__}, default=None)
 
 
-def _attribute(node: dict, name: str) -> str:
+def _attribute(node: Node, name: str) -> str:
     """An object's attribute that is text, or "" if it has no such one."""
     if node["__loader__"] != "ObjectNode":
         return ""

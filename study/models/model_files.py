@@ -131,7 +131,7 @@ def _build(archive: Archive) -> Any:
     # skops audits the file again, so it is told of all that has been let through.
     trusted = set(map(path_of, archive.nodes))
     for node in archive.nodes:
-        if node["__loader__"] == "MethodNode":
+        if node["__loader__"] == "MethodNode":  # it must spell its class as its owner now does
             owner = node["content"]["obj"]
             if owner["__class__"] == node["__class__"]:
                 set_path(node, path_of(owner))
@@ -185,4 +185,4 @@ def _note(text: str) -> None:
     if COMMAND.get():  # a warning would print a line of our source there
         _LOG.warning(text)
     else:
-        warnings.warn(text, stacklevel=5)
+        warnings.warn(text, stacklevel=5)  # the caller of study.load_model or study.predict

@@ -7,7 +7,7 @@ module also stands for that name in the module's private files, since libraries 
 from study.models.archive import Node
 from study.models.stored_names import PATHS, stored_name
 
-# Rebuilt from their attributes. If compiled code follows those unchecked, add one of `checks/`.
+# Rebuilt from their attributes. One that hands them to compiled code needs a check in `checks/`.
 _OBJECTS = {
     "sklearn.calibration": """CalibratedClassifierCV _CalibratedClassifier _SigmoidCalibration
         _TemperatureScaling""",

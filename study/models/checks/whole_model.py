@@ -13,6 +13,7 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     kind: check
     for kinds, check in {
         "classifier regressor": own_learners.check_trained_model,
+        "preprocessor": own_learners.check_preprocessor,
         "forest-classifier forest-regressor": own_learners.check_forest,
         "vote-forest": own_learners.check_vote_forest,
         "svm-classifier svm-regressor": own_learners.check_svm,
