@@ -16,12 +16,19 @@ from study.learners.compiled.lanes import (
     splat,
     where,
 )
+from study.learners.forest.category_splits import split_by_sets
 from study.learners.forest.gini import MAX_LANE_WEIGHT, count_block
-from study.learners.forest.level_sets import split_by_sets
-from study.learners.forest.scans import split_by_packing, split_by_scan
-from study.learners.forest.side_by_side import MAX_RUNS, split_side_by_side
-from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, RankedRows, Sums, SumTotals, Totals
-from study.learners.forest.sums import sum_block, sum_by_rows, sum_by_scan
+from study.learners.forest.small_node_splits import MAX_RUNS, split_side_by_side
+from study.learners.forest.sorted_splits import split_by_packing, split_by_scan
+from study.learners.forest.weighted_splits import sum_block, sum_by_rows, sum_by_scan
+from study.learners.forest.working_memory import (
+    MAX_LIGHT_WEIGHT,
+    Node,
+    RankedRows,
+    Sums,
+    SumTotals,
+    Totals,
+)
 
 # To pack sixteen places, and to do eight simple things in sixteen lanes.
 PACK_CYCLES, LANE_CYCLES = {"avx512f": (2, 8), "avx2": (7, 14), "other": (24, 24)}[INSTRUCTIONS]
@@ -40,17 +47,17 @@ class Way(NamedTuple):
 
 @inlined
 def cheapest_way(
-    table: RankedRows, node: Node, totals: Totals, sums: Sums | None, tried: int
+    ranked: RankedRows, node: Node, totals: Totals, sums: Sums | None, tried: int
 ) -> Way:
     """For a node that tries up to this many attributes."""
     rows, runs = totals.rows, totals.runs
-    scan, pack = 10 * rows + 100 + len(table.y) // 32, PACK_CYCLES * len(table.y) // WIDTH + 50
+    scan, pack = 10 * rows + 100 + len(ranked.y) // 32, PACK_CYCLES * len(ranked.y) // WIDTH + 50
     filtering = False
     if sums is None:
         if totals.weight > MAX_LANE_WEIGHT:
             return Way(False, False, False, -1)
         filtering = CAN_FILTER and len(node.list_lengths) > 0 and tried > 2
-        pack = len(table.y) // 7 + 30 if filtering else pack + rows
+        pack = len(ranked.y) // 7 + 30 if filtering else pack + rows
         pack += rows * (2 + runs) // 5
         block = (rows + 6 * runs + 20) * LANE_CYCLES // 8
         passes = (
@@ -67,12 +74,12 @@ def cheapest_way(
         pack += rows * (4 if runs == 1 else 8) + 20
         block = (2 * rows + 4 * runs + 16) * LANE_CYCLES // 8
         in_lanes, can_use_lanes = rows * block, True
-    packing = pack < scan and len(table.y) <= MAX_PACKED_ROWS
+    packing = pack < scan and len(ranked.y) <= MAX_PACKED_ROWS
     sort = pack if packing else scan
-    blocks = (len(table.cut_counts) + WIDTH - 1) // WIDTH
+    blocks = (len(ranked.cut_counts) + WIDTH - 1) // WIDTH
     others = tried * sort
-    if table.all_have_lanes:
-        others = min(others, (len(table.lanes) - blocks) * (block + 10) * 2 // 3)
+    if ranked.all_have_lanes:
+        others = min(others, (len(ranked.lanes) - blocks) * (block + 10) * 2 // 3)
     is_cheapest = can_use_lanes and min(blocks, tried) * in_lanes < others
     return Way(
         is_cheapest,
@@ -84,7 +91,7 @@ def cheapest_way(
 
 @inlined
 def _best_lane(
-    table: RankedRows,
+    ranked: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums | None,
@@ -92,14 +99,17 @@ def _best_lane(
     attribute: int,
 ) -> float:
     """For an attribute whose every cut, or set of levels, has a lane."""
-    first, count = pointer(table.first_lane, attribute)[0], pointer(table.cut_counts, attribute)[0]
+    first, count = (
+        pointer(ranked.first_lane, attribute)[0],
+        pointer(ranked.cut_counts, attribute)[0],
+    )
     for number in range(first >> 4, (first + count + WIDTH - 1) >> 4):
         if not pointer(node.block_done, number)[0]:
             pointer(node.block_done, number)[0] = True
             if sums is None:
-                count_block(table, node, totals, number)
+                count_block(ranked, node, totals, number)
             else:
-                sum_block(table, node, totals, sums, whole, number)
+                sum_block(ranked, node, totals, sums, whole, number)
     purities, best_purities = pointer(node.purities, first), splat(0.0)
     for at in range(0, count, WIDTH):
         own = where(lane_numbers() <= count - 1 - at, load(purities, at), 0.0)
@@ -108,10 +118,10 @@ def _best_lane(
 
 
 @inlined
-def first_best_lane(table: RankedRows, node: Node, attribute: int) -> int:
+def first_best_lane(ranked: RankedRows, node: Node, attribute: int) -> int:
     purities, count = (
-        pointer(node.purities, table.first_lane[attribute]),
-        table.cut_counts[attribute],
+        pointer(node.purities, ranked.first_lane[attribute]),
+        ranked.cut_counts[attribute],
     )
     best, best_cut = 0.0, 0
     for cut in range(count):
@@ -123,7 +133,7 @@ def first_best_lane(table: RankedRows, node: Node, attribute: int) -> int:
 
 @inlined
 def _best_set(
-    table: RankedRows,
+    ranked: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums | None,
@@ -133,16 +143,16 @@ def _best_set(
 ) -> float:
     if sums is None:
         weights = pointer(node.weights, 0)
-        purity = max(split_by_sets(table, node, totals, attribute, weights, weights, seed), 0.0)
+        purity = max(split_by_sets(ranked, node, totals, attribute, weights, weights, seed), 0.0)
         return float(np.float32(purity)) if totals.weight <= MAX_LIGHT_WEIGHT else purity
     masses, values = pointer(sums.masses, 0), pointer(sums.values, 0)
-    gain = split_by_sets(table, node, totals, attribute, masses, values, seed)
+    gain = split_by_sets(ranked, node, totals, attribute, masses, values, seed)
     return float(np.float32(whole.offset + whole.scale * gain)) if gain >= 0 else 0.0
 
 
 @inlined
 def best_split(
-    table: RankedRows,
+    ranked: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums | None,
@@ -153,24 +163,24 @@ def best_split(
     seed: int,
 ) -> tuple[float, int]:
     """The attribute's highest purity, or 0 if it is constant, and that cut's code or set's lane."""
-    is_ordered = not pointer(table.levels, attribute)[0]
+    is_ordered = not pointer(ranked.levels, attribute)[0]
     if way.in_lanes and is_ordered:
         number = attribute >> 4
         if not pointer(node.block_done, number)[0]:
             pointer(node.block_done, number)[0] = True
             if sums is None:
-                split_side_by_side(table, node, totals, number)
+                split_side_by_side(ranked, node, totals, number)
             else:
-                sum_by_rows(table, node, totals, sums, whole, number)
+                sum_by_rows(ranked, node, totals, sums, whole, number)
         return pointer(node.purities, attribute)[0], pointer(node.best_cuts, attribute)[0]
     # Sets that tie can differ from way to way, so here the way must not depend on the processor.
-    most_cuts = way.most_cuts if is_ordered or way.most_cuts < 0 else len(table.lane_cuts)
-    if pointer(table.first_lane, attribute)[0] and table.cut_counts[attribute] <= most_cuts:
-        return _best_lane(table, node, totals, sums, whole, attribute), IN_LANES
+    most_cuts = way.most_cuts if is_ordered or way.most_cuts < 0 else len(ranked.lane_cuts)
+    if pointer(ranked.first_lane, attribute)[0] and ranked.cut_counts[attribute] <= most_cuts:
+        return _best_lane(ranked, node, totals, sums, whole, attribute), IN_LANES
     if not is_ordered:
-        return _best_set(table, node, totals, sums, whole, attribute, seed), IN_GOES_LEFT
+        return _best_set(ranked, node, totals, sums, whole, attribute, seed), IN_GOES_LEFT
     if sums is not None:
-        return sum_by_scan(table, node, totals, sums, whole, attribute, way.packing, to_beat)
+        return sum_by_scan(ranked, node, totals, sums, whole, attribute, way.packing, to_beat)
     if way.packing:
-        return split_by_packing(table, node, totals, attribute, way.filtering, to_beat)
-    return split_by_scan(table, node, totals, attribute, to_beat)
+        return split_by_packing(ranked, node, totals, attribute, way.filtering, to_beat)
+    return split_by_scan(ranked, node, totals, attribute, to_beat)

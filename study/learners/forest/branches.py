@@ -8,7 +8,7 @@ from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import pointer
 from study.learners.forest.best_split import IN_GOES_LEFT
 from study.learners.forest.random_draws import derive
-from study.learners.forest.state import Branch, Node, RankedRows, Sums, Work
+from study.learners.forest.working_memory import Branch, Node, RankedRows, Sums, Work
 
 FIELDS = len(Branch._fields)
 
@@ -58,13 +58,13 @@ def end_in_leaf(
 
 @inlined
 def _divide_by_cut(
-    table: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
+    ranked: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
 ) -> tuple[int, int, float]:
     """Left rows go forwards and right rows backwards, so classes stay in runs.
 
     Gives the numbers of left training rows and of left scored rows, and the threshold.
     """
-    codes, target = pointer(table.codes, attribute * len(table.y)), pointer(work.pool, at.start)
+    codes, target = pointer(ranked.codes, attribute * len(ranked.y)), pointer(work.pool, at.start)
     left, gap = 0, np.uint64(1 << 62)
     for i in range(at.rows):
         row = node.rows[i]
@@ -72,7 +72,7 @@ def _divide_by_cut(
         beyond: Any = np.int64(codes[row]) - cut - 1
         left += beyond < 0
         gap = min(gap, np.uint64(beyond))  # a left row's wraps round to a huge number
-    from_cut = pointer(table.values, attribute * len(table.y) + cut)
+    from_cut = pointer(ranked.values, attribute * len(ranked.y) + cut)
     low, high = from_cut[0], from_cut[np.int64(gap) + 1]
     threshold = low / 2 + high / 2
     threshold = threshold if threshold < high else low  # neighbours have no number between them
@@ -87,17 +87,17 @@ def _divide_by_cut(
 
 @inlined
 def _divide_by_set(
-    table: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
+    ranked: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
 ) -> tuple[int, int, float]:
     """As `_divide_by_cut`, but last comes where the set is kept."""
     levels, goes_left = (
-        table.levels[attribute],
-        pointer(node.goes_left, table.first_level[attribute]),
+        ranked.levels[attribute],
+        pointer(node.goes_left, ranked.first_level[attribute]),
     )
     if cut != IN_GOES_LEFT:
         for level in range(levels):
             goes_left[level] = (cut + 1) >> level & 1
-    codes, target = pointer(table.codes, attribute * len(table.y)), pointer(work.pool, at.start)
+    codes, target = pointer(ranked.codes, attribute * len(ranked.y)), pointer(work.pool, at.start)
     left = 0
     for i in range(at.rows):
         row = node.rows[i]
@@ -119,13 +119,13 @@ def _divide_by_set(
 
 @inlined
 def fork(
-    table: RankedRows, node: Node, work: Work, top: int, at: Branch, attribute: int, cut: int
+    ranked: RankedRows, node: Node, work: Work, top: int, at: Branch, attribute: int, cut: int
 ) -> int:
     """Apply a split and push both children. `at` says where in the pools they go."""
-    if table.levels[attribute]:
-        left, scored_left, value = _divide_by_set(table, node, work, at, attribute, cut)
+    if ranked.levels[attribute]:
+        left, scored_left, value = _divide_by_set(ranked, node, work, at, attribute, cut)
     else:
-        left, scored_left, value = _divide_by_cut(table, node, work, at, attribute, cut)
+        left, scored_left, value = _divide_by_cut(ranked, node, work, at, attribute, cut)
     child = work.used[0]
     if work.keeps:
         work.kept.attribute[at.place], work.kept.value[at.place] = attribute, value

@@ -63,7 +63,7 @@ class _Forest(BaseEstimator):
         )
         grower = Grower(X[rows], y[rows], classes, self.is_categorical_, weights)
         trees, falls = grower.keep(self.ntree, nodesize, mtry, self.seed_)
-        self.trees_, self.levels_ = trees._asdict(), grower.table.levels
+        self.trees_, self.levels_ = trees._asdict(), grower.ranked.levels
         falls = falls.clip(min=0)
         self.feature_importances_ = falls / (falls.sum() or 1)
         self.leaves_ = float((trees.attribute < 0).sum() / self.ntree)
@@ -78,8 +78,8 @@ class _Forest(BaseEstimator):
     def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
         """A few trees at a time: the first one's number, and answers as [tree, row]."""
         from study.learners.forest.prediction import answer_rows
-        from study.learners.forest.state import Trees
         from study.learners.forest.sweep import check_input
+        from study.learners.forest.working_memory import Trees
 
         check_input(X, self.is_categorical_)
         trees = Trees(

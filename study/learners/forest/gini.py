@@ -21,7 +21,7 @@ from study.learners.compiled.lanes import (
     store,
     where,
 )
-from study.learners.forest.state import MAX_LIGHT_WEIGHT, Node, RankedRows, Totals
+from study.learners.forest.working_memory import MAX_LIGHT_WEIGHT, Node, RankedRows, Totals
 
 MAX_LANE_WEIGHT = 2048  # up to here, single precision holds squared counts exactly
 
@@ -65,10 +65,10 @@ def add_class(sums: Any, left_count: Any, class_weight: int) -> Any:
 
 
 @inlined
-def count_block(table: RankedRows, node: Node, totals: Totals, number: int) -> None:
+def count_block(ranked: RankedRows, node: Node, totals: Totals, number: int) -> None:
     """The purities of sixteen cuts or sets at once."""
-    block = pointer(table.lanes, number * len(table.y) * WIDTH)
-    cuts = load(pointer(table.lane_cuts, 0), number * WIDTH)
+    block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
+    cuts = load(pointer(ranked.lane_cuts, 0), number * WIDTH)
     rows, weights = pointer(node.rows, 0), pointer(node.weights, 0)
     sums = no_sums()
     i = 0

@@ -7,8 +7,8 @@ import numpy as np
 from study.core.dataset import Array
 from study.learners.compiled.jit import inlined, kernel
 from study.learners.compiled.lanes import pointer
-from study.learners.forest.state import Trees
 from study.learners.forest.trees import draw_bootstrap
+from study.learners.forest.working_memory import Trees
 
 
 @inlined

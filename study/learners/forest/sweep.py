@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from study.core.dataset import Array
-from study.learners.forest.state import Trees, make_node, make_sums, make_table, make_work
 from study.learners.forest.trees import add_trees
+from study.learners.forest.working_memory import Trees, make_node, make_sums, make_work, rank_rows
 
 MAX_ROWS = 300_000  # purity's numerator stays below 2^53, and a code fits beside its tag
 ROOM = 2**17  # for kept nodes, beyond what one tree can need
@@ -46,8 +46,8 @@ class Grower:
         self.classes, labels = classes, y if classes else np.zeros(len(y), int)
         self.by_class = np.argsort(labels, kind="stable")
         self.X = X[self.by_class].astype(np.float64)
-        self.table = make_table(self.X, labels[self.by_class], self.categorical)
-        self.node, self.sums = make_node(self.table, max(classes, 1)), None
+        self.ranked = rank_rows(self.X, labels[self.by_class], self.categorical)
+        self.node, self.sums = make_node(self.ranked, max(classes, 1)), None
         if weights is not None or not classes:
             weights = np.ones(len(y)) if weights is None else weights[self.by_class] / weights.max()
             self.sums = make_sums(None if classes else y.astype(float), weights, max(classes, 1))
@@ -75,24 +75,24 @@ class Grower:
         check_input(rows, self.categorical)
         votes = self._votes(len(nodesizes), mtries, len(rows))
         work, seeds = (
-            make_work(self.table, rows, votes, nodesizes, mtries),
+            make_work(self.ranked, rows, votes, nodesizes, mtries),
             tree_seeds(seed, ntrees[-1]),
         )
         for grown, wanted in pairwise([0, *ntrees]):
-            add_trees(self.table, self.node, work, self.sums, seeds[grown:wanted], scored is None)
+            add_trees(self.ranked, self.node, work, self.sums, seeds[grown:wanted], scored is None)
             summed = votes[:, :-1].cumsum(axis=1, dtype=votes.dtype)
             yield summed[:, :, np.argsort(self.by_class)] if scored is None else summed
 
     def keep(self, ntree: int, nodesize: int, mtry: int, seed: int) -> tuple[Trees, Array]:
         """The very trees that `sweep` grows from this seed, and the attributes' importance."""
         votes, room = self._votes(1, [mtry], 0), 2 * len(self.X) + ROOM
-        work = make_work(self.table, self.X[:0], votes, [nodesize], [mtry], room)
+        work = make_work(self.ranked, self.X[:0], votes, [nodesize], [mtry], room)
         seeds, kept, parts, before = tree_seeds(seed, ntree), work.kept, [], np.zeros(2, int)
         while len(seeds):
-            grown = add_trees(self.table, self.node, work, self.sums, seeds, False)
+            grown = add_trees(self.ranked, self.node, work, self.sums, seeds, False)
             nodes, set_bytes = work.used
             attribute = kept.attribute[:nodes].copy()
-            has_set = (attribute >= 0) & (self.table.levels[attribute] > 0)
+            has_set = (attribute >= 0) & (self.ranked.levels[attribute] > 0)
             value = kept.value[:nodes] + before[1] * has_set
             sets, roots = kept.sets[:set_bytes].copy(), kept.roots[:grown] + before[0]
             parts.append((attribute, kept.child[:nodes] * (attribute >= 0), value, sets, roots))

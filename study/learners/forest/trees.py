@@ -16,9 +16,10 @@ from study.learners.compiled.jit import helper, inlined, kernel
 from study.learners.compiled.lanes import pointer
 from study.learners.forest.best_split import IN_LANES, best_split, cheapest_way, first_best_lane
 from study.learners.forest.branches import end_in_leaf, fork, pop, push
-from study.learners.forest.filtering import mark_rows
+from study.learners.forest.presorted_rows import mark_rows
 from study.learners.forest.random_draws import below, derive, following
-from study.learners.forest.state import (
+from study.learners.forest.weighted_splits import open_sums
+from study.learners.forest.working_memory import (
     MAX_DRAWS,
     Branch,
     Node,
@@ -28,18 +29,17 @@ from study.learners.forest.state import (
     Totals,
     Work,
 )
-from study.learners.forest.sums import open_sums
 
 
 @inlined
-def _open(table: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
+def _open(ranked: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
     """Copy the branch's rows into `node`."""
     rows = pointer(work.pool, branch.start)
     run_ends, run_weights = pointer(node.run_ends, 0), pointer(node.run_weights, 0)
-    run, run_weight, last_label = 0, 0, table.y[rows[0]]
+    run, run_weight, last_label = 0, 0, ranked.y[rows[0]]
     for i in range(branch.rows):
         row = rows[i]
-        label, weight = table.y[row], node.drawn[row]
+        label, weight = ranked.y[row], node.drawn[row]
         same = label == last_label
         run += not same
         run_weight = run_weight * same + weight
@@ -54,7 +54,7 @@ def _open(table: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
 
 @inlined
 def _answer(
-    table: RankedRows, node: Node, totals: Totals, sums: Sums | None, mean: float, seed: int
+    ranked: RankedRows, node: Node, totals: Totals, sums: Sums | None, mean: float, seed: int
 ) -> float:
     """What the node says as a leaf: its mean, or its heaviest class, with a tie drawn by lot."""
     if sums is not None:  # noqa: SIM102 (numba prunes only a test that stands alone)
@@ -65,7 +65,7 @@ def _answer(
         weight = float(node.run_weights[run])
         if sums is not None:
             weight = float(np.float32(sums.run_sums[run]))
-        label = table.y[node.rows[node.run_ends[run] - 1]]
+        label = ranked.y[node.rows[node.run_ends[run] - 1]]
         lot = derive(~seed, label)
         if weight > best or (weight == best and lot > best_lot):
             best, best_lot, answer = weight, lot, label
@@ -74,7 +74,7 @@ def _answer(
 
 @inlined
 def _split(
-    table: RankedRows,
+    ranked: RankedRows,
     node: Node,
     work: Work,
     sums: Sums | None,
@@ -92,9 +92,9 @@ def _split(
     mtries = pointer(work.mtries, 0)
     for b in range(len(node.block_done)):
         node.block_done[b] = False
-    way = cheapest_way(table, node, totals, sums, mtries[last])
+    way = cheapest_way(ranked, node, totals, sums, mtries[last])
     if way.filtering:
-        mark_rows(table, node, totals)
+        mark_rows(ranked, node, totals)
     perfect = float(totals.weight) if sums is None else whole.offset + 1  # both children are pure
     best, best_attribute, best_cut = 0.0, -1, 0
     held, held_cut, last_leaf = -1, 0, first - 1  # the split of the mtry values from `first` on
@@ -105,7 +105,7 @@ def _split(
             pick = tried + below(state, attributes - tried)
             attribute: Any = np.int64(order[pick])
             order[pick], picks[tried] = order[tried], pick
-            purity, cut = best_split(table, node, totals, sums, whole, way, attribute, best, seed)
+            purity, cut = best_split(ranked, node, totals, sums, whole, way, attribute, best, seed)
             is_better = purity > best
             best_attribute = attribute if is_better else best_attribute
             best_cut = cut if is_better else best_cut
@@ -113,8 +113,8 @@ def _split(
             tried += 1
         if held >= 0 and (best_attribute != held or m > last):
             at = Branch(start, rows, scored_start, scored, first, m - 1, nodesizes, seed, place)
-            cut = first_best_lane(table, node, held) if held_cut == IN_LANES else held_cut
-            top = fork(table, node, work, top, at, held, cut)
+            cut = first_best_lane(ranked, node, held) if held_cut == IN_LANES else held_cut
+            top = fork(ranked, node, work, top, at, held, cut)
             start, scored_start, first = start + rows, scored_start + scored, m
         if m > last:
             break
@@ -135,7 +135,7 @@ def _split(
 
 
 @helper
-def _grow(table: RankedRows, node: Node, work: Work, sums: Sums | None, root: Branch) -> None:
+def _grow(ranked: RankedRows, node: Node, work: Work, sums: Sums | None, root: Branch) -> None:
     is_regression = False
     if sums is not None:
         is_regression = sums.is_regression
@@ -146,10 +146,10 @@ def _grow(table: RankedRows, node: Node, work: Work, sums: Sums | None, root: Br
         for i in range(branch.scored):
             work.scored[i] = pointer(work.scored_pool, branch.scored_start)[i]
         rows = pointer(work.pool, branch.start)
-        if table.y[rows[0]] == table.y[rows[branch.rows - 1]] and not is_regression:
-            end_in_leaf(work, sums, branch, 0, float(table.y[rows[0]]))
+        if ranked.y[rows[0]] == ranked.y[rows[branch.rows - 1]] and not is_regression:
+            end_in_leaf(work, sums, branch, 0, float(ranked.y[rows[0]]))
             continue
-        totals = _open(table, node, work, branch)
+        totals = _open(ranked, node, work, branch)
         whole, mean = SumTotals(0.0, 0.0, 0.0, 1.0), 0.0
         if sums is not None:
             whole, mean = open_sums(node, totals, sums)
@@ -158,15 +158,15 @@ def _grow(table: RankedRows, node: Node, work: Work, sums: Sums | None, root: Br
         for s in range(branch.nodesizes if whole.scale else 0):
             going_on += work.nodesizes[s] < size
         if going_on < branch.nodesizes:
-            answer = _answer(table, node, totals, sums, mean, branch.seed)
+            answer = _answer(ranked, node, totals, sums, mean, branch.seed)
             end_in_leaf(work, sums, branch, going_on, answer)
         if going_on:
             branch = Branch(*branch[:6], going_on, *branch[7:])  # type: ignore[call-arg]
-            top, last_leaf = _split(table, node, work, sums, top, branch, totals, whole)
+            top, last_leaf = _split(ranked, node, work, sums, top, branch, totals, whole)
             if last_leaf >= branch.first_mtry:
                 leaf = Branch(*branch[:5], last_leaf, *branch[6:])
                 end_in_leaf(
-                    work, sums, leaf, 0, _answer(table, node, totals, sums, mean, leaf.seed)
+                    work, sums, leaf, 0, _answer(ranked, node, totals, sums, mean, leaf.seed)
                 )
 
 
@@ -181,7 +181,7 @@ def draw_bootstrap(seed: int, drawn: Array) -> None:
 
 @kernel
 def add_trees(
-    table: RankedRows, node: Node, work: Work, sums: Sums | None, seeds: Array, out_of_bag: bool
+    ranked: RankedRows, node: Node, work: Work, sums: Sums | None, seeds: Array, out_of_bag: bool
 ) -> int:
     """Add one tree a seed to the votes. With `out_of_bag` the scored rows are the training rows.
 
@@ -205,5 +205,5 @@ def add_trees(
             work.scored_pool[scored] = row
             scored += not out_of_bag or node.drawn[row] == 0
         reach = (0, len(work.mtries) - 1, len(work.nodesizes))
-        _grow(table, node, work, sums, Branch(0, rows, 0, scored, *reach, derive(seed, -1), place))
+        _grow(ranked, node, work, sums, Branch(0, rows, 0, scored, *reach, derive(seed, -1), place))
     return len(seeds)

@@ -95,7 +95,7 @@ class SumTotals(NamedTuple):
     scale: float
 
 
-def make_table(X: Array, y: Array, categorical: Array) -> RankedRows:
+def rank_rows(X: Array, y: Array, categorical: Array) -> RankedRows:
     rows, attributes = X.shape
     order = np.argsort(X.T, axis=1, kind="stable")
     ordered = np.take_along_axis(X.T, order, axis=1)
@@ -150,10 +150,10 @@ def _lay_out_lanes(codes: Array, cut_counts: Array, has_sets: Array) -> tuple[Ar
     return lanes, cuts, first_lane
 
 
-def make_node(table: RankedRows, classes: int) -> Node:
-    rows, words, levels = len(table.y), len(table.y) // 64 + 1, int(table.levels.max())
+def make_node(ranked: RankedRows, classes: int) -> Node:
+    rows, words, levels = len(ranked.y), len(ranked.y) // 64 + 1, int(ranked.levels.max())
     can_filter = FEWEST_FILTERED_ROWS <= rows <= MAX_FILTERED_ROWS and classes <= 64
-    listed = len(table.codes) if can_filter else 0
+    listed = len(ranked.codes) if can_filter else 0
     return Node(
         drawn=np.zeros(rows, np.int32),
         rows=np.zeros(rows, np.uint32),
@@ -164,9 +164,9 @@ def make_node(table: RankedRows, classes: int) -> Node:
         run_weights=np.zeros(classes + 4, np.int64),
         run_classes=np.zeros(classes + 1, np.int64),
         left_weights=np.zeros(padded(classes), np.int64),
-        purities=aligned_zeros(len(table.lane_cuts) + WIDTH, np.float64),
-        best_cuts=aligned_zeros(padded(len(table.codes)), np.int32),
-        block_done=np.zeros(len(table.lanes), np.uint8),
+        purities=aligned_zeros(len(ranked.lane_cuts) + WIDTH, np.float64),
+        best_cuts=aligned_zeros(padded(len(ranked.codes)), np.int32),
+        block_done=np.zeros(len(ranked.lanes), np.uint8),
         bits=aligned_zeros(padded(words), np.uint64),
         bits_before=np.zeros(words, np.int64),
         sorted_tags=np.zeros(rows, np.int32),
@@ -184,7 +184,7 @@ def make_node(table: RankedRows, classes: int) -> Node:
         level_sums=np.zeros(levels * (classes + 1)),
         seen_levels=np.zeros(levels, np.int64),
         set_sums=np.zeros(2 * (classes + 1) + levels),
-        goes_left=np.zeros(table.levels.sum(), np.uint8),
+        goes_left=np.zeros(ranked.levels.sum(), np.uint8),
     )
 
 
@@ -244,7 +244,7 @@ class Work(NamedTuple):
 
 
 def make_work(
-    table: RankedRows,
+    ranked: RankedRows,
     scored: Array,
     votes: Array,
     nodesizes: Sequence[int],
@@ -252,10 +252,10 @@ def make_work(
     room: int = 0,
 ) -> Work:
     """With `room` for that many nodes, trees are kept."""
-    attributes, rows = table.codes.shape
+    attributes, rows = ranked.codes.shape
     # The waiting branches of any one mtry hold disjoint rows, which bounds the stack and the pools.
     waiting = rows if room else len(scored) * len(mtries)
-    set_bytes = (int(table.levels.max()) + 7) // 8
+    set_bytes = (int(ranked.levels.max()) + 7) // 8
     return Work(
         scored_values=np.array(scored.T, np.float64, order="C"),
         mtries=np.array(mtries, np.int64),

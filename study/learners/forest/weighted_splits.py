@@ -20,8 +20,8 @@ from study.learners.compiled.lanes import (
     store,
     where,
 )
-from study.learners.forest.scans import pack_rows, sort_rows, winner
-from study.learners.forest.state import Node, RankedRows, Sums, SumTotals, Totals
+from study.learners.forest.sorted_splits import pack_rows, sort_rows, winner
+from study.learners.forest.working_memory import Node, RankedRows, Sums, SumTotals, Totals
 
 NOTHING = 1e-11  # of the node's mass: a side with less is empty but for rounding
 
@@ -88,21 +88,21 @@ def _purity_of_cuts(
 
 @inlined
 def sum_block(
-    table: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
+    ranked: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
 ) -> None:
     """The purities of sixteen cuts or sets at once."""
-    block = pointer(table.lanes, number * len(table.y) * WIDTH)
-    cuts = load(pointer(table.lane_cuts, 0), number * WIDTH)
+    block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
+    cuts = load(pointer(ranked.lane_cuts, 0), number * WIDTH)
     purities = _purity_of_cuts(node, totals, sums, whole, block, cuts)
     store(pointer(node.purities, 0), number * WIDTH, convert(purities, np.float64))
 
 
 @inlined
 def sum_by_rows(
-    table: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
+    ranked: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
 ) -> None:
     """For small nodes: try each row's own value as the cut, in sixteen attributes at once."""
-    block = pointer(table.lanes, number * len(table.y) * WIDTH)
+    block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
     best, best_cuts = splat(np.float32(0)), splat(np.int32(0))
     for i in range(totals.rows):
         cuts = load(block, node.rows[i] * WIDTH)
@@ -140,7 +140,7 @@ def _accumulate(node: Node, totals: Totals, sums: Sums, tags: Any, mask: int) ->
 
 @inlined
 def sum_by_scan(
-    table: RankedRows,
+    ranked: RankedRows,
     node: Node,
     totals: Totals,
     sums: Sums,
@@ -152,10 +152,10 @@ def sum_by_scan(
     """For any size."""
     codes = pointer(node.sorted_codes, 0)
     if packing:
-        pack_rows(table, node, totals, attribute)
+        pack_rows(ranked, node, totals, attribute)
         tags, mask, shift = codes, 0xFFFF, 16
     else:
-        sort_rows(table, node, totals, attribute)
+        sort_rows(ranked, node, totals, attribute)
         tags, mask, shift = pointer(node.sorted_tags, 0), -1, 0
     _accumulate(node, totals, sums, tags, mask)
     running, stride = pointer(sums.running, 0), sums.running.shape[1]

@@ -16,14 +16,14 @@ from study.learners.compiled.lanes import (
     store_nonzero,
     where,
 )
-from study.learners.forest.state import Node, RankedRows, Totals
+from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 # An entry is a code, a row, a class and a weight, in 11, 11, 6 and 4 bits.
 CODE_SHIFT, ROW_SHIFT, CLASS_MASK = 21, 10, 63
 
 
 @inlined
-def mark_rows(table: RankedRows, node: Node, totals: Totals) -> None:
+def mark_rows(ranked: RankedRows, node: Node, totals: Totals) -> None:
     members, rows = pointer(node.members, 0), pointer(node.rows, 0)
     for at in range(0, len(node.members), WIDTH):
         store(members, at, splat(np.int32(0)))
@@ -31,16 +31,16 @@ def mark_rows(table: RankedRows, node: Node, totals: Totals) -> None:
         row = np.int64(rows[i])
         members[row >> 5] |= 1 << (row & 31)
     for run in range(totals.runs):
-        node.run_classes[run] = table.y[rows[node.run_ends[run] - 1]]
+        node.run_classes[run] = ranked.y[rows[node.run_ends[run] - 1]]
     node.run_classes[totals.runs] = -1
 
 
 @inlined
-def _list_drawn_rows(table: RankedRows, node: Node, attribute: int) -> None:
-    positions = pointer(table.positions, attribute * len(table.y))
-    codes, by_place = pointer(table.codes, attribute * len(table.y)), pointer(node.by_place, 0)
-    for row in range(len(table.y)):
-        entry = (np.int64(codes[row]) << CODE_SHIFT) + (row << ROW_SHIFT) + (table.y[row] << 4)
+def _list_drawn_rows(ranked: RankedRows, node: Node, attribute: int) -> None:
+    positions = pointer(ranked.positions, attribute * len(ranked.y))
+    codes, by_place = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.by_place, 0)
+    for row in range(len(ranked.y)):
+        entry = (np.int64(codes[row]) << CODE_SHIFT) + (row << ROW_SHIFT) + (ranked.y[row] << 4)
         by_place[positions[row]] = entry + node.drawn[row] if node.drawn[row] else 0
     listed, filled = pointer(node.drawn_lists, attribute * node.drawn_lists.shape[1]), 0
     for at in range(0, len(node.by_place), WIDTH):
@@ -51,9 +51,9 @@ def _list_drawn_rows(table: RankedRows, node: Node, attribute: int) -> None:
 
 
 @inlined
-def filter_rows(table: RankedRows, node: Node, attribute: int) -> None:
+def filter_rows(ranked: RankedRows, node: Node, attribute: int) -> None:
     if not node.list_lengths[attribute]:
-        _list_drawn_rows(table, node, attribute)
+        _list_drawn_rows(ranked, node, attribute)
     listed = pointer(node.drawn_lists, attribute * node.drawn_lists.shape[1])
     members, packed, filled = pointer(node.members, 0), pointer(node.sorted_codes, 0), 0
     first, second = load(members, 0), load(members, WIDTH)
@@ -62,7 +62,7 @@ def filter_rows(table: RankedRows, node: Node, attribute: int) -> None:
         entries = load(listed, at)
         words = entries >> (ROW_SHIFT + 5)
         bits = look_up(first, second, words)
-        if len(table.y) > 1024:
+        if len(ranked.y) > 1024:
             bits = where((words & 32) == 0, bits, look_up(third, fourth, words))
         is_member = ((bits >> ((entries >> ROW_SHIFT) & 31)) & 1) > 0
         filled += store_nonzero(packed, filled, where(is_member, entries, 0))

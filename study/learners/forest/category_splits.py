@@ -12,7 +12,7 @@ import numpy as np
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import count_bits, pointer
 from study.learners.forest.random_draws import derive, following
-from study.learners.forest.state import Node, RankedRows, Totals
+from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 MOST_EXHAUSTIVE = 10
 SAMPLED_SETS = 512
@@ -20,12 +20,12 @@ SAMPLED_SETS = 512
 
 @inlined
 def _tabulate(
-    table: RankedRows, node: Node, totals: Totals, attribute: int, masses: Any, values: Any
+    ranked: RankedRows, node: Node, totals: Totals, attribute: int, masses: Any, values: Any
 ) -> int:
     """Each level's sum for each run, and then its mass. Gives the number of levels that occur."""
     width, by_level = totals.runs + 1, pointer(node.level_sums, 0)
-    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
-    for at in range(table.levels[attribute] * width):
+    codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
+    for at in range(ranked.levels[attribute] * width):
         by_level[at] = 0.0
     i = 0
     for run in range(totals.runs):
@@ -37,7 +37,7 @@ def _tabulate(
     seen, whole = 0, pointer(node.set_sums, width)
     for k in range(width):
         whole[k] = node.set_sums[k] = 0.0
-    for level in range(table.levels[attribute]):
+    for level in range(ranked.levels[attribute]):
         node.seen_levels[seen] = level
         seen += by_level[level * width + totals.runs] > 0
         for k in range(width):
@@ -122,7 +122,7 @@ def _random_sets(node: Node, runs: int, seen: int, goes_left: Any, seed: int) ->
 
 @inlined
 def split_by_sets(
-    table: RankedRows,
+    ranked: RankedRows,
     node: Node,
     totals: Totals,
     attribute: int,
@@ -135,11 +135,11 @@ def split_by_sets(
     A level that the node never saw goes with the last one that it did see, as in R. Of an attribute
     with more than ten levels, it goes to a random side.
     """
-    seen = _tabulate(table, node, totals, attribute, masses, values)
+    seen = _tabulate(ranked, node, totals, attribute, masses, values)
     if seen < 2:
         return -1.0
     goes_left, last = (
-        pointer(node.goes_left, table.first_level[attribute]),
+        pointer(node.goes_left, ranked.first_level[attribute]),
         node.seen_levels[seen - 1],
     )
     seed = derive(seed, attribute)
@@ -150,10 +150,10 @@ def split_by_sets(
     else:
         purity = _random_sets(node, totals.runs, seen, goes_left, seed)
     flipped = goes_left[last]  # the last level always goes right
-    for level in range(table.levels[attribute]):
+    for level in range(ranked.levels[attribute]):
         if node.level_sums[level * (totals.runs + 1) + totals.runs] > 0:
             goes_left[level] ^= flipped
         else:
             seed = following(seed)
-            goes_left[level] = table.levels[attribute] > MOST_EXHAUSTIVE and seed < 0
+            goes_left[level] = ranked.levels[attribute] > MOST_EXHAUSTIVE and seed < 0
     return purity

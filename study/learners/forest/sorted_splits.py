@@ -24,9 +24,9 @@ from study.learners.compiled.lanes import (
     store_nonzero,
     where,
 )
-from study.learners.forest.filtering import CLASS_MASK, CODE_SHIFT, filter_rows
 from study.learners.forest.gini import add_class, no_sums, purity_of
-from study.learners.forest.state import Node, RankedRows, Totals
+from study.learners.forest.presorted_rows import CLASS_MASK, CODE_SHIFT, filter_rows
+from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 ONE = np.uint64(1)
 
@@ -58,10 +58,10 @@ def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
 
 
 @inlined
-def pack_rows(table: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
+def pack_rows(ranked: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
     """Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps."""
-    positions = pointer(table.positions, attribute * len(table.y))
-    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
+    positions = pointer(ranked.positions, attribute * len(ranked.y))
+    codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
     by_place, tags = pointer(node.by_place, 0), pointer(node.tags, 0)
     for i in range(totals.rows):
         by_place[positions[rows[i]]] = (codes[rows[i]] << 16) + tags[i]
@@ -82,13 +82,13 @@ def _count_two(entries: Any, mask: int, first: int, second: int) -> Any:
 
 @inlined
 def split_by_packing(
-    table: RankedRows, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
+    ranked: RankedRows, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
 ) -> tuple[float, int]:
     """For small folds. Running sums count two classes at once, in the halves of each lane."""
     if filtering:
-        filter_rows(table, node, attribute)
+        filter_rows(ranked, node, attribute)
     else:
-        pack_rows(table, node, totals, attribute)
+        pack_rows(ranked, node, totals, attribute)
     shift, mask = (CODE_SHIFT, CLASS_MASK << 4) if filtering else (16, 0xFFF0)
     packed, carried = pointer(node.sorted_codes, 0), pointer(node.carried, 0)
     run_weights, classes = pointer(node.run_weights, 0), pointer(node.run_classes, 0)
@@ -114,10 +114,10 @@ def split_by_packing(
 
 
 @inlined
-def sort_rows(table: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
+def sort_rows(ranked: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
     """Set a bit at each row's place in the fold's order: its rank is the number of bits below."""
-    positions = pointer(table.positions, attribute * len(table.y))
-    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
+    positions = pointer(ranked.positions, attribute * len(ranked.y))
+    codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
     bits, bits_before = pointer(node.bits, 0), pointer(node.bits_before, 0)
     for t in range(0, len(node.bits), WIDTH):
         store(bits, t, splat(np.uint64(0)))
@@ -156,10 +156,10 @@ def _accumulate(node: Node, totals: Totals) -> None:
 
 @inlined
 def split_by_scan(
-    table: RankedRows, node: Node, totals: Totals, attribute: int, to_beat: float
+    ranked: RankedRows, node: Node, totals: Totals, attribute: int, to_beat: float
 ) -> tuple[float, int]:
     """For any size."""
-    sort_rows(table, node, totals, attribute)
+    sort_rows(ranked, node, totals, attribute)
     _accumulate(node, totals)
     codes, running = pointer(node.sorted_codes, 0), pointer(node.running, 0)
     stride = node.running.shape[1]

@@ -18,7 +18,7 @@ from study.learners.compiled.lanes import (
 )
 from study.learners.forest.gini import light_purity
 from study.learners.forest.sorting_network import sort_lanes
-from study.learners.forest.state import Node, RankedRows, Totals
+from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 TAG_BITS = 11  # an entry is its code, then seven bits of its run and four of its weight
 MAX_RUNS = 128
@@ -54,9 +54,9 @@ def _add_four_runs(node: Node, totals: Totals, first: int) -> None:
 
 
 @inlined
-def split_side_by_side(table: RankedRows, node: Node, totals: Totals, number: int) -> None:
+def split_side_by_side(ranked: RankedRows, node: Node, totals: Totals, number: int) -> None:
     """Fills in the purity and the best cut of each attribute in this block."""
-    block = pointer(table.lanes, number * len(table.y) * WIDTH)
+    block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
     ordered, partial = pointer(node.side_by_side, 0), pointer(node.partial_sums, 0)
     rows, tags = pointer(node.rows, 0), pointer(node.tags, 0)
     for i in range(totals.rows):
