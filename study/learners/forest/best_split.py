@@ -1,12 +1,9 @@
-"""How to look for a split. All ways give the same one, so the rough cycle counts only save time."""
-
-from typing import NamedTuple
+"""An attribute's best split in a node, by the way that `cheapest_way` chose."""
 
 import numpy as np
 
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import (
-    INSTRUCTIONS,
     WIDTH,
     lane_numbers,
     larger,
@@ -17,8 +14,9 @@ from study.learners.compiled.lanes import (
     where,
 )
 from study.learners.forest.category_splits import split_by_sets
-from study.learners.forest.gini import MAX_LANE_WEIGHT, count_block
-from study.learners.forest.small_node_splits import MAX_RUNS, split_side_by_side
+from study.learners.forest.cheapest_way import Way
+from study.learners.forest.gini import count_block
+from study.learners.forest.small_node_splits import split_side_by_side
 from study.learners.forest.sorted_splits import split_by_packing, split_by_scan
 from study.learners.forest.weighted_splits import sum_block, sum_by_rows, sum_by_scan
 from study.learners.forest.working_memory import (
@@ -30,63 +28,8 @@ from study.learners.forest.working_memory import (
     Totals,
 )
 
-# To pack sixteen places, and to do eight simple things in sixteen lanes.
-PACK_CYCLES, LANE_CYCLES = {"avx512f": (2, 8), "avx2": (7, 14), "other": (24, 24)}[INSTRUCTIONS]
-MAX_PACKED_ROWS = 2**15  # what fits the fields of a packed entry
 IN_GOES_LEFT = -1  # in place of a cut: the split's set of levels is written out
 IN_LANES = -2  # the cut is looked up once the attribute has won
-CAN_FILTER = INSTRUCTIONS == "avx512f"
-
-
-class Way(NamedTuple):
-    in_lanes: bool  # sixteen attributes at once
-    packing: bool  # else sorting by bits
-    filtering: bool  # a faster way to pack
-    most_cuts: int  # up to which an attribute's cuts get a lane each
-
-
-@inlined
-def cheapest_way(
-    ranked: RankedRows, node: Node, totals: Totals, sums: Sums | None, tried: int
-) -> Way:
-    """For a node that tries up to this many attributes."""
-    rows, runs = totals.rows, totals.runs
-    scan, pack = 10 * rows + 100 + len(ranked.y) // 32, PACK_CYCLES * len(ranked.y) // WIDTH + 50
-    filtering = False
-    if sums is None:
-        if totals.weight > MAX_LANE_WEIGHT:
-            return Way(False, False, False, -1)
-        filtering = CAN_FILTER and len(node.list_lengths) > 0 and tried > 2
-        pack = len(ranked.y) // 7 + 30 if filtering else pack + rows
-        pack += rows * (2 + runs) // 5
-        block = (rows + 6 * runs + 20) * LANE_CYCLES // 8
-        passes = (
-            2
-            + 2 * (rows > 8)
-            + 2 * (rows > 16)
-            + 3 * (rows > 32)
-            + 3 * (rows > 64)
-            + 3 * (rows > 128)
-        )
-        in_lanes = (rows * (passes + 6 + 6 * ((runs + 1) >> 2)) + 30) * LANE_CYCLES // 8
-        can_use_lanes = totals.weight <= MAX_LIGHT_WEIGHT and runs <= MAX_RUNS
-    else:
-        pack += rows * (4 if runs == 1 else 8) + 20
-        block = (2 * rows + 4 * runs + 16) * LANE_CYCLES // 8
-        in_lanes, can_use_lanes = rows * block, True
-    packing = pack < scan and len(ranked.y) <= MAX_PACKED_ROWS
-    sort = pack if packing else scan
-    blocks = (len(ranked.cut_counts) + WIDTH - 1) // WIDTH
-    others = tried * sort
-    if ranked.all_have_lanes:
-        others = min(others, (len(ranked.lanes) - blocks) * (block + 10) * 2 // 3)
-    is_cheapest = can_use_lanes and min(blocks, tried) * in_lanes < others
-    return Way(
-        is_cheapest,
-        packing,
-        filtering and packing and not is_cheapest,
-        int(WIDTH * sort / (block + 40)),
-    )
 
 
 @inlined

@@ -14,6 +14,7 @@ from study.learners.compiled.lanes import count_bits, pointer
 from study.learners.forest.random_draws import derive, following
 from study.learners.forest.working_memory import Node, RankedRows, Totals
 
+# Both are R's values, and change results.
 MOST_EXHAUSTIVE = 10
 SAMPLED_SETS = 512
 

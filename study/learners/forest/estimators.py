@@ -13,7 +13,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from study.core.dataset import Array
 
-ANSWERS_AT_ONCE = 2**21  # of one tree for one row
+ANSWERS_AT_ONCE = 2**21  # each of one tree for one row: 16 MB, a rough trade of memory for calls
 
 
 def most_voted(votes: Array, seed: int) -> Array:

@@ -20,6 +20,7 @@ from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 # An entry is a code, a row, a class and a weight, in 11, 11, 6 and 4 bits.
 CODE_SHIFT, ROW_SHIFT, CLASS_MASK = 21, 10, 63
+ROWS_PER_LOOK_UP = 2 * WIDTH * 32  # the bits of two vectors
 
 
 @inlined
@@ -62,7 +63,7 @@ def filter_rows(ranked: RankedRows, node: Node, attribute: int) -> None:
         entries = load(listed, at)
         words = entries >> (ROW_SHIFT + 5)
         bits = look_up(first, second, words)
-        if len(ranked.y) > 1024:
+        if len(ranked.y) > ROWS_PER_LOOK_UP:
             bits = where((words & 32) == 0, bits, look_up(third, fourth, words))
         is_member = ((bits >> ((entries >> ROW_SHIFT) & 31)) & 1) > 0
         filled += store_nonzero(packed, filled, where(is_member, entries, 0))

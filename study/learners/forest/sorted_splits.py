@@ -29,6 +29,9 @@ from study.learners.forest.presorted_rows import CLASS_MASK, CODE_SHIFT, filter_
 from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 ONE = np.uint64(1)
+# Cuts below this share of the best purity are passed over. The margin is far more than single
+# precision's rounding needs, so no winner is lost. A wider one would only cost time.
+NEARLY = 0.9999
 
 
 @inlined
@@ -48,13 +51,13 @@ def winner(best: Any, to_beat: float) -> tuple[float, int]:
 
 @inlined
 def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
-    """A look in single precision, with far more slack than its rounding needs."""
+    """A quick look in single precision, which spares most cuts their division."""
     left, left_squares, overlap = sums
     right, right_squares = (
         totals.weight - left,
         (totals.squares - overlap) + (left_squares - overlap),
     )
-    return any_lane(left_squares * right + right_squares * left > left * right * (purity * 0.9999))
+    return any_lane(left_squares * right + right_squares * left > left * right * (purity * NEARLY))
 
 
 @inlined

@@ -10,7 +10,8 @@ from study.learners.forest.trees import add_trees
 from study.learners.forest.working_memory import Trees, make_node, make_sums, make_work, rank_rows
 
 MAX_ROWS = 300_000  # purity's numerator stays below 2^53, and a code fits beside its tag
-ROOM = 2**17  # for kept nodes, beyond what one tree can need
+# Room for kept nodes, beyond what one tree can need. More takes memory, and fewer calls to fill.
+SPARE_NODES = 2**17  # a rough estimate, which changes no tree
 
 
 def tree_seeds(seed: int, count: int) -> Array:
@@ -85,7 +86,7 @@ class Grower:
 
     def keep(self, ntree: int, nodesize: int, mtry: int, seed: int) -> tuple[Trees, Array]:
         """The very trees that `sweep` grows from this seed, and the attributes' importance."""
-        votes, room = self._votes(1, [mtry], 0), 2 * len(self.X) + ROOM
+        votes, room = self._votes(1, [mtry], 0), 2 * len(self.X) + SPARE_NODES
         work = make_work(self.ranked, self.X[:0], votes, [nodesize], [mtry], room)
         seeds, kept, parts, before = tree_seeds(seed, ntree), work.kept, [], np.zeros(2, int)
         while len(seeds):

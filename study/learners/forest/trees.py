@@ -14,8 +14,9 @@ import numpy as np
 from study.core.dataset import Array
 from study.learners.compiled.jit import helper, inlined, kernel
 from study.learners.compiled.lanes import pointer
-from study.learners.forest.best_split import IN_LANES, best_split, cheapest_way, first_best_lane
+from study.learners.forest.best_split import IN_LANES, best_split, first_best_lane
 from study.learners.forest.branches import end_in_leaf, fork, pop, push
+from study.learners.forest.cheapest_way import cheapest_way
 from study.learners.forest.presorted_rows import mark_rows
 from study.learners.forest.random_draws import below, derive, following
 from study.learners.forest.weighted_splits import open_sums

@@ -8,12 +8,19 @@ import numpy as np
 from study.core.dataset import Array
 from study.learners.compiled.lanes import WIDTH, aligned_zeros, padded
 
-MAX_CUTS = 128  # an attribute with more is always sorted
-MAX_LANE_CELLS = 2**23
-MAX_LANE_LEVELS = 5  # of a category whose every set of levels gets a lane; 2 more with 3+ classes
+# These trade time and memory. They are rough estimates, with no measurement on record.
+MAX_CUTS = 128  # a lane for each cut saves sorting, but an attribute with more is always sorted
+FEWEST_FILTERED_ROWS = 200  # in a smaller fold, a tree's own sorted lists do not repay their making
+# So are these, but they can change results: they choose how a category is searched, and each way
+# breaks a tie between sets of levels differently.
+MAX_LANE_CELLS = 2**23  # 32 MB for the lanes of cuts and sets
+MAX_LANE_LEVELS = 5  # of a category whose every set of levels gets a lane
+MAX_MULTICLASS_LANE_LEVELS = 7  # more, since the other way then has to try every set too
+
+# These follow from how numbers are stored.
 MAX_LIGHT_WEIGHT = 400  # up to here, single precision holds a purity's numerator exactly
 MAX_SIDE_BY_SIDE = 512  # rows: the next power of two
-FEWEST_FILTERED_ROWS, MAX_FILTERED_ROWS = 200, 2048
+MAX_FILTERED_ROWS, MAX_FILTERED_CLASSES = 2048, 64  # what fits an entry of `presorted_rows`
 MAX_DRAWS = 15  # of one row into one bootstrap sample, which chance passes once in 10^13 rows
 
 
@@ -108,7 +115,8 @@ def rank_rows(X: Array, y: Array, categorical: Array) -> RankedRows:
     # Two levels can be cut in only one way, so they count as a number.
     levels = np.where(categorical & (ordered[:, -1] >= 2), ordered[:, -1] + 1, 0).astype(np.int64)
     codes[levels > 0] = X.T[levels > 0]
-    has_sets = (levels > 0) & (levels <= MAX_LANE_LEVELS + 2 * (y.max() > 1))
+    most_levels = MAX_MULTICLASS_LANE_LEVELS if y.max() > 1 else MAX_LANE_LEVELS
+    has_sets = (levels > 0) & (levels <= most_levels)
     cut_counts = np.where(levels > 0, MAX_CUTS + 1, ranks[:, -1].astype(np.int64))
     cut_counts[has_sets] = 2 ** (levels[has_sets] - 1) - 1
     lanes, lane_cuts, first_lane = _lay_out_lanes(codes, cut_counts, has_sets)
@@ -152,7 +160,9 @@ def _lay_out_lanes(codes: Array, cut_counts: Array, has_sets: Array) -> tuple[Ar
 
 def make_node(ranked: RankedRows, classes: int) -> Node:
     rows, words, levels = len(ranked.y), len(ranked.y) // 64 + 1, int(ranked.levels.max())
-    can_filter = FEWEST_FILTERED_ROWS <= rows <= MAX_FILTERED_ROWS and classes <= 64
+    can_filter = (
+        FEWEST_FILTERED_ROWS <= rows <= MAX_FILTERED_ROWS and classes <= MAX_FILTERED_CLASSES
+    )
     listed = len(ranked.codes) if can_filter else 0
     return Node(
         drawn=np.zeros(rows, np.int32),

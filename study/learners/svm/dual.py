@@ -15,6 +15,9 @@ from study.learners.compiled.lanes import aligned_zeros, padded, pointer
 
 TOLERANCE = 1e-3  # LIBSVM's: the largest violation of optimality at which a solve ends
 EXTRA_COLUMNS = 2  # of Newton's factor
+# When Cost rises, all weights grow with it if more than one support vector in this many is on its
+# bound. Growing suits those, and spoils the free ones. A rough estimate that steers the solver.
+SUPPORT_PER_BOUNDED = 5
 
 
 class Goal(NamedTuple):
@@ -126,7 +129,7 @@ def raise_cost(dual: Dual, cost: float, previous: float) -> None:
     for row in range(len(dual.kernel)):
         support += dual.weights[row] != 0
         bounded += dual.weights[row] != 0 and dual.rise_bar[row] + dual.fall_bar[row] > 0
-    growth = cost / previous if 5 * bounded > support else 1.0
+    growth = cost / previous if SUPPORT_PER_BOUNDED * bounded > support else 1.0
     for row in range(len(dual.kernel)):
         target = dual.targets[row]
         dual.lower[row], dual.upper[row] = dual.least[row] * cost, dual.most[row] * cost

@@ -10,7 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from study.core.dataset import Array
 
-MAX_LIBSVM_ROWS = 5000  # above that, LIBSVM can take many minutes at a large Cost
+# Above that, LIBSVM can take many minutes at a large Cost. A rough estimate, which can move a
+# score: the two solvers stop at different points within the same tolerance.
+MAX_LIBSVM_ROWS = 5000
 
 
 class Standardised(NamedTuple):

@@ -7,10 +7,13 @@ from study.core.dataset import Array
 from study.learners.compiled.lanes import aligned_zeros, padded
 from study.learners.svm.rbf import add_kernel_sums, add_rows, as_columns, fill_kernel, pick_values
 
+# These trade memory for time, and are rough estimates with no measurement on record. They change
+# the order in which sums are added, and so steer the solver.
 CACHE_BYTES = 1_500_000_000
-NARROW = 12  # with so few attributes, computing a value is as quick as fetching it
-SPARSE = 0.02  # the share of values above 0, below which only those are kept
-BLOCK = 64  # rows
+MAX_UNCACHED_ATTRIBUTES = 12  # with so few, computing a value is as quick as fetching it
+MAX_SPARSE_SHARE = 0.02  # of values above 0, up to which only those are kept
+BYTES_PER_SPARSE_VALUE = 48  # with its index, and the copies made as the matrix is put together
+BLOCK = 64  # rows that are computed at once, and sampled to foretell that share
 
 
 def kernel_sums(X: Array, weights: Array, others: Array, gamma: float) -> Array:
@@ -27,7 +30,7 @@ class KernelRows:
         self.X, self.gamma, self._columns = X, gamma, as_columns(X)
         width = self._columns.shape[1]
         self._sparse = self._whole_if_sparse()
-        is_cached = self._sparse is None and X.shape[1] > NARROW
+        is_cached = self._sparse is None and X.shape[1] > MAX_UNCACHED_ATTRIBUTES
         room = min(len(X), CACHE_BYTES // (8 * width)) if is_cached else 0
         self._cache = aligned_zeros(room * width, np.float64).reshape(room, width)
         self._places = np.full(len(X), -1)  # of each row in the cache
@@ -66,7 +69,7 @@ class KernelRows:
             block[:, count:] = 0.0
             return np.flatnonzero(block[: len(points)] > 0)
 
-        most = min(SPARSE * count * count, CACHE_BYTES / 48)  # it is copied as it is put together
+        most = min(MAX_SPARSE_SHARE * count * count, CACHE_BYTES / BYTES_PER_SPARSE_VALUE)
         sample = self.X[:: -(-count // BLOCK)]
         if len(nonzero(sample)) / len(sample) * count > most:
             return None

@@ -14,10 +14,15 @@ from study.learners.compiled.jit import kernel
 from study.learners.svm.dual import Dual
 from study.learners.svm.rbf import add_rows
 
-# Repeated rows make the matrix singular.
+# All of these steer the solver. They are rough estimates, with no measurement on record.
+# Repeated rows make the matrix singular. A larger ridge makes a step safer but less exact.
 RIDGES: dict[type, float] = {np.float32: 2e-6, np.float64: 1e-10}
+FLAT_CURVATURE = 2 * RIDGES[np.float32]  # below it, single precision's ridge distorts the step
 LIFT = 1e-3  # changes no step, as the weights' sum is fixed, and keeps the factor from denormals
-BATCH = 96  # columns of the inverse that are computed together, for the next weights to stop
+# Columns of the inverse come cheaper together, but are wasted on weights that never stop.
+BATCH = 96  # the most columns at once
+BATCH_REACH = 1.5  # for the weights that would reach a bound within this many whole steps
+FREE_ROWS_PER_STOP = 4  # each stop slows the next, so a walk ends once one row in this many has
 
 Solve = Callable[[Array], Array]  # multiplies each row by the kernel's inverse
 
@@ -39,7 +44,7 @@ class LargeNewton:
         change, fall = weights - dual.weights[free], np.zeros(len(dual.gradient))
         add_rows(dual.kernel, free, change, fall)
         curvature = change @ fall[free]
-        if curvature < 2 * RIDGES[np.float32] * (change @ change):
+        if curvature < FLAT_CURVATURE * (change @ change):
             self._precision = np.float64
         if change @ slopes > curvature / 2:  # only a true gain is taken
             dual.weights[free] = weights
@@ -53,7 +58,7 @@ def _walk(dual: Dual, free: Array, slopes: Array, solve: Solve) -> Array:
     ceilings = np.where(bar < 0, 0.0, dual.upper[free])
     step, ones = solve(np.array([slopes, np.ones(count)]))
     step -= ones * step.sum() / ones.sum()
-    barred = np.empty((count // 4 + 2, count))  # directions that are projected out
+    barred = np.empty((count // FREE_ROWS_PER_STOP + 2, count))  # directions that are projected out
     barred[0] = ones / np.sqrt(ones.sum())  # the first keeps the weights' sum
     moving, inverse = np.ones(count), dict[int, Array]()
     for known in range(1, len(barred)):
@@ -68,7 +73,8 @@ def _walk(dual: Dual, free: Array, slopes: Array, solve: Solve) -> Array:
         weights[first], moving[first] = bounds[first], 0.0
         if first not in inverse:
             reach[list(inverse)] = np.inf
-            soon = [row for row in np.argsort(reach)[:BATCH].tolist() if reach[row] < 1.5]
+            nearest = np.argsort(reach)[:BATCH].tolist()
+            soon = [row for row in nearest if reach[row] < BATCH_REACH]
             soon = list({first, *soon})
             inverse.update(zip(soon, solve(np.equal.outer(soon, np.arange(count))), strict=True))
         column = inverse.pop(first) - barred[:known, first] @ barred[:known]

@@ -14,7 +14,9 @@ from study.learners.compiled.lanes import WIDTH, load, multiply_add, pointer, sp
 from study.learners.svm.dual import EXTRA_COLUMNS, ceiling, floor, kernel_row
 from study.learners.svm.rbf import add_multiple
 
+# Both steer the solver, and are rough estimates. Larger values make a step safer but less exact.
 RIDGE = 1e-10  # repeated rows and flat kernels make the matrix singular
+LEAST_PIVOT = RIDGE / 10  # squared; only rounding can bring one below the ridge
 
 
 @inlined
@@ -69,7 +71,7 @@ def _factorise(dual: Any, count: int, width: int) -> None:
             above = pointer(dual.factor, k * width)
             add_multiple(row, -above[i], above, start, width)
         # A pivot lost to rounding becomes a hole: that multiplier stays put for this step.
-        pivot = math.sqrt(row[i]) if row[i] > RIDGE / 10 else 0.0
+        pivot = math.sqrt(row[i]) if row[i] > LEAST_PIVOT else 0.0
         dual.pivots[i] = pivot
         scale = 1 / pivot if pivot > 0 else 0.0
         for j in range(start, i + 1):

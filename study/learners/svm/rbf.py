@@ -26,6 +26,8 @@ from study.learners.compiled.lanes import (
 
 NEGLIGIBLE = 1e-30  # smaller kernel values become 0 before they can turn denormal
 LEAST_EXPONENT = math.log(NEGLIGIBLE)
+# More rows at once reuse each column more, but scatter the stores. A multiple of four.
+ROWS_FILLED_TOGETHER = 16  # a rough estimate that affects speed only
 
 
 def as_columns(*parts: Array) -> Array:
@@ -71,9 +73,9 @@ def _four_rows(rows: Array, first: int, columns: Array, t: int, gamma: float) ->
 def fill_kernel(rows: Array, columns: Array, gamma: float, out: Array) -> None:
     """out[i, t] = K(row i, column t)"""
     width, last = columns.shape[1], len(rows) - 1
-    for top in range(0, len(rows), 16):  # a few rows at a time, so that stores stay in order
+    for top in range(0, len(rows), ROWS_FILLED_TOGETHER):
         for t in range(0, width, WIDTH):
-            for i in range(top, min(top + 16, len(rows)), 4):
+            for i in range(top, min(top + ROWS_FILLED_TOGETHER, len(rows)), 4):
                 a, b, c, d = _four_rows(rows, i, columns, t, gamma)
                 store(pointer(out, i * width), t, a)
                 store(pointer(out, min(i + 1, last) * width), t, b)

@@ -37,6 +37,14 @@ from study.learners.svm.rbf import add_multiple, quadruple_gamma
 
 FLAT = 1e-12  # the least curvature along a pair, as LIBSVM's TAU
 
+# SMO takes a Newton step once it has spent about as long as that step takes. Sooner wastes steps on
+# rows that are yet to reach their bounds, and later lets it zigzag. These steer the solver. They
+# are rough estimates, with no measurement on record.
+NEWTON_SETUP_STEPS, ROWS_PER_SETUP_STEP = 8, 16  # the SMO steps to wait even with no free row
+NEWTON_SQUARE_WORK = 100  # a Newton step's work is free^3, plus this many times free^2
+SMO_WORK_PER_ROW = 120  # an SMO step's, in the same unit
+ROWS_PER_STEP_BETWEEN_LOOKS = 8  # counting the free rows takes time too, so it is done seldom
+
 
 @inlined
 def _place_of_largest(values: Any, places: Any) -> int:
@@ -95,7 +103,8 @@ def _move_pair(dual: Dual, i: int, j: int) -> float:
 @inlined
 def _steps_worth_newton(rows: int, free: int) -> int:
     """About as many SMO steps as one Newton step costs."""
-    return 8 + rows // 16 + free * free * (free + 100) // (120 * rows)
+    setup = NEWTON_SETUP_STEPS + rows // ROWS_PER_SETUP_STEP
+    return setup + free * free * (free + NEWTON_SQUARE_WORK) // (SMO_WORK_PER_ROW * rows)
 
 
 @helper
@@ -118,7 +127,7 @@ def solve(dual: Dual, tolerance: float, max_steps: int) -> int:
                     mark(dual, dual.free[k])
                 amount, since_newton = 0.0, 0
                 continue
-            next_look = max(next_look, since_newton + rows // 8)
+            next_look = max(next_look, since_newton + rows // ROWS_PER_STEP_BETWEEN_LOOKS)
         amount = _move_pair(dual, i, j)
         since_newton += 1
     _update_and_pick_rising(dual, i, j, amount)

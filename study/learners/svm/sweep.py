@@ -14,9 +14,13 @@ from study.learners.svm.rbf import as_columns, fill_kernel
 from study.learners.svm.smo import cost_paths
 from study.learners.svm.working_sets import WorkingSets
 
+# All of these steer the solver, and are rough estimates with no measurement on record.
+# Working sets are faster on many rows, but compute each Gamma's kernel from the attributes.
+# So the more attributes there are, the longer it pays to store the whole kernel.
+STORED_ROWS, STORED_ROWS_PER_ATTRIBUTE = 3000, 150
 MAX_STORED_BYTES = 2_000_000_000
-MAX_FREE = 4096  # Newton's factor then takes 135 MB
-MAX_CHAIN = 10  # each quadrupling of Gamma also quadruples the kernel's rounding error
+MAX_FREE = 4096  # rows in a Newton step, whose factor then takes 135 MB
+MAX_CHAIN = 10  # Gammas from one kernel: squaring it saves time, but quadruples its rounding error
 
 
 class Grid(NamedTuple):
@@ -87,8 +91,8 @@ def _finite(values: Array) -> Array:
 
 
 def _is_worth_storing(rows: int, attributes: int, scored: int) -> bool:
-    """Working sets are faster on many rows, but compute each Gamma's kernel from the attributes."""
-    return rows <= 3000 + 150 * attributes and 8 * rows * (rows + scored) <= MAX_STORED_BYTES
+    is_faster = rows <= STORED_ROWS + STORED_ROWS_PER_ATTRIBUTE * attributes
+    return is_faster and 8 * rows * (rows + scored) <= MAX_STORED_BYTES
 
 
 def _solve_grid(goal: Goal, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:

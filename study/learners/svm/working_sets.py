@@ -27,14 +27,29 @@ from study.learners.svm.kernel_rows import KernelRows
 from study.learners.svm.large_newton import LargeNewton
 from study.learners.svm.smo import solve
 
+# All of these steer the solver. They are rough estimates, with no measurement on record.
+# `benchmarks/svm.py` times a change.
+
+# A larger set needs fewer updates of the whole gradient, but its kernel grows with the square.
 NEWCOMERS = 512  # the fewest rows that a set takes beside the free ones
+FREE_ROWS_PER_NEWCOMER = 4  # so that a large set takes more
 ALL_FREE = 3500  # with more free rows than this, a set takes a neighbourhood of them
 NEAR = 1024  # the first size of a neighbourhood
 MOST_NEAR = 8192  # the set's kernel and Newton's factor then take up to 1.6 GB
 VISITS = 12  # to each free row, after which neighbourhoods are taken to be too small
-SMALL_NEWTON = 600  # free rows; more go to LAPACK
+SPARE_MEMORY = 1.5  # times a set's kernel, so that a slightly larger set needs no fresh pages
+
+# While rows outside the set are far from right, more precision inside is wasted.
 SLACK = 0.2  # a set is solved to this share of the whole problem's violation
-ROUGH = 0.1  # the tolerance for a Cost that is only passed on the way
+FINEST = 0.5  # but never beyond this share of the tolerance
+COST_FACTOR = 4  # between the Costs on the way to a large one: more of them make each easier
+ROUGH = 0.1  # the tolerance for those
+
+# LAPACK's Newton step is faster than the compiled one on many rows, but is called from Python.
+SMALL_NEWTON = 600  # free rows; more go to LAPACK
+STEPS_BETWEEN_LOOKS = 3000  # of SMO, before the free rows are counted again
+LAPACK_SQUARE_WORK = 3000  # its step's work is free^3, plus this many times free^2
+SMO_WORK_PER_ROW = 2000  # in that unit, and overstated so that SMO gets about a tenth of the time
 
 
 @kernel
@@ -98,8 +113,7 @@ class WorkingSets:
             if violation < tolerance:
                 break
             chosen = self._choose(rising, falling)
-            # While rows outside the set are far from right, more precision inside is wasted.
-            enough = max(tolerance / 2, violation * SLACK)
+            enough = max(tolerance * FINEST, violation * SLACK)
             steps += max(1, self._improve(chosen, enough, max_steps - steps))
         return steps
 
@@ -109,7 +123,7 @@ class WorkingSets:
         urges = rising - level, level - falling
         if is_free.sum() > max(ALL_FREE, self._near):
             is_free = self._neighbourhood(is_free, int(np.maximum(*urges).argmax()))
-        half = min(max(NEWCOMERS, is_free.sum() // 4) // 2, self._count - 1)
+        half = min(max(NEWCOMERS, is_free.sum() // FREE_ROWS_PER_NEWCOMER) // 2, self._count - 1)
         chosen = is_free.copy()
         for urge in urges:
             chosen[np.argpartition(np.where(is_free, np.inf, -urge), half)[:half]] = True
@@ -149,7 +163,7 @@ class WorkingSets:
         dual, count = self._dual, len(chosen)
         size = count * padded(count)
         if len(self._memory) < size:  # reused, since fresh pages are slow to touch
-            self._memory = aligned_zeros(size * 3 // 2, np.float64)
+            self._memory = aligned_zeros(int(size * SPARE_MEMORY), np.float64)
         matrix = self._memory[:size].reshape(count, -1)
         self._rows.fill(chosen, matrix)
         goal = Goal(dual.targets[chosen], dual.least[chosen], dual.most[chosen])
@@ -166,8 +180,8 @@ def solve_once(
     """A solver at its solution, and its steps. A large Cost is reached sooner by smaller ones."""
     solver = WorkingSets(goal, KernelRows(X, gamma))
     solver.restart(epsilon)
-    for power in range(int(math.log(cost, 4)), 0, -1):
-        solver.solve(cost / 4**power, ROUGH, max_steps)
+    for power in range(int(math.log(cost, COST_FACTOR)), 0, -1):
+        solver.solve(cost / COST_FACTOR**power, ROUGH, max_steps)
     return solver, solver.solve(cost, TOLERANCE, max_steps)
 
 
@@ -178,5 +192,5 @@ def _free(dual: Dual) -> Array:
 def _steps_before_newton(rows: int, free: int) -> int:
     """SMO steps that take about a tenth as long as LAPACK's step. They free the next rows."""
     if free <= SMALL_NEWTON:
-        return 3000  # SMO takes its own Newton steps, so this is only the time to look again
-    return free * free * (free + 3000) // (2000 * rows) + 1
+        return STEPS_BETWEEN_LOOKS  # SMO takes its own Newton steps
+    return free * free * (free + LAPACK_SQUARE_WORK) // (SMO_WORK_PER_ROW * rows) + 1
