@@ -139,7 +139,7 @@ def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]
         return {"resampling": "holdout"}
     if "outer_folds" in options and named == "holdout":
         raise StudyError("--outer-folds goes with --resampling cv or time, not holdout.")
-    if "outer_folds" in options and not named and study.evaluation.resampling == "holdout":
+    if "outer_folds" in options and not named and study.protocol.resampling == "holdout":
         return {"resampling": "cv"}
     return {}
 
@@ -173,7 +173,7 @@ def narrowed(study: Study, request: Request) -> Study:
 
 def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     given = request.given_datasets
-    sources = {s.key: for_resampling(s, study.evaluation.resampling) for s in study.datasets}
+    sources = {s.key: for_resampling(s, study.protocol.resampling) for s in study.datasets}
     wanted = [source for source in sources.values() if source.data not in given]
     read = load_all(wanted, request.source, request.out / "data_cache", request.say)
     return {key: [given[s.data]] if s.data in given else read[s] for key, s in sources.items()}
