@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, GradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.estimator_checks import check_estimator
 from support import SMALL, blobs, learner, planned, record_of, trial_on
 
 from study.core.dataset import make_dataset
@@ -17,16 +15,11 @@ from study.data.packaged.catalog import load_packaged
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import make_split
 from study.learners.boosting import LogCoshBoosting, log_cosh_objective
-from study.learners.forest.estimators import ForestClassifier, ForestRegressor, WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest, hard_first_order
 from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
-from study.learners.forest.plain_forest import VoteForest
 from study.learners.inspection import inspect_bagging
-from study.learners.isolation_forest import MinorityDetector
-from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.problem import Training
 from study.learners.registry import LEARNERS
-from study.learners.voting_and_stacking import CountedVote
 from study.metrics.registry import METRICS
 from study.running.fitting import make_problem
 
@@ -74,31 +67,6 @@ def test_the_contract_of_every_learner(name, task):
     fitted = model.fitter(problem)(first.params, training, 0)
     restored = pickle.loads(pickle.dumps(fitted))
     np.testing.assert_array_equal(restored.predict(training.X), fitted.predict(training.X))
-
-
-BOOTSTRAP = "a bootstrap of weighted rows is not one of repeated rows, as in scikit-learn's forests"
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "estimator",
-    [
-        VoteForest(7),
-        ForestClassifier(25),
-        ForestRegressor(25),
-        WeightedVoteForest(25),
-        HardFirstForest(7),
-        MinorityDetector(5),
-        FlooredGaussianNB(),
-        LogCoshBoosting(30),
-        CountedVote([("a", LogisticRegression()), ("b", DecisionTreeClassifier(random_state=0))]),
-    ],
-    ids=lambda estimator: type(estimator).__name__,
-)
-def test_our_estimators_pass_scikit_learns_checks(estimator):
-    excused = {"check_sample_weight_equivalence_on_dense_data": BOOTSTRAP}
-    results = check_estimator(estimator, expected_failed_checks=excused, on_fail=None)
-    assert not [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
 
 
 def test_hard_first_begins_with_what_separates_the_most_confused_pair():

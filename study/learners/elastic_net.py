@@ -3,16 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import ElasticNet, LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from study.core.dataset import Array
+from study.learners.either_task import EitherTask
 
 
-class ElasticNetModel(BaseEstimator):
+class ElasticNetModel(EitherTask):
     """A linear or logistic model under a mix of L1 and L2 penalties.
 
     `alpha` weighs the penalty against the mean loss. A quantity is standardised first.
@@ -27,6 +28,7 @@ class ElasticNetModel(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y = validate_data(self, X, y, y_numeric=self.regression)
         if self.regression:
             linear = ElasticNet(self.alpha, l1_ratio=self.l1_ratio, tol=1e-3)
             self.model_ = TransformedTargetRegressor(linear, transformer=StandardScaler())
@@ -46,8 +48,10 @@ class ElasticNetModel(BaseEstimator):
         return self
 
     def predict(self, X: Array) -> Array:
+        check_is_fitted(self)
         return self.model_.predict(X)
 
     @available_if(lambda self: not self.regression)
     def predict_proba(self, X: Array) -> Array:
+        check_is_fitted(self)
         return self.model_.predict_proba(X)

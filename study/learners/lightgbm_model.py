@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
 from study.learners.boosting import load_lightgbm
+from study.learners.either_task import EitherTask
 from study.learners.problem import Training
 
 
-class LightGBM(BaseEstimator):
+class LightGBM(EitherTask):
     """LightGBM on one thread, with its own splits of categories, and staged predictions."""
 
     def __init__(
@@ -33,7 +35,15 @@ class LightGBM(BaseEstimator):
         self.categorical = categorical
         self.random_state = random_state
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y = validate_data(self, X, y, ensure_all_finite=False, y_numeric=self.regression)
+        if sample_weight is not None:
+            sample_weight = _check_sample_weight(sample_weight, X, dtype=np.float64)
         settings = {
             "objective": "regression",
             "learning_rate": self.learning_rate,
@@ -49,6 +59,7 @@ class LightGBM(BaseEstimator):
             self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
             y = (y - self.centre_) / self.unit_
         else:
+            check_classification_targets(y)
             self.classes_, y = np.unique(y, return_inverse=True)
             many = {"objective": "multiclass", "num_class": len(self.classes_)}
             settings |= many if len(self.classes_) > 2 else {"objective": "binary"}
@@ -59,21 +70,27 @@ class LightGBM(BaseEstimator):
         self.booster_ = lightgbm.train(settings, rows, self.n_estimators)
         return self
 
+    def _checked(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, ensure_all_finite=False, reset=False)
+
     def _answers(self, raw: Array) -> Array:
         if self.regression:
             return self.centre_ + self.unit_ * raw
         return self.classes_[raw.argmax(axis=1) if raw.ndim > 1 else (raw > 0).astype(int)]
 
     def predict(self, X: Array) -> Array:
+        X = self._checked(X)
         return self._answers(self.booster_.predict(X, raw_score=True, num_threads=1))
 
     @available_if(lambda self: not self.regression)
     def predict_proba(self, X: Array) -> Array:
+        X = self._checked(X)
         chances = self.booster_.predict(X, num_threads=1)
         return chances if chances.ndim > 1 else np.column_stack([1 - chances, chances])
 
     def staged_decision_function(self, X: Array) -> Iterator[Array]:
-        raw = np.zeros(())
+        X, raw = self._checked(X), np.zeros(())
         for done in range(self.booster_.current_iteration()):
             step = {"start_iteration": done, "num_iteration": 1}
             raw = raw + self.booster_.predict(X, raw_score=True, num_threads=1, **step)

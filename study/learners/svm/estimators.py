@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.svm import SVC, SVR
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
 
@@ -95,7 +96,8 @@ class SupportVectorClassifier(ClassifierMixin, _Machines):
             return self
         from study.learners.svm.dual import two_classes
 
-        weights = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight, float)
+        check_classification_targets(y)
+        weights = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
 
         def goal(first: int, second: int) -> Any:
             rows = np.flatnonzero((codes == first) | (codes == second))

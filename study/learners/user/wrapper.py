@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import validate_data
 
 from study.core.dataset import Array, Dataset
 
@@ -85,6 +86,7 @@ class OwnEstimator(BaseEstimator):
         return X if self.layout is None else as_frame(X, self.layout)
 
     def fit(self, X: Array, y: Array, **weights: Any) -> Self:
+        validate_data(self, X, skip_check_array=True)  # the model says what input it can take
         if len(self.labels):
             self.classes_ = np.unique(y)
             own = np.array(self.labels)[self.classes_]
