@@ -20,6 +20,8 @@ from study.learners.forest.estimators import (
 from study.learners.forest.plain_forest import plain_votes
 from study.learners.forest.sweep import Grower
 
+pytestmark = pytest.mark.kernels
+
 MASK = 2**64 - 1
 
 

@@ -20,6 +20,8 @@ from study.learners.svm.dual import regression, two_classes
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
 
+pytestmark = pytest.mark.kernels
+
 CAP = 10**7
 
 

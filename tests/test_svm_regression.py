@@ -18,6 +18,8 @@ from study.learners.svm.estimators import SupportVectorRegressor
 from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svr
 from study.running.fitting import make_problem
 
+pytestmark = pytest.mark.kernels
+
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()
 CAP = 10**7
 

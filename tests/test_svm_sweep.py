@@ -12,6 +12,8 @@ from study.learners.registry import LEARNERS
 from study.learners.svm.dual import two_classes
 from study.learners.svm.sweep import Grid, solve_stored, stored_dual, sweep_svm
 
+pytestmark = pytest.mark.kernels
+
 COSTS, GAMMAS = LEARNERS["svm"].grid.values()
 CAP = 10**7
 
