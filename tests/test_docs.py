@@ -23,6 +23,7 @@ def blocks(language):
     return [
         pytest.param(code, id=page.name)
         for page in PAGES
+        if page.name != "tutorial.md"  # its steps build on each other: see test_tutorial.py
         for code in fence.findall(page.read_text())
     ]
 
