@@ -14,9 +14,8 @@ ROOT = Path(__file__).parent.parent
 EXPERIMENT = "generalisation"
 
 
-def measure_reference() -> dict[str, dict[str, float]]:
-    """For each dataset. Differences, standard errors and half-widths are in points."""
-    evidence, found = Evidence(load_run(ROOT, "reference")), {}
+def reference_pairs() -> dict[str, Pair]:
+    evidence, pairs = Evidence(load_run(ROOT, "reference")), {}
     for name in evidence.datasets(EXPERIMENT):
         resampling = evidence.resampling(name)
         forest, svm = (
@@ -27,7 +26,14 @@ def measure_reference() -> dict[str, dict[str, float]]:
             for key in ("rf", "svm")
         )
         train, test = resampling.split(0, 0)
-        pair = Pair(forest, svm, METRICS["error"], resampling, len(test) / len(train))
+        pairs[name] = Pair(forest, svm, METRICS["error"], resampling, len(test) / len(train))
+    return pairs
+
+
+def measure_reference() -> dict[str, dict[str, float]]:
+    """For each dataset. Differences, standard errors and half-widths are in points."""
+    found = {}
+    for name, pair in reference_pairs().items():
         found[name] = {"difference": 100 * pair.by_units().mean}
         for label, estimate in (("corrected t", pair.by_corrected_t()), ("units", pair.by_units())):
             found[name] |= {

@@ -54,11 +54,42 @@ def test_the_forest_and_the_svm_are_told_apart_more_often_than_by_the_corrected_
     assert power["units, cv"] > power["corrected t"]
 
 
-def test_the_reference_runs_standard_errors(benchmark):
+def extra_misses(pair):
+    """As [row, split]: the first learner's miss minus the second's. NaN where it is not scored."""
+    y = pair.resampling.dataset.y
+    misses = np.full((2, len(y), len(pair.first)), np.nan)
+    for learner, splits in enumerate((pair.first, pair.second)):
+        for number, split in enumerate(splits):
+            misses[learner, split.rows, number] = split.responses != y[split.rows]
+    return misses[0] - misses[1]
+
+
+def documented_variance(misses, shares):
+    """As docs/calibration.md words it, with a brute-force jackknife in place of influences."""
+    rows, splits = misses.shape
+    left_out = [np.nanmean(np.delete(misses, row, axis=0)) for row in range(rows)]
+    tested = max((rows - 1) * np.var(left_out), (shares @ shares) ** 2)  # or one missed row
+    squares = np.nansum((misses - np.nanmean(misses)) ** 2, axis=1) / np.isfinite(misses).sum() ** 2
+    uncancelled = squares @ np.isfinite(misses).sum(axis=1)
+    unexplained = stats.sem(np.nanmean(misses, axis=0)) ** 2 - squares.sum() * splits / (splits - 1)
+    return max(2 * tested, uncancelled) + max(unexplained, 0)
+
+
+def test_the_reference_runs_standard_errors_are_the_jackknifes_and_nadeau_and_bengios(benchmark):
+    pairs = benchmark("reference").reference_pairs()
+    assert len(pairs) == 20
+    for name, pair in pairs.items():
+        misses = extra_misses(pair)
+        scored = np.isfinite(misses)
+        shares = scored.sum(axis=1) / scored.sum()
+        # Leaving a row out differs from its influence by at most its share of the predictions.
+        expected = pytest.approx(documented_variance(misses, shares) ** 0.5, rel=shares.max())
+        assert pair.by_units().standard_error == expected, name
+        gaps = np.nanmean(misses, axis=0)
+        corrected = (1 / len(gaps) + scored.sum() / (~scored).sum()) * gaps.var(ddof=1)
+        assert pair.by_corrected_t().standard_error == pytest.approx(corrected**0.5), name
+
+
+def test_the_reference_runs_intervals_are_narrower_than_the_corrected_tests(benchmark):
     found = benchmark("reference").measure_reference().values()
-    assert len(found) == 20
-    assert (
-        np.mean([one["units: SE"] for one in found])
-        <= 1.45
-        < np.mean([one["corrected t: SE"] for one in found])
-    )
+    assert np.mean([one["units: half-width"] - one["corrected t: half-width"] for one in found]) < 0
