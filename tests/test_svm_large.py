@@ -19,6 +19,8 @@ from study.learners.svm.estimators import SupportVectorClassifier, SupportVector
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
 from study.learners.tuner import Size
 
+pytestmark = pytest.mark.kernels
+
 CAP = 10**7
 
 

@@ -24,11 +24,14 @@ from study.learners.compiled.lanes import (
     store_nonzero,
     where,
 )
-from study.learners.forest.filtering import CLASS_MASK, CODE_SHIFT, filter_rows
 from study.learners.forest.gini import add_class, no_sums, purity_of
-from study.learners.forest.state import Node, RankedRows, Totals
+from study.learners.forest.presorted_rows import CLASS_MASK, CODE_SHIFT, filter_rows
+from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 ONE = np.uint64(1)
+# Cuts below this share of the best purity are passed over. The margin is far more than single
+# precision's rounding needs, so no winner is lost. A wider one would only cost time.
+NEARLY = 0.9999
 
 
 @inlined
@@ -48,20 +51,20 @@ def winner(best: Any, to_beat: float) -> tuple[float, int]:
 
 @inlined
 def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
-    """A look in single precision, with far more slack than its rounding needs."""
+    """A quick look in single precision, which spares most cuts their division."""
     left, left_squares, overlap = sums
     right, right_squares = (
         totals.weight - left,
         (totals.squares - overlap) + (left_squares - overlap),
     )
-    return any_lane(left_squares * right + right_squares * left > left * right * (purity * 0.9999))
+    return any_lane(left_squares * right + right_squares * left > left * right * (purity * NEARLY))
 
 
 @inlined
-def pack_rows(table: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
+def pack_rows(ranked: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
     """Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps."""
-    positions = pointer(table.positions, attribute * len(table.y))
-    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
+    positions = pointer(ranked.positions, attribute * len(ranked.y))
+    codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
     by_place, tags = pointer(node.by_place, 0), pointer(node.tags, 0)
     for i in range(totals.rows):
         by_place[positions[rows[i]]] = (codes[rows[i]] << 16) + tags[i]
@@ -82,13 +85,13 @@ def _count_two(entries: Any, mask: int, first: int, second: int) -> Any:
 
 @inlined
 def split_by_packing(
-    table: RankedRows, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
+    ranked: RankedRows, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
 ) -> tuple[float, int]:
     """For small folds. Running sums count two classes at once, in the halves of each lane."""
     if filtering:
-        filter_rows(table, node, attribute)
+        filter_rows(ranked, node, attribute)
     else:
-        pack_rows(table, node, totals, attribute)
+        pack_rows(ranked, node, totals, attribute)
     shift, mask = (CODE_SHIFT, CLASS_MASK << 4) if filtering else (16, 0xFFF0)
     packed, carried = pointer(node.sorted_codes, 0), pointer(node.carried, 0)
     run_weights, classes = pointer(node.run_weights, 0), pointer(node.run_classes, 0)
@@ -114,10 +117,10 @@ def split_by_packing(
 
 
 @inlined
-def sort_rows(table: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
+def sort_rows(ranked: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
     """Set a bit at each row's place in the fold's order: its rank is the number of bits below."""
-    positions = pointer(table.positions, attribute * len(table.y))
-    codes, rows = pointer(table.codes, attribute * len(table.y)), pointer(node.rows, 0)
+    positions = pointer(ranked.positions, attribute * len(ranked.y))
+    codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
     bits, bits_before = pointer(node.bits, 0), pointer(node.bits_before, 0)
     for t in range(0, len(node.bits), WIDTH):
         store(bits, t, splat(np.uint64(0)))
@@ -156,10 +159,10 @@ def _accumulate(node: Node, totals: Totals) -> None:
 
 @inlined
 def split_by_scan(
-    table: RankedRows, node: Node, totals: Totals, attribute: int, to_beat: float
+    ranked: RankedRows, node: Node, totals: Totals, attribute: int, to_beat: float
 ) -> tuple[float, int]:
     """For any size."""
-    sort_rows(table, node, totals, attribute)
+    sort_rows(ranked, node, totals, attribute)
     _accumulate(node, totals)
     codes, running = pointer(node.sorted_codes, 0), pointer(node.running, 0)
     stride = node.running.shape[1]
