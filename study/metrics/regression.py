@@ -36,6 +36,19 @@ def _mae(truth: Array, values: Array, _: int | None) -> Array:
     return np.abs(values - truth).mean(axis=-1)
 
 
+def _r2(truth: Array, values: Array, _: int | None) -> Array:
+    return 1 - _sse(truth, values, None) / ((truth - truth.mean()) ** 2).sum()
+
+
+def _r2_influence(p: Predictions) -> Influence:
+    """A row adds to its split's errors, and to the spread that they are set against."""
+    squares = (p.responses - p.truth) ** 2
+    spread = (p.truth - p.total(p.truth * p.equal_weights)[p.split]) ** 2
+    unexplained = p.total(squares) / p.total(spread)
+    values = (unexplained.mean() * spread - squares) / p.total(spread)[p.split]
+    return p.influence(1 - unexplained, values, p.equal_weights)
+
+
 def _pooled_r2_influence(p: Predictions) -> Influence | None:
     if not np.ptp(p.truth):
         return None
@@ -65,6 +78,17 @@ METRICS = (
         baseline="median",
     ),
     _error("sse", "SSE", score=_sse, influence=_sse_influence),
+    _metric(
+        "r2",
+        "R²",
+        lower_is_better=False,
+        range=(-np.inf, 1),
+        score=_r2,
+        influence=_r2_influence,
+        is_defined=lambda truth, _: bool(np.ptp(truth)),
+        meaning="R² sets each split's errors against the spread of its own test rows.",
+        needs_large_folds=True,
+    ),
     _metric(
         "pooled-r2",
         "R²",
