@@ -197,6 +197,7 @@ FRESH = {
     "time, no signal, 5 neighbours": Null(
         neighbours(5), rows=400, signal=0, resampling="time", memory=0.9
     ),
+    "R², 5 neighbours": Null(neighbours(5), "r2", signal=0.3, shares=()),
     "time, MAE": Null(linear, "mae", rows=400, shares=(), resampling="time", memory=0.95),
     "time and 20 groups, AUC": Null(
         centroid, "auc", rows=400, resampling="time", groups=20, memory=0.5

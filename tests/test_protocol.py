@@ -192,6 +192,7 @@ def test_metrics_equal_scikit_learns(seed):
         "average-precision": (two, tied, metrics.average_precision_score(two == 0, tied)),
         "rmse": (truth, tied, metrics.root_mean_squared_error(truth, tied)),
         "mae": (truth, tied, metrics.mean_absolute_error(truth, tied)),
+        "r2": (truth, tied, metrics.r2_score(truth, tied)),
         "sse": (truth, tied, 23 * metrics.mean_squared_error(truth, tied)),
     }
     assert cases.keys() == METRICS.keys()

@@ -12,9 +12,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED
 import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
 
-from study.core.caller import COMMAND
 from study.core.errors import StudyError
 from study.core.files import write_files
+from study.core.option_names import COMMAND, option
 from study.models.archive import Archive, path_of, set_path
 from study.models.checks.indices import Damaged
 from study.models.checks.lightgbm_text import check_boosters_when_built
@@ -62,7 +62,7 @@ def read_model(path: Path, trust: bool) -> TrainedModel:
             if not trust and (settings := untrusted_settings(parts)):
                 raise StudyError(
                     f"{path} holds {', '.join(settings)}, which could open files or connections. "
-                    "If you trust the file, pass --trust."
+                    f"If you trust the file, pass {option('trust', True)}."
                 )
             check_parts(parts)
             try_a_row(model, is_from_other_version=bool(other_version))
@@ -154,11 +154,11 @@ def _needs_trust(path: Path, strangers: list[str], other_version: str | None) ->
         return StudyError(
             f"{_both_versions(path, other_version)} It holds {names}, which study does not know "
             f"as a part of this version. {_way_out(other_version)} A part that is not on study's "
-            "trusted list also needs --trust."
+            f"trusted list also needs {option('trust', True)}."
         )
     return StudyError(
         f"{path} needs code that is not on study's trusted list: {names}. Loading it imports and "
-        "runs that code. If you trust the file, pass --trust."
+        f"runs that code. If you trust the file, pass {option('trust', True)}."
     )
 
 
