@@ -22,7 +22,7 @@ ORACLES = {
     "average-precision": sk.average_precision_score,
     "recall": sk.recall_score,
     "rmse": sk.root_mean_squared_error,
-    "r2": metrics.r2_score,
+    "r2": sk.r2_score,
     "mae": sk.mean_absolute_error,
     "sse": lambda y, r: len(y) * sk.mean_squared_error(y, r),
 }
