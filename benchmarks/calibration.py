@@ -2,7 +2,7 @@
 
     python benchmarks/calibration.py [alarms] [power] [reference] [--tables N] [--samples N]
 
-Without a part named, all three run. docs/calibration.md has the figures.
+Without a part named, all three run. docs/method/verdicts.md has the figures.
 """
 
 import argparse

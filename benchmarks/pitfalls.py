@@ -1,4 +1,7 @@
-"""The figures of docs/pitfalls.md: tables with nothing to learn, split wrongly and rightly."""
+"""Tables with nothing to learn, split wrongly and rightly.
+
+docs/guides/rows-that-belong-together.md has the figures.
+"""
 
 import numpy as np
 import pandas as pd

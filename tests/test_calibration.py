@@ -65,7 +65,7 @@ def extra_misses(pair):
 
 
 def documented_variance(misses, shares):
-    """As docs/calibration.md words it, with a brute-force jackknife in place of influences."""
+    """As in docs/method/verdicts.md, with a brute-force jackknife in place of influences."""
     rows, splits = misses.shape
     left_out = [np.nanmean(np.delete(misses, row, axis=0)) for row in range(rows)]
     tested = max((rows - 1) * np.var(left_out), (shares @ shares) ** 2)  # or one missed row

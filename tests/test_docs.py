@@ -1,6 +1,7 @@
 """The docs' examples run as written, in a copy of docs/examples."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ from study.data.packaged.catalog import catalog
 from study.evaluation.remedies import REMEDIES
 from study.learners.registry import LEARNERS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(language):
@@ -77,10 +78,27 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_learner_remedy_and_limit_is_listed():
-    listed = (ROOT / "docs/learners.md").read_text()
+    listed = (ROOT / "docs/reference/learners.md").read_text()
     assert [name for name in [*LEARNERS, *REMEDIES] if f"`{name}`" not in listed] == ["none"]
-    stated = (ROOT / "docs/own-data.md").read_text().replace(" million", ",000,000")
+    stated = (ROOT / "docs/guides/own-data.md").read_text().replace(" million", ",000,000")
     assert all(f" {limit:,}" in stated for limit in LIMITS.values())
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text().partition("\n## Docs\n")[2]
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path})" not in table] == []
+
+
+def test_the_api_reference_is_up_to_date():
+    maker = runpy.run_path(str(ROOT / "docs/make_python_api.py"))
+    assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), "Run `tox -e docs`."
+
+
+def test_the_development_page_names_real_paths():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs/development.md").read_text())
+    homes = [ROOT, ROOT / "study", *(ROOT / "study").iterdir()]
+    assert [path for path in paths if not any((home / path).exists() for home in homes)] == []
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -20,11 +20,14 @@ from study.running.stored_runs import run_folder
 
 @dataclass(frozen=True)
 class Analysis:
-    """The ranking and the tests of a table of scores. It reads like a `Result`."""
+    """The ranking and the tests of a table of scores. It reads like a `Result`.
+
+    Its `name` is that of its folder under reports/.
+    """
 
     _text: ScoresText
     _report: Report
-    name: str  # of its folder under reports/
+    name: str
 
     @property
     def findings(self) -> list[str]:

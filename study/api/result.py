@@ -84,7 +84,11 @@ class Result:
 
     @property
     def differences(self) -> pd.DataFrame:
-        """First minus second in the main experiment's test score, for each pair and dataset."""
+        """First minus second in the main experiment's test score, for each pair and dataset.
+
+        It has the `difference` with its `standard_error`, the Holm-adjusted interval and `p`, and
+        `p_unadjusted`.
+        """
         return differences_frame(self._found.main)
 
     @property
@@ -97,7 +101,7 @@ class Result:
 
     @property
     def claims(self) -> pd.DataFrame:
-        """The scorecard, one row for each part of a claim."""
+        """The study's claims and their verdicts, with one row for each part of a claim."""
         found = self._found
         rows = [
             (

@@ -54,6 +54,7 @@ class TrainedModel(BaseEstimator):
 
     @property
     def feature_names_in_(self) -> Array:
+        """The columns that the model needs."""
         return np.array([column["name"] for column in self.reading["columns"]], object)
 
     def _input(self, X: Any) -> Array:
@@ -63,6 +64,7 @@ class TrainedModel(BaseEstimator):
         return self.preprocessor.transform(rows.X)
 
     def predict(self, X: Any) -> Array:
+        """Each row's class, as one of your own labels, or in regression its value."""
         return self._predict(self._input(X))
 
     def _predict(self, rows: Array) -> Array:
@@ -88,11 +90,12 @@ class TrainedRegressor(RegressorMixin, TrainedModel):
 
 
 class TrainedClassifier(ClassifierMixin, TrainedModel):
-    """`predict` is the learner's own answer, which is what was evaluated. Near a tie it can differ
-    from the class with the highest calibrated probability."""
+    """A classifier's `predict` is the learner's own answer, which is what was evaluated. Near a
+    tie it can differ from the class with the highest calibrated probability."""
 
     @property
     def classes_(self) -> Array:
+        """A classifier's labels, sorted."""
         return np.sort(np.array(self.labels))
 
     def _predict(self, rows: Array) -> Array:
@@ -103,6 +106,7 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
         return chances[:, np.argsort(np.array(self.labels))]
 
     def predict_proba(self, X: Any) -> Array:
+        """A classifier's probabilities for each row, in the order of `classes_`."""
         return self._probabilities(self._input(X))
 
     def _chances(self, rows: Array) -> dict[str, Array]:

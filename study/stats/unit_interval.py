@@ -1,4 +1,4 @@
-"""The interval and p behind a verdict on one dataset. docs/calibration.md explains and tests it.
+"""The interval and p behind a verdict on one dataset. docs/method/verdicts.md has the formula.
 
 Splits of one table share their rows, so their spread says little about another table of the same
 kind. What is independent is the units: rows, groups or blocks of time. So the variance comes from
