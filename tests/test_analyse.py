@@ -34,7 +34,7 @@ def ranks_of(analysis):
 
 def test_ranks_are_demsars_and_friedman_is_that_of_scikit_posthocs():
     # scikit_posthocs.test_durbin, which on a complete table is the Friedman test
-    assert analysed(EXAMPLE)._report.scores.ranking.friedman_p == pytest.approx(0.0119861763)
+    assert analysed(EXAMPLE)._text.scores.ranking.friedman_p == pytest.approx(0.0119861763)
     unrounded = AUC.copy()
     unrounded.loc[AUC["dataset"] == "voting", "C4.5+cf"] = 0.9751  # as table 6 ranks it
     published = {"C4.5": 3.143, "C4.5+m": 2.000, "C4.5+cf": 2.893, "C4.5+m+cf": 1.964}

@@ -43,7 +43,8 @@ def paper():
 
 def frames(run):
     return {
-        t.name: table_as_frame(t).set_index("Dataset") for t in run_report(Findings(run)).tables
+        t.name: table_as_frame(t).set_index("Dataset")
+        for t in run_report(Findings(run), brief=True).tables
     }
 
 
@@ -61,7 +62,9 @@ def test_the_papers_tables(paper):
 
 
 def test_bold_marks_and_notes(paper):
-    table = next(table for table in run_report(Findings(paper)).tables if table.name == "table2")
+    table = next(
+        table for table in run_report(Findings(paper), brief=True).tables if table.name == "table2"
+    )
     assert [cell.bold for cell in table.rows[0][2:6]] == [True, True, False, True]
     assert [cell.text for cell in table.rows[0] if cell.marked] == ["SVM"]
     assert "RF wins 0, ties 0 and loses 10" in table.notes[0]
@@ -85,7 +88,7 @@ def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
     }[fault]
     contents = Findings(run)
     assert {claim.verdict for claim in contents.claims} == {"not tested"}
-    assert all(table.caveat for table in run_report(contents).tables)
+    assert all(table.caveat for table in run_report(contents, brief=True).tables)
     if fault in ("missing", "failed"):
         assert frames(run)["table2"]["Pairs"].tolist() == [9] + [10] * 9
 
@@ -101,7 +104,9 @@ def test_a_learner_added_on_one_dataset_is_flagged_and_leaves_the_headline(paper
     assert "also cover Logistic" in contents.caveat and "Uneven run" in contents.caveat
     assert contents.answer == Findings(paper).answer
     pairs = next(
-        table for table in run_report(contents).tables if table.name == "generalisation-pairs"
+        table
+        for table in run_report(contents, brief=True).tables
+        if table.name == "generalisation-pairs"
     )
     assert table_as_frame(pairs).iloc[0].tolist()[:5] == ["RF - SVM", 10.05, 0, 0, 1]
 
@@ -117,7 +122,7 @@ def test_a_learner_that_was_not_run_again_keeps_its_definition(paper):
 
 
 def test_each_part_of_a_claim_has_its_own_macros(paper):
-    macros = table_files(run_report(Findings(paper)))["tables/macros.tex"]
+    macros = table_files(run_report(Findings(paper), brief=True))["tables/macros.tex"]
     assert r"\studyClaimThreePartOneVerdict}{supported}" in macros
     assert r"\studyClaimThreePartTwoDifference}{$-$25.50}" in macros  # 17 of 20 gain 30 points
     assert r"\studyClaimThreePartTwoConfidence}{90\%}" in macros

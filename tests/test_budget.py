@@ -103,18 +103,22 @@ def test_tuning_sees_the_sample_and_the_refit_all():
 
 @pytest.mark.parametrize("hours", [0.01, 9])
 def test_a_long_run_first_names_what_is_slow(hours):
+    class Slow(Tuner):
+        def seconds(self, space, size):
+            return self.trees * size.folds
+
     run = planned([LONG], repeats=2).run
     seconds = {"rf": 3600 * hours / 9, "svm": 3600 * hours}
     work = []
     for cell, trial in run.plan.items():
         each = seconds[cell.learner] / 10
-        slow = replace(learner(cell.learner), cost=lambda _, size, each=each: each * size.folds)
+        slow = replace(learner(cell.learner), tuner=Slow(each))
         work.append(Pending(trial, LONG, slow))
     *warning, counts = outlook(run, work, workers=2).splitlines()
     assert counts.startswith("Run 'test': 8 trials") and bool(warning) == (hours > 2)
     if warning:
         assert "svm on long (90%), then rf on long (10%)" in warning[0]
-        assert "--budget auto" in warning[1] and "--learners rf" in warning[1]
+        assert "budget='auto'" in warning[1] and "learners=['rf']" in warning[1]
 
 
 def test_compare_prints_its_budget(cli):

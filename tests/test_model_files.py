@@ -255,7 +255,7 @@ def with_state(estimator, **state):
 )
 def test_what_could_do_more_than_compute_loads_only_on_trust(estimator, named, tmp_path):
     path = holding(estimator, tmp_path)
-    assert named in refusal(path) and "--trust" in refusal(path)
+    assert named in refusal(path) and "trust=True" in refusal(path)
     assert type(read_model(path, trust=True).estimator.model) is type(estimator)
 
 

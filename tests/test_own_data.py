@@ -89,7 +89,7 @@ def test_a_workbook_with_two_sheets_needs_a_choice(read, here):
     with pd.ExcelWriter(here / "two.xlsx") as book:
         HEPATITIS.to_excel(book, sheet_name="liver", index=False)
         IRIS.to_excel(book, sheet_name="flowers", index=False)
-    with pytest.raises(StudyError, match="--sheet"):
+    with pytest.raises(StudyError, match="sheet="):
         read(None, "two.xlsx")
     assert same(read(None, "two.xlsx", sheet="flowers"), "iris")
 
@@ -105,7 +105,7 @@ def test_headerless_categories_and_a_target_by_number(read):
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16", "cp1252"])
 def test_another_encoding_is_named_and_the_error_says_how(read, encoding):
     content = IRIS.rename(columns={"class": "é"}).to_csv(index=False).encode(encoding)
-    with pytest.raises(StudyError, match="--encoding"):
+    with pytest.raises(StudyError, match="encoding="):
         read(content)
     assert same(read(content, encoding=encoding, target="é"), "iris")
 
@@ -122,7 +122,7 @@ def test_grouped_thousands_and_units(read):
 
 def test_a_number_with_two_readings_is_not_guessed(read):
     text = "a;y\n1.234;p\n2.500;p\n7;q\n8;q\n"
-    with pytest.raises(StudyError, match=r"line 2, column 'a'.*--decimal"):
+    with pytest.raises(StudyError, match=r"line 2, column 'a'.*decimal="):
         read(text)
     assert read(text, decimal=",").X[0, 0] == 1234
     assert read(text, decimal=".").X[0, 0] == 1.234
@@ -187,7 +187,7 @@ def test_a_serial_number_is_left_out_of_a_file_sorted_by_a_coarse_quantity(read)
 
 def test_subjects_with_mixed_labels_are_pointed_out(read):
     notes = read(SORTED.assign(patient=ROWS % 15), target="class").notes
-    assert notes == ("If 'patient' names subjects that have several rows, pass it as --group.",)
+    assert notes == ("If 'patient' names subjects that have several rows, pass it as group=....",)
 
 
 def test_a_named_index_is_no_attribute_but_can_be_the_target_or_the_group(read, here):

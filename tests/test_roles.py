@@ -94,7 +94,7 @@ def test_columns_that_together_settle_the_target_are_named():
 
 
 def test_counts_point_to_regression_and_numbered_classes_do_not():
-    assert "--task regression" in read({"y": RNG.poisson(3, N).clip(0, 7)}).cautions[0]
+    assert "task='regression'" in read({"y": RNG.poisson(3, N).clip(0, 7)}).cautions[0]
     assert not read({"y": ROWS % 10}).cautions
 
 

@@ -28,7 +28,7 @@ from study.studies.study_file import shipped_studies
         ("experiments = ['noise']", "needs a baseline"),
         (
             "add_datasets = [{data = 'a.csv', tagret = 'y'}]",
-            "datasets[2].tagret. Allowed there: data",
+            "datasets[2].tagret. Allowed there: skip_rows",
         ),
         ("add_datasets = [{data = 'wine', name = 'iris'}]", "Two datasets are called 'iris'"),
         ("extends = 'papers'", "Unknown study 'papers'"),

@@ -14,6 +14,7 @@ from study.data.loading import load_all
 from study.data.new_rows import read_new_rows
 from study.data.packaged.catalog import load_packaged, read_table
 from study.data.source import DataSource
+from study.options.reading import TableOptions
 
 N = 120
 RNG, ROWS = np.random.default_rng(0), np.arange(N)
@@ -37,7 +38,7 @@ def read(here):
 
 
 def given(data, **reading):
-    return sources_of(named_tables(data), None, reading, None)[1]["frame 1"]
+    return sources_of(named_tables(data), None, TableOptions(**reading), None)[1]["frame 1"]
 
 
 def roles(dataset):
@@ -99,7 +100,7 @@ def test_units_among_measurements_are_not_taken_for_codes(read):
 @pytest.mark.parametrize(("code", "task"), [(-999, "classification"), (9999, "regression")])
 def test_a_code_for_missing_stops_in_the_target_and_is_noted_elsewhere(read, code, task):
     frame = PLAIN.assign(y=PLAIN.y.mask(ROWS < 5, code), x=PLAIN.x.mask(ROWS > 112, code))
-    with pytest.raises(StudyError, match=f"line 2.*--missing 'y={code}'"):
+    with pytest.raises(StudyError, match=f"line 2.*missing='y={code}'"):
         read(frame, task=task)
     dataset = read(frame, task=task, missing=f"y={code}")
     assert len(dataset.y) == N - 5 and f"'x' is {code} in 7 row(s)" in dataset.notes[-1]
@@ -113,7 +114,7 @@ def test_labels_that_differ_in_punctuation_are_refused_but_signs_count(read):
 
 
 def test_missing_can_name_its_column(read):
-    with pytest.raises(StudyError, match="--missing 0 would also delete"):
+    with pytest.raises(StudyError, match="missing='0' would also delete"):
         read(PLAIN, missing=0)
     for missing in ("n=0", ["2=0.0"], {"n": 0}, {"n": [0, "<=0"]}):
         dataset = read(PLAIN, missing=missing)

@@ -167,7 +167,7 @@ def test_subjects_are_found_however_they_are_named(name, style, target):
     assert has_groups(dataset, who[order])
     assert name not in [column.name for column in dataset.columns]
     assert f"{name!r}" in dataset.units_note and "32 subjects" in dataset.units_note
-    assert "--group" not in " ".join(dataset.notes)
+    assert "group=" not in " ".join(dataset.notes)
 
 
 def test_what_is_found_does_not_depend_on_the_order_of_the_file():
@@ -361,8 +361,8 @@ def test_the_files_order_settles_day_and_month():
         ({"d": 1}, "d", "too few different times"),
         ({}, "d", "Unknown column"),
         ({}, "y", "cannot be dropped, a group or the time"),
-        ({}, "", "no column of dates. Pass --time"),
-        ({"a": days(range(200)), "b": days(range(200))}, "", r"\('a', 'b'\). Pass --time"),
+        ({}, "", "no column of dates. Pass time="),
+        ({"a": days(range(200)), "b": days(range(200))}, "", r"\('a', 'b'\). Pass time="),
     ],
 )
 def test_a_time_that_cannot_be_used_is_refused_with_the_cause(columns, time, message):

@@ -45,8 +45,8 @@ def with_flags(*kinds: type[Settings]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _split(name: str, texts: list[str]) -> list[str]:
-    names = [part.strip() for text in texts for part in text.split(",") if part.strip()]
+def _split(name: str, text: str) -> list[str]:
+    names = [part.strip() for part in text.split(",") if part.strip()]
     if not names:
         raise StudyError(f"{flag(name)} needs at least one name.")
     return names
@@ -54,8 +54,8 @@ def _split(name: str, texts: list[str]) -> list[str]:
 
 def _type_to_parse(keyword: Keyword) -> Any:
     kinds = keyword.annotation, *get_args(keyword.annotation)
-    if keyword.option.split_at_commas or get_origin(keyword.annotation) is tuple:
-        return list[str]
+    if get_origin(keyword.annotation) is tuple and not keyword.option.split_at_commas:
+        return list[str]  # the flag can be repeated
     return next((k for k in kinds if k in (bool, int, float) or get_origin(k) is Literal), str)
 
 

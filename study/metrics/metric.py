@@ -78,5 +78,6 @@ class Metric(Measure):
         return float(np.median(truth) if self.baseline == "median" else truth.mean())
 
     def suits_test_set(self, truth: Array, classes: int, positive: int | None) -> bool:
-        has_classes = not self.is_by_class or len(np.unique(truth)) == classes
-        return has_classes and self.is_defined(truth, positive)
+        if self.is_by_class:
+            return len(np.unique(truth)) == classes
+        return self.is_defined(truth, positive)

@@ -32,7 +32,7 @@ def experiment_section(comparison: Comparison, title: str, looks: Looks) -> Sect
         blocks += [
             f"Measured{condition(comparison)}.",
             general.measures_table(comparison, "means", ("test", "bias", "variance")),
-            *_naming_input(comparison, [behaviour.bias_and_variance(comparison, looks)]),
+            *naming_input(comparison, [behaviour.bias_and_variance(comparison, looks)]),
         ]
     elif experiment.treatment != "training-share":
         blocks += _scores(comparison, looks)
@@ -48,7 +48,7 @@ def _scores(comparison: Comparison, looks: Looks) -> list[Block]:
     if len(experiment.remedies) > 1:
         blocks.append(general.remedies_table(comparison))
     tests, long = ranks_and_tests(comparison, looks)
-    blocks = _naming_input(comparison, [*blocks, general.scores_table(comparison, "test"), *tests])
+    blocks = naming_input(comparison, [*blocks, general.scores_table(comparison, "test"), *tests])
     own = general.learners_table(comparison)
     if len(own.rows) <= MOST_UNFOLDED_ROWS:
         blocks.append(own)
@@ -58,7 +58,7 @@ def _scores(comparison: Comparison, looks: Looks) -> list[Block]:
     if not (is_untreated and evidence.run.study.protocol.explain):  # else among the own results
         blocks += roc_curves(comparison, looks)
     if is_untreated:
-        blocks += _naming_input(comparison, _behaviour(comparison, looks))
+        blocks += naming_input(comparison, _behaviour(comparison, looks))
     return blocks + folded(*long, general.scores_table(comparison, "cv"))
 
 
@@ -71,7 +71,7 @@ def _behaviour(comparison: Comparison, looks: Looks) -> list[Block]:
     ]
 
 
-def _naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
+def naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
     used = input_note(comparison.evidence, comparison.experiment)
     return [
         replace(b, caption=f"{b.caption} {used}") if isinstance(b, Figure) else b for b in blocks

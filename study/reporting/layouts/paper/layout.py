@@ -21,7 +21,7 @@ from study.reporting.report import (
 from study.reporting.sections import claims
 from study.reporting.sections.data import data
 from study.reporting.sections.each_dataset import each_dataset
-from study.reporting.sections.experiment import experiment_section, roc_curves
+from study.reporting.sections.experiment import experiment_section, naming_input, roc_curves
 from study.reporting.sections.methods import methods
 from study.reporting.sections.opening import opening
 from study.reporting.sections.reading_the_tests import reading_the_tests
@@ -124,7 +124,8 @@ def _generalisation(found: Findings) -> Section:
     long = [headline_table(found.evidence)] if _has_both_learners(found) else []
     if _is_the_papers(found, "generalisation"):
         comparison = found.comparisons["generalisation"]
-        blocks += [differences(comparison, found.looks), *_roc(found, "generalisation")]
+        blocks += naming_input(comparison, [differences(comparison, found.looks)])
+        blocks += _roc(found, "generalisation")
         long += [general.corrected_table(comparison), general.learners_table(comparison)]
     return Section("generalisation", "Generalisation", blocks + folded(*long))
 
