@@ -1,15 +1,17 @@
 """False alarms and power of the verdict on one dataset, beside the corrected t-test's.
 
-    python benchmarks/calibration.py [alarms] [power] [reference] [--tables N] [--samples N]
+    python benchmarks/calibration.py [alarms] [power] [reference] [dependence] [--help]
 
-Without a part named, all three run. docs/method/verdicts.md has the figures.
+Without a part named, all run. docs/method/verdicts.md has the figures.
 """
 
 import argparse
 
 import common
+import dependent_tables as made_up
 import pandas as pd
 from calibration_alarms import measure_null
+from calibration_dependence import measure_dependence
 from calibration_nulls import DESIGN, FRESH
 from calibration_power import SETTINGS, measure_power
 from calibration_reference import measure_reference
@@ -47,7 +49,19 @@ def reference(_: argparse.Namespace) -> None:
     print(differences.filter(regex="SE|width").mean().round(3).to_string())
 
 
-PARTS = {"alarms": alarms, "power": power, "reference": reference}
+def dependence(options: argparse.Namespace) -> None:
+    kinds = {"design": made_up.DESIGN, "fresh": made_up.FRESH, "independent": made_up.INDEPENDENT}
+    rates = {
+        (kind, name): measure_dependence(
+            generator, options.files, options.seed, kind != "independent"
+        )
+        for kind, generators in kinds.items()
+        for name, generator in generators.items()
+    }
+    common.print_table(pd.DataFrame.from_dict(rates, orient="index"), 1)
+
+
+PARTS = {"dependence": dependence, "alarms": alarms, "power": power, "reference": reference}
 
 
 def main() -> None:
@@ -55,6 +69,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--tables", type=int, default=1000, help="for each null")
     parser.add_argument("--samples", type=int, default=300, help="for each setting of power")
+    parser.add_argument("--files", type=int, default=200, help="for each kind of dependence")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if not set(options.parts) <= set(PARTS):

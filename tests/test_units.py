@@ -303,13 +303,18 @@ def test_a_date_without_likeness_changes_nothing():
     assert is_left_alone(frame.assign(date=frame.date.to_numpy()[frame.y.argsort().argsort()]))
     by_quantity = frame.assign(y=frame.x0 + frame.x1).sort_values("y")
     assert is_left_alone(by_quantity.assign(date=days(range(240))))
-    assert is_left_alone(walks().assign(date_of_birth=days(range(400))))
+    assert is_left_alone(
+        walks().assign(date_of_birth=days(range(400))).sample(frac=1, random_state=0)
+    )
 
 
 def test_classes_that_follow_each_other_in_time_stay_testable():
-    dataset = read(walks().assign(y=["a"] * 200 + ["b"] * 200, date=days(range(400))))
-    assert dataset.time is None
-    assert "cannot be tested forward in time" in dataset.units_note
+    frame = walks().assign(y=["a"] * 200 + ["b"] * 200, date=days(range(400)))
+    dataset = read(frame.sample(frac=1, random_state=0))
+    assert (
+        not dataset.has_clock and "each class is tested in contiguous blocks" in dataset.units_note
+    )
+    assert dataset.stretches.tolist() == dataset.y.tolist()  # two walks are two observations
 
 
 def test_visits_are_not_time_but_a_common_course_is():

@@ -20,7 +20,7 @@ def _score(records: list[Record], guesses: list[float], metric: Metric, dataset:
     return float(np.mean(scores)) if scores else float("nan")
 
 
-def _guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[float]:
+def baseline_guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[float]:
     """Each split's guess from its training rows.
 
     Among few groups, or in time, that guess can be worse than chance, and a learner would beat it
@@ -41,7 +41,7 @@ def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
     dataset = evidence.resampling(name, arm.variant).dataset
     metric = METRICS[evidence.metric(arm.experiment)]
     records = list(evidence.sample(arm, name).records.values())
-    return _score(records, _guesses(records, metric, dataset), metric, dataset)
+    return _score(records, baseline_guesses(records, metric, dataset), metric, dataset)
 
 
 def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
@@ -51,7 +51,7 @@ def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
     records = [record for record in evidence.sample(arm, name).records.values() if record.rows]
     guessed = [
         HeldOut(np.array(record.rows), np.full(len(record.rows), guess))
-        for record, guess in zip(records, _guesses(records, metric, dataset), strict=True)
+        for record, guess in zip(records, baseline_guesses(records, metric, dataset), strict=True)
     ]
     terms = [(1, [held_out(record, metric) for record in records]), (-1, guessed)]
     return unit_estimate(terms, metric, resampling)

@@ -50,8 +50,12 @@ class Dataset:
     positive: int | None = None  # set for two classes
     groups: Array | None = None  # rows of one group stay on one side of every split
     is_test: Array | None = None  # the rows of a separate test file
-    time: Array | None = None  # each row's rank in time, from 0, if tests must go forward in time
+    time: Array | None = (
+        None  # each row's rank in time or in its file, from 0, if neighbours are alike
+    )
     time_gap: int = 0  # how many of those ranks are left out before a test block
+    time_has_direction: bool = True  # so that tests can go forward
+    stretches: Array | None = None  # rows that drift together, and so count as one observation
     units_note: str = ""  # which rows are kept together, and why
     target: str = "class"
     number: int | None = None  # its place among the paper's 20
@@ -76,6 +80,10 @@ class Dataset:
     @property
     def class_counts(self) -> Array:
         return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def has_clock(self) -> bool:
+        return self.time is not None and self.time_has_direction
 
     @property
     def has_independent_rows(self) -> bool:
@@ -110,6 +118,7 @@ class Dataset:
                 digest.update(np.nan_to_num(part.astype("<f8"), nan=np.inf).tobytes())
         if self.time is not None:
             digest.update(np.append(self.time, self.time_gap).astype("<f8").tobytes())
+            digest.update(b"" if self.time_has_direction else b"both ways")
         return digest.hexdigest()[:24]
 
 
@@ -123,6 +132,7 @@ def make_dataset(
     groups: pd.Series | None = None,
     is_test: Array | None = None,
     time: Array | None = None,
+    stretches: Array | None = None,
     source_rows: Array | None = None,
     **about: Any,
 ) -> Dataset:
@@ -155,6 +165,7 @@ def make_dataset(
         groups=None if group_codes is None else group_codes[order],
         is_test=None if is_test is None else is_test[order],
         time=None if ranks is None else ranks[order],
+        stretches=None if stretches is None else stretches[order],
         target=str(target.name),
         **about,
     )

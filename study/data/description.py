@@ -56,7 +56,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
         lines.append(f"rows that repeat another: {repeated}")
     if dataset.groups is not None:
         lines.append(f"groups: {dataset.groups.max() + 1}")
-    if dataset.time is not None:
+    if dataset.time is not None and dataset.has_clock:
         lines.append(f"time steps: {dataset.time.max() + 1}")
     if dataset.is_test is not None:
         lines.append(f"test file: {dataset.is_test.sum()} of the rows")

@@ -186,17 +186,23 @@ class ForwardInTime(Resampling):
         time = self._time[rows]
         places = np.linspace(self.NEVER_TESTED, 1, count + 1)[:-1] * len(time)
         starts = np.unique(np.sort(time)[places.astype(int)])
-        return np.searchsorted(starts[starts > time.min()], time, side="right") - 1
+        return np.searchsorted(self._usable(starts, time), time, side="right") - 1
+
+    def _usable(self, starts: Array, time: Array) -> Array:
+        return starts[starts > time.min()]
 
     def _outer_blocks(self) -> Array:
         return self._blocks(slice(None), self.protocol.outer_folds or 10)
+
+    def _may_teach(self, time: Array, tested: Array, gap: int) -> Array:
+        return time < tested.min() - gap
 
     def _past_and_block(
         self, rows: Array, block: Array, gap: int, seed: int
     ) -> tuple[Array, Array]:
         """Two masks of these rows. No group is in both."""
         time, groups = self._time[rows], self.strata_and_groups(rows)[1]
-        past = time < time[block].min() - gap
+        past = self._may_teach(time, time[block], gap)
         if groups is None:
             return past, block
         if (past & ~np.isin(groups, groups[block])).sum() < past.sum() / 2:
@@ -253,6 +259,34 @@ class ForwardInTime(Resampling):
         )
 
 
+class ContiguousBlocks(ForwardInTime):
+    """For rows whose direction in time is unknown: the rows on both sides of a block teach."""
+
+    NEVER_TESTED = 0.0
+
+    def _usable(self, starts: Array, time: Array) -> Array:
+        return starts
+
+    def _may_teach(self, time: Array, tested: Array, gap: int) -> Array:
+        return (time < tested.min() - gap) | (time > tested.max() + gap)
+
+    @property
+    def training_share(self) -> float:
+        gaps = 2 * self.dataset.time_gap / (self._time.max() + 1)
+        return 1 - self.test_share - gaps * (1 - self.test_share)
+
+    def units(self) -> list[Array]:
+        stretches = self.dataset.stretches
+        return [*super().units(), *([] if stretches is None else [stretches])]
+
+    def sentence(self, repeats: str) -> str:
+        return (
+            f"we cut the rows, in their order, into {self.folds} contiguous blocks, "
+            f"and scored each block in {repeats} with models of the other rows, less a gap on "
+            "either side; tuning used blocks in the same way"
+        )
+
+
 RESAMPLINGS: dict[str, type[Resampling]] = {
     "holdout": HoldOut,
     "cv": CrossValidation,
@@ -267,5 +301,5 @@ def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
     if dataset.is_test is not None:
         return SeparateTestFile(protocol, dataset)
     if dataset.time is not None:
-        return ForwardInTime(protocol, dataset)
+        return (ForwardInTime if dataset.has_clock else ContiguousBlocks)(protocol, dataset)
     return RESAMPLINGS[protocol.resampling](protocol, dataset)

@@ -15,7 +15,7 @@ from study.running.store_migration import from_format_1, with_scored_rows
 from study.studies.definition import Study
 from study.studies.run import LearnerInfo, Run
 
-_ARRAYS = ("X", "y", "source_rows", "groups", "is_test", "time")
+_ARRAYS = ("X", "y", "source_rows", "groups", "is_test", "time", "stretches")
 
 
 def run_folder(out: Path, name: str) -> Path:

@@ -15,6 +15,7 @@ COUNTER_NAME = re.compile(
     r"(?i)t|(.*[\W_])?(time|date|ts|epoch|year|month|week|day|hour|second|step|period)s?([\W_].*)?"
     r"|time_?step"
 )
+CLOCK_NAME = re.compile(r"(?i)t|ts|date|epoch|year|month|week|day|hour|step|time_?step")
 BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])")
 FEWEST_TIMES = 3
 
@@ -34,6 +35,11 @@ def tells_time(reader: ColumnReader, name: str, doubt: Rule | None) -> bool:
         return False  # such as the hour of the day
     steps = np.diff(np.unique(values.dropna()))
     return bool(np.isclose(steps, np.median(steps)).mean() > 0.75)
+
+
+def may_be_a_quantity(name: str) -> bool:
+    """`day` says when. `days`, `age_years` and `study_time` may as well say how long."""
+    return not CLOCK_NAME.fullmatch(name)
 
 
 def plain_values(reader: ColumnReader, name: str) -> pd.Series:

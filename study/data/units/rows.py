@@ -96,13 +96,18 @@ class Rows:
         step = -(-self.features.shape[1] // MOST_ATTRIBUTES)
         return self.features.iloc[:, ::step]
 
+    @property
+    def is_numeric(self) -> Array:
+        """Of each compared attribute."""
+        return (self.compared.dtypes != np.dtype(object)).to_numpy()
+
     @cached_property
     def _attribute_traits(self) -> Traits:
         return Traits.of(self.compared)
 
-    def attribute_traits(self, without: str) -> Traits:
+    def attribute_traits(self, *without: str) -> Traits:
         """The column that paired the rows is no evidence that they are alike."""
-        others = self.compared.columns != without
+        others = ~self.compared.columns.isin(without)
         return Traits(np.ascontiguousarray(self._attribute_traits.values[:, others]))
 
     def target_is_sorted_by(self, key: Array, pasted: int = 1) -> bool:

@@ -1,6 +1,6 @@
 """From the evidence in a table, and the user's options, to its units and a note on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,21 @@ from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import COPY, FEW_SUBJECTS, Rule, rule_against
 from study.data.schema.column_types import ColumnReader
 from study.data.units import clocks, ids
+from study.data.units.blocks import Blocks, blocks_by_class
 from study.data.units.copies import can_sway_a_score, find_copies
 from study.data.units.dates import Times
+from study.data.units.file_order import FileOrder
+from study.data.units.made_up_rows import made_up_rows
+from study.data.units.near_copies import with_near_copies
 from study.data.units.rows import Rows, codes
 from study.data.units.subjects import find_subjects, joined
-from study.data.units.time_order import MANY_TIMES, gap, likeness_in_time, time_steps
+from study.data.units.time_order import (
+    MANY_TIMES,
+    gap,
+    likeness_beyond_its_effect,
+    likeness_in_time,
+    time_steps,
+)
 
 ONE_SIDE = "kept on one side of every split"
 
@@ -25,10 +35,12 @@ ONE_SIDE = "kept on one side of every split"
 class Units:
     """What was decided. The arrays are in the file's order."""
 
-    used: Array  # False for a copy that had to be left out
+    used: Array  # False for a row that had to be left out. The other arrays lack it.
     groups: Array | None = None
     time: Array | None = None
     time_gap: int = 0
+    has_direction: bool = True
+    stretches: Array | None = None
     time_column: str | None = None
     columns: list[str] = field(default_factory=list)  # they give the subjects or the time
     note: str = ""
@@ -44,6 +56,21 @@ def find_units(
 ) -> Units:
     """`doubts` has the rule by which each column was left out."""
     search = _Search(reader, features, target, doubts, is_test)
+    made_up = made_up_rows(search.rows)
+    # With a test file, oversampling the training rows alone flatters no test score.
+    if made_up[is_test].any() if is_test.any() else made_up.any():
+        said = (
+            f"{made_up.sum()} rows lie on the line between two others, as oversampling makes them."
+        )
+        if reader.options.independent_rows:
+            search.sentences.append(
+                f"{said} They are used, as asked, so the scores may be too good."
+            )
+        else:
+            real = ~made_up
+            search = _Search(reader, features[real], target[real], doubts, is_test[real])
+            search.leave_out(made_up, f"{said} They would give those away, so they are left out.")
+            given_groups = None if given_groups is None else given_groups[real]
     if given_groups is not None:
         search.take_groups(given_groups)
     if reader.options.independent_rows:
@@ -54,6 +81,7 @@ def find_units(
         search.take_time(reader.options.time)
     elif not reader.options.independent_rows:
         search.find_time()
+        search.find_file_order()
     return search.result()
 
 
@@ -81,9 +109,12 @@ class _Search:
             others.append(self._values(self.options.group))
         self.rows = Rows.shuffled(features, target, others)
         self.is_test = is_test[self.rows.places]
-        self.copies = find_copies(self.rows)
+        exact = find_copies(self.rows)
+        self.copies = with_near_copies(self.rows, exact)
+        self.has_near_copies = self.copies is not exact
         self.groups: Array | None = None
         self.units = Units(used=np.ones(len(target), bool))
+        self.searched = np.ones(len(target), bool)
         self.sentences: list[str] = []
         self.can_be_turned_off = False
 
@@ -107,6 +138,11 @@ class _Search:
     def _found(self, sentence: str) -> None:
         self.sentences.append(sentence)
         self.can_be_turned_off = True
+
+    def leave_out(self, made_up: Array, sentence: str) -> None:
+        """These rows of the file were not handed to this search."""
+        self.searched = ~made_up
+        self._found(sentence)
 
     def take_groups(self, groups: pd.Series) -> None:
         self.units.groups = groups.to_numpy()
@@ -136,9 +172,11 @@ class _Search:
             self._join_copies(self.groups, copies)
         elif can_sway_a_score(copies, self.rows):
             self._set_groups(copies)
+            nearly = ", exactly or but for a little noise" if self.has_near_copies else ""
             self._found(
-                f"{_repeats(copies)} of the {len(copies)} rows repeat another's attributes, more "
-                f"than chance explains, so each row is {ONE_SIDE} with its copies."
+                f"{_repeats(copies)} of the {len(copies)} rows repeat another's "
+                f"attributes{nearly}, more than chance explains, so each row is {ONE_SIDE} with "
+                "its copies."
             )
 
     def _find_subjects(self, candidates: list[ids.Candidate], called: str = "subjects") -> None:
@@ -195,8 +233,7 @@ class _Search:
     def find_time(self) -> None:
         possible = clocks.possible_times(self.clocks)
         long = [times for times in possible if time_steps(times).max() + 1 >= MANY_TIMES]
-        units = codes(self.copies if self.groups is None else self.groups)
-        scores = [likeness_in_time(self.rows, t.column, self._steps(t), units) for t in long]
+        scores = [self._likeness_in_time(times) for times in long]
         if any(scores):
             self._found_time(long[int(np.argmax(scores))])
         elif self.groups is None and not self.is_test.any():
@@ -204,6 +241,57 @@ class _Search:
             few = [t for t in possible if time_steps(t).max() + 1 < MANY_TIMES]
             few = [t for t in few if t.column not in self.rows.features]
             self._find_subjects([ids.Candidate(t.column, time_steps(t)) for t in few], "dates")
+
+    @property
+    def _units(self) -> Array:
+        return codes(self.copies if self.groups is None else self.groups)
+
+    def _is_in_doubt(self, column: str) -> bool:
+        """Whether this clock could be an ordinary attribute."""
+        return column in self.rows.features and clocks.may_be_a_quantity(column)
+
+    def _likeness_in_time(self, times: Times) -> float:
+        if times.column in self.options.keep and self._is_in_doubt(times.column):
+            return 0.0
+        test = likeness_beyond_its_effect if self._is_in_doubt(times.column) else likeness_in_time
+        return test(self.rows, times.column, self._steps(times), self._units)
+
+    def find_file_order(self) -> None:
+        if self.units.time is not None or self.is_test.any():
+            return
+        sortable = [*self.attributes, *(c for c in self.clocks if self._is_in_doubt(str(c.name)))]
+        sortable += [self._values(name) for name in self.options.keep if name in self.rows.features]
+        columns = {str(values.name): values.to_numpy() for values in sortable}
+        order = FileOrder(self.rows, self._units, columns)
+        if self.groups is None and order.turns >= FEW_SUBJECTS:
+            self._set_groups(joined(self.rows.places % order.turns, self.copies))
+            self._found(
+                f"Rows that are {order.turns} apart in the file are alike, as when the same "
+                f"subjects come wave after wave, so each of these is {ONE_SIDE}."
+            )
+        elif blocks := order.blocks():
+            self._found(
+                "Rows that follow each other in the file are alike, as in a recording or a series "
+                f"of subjects, {self._set_blocks(blocks)}"
+            )
+
+    def _set_blocks(self, blocks: Blocks) -> str:
+        """Returns the end of the sentence that says so."""
+        in_file = np.argsort(self.rows.places)
+        self.units.time, self.units.time_gap = blocks.steps[in_file], blocks.gap
+        self.units.has_direction = False
+        said = (
+            f"so {'each class is' if blocks.is_by_class else 'they are'} tested in contiguous "
+            "blocks"
+        )
+        said += ", with a gap on either side." if blocks.gap else "."
+        if blocks.stretches is None:
+            return said
+        self.units.stretches = blocks.stretches[in_file]
+        return (
+            f"{said} The likeness reaches further than that, so each of the "
+            f"{blocks.stretches.max() + 1} stretches of one class counts as one observation."
+        )
 
     def _steps(self, times: Times) -> Array:
         return time_steps(times)[self.rows.places]
@@ -217,10 +305,8 @@ class _Search:
                     "The scores may be too good."
                 )
         elif self.rows.has_classes and self.rows.target_is_sorted_by(steps):
-            self.sentences.append(
-                f"{alike}, but the classes come one after another, so they cannot be tested "
-                "forward in time. If the dates are real, the scores may be too good."
-            )
+            blocks = self._set_blocks(blocks_by_class(self.rows, steps))
+            self._found(f"{alike}, but the classes come one after another, {blocks}")
         else:
             self._found(f"{alike}, {self._set_time(times)}")
 
@@ -244,8 +330,14 @@ class _Search:
             if self.can_be_turned_off
             else []
         )
-        self.units.note = " ".join(self.sentences + way_out)
-        return self.units
+        units, used = self.units, self.searched.copy()
+        used[used] = units.used
+        groups, time, stretches = (
+            None if a is None else a[units.used]
+            for a in (units.groups, units.time, units.stretches)
+        )
+        note = " ".join(self.sentences + way_out)
+        return replace(units, used=used, groups=groups, time=time, stretches=stretches, note=note)
 
 
 def _repeats(copies: Array) -> int:

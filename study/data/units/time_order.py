@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
 from scipy.signal import correlate
 
 from study.core.dataset import Array
@@ -16,10 +17,10 @@ from study.data.units.likeness import (
     typical,
     within,
 )
-from study.data.units.rows import Rows, codes, one_of_each
+from study.data.units.rows import Rows, Traits, codes, one_of_each
+from study.data.units.sorting import CLEARLY_ALIKE, likeness_beyond_sorting, windows
 
 ALIKE = 0.1
-CLEARLY_ALIKE = 0.25  # asked of a sorted file's attributes, in which sorting leaves traces
 FADED = 0.05  # the gap ends where the target's autocorrelation falls below this
 MANY_TIMES = 20  # fewer leave too little for ten test blocks and a past to train on
 REACHES = (1, 10)  # a short memory shows in the next row; a weak one, or mixed series, in more
@@ -56,20 +57,59 @@ def likeness_in_time(rows: Rows, column: str, steps: Array, units: Array) -> flo
     return alike(pairs.where(units[pairs.first] != units[pairs.second]), shuffle, shuffle)
 
 
-def gap(rows: Rows, steps: Array) -> int:
-    """For how many steps the target remembers its past, up to a tenth of all."""
+def likeness_beyond_its_effect(rows: Rows, column: str, steps: Array, units: Array) -> float:
+    """For a column that may be a quantity, such as `age_years`, in a file that is sorted by it.
+
+    A quantity moves the target and other attributes smoothly, or in one direction. Time does more.
+    """
+    pairs, sizes = neighbours(one_of_each(units), steps, 1), np.bincount(steps)
+    target = rows.target_traits.values[:, 0]
+    if rows.has_classes:  # in the order in which they come
+        target = pd.Series(steps).groupby(rows.labels).transform("mean").to_numpy() / len(sizes)
+    means = np.bincount(steps, target) / sizes
+    fits = (isotonic_regression(means, weights=sizes, increasing=way).x for way in (True, False))
+    rest = min((target - fit[steps] for fit in fits), key=np.var)
+    traits = Traits(rest.round(9)[:, None])
+    return likeness(traits, pairs, within(windows(steps)), ALIKE) or likeness_beyond_sorting(
+        rows, pairs, steps, [column]
+    )
+
+
+def gap(rows: Rows, steps: Array, stride: int = 1) -> int:
+    """For how many steps the target remembers its past, up to a tenth of all.
+
+    Where several series take turns, `stride` is their number.
+    """
     if rows.has_classes:
         commonest = np.argsort(-np.bincount(rows.labels), kind="stable")[:MOST_CLASSES]
         target = (rows.labels[:, None] == commonest).astype(float)
     else:
         target = rows.target_traits.values.astype(float)
-    target = target - target.mean(axis=0)
+    memory = autocorrelation(target - target.mean(axis=0), steps)
+    return stride * steps_until(memory[stride - 1 :: stride])
+
+
+def autocorrelation(
+    centred: Array, steps: Array, series: Array | None = None, most: int | None = None
+) -> Array:
+    """Of all columns, within each series, at 1, 2, ... steps: by default up to a tenth."""
     count = int(steps.max()) + 1
 
-    def products(of_step: Array) -> Array:
-        """Summed over all pairs of steps that are 1, 2, ... apart."""
-        return correlate(of_step, of_step, method="fft")[count : count + count // 10]
+    def products(weights: Array) -> Array:
+        """Summed over all pairs of rows that are so far apart."""
+        of_step = np.bincount(steps, weights, count)
+        return correlate(of_step, of_step, method="fft")[count : count + (most or count // 10)]
 
-    together = sum(products(np.bincount(steps, weights=column)) for column in target.T)
-    correlation = together / products(np.bincount(steps).astype(float)) / target.var(axis=0).sum()
+    parts = [np.ones(len(steps))] if series is None else [series == k for k in np.unique(series)]
+    together = sum(products(column * part) for part in parts for column in centred.T)
+    pairs = sum(products(1.0 * part) for part in parts)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        correlation = together / np.where(pairs > 0.5, pairs, np.nan) / centred.var(axis=0).sum()
+    return (
+        pd.Series(correlation).ffill().bfill().fillna(0).to_numpy()
+    )  # where no rows are so far apart
+
+
+def steps_until(correlation: Array) -> int:
+    """For how many steps it has not faded."""
     return int(np.cumprod(correlation >= FADED).sum())

@@ -68,7 +68,7 @@ def datasets_table(evidence: Evidence) -> Table:
     notes = ["The class ratio is the smallest class over the largest."] * has_classes
     if any(data.groups is not None for data in run.datasets.values()):
         notes.append("Groups are kept whole, so the sizes of a grouped dataset's splits vary.")
-    if any(data.time is not None for data in run.datasets.values()):
+    if any(data.has_clock for data in run.datasets.values()):
         notes.append("Going forward in time, the training rows grow from split to split.")
     numbered = any(data.number for data in run.datasets.values())
     shown = slice(0 if numbered else 1, None if has_classes else -2)

@@ -73,6 +73,8 @@ class Verdict:
 
     @property
     def _units(self) -> str:
+        if self.dataset.stretches is not None:
+            return "stretches of rows"
         if self.dataset.time is not None:
             return "blocks of time" + ("" if self.dataset.groups is None else " and groups")
         return "rows" if self.dataset.groups is None else "groups"
