@@ -12,7 +12,8 @@ from study.data.units.rows import Rows
 from study.data.units.space import nearest, numbers_of, standardised
 
 NEIGHBOURS = 24  # among which a row's two ends are looked for, under each of two distances
-MORE_NEIGHBOURS = 64  # for the last made-up rows, whose far end is often an outlier
+# A row close to one end of its line can have very many rows nearer than the other end.
+CLOSE_ENDS, MOST_FAR_ENDS, MOST_WORK = 3, 2000, 2_000_000
 SAMPLED = 150  # rows of a class that decide whether it was oversampled
 FEWEST_ROWS = 12
 FEW_VALUES = 10
@@ -56,16 +57,18 @@ def _rounding_steps(values: Array) -> Array:
 
 def _is_oversampled(values: Array, steps: Array) -> bool:
     sample = np.arange(min(len(values), SAMPLED))  # the rows are shuffled
-    evidence = int((_chance_of_fit(values, steps, sample, NEIGHBOURS) < UNLIKELY).sum())
+    evidence = int((_chance_of_fit(values, steps, sample) < UNLIKELY).sum())
     return bool(stats.binom.sf(evidence - 1, len(sample), UNLIKELY) < CHANCE)
 
 
 def _all_between(values: Array, steps: Array) -> Array:
     """Made-up rows can crowd out another's ends, so the search goes on without them."""
     found = np.zeros(len(values), bool)
-    for count in (NEIGHBOURS, NEIGHBOURS, MORE_NEIGHBOURS):
+    for is_last in (False, False, True):
         left = np.flatnonzero(~found)
-        chances = _chance_of_fit(values[left], steps, np.arange(len(left)), count)
+        far = min(MOST_FAR_ENDS, MOST_WORK // len(left))
+        counts = (CLOSE_ENDS, far) if is_last else (NEIGHBOURS, NEIGHBOURS)
+        chances = _chance_of_fit(values[left], steps, np.arange(len(left)), counts)
         found[left[chances < POSSIBLE]] = True
     left = np.flatnonzero(~found)
     # One that was made at the very end of its line is a copy, up to rounding.
@@ -76,34 +79,37 @@ def _all_between(values: Array, steps: Array) -> Array:
     return found
 
 
-def _chance_of_fit(values: Array, steps: Array, among: Array, count: int) -> Array:
+def _chance_of_fit(
+    values: Array, steps: Array, among: Array, counts: tuple[int, int] = (NEIGHBOURS, NEIGHBOURS)
+) -> Array:
     """For each of these rows, how likely a real one is to lie as well between two neighbours."""
     # The oversampler may have measured distance in the columns' own units, or in none.
     spaces = values - values.mean(axis=0), standardised(values)
-    ends = np.hstack([nearest(points, among, count)[1] for points in spaces])
+    found = [nearest(points, among, max(counts))[1] for points in spaces]
+    ends = [np.hstack([numbers[:, :count] for numbers in found]) for count in counts]
     points, chances = values / steps, []
     for start in range(0, len(among), BATCH):
         batch = slice(start, start + BATCH)
-        chances.append(_best_fit(points[ends[batch]] - points[among[batch], None]))
+        chances.append(
+            _best_fit(*(points[end[batch]] - points[among[batch], None] for end in ends))
+        )
     return np.concatenate(chances)
 
 
-def _best_fit(offsets: Array) -> Array:
-    """From each row's offsets to its neighbours, as [row, neighbour, column] in rounding steps."""
-    rows, count, columns = offsets.shape
-    products = offsets @ offsets.transpose(0, 2, 1)
-    squares = np.einsum("rnn->rn", products)
-    is_apart = np.abs(offsets).max(axis=2) > 2 * ROUNDING  # or it could be the row itself
-    is_between = (products < 0) & is_apart[:, :, None] & is_apart[:, None, :]
-    lengths = squares[:, :, None] + squares[:, None, :] - 2 * products
-    areas = squares[:, :, None] * squares[:, None, :] - products**2
-    is_near = is_between & (areas <= columns * lengths)  # within a step a column of the line
+def _best_fit(one: Array, other: Array) -> Array:
+    """From each row's offsets to its possible ends, as [row, end, column] in rounding steps."""
+    rows, count, columns = other.shape
+    products = one @ other.transpose(0, 2, 1)
+    a, b = (one**2).sum(axis=2)[:, :, None], (other**2).sum(axis=2)[:, None, :]
+    is_between = (products < 0) & (np.minimum(a, b) > (2 * ROUNDING) ** 2)  # and not at an end
+    lengths, areas = a + b - 2 * products, a * b - products**2
+    is_near = is_between & (areas <= (columns / 3 + 0.5) * lengths)  # as near as rounding leaves it
     # The longest line is the hardest to fit by chance.
     best = np.where(is_near, lengths, 0).reshape(rows, -1).argmax(axis=1)
-    first, second = (offsets[np.arange(rows), end] for end in np.divmod(best, count))
+    first, second = one[np.arange(rows), best // count], other[np.arange(rows), best % count]
     line = second - first
     along = -(first * line).sum(axis=1) / np.maximum((line**2).sum(axis=1), 1)
-    fits = np.abs(first + along[:, None] * line).max(axis=1) <= ROUNDING
+    fits = np.abs(first + along[:, None] * line).max(axis=1) <= 2 * ROUNDING
     # One column only says how far along the line the row is. Each other could have missed it.
     by_column = np.sort(np.minimum(2 * ROUNDING / np.maximum(np.abs(line), 1), 1), axis=1)[:, 1:]
     chance = by_column.prod(axis=1) * is_between.sum(axis=(1, 2)) / 2
