@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from study.api.compare import compare as compare
     from study.api.models import fit as fit
     from study.api.models import load_model as load_model
-    from study.api.models import predict as predict
+    from study.api.predict import predict as predict
     from study.api.result import Result as Result
     from study.api.studies import load as load
     from study.api.studies import run_study as run_study
@@ -27,7 +27,7 @@ _MODULES = {
     "Result": "result",
     "fit": "models",
     "load_model": "models",
-    "predict": "models",
+    "predict": "predict",
     "analyse": "analyse",
     "Analysis": "analyse_result",
     "available": "catalogs",

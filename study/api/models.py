@@ -1,19 +1,14 @@
-"""From a run to a model, and from a model to predictions."""
+"""From a run to a model, and from a file to a model."""
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from study.analysis.comparison import Comparison
 from study.api.result import Result
 from study.api.studies import load
 from study.api.with_options import with_options
 from study.core.console_text import printer
-from study.core.csv_text import frame_as_csv
 from study.core.errors import StudyError, unknown
-from study.core.files import write_files
 from study.core.option_names import option
 from study.core.plain_data import plain
 from study.core.trial import METHOD_REVISION, Trial
@@ -21,7 +16,7 @@ from study.learners.learner import Learner, spelt_out
 from study.models.model_files import read_model, save_model
 from study.models.trained_model import TrainedModel
 from study.models.training import as_model, fit_on_all_rows
-from study.options.models import FitOptions, ModelOptions, PredictOptions
+from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import expected_score, model_card
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
@@ -134,33 +129,3 @@ def load_model(path: str | Path, options: ModelOptions) -> TrainedModel:
     >>> print(model.card)
     """
     return read_model(Path(path), options.trust)
-
-
-@with_options()
-def predict(model: TrainedModel | str | Path, data: Any, options: PredictOptions) -> pd.DataFrame:
-    """Predict new rows, in their order: their IDs, `prediction`, and a `p_CLASS` for each class.
-
-    Parameters
-    ----------
-    model
-        What `fit` gave, or the file that it saved.
-    data
-        A DataFrame or a file's path, with the training table's columns in any order.
-
-    Examples
-    --------
-    >>> study.predict("model.skops", "new.csv")
-    """
-    output = options.output
-    inputs = [Path(given).resolve() for given in (model, data) if isinstance(given, str | Path)]
-    if output is not None and output.resolve() in inputs:
-        raise StudyError(
-            f"The predictions would overwrite {output}. Choose another {option('output')}."
-        )
-    model = model if isinstance(model, TrainedModel) else read_model(Path(model), options.trust)
-    table, notes = model.predictions(data, options.rows)
-    for note in notes:
-        printer(options.verbose)(note)
-    if output is not None:
-        write_files(output.parent, {output.name: frame_as_csv(table)})
-    return table
