@@ -13,7 +13,7 @@ from study.core.option_names import option
 from study.core.plain_data import plain
 from study.core.trial import METHOD_REVISION, Trial
 from study.learners.learner import Learner, spelt_out
-from study.models.model_files import read_model, save_model
+from study.models.model_files import read_model, require_place_for_model, save_model
 from study.models.trained_model import TrainedModel
 from study.models.training import as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
@@ -39,8 +39,8 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     """
     result = run if isinstance(run, Result) else load(run, options.out)
     learner, output, say = options.learner, options.output, printer(options.verbose)
-    if output is not None and output.suffix != ".skops":
-        raise StudyError(f"A model's file ends in .skops, and {output} does not.")
+    if output is not None:
+        require_place_for_model(output, options.overwrite)
     comparison = _untreated(result)
     name = _only_dataset(comparison, options.dataset)
     place = comparison.leader(name) if learner is None else _place_of(comparison, learner)

@@ -1,6 +1,7 @@
 """Arguments in, one command out, and errors as one clear line."""
 
 import io
+import os
 import shlex
 import signal
 import sys
@@ -44,4 +45,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the output cannot take is escaped, since ??? would make two names alike.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    sys.exit(invoke(sys.argv[1:]))
+    try:
+        sys.exit(invoke(sys.argv[1:]))
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        # Python flushes both once more as it exits.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        sys.exit(141)

@@ -1,19 +1,25 @@
 """CSV that a spreadsheet opens safely, with users' names as text."""
 
+import re
 from typing import Any
 
 import pandas as pd
+
+# Signs alone have nothing to compute with, and a signed number is only a number.
+_INERT = re.compile(r"[-+/ ]+|[=@]|[-+]([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?")
 
 
 def _not_a_formula(value: Any) -> Any:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
+        return value if _INERT.fullmatch(value) else "'" + value
     return value
 
 
-def frame_as_csv(frame: pd.DataFrame) -> str:
-    cells = [[_not_a_formula(value) for value in row] for row in frame.astype(object).to_numpy()]
-    safe = pd.DataFrame(cells, columns=frame.columns, dtype=object)
-    text = safe.rename(columns=_not_a_formula).to_csv(index=False, lineterminator="\n")
+def frame_as_csv(frame: pd.DataFrame, delimiter: str = ",") -> str:
+    safe = frame.rename(columns=_not_a_formula)
+    for place, (_, cells) in enumerate(frame.items()):
+        if cells.dtype.kind not in "fiub":
+            safe.isetitem(place, pd.Series(map(_not_a_formula, cells), cells.index, object))
+    text = safe.to_csv(sep=delimiter, index=False, lineterminator="\n")
     return text if text.isascii() else "\ufeff" + text  # Excel needs the mark to read UTF-8

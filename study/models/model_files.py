@@ -13,7 +13,7 @@ import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
 
 from study.core.errors import StudyError
-from study.core.files import write_files
+from study.core.files import require_replaceable, write_outputs
 from study.core.option_names import COMMAND, option
 from study.models.archive import Archive, path_of, set_path
 from study.models.checks.indices import Damaged
@@ -31,6 +31,16 @@ _UPGRADE = "Upgrade study to load it."
 _NO_MODEL = "it is not a model that `fit` saved"
 
 
+def _card_of(path: Path) -> Path:
+    return path.parent / f"{path.stem}.card.md"
+
+
+def require_place_for_model(path: Path, overwrite: bool) -> None:
+    if path.suffix != ".skops":
+        raise StudyError(f"A model's file ends in .skops, and {path} does not.")
+    require_replaceable([path, _card_of(path)], overwrite)
+
+
 def save_model(model: TrainedModel, path: Path) -> None:
     """The card goes beside it too, as a Markdown file."""
     from skops import io
@@ -46,7 +56,7 @@ def save_model(model: TrainedModel, path: Path) -> None:
         )
     put_in_format(archive)
     content = archive.zipped(ZIP_DEFLATED)
-    write_files(path.parent, {path.name: content, f"{path.stem}.card.md": model.card})
+    write_outputs(path.parent, {path.name: content, _card_of(path).name: model.card})
 
 
 def read_model(path: Path, trust: bool) -> TrainedModel:

@@ -9,6 +9,14 @@ from study.core.settings import Option, Settings
 from study.options.reading import RowOptions
 from study.options.runs import OUT, Verbose
 
+Overwrite = Annotated[
+    bool,
+    Option(
+        "Replace a file at the output's place that study did not write, or that has changed "
+        "since. An input or a store is never replaced."
+    ),
+]
+
 
 class FitOptions(Settings):
     learner: Annotated[
@@ -23,6 +31,7 @@ class FitOptions(Settings):
             "FILE.skops",
         ),
     ] = None
+    overwrite: Overwrite = False
     out: Annotated[Path, OUT] = Path()
     verbose: Verbose = True
 
@@ -37,9 +46,11 @@ class PredictOptions(ModelOptions):
     output: Annotated[
         Path | None,
         Option(
-            "Where to write the predictions. The command's default is DATA-predictions.csv.",
-            "FILE.csv",
+            "Where to write the predictions: a .csv, .tsv, .xlsx or .parquet file. The command's "
+            "default is DATA-predictions.csv.",
+            "FILE",
         ),
     ] = None
+    overwrite: Overwrite = False
     rows: RowOptions = Field(default_factory=RowOptions)
     verbose: Verbose = True

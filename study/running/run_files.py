@@ -9,6 +9,7 @@ from study.core.trial import Record
 from study.running.store import FORMAT
 from study.studies.run import Run
 
+READABLE_FILES = ("scores.csv", "manifest.json")
 LAST_COLUMNS = ("variant", "fold")  # so that the other fixed columns keep their places
 
 

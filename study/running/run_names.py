@@ -8,6 +8,7 @@ from pathlib import Path
 from study.core.errors import StudyError
 from study.core.files import write_files
 from study.core.option_names import option
+from study.running.run_files import READABLE_FILES
 from study.running.store import FILE
 from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
@@ -15,7 +16,7 @@ from study.studies.continuing import differences
 from study.studies.run import Run
 
 MOST_DIFFERENCES = 4
-RUN_FILES = (FILE, "scores.csv", "manifest.json")
+RUN_FILES = (FILE, *READABLE_FILES)
 # The runs that come with the repository, and their studies.
 COMMITTED = {"reference": "paper", "reference-wide": "wide", "reference-stability": "stability"}
 

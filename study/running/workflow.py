@@ -13,12 +13,12 @@ from loky import cpu_count
 
 from study.core.console_text import printer
 from study.core.errors import StudyError
-from study.core.files import require_writable, write_files
+from study.core.files import require_writable, set_aside, write_files
 from study.core.option_names import option
 from study.options.runs import Computing
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
-from study.running.run_files import run_files
+from study.running.run_files import READABLE_FILES, run_files
 from study.running.run_names import keep_older_method, obstacles, revision_of
 from study.running.runner import Pending, run_all, try_out
 from study.running.store import Store, open_store, sole_writer
@@ -62,9 +62,9 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
         run = _with_stored(stored, prepared.run, add)
         if stored and revision_of(stored) != revision_of(run):
             keep_older_method(out, stored, resources.say)
-        elif stored and (set_aside := _done(stored) - _done(run)):
+        elif stored and (left_out := _done(stored) - _done(run)):
             resources.say(
-                f"This leaves out {len(set_aside)} of the run's finished trials. They stay in its "
+                f"This leaves out {len(left_out)} of the run's finished trials. They stay in its "
                 "store, and come back when they are asked for."
             )
         work = _pending(prepared, run)
@@ -74,6 +74,9 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
             try_out(work, pool, resources.computing.timeout)
         earlier, now = run.invocations, _invocation(resources)
         run = replace(run, invocations=(*earlier, now) if work else earlier)
+        if not stored:
+            for name in READABLE_FILES:
+                set_aside(folder / name)
         write_run(store, run)
         start = time.perf_counter()
         try:

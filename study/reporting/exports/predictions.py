@@ -7,7 +7,7 @@ import pandas as pd
 
 from study.core.csv_text import frame_as_csv
 from study.core.dataset import Dataset
-from study.core.files import write_files
+from study.core.files import OUTPUTS, update_files
 from study.core.trial import Record
 from study.studies.run import Run
 
@@ -44,5 +44,5 @@ def _columns(record: Record, dataset: Dataset) -> dict[str, np.ndarray]:
 
 def export_predictions(run: Run, out: Path) -> Path:
     folder = out / "reports" / run.name
-    write_files(folder, {"predictions.csv": frame_as_csv(predictions_frame(run))})
+    update_files(folder, {"predictions.csv": frame_as_csv(predictions_frame(run))}, OUTPUTS)
     return folder / "predictions.csv"

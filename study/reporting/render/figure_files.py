@@ -41,7 +41,8 @@ def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
         figure.draw(canvas)
         pixels.draw()  # savefig would draw it twice
         if not more_fonts and (unusual := unusual_characters(canvas)):
-            return render(figure, families_for(unusual))
+            with suppress(Exception):  # a damaged font can open, and fail only at one glyph
+                return render(figure, families_for(unusual))
         picture = _with_palette(np.asarray(pixels.buffer_rgba()))
         _keep_layout(canvas)
         for kind, metadata in undated.items():

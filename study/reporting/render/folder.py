@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from study.core.files import file_stem, replace_files, require_writable, write_files
+from study.core.files import file_stem, replace_files, require_writable, update_files
 from study.core.trial import digest
 from study.reporting.render import latex
 from study.reporting.render.figure_files import render_all
@@ -38,7 +38,7 @@ def is_of_the_same_kind(report: Report, page: Path) -> bool:
 
 def write_tables(report: Report, folder: Path) -> Path:
     """Only where no outdated page would stay beside them."""
-    write = write_files if (folder / PAGE).is_file() else replace_files
+    write = update_files if (folder / PAGE).is_file() else replace_files
     write(folder, table_files(report))
     return folder / "tables"
 

@@ -15,6 +15,24 @@ SMALL_FAMILY = "DejaVu Sans Figures"
 CHARACTERS = "".join(map(chr, range(32, 127))) + "−…≤±×"
 
 
+def own_font_file() -> str:
+    """The copy that comes with Matplotlib, since the system's may be in any state."""
+    from matplotlib import get_data_path
+
+    return str(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+
+
+def forget_unreadable_fonts(family: str | None = None) -> None:
+    """Matplotlib lists the fonts once, and still picks one that is since damaged or locked."""
+    from matplotlib.font_manager import fontManager, get_font
+
+    for font in [font for font in fontManager.ttflist if family in (None, font.name)]:
+        try:
+            get_font(font.fname)
+        except (OSError, RuntimeError):
+            fontManager.ttflist.remove(font)
+
+
 @cache
 def small_family() -> str:
     """Makes it known to Matplotlib, which takes any other character from the next font named."""
@@ -26,8 +44,8 @@ def small_family() -> str:
     options.hinting = False  # it does nothing at 200 dots an inch but take time
     folder = Path(mkdtemp(prefix="study-font-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    whole = font_manager.findfont(font_manager.FontProperties(family=[FAMILY]))
-    with subset.load_font(str(whole), options) as font:
+    forget_unreadable_fonts(FAMILY)
+    with subset.load_font(own_font_file(), options) as font:
         cutter = subset.Subsetter(options)
         cutter.populate(text=CHARACTERS)
         cutter.subset(font)

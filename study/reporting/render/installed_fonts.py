@@ -4,15 +4,13 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from study.reporting.render.font import FAMILY
+from study.reporting.render.font import FAMILY, forget_unreadable_fonts, own_font_file
 
 
 @cache
 def families_for(characters: frozenset[str]) -> tuple[str, ...]:
     """The figures' own font, and then as few others as have the characters that it lacks."""
-    from matplotlib.font_manager import FontProperties, findfont
-
-    lacking = characters - _among(findfont(FontProperties(family=[FAMILY])), characters)
+    lacking = characters - _among(own_font_file(), characters)
     offers = {font.name: _among(font.fname, lacking) for font in _fonts()} if lacking else {}
     families = [FAMILY]
     while any(offer & lacking for offer in offers.values()):
@@ -39,6 +37,7 @@ def _fonts() -> list[Any]:
     for file in sorted(set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}):
         with suppress(Exception):  # one that it cannot draw, such as colour emoji
             fontManager.addfont(file)
+    forget_unreadable_fonts()
     plainest: dict[str, Any] = {}
     for font in sorted(fontManager.ttflist, key=lambda f: (f.style != "normal", f.weight != 400)):
         # A "last resort" font has a box for every character.
