@@ -1,6 +1,7 @@
 """Tables as surveys, spreadsheets, Weka and data frame libraries make them."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -11,7 +12,7 @@ from study.api.compare_inputs import named_tables, sources_of
 from study.core.errors import StudyError
 from study.data.formats.table_files import read_arff
 from study.data.loading import load_all
-from study.data.new_rows import read_new_rows
+from study.data.new_rows.reader import NewTable
 from study.data.packaged.catalog import load_packaged, read_table
 from study.data.source import DataSource
 from study.options.reading import TableOptions
@@ -214,6 +215,12 @@ def test_arrays_and_other_frames_and_bare_options():
 
 
 # New rows
+
+
+def read_new_rows(reading, data):
+    table = NewTable(reading, data, None)
+    [rows] = table
+    return SimpleNamespace(X=rows.X, ids=rows.ids, notes=table.notes)
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet", "frame"])

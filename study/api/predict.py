@@ -7,13 +7,11 @@ import pandas as pd
 
 from study.api.with_options import with_options
 from study.core.console_text import printer
-from study.core.csv_text import frame_as_csv
-from study.core.errors import StudyError
-from study.core.files import write_files
-from study.core.option_names import option
+from study.core.files import require_replaceable, write_outputs
 from study.models.model_files import read_model
 from study.models.trained_model import TrainedModel
 from study.options.models import PredictOptions
+from study.reporting.exports.table_formats import format_named_by
 
 
 @with_options()
@@ -31,16 +29,15 @@ def predict(model: TrainedModel | str | Path, data: Any, options: PredictOptions
     --------
     >>> study.predict("model.skops", "new.csv")
     """
-    output = options.output
-    inputs = [Path(given).resolve() for given in (model, data) if isinstance(given, str | Path)]
-    if output is not None and output.resolve() in inputs:
-        raise StudyError(
-            f"The predictions would overwrite {output}. Choose another {option('output')}."
-        )
+    output = options.output and options.output.expanduser()
+    if output is not None:
+        inputs = [Path(p).expanduser() for p in (model, data) if isinstance(p, str | Path)]
+        require_replaceable([output], options.overwrite, inputs)
+        as_file = format_named_by(output)
     model = model if isinstance(model, TrainedModel) else read_model(Path(model), options.trust)
     table, notes = model.predictions(data, options.rows)
+    if output is not None:
+        write_outputs(output.parent, {output.name: as_file(table)})
     for note in notes:
         printer(options.verbose)(note)
-    if output is not None:
-        write_files(output.parent, {output.name: frame_as_csv(table)})
     return table

@@ -14,9 +14,13 @@ LIMITS = {
 TITLE_ROOM = 100  # lines above and between the rows, before a file counts as too long
 
 
+class TooLarge(StudyError):
+    pass
+
+
 def require_within(what: str, count: float, subject: str, way_out: str = "") -> None:
     if count > LIMITS[what]:
-        raise StudyError(
+        raise TooLarge(
             f"{subject} has more than the limit of {LIMITS[what]:,} {what}. {way_out}".strip()
         )
 

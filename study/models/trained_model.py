@@ -1,6 +1,7 @@
 """A fitted model that takes the user's own table."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -8,10 +9,17 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from study.core.dataset import Array
-from study.data.new_rows import read_new_rows
+from study.core.errors import StudyError
+from study.data.new_rows.names import some
+from study.data.new_rows.reader import NewRows, NewTable
 from study.learners.probabilities import probabilities
 from study.learners.search import respond
 from study.options.reading import RowOptions
+
+LINE = "line in the file"
+# A learner may compare each new row with each training row, or spread it over many columns.
+MOST_PAIRS, FEWEST_ROWS, MOST_ROWS = 10_000_000, 100, 10_000
+USUAL_TRAINING_ROWS = 20_000  # for a model that was saved without their number
 
 
 class TrainedModel(BaseEstimator):
@@ -57,15 +65,35 @@ class TrainedModel(BaseEstimator):
         """The columns that the model needs."""
         return np.array([column["name"] for column in self.reading["columns"]], object)
 
-    def _input(self, X: Any) -> Array:
-        rows = read_new_rows(self.reading, X)
-        for note in rows.notes:
+    def _in_steps(self, answer: Callable[[Array], Any], X: Array) -> list[Any]:
+        """The answers for a few coded rows at a time."""
+        try:
+            known = self.reading.get("training", {}).get("rows", USUAL_TRAINING_ROWS)
+            width = X.shape[1] + self.preprocessor.levels_.counts.sum()
+            step = int(np.clip(MOST_PAIRS // max(known, width), FEWEST_ROWS, MOST_ROWS))
+            steps = (X[start : start + step] for start in range(0, len(X), step))
+            return [answer(self.preprocessor.transform(rows)) for rows in steps]
+        except Exception as error:  # a user's estimator can raise anything, and so can damage
+            cause = f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"
+            raise StudyError(
+                f"The model failed on these rows ({cause}). If its estimator is your own, make it "
+                "take such rows. If not, its file may be damaged: fit the model again."
+            ) from error
+
+    def _answers(self, answer: Callable[[Array], Array], X: Any) -> Array:
+        """One for every row, as scikit-learn expects."""
+        table = NewTable(self.reading, X, None)
+        parts = [part for rows in table for part in self._in_steps(answer, rows.X)]
+        notes = table.notes + _on_rows_without_value(table, "Their answers are only guesses.")
+        if table.skips_lines:
+            notes.append("Some lines hold no row. `study.predict` gives each row's line.")
+        for note in notes:
             warnings.warn(note, stacklevel=3)
-        return self.preprocessor.transform(rows.X)
+        return np.concatenate(parts)
 
     def predict(self, X: Any) -> Array:
         """Each row's class, as one of your own labels, or in regression its value."""
-        return self._predict(self._input(X))
+        return self._answers(self._predict, X)
 
     def _predict(self, rows: Array) -> Array:
         raise NotImplementedError
@@ -77,11 +105,46 @@ class TrainedModel(BaseEstimator):
         self, X: Any, options: RowOptions | None = None
     ) -> tuple[pd.DataFrame, tuple[str, ...]]:
         """The rows' IDs, `prediction` and each `p_CLASS`, and notes on what was read."""
-        read = read_new_rows(self.reading, X, options)
-        rows = self.preprocessor.transform(read.X)
-        answers = pd.DataFrame({"prediction": self._predict(rows), **self._chances(rows)})
-        ids = read.ids.rename(columns={name: f"{name} (given)" for name in answers})
-        return pd.concat([ids, answers], axis=1), read.notes
+        table = NewTable(self.reading, X, options)
+        ids, parts = [], []
+        for rows in table:
+            ids.append(rows.ids)
+            parts += self._predicted(rows)
+        if not parts:
+            raise StudyError(
+                "No row has a value that the model can use. Fill in its columns: "
+                f"{some(self.feature_names_in_.tolist())}."
+            )
+        answers, found = pd.concat(parts), pd.concat(ids)
+        parts.clear()
+        notes = table.notes + _on_rows_without_value(table, "They get no prediction.")
+        if table.lines_without_value:
+            if answers["prediction"].dtype.kind in "iub":  # gaps would turn them into floats
+                answers["prediction"] = answers["prediction"].convert_dtypes()
+            answers = answers.reindex(found.index)
+        found = found.rename(columns={name: f"{name} (given)" for name in (LINE, *answers)})
+        if table.skips_lines:
+            found.insert(0, LINE, found.index)
+            notes.append("Some lines hold no row, such as empty ones, so each row's line is given.")
+        return pd.concat([found, answers], axis=1).reset_index(drop=True), tuple(notes)
+
+    def _predicted(self, rows: NewRows) -> list[pd.DataFrame]:
+        """By line, for those of the rows that have a value."""
+
+        def answer(X: Array) -> pd.DataFrame:
+            return pd.DataFrame({"prediction": self._predict(X), **self._chances(X)})
+
+        parts = self._in_steps(answer, rows.X[rows.has_value])
+        return [pd.concat(parts).set_axis(rows.ids.index[rows.has_value])] if parts else []
+
+
+def _on_rows_without_value(table: NewTable, outcome: str) -> list[str]:
+    if not (lines := table.lines_without_value):
+        return []
+    return [
+        f"{len(lines)} row(s) have no value that the model can use, the first on line {lines[0]}. "
+        + outcome
+    ]
 
 
 class TrainedRegressor(RegressorMixin, TrainedModel):
@@ -107,7 +170,7 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
 
     def predict_proba(self, X: Any) -> Array:
         """A classifier's probabilities for each row, in the order of `classes_`."""
-        return self._probabilities(self._input(X))
+        return self._answers(self._probabilities, X)
 
     def _chances(self, rows: Array) -> dict[str, Array]:
         names = [f"p_{label}" for label in self.classes_]

@@ -7,7 +7,7 @@ import numpy as np
 
 from study.core.dataset import Dataset
 from study.core.trial import Trial
-from study.data.schema.saved_schema import reading_of
+from study.data.schema.saved_schema import reading_for_model
 from study.evaluation.treatments import split_of
 from study.learners.learner import Learner
 from study.learners.user.wrapper import own_labels
@@ -27,7 +27,7 @@ def fit_on_all_rows(trial: Trial, dataset: Dataset, learner: Learner) -> Fitted:
 def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
     kind = TrainedClassifier if dataset.classes else TrainedRegressor
     return kind(
-        reading_of(dataset),
+        reading_for_model(dataset),
         fitted.training.preprocessor,
         fitted.model,
         card,

@@ -40,6 +40,7 @@ class Cells:
     delimiter: str = ""
     notes: tuple[str, ...] = ()
     has_header: bool = True
+    header_line: int = 0
     types: dict[str, Typed] = field(default_factory=dict)  # empty for text and sheets
     test_lines: frozenset[str] = frozenset()  # the rows that came from a test file
 
@@ -145,7 +146,8 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
             f"Skipped {extra} more header row(s), from line {frame.index[0]}: "
             "they hold words above columns of numbers."
         )
-    return Cells(origin, frame.iloc[extra:], unnamed=unnamed, places=places, notes=tuple(notes))
+    body, line = frame.iloc[extra:], grid.index[0]
+    return Cells(origin, body, unnamed=unnamed, places=places, notes=tuple(notes), header_line=line)
 
 
 def _extra_header_rows(rows: np.ndarray) -> int:

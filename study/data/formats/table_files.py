@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -21,22 +21,29 @@ from study.options.reading import RowOptions
 
 DELIMITERS = "\t;|, "  # the first wins a tie, since commas also occur within numbers
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
 # The delimiter is judged from the first rows: fewer where they are long.
 MOST_JUDGED, FEWEST_JUDGED, JUDGED_CHARACTERS = 200, 20, 1_000_000
 
 
-def read_file(path: Path, options: RowOptions, fewest_columns: int = 2) -> Cells:
+def read_file(path: Path, options: RowOptions) -> Cells:
     suffix = path.suffix.lower()
-    try:
+    with reading_errors(path):
         require_within("megabytes", path.stat().st_size / 1e6, path.name)
         if suffix in SPREADSHEETS:
             return _read_sheet(path, options)
-        if suffix in (".parquet", ".pq"):
+        if suffix in PARQUET:
             return _read_parquet(path)
         if suffix == ".arff":
             require_arff_within_limits(path.name, _lines(path, options.encoding))
             return read_arff(path.name, "".join(_lines(path, options.encoding)))
-        return _delimited(path, options, fewest_columns)
+        return _delimited(path, options)
+
+
+@contextmanager
+def reading_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
     except StudyError:
         raise
     except Exception as error:  # each format's library has exceptions of its own
@@ -59,7 +66,7 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
         ) from error
 
 
-def _table_lines(path: Path, options: RowOptions) -> Iterator[str]:
+def table_lines(path: Path, options: RowOptions) -> Iterator[str]:
     """Skipped lines come as empty ones, so that messages count lines as the file does."""
     for number, line in enumerate(_lines(path, options.encoding)):
         yield line if number >= options.skip_rows else "\n"
@@ -107,24 +114,34 @@ def _steadiness(lines: Iterable[str], delimiter: str) -> float:
     return share / 2 if delimiter == " " else share
 
 
-def _delimited(path: Path, options: RowOptions, fewest_columns: int) -> Cells:
-    steadiness = {mark: _steadiness(_table_lines(path, options), mark) for mark in DELIMITERS}
+def delimiter_of(path: Path, options: RowOptions, fewest_columns: int = 2) -> str:
+    steadiness = {mark: _steadiness(table_lines(path, options), mark) for mark in DELIMITERS}
     delimiter = max(steadiness, key=lambda mark: steadiness[mark])
     if not steadiness[delimiter] and fewest_columns > 1:
         below = (
             f" below the {options.skip_rows} of {option('skip_rows')}" if options.skip_rows else ""
         )
         raise StudyError(f"{path.name} holds no table: no line{below} has two columns.")
+    return delimiter
+
+
+def _delimited(path: Path, options: RowOptions) -> Cells:
+    delimiter = delimiter_of(path, options)
     # A first pass only counts, and keeps nothing.
-    for count, (_, cells) in enumerate(_rows(_table_lines(path, options), delimiter), start=1):
+    for count, (_, cells) in enumerate(_rows(table_lines(path, options), delimiter), start=1):
         require_lines(count, len(cells), path.name)
-    rows = [
-        (line, list(map(str.strip if "".join(cells).isascii() else as_text, cells)))
-        for line, cells in _rows(_table_lines(path, options), delimiter)
-    ]
-    if any("\n" in "".join(cells) for _, cells in rows):
-        _refuse_open_quote(path.name, _table_lines(path, options), delimiter)
+    rows = list(text_rows(path, options, delimiter))
     return replace(cells_from_rows(path.name, rows, options.header), delimiter=delimiter)
+
+
+def text_rows(path: Path, options: RowOptions, delimiter: str) -> Iterator[Row]:
+    are_quotes_checked = False
+    for line, cells in _rows(table_lines(path, options), delimiter):
+        cells = list(map(str.strip if "".join(cells).isascii() else as_text, cells))
+        if not are_quotes_checked and "\n" in "".join(cells):
+            _refuse_open_quote(path.name, table_lines(path, options), delimiter)
+            are_quotes_checked = True
+        yield line, cells
 
 
 def _read_sheet(path: Path, options: RowOptions) -> Cells:

@@ -1,4 +1,4 @@
-"""How a table was read, as plain JSON data that `new_rows` applies to another table."""
+"""How a table was read, as plain data that `new_rows` applies to another table."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,6 +7,8 @@ import numpy as np
 
 from study.core.dataset import Dataset
 from study.data.schema.column_types import ColumnReader
+
+SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
 
 
 def reading_of(dataset: Dataset) -> dict[str, Any]:
@@ -40,4 +42,28 @@ def reading_from(dataset: Dataset, reader: ColumnReader, ids: Iterable[str]) -> 
         "missing": reader.missing_everywhere,
         "header": reader.cells.has_header,
         "delimiter": reader.cells.delimiter,
+    }
+
+
+def reading_for_model(dataset: Dataset) -> dict[str, Any]:
+    """With the names of the table's other columns, and what new rows are compared with."""
+    width = dataset.X.shape[1]
+    quantiles, medians = np.zeros((len(SHARES), width)), np.zeros(width)
+    nonzero = np.zeros(width, int)
+    for place in np.flatnonzero(~dataset.categorical):
+        present = dataset.X[~np.isnan(dataset.X[:, place]), place]
+        # Zero is zero in nearly every unit, and would hide a change in a sparse column.
+        if len(values := present[present != 0]):
+            quantiles[:, place] = np.quantile(values, SHARES, method="inverted_cdf")
+            medians[place], nonzero[place] = np.median(present), len(values)
+    used = {column.name for column in dataset.columns}
+    return reading_of(dataset) | {
+        "others": [role.name for role in dataset.roles if role.name not in used],
+        "training": {
+            "rows": len(dataset.X),
+            "gaps": np.isnan(dataset.X).sum(axis=0),
+            "medians": medians,
+            "nonzero": nonzero,
+            "quantiles": quantiles,
+        },
     }

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from study.core.dataset import Array
+from study.data.schema.saved_schema import SHARES
 from study.models.checks.indices import require, require_branches, require_indices, require_shape
 from study.models.stored_names import kinds_of
 
@@ -14,6 +15,10 @@ def check_trained_model(model: Any) -> None:
     require("preprocessor" in kinds_of(type(model.preprocessor)), "it has no preprocessor")
     columns = len(model.reading["columns"])
     require_shape(model.preprocessor.categorical, (columns,), "the column types")
+    if training := model.reading.get("training"):
+        for name in ("gaps", "medians", "nonzero"):
+            require_shape(training[name], (columns,), "the training statistics")
+        require_shape(training["quantiles"], (len(SHARES), columns), "the training statistics")
 
 
 def check_preprocessor(preprocessor: Any) -> None:

@@ -1,1 +1,1 @@
-"""A run's splits and predictions, for use in other tools."""
+"""Splits and predictions, for use in other tools."""

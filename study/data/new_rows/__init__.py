@@ -1,0 +1,1 @@
+"""New rows, read as a training table was, so that a fitted model can take them."""

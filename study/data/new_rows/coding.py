@@ -1,0 +1,133 @@
+"""From a batch's cells to numbers, coded as the training Dataset's X is."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.data.formats.cells import Cells, as_level, as_text
+from study.data.formats.numbers import MISSING_WORDS, parse_number
+from study.data.schema.column_types import ColumnReader
+from study.data.schema.named_columns import missing_words
+from study.options.reading import RowOptions, TableOptions
+
+SPAN = re.compile(r"-?\d+ days( \+?\d\d:\d\d:[\d.]+)?")
+_MARKED = re.compile(r"[.,]\d")
+TRUTH = {"true": "1", "false": "0"}
+JUDGED_NUMBERS = 20
+Column = dict[str, Any]  # as `saved_schema` describes it
+
+
+class Coder:
+    """For the batches of one table, in their order."""
+
+    def __init__(self, reading: dict[str, Any], options: RowOptions) -> None:
+        self._reading, self._options = reading, options
+        self._marks: dict[str, str] = {}  # the decimal marks of the batches so far
+        self.unseen: dict[str, Counter[str]] = defaultdict(Counter)  # new levels, by column
+
+    def code(self, cells: Cells, names: dict[str, str]) -> Array:
+        """`names` has the table's name for each of the model's columns. No other is looked at."""
+        columns = self._reading["columns"]
+        options = self._with_missing_words(cells, names)
+        frame = cells.frame[list(names.values())].set_axis(list(names), axis=1)
+        texts = {name for name, kind in frame.dtypes.items() if kind.kind == "O"}
+        numeric = [column for column in columns if column["kind"] == "number"]
+        # How the training file wrote its numbers says nothing about a file of another kind.
+        is_alike = cells.delimiter == self._reading["delimiter"]
+        marks, marked = dict.fromkeys((column["name"] for column in numeric), ""), []
+        for column in (column for column in numeric if column["name"] in texts):
+            name = column["name"]
+            if (plain := _as_plain_numbers(frame[name], column)) is not None:
+                frame[name] = plain
+            elif with_mark := list(islice(filter(_MARKED.search, frame[name]), JUDGED_NUMBERS)):
+                marked.append(name)
+                marks[name] = (
+                    self._marks.get(name)
+                    or (is_alike and column.get("decimal"))
+                    or _mark_within_range(with_mark, column)
+                )
+        reader = ColumnReader(replace(cells, frame=frame, places=()), options, known_numbers=marks)
+        X = np.column_stack([self._read(reader, column) for column in columns]) + 0.0
+        for name in marked:
+            self._require_same_mark(reader, name)
+        return X
+
+    def _with_missing_words(self, cells: Cells, names: dict[str, str]) -> TableOptions:
+        everywhere, by_column = missing_words(TableOptions(missing=self._options.missing), cells)
+        own = [
+            f"{column['name']}={word}"
+            for column in self._reading["columns"]
+            for word in (*column.get("missing", ()), *by_column.get(names[column["name"]], ()))
+        ]
+        words = (*everywhere, *self._reading["missing"], *own)
+        return TableOptions(missing=words, decimal=self._options.decimal)
+
+    def _require_same_mark(self, reader: ColumnReader, name: str) -> None:
+        mark = reader.decimals.get(name, ".")
+        if self._marks.setdefault(name, mark) != mark:
+            raise StudyError(
+                f"{reader.cells.origin}, column {name!r}: the decimal mark is {mark!r} further "
+                f"down, and was read as {self._marks[name]!r} in the first rows. "
+                f"If it is {mark!r} throughout, pass {option('decimal', mark)}."
+            )
+
+    def _read(self, reader: ColumnReader, column: Column) -> Array:
+        name = column["name"]
+        if column["kind"] == "category":
+            return self._level_codes(reader, name, column["levels"])
+        if column["kind"] == "date":
+            return reader.days(name, pd.Timestamp(column["first_day"])).to_numpy(dtype=float)
+        return reader.numbers(name).to_numpy(dtype=float)
+
+    def _level_codes(self, reader: ColumnReader, name: str, levels: list[str]) -> Array:
+        by_meaning: dict[str | float, list[int]] = {}
+        for code, level in enumerate(levels):
+            by_meaning.setdefault(_meaning(level), []).append(code)
+        codes = {level: float(code) for code, level in enumerate(levels)}
+        texts = list(map(as_text, reader.cells.frame[name].tolist()))
+        for text, count in Counter(texts).items():
+            if as_level(text) in reader.blanks(name):
+                codes[text] = np.nan
+            elif text not in codes:
+                alike = by_meaning.get(_meaning(text), [])
+                codes[text] = alike[0] if len(alike) == 1 else np.nan
+                if len(alike) != 1 and text.lower() not in MISSING_WORDS - {"none"}:
+                    self.unseen[name][text] += count
+        return np.array([codes[text] for text in texts], dtype=float)
+
+
+def _meaning(text: str) -> str | float:
+    """What stays the same when the cell is saved again: 2.50 as 2.5, True as 1, Male as MALE."""
+    text = TRUTH.get(text.lower(), text)
+    number = parse_number(text, "," if "," in text else ".")
+    return text.casefold() if number is None or abs(number) > 2**53 else number
+
+
+def _as_plain_numbers(texts: pd.Series, column: Column) -> pd.Series | None:
+    """For the words that stand for numbers: True and False, and pandas's "3 days 00:21:00"."""
+    if column["range"] == [0, 1] and any(text.lower() in TRUTH for text in set(texts.tolist())):
+        return pd.Series([TRUTH.get(text.lower(), text) for text in texts], texts.index, object)
+    if SPAN.fullmatch(next(filter(None, texts), "")):
+        filled = texts[texts != ""]
+        if all(map(SPAN.fullmatch, filled)):
+            return pd.to_timedelta(filled).dt.total_seconds().reindex(texts.index)
+    return None
+
+
+def _mark_within_range(texts: list[str], column: Column) -> str:
+    """The two readings of 6.250 lie a thousandfold apart, so training tells which is meant."""
+    low, high = column["range"] or (np.inf, -np.inf)
+    fitting = []
+    for mark in ".,":
+        numbers = [n for text in texts if (n := parse_number(text, mark)) is not None]
+        if numbers and low <= np.median(numbers) <= high:
+            fitting.append(mark)
+    return fitting[0] if len(fitting) == 1 else ""

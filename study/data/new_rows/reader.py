@@ -1,0 +1,81 @@
+"""A new table's rows in batches, with their IDs, and then the notes on all of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.data.new_rows.batches import Batch, batches_of
+from study.data.new_rows.coding import Coder
+from study.data.new_rows.names import match, require_columns
+from study.data.new_rows.shifts import Shifts
+from study.options.reading import RowOptions
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """In the table's own order."""
+
+    X: Array  # coded as the training Dataset's X is
+    ids: pd.DataFrame  # the columns that identify a row, as they were written, by its line
+
+    @property
+    def has_value(self) -> Array:
+        return ~np.isnan(self.X).all(axis=1)
+
+
+class NewTable:
+    """`reading` is a model's, and `data` a file's path or a table. Other columns are ignored.
+
+    The attributes are known once all batches have been taken.
+    """
+
+    def __init__(self, reading: dict[str, Any], data: Any, options: RowOptions | None) -> None:
+        options = options or RowOptions()
+        if options.header is None:
+            options = options.model_copy(update={"header": reading["header"]})
+        self._reading, self._data, self._options = reading, data, options
+        self.notes: list[str] = []
+        self.skips_lines = False
+        self.lines_without_value: list[int] = []
+
+    def __iter__(self) -> Iterator[NewRows]:
+        reading = self._reading
+        needed, others = (
+            [column["name"] for column in reading["columns"]],
+            reading.get("others", ()),
+        )
+        coder, shifts = Coder(reading, self._options), Shifts(reading)
+        notes: dict[str, None] = {}
+        origin, rows, header_line, last_line = "The new table", 0, 0, 0
+        for batch in batches_of(self._data, self._options, needed):
+            cells, lines = batch.cells, batch.cells.frame.index.to_numpy()
+            origin, header_line = cells.origin, cells.header_line
+            names = require_columns(origin, needed, list(cells.frame.columns), others)
+            notes |= dict.fromkeys(cells.notes)
+            if not len(lines):
+                continue
+            read = NewRows(coder.code(cells, names), _ids(reading["ids"], needed, batch))
+            shifts.add(read.X[read.has_value], lines[read.has_value])
+            self.lines_without_value += lines[~read.has_value].tolist()
+            rows, last_line = rows + len(lines), max(lines[-1], batch.last_line)
+            yield read
+        if not rows:
+            raise StudyError(f"{origin} has no rows to predict.")
+        self.notes = [*notes, *shifts.notes(origin, coder.unseen)]
+        self.skips_lines = last_line - header_line > rows
+
+
+def _ids(ids: list[str], needed: list[str], batch: Batch) -> pd.DataFrame:
+    cells = batch.cells
+    wanted = {*match(ids, cells.frame.columns, needed).values(), *cells.index, *cells.unnamed}
+    names = [name for name in cells.frame.columns if name in wanted]
+    if batch.typed is not None:
+        return batch.typed[names].set_axis(cells.frame.index)
+    found = cells.frame[names].copy()  # a view would keep all the batch's cells in memory
+    whole = [n for n in names if found[n].dtype != object and (found[n].dropna() % 1 == 0).all()]
+    return found.astype(dict.fromkeys(whole, "Int64"))

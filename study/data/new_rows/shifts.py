@@ -1,0 +1,133 @@
+"""How new rows differ from the training rows: in gaps, in unit, and by values far outside."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.stats import hypergeom, kstwo
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.data.new_rows.names import some
+from study.data.schema.saved_schema import SHARES
+
+CHANCE = 0.01  # that a file like the training table gets a note of one kind, over all its columns
+# A long file shows the slightest difference, so one must also be large.
+MORE_GAPS, APART, FACTOR = 0.1, 0.2, 1.5
+FEWEST_TO_REFUSE = 10  # fewer rows may all lack one measurement
+SAMPLE_CELLS, FEWEST_SAMPLED = 2_000_000, 100
+
+
+class Shifts:
+    """Takes the coded rows a batch at a time. A model saved without statistics gets fewer notes."""
+
+    def __init__(self, reading: dict[str, Any]) -> None:
+        self._columns, self._training = reading["columns"], reading.get("training")
+        self._low, self._high = np.array(list(map(self._reach, range(len(self._columns))))).T
+        self._rows, self._stride = 0, 1
+        self._gaps, self._far = np.zeros((2, len(self._columns)), int)
+        self._first_far: dict[int, tuple[float, int]] = {}
+        self._sample = np.empty((0, len(self._columns)))
+
+    def _reach(self, place: int) -> tuple[float, float]:
+        """Half the range beyond each end, or more beyond a long tail, where records often fall."""
+        if not self._columns[place].get("range"):
+            return -np.inf, np.inf
+        low, high = self._columns[place]["range"]
+        below = above = 0.5
+        if self._training:
+            start, end = np.interp([0.05, 0.95], SHARES, self._training["quantiles"][:, place])
+            if end > start:
+                below, above = np.clip(np.array([start - low, high - end]) / (end - start), 0.5, 10)
+        return low - below * (high - low), high + above * (high - low)
+
+    def add(self, X: Array, lines: Array) -> None:
+        self._gaps += np.isnan(X).sum(axis=0)
+        far = (self._low > X) | (self._high < X)
+        self._far += far.sum(axis=0)
+        for place in np.flatnonzero(far.any(axis=0)).tolist():
+            row = far[:, place].argmax()
+            self._first_far.setdefault(place, (X[row, place], lines[row]))
+        # Evenly spaced rows stand for a long table.
+        self._sample = np.vstack([self._sample, X[-self._rows % self._stride :: self._stride]])
+        while self._sample.size > SAMPLE_CELLS and len(self._sample) > 2 * FEWEST_SAMPLED:
+            self._sample, self._stride = self._sample[::2], 2 * self._stride
+        self._rows += len(X)
+
+    def notes(self, origin: str, unseen: Mapping[str, Counter[str]]) -> list[str]:
+        notes, gap_notes = [], []
+        for place, column in enumerate(self._columns):
+            levels = unseen.get(column["name"], Counter())
+            notes.append(self._unit_note(place) or self._far_note(place))
+            if levels:
+                notes.append(
+                    f"{levels.total()} row(s) have a level of {column['name']!r} that was not "
+                    f"seen in training, and is read as missing: {some(list(levels))}."
+                )
+            gap_notes.append(self._gap_note(origin, place, self._gaps[place] - levels.total()))
+        return list(filter(None, notes + gap_notes))
+
+    def _far_note(self, place: int) -> str:
+        if place not in self._first_far:
+            return ""
+        column, (value, line) = self._columns[place], self._first_far[place]
+        low, high = column["range"]
+        return (
+            f"{self._far[place]} value(s) of {column['name']!r} lie far outside the training "
+            f"range, {low:g} to {high:g}. The first is {value:g}, on line {line}."
+        )
+
+    def _gap_note(self, origin: str, place: int, gaps: int) -> str:
+        name, rows = self._columns[place]["name"], self._rows
+        if gaps <= 0:
+            return ""
+        if not self._training:
+            return f"{name!r} is empty, so the model had to do without it." if gaps == rows else ""
+        old_rows, old_gaps = self._training["rows"], self._training["gaps"][place]
+        if gaps / rows < old_gaps / old_rows + MORE_GAPS:
+            return ""
+        # Fisher's exact test.
+        chance = hypergeom.sf(gaps - 1, rows + old_rows, gaps + old_gaps, rows)
+        if chance > CHANCE / len(self._columns) and (gaps < rows or old_gaps):
+            return ""
+        if gaps == rows >= FEWEST_TO_REFUSE:
+            raise StudyError(
+                f"{origin}: the column {name!r} is empty, and the model needs it: "
+                f"{1 - old_gaps / old_rows:.0%} of the training rows had a value. Fill it in, or "
+                f"compare again with {option('drop', name)} and fit a model without it."
+            )
+        return (
+            f"{name!r} is missing in {gaps:,} of {rows:,} row(s), against "
+            f"{old_gaps / old_rows:.0%} in training. Their predictions are less sure."
+        )
+
+    def _unit_note(self, place: int) -> str:
+        column = self._columns[place]
+        if not self._training or column["kind"] != "number":
+            return ""
+        present = self._sample[~np.isnan(self._sample[:, place]), place]
+        new, old = np.sort(present[present != 0]), self._training["quantiles"][:, place]
+        count = self._training["nonzero"][place]
+        if not (len(new) and count and _is_of_another_size(new, old)):
+            return ""
+        # The Kolmogorov-Smirnov distance, as far as the training quantiles show it.
+        below, up_to = (np.searchsorted(new, old, side) / len(new) for side in ("left", "right"))
+        distance = max((SHARES - up_to).max(), (below - SHARES).max()) - 1 / (count + 1)
+        size = max(1, round(len(new) * count / (len(new) + count)))
+        if distance < APART or kstwo.sf(distance, size) > CHANCE / len(self._columns):
+            return ""
+        what, here, there = "median", np.median(present), self._training["medians"][place]
+        if here == there:
+            what, here, there = "median without zeros", np.median(new), np.median(old)
+        return (
+            f"{column['name']!r} may be in another unit: its {what} is {here:.4g} here, and was "
+            f"{there:.4g} in training. If it is, convert it and predict again."
+        )
+
+
+def _is_of_another_size(new: Array, old: Array) -> bool:
+    """A unit multiplies the values, or moves them as far as kelvins do."""
+    ratio = np.median(np.abs(new)) / np.median(np.abs(old))
+    return not (1 / FACTOR < ratio < FACTOR and old[0] <= np.median(new) <= old[-1])
