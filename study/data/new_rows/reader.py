@@ -25,7 +25,7 @@ class NewRows:
 
     @property
     def has_value(self) -> Array:
-        return ~np.isnan(self.X).all(axis=1)
+        return np.logical_not(np.isnan(self.X).all(axis=1))
 
 
 class NewTable:
