@@ -14,7 +14,7 @@ from support import ROOT, compared
 from study.core.files import replace_files, write_files
 from study.reporting.figures.style import Figure
 from study.reporting.render.figure_files import render
-from study.reporting.render.font import small_family
+from study.reporting.render.font import FAMILY, small_family
 
 PREDICT = "predict results/train/model.skops new.csv"
 
@@ -105,7 +105,7 @@ def test_a_closed_pipe_ends_the_command_quietly():
 def test_an_unreadable_font_costs_no_figure(tmp_path, monkeypatch):
     (tmp_path / "broken.ttf").write_text("no font")
     fonts = font_manager.fontManager.ttflist
-    broken = [replace(f, fname=str(tmp_path / "broken.ttf")) for f in fonts if "DejaVu" in f.name]
+    broken = [replace(f, fname=str(tmp_path / "broken.ttf")) for f in fonts if f.name == FAMILY]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", broken + fonts)
     font_manager.fontManager._findfont_cached.cache_clear()
     small_family.__wrapped__()
