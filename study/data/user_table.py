@@ -97,7 +97,7 @@ def dataset_from_cells(
             f"{cells.origin}: {option('positive')} needs two classes, and this is {dataset.task}."
         )
     return replace(
-        with_user_types(dataset, cells.types),
+        with_user_types(dataset, cells.types, cells.frame[target_name]),
         notes=(*dataset.notes, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )

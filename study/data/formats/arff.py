@@ -5,7 +5,7 @@ refuses comments after data, sparse rows and strings.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,14 @@ import pandas as pd
 
 from study.core.errors import StudyError
 from study.data.formats.cells import Cells, cells_from_frame
+from study.data.formats.java_dates import DatePattern
 from study.data.limits import require_shape
 
-# Commas and white space both separate. The last choice catches a quote that is not closed.
-_TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{}]|[^\s,{}%'"]+|['"]""")
-_SPECIAL = re.compile(r"""[%'"{}]""")
+# Commas and all characters up to the space separate, so a no-break space is part of a word.
+# The last choice catches a quote that is not closed.
+_TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{}]|[^\0- ,{}%'"]+|['"]""")
+_SPECIAL = re.compile(r"""[%'"{}\0-\x08\x0e-\x1b]""")
+_ISO_PATTERN = re.compile(r"yyyy-MM-dd(('T'| )HH:mm(:ss)?)?")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 NUMBER_TYPES, TEXT_TYPES = ("numeric", "real", "integer"), ("string", "date")
 
@@ -28,6 +31,7 @@ class _Attribute:
     name: str
     is_numeric: bool
     levels: tuple[str, ...] | None = None
+    dates: DatePattern | None = None  # None too for dates that are in ISO form already
 
     @property
     def zero(self) -> str:
@@ -74,7 +78,7 @@ def read_arff(origin: str, text: str) -> Cells:
 def _tokenized(text: str) -> Iterator[tuple[int, list[str]]]:
     """Tokens keep their quotes, since '?' is a value and ? is a missing cell."""
     for line, content in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), start=1):
-        if _SPECIAL.search(content):
+        if not content.isascii() or _SPECIAL.search(content):
             tokens = [token for token in _TOKEN.findall(content) if token[0] != "%"]
             if "'" in tokens or '"' in tokens:
                 raise _Mistake(line, "a quote is opened and not closed")
@@ -105,6 +109,16 @@ def _header(lines: Iterator[tuple[int, list[str]]]) -> list[_Attribute]:
 
 def _attribute(line: int, tokens: list[str]) -> _Attribute:
     name, kind = _unquoted(tokens[0]), tokens[1].lower()
+    pattern = _unquoted(tokens[2]) if kind == "date" and len(tokens) > 2 else ""
+    if pattern and not _ISO_PATTERN.fullmatch(pattern):
+        try:
+            return _Attribute(name, is_numeric=False, dates=DatePattern(pattern))
+        except ValueError as letters:
+            raise _Mistake(
+                line,
+                f"'{letters}' in the date format of {name!r} is not supported. Declare the "
+                "attribute as a string",
+            ) from None
     if kind in (*NUMBER_TYPES, *TEXT_TYPES):
         return _Attribute(name, is_numeric=kind in NUMBER_TYPES)
     if kind != "{":
@@ -137,17 +151,22 @@ def _row(line: int, tokens: list[str], attributes: list[_Attribute]) -> list[str
 def _column(attribute: _Attribute, tokens: tuple[str, ...], lines: list[int]) -> Any:
     values: dict[str, Any] = {"?": None}
     levels = None if attribute.levels is None else set(attribute.levels)
+    read: Callable[[str], Any] = str
+    kind = "a declared level"
+    if attribute.is_numeric:
+        read, kind = float, "a number"
+    elif attribute.dates:
+        read, kind = attribute.dates.as_iso, "a date in the declared format"
     for token in dict.fromkeys(tokens):
         if token == "?":
             continue
         text = _unquoted(token)
         try:
-            values[token] = float(text) if attribute.is_numeric else text
+            values[token] = read(text)
             fits = levels is None or text in levels
-        except ValueError:
+        except (ValueError, OverflowError):
             fits = False
         if not fits:
-            kind = "a number" if attribute.is_numeric else "a declared level"
             raise _Mistake(
                 lines[tokens.index(token)], f"{text!r} in {attribute.name!r} is not {kind}"
             )

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from typing import Any
 
@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from study.core.errors import StudyError
-from study.core.option_names import option
+from study.data.formats.error_cells import Found, error_notes, errors_among
+from study.data.formats.grid import Row, rectangle
 from study.data.formats.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
+from study.data.formats.orange import Declared, orange_header
 from study.data.limits import require_shape
 
-Row = tuple[int, list[str]]  # its line in the file, and its cells
 MOST_EXTRA_HEADERS = 3
+JUDGED_ROWS = 1000
+_MARKED_NUMBER = re.compile(r"\W*\d*[.,]\d[\W\d]*")  # such as 0.91* or 85.2 (1.3)
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Cells:
     has_header: bool = True
     types: dict[str, Typed] = field(default_factory=dict)  # empty for text and sheets
     test_lines: frozenset[str] = frozenset()  # the rows that came from a test file
+    target: str | None = None  # declared so by the format
+    unused: tuple[str, ...] = ()  # declared by the format to be no attributes
 
 
 def as_text(value: Any) -> str:
@@ -71,6 +76,7 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     names = _distinct([as_text(name) for name in frame.columns])
     columns: dict[str, Any] = {}
     categorical, types = set(), {}
+    errors: dict[str, list[Found]] = {}
     for name, (_, values) in zip(names, frame.items(), strict=True):
         if isinstance(values.dtype, pd.CategoricalDtype):
             categorical.add(name)
@@ -87,11 +93,15 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
             # Through objects, since whole-number categories with gaps would turn into floats.
             given = values.astype(object).tolist()
             texts = list(map(as_text, given))
+            for row in () if name in categorical else errors_among(texts):
+                errors.setdefault(name, []).append((row + 1, texts[row]))
+                texts[row] = ""
             columns[name] = pd.Series(texts, dtype=object)
             types[name] = _typed(values.dtype, dict(zip(texts, given, strict=True)))
     table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
     from_index = frozenset(names[: len(index)])
-    return Cells(origin, table, frozenset(categorical), index=from_index, types=types)
+    notes = tuple(error_notes(errors))
+    return Cells(origin, table, frozenset(categorical), index=from_index, notes=notes, types=types)
 
 
 def _typed(dtype: Any, by_text: dict[str, Any]) -> Typed:
@@ -114,16 +124,34 @@ def _has_long_integers(values: pd.Series) -> bool:
 
 def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
     """From a text file's or a sheet's rows, which may include titles and a header."""
-    rows = [(line, cells) for line, cells in rows if any(cells)]
+    errors = [(line, i, cells[i]) for line, cells in rows for i in errors_among(cells)]
+    if errors:
+        failed = {text for _, _, text in errors}
+        rows = [(line, ["" if cell in failed else cell for cell in cells]) for line, cells in rows]
+    table = _table(origin, [(line, cells) for line, cells in rows if any(cells)], header)
+    names = dict(zip(table.places, table.frame.columns, strict=True))
+    by_column: dict[str, list[Found]] = {}
+    for line, place, text in errors:
+        if place + 1 in names:
+            by_column.setdefault(names[place + 1], []).append((line, text))
+    return replace(table, notes=(*table.notes, *error_notes(by_column)))
+
+
+def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
     if len(rows) < (1 if header is False else 2):
         raise StudyError(f"{origin} holds no table: it has fewer than two rows.")
-    usual = np.median([sum(map(bool, cells)) for _, cells in rows[:1000]])
+    usual = np.median([sum(map(bool, cells)) for _, cells in rows[:JUDGED_ROWS]])
     start = next(i for i, (_, cells) in enumerate(rows) if not _is_title(cells, usual))
-    grid = _rectangle(origin, rows[start:])
+    below = [cells for _, cells in rows[start + 1 : start + JUDGED_ROWS]]
+    if header is not False and (declared := orange_header(below)):
+        del rows[start + 1 : start + 1 + declared.rows]
+        return _as_declared(_table(origin, rows, header=True), declared)
+    grid, notes = rectangle(origin, rows[start:])
     if start and header is not False and _names_last_column(rows[start - 1][1], grid):
         start -= 1
-        grid = _rectangle(origin, rows[start:])
-    notes = [f"Skipped {start} line(s) above the table."] if start else []
+        grid, notes = rectangle(origin, rows[start:])
+    if start:
+        notes.insert(0, f"Skipped {start} line(s) above the table.")
     require_shape(len(grid) - 1, grid.shape[1], origin)
     places = tuple(place + 1 for place in grid.columns)
     is_first_again = pd.Series((grid.to_numpy() == grid.to_numpy()[0]).all(axis=1), grid.index)
@@ -148,30 +176,48 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
     return Cells(origin, frame.iloc[extra:], unnamed=unnamed, places=places, notes=tuple(notes))
 
 
+def _as_declared(cells: Cells, declared: Declared) -> Cells:
+    names = dict(zip(cells.places, cells.frame.columns, strict=True))
+    categorical, targets, unused = (
+        [names[place + 1] for place in places if place + 1 in names]
+        for places in (declared.categorical, declared.targets, declared.unused)
+    )
+    note = f"Read {declared.rows} more header row(s) as Orange's types and roles of the columns."
+    return replace(
+        cells,
+        categorical=frozenset(categorical),
+        target=targets[0] if len(targets) == 1 else None,
+        unused=tuple(unused),
+        notes=(*cells.notes, note),
+    )
+
+
 def _extra_header_rows(rows: np.ndarray) -> int:
     """Rows of questions or units below the names, as survey tools and instruments write them."""
-    body = rows[MOST_EXTRA_HEADERS:][:1000]
+    body = rows[MOST_EXTRA_HEADERS:][:JUDGED_ROWS]
     if len(body) < 2 * MOST_EXTRA_HEADERS:
         return 0
     return next(
-        (i for i in range(MOST_EXTRA_HEADERS) if not _describes_columns(rows[i], body)),
+        (i for i in range(MOST_EXTRA_HEADERS) if not _describes_columns(rows[i], body, i > 0)),
         MOST_EXTRA_HEADERS,
     )
 
 
-def _describes_columns(row: np.ndarray, body: np.ndarray) -> bool:
-    """No cell fits its column, and at least two clearly do not. One alone may be a slip."""
+def _describes_columns(row: np.ndarray, body: np.ndarray, follows_another: bool) -> bool:
+    """No cell fits its column, and some clearly do not. One alone in the first may be a slip."""
     above_numbers = above_levels = 0
     for cell, column in zip(row, body.T, strict=True):
         if cell.lower() in MISSING_WORDS:
             continue
         values = {value for value in set(column) if value.lower() not in MISSING_WORDS}
-        if cell in values or looks_numeric(cell):
+        if cell in values or looks_numeric(cell) or _MARKED_NUMBER.fullmatch(cell):
             return False
         if values and all(map(looks_numeric, values)):
             above_numbers += 1
         elif 0 < len(values) <= len(column) / 2:
             above_levels += 1
+    if follows_another:
+        return above_numbers + above_levels >= 1
     return above_numbers >= 1 and above_numbers + above_levels >= 2
 
 
@@ -186,25 +232,6 @@ def _is_title(cells: list[str], usual: float) -> bool:
     is_comment = cells[0].startswith("#") and len(filled) < usual
     mostly_empty = len(filled) <= usual / 2 and not all(map(looks_numeric, filled))
     return is_comment or mostly_empty
-
-
-def _rectangle(origin: str, rows: list[Row]) -> pd.DataFrame:
-    lines, table = [line for line, _ in rows], [cells for _, cells in rows]
-    width = len(table[0])
-    if len(table) > 1 and all(len(cells) == width + 1 and cells[-1] for cells in table[1:3]):
-        table[0], width = ["", *table[0]], width + 1  # R writes no header above its row names
-    needed = max(i + 1 for i, cell in enumerate(table[0]) if cell)
-    for line, cells in zip(lines, table, strict=True):
-        if len(cells) < needed or any(cells[width:]):
-            raise StudyError(
-                f"{origin}, line {line}: {len(cells)} cells, where line {lines[0]} has {width}. "
-                "Look for a stray separator, a cut-off row or a note below the table. "
-                f"If the table starts further down, pass {option('skip_rows')}."
-            )
-    filled = [(cells + [""] * width)[:width] for cells in table]
-    grid = np.array(filled, dtype=object)
-    used = np.flatnonzero((grid != "").any(axis=0))
-    return pd.DataFrame(grid[:, used], index=lines, columns=used.tolist(), dtype=object, copy=False)
 
 
 def _first_row_is_data(grid: pd.DataFrame) -> bool:

@@ -15,7 +15,9 @@ import pandas as pd
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.data.formats.arff import read_arff, require_arff_within_limits
-from study.data.formats.cells import Cells, Row, as_text, cells_from_frame, cells_from_rows
+from study.data.formats.cells import Cells, as_text, cells_from_frame, cells_from_rows
+from study.data.formats.formulas import Place, uncomputed_formulas
+from study.data.formats.grid import Row
 from study.data.limits import require_lines, require_shape, require_within
 from study.options.reading import RowOptions
 
@@ -96,14 +98,17 @@ def _refuse_open_quote(name: str, lines: Iterable[str], delimiter: str) -> None:
 def _steadiness(lines: Iterable[str], delimiter: str) -> float:
     """The share of the first rows that this delimiter cuts into the same number of cells."""
     widths: Counter[int] = Counter()
+    trimmed: Counter[int] = Counter()  # as if no row had separators at its end
     characters = 0
     with suppress(csv.Error):  # under a wrong delimiter, a long line is too large for one cell
         for _, cells in islice(_rows(lines, delimiter), MOST_JUDGED):
             widths[len(cells)] += 1
+            trimmed[len(cells) - next(i for i, cell in enumerate(reversed(cells)) if cell)] += 1
             characters += len(cells) + sum(map(len, cells))
             if characters > JUDGED_CHARACTERS and widths.total() >= FEWEST_JUDGED:
                 break
-    share = max((n for width, n in widths.items() if width > 1), default=0) / (widths.total() or 1)
+    most = max((n for width, n in (widths | trimmed).items() if width > 1), default=0)
+    share = most / (widths.total() or 1)
     return share / 2 if delimiter == " " else share
 
 
@@ -151,26 +156,27 @@ def _read_sheet(path: Path, options: RowOptions) -> Cells:
         for row in table[top + 1 : bottom + 1]:  # a cell merged downwards speaks for all its rows
             if left < len(row):  # an empty one may lie beyond the table
                 row[left] = table[top][left]
-    rows, errors = [], []
-    for line, row in enumerate(table[options.skip_rows :], start=options.skip_rows + 1):
-        errors += [(line, i, cell.value) for i, cell in enumerate(row) if type(cell) is CellError]
-        rows.append((line, ["" if type(cell) is CellError else as_text(cell) for cell in row]))
-    cells = cells_from_rows(path.name, rows, options.header)
-    return replace(cells, notes=(*cells.notes, *_error_notes(cells, errors)))
-
-
-def _error_notes(cells: Cells, errors: list[tuple[int, int, str]]) -> list[str]:
-    """One for each column with failed formulas, given as their line, place and text."""
-    names = dict(zip(cells.places, cells.frame.columns, strict=True))
-    by_column: dict[str, list[tuple[int, str]]] = {}
-    for line, place, text in errors:
-        if place + 1 in names:
-            by_column.setdefault(names[place + 1], []).append((line, text))
-    return [
-        f"{len(found)} cell(s) of {name!r} hold an error, and are read as missing. "
-        f"The first is {found[0][1]} on line {found[0][0]}."
-        for name, found in by_column.items()
+    rows = [
+        (line, [cell.value if type(cell) is CellError else as_text(cell) for cell in row])
+        for line, row in enumerate(table[options.skip_rows :], start=options.skip_rows + 1)
     ]
+    uncomputed = uncomputed_formulas(path, sheets[0].name) if sheets else []
+    if sum(any(cells) for _, cells in rows) < 2:
+        _refuse_uncomputed(path.name, uncomputed)
+    cells = cells_from_rows(path.name, rows, options.header)
+    lines, places = cells.frame.index, set(cells.places)
+    _refuse_uncomputed(path.name, [at for at in uncomputed if at[0] in lines and at[1] in places])
+    return cells
+
+
+def _refuse_uncomputed(name: str, formulas: list[Place]) -> None:
+    if formulas:
+        line, column = formulas[0]
+        raise StudyError(
+            f"{name}, line {line}, column {column}: this formula has no saved value "
+            f"({len(formulas)} in all). Open the workbook in a spreadsheet program and save it, "
+            "so that they are computed."
+        )
 
 
 def _read_parquet(path: Path) -> Cells:

@@ -34,8 +34,25 @@ DATE = re.compile(rf"({_DAY})([t ]{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 # A measurement with a bound or a unit, such as "<0.5", "90+" or "12 kg".
 _QUALIFIED = re.compile(r"[<>≤≥~=\s]*[+-]?[\d.,]+\s*[^\d]*")
 _BOUND = re.compile(r"[<>≤≥]=?\s*\d+|\d+\s*(\+|or (more|less|fewer))")
+_DIGIT_OF = {"true": "1", "1": "1", "false": "0", "0": "0"}
 FEW_CODES, MANY_CODES = 20, 5
 LARGEST = float(np.finfo(np.float32).max)  # trees work in single precision
+
+
+def _one_spelling_of_truths(texts: list[str]) -> dict[str, str]:
+    """For a column that mixes 1, TRUE and True. `texts` come with the commonest first."""
+    digits = {}
+    for text in texts:
+        if (digit := _DIGIT_OF.get(as_level(text).lower())) is None:
+            return {}
+        digits[text] = digit
+    levels = set(map(as_level, texts))
+    if len(levels) == len(set(digits.values())):
+        return {}
+    if levels & {"0", "1"}:
+        return digits
+    commonest = {digit: text for text, digit in reversed(digits.items())}
+    return {text: commonest[digit] for text, digit in digits.items()}
 
 
 class ColumnReader:
@@ -46,6 +63,7 @@ class ColumnReader:
     ) -> None:
         """`known_numbers` are columns that must be numbers, with their likely decimal mark."""
         self.cells, self.options, self._known = cells, options, known_numbers or {}
+        self._as_written = {*options.keep, *options.categorical, *cells.categorical}
         self.missing_everywhere, self.missing_in = missing_words(options, cells)
         self.decimals: dict[str, str] = {}  # the mark that each column of text was read with
         self.first_days: dict[str, pd.Timestamp] = {}  # of the columns that were read as days
@@ -53,6 +71,7 @@ class ColumnReader:
         self._words: dict[str, list[str]] = {}
         self._plain: set[str] = set()  # those whose numbers are all written as a program would
         self.missing_words: set[str] = set()  # such as NA, where it stands among numbers
+        self.respelled: set[str] = set()  # those that wrote a truth value in several ways
         # Plain arrays, since a step in pandas is too slow to take for each of 50,000 columns.
         self._columns = {str(name): values.to_numpy() for name, values in cells.frame.items()}
         for name, values in self._columns.items():
@@ -70,6 +89,12 @@ class ColumnReader:
         counts, blanks = Counter(values.tolist()), self.blanks(name)
         texts = [text for text, _ in counts.most_common() if text not in blanks]
         numbers = written = [text for text in texts if text.lower() not in MISSING_WORDS]
+        if name not in self._as_written and (spelling := _one_spelling_of_truths(written)):
+            self.respelled.add(name)
+            cells = [spelling.get(text, text) for text in values.tolist()]
+            self._columns[name] = np.array(cells, dtype=object)
+            self._survey(name, self._columns[name])
+            return
         words = []
         if are_plain_numbers(written):
             self._plain.add(name)

@@ -1,6 +1,8 @@
 """The types and values that the user's own DataFrame has, or would have after `read_csv`."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,14 +15,26 @@ from study.data.formats.cells import Typed, as_level
 _TRUTH = {"true": True, "false": False}
 
 
-def with_user_types(dataset: Dataset, types: dict[str, Typed]) -> Dataset:
+def with_user_types(
+    dataset: Dataset, types: dict[str, Typed], target_cells: Iterable[Any] = ()
+) -> Dataset:
     """`types` has the columns that came with one."""
     columns = tuple(
         _typed_column(column, cells, types.get(column.name))
         for column, cells in zip(dataset.columns, dataset.X.T, strict=True)
     )
-    labels = _values(dataset.classes, types.get(dataset.target))
+    typed = types.get(dataset.target)
+    labels = _values(dataset.classes, typed) if typed else _as_typed(dataset.classes, target_cells)
     return replace(dataset, columns=columns, labels=labels)
+
+
+def _as_typed(classes: tuple[str, ...], cells: Iterable[Any]) -> tuple[Any, ...]:
+    """Numbers or truth values only if they print as they were typed, which 01 and TRUE do not."""
+    counts = Counter(map(str, cells) if classes else ())
+    commonest = {as_level(text): text for text, _ in reversed(counts.most_common())}
+    texts = tuple(level if level in counts else commonest.get(level, level) for level in classes)
+    values = _parsed(texts)
+    return values if tuple(map(str, values)) == texts else texts
 
 
 def _typed_column(column: Column, cells: Array, typed: Typed | None) -> Column:

@@ -13,7 +13,11 @@ class _Finder:
         self.known = dict(zip(map(str, places), columns, strict=True)) | self.columns
 
     def get(self, given: str) -> str | None:
-        return self.known.get(" ".join(as_text(given).split()))
+        name = " ".join(as_text(given).split())
+        if name in self.known:
+            return self.known[name]
+        alike = [column for column in self.columns if column.casefold() == name.casefold()]
+        return alike[0] if len(alike) == 1 else None
 
     def one(self, given: str) -> str:
         if (name := self.get(given)) is None:
@@ -33,6 +37,10 @@ def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
     if options.time:
         single["time"] = find.one(options.time)
     lists = {key: find.several(getattr(options, key)) for key in ("drop", "keep", "categorical")}
+    if cells.target:
+        single.setdefault("target", cells.target)
+    wanted = {*single.values(), *lists["keep"], *lists["categorical"]}
+    lists["drop"] += tuple(name for name in cells.unused if name not in wanted)
     return options.model_copy(update=single | lists)
 
 

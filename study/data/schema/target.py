@@ -1,5 +1,6 @@
 """The target column: which rows have a label, and whether the labels can be learned from."""
 
+import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
@@ -17,6 +18,9 @@ from study.data.schema.column_types import ColumnReader
 
 MOST_NUMBERED_CLASSES = 20
 MANY_NUMBERED_CLASSES = 6  # more than the usual scale of five answers
+EXTREME_GAP = 4  # times as far from the median as any ordinary value
+ROWS_PER_EXTREME, MOST_NAMED = 20, 5
+YES, NO = {"1", "true", "t", "yes", "y"}, {"0", "false", "f", "no", "n"}
 
 
 def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[str]]:
@@ -33,12 +37,15 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
     labels = reader.categories(name, words_are_missing=False)
     if as_it_is:
         return labels, []
+    notes = []
+    if name in reader.respelled:
+        notes.append(f"{name!r} writes true and false in several ways, which are read as two.")
     words = [label for label in labels.dropna().unique() if label.lower() in MISSING_WORDS]
     if reader.is_numeric(name) and not reader.has_words(name):
         _refuse_continuous(reader, name)
         _refuse_missing_code(reader, name)
         if labels[~labels.isin(words)].nunique() > 1:
-            return labels.mask(labels.isin(words)), []
+            return labels.mask(labels.isin(words)), notes
     for word in words:
         if word in reader.missing_words and word != "-":
             raise StudyError(
@@ -47,7 +54,8 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
                 f"rows, or {option('keep', name)} to keep it as a class."
             )
     _refuse_twins(reader, name, labels)
-    return labels, [
+    _refuse_mixed_answers(reader, name, labels)
+    return labels, notes + [
         f"{word!r} is read as a class. If it means no label, pass {option('missing', word)}."
         for word in words
         if word != "-"
@@ -94,11 +102,34 @@ def _are_counts(labels: pd.Series) -> bool:
 
 
 def target_cautions(target: pd.Series, as_it_is: bool) -> list[str]:
-    if as_it_is or target.dtype != object or not _are_counts(target):
+    if as_it_is:
+        return []
+    if target.dtype != object:
+        return _extreme_cautions(target)
+    if not _are_counts(target):
         return []
     return [
         f"The {target.nunique()} numbers in {target.name!r} are read as classes with no order. "
         f"If they are counts or amounts, pass {option('task', 'regression')}."
+    ]
+
+
+def _extreme_cautions(target: pd.Series) -> list[str]:
+    """A few values that lie apart, and weigh more in a squared error than all others together."""
+    distances = (target - target.median()).abs().sort_values(ascending=False, kind="stable")
+    far, most = distances.to_numpy(), max(len(target) // ROWS_PER_EXTREME, 1)
+    is_apart = (far[:most] > EXTREME_GAP * far[1 : most + 1]) & (far[1 : most + 1] > 0)
+    counts = np.flatnonzero(is_apart & (np.cumsum(far[:most] ** 2) > np.sum(far**2) / 2)) + 1
+    if not len(counts):
+        return []
+    lines = distances.index[: counts[-1]]
+    named = ", ".join(f"{target[line]:,.10g} on line {line}" for line in lines[:MOST_NAMED])
+    more = f" and {len(lines) - MOST_NAMED} more" if len(lines) > MOST_NAMED else ""
+    others = target.drop(lines)
+    return [
+        f"The target {target.name!r} is {named}{more}, while its other values run from "
+        f"{others.min():,.10g} to {others.max():,.10g}. That outweighs all other rows in a squared "
+        f"error. Correct any slip, or pass {option('keep', target.name)} if it is real."
     ]
 
 
@@ -127,6 +158,20 @@ def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
                 f"{reader.place(name, labels == label)}: the labels {first!r} and {label!r} differ "
                 f"only in case, spacing or punctuation. Make them one, "
                 f"or pass {option('keep', name)} to keep both."
+            )
+
+
+def _refuse_mixed_answers(reader: ColumnReader, name: str, labels: pd.Series) -> None:
+    """Yes beside Y or 1 is likely one class, but only the user knows how it was coded."""
+    written = [label for label in labels.value_counts().index if label.lower() not in MISSING_WORDS]
+    if not all(label.lower() in YES | NO for label in written):
+        return
+    for words in (YES, NO):
+        if len(alike := [label for label in written if label.lower() in words]) > 1:
+            raise StudyError(
+                f"{reader.place(name, labels == alike[1])}: the labels {alike[0]!r} and "
+                f"{alike[1]!r} seem to be one answer. Make them one, or pass "
+                f"{option('keep', name)} to keep both."
             )
 
 

@@ -1,0 +1,26 @@
+"""A spreadsheet's error words, such as #DIV/0!, which stay in a table that is saved as text."""
+
+import re
+
+Found = tuple[int, str]  # an error's line and text
+
+# Each language has its own words, but they share a shape: #VALUE!, #¿NOMBRE?, #N/D.
+_ERROR = re.compile(
+    r"#[¡¿]?[^\W\d_][\w/. ]*[!?]|#[^\W\d_]/[^\W\d_]|#NV|#GETTING_DATA|Err:\d{3}", re.IGNORECASE
+)
+
+
+def errors_among(texts: list[str]) -> list[int]:
+    """Their places."""
+    joined = "".join(texts)
+    if "#" not in joined and "Err:" not in joined:
+        return []
+    return [place for place, text in enumerate(texts) if _ERROR.fullmatch(text)]
+
+
+def error_notes(by_column: dict[str, list[Found]]) -> list[str]:
+    return [
+        f"{len(found)} cell(s) of {name!r} hold an error, and are read as missing. "
+        f"The first is {found[0][1]} on line {found[0][0]}."
+        for name, found in by_column.items()
+    ]

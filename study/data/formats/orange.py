@@ -1,0 +1,48 @@
+"""Orange's header: below the names, a row of types, and then one of roles."""
+
+import re
+from dataclasses import dataclass
+
+from study.data.formats.numbers import MISSING_WORDS
+
+DISCRETE = ("d", "discrete")
+TYPES = (*DISCRETE, "c", "continuous", "s", "string", "text", "t", "time", "")
+TARGET, UNUSED = {"c", "class"}, {"m", "meta", "i", "ignore", "w", "weight"}
+
+
+@dataclass(frozen=True)
+class Declared:
+    """Columns are given by their place in a row, from 0."""
+
+    rows: int  # that it takes up below the names
+    categorical: list[int]
+    targets: list[int]
+    unused: list[int]
+
+
+def orange_header(rows: list[list[str]]) -> Declared | None:
+    """`rows` are the first ones below the names. An empty row of roles is not among them."""
+    if len(rows) < 3:
+        return None
+    types, roles = rows[0], [set(cell.split()) for cell in rows[1]]
+    has_roles = all(word in TARGET | UNUSED or "=" in word for cell in roles for word in cell)
+    if not has_roles and (2 * sum(map(bool, types)) <= len(types) or set(types).isdisjoint(TYPES)):
+        return None
+    for place, cell in enumerate(types):
+        if cell not in TYPES and " " not in cell:
+            return None
+        values = {row[place] for row in rows[2:] if place < len(row)} - MISSING_WORDS
+        if cell in values or not (cell in TYPES or values <= _levels(cell)):
+            return None
+    roles = roles if has_roles else []
+    return Declared(
+        1 + has_roles,
+        [place for place, cell in enumerate(types) if cell in DISCRETE or cell not in TYPES],
+        [place for place, words in enumerate(roles) if words & TARGET],
+        [place for place, words in enumerate(roles) if words & UNUSED],
+    )
+
+
+def _levels(cell: str) -> set[str]:
+    """A type may list the levels, with a backslash before a space within one."""
+    return {level.replace("\\ ", " ") for level in re.split(r"(?<!\\) +", cell)}
