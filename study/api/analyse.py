@@ -14,7 +14,9 @@ from study.data.formats.cells import Cells, cells_from_frame
 from study.data.formats.frames import as_frame
 from study.data.formats.table_files import read_file
 from study.data.scores import run_scores
-from study.data.scores.scales import has_common_unit, measure_of_table, size_ratios
+from study.data.scores.doubts import refuse_doubtful
+from study.data.scores.extras import without_extras
+from study.data.scores.scales import has_common_unit, measure_of_table, names_own_units, size_ratios
 from study.data.scores.score_table import ScoreTable, read_scores
 from study.options.reading import FileOptions, RowOptions
 from study.options.scores import AnalyseOptions
@@ -58,7 +60,11 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
             f"{option('experiment')} is for a run's scores.csv, which {cells.origin} is not."
         )
     else:
-        table = read_scores(cells, hints, options.file.decimal, only_dataset=stem)
+        table = read_scores(cells, options, only_dataset=stem)
+        if not options.as_written:
+            table = without_extras(table, is_lower)
+            is_named = names_own_units(options.metric or table.metric)
+            refuse_doubtful(table, is_lower, is_named or options.common_unit is False)
     measure, is_one_unit = measure_of_table(table, options.metric, is_lower), options.common_unit
     if is_one_unit is None:
         is_one_unit = has_common_unit(table, measure)

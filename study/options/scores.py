@@ -45,7 +45,21 @@ class AnalyseOptions(Settings):
         float | None,
         Option("If each score is from one hold-out split: the share of rows that it tested on."),
     ] = Field(default=None, gt=0, lt=1)
-    metric: Annotated[str | None, Option("What to call the score, such as AUC.")] = None
+    metric: Annotated[
+        str | None,
+        Option("What to call the score, such as AUC. With a column of metrics, the one to use."),
+    ] = None
+    missing: Annotated[
+        Words,
+        Option("Read this word or number, such as -1, as no score. You can give several.", "WORD"),
+    ] = ()
+    as_written: Annotated[
+        bool,
+        Option(
+            "Take the scores as they are, even if some look like failure codes, sizes, averages "
+            "or another scale."
+        ),
+    ] = False
     common_unit: Annotated[
         bool | None,
         Option(

@@ -9,6 +9,15 @@ from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.data.formats.cells import Cells
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric
+from study.data.scores.names import (
+    SPREAD,
+    companions,
+    is_summary,
+    names_a_size,
+    simple_name,
+    words_of,
+)
+from study.data.scores.score_cells import bare_score, is_wordy
 from study.options.scores import ColumnHints
 
 # Column names, as `simple_name` gives them.
@@ -18,7 +27,7 @@ LEARNER_NAMES = tuple(word + end for word in LEARNER_WORDS for end in ("", "s", 
 SPLIT_WORDS = ("split", "fold", "repeat", "repetition", "rep", "run", "seed", "iteration", "iter")
 SPLIT_NAMES = tuple(word + end for word in (*SPLIT_WORDS, "resample") for end in ("", "id", "no"))
 SIZE_NAMES = {"ntrain": "n_train", "trainsize": "n_train", "ntest": "n_test", "testsize": "n_test"}
-SUMMARY = re.compile(r"(mean|average|avg|median)(ranks?)?|ranks?|sd|std|total|wins")
+_DECIMAL = re.compile(r"\W*\d*[.,]\d")
 
 
 @dataclass(frozen=True)
@@ -33,26 +42,41 @@ class Layout:
     unused: list[str]
 
 
-def simple_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.lower())
-
-
-def is_summary(name: str) -> bool:
-    """A row or column such as "Mean rank", which is neither a dataset nor a learner."""
-    return bool(SUMMARY.fullmatch(simple_name(name)))
-
-
-def without_spread(cell: str) -> str:
-    """0.85 from "0.85 ± 0.02"."""
-    return re.split(r"±|\+/-", cell)[0].strip()
-
-
 def _holds_scores(column: pd.Series) -> bool:
-    """Mostly numbers is enough, so that a typing slip is reported and does not hide a learner."""
+    """Lenient, so that a typing slip is reported and failed runs do not hide a learner."""
     if column.dtype.kind == "f":
         return True
     filled = [cell for cell in column if cell.lower() not in MISSING_WORDS]
-    return 2 * sum(looks_numeric(without_spread(cell)) for cell in filled) >= len(filled)
+    decimals = [cell for cell in filled if _DECIMAL.match(cell)]
+    if decimals and all(is_wordy(cell) or _DECIMAL.match(cell) for cell in filled):
+        return len(set(filled)) < len(filled) or 2 * len(decimals) >= len(filled)
+    scores = sum(bool(_DECIMAL.match(cell)) or looks_numeric(bare_score(cell)) for cell in filled)
+    return 2 * scores >= len(filled)
+
+
+def _likely_scores(frame: pd.DataFrame, numeric: list[str], dataset: str | None) -> list[str]:
+    """Of a long table's columns of numbers, those that are no spread, rank or size."""
+
+    def is_extra(name: str) -> bool:
+        if dataset and names_a_size(name):
+            return bool((frame.groupby(dataset)[name].nunique() <= 1).all())
+        return bool((SPREAD | {"se", "sem", "rank"}) & set(words_of(name)))
+
+    return [name for name in numeric if not is_extra(name)] or numeric
+
+
+def _with_real_names(hints: ColumnHints, columns: list[str]) -> ColumnHints:
+    """Letter case does not matter, where only one column matches."""
+
+    def real(given: str) -> str:
+        alike = [name for name in columns if name.casefold() == given.casefold()]
+        if given not in columns and len(alike) != 1:
+            raise unknown("column", given, columns)
+        return given if given in columns else alike[0]
+
+    single = {k: real(n) for k in ("dataset", "learner", "score") if (n := getattr(hints, k))}
+    lists = {key: tuple(map(real, getattr(hints, key))) for key in ("split", "drop")}
+    return hints.model_copy(update=single | lists)
 
 
 def _names_splits(column: pd.Series) -> bool:
@@ -63,10 +87,8 @@ def _names_splits(column: pd.Series) -> bool:
 
 def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
     columns, origin = list(cells.frame.columns), cells.origin
+    hints = _with_real_names(hints, columns)
     named = [hints.dataset, hints.learner, hints.score, *hints.split, *hints.drop]
-    for name in filter(None, named):
-        if name not in columns:
-            raise unknown("column", name, columns)
     free = [name for name in columns if name not in named]
 
     def take(known: tuple[str, ...]) -> list[str]:
@@ -74,22 +96,25 @@ def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
         free[:] = [name for name in free if name not in found]
         return found
 
-    def take_one(known: tuple[str, ...], option: str) -> str | None:
+    def take_one(known: tuple[str, ...], role: str) -> str | None:
         found = take(known)
         if len(found) > 1:
-            raise StudyError(f"{origin}: any of {found} could name the {option}. Pass --{option}.")
+            raise StudyError(
+                f"{origin}: any of {found} could name the {role}. Pass {option(role)}."
+            )
         return found[0] if found else None
 
     dataset = hints.dataset or take_one(DATASET_NAMES, "dataset")
     learner = hints.learner or take_one(LEARNER_NAMES, "learner")
     splits = list(hints.split) or take(SPLIT_NAMES)
     sizes = {SIZE_NAMES[simple_name(name)]: name for name in take(tuple(SIZE_NAMES))}
-    texts = [name for name in free if not _holds_scores(cells.frame[name])]
+    wordy = [name for name in free if not _holds_scores(cells.frame[name])]
+    texts = [name for name in wordy if not is_summary(name)]
     if not splits:
         splits = [name for name in texts if _names_splits(cells.frame[name])]
         free[:], texts = ([n for n in names if n not in splits] for names in (free, texts))
     # A first column of numbers with no heading is a saved row index.
-    numeric = [n for n in free if n not in texts and n not in cells.unnamed | cells.index]
+    numeric = [n for n in free if n not in wordy and n not in cells.unnamed | cells.index]
 
     if hints.learners_in_rows:
         learner = learner or (texts.pop(0) if texts else None)
@@ -109,8 +134,11 @@ def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
         )
     if hints.score:
         scores = [hints.score]
+    elif is_long:
+        scores = _likely_scores(cells.frame, numeric, dataset)
     else:
-        scores = numeric if is_long else [name for name in numeric if not is_summary(name)]
+        extras = companions(numeric)
+        scores = [name for name in numeric if not is_summary(name) and name not in extras]
     if not scores:
         raise StudyError(f"{origin} has no column of scores: none of {columns} holds numbers.")
     if is_long and len(scores) > 1:

@@ -6,7 +6,7 @@ from study.core.errors import unknown
 from study.data.formats.cells import Cells, as_text
 from study.data.scores.score_table import ScoreTable, numbers_in, read_scores
 from study.metrics.registry import METRICS
-from study.options.scores import ColumnHints
+from study.options.scores import AnalyseOptions, ColumnHints
 
 TRIAL_COLUMNS = {"experiment", "dataset", "repeat", "learner", "preprocessing", "level", "remedy"}
 
@@ -44,7 +44,8 @@ def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> 
     hints = ColumnHints(
         dataset="dataset", learner="learner", score=score or "test_score", split=splits
     )
-    table = read_scores(replace(cells, frame=frame.loc[chosen.index]), hints, None, "")
+    scores = replace(cells, frame=frame.loc[chosen.index].drop(columns="metric"))
+    table = read_scores(scores, AnalyseOptions(hints=hints, as_written=True), "")
     first = chosen.iloc[0]
     note = (
         f"Read as a run's scores: {hints.score} in the experiment {first['experiment']}, at level "

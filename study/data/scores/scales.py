@@ -44,8 +44,11 @@ def _decimals(table: ScoreTable) -> int | None:
 
 def has_common_unit(table: ScoreTable, measure: Measure) -> bool:
     """Shares and percentages have one. A score above 100 is neither."""
-    words = set(re.findall(r"[a-z]+", measure.name.lower()))
-    return not words & IN_OWN_UNITS and bool(table.rows["score"].abs().max() <= 100)
+    return not names_own_units(measure.name) and bool(table.rows["score"].abs().max() <= 100)
+
+
+def names_own_units(metric: str) -> bool:
+    return not IN_OWN_UNITS.isdisjoint(re.findall(r"[a-z]+", metric.lower()))
 
 
 def size_ratios(table: ScoreTable, folds: int | None, fraction: float | None) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Anyone's table of scores, wide or long, as one row a dataset, learner and split."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import isfinite, nan
 
 import pandas as pd
@@ -9,18 +10,20 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric, parse_number, possible_decimals
-from study.data.scores.layout import Layout, is_summary, layout_of, without_spread
-from study.options.scores import ColumnHints
+from study.data.scores.layout import Layout, layout_of
+from study.data.scores.metric_column import of_one_metric
+from study.data.scores.names import companions, is_summary, without_centre
+from study.data.scores.score_cells import bare_score, is_spread_alone, is_wordy
+from study.options.scores import AnalyseOptions
 
 KEYS = ["dataset", "learner", "split"]
-NO_SCORE = MISSING_WORDS | {"–", "—", "--"}
 
 
 @dataclass(frozen=True)
 class ScoreTable:
     origin: str
-    rows: pd.DataFrame  # KEYS and score, and n_train and n_test if the table has them
-    metric: str  # the heading above a long table's scores, else empty
+    rows: pd.DataFrame  # KEYS, line and score, and n_train and n_test if the table has them
+    metric: str  # as a column of metrics or the heading above a long table's scores has it
     notes: list[str]  # how it was read
     is_of_a_run: bool = False
 
@@ -28,21 +31,28 @@ class ScoreTable:
     def is_by_split(self) -> bool:
         return bool(self.rows.duplicated(["dataset", "learner"]).any())
 
+    @cached_property
+    def grid(self) -> pd.DataFrame:
+        """The mean scores as [dataset, learner], both in the table's order."""
+        means = self.rows.groupby(["dataset", "learner"])["score"].mean().unstack()
+        return means.loc[self.rows["dataset"].unique(), self.rows["learner"].unique()]
+
 
 def numbers_in(cells: Cells, columns: list[str], decimal: str | None = None) -> pd.DataFrame:
-    """These columns as floats, under one decimal mark. NaN stands for an empty cell."""
+    """These columns as floats, under one decimal mark. NaN stands for a cell with no digit."""
     written = [name for name in columns if cells.frame[name].dtype.kind != "f"]
-    texts = {without_spread(cell) for name in written for cell in cells.frame[name]}
-    mark = decimal or _decimal_mark(cells, {text for text in texts if looks_numeric(text)})
+    bare = {cell: bare_score(cell) for name in written for cell in set(cells.frame[name])}
+    mark = decimal or _decimal_mark(cells, set(filter(looks_numeric, bare.values())))
 
     def number(cell: str | float, line: int, name: str) -> float:
-        if cell.lower() in NO_SCORE if isinstance(cell, str) else pd.isna(cell):
+        if is_wordy(cell) if isinstance(cell, str) else pd.isna(cell):
             return nan
-        value = parse_number(without_spread(cell), mark) if isinstance(cell, str) else cell
+        value = parse_number(bare[cell], mark) if isinstance(cell, str) else cell
         if value is None or not isfinite(value):
             raise StudyError(
                 f"{cells.origin}, line {line}: {cell!r} under {name!r} is not a finite number. "
-                "Leave the cell empty if there is no score."
+                f"Leave the cell empty if there is no score, or pass {option('drop', name)} if the "
+                "column holds none."
             )
         return value
 
@@ -71,14 +81,16 @@ def _names_in(cells: Cells, column: str) -> pd.Series:
     return names
 
 
-def read_scores(
-    cells: Cells, hints: ColumnHints, decimal: str | None, only_dataset: str
-) -> ScoreTable:
+def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> ScoreTable:
     """`only_dataset` is the dataset's name in a table that names none."""
+    hints = options.hints
     layout = layout_of(cells, hints)
-    cells, summaries = _without_summaries(cells, layout)
     is_long = layout.learner is not None and not hints.learners_in_rows
-    numbers = numbers_in(cells, [*layout.scores, *layout.sizes.values()], decimal)
+    cells, metric = of_one_metric(cells, layout.unused, options.metric)
+    cells = _without_missing(cells, layout.scores, options.missing)
+    cells = _without_remarks(cells, layout, is_long)
+    cells, summaries = (cells, []) if options.as_written else _without_summaries(cells, layout)
+    numbers = numbers_in(cells, [*layout.scores, *layout.sizes.values()], options.file.decimal)
     shared = pd.DataFrame({"line": cells.frame.index}, index=cells.frame.index)
     shared["dataset"] = _names_in(cells, layout.dataset) if layout.dataset else only_dataset
     if layout.learner:
@@ -96,24 +108,88 @@ def read_scores(
         ],
         ignore_index=True,
     )
+    rows = _in_one_case(_without_centres(rows))
     notes = [*cells.notes, _layout_note(layout, is_long, headed)]
     if layout.unused:
         notes.append(f"Columns not used: {', '.join(layout.unused)}.")
     if summaries:
         notes.append(f"Rows left out as summaries: {', '.join(summaries)}.")
-    written = map(str, cells.frame[layout.scores].to_numpy().ravel())
-    if any(without_spread(cell) != cell for cell in written):
-        notes.append("Of each mean ± spread, only the mean is used.")
+    notes += _cell_notes(cells.frame[layout.scores])
     _refuse_duplicates(cells.origin, rows)
-    _require_rivals(cells.origin, rows)
-    return ScoreTable(cells.origin, rows, layout.scores[0] if is_long else "", notes)
+    require_rivals(cells.origin, rows)
+    return ScoreTable(cells.origin, rows, metric or (layout.scores[0] if is_long else ""), notes)
+
+
+def _without_missing(cells: Cells, columns: list[str], words: tuple[str, ...]) -> Cells:
+    """Without the user's own words and codes for no score, however a number is written."""
+    if not words:
+        return cells
+
+    def meaning(text: str) -> str | float:
+        number = parse_number(bare_score(text), "," if "," in text else ".")
+        return text if number is None else number
+
+    codes, frame = set(map(meaning, words)), cells.frame.copy()
+    for name in columns:
+        is_code = frame[name].map(lambda cell: meaning(as_text(cell)) in codes)
+        frame[name] = frame[name].mask(is_code, "" if frame[name].dtype == object else nan)
+    return replace(cells, frame=frame)
+
+
+def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
+    """Without rows that hold no score, such as headings of sections and footnotes."""
+    labels = [*layout.splits, *filter(None, [layout.dataset, layout.learner])]
+    texts = cells.frame[[*labels, *layout.scores]].map(as_text)
+    scores, lacks_label = texts[layout.scores], (texts[labels] == "").any(axis=1)
+    has_none = scores.map(lambda cell: is_wordy(cell) or is_spread_alone(cell)).all(axis=1)
+    # With all its labels and a word such as "failed", a row is a gap that the verdict should name.
+    is_blank = scores.map(lambda cell: not cell.strip("-:=")).all(axis=1)
+    is_remark = has_none & (lacks_label | (is_blank & (not is_long)))
+    if not is_remark.any():
+        return cells
+    note = f"Skipped {is_remark.sum()} row(s) with no score, from line {is_remark.idxmax()}."
+    return replace(cells, frame=cells.frame[~is_remark], notes=(*cells.notes, note))
 
 
 def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
     """Without rows such as "Mean rank", and their names. A learner may well be called "mean"."""
     labels = cells.frame[[*layout.splits, *filter(None, [layout.dataset])]].map(as_text)
-    names = sorted({name for name in labels.to_numpy().ravel() if is_summary(name)})
-    return replace(cells, frame=cells.frame[~labels.isin(names).any(axis=1)]), names
+    names = set(filter(is_summary, set(labels.to_numpy().ravel())))
+    is_extra = labels.isin(names).any(axis=1)
+    if layout.learner:
+        learners = cells.frame[layout.learner].map(as_text)
+        given = list(learners.unique())
+        extras = {*companions(given), *(n for n in given if is_summary(n) and "rank" in n.lower())}
+        names, is_extra = names | extras, is_extra | learners.isin(extras)
+    return replace(cells, frame=cells.frame[~is_extra]), sorted(names)
+
+
+def _without_centres(rows: pd.DataFrame) -> pd.DataFrame:
+    """knn_mean and svm_mean are knn and svm."""
+    short = {name: without_centre(name) for name in rows["learner"].unique()}
+    are_all = all(name != stem for name, stem in short.items())
+    if are_all and len(set(short.values())) == len(short):
+        return rows.assign(learner=rows["learner"].map(short))
+    return rows
+
+
+def _in_one_case(rows: pd.DataFrame) -> pd.DataFrame:
+    """SVM and svm are one name, unless both have a score in one place."""
+    for key in KEYS:
+        names = rows[key].groupby(rows[key].str.casefold()).transform("first")
+        if not (merged := rows.assign(**{key: names})).duplicated(KEYS).any():
+            rows = merged
+    return rows
+
+
+def _cell_notes(scores: pd.DataFrame) -> list[str]:
+    cells, notes = sorted({c for c in scores.to_numpy().ravel() if isinstance(c, str)}), []
+    if marked := next((cell for cell in cells if bare_score(cell) != cell), None):
+        notes.append(f"Of a cell such as {marked!r}, only {bare_score(marked)} is used.")
+    words = [c for c in cells if is_wordy(c) and c.lower() not in MISSING_WORDS]
+    if words:
+        notes.append(f"Read as no score: {', '.join(words)}.")
+    return notes
 
 
 def _layout_note(layout: Layout, is_long: bool, headed: str) -> str:
@@ -125,7 +201,7 @@ def _layout_note(layout: Layout, is_long: bool, headed: str) -> str:
     return f"Read as a {'long' if is_long else 'wide'} table: {'; '.join(parts)}."
 
 
-def _require_rivals(origin: str, rows: pd.DataFrame) -> None:
+def require_rivals(origin: str, rows: pd.DataFrame) -> None:
     scored, learners = rows.dropna(subset="score"), list(dict.fromkeys(rows["learner"]))
     if len(learners) < 2:
         raise StudyError(f"{origin} needs two or more learners, and has {learners}.")
