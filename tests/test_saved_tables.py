@@ -106,6 +106,7 @@ STRAYS = {
     "beside the header, padded": with_ending(CSV, 1, ",,by Ann", ",,"),
     "on the left": "".join(f",{row}\n" for row in CSV.splitlines()).replace("\n,", "\nx,", 1),
     "below": CSV + ",,,,,42\n",
+    "a fence": f"```\n{CSV}```\n",
     "a source": CSV + "Source: the 2020 survey\n",
     "commas after the header": with_ending(CSV, 1, ",,,"),
     "commas after the rows": with_ending(CSV, 1, "", ","),
@@ -122,6 +123,10 @@ def test_a_stray_cell_or_trailing_commas_change_nothing(read, form):
 def test_a_stray_separator_is_still_refused(read, text):
     with pytest.raises(StudyError, match=r"line 62: .* stray separator"):
         read(text)
+
+
+def test_a_level_with_a_full_stop_is_pointed_out(read):
+    assert "only in punctuation" in read(CSV.replace("north", "north.", 1)).notes[-1]
 
 
 def workbook(cells, saved=None):

@@ -66,7 +66,8 @@ def _remarks_start(table: list[list[str]], names_end: int) -> int:
     start = len(table)
     for i in range(len(table) - 1, 1, -1):
         filled = [cell for cell in table[i] if cell]
-        if len(filled) > 2 or " " not in filled[0] or any(map(looks_numeric, filled)):
+        may_be_value = " " not in filled[0] and any(map(str.isalnum, filled[0]))
+        if len(filled) > 2 or may_be_value or any(map(looks_numeric, filled)):
             break
         if len(table[i]) < names_end:
             start = i

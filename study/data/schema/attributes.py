@@ -127,6 +127,8 @@ def _level_notes(reader: ColumnReader, values: pd.Series) -> list[str]:
     )
     if len({level.casefold() for level in levels}) < len(levels):
         notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
+    elif len({level.rstrip(".,;:") or level for level in levels}) < len(levels):
+        notes.append(f"{name!r} has levels that differ only in punctuation. They are kept apart.")
     if reader.keeps_spellings(name):
         notes.append(f"{name!r} has levels that are one number, as 1 and 1.0. They are kept apart.")
     notes += [

@@ -208,7 +208,7 @@ class ColumnReader:
             codes = [parse_number(word, "," if "," in word else ".") for word in words]
             values = np.where(np.isin(values, [c for c in codes if c is not None]), np.nan, values)
         if (huge := np.abs(values) > LARGEST).any():
-            value = values[huge][0]
+            value = float(values[huge][0])
             kind = "infinite" if np.isinf(value) else "too large for single precision"
             raise StudyError(
                 f"{self.place(name, self._series(name, huge))}: {value} is {kind}. Correct it, "
