@@ -1,6 +1,7 @@
 """What Windows and macOS do otherwise, as far as it can be staged on any system."""
 
 import builtins
+import importlib
 import io
 import sys
 from pathlib import Path
@@ -104,6 +105,36 @@ def test_a_compiler_cache_with_too_long_a_path_stops_nothing(tmp_path, monkeypat
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(deep))
     compiled = kernel(doubled)
     assert compiled(2) == 4 and compiled.stats.cache_path.startswith(str(deep))
+
+
+def test_an_upgrade_of_a_read_only_install_loads_no_stale_kernel(tmp_path, monkeypatch):
+    (tmp_path / "__pycache__").touch()  # no folder can be made here, even by root
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "__pycache__"))
+    for home in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(home, str(tmp_path / "home"))
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "entry.py").write_text("from inner import STEP\ndef moved(x): return x + STEP")
+    for step, hits in ((1, 0), (20, 0), (20, 1)):
+        (tmp_path / "inner.py").write_text(f"STEP = {step}")
+        compiled = kernel(importlib.import_module("entry").moved)
+        assert (compiled(0), len(compiled.stats.cache_hits)) == (step, hits)
+        del sys.modules["entry"], sys.modules["inner"]
+
+
+@pytest.mark.parametrize("file", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda old: old[:-40], lambda old: old[:-140] + bytes(100) + old[-40:]],
+    ids=["empty", "cut short", "overwritten"],
+)
+def test_a_damaged_compiler_cache_is_rebuilt(tmp_path, monkeypatch, file, damage):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    kernel(doubled)(2)
+    [path] = tmp_path.rglob(file)
+    path.write_bytes(damage(path.read_bytes()))
+    for hits in (0, 1):
+        compiled = kernel(doubled)
+        assert (compiled(2), len(compiled.stats.cache_hits)) == (4, hits)
 
 
 def test_lightgbm_without_openmp_is_refused_before_the_run(cli, monkeypatch):

@@ -1,13 +1,15 @@
 """How kernels are compiled and cached."""
 
 import hashlib
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.serialize import dumps
 
 _FOLDER = Path(__file__).parent
 # The sweeps allocate nothing, so they go without reference counting. No fastmath: ties stay exact.
@@ -17,34 +19,52 @@ inlined: Any = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 helper: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
 
 
-class _OptionalCache(FunctionCache):
-    """A full disk, or a path too long for Windows, costs only the time to compile again."""
+class _CheckedFiles(IndexDataCacheFile):
+    """What is damaged, or was made from other sources, counts as missing and is compiled again."""
 
-    def load_overload(self, *arguments: Any) -> Any:
-        with suppress(OSError):
-            return super().load_overload(*arguments)
+    def _checksum(self, content: bytes) -> bytes:
+        # With the sources' digest, since Numba writes a new index before it replaces the old code.
+        return hashlib.sha256(self._source_stamp + content).digest()
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            checksum, content = super().load(key)
+            if checksum == self._checksum(content):  # damaged machine code would crash, or worse
+                saved_key, code = pickle.loads(content)
+                return code if saved_key == key else None
         return None
 
+    def save(self, key: Any, code: Any) -> None:
+        content = dumps((key, code))
+        entry = self._checksum(content), content
+        try:
+            super().save(key, entry)
+        except Exception:  # the index is damaged
+            self.flush()
+            super().save(key, entry)
+
+
+class _KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba watches only the entry point's own file, but the code of others is compiled in.
+        folders = _FOLDER, Path(function.__code__.co_filename).parent
+        sources = b"".join(path.read_bytes() for f in folders for path in sorted(f.glob("*.py")))
+        self._cache_file = _CheckedFiles(
+            self.cache_path, self._impl.filename_base, hashlib.sha256(sources).digest()
+        )
+
     def save_overload(self, *arguments: Any) -> None:
+        """A full disk, or a path too long for Windows, costs only the time to compile again."""
         with suppress(OSError):
             super().save_overload(*arguments)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """An entry point from Python, cached on disk where some folder is writable."""
-    # Numba watches only the entry point's own file, so the folder is named after all of them.
-    folders = _FOLDER, Path(function.__code__.co_filename).parent
-    sources = b"".join(path.read_bytes() for f in folders for path in sorted(f.glob("*.py")))
-    config: Any = numba.config
-    configured = config.CACHE_DIR
-    root = Path(configured or _FOLDER / "__pycache__")
-    config.CACHE_DIR = str(root / hashlib.sha256(sources).hexdigest()[:16])
     compiled = numba.njit(**_OPTIONS | options)(function)
-    try:
-        with suppress(RuntimeError):  # no folder is writable
-            compiled._cache = _OptionalCache(function)  # as `cache=True` does with Numba's own
-    finally:
-        config.CACHE_DIR = configured
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _KernelCache(function)  # as `cache=True` does with Numba's own
     return compiled
 
 
