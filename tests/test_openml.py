@@ -57,6 +57,18 @@ def test_openmls_own_files_have_the_packaged_fingerprints(server, cli, arff):
     assert (fetched.code, fetched.out.count("fingerprint")) == (0, len(entries)), fetched.err
 
 
+def test_the_users_own_settings_and_key_are_left_alone_on_macos(server, cli, here, monkeypatch):
+    (here / "home/.openml").mkdir()
+    (here / "home/.openml/config").write_text("apikey = 0123456789abcdef0123456789abcdef")
+    (here / "staged").mkdir()
+    (here / "staged/sitecustomize.py").write_text(
+        "import platform\nplatform.system = lambda: 'Darwin'"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(here / "staged"))
+    assert cli("fetch --datasets openml:61").code == 0
+    assert server.requests and not any("api_key" in path for path in server.requests)
+
+
 def test_ids_and_suites_honour_the_target_and_the_ignored_columns(server, cli, here):
     table = (
         read_table("haberman").rename(columns={"class": "fate"}).assign(serial=1.5, hint="a", x=2.5)

@@ -1,4 +1,4 @@
-"""The `openml` package, run as a process of its own: `python client.py SERVER SECONDS`.
+"""The `openml` package, run as a process of its own: `python client.py SERVER SECONDS HOME`.
 
 That keeps its settings, log and cache out of the user's home folder and out of their notebook.
 Each line of input is a question in JSON, and gets one line in answer. Nothing is tried twice here.
@@ -6,6 +6,7 @@ Each line of input is a question in JSON, and gets one line in answer. Nothing i
 
 import hashlib
 import json
+import os
 import sys
 from functools import partialmethod
 from pathlib import Path
@@ -16,6 +17,8 @@ DATABASE_BUSY = 107  # OpenML's own error code
 PARQUET_MARK = b"PAR1"  # the first and the last bytes of such a file
 DAMAGED = "the download was cut short or damaged"
 ERROR_PAGE = "the server sent an error page, so it may be down or overloaded"
+# Where the package looks for its settings, the user's key among them, on one system or another.
+HOMES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "OPENML_CACHE_DIR")
 Answer = dict[str, Any]
 
 
@@ -108,7 +111,9 @@ def _explain(error: Exception) -> Answer:
     return _failure(f"{kind}: {text[:200]}", transient=True)
 
 
-def main(server: str, seconds: str) -> None:
+def main(server: str, seconds: str, home: str) -> None:
+    # Not before Python has started, which finds the user's own site-packages by their home.
+    os.environ.update(dict.fromkeys(HOMES, home))
     import openml
     import requests
 

@@ -98,10 +98,8 @@ class Connection(ExitStack):
     @cached_property
     def _client(self) -> Any:
         script = Path(__file__).with_name("client.py")
-        folders = ("OPENML_CACHE_DIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME")
         client = subprocess.Popen(
-            [sys.executable, "-P", str(script), server(), str(SILENCE_SECONDS)],
-            env=os.environ | dict.fromkeys(folders, str(self._scratch)),
+            [sys.executable, "-P", str(script), server(), str(SILENCE_SECONDS), str(self._scratch)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
