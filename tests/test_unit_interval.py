@@ -13,6 +13,7 @@ from study.core.dataset import Column, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of
 from study.metrics.registry import METRICS
+from study.stats.paired_tests import holm
 
 ORACLES = {
     "error": sk.zero_one_loss,
@@ -212,6 +213,33 @@ def test_a_few_rows_that_the_sign_test_would_not_accept_name_no_winner(scheme, r
     y = np.arange(200) % 2
     assert not stats.binomtest(0, rows).pvalue <= 0.05
     assert not difference(scheme(y), ERROR, y, y ^ (np.arange(200) < rows), 4).significant
+
+
+@pytest.mark.parametrize(("scheme", "units"), [(as_test_file, 120), (crossed, 60)])
+def test_two_discordant_rows_bound_a_difference_as_their_count_does(scheme, units):
+    """Retraining halves the rows that count, as it doubles the variance."""
+    y = np.arange(120) % 2
+    apart = [crossed(y).split(0, fold)[1][0] for fold in (0, 1)]  # so that no fit looks unlucky
+    both_miss = y ^ (np.arange(120) >= 100)
+    found = difference(scheme(y), ERROR, both_miss ^ np.isin(np.arange(120), apart), both_miss)
+    adjusted = holm([found] * 720)[0]
+    lower, higher = (
+        stats.binomtest(count, units).proportion_ci(1 - 0.05 / 720).high
+        for count in (0, units // 60)
+    )
+    assert (adjusted.low, adjusted.high) == pytest.approx((-lower, higher), abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["error", "balanced-accuracy", "macro-f1", "recall", "auc"])
+@pytest.mark.parametrize("family", [1, 36, 1000])
+def test_a_cut_interval_agrees_with_its_p_which_the_cut_leaves_alone(name, family):
+    y = np.arange(120) % 2
+    pairs = [(y, y ^ (np.arange(120) < rows)) for rows in (0, 1, 2, 4, 8, 12, 16, 24, 60, 120)]
+    for pair in (*pairs, *(pair[::-1] for pair in pairs)):
+        found = difference(crossed(y), METRICS[name], *pair, 2)
+        cut, plain = (holm([e] * family)[0] for e in (found, replace(found, discordance=None)))
+        assert cut.p == plain.p and plain.low <= cut.low <= cut.mean <= cut.high <= plain.high
+        assert cut.significant == (not cut.low <= 0 <= cut.high)
 
 
 def test_a_plain_winner_is_named():

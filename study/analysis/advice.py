@@ -76,8 +76,8 @@ def growth_needed(estimate: Estimate, margin: float) -> float | None:
     It is settled once the interval excludes zero, or lies within the margin. An interval shrinks
     with the square root of the data.
     """
-    if estimate.high is None or not estimate.standard_error:
+    if estimate.low is None or estimate.high is None or not estimate.standard_error:
         return None
-    reach = estimate.high - estimate.mean + special.ndtri(POWER) * estimate.standard_error
+    reach = (estimate.high - estimate.low) / 2 + special.ndtri(POWER) * estimate.standard_error
     room = max(abs(estimate.mean), margin - abs(estimate.mean))
     return float((reach / room) ** 2) if room and np.isfinite(reach) else None

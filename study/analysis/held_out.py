@@ -77,7 +77,8 @@ def unit_estimate(
     parts = [part for part in found if part]
     if len(parts) < len(terms):
         return UNDEFINED
-    total = signed_sum([sign for sign, _ in terms], parts)
+    signs = [sign for sign, _ in terms]
+    total = signed_sum(signs, parts)
     if metric.is_by_class and _units_of_rarer_class(resampling) < FEWEST_UNITS:
         return Estimate(float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_UNITS)
     return estimate_by_units(
@@ -87,8 +88,14 @@ def unit_estimate(
         retrains=resampling.retrains,
         miss=_size_of_a_miss(parts, metric, dataset),
         ranks=metric.ranks_rows,
+        span=np.inf if constant else _span_of_difference(signs, metric),
         confidence=confidence,
     )
+
+
+def _span_of_difference(signs: list[int], metric: Metric) -> float:
+    lowest, highest = metric.range
+    return np.inf if sum(signs) else signs.count(1) * (highest - lowest)
 
 
 def _units_of_rarer_class(resampling: Resampling) -> float:

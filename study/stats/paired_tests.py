@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from study.core.dataset import Array
+from study.stats.discordance import Discordance
 
 ALPHA = 0.05
 FEWEST_PAIRS = 6  # with five, even the most extreme sign-flip p is 2/32
@@ -35,6 +36,7 @@ class Estimate:
     p_unadjusted: float | None = None  # the same as p, until `holm` adjusts that
     # What `holm` needs to draw the interval again at a stricter level:
     freedom: float | None = None  # of a t-test
+    discordance: Discordance | None = field(default=None, repr=False)  # which cuts that one's ends
     differences: tuple[float, ...] = field(default=(), repr=False)  # of a sign-flip test
 
     @property
@@ -163,7 +165,13 @@ def corrected_t_test(
     return t_test(d, variance, len(d) - 1, confidence)
 
 
-def t_test(d: Array, variance: float, freedom: float, confidence: float = 0.95) -> Estimate:
+def t_test(
+    d: Array,
+    variance: float,
+    freedom: float,
+    confidence: float = 0.95,
+    discordance: Discordance | None = None,
+) -> Estimate:
     """Of the mean of `d`, given that mean's variance."""
     mean, error = float(d.mean()), float(np.sqrt(variance))
     if error <= ROUNDING * abs(mean):
@@ -171,7 +179,7 @@ def t_test(d: Array, variance: float, freedom: float, confidence: float = 0.95) 
         return Estimate(mean, len(d), p, why_not=UNDETERMINED, p_unadjusted=p)
     p = float(2 * special.stdtr(freedom, -abs(mean) / error))
     tested = Estimate(mean, len(d), p, standard_error=error, p_unadjusted=p, freedom=freedom)
-    return _at_confidence(tested, confidence)
+    return _at_confidence(replace(tested, discordance=discordance), confidence)
 
 
 def _at_confidence(estimate: Estimate, confidence: float) -> Estimate:
@@ -186,6 +194,9 @@ def _with_interval(estimate: Estimate, alpha: float, rejected: bool) -> Estimate
     elif estimate.standard_error is not None and estimate.freedom is not None:
         reach = -float(special.stdtrit(estimate.freedom, alpha / 2)) * estimate.standard_error
         low, high = estimate.mean - reach, estimate.mean + reach
+        if estimate.discordance:
+            lowest, highest = estimate.discordance.limits(alpha)
+            low, high = max(low, lowest), min(high, highest)
     else:
         return estimate
     # Where p is just at the level, rounding error must not put an end on the wrong side of zero.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from study.core.dataset import Array
+from study.stats.discordance import Discordance
 from study.stats.influence import Influence
 from study.stats.paired_tests import Estimate, t_test
 
@@ -37,8 +38,10 @@ class _ByUnit:
     """One entry for each unit that counts in some score."""
 
     weights: Array
-    summed: Array  # the square of its influence summed over the splits
-    unaveraged: Array  # what that would be if its influences in different splits never cancelled
+    influence: Array  # summed over the splits
+    unaveraged: (
+        Array  # what its square would be if its influences in different splits never cancelled
+    )
     in_one_split: float  # the sum of all squared influences, each of one unit in one split
 
     @staticmethod
@@ -55,7 +58,7 @@ class _ByUnit:
         squares = (values**2).sum(axis=1)
         return _ByUnit(
             weights=weights.sum(axis=1),
-            summed=values.sum(axis=1) ** 2,
+            influence=values.sum(axis=1),
             unaveraged=squares * np.count_nonzero(weights, axis=1),
             in_one_split=float(squares.sum()),
         )
@@ -69,13 +72,15 @@ def estimate_by_units(
     retrains: bool,
     miss: float,
     ranks: bool,
+    span: float,
     confidence: float,
 ) -> Estimate:
     """The mean of the splits' scores `d`, with an interval from `signed_sum`'s influence on it.
 
     Each partition gives every row's unit, and the one with the widest interval counts. `retrains`
     says that scored rows are training rows in other splits, `miss` is what a badly predicted row
-    scores, and `ranks` says that the metric ranks rows.
+    scores, and `ranks` says that the metric ranks rows. `span` is the largest that a difference
+    can be, and is infinite for what has no such bound or is no difference.
     """
     one_row = _step_of_one_row(total, miss)
     estimates = []
@@ -84,11 +89,19 @@ def estimate_by_units(
         if len(by_unit.weights) < FEWEST_UNITS:
             return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_UNITS)
         if retrains:
-            variance = _with_retraining(by_unit, one_row, ranks)
-            variance += _luck_of_fits(d, by_unit.in_one_split)
+            luck = _luck_of_fits(d, by_unit.in_one_split)
+            variance = _with_retraining(by_unit, one_row, ranks) + luck
         else:  # all splits have the same units, which so explain none of their spread
-            variance = _over_units(by_unit.summed, by_unit, one_row) + _luck_of_fits(d, 0.0)
-        estimates.append(t_test(d, variance.value, variance.freedom, confidence))
+            luck = _luck_of_fits(d, 0.0)
+            variance = _over_units(by_unit.influence**2, by_unit, one_row) + luck
+        discordance = None
+        if span < np.inf and len(partitions) == 1:  # no one count covers two kinds of unit
+            parts = by_unit.influence + by_unit.weights * d.mean()
+            together = 2 if retrains else 1  # for the reason that the variance is doubled
+            discordance = Discordance.of(
+                parts, by_unit.weights, span, together, luck.value**0.5, len(d)
+            )
+        estimates.append(t_test(d, variance.value, variance.freedom, confidence, discordance))
     return max(estimates, key=lambda estimate: -np.inf if estimate.high is None else estimate.high)
 
 
@@ -106,7 +119,7 @@ def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool) -> _Variance
     Summing over splits averages out a learner's own randomness. It can also hide real variance:
     with little signal, the fits contradict each other just when the score is furthest off.
     """
-    tested = _over_units(by_unit.summed, by_unit, one_row)
+    tested = _over_units(by_unit.influence**2, by_unit, one_row)
     unaveraged = _over_units(by_unit.unaveraged, by_unit, one_row).value
     # A rank moves smoothly with the training rows. Such effects are nearly all between pairs and
     # use up the whole doubling, which leaves nothing to spare for what summing hides.
