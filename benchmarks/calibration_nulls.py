@@ -81,12 +81,18 @@ class Null:
     unequal_groups: bool = False
     memory: float = 0  # in time: the correlation of each row with the one before
     against_baseline: bool = False
+    likeness: float = 0  # the correlation of each column's noise with that of its twin
+    alike_but_for_noise: bool = False  # the halves differ only in one column, which has no signal
+    handicap: float = 0  # the share of the signal that the right half lacks: then it is no null
 
     def table(self, rng: np.random.Generator) -> Dataset:
         if self.resampling == "file":
             return self._with_test_file(rng)
         groups = self._groups(rng)
         X, y = self._draw(self.rows, groups, rng)
+        if self.alike_but_for_noise:
+            X[:, HALF:] = X[:, :HALF]
+            X[:, [HALF - 1, -1]] = rng.normal(size=(self.rows, 2))
         time = np.arange(self.rows) if self.resampling == "time" else None
         return self._dataset(X, y, groups=groups, time=time, time_gap=TIME_GAP)
 
@@ -109,8 +115,10 @@ class Null:
 
     def _draw(self, rows: int, groups: Array | None, rng: np.random.Generator) -> tuple[Array, ...]:
         X = _series(rng.normal(size=(rows, 2 * HALF)), self.memory)
+        X[:, HALF:] = self.likeness * X[:, :HALF] + np.sqrt(1 - self.likeness**2) * X[:, HALF:]
         # How much each column tells differs between groups, and drifts in time.
         signal = np.full(X.shape, float(self.signal))
+        signal[:, HALF:] *= 1 - self.handicap
         if groups is not None:
             signal += rng.normal(0, 0.7, (self.groups, 2 * HALF))[groups]
         if self.memory and self.signal:
@@ -207,5 +215,28 @@ FRESH = {
     "against the baseline, 1 neighbour": Null(neighbours(1), signal=0, against_baseline=True),
     "against the baseline, 3 classes": Null(
         centroid, "balanced-accuracy", rows=150, signal=0, shares=THREE, against_baseline=True
+    ),
+}
+
+# Nearly identical learners. Their difference comes largely from the training rows, which is where
+# intervals from cross-validation are known to fail. The last four are also nearly perfect.
+ALIKE = {
+    "centroid, alike columns": Null(centroid, likeness=0.99),
+    "centroid, one noise column": Null(centroid, alike_but_for_noise=True),
+    "linear, one noise column, 1,000 rows": Null(linear, rows=1000, alike_but_for_noise=True),
+    "5 neighbours, alike columns": Null(neighbours(5), likeness=0.99),
+    "stump, one noise column": Null(stump, signal=0.3, alike_but_for_noise=True),
+    "AUC, alike columns": Null(linear, "auc", likeness=0.99),
+    "AUC, one noise column": Null(linear, "auc", alike_but_for_noise=True),
+    "RMSE, alike columns": Null(linear, "rmse", signal=0.3, shares=(), likeness=0.99),
+    "RMSE, one noise column": Null(linear, "rmse", shares=(), alike_but_for_noise=True),
+    "MAE, one noise column, 60 rows": Null(
+        linear, "mae", rows=60, shares=(), alike_but_for_noise=True
+    ),
+    "few errors, 1 neighbour": Null(neighbours(1), rows=120, signal=2, likeness=0.9),
+    "few errors, hold-out": Null(linear, rows=150, signal=2, likeness=0.9, resampling="holdout"),
+    "few errors, AUC": Null(centroid, "auc", rows=120, signal=1.6, likeness=0.9),
+    "few errors, rare classes": Null(
+        centroid, "balanced-accuracy", signal=4, shares=WITH_RARE, likeness=0.9
     ),
 }

@@ -2,6 +2,8 @@
 
 The true gap comes from rows outside each sample. Where it is near zero no test can find it, so
 power is also given for a gap moved to where the corrected t-test finds it a quarter of the time.
+
+In time, the tables are made up, and one of two like learners gets columns that tell less.
 """
 
 import zlib
@@ -10,6 +12,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from calibration_alarms import null_pair
+from calibration_nulls import Null, centroid, linear
 from calibration_trials import Pair, run_pair
 
 from study.analysis.held_out import HeldOut
@@ -25,6 +29,15 @@ SETTINGS += [("skillcraft", 200)]
 OUTSIDE_ROWS = 1000
 TREES, TUNING_FOLDS, MAX_STEPS = 100, 3, 10**6
 COSTS, GAMMAS = [0.25, 1, 4, 16, 64], np.array([1 / 16, 1 / 4, 1, 4])  # gammas times the columns
+
+_IN_TIME = Null(centroid, rows=400, signal=0.8, resampling="time", memory=0.8, handicap=0.5)
+IN_TIME = {
+    "error, no memory": replace(_IN_TIME, memory=0),
+    "error": _IN_TIME,
+    "error, 2,000 rows": replace(_IN_TIME, rows=2000),
+    "AUC": replace(_IN_TIME, metric="auc"),
+    "MAE": replace(_IN_TIME, learner=linear, metric="mae", shares=()),
+}
 
 
 def forest(table: Dataset, train: Array, test: Array, seed: int) -> Array:
@@ -113,3 +126,22 @@ def _gap_needed(intervals: Array, direction: float) -> Array:
     """For each sample, the smallest true gap at which its interval would exclude zero."""
     gaps, low, high = intervals.T
     return gaps.mean() - low if direction > 0 else high - gaps.mean()
+
+
+def measure_power_in_time(name: str, tables: int, seed: int) -> dict[str, float]:
+    """In percent. The true gap is the mean over all tables, and their spread its true error."""
+    pairs = [
+        null_pair(IN_TIME[name], np.random.default_rng([seed, zlib.crc32(name.encode()), table]))
+        for table in range(tables)
+    ]
+    ours, corrected = [p.by_units() for p in pairs], [p.by_corrected_t() for p in pairs]
+    seen = np.array([estimate.mean for estimate in ours])
+    gap, is_right = seen.mean(), seen * seen.mean() > 0
+    return {
+        "true gap": 100 * gap,
+        "known variance": 100 * np.mean(is_right & (abs(seen) > 1.96 * seen.std(ddof=1))),
+        "corrected t": 100 * np.mean(is_right & [e.significant for e in corrected]),
+        "units": 100 * np.mean(is_right & [e.significant for e in ours]),
+        "no verdict": 100 * np.mean([e.p is None for e in ours]),
+        "misses true gap": 100 * np.mean([not e.low <= gap <= e.high for e in ours if e.p]),
+    }

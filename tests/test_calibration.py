@@ -28,6 +28,7 @@ def benchmark(monkeypatch):
 
 def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     nulls = (benchmark("nulls").DESIGN | benchmark("nulls").FRESH).values()
+    nulls = [*nulls, *benchmark("nulls").ALIKE.values()]
     assert {null.metric for null in nulls} == set(METRICS)
     assert {null.resampling for null in nulls} == {"cv", "holdout", "time", "file"}
     for null in nulls:
@@ -52,6 +53,12 @@ def test_the_forest_and_the_svm_are_told_apart_more_often_than_by_the_corrected_
     lines = benchmark("power").measure_power("magic", 120, samples=20, seed=1)
     power = {line["test"]: line["power, moved gap"] for line in lines if line["metric"] == "error"}
     assert power["units, cv"] > power["corrected t"]
+
+
+def test_in_time_a_gap_is_found_more_often_than_by_chance_and_seldom_missed(benchmark):
+    rates = benchmark("power").measure_power_in_time("error", tables=60, seed=1)
+    by_chance = 100 * stats.binom.ppf(0.995, 60, 0.05) / 60
+    assert rates["misses true gap"] <= by_chance < rates["units"]
 
 
 def extra_misses(pair):
