@@ -75,6 +75,15 @@ def _changing(evidence: Evidence, arms: list[Arm], datasets: list[str]) -> list[
     )
 
 
+def has_fixed_test_rows(evidence: Evidence, dataset: str) -> bool:
+    """Whether all variants score the same splits, as with a test file or blocks in time."""
+    splits: dict[str, set[tuple[int, ...]]] = {}
+    for cell in evidence.run.plan:
+        if cell.dataset == dataset and (record := evidence.run.record(cell)):
+            splits.setdefault(cell.variant, set()).add(tuple(record.rows))
+    return all(rows == splits[BASE] for rows in splits.values())
+
+
 def _is_varied(evidence: Evidence, check: Check) -> bool:
     datasets = [check.dataset] if check.dataset else evidence.datasets(task=check.task)
     return len(_changing(evidence, check.arms, datasets)) > 1

@@ -76,7 +76,7 @@ def compare(
 
 
 def _named_resampling(options: CompareOptions) -> str | None:
-    """The one that was asked for, if any. It must go with the other options."""
+    """The one that was asked for or implied, if any. It must go with the other options."""
     given = options.protocol.model_fields_set
     resampling = options.protocol.resampling if "resampling" in given else None
     if options.test is not None and given & {"resampling", "outer_folds", "test_fraction"}:
@@ -88,7 +88,7 @@ def _named_resampling(options: CompareOptions) -> str | None:
             f"{option('time')} tests forward in time, so it cannot be used with another "
             f"{option('resampling')}."
         )
-    return resampling
+    return resampling or ("holdout" if "test_fraction" in given else None)
 
 
 def _first_name(tables: list[tuple[str | None, Data]]) -> str:

@@ -1,7 +1,8 @@
-"""The tables and estimators that are handed to `compare`, as parts of a study."""
+"""The tables and estimators that are handed over in Python, as parts of a study."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -20,6 +21,8 @@ from study.data.user_table import dataset_from_cells
 from study.learners.learner import COMBINATION, Learner
 from study.learners.search import candidates
 from study.learners.user.estimators import learner_from_object
+from study.models.trained_model import TrainedModel
+from study.models.training import LEARNER_OF
 from study.options.reading import TableOptions
 from study.studies.definition import LearnerSpec
 from study.studies.request import for_resampling
@@ -124,9 +127,24 @@ def learners_of(
                 raise StudyError(f"grids[{key!r}] gives no values for {axis}.")
             grid[axis] = [v.item() if isinstance(v, np.generic) else v for v in values]
         if isinstance(learner, str):
+            if learner == key and not grid:
+                continue  # a bare name defines nothing
             kind = "estimator" if ":" in learner else "base"
             specs[key] = {"grid": grid} | ({} if learner == key else {kind: learner})
         else:
-            objects[key] = adjusted(learner_from_object(key, learner), LearnerSpec(grid=grid))
+            objects[key] = adjusted(_learner_of(key, learner), LearnerSpec(grid=grid))
             specs[key] = {}
     return specs, objects
+
+
+def _learner_of(name: str, model: Any) -> Learner:
+    """A model from `fit` is tuned and fitted anew, since its settings have seen its rows too."""
+    if not isinstance(model, TrainedModel):
+        return learner_from_object(name, model)
+    if model not in LEARNER_OF:
+        raise StudyError(
+            f"The learner {name} is a saved model, which may have seen the test rows and cannot "
+            f"be fitted again. Pass the learner that it was made of in {option('learners')}, or "
+            "use study.predict to score it on new rows."
+        )
+    return replace(LEARNER_OF[model], name=name, label=name)

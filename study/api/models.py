@@ -18,11 +18,13 @@ from study.core.option_names import option
 from study.core.plain_data import plain
 from study.core.trial import METHOD_REVISION, Trial
 from study.learners.learner import Learner, spelt_out
+from study.learners.registry import LEARNERS
 from study.models.model_files import read_model, save_model
 from study.models.trained_model import TrainedModel
-from study.models.training import as_model, fit_on_all_rows
+from study.models.training import LEARNER_OF, as_model, fit_on_all_rows, training_rows
 from study.options.models import FitOptions, ModelOptions, PredictOptions
-from study.reporting.model_card import expected_score, model_card
+from study.reporting.model_card import expected_score, failed_trials, model_card
+from study.running.run_names import later_run
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
 
@@ -30,6 +32,8 @@ from study.studies.study_learners import resolve_learner
 @with_options("learner")
 def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel:
     """Tune and fit one of a run's learners on all rows, just as the run did on its training rows.
+
+    The rows of a separate test file are left out.
 
     Parameters
     ----------
@@ -46,16 +50,27 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     learner, output, say = options.learner, options.output, printer(options.verbose)
     if output is not None and output.suffix != ".skops":
         raise StudyError(f"A model's file ends in .skops, and {output} does not.")
+    if not result._learners and (later := later_run(options.out, result._run)):
+        say(
+            f"This is the run {result.name!r}. The run {later!r} is a later one of that table, "
+            "with other data or settings. Name it to fit from it."
+        )
     comparison = _untreated(result)
     name = _only_dataset(comparison, options.dataset)
     place = comparison.leader(name) if learner is None else _place_of(comparison, learner)
     trial, data = _scored_trial(comparison, name, place), result._run.datasets[name]
-    fitted = fit_on_all_rows(trial, data, _same_learner(result, comparison.learners[place], trial))
+    scored, rows = _same_learner(result, comparison.learners[place], trial), training_rows(data)
+    fitted = fit_on_all_rows(trial, data, scored)
     settings = {"input": trial.preprocessing} | plain(spelt_out(fitted.tuned.params))
-    card = model_card(comparison, name, place, settings, fitted.calibrator is not None, versions())
+    is_calibrated = fitted.calibrator is not None
+    card = model_card(comparison, name, place, rows, settings, is_calibrated, versions())
     model = as_model(fitted, data, card)
-    say(f"Fitted {comparison.labels[place]} on all {len(data.y):,} rows of {name}.")
+    LEARNER_OF[model] = scored
+    left_out = "" if data.is_test is None else ", and on none of its test file"
+    say(f"Fitted {comparison.labels[place]} on all {len(rows):,} rows of {name}{left_out}.")
     say(expected_score(comparison, name, place))
+    if failures := failed_trials(comparison, name, place):
+        say(failures)
     if output is not None:
         save_model(model, output)
     return model
@@ -107,7 +122,8 @@ def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
     learner = result._learners.get(name)
     if learner is None:
         spec = result._run.study.learner.get(name)
-        if stored.is_users and not (":" in name or (spec and spec.estimator)):
+        is_shipped = not stored.is_users and (name in LEARNERS or (spec and spec.base))
+        if not (is_shipped or ":" in name or (spec and spec.estimator)):
             raise StudyError(
                 f"The learner {name} was passed as a Python object, and a stored run does not "
                 "keep such objects. "

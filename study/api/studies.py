@@ -1,13 +1,18 @@
 """Running a shipped study or a study file, and opening a stored run."""
 
+from dataclasses import replace
+
 from study.api.carry_out import carry_out, prepare_aloud
+from study.api.compare_inputs import learners_of, named_learners
 from study.api.result import Result
 from study.api.with_options import with_options
+from study.core.errors import StudyError
+from study.learners.registry import LEARNERS
 from study.options.runs import LoadOptions, StudyOptions
 from study.running.run_names import default_run
 from study.running.stored_runs import load_run
-from study.studies.request import study_request
-from study.studies.study_file import read_study
+from study.studies.request import Request, study_request
+from study.studies.study_file import merged, read_study, validate
 
 
 @with_options("study")
@@ -19,8 +24,31 @@ def run_study(options: StudyOptions) -> Result:
     >>> result = study.run_study("paper", quick=True, datasets=["iris"])
     >>> result.tables["table3"]
     """
-    prepared = prepare_aloud(study_request(options), describe_packaged=False)
+    prepared = prepare_aloud(_with_own_learners(study_request(options)), describe_packaged=False)
     return carry_out(prepared, options, "run_study", add=options.add)
+
+
+def _with_own_learners(request: Request) -> Request:
+    """With the scope's learners as names, and a definition for each name that is new."""
+    named = named_learners(request.scope.learners)
+    new = {name: given for name, given in named.items() if not _is_name(given, name)}
+    if taken := new.keys() & {*LEARNERS, *validate(request.table).learner}:
+        raise StudyError(
+            f"The study has a learner {min(taken)!r} already. Give yours another name."
+        )
+    specs, objects = learners_of(new, {})
+    return replace(
+        request,
+        table=merged(
+            request.table, {"learner": {n: s for n, s in specs.items() if n not in objects}}
+        ),
+        scope=request.scope.model_copy(update={"learners": tuple(named)}),
+        given_learners=objects,
+    )
+
+
+def _is_name(given: object, name: str) -> bool:
+    return isinstance(given, str) and given == name
 
 
 @with_options("name", "out")

@@ -46,7 +46,7 @@ def load_all(
 def _from_file(source: DataSource) -> Dataset:
     path = Path(source.data).expanduser()
     if not path.suffix and not path.exists():
-        raise unknown("dataset", path.name, [*catalog(), "a file", "openml:ID", "openml-suite:ID"])
+        raise unknown("dataset", str(path), [*catalog(), "a file", "openml:ID", "openml-suite:ID"])
     if source.test and Path(source.test).expanduser().resolve() == path.resolve():
         raise StudyError(f"{path.name} cannot be its own test file. Save the test rows apart.")
     test = read_file(Path(source.test).expanduser(), source) if source.test else None

@@ -43,9 +43,11 @@ class Scope(Settings):
 
     datasets: Datasets = ()
     learners: Annotated[
-        Names,
+        Any,
+        BeforeValidator(lambda given: given if isinstance(given, dict) else tuple(listed(given))),
         Option(
-            "Use these learners in place of the study's own: shipped names, or module:Class.",
+            "Use these learners in place of the study's own: shipped names, or module:Class. "
+            "Python also takes estimator objects, and a dict from your names to any of these.",
             "A,B",
             split_at_commas=True,
         ),

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from study.analysis.comparison import Comparison
+from study.core.dataset import Array
 from study.core.wording import listing, setting_text
 from study.reporting.render.table_text import markdown_text
 from study.reporting.text.notation import notation_of
@@ -21,10 +24,27 @@ def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
     return f"{text}. For the baseline it is {notation.score(comparison.baseline(dataset))}."
 
 
+def failed_trials(comparison: Comparison, dataset: str, learner: int) -> str:
+    """Empty if all those that the expected score should rest on were scored."""
+    run, own = (
+        comparison.evidence.run,
+        (comparison.experiment, dataset, comparison.learners[learner]),
+    )
+    cells = [c for c in run.default_plan if (c.experiment, c.dataset, c.learner) == own]
+    reasons = [record.error for cell in cells if (record := run.record(cell)) and record.error]
+    if not reasons:
+        return ""
+    return (
+        f"{len(reasons)} of its {len(cells)} trials failed ({reasons[0][:200]}). The expected "
+        "score rests on the others, and so may be too good."
+    )
+
+
 def model_card(
     comparison: Comparison,
     name: str,
     learner: int,
+    rows: Array,
     settings: Mapping[str, Any],
     is_calibrated: bool,
     versions: Mapping[str, str],
@@ -34,9 +54,10 @@ def model_card(
     columns = [column.name for column in dataset.columns]
     if len(columns) > MOST_COLUMNS:
         columns[MOST_COLUMNS:] = [f"{len(columns) - MOST_COLUMNS:,} more"]
-    data = [f"{len(dataset.y):,} rows of {name}, with the target {dataset.target!r}."]
+    data = [f"{len(rows):,} rows of {name}, with the target {dataset.target!r}."]
     if dataset.classes:
-        counts = zip(dataset.classes, dataset.class_counts, strict=True)
+        sizes = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
+        counts = zip(dataset.classes, sizes, strict=True)
         data.append(f"Classes: {listing([f'{kind} ({count})' for kind, count in counts])}.")
     data += [f"Columns: {listing(columns)}.", dataset.units_note, *dataset.cautions, dataset.credit]
     model = [
@@ -46,10 +67,13 @@ def model_card(
     if is_calibrated:
         model.append("Probabilities are calibrated on out-of-fold predictions of these rows.")
     how = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
+    trained = "on every row, so it cannot be scored on them"
+    if left_out := len(dataset.y) - len(rows):
+        trained = f"without the {left_out:,} rows of the test file"
     score = [
         expected_score(comparison, name, learner),
-        "This model was trained on every row, so it cannot be scored on them. To estimate its "
-        f"score, {how}.",
+        failed_trials(comparison, name, learner),
+        f"This model was trained {trained}. To estimate its score, {how}.",
         Verdict(comparison, name).line,
     ]
     if len(comparison.learners) > 1 and learner == comparison.leader(name):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -76,6 +77,23 @@ def free_name(out: Path, first: str, new: Run, say: Callable[[str], None]) -> st
     if reason:
         say(f"The run {first!r} has other settings ({reason}). It is kept, and this is {name!r}.")
     return name
+
+
+def later_run(out: Path, run: Run) -> str | None:
+    """The last of the names that `free_name` went on to after this run's."""
+    first = run.name if run.name == run.study.name else re.sub(r"-\d+$", "", run.name)
+    numbers = {first: 1} | {
+        name: int(found[1])
+        for name in run_names(out)
+        if (found := re.fullmatch(rf"{re.escape(first)}-(\d+)", name))
+    }
+    for name in sorted(numbers, key=numbers.__getitem__, reverse=True):
+        if numbers[name] > numbers.get(run.name, 1):
+            with suppress(StudyError):  # another run's damage is no obstacle to this one
+                # A file can be called data-2.csv too, and its study then has that name.
+                if (other := find_run(out, name)) and other.study.name == run.study.name:
+                    return name
+    return None
 
 
 def default_run(out: Path, study: str, quick: bool, is_chosen: bool) -> str:

@@ -79,7 +79,8 @@ def budget_line(run: Run, dataset: str) -> str:
     found = cuts(run, dataset)
     if not found and run.study.protocol.budget == "full":
         return ""
-    repeats = 1 + max((cell.repeat for cell in run.plan if cell.dataset == dataset), default=0)
+    cells = [cell for cell in run.default_plan if cell.dataset == dataset]
+    repeats = 1 + max((cell.repeat for cell in cells), default=0)
     line = f"Budget for {dataset}: {repeats} repeat{'s' * (repeats > 1)}, "
     if not found:
         return f"{line}and the full tuning."

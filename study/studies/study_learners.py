@@ -9,6 +9,7 @@ from study.learners.learner import Learner
 from study.learners.registry import LEARNERS
 from study.learners.user.code_digest import code_of
 from study.learners.user.estimators import learner_from_path
+from study.learners.user.fitted_parts import refuse_fitted_parts
 from study.studies.definition import LearnerSpec, Study
 
 
@@ -22,10 +23,17 @@ def resolve_learner(study: Study, name: str, folder: Path) -> Learner:
         base = LEARNERS[spec.base or name]
         label = name if spec.base else base.label
         learner = replace(base, name=name, label=label, estimator=base.name)
-    elif name in study.learner and not spec.base:
+    elif spec.base in study.learner.keys() - {name}:
+        raise StudyError(
+            f"learner.{name}: a base must be a shipped learner, and {spec.base!r} is one of your "
+            f"own. Give {name} the estimator or the base that {spec.base} has."
+        )
+    elif spec.base:
+        raise StudyError(f"learner.{name}: {unknown('learner', spec.base, LEARNERS)}")
+    elif name in study.learner:
         raise StudyError(f'learner.{name} needs estimator = "module:Class", or a shipped base.')
     else:
-        raise unknown("learner", spec.base or name, [*LEARNERS | study.learner, "module:Class"])
+        raise unknown("learner", name, [*LEARNERS | study.learner, "module:Class"])
     return adjusted(learner, spec)
 
 
@@ -96,5 +104,7 @@ def _check_values(learner: Learner, regression: bool) -> None:
     singles = [{name: value} for name, values in learner.grid.items() for value in values]
     for changes in singles or [{}]:
         model = learner.example(regression, **changes)
+        if learner.is_users:
+            refuse_fitted_parts(model)
         if hasattr(model, "_parameter_constraints"):
             model._validate_params()

@@ -73,7 +73,9 @@ def learner_from_object(name: str, model: Any) -> Learner:
 
 
 def _require_estimator(name: str, model: Any) -> None:
-    lacking = [m for m in ("fit", "predict", "get_params", "set_params") if not hasattr(model, m)]
+    # The class counts too, since a stack shows its predict only once it is fitted.
+    methods = ("fit", "predict", "get_params", "set_params")
+    lacking = [m for m in methods if not (hasattr(model, m) or hasattr(type(model), m))]
     if lacking:
         raise StudyError(
             f"The learner {name} is not a scikit-learn estimator: it has no {' or '.join(lacking)}."

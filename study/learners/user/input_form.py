@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -17,6 +18,7 @@ from study.core.option_names import option
 from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding, Preprocessor
 from study.learners.learner import Learner
+from study.learners.user.fitted_parts import WAY_OUT
 from study.learners.user.wrapper import Layout, OwnEstimator, frame_layout, own_labels
 
 TRIED_ROWS = 1000
@@ -129,7 +131,7 @@ def _find_form(learner: Learner, dataset: Dataset) -> tuple[Encoding, bool]:
         ]
     )
     numberings = [False] if names_classes or not dataset.classes else [False, True]
-    reasons = []
+    reasons, way_out = [], ""
     for rows, encoding, numbered in product(
         _samples(dataset), _encodings(learner, model, dataset), numberings
     ):
@@ -142,9 +144,12 @@ def _find_form(learner: Learner, dataset: Dataset) -> tuple[Encoding, bool]:
             return encoding, numbered
         except (Exception, SystemExit) as error:  # the user's code can raise anything
             reasons.append(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
+            if isinstance(error, NotFittedError):
+                way_out = f" It may expect a part that is fitted already. {WAY_OUT}"
     raise StudyError(
         f"The learner {learner.name} cannot be fitted to {dataset.name}. "
         + " Given another form of the table: ".join(dict.fromkeys([reasons[0], reasons[-1]]))
+        + way_out
     )
 
 

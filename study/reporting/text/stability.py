@@ -9,6 +9,7 @@ from study.analysis.stability import (
     ClaimByVariant,
     advice_by_variant,
     claims_by_variant,
+    has_fixed_test_rows,
     variants_of,
 )
 from study.core.wording import counted, listing
@@ -71,6 +72,11 @@ class Stability:
         if stable := [name for name, advice in self.advice.items() if not advice.depends_on]:
             sentences.append(
                 f"The verdict on {listing(stable)} is stable: none of the variants changes it."
+            )
+        if fixed := [name for name in stable if has_fixed_test_rows(self._evidence, name)]:
+            sentences.append(
+                f"But every variant tests on the same rows of {listing(fixed)}, so that does not "
+                "show what other splits would give."
             )
         return sentences
 
