@@ -233,6 +233,13 @@ ALIKE = {
     "MAE, one noise column, 60 rows": Null(
         linear, "mae", rows=60, shares=(), alike_but_for_noise=True
     ),
+    "RMSE, alike columns, 2 repeats": Null(
+        linear, "rmse", rows=60, signal=0.3, shares=(), likeness=0.99, repeats=2
+    ),
+    "AUC, alike columns, no signal, 2 repeats": Null(
+        linear, "auc", rows=100, signal=0, likeness=0.9, repeats=2
+    ),
+    "stump, alike columns, 2 repeats": Null(stump, signal=0.3, likeness=0.9, repeats=2),
     "few errors, 1 neighbour": Null(neighbours(1), rows=120, signal=2, likeness=0.9),
     "few errors, hold-out": Null(linear, rows=150, signal=2, likeness=0.9, resampling="holdout"),
     "few errors, AUC": Null(centroid, "auc", rows=120, signal=1.6, likeness=0.9),

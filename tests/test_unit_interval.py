@@ -131,6 +131,24 @@ def test_a_mean_loss_has_the_paired_standard_error_and_retraining_doubles_the_va
     assert found.freedom <= 9
 
 
+@pytest.mark.parametrize(("wobble", "is_narrower"), [(0, True), (0.2, True), (0.7, False)])
+def test_the_doubling_gives_way_to_what_repeats_show_of_the_training_rows(wobble, is_narrower):
+    rng, resampling = np.random.default_rng(0), crossed(np.zeros(200))
+    losses = 10 + rng.normal(size=200) + wobble * rng.normal(size=(4, 200))  # [repeat, row]
+    first = [
+        HeldOut(split.rows, losses[number // 5, split.rows])
+        for number, split in enumerate(held_out(resampling, losses[0], 4))
+    ]
+    terms = [(1, first), (-1, held_out(resampling, np.full(200, 10.0), 4))]
+    tested, spread = stats.sem(losses.mean(axis=0)) ** 2, losses.var(axis=0, ddof=1).mean() / 199
+    by_split = stats.sem([split.responses.mean() for split in first]) ** 2
+    luck = max(by_split - losses.var() / 800 * 20 / 19, 0)
+    variance = tested + 5 * spread if is_narrower else 2 * tested
+    found = unit_estimate(terms, METRICS["mae"], resampling)
+    assert found.standard_error**2 == pytest.approx(variance + luck)
+    assert unit_estimate(terms[:1], METRICS["mae"], resampling).standard_error ** 2 >= 1.99 * tested
+
+
 def test_copies_of_rows_add_no_certainty():
     y, a, b = made_up("mae", 40)
     once = difference(as_test_file(y), METRICS["mae"], a, b)

@@ -7,12 +7,17 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
-from study.evaluation.resampling import Resampling
+from study.evaluation.resampling import CrossValidation, Resampling
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
 from study.stats.influence import Influence, signed_sum
 from study.stats.paired_tests import ROUNDING, Estimate
-from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS, estimate_by_units
+from study.stats.unit_interval import (
+    FEWEST_UNITS,
+    MOST_FOLDS_TO_GAUGE,
+    TOO_FEW_UNITS,
+    estimate_by_units,
+)
 
 UNDEFINED = Estimate(float("nan"), 0)
 
@@ -86,11 +91,16 @@ def unit_estimate(
         total.scores - constant,
         resampling.units(),
         retrains=resampling.retrains,
+        gauges_training=not sum(signs) and _has_large_random_folds(resampling),
         miss=_size_of_a_miss(parts, metric, dataset),
         ranks=metric.ranks_rows,
         span=np.inf if constant else _span_of_difference(signs, metric),
         confidence=confidence,
     )
+
+
+def _has_large_random_folds(resampling: Resampling) -> bool:
+    return isinstance(resampling, CrossValidation) and resampling.folds <= MOST_FOLDS_TO_GAUGE
 
 
 def _span_of_difference(signs: list[int], metric: Metric) -> float:

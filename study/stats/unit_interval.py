@@ -17,6 +17,10 @@ from study.stats.paired_tests import Estimate, t_test
 
 FEWEST_UNITS = 6
 TOO_FEW_UNITS = "too few independent units"
+# A repeat of five folds leaves out a fifth of each unit's training rows. The spread that this
+# causes is a quarter of the variance from training, and one more quarter is a margin.
+MOST_FOLDS_TO_GAUGE = 5
+TRAINING_PER_SPREAD = 5
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class _ByUnit:
     unaveraged: (
         Array  # what its square would be if its influences in different splits never cancelled
     )
+    times_scored: Array
     in_one_split: float  # the sum of all squared influences, each of one unit in one split
 
     @staticmethod
@@ -55,11 +60,12 @@ class _ByUnit:
         )
         scored = weights.any(axis=1)
         weights, values = weights[scored], values[scored]
-        squares = (values**2).sum(axis=1)
+        squares, times_scored = (values**2).sum(axis=1), np.count_nonzero(weights, axis=1)
         return _ByUnit(
             weights=weights.sum(axis=1),
             influence=values.sum(axis=1),
-            unaveraged=squares * np.count_nonzero(weights, axis=1),
+            unaveraged=squares * times_scored,
+            times_scored=times_scored,
             in_one_split=float(squares.sum()),
         )
 
@@ -70,6 +76,7 @@ def estimate_by_units(
     partitions: Sequence[Array],
     *,
     retrains: bool,
+    gauges_training: bool,
     miss: float,
     ranks: bool,
     span: float,
@@ -78,9 +85,10 @@ def estimate_by_units(
     """The mean of the splits' scores `d`, with an interval from `signed_sum`'s influence on it.
 
     Each partition gives every row's unit, and the one with the widest interval counts. `retrains`
-    says that scored rows are training rows in other splits, `miss` is what a badly predicted row
-    scores, and `ranks` says that the metric ranks rows. `span` is the largest that a difference
-    can be, and is infinite for what has no such bound or is no difference.
+    says that scored rows are training rows in other splits, and `gauges_training` that the repeats
+    show how much that matters. `miss` is what a badly predicted row scores, and `ranks` says that
+    the metric ranks rows. `span` is the largest that a difference can be, and is infinite for what
+    has no such bound or is no difference.
     """
     one_row = _step_of_one_row(total, miss)
     estimates = []
@@ -90,7 +98,7 @@ def estimate_by_units(
             return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_UNITS)
         if retrains:
             luck = _luck_of_fits(d, by_unit.in_one_split)
-            variance = _with_retraining(by_unit, one_row, ranks) + luck
+            variance = _with_retraining(by_unit, one_row, ranks, gauges_training) + luck
         else:  # all splits have the same units, which so explain none of their spread
             luck = _luck_of_fits(d, 0.0)
             variance = _over_units(by_unit.influence**2, by_unit, one_row) + luck
@@ -110,7 +118,7 @@ def _step_of_one_row(total: Influence, miss: float) -> float:
     return miss * float((np.bincount(total.rows, total.weights) ** 2).sum())
 
 
-def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool) -> _Variance:
+def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool, is_gauged: bool) -> _Variance:
     """The variance from the units being tested, and as much again from their being trained on.
 
     If u helps to predict v just as v helps to predict u, that effect is twice in the estimate's
@@ -124,7 +132,16 @@ def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool) -> _Variance
     # A rank moves smoothly with the training rows. Such effects are nearly all between pairs and
     # use up the whole doubling, which leaves nothing to spare for what summing hides.
     value = tested.value + unaveraged if ranks else max(2 * tested.value, unaveraged)
+    if is_gauged and by_unit.times_scored.min() > 1:
+        value = min(value, tested.value + TRAINING_PER_SPREAD * _spread_between_repeats(by_unit))
     return _Variance(value, tested.freedom)
+
+
+def _spread_between_repeats(by_unit: _ByUnit) -> float:
+    """Of the units' influences. Where other training rows hardly change them, it is small."""
+    times = by_unit.times_scored
+    spread = (by_unit.unaveraged - by_unit.influence**2) * times / (times - 1)
+    return float((spread / (1 - by_unit.weights)).sum())
 
 
 def _over_units(squares: Array, by_unit: _ByUnit, one_row: float) -> _Variance:
