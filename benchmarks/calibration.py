@@ -1,6 +1,6 @@
 """False alarms and power of the verdict on one dataset, beside the corrected t-test's.
 
-    python benchmarks/calibration.py [alarms] [power] [reference] [dependence] [--help]
+    python benchmarks/calibration.py [alarms] [power] [time] [reference] [dependence] [--help]
 
 Without a part named, all run. docs/method/verdicts.md has the figures.
 """
@@ -12,8 +12,8 @@ import dependent_tables as made_up
 import pandas as pd
 from calibration_alarms import measure_null
 from calibration_dependence import measure_dependence
-from calibration_nulls import DESIGN, FRESH
-from calibration_power import SETTINGS, measure_power
+from calibration_nulls import ALIKE, DESIGN, FRESH
+from calibration_power import IN_TIME, SETTINGS, measure_power, measure_power_in_time
 from calibration_reference import measure_reference
 
 
@@ -21,7 +21,7 @@ def alarms(options: argparse.Namespace) -> None:
     rates = pd.DataFrame.from_dict(
         {
             (kind, name): measure_null(name, null, options.tables, options.seed)
-            for kind, nulls in (("design", DESIGN), ("fresh", FRESH))
+            for kind, nulls in (("design", DESIGN), ("fresh", FRESH), ("alike", ALIKE))
             for name, null in nulls.items()
         },
         orient="index",
@@ -43,6 +43,11 @@ def power(options: argparse.Namespace) -> None:
     print(rates.drop(columns="true gap").groupby(["metric", "test"]).mean().round(1))
 
 
+def in_time(options: argparse.Namespace) -> None:
+    rates = {name: measure_power_in_time(name, 500, options.seed) for name in IN_TIME}
+    common.print_table(pd.DataFrame.from_dict(rates, orient="index"), 1)
+
+
 def reference(_: argparse.Namespace) -> None:
     differences = pd.DataFrame.from_dict(measure_reference(), orient="index")
     common.print_table(differences, 3)
@@ -61,7 +66,13 @@ def dependence(options: argparse.Namespace) -> None:
     common.print_table(pd.DataFrame.from_dict(rates, orient="index"), 1)
 
 
-PARTS = {"dependence": dependence, "alarms": alarms, "power": power, "reference": reference}
+PARTS = {
+    "dependence": dependence,
+    "alarms": alarms,
+    "power": power,
+    "time": in_time,
+    "reference": reference,
+}
 
 
 def main() -> None:

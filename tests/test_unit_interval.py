@@ -13,6 +13,7 @@ from study.core.dataset import Column, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of
 from study.metrics.registry import METRICS
+from study.stats.paired_tests import holm
 
 ORACLES = {
     "error": sk.zero_one_loss,
@@ -130,6 +131,24 @@ def test_a_mean_loss_has_the_paired_standard_error_and_retraining_doubles_the_va
     assert found.freedom <= 9
 
 
+@pytest.mark.parametrize(("wobble", "is_narrower"), [(0, True), (0.2, True), (0.7, False)])
+def test_the_doubling_gives_way_to_what_repeats_show_of_the_training_rows(wobble, is_narrower):
+    rng, resampling = np.random.default_rng(0), crossed(np.zeros(200))
+    losses = 10 + rng.normal(size=200) + wobble * rng.normal(size=(4, 200))  # [repeat, row]
+    first = [
+        HeldOut(split.rows, losses[number // 5, split.rows])
+        for number, split in enumerate(held_out(resampling, losses[0], 4))
+    ]
+    terms = [(1, first), (-1, held_out(resampling, np.full(200, 10.0), 4))]
+    tested, spread = stats.sem(losses.mean(axis=0)) ** 2, losses.var(axis=0, ddof=1).mean() / 199
+    by_split = stats.sem([split.responses.mean() for split in first]) ** 2
+    luck = max(by_split - losses.var() / 800 * 20 / 19, 0)
+    variance = tested + 5 * spread if is_narrower else 2 * tested
+    found = unit_estimate(terms, METRICS["mae"], resampling)
+    assert found.standard_error**2 == pytest.approx(variance + luck)
+    assert unit_estimate(terms[:1], METRICS["mae"], resampling).standard_error ** 2 >= 1.99 * tested
+
+
 def test_copies_of_rows_add_no_certainty():
     y, a, b = made_up("mae", 40)
     once = difference(as_test_file(y), METRICS["mae"], a, b)
@@ -212,6 +231,33 @@ def test_a_few_rows_that_the_sign_test_would_not_accept_name_no_winner(scheme, r
     y = np.arange(200) % 2
     assert not stats.binomtest(0, rows).pvalue <= 0.05
     assert not difference(scheme(y), ERROR, y, y ^ (np.arange(200) < rows), 4).significant
+
+
+@pytest.mark.parametrize(("scheme", "units"), [(as_test_file, 120), (crossed, 60)])
+def test_two_discordant_rows_bound_a_difference_as_their_count_does(scheme, units):
+    """Retraining halves the rows that count, as it doubles the variance."""
+    y = np.arange(120) % 2
+    apart = [crossed(y).split(0, fold)[1][0] for fold in (0, 1)]  # so that no fit looks unlucky
+    both_miss = y ^ (np.arange(120) >= 100)
+    found = difference(scheme(y), ERROR, both_miss ^ np.isin(np.arange(120), apart), both_miss)
+    adjusted = holm([found] * 720)[0]
+    lower, higher = (
+        stats.binomtest(count, units).proportion_ci(1 - 0.05 / 720).high
+        for count in (0, units // 60)
+    )
+    assert (adjusted.low, adjusted.high) == pytest.approx((-lower, higher), abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["error", "balanced-accuracy", "macro-f1", "recall", "auc"])
+@pytest.mark.parametrize("family", [1, 36, 1000])
+def test_a_cut_interval_agrees_with_its_p_which_the_cut_leaves_alone(name, family):
+    y = np.arange(120) % 2
+    pairs = [(y, y ^ (np.arange(120) < rows)) for rows in (0, 1, 2, 4, 8, 12, 16, 24, 60, 120)]
+    for pair in (*pairs, *(pair[::-1] for pair in pairs)):
+        found = difference(crossed(y), METRICS[name], *pair, 2)
+        cut, plain = (holm([e] * family)[0] for e in (found, replace(found, discordance=None)))
+        assert cut.p == plain.p and plain.low <= cut.low <= cut.mean <= cut.high <= plain.high
+        assert cut.significant == (not cut.low <= 0 <= cut.high)
 
 
 def test_a_plain_winner_is_named():

@@ -11,11 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from study.core.dataset import Array
+from study.stats.discordance import Discordance
 from study.stats.influence import Influence
 from study.stats.paired_tests import Estimate, t_test
 
 FEWEST_UNITS = 6
 TOO_FEW_UNITS = "too few independent units"
+# A repeat of five folds leaves out a fifth of each unit's training rows. The spread that this
+# causes is a quarter of the variance from training, and one more quarter is a margin.
+MOST_FOLDS_TO_GAUGE = 5
+TRAINING_PER_SPREAD = 5
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,11 @@ class _ByUnit:
     """One entry for each unit that counts in some score."""
 
     weights: Array
-    summed: Array  # the square of its influence summed over the splits
-    unaveraged: Array  # what that would be if its influences in different splits never cancelled
+    influence: Array  # summed over the splits
+    unaveraged: (
+        Array  # what its square would be if its influences in different splits never cancelled
+    )
+    times_scored: Array
     in_one_split: float  # the sum of all squared influences, each of one unit in one split
 
     @staticmethod
@@ -52,11 +60,12 @@ class _ByUnit:
         )
         scored = weights.any(axis=1)
         weights, values = weights[scored], values[scored]
-        squares = (values**2).sum(axis=1)
+        squares, times_scored = (values**2).sum(axis=1), np.count_nonzero(weights, axis=1)
         return _ByUnit(
             weights=weights.sum(axis=1),
-            summed=values.sum(axis=1) ** 2,
-            unaveraged=squares * np.count_nonzero(weights, axis=1),
+            influence=values.sum(axis=1),
+            unaveraged=squares * times_scored,
+            times_scored=times_scored,
             in_one_split=float(squares.sum()),
         )
 
@@ -67,15 +76,19 @@ def estimate_by_units(
     partitions: Sequence[Array],
     *,
     retrains: bool,
+    gauges_training: bool,
     miss: float,
     ranks: bool,
+    span: float,
     confidence: float,
 ) -> Estimate:
     """The mean of the splits' scores `d`, with an interval from `signed_sum`'s influence on it.
 
     Each partition gives every row's unit, and the one with the widest interval counts. `retrains`
-    says that scored rows are training rows in other splits, `miss` is what a badly predicted row
-    scores, and `ranks` says that the metric ranks rows.
+    says that scored rows are training rows in other splits, and `gauges_training` that the repeats
+    show how much that matters. `miss` is what a badly predicted row scores, and `ranks` says that
+    the metric ranks rows. `span` is the largest that a difference can be, and is infinite for what
+    has no such bound or is no difference.
     """
     one_row = _step_of_one_row(total, miss)
     estimates = []
@@ -84,11 +97,19 @@ def estimate_by_units(
         if len(by_unit.weights) < FEWEST_UNITS:
             return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_UNITS)
         if retrains:
-            variance = _with_retraining(by_unit, one_row, ranks)
-            variance += _luck_of_fits(d, by_unit.in_one_split)
+            luck = _luck_of_fits(d, by_unit.in_one_split)
+            variance = _with_retraining(by_unit, one_row, ranks, gauges_training) + luck
         else:  # all splits have the same units, which so explain none of their spread
-            variance = _over_units(by_unit.summed, by_unit, one_row) + _luck_of_fits(d, 0.0)
-        estimates.append(t_test(d, variance.value, variance.freedom, confidence))
+            luck = _luck_of_fits(d, 0.0)
+            variance = _over_units(by_unit.influence**2, by_unit, one_row) + luck
+        discordance = None
+        if span < np.inf and len(partitions) == 1:  # no one count covers two kinds of unit
+            parts = by_unit.influence + by_unit.weights * d.mean()
+            together = 2 if retrains else 1  # for the reason that the variance is doubled
+            discordance = Discordance.of(
+                parts, by_unit.weights, span, together, luck.value**0.5, len(d)
+            )
+        estimates.append(t_test(d, variance.value, variance.freedom, confidence, discordance))
     return max(estimates, key=lambda estimate: -np.inf if estimate.high is None else estimate.high)
 
 
@@ -97,7 +118,7 @@ def _step_of_one_row(total: Influence, miss: float) -> float:
     return miss * float((np.bincount(total.rows, total.weights) ** 2).sum())
 
 
-def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool) -> _Variance:
+def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool, is_gauged: bool) -> _Variance:
     """The variance from the units being tested, and as much again from their being trained on.
 
     If u helps to predict v just as v helps to predict u, that effect is twice in the estimate's
@@ -106,12 +127,21 @@ def _with_retraining(by_unit: _ByUnit, one_row: float, ranks: bool) -> _Variance
     Summing over splits averages out a learner's own randomness. It can also hide real variance:
     with little signal, the fits contradict each other just when the score is furthest off.
     """
-    tested = _over_units(by_unit.summed, by_unit, one_row)
+    tested = _over_units(by_unit.influence**2, by_unit, one_row)
     unaveraged = _over_units(by_unit.unaveraged, by_unit, one_row).value
     # A rank moves smoothly with the training rows. Such effects are nearly all between pairs and
     # use up the whole doubling, which leaves nothing to spare for what summing hides.
     value = tested.value + unaveraged if ranks else max(2 * tested.value, unaveraged)
+    if is_gauged and by_unit.times_scored.min() > 1:
+        value = min(value, tested.value + TRAINING_PER_SPREAD * _spread_between_repeats(by_unit))
     return _Variance(value, tested.freedom)
+
+
+def _spread_between_repeats(by_unit: _ByUnit) -> float:
+    """Of the units' influences. Where other training rows hardly change them, it is small."""
+    times = by_unit.times_scored
+    spread = (by_unit.unaveraged - by_unit.influence**2) * times / (times - 1)
+    return float((spread / (1 - by_unit.weights)).sum())
 
 
 def _over_units(squares: Array, by_unit: _ByUnit, one_row: float) -> _Variance:
