@@ -117,7 +117,7 @@ def test_compare_says_what_it_read_and_ends_with_a_verdict(cli, here):
     (here / "other").mkdir()
     read_table("hepatitis").rename(columns={"class": "fate"}).to_csv("liver.csv")
     read_table("haberman").rename(columns={"class": "fate"}).to_parquet("other/liver.parquet")
-    files = "liver.csv other/liver.parquet sonar --target fate"
+    files = "liver.csv other/liver.parquet wdbc --target fate"
     outcome = cli(
         f"compare {files} --learners logistic,majority --metric auc --repeats 1 --folds 2"
     )

@@ -39,6 +39,14 @@ def test_a_file_sorted_by_age_is_the_same_table_as_when_shuffled(options):
     assert shuffled.columns[0].name == "age_years" and shuffled.has_independent_rows
 
 
+@pytest.mark.parametrize("ascending", [True, False])
+def test_an_attribute_that_sorts_the_rows_within_each_class_stays(ascending):
+    frame = independent(400)
+    frame["dose"] = (np.random.default_rng(0).normal(size=400) + (frame.y == frame.y[0])).round(2)
+    in_order = read(frame.sort_values(["y", "dose"], ascending=ascending))
+    assert in_order.fingerprint == read(frame).fingerprint and in_order.has_independent_rows
+
+
 def test_a_duration_with_a_sharp_effect_is_no_clock_but_one_with_spells_is():
     frame, rng = independent(400), np.random.default_rng(0)
     frame["days_on_file"] = np.sort(rng.integers(90, size=400))

@@ -264,7 +264,7 @@ def test_a_doubtful_file_gets_a_message_that_names_the_cause(read, frame, messag
 def test_the_ways_out_that_the_messages_name(read):
     for word in ("broken", "-inf", "-999"):
         assert np.isnan(read(changed(IRIS, "petalwidth", word), missing=[word]).X).sum() == 1
-    assert same(read(read_table("vowel")), "vowel")
+    assert same(read(read_table("vowel"), independent_rows=True), "vowel")
     assert len(read(IRIS.replace("Iris-virginica", "IRIS-setosa"), keep=["class"]).classes) == 3
     cmc = load_packaged("cmc")
     assert same(

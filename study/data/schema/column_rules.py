@@ -134,12 +134,15 @@ def _is_row_number(column: Profile) -> bool:
 
 
 def _follows_the_sorting(column: Profile) -> bool:
-    return (
-        column.numeric
-        and column.distinct > FEW_ROWS
-        and column.target.sorts_the_file
-        and goes_one_way(column.steps)
-    )
+    """One that starts again with a new class only sorts the rows within each: an attribute."""
+    if not (column.numeric and column.distinct > FEW_ROWS and column.target.sorts_the_file):
+        return False
+    if not goes_one_way(steps := column.steps):
+        return False
+    direction = np.sign(np.sign(steps).sum())
+    starts = np.unique(column.labels, return_index=True)[1]
+    back = -direction * steps[starts[starts > 0] - 1]
+    return not (back > np.ptp(column.present) / 10).any()
 
 
 COPY = Rule("copy of the target", "it is the target in another form", _copies_the_target)
