@@ -1,38 +1,46 @@
-"""What can be scored without learning: always the most common class, or always the mean."""
+"""What can be scored without learning: always the same class, probabilities or value."""
+
+from collections.abc import Sized
 
 import numpy as np
 
 from study.analysis.evidence import Evidence
 from study.analysis.held_out import HeldOut, held_out, unit_estimate
-from study.core.dataset import Dataset
+from study.core.dataset import Array, Dataset
 from study.core.trial import Record
 from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 from study.stats.paired_tests import Estimate
 from study.studies.definition import Arm
 
+Guess = float | list[float]  # a class, a value, or the classes' probabilities
 
-def _score(records: list[Record], guesses: list[float], metric: Metric, dataset: Dataset) -> float:
+
+def _for_each(rows: Sized, guess: Guess) -> Array:
+    return np.full((len(rows), *np.shape(guess)), guess)
+
+
+def _score(records: list[Record], guesses: list[Guess], metric: Metric, dataset: Dataset) -> float:
     scores = [
-        metric.compute(np.array(record.truth), np.full(len(record.truth), guess), dataset.positive)
+        metric.compute(np.array(record.truth), _for_each(record.truth, guess).T, dataset.positive)
         for record, guess in zip(records, guesses, strict=True)
     ]
     return float(np.mean(scores)) if scores else float("nan")
 
 
-def baseline_guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[float]:
+def baseline_guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[Guess]:
     """Each split's guess from its training rows.
 
     Among few groups, or in time, that guess can be worse than chance, and a learner would beat it
     by knowing nothing. There the best single guess for the scored rows counts if it is better.
     """
-    overall = metric.best_guess(dataset.y)
+    overall = metric.best_guess(dataset.y, len(dataset.classes))
     trained = [overall if record.guess is None else record.guess for record in records]
     rows = [row for record in records for row in record.rows]
     if dataset.has_independent_rows or not rows:
         return trained
     sign = 1 if metric.lower_is_better else -1
-    single = [metric.best_guess(dataset.y[rows])] * len(records)
+    single = [metric.best_guess(dataset.y[rows], len(dataset.classes))] * len(records)
     return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
 
 
@@ -50,7 +58,7 @@ def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
     dataset, metric = resampling.dataset, METRICS[evidence.measure(arm).name]
     records = [record for record in evidence.sample(arm, name).records.values() if record.rows]
     guessed = [
-        HeldOut(np.array(record.rows), np.full(len(record.rows), guess))
+        HeldOut(np.array(record.rows), _for_each(record.rows, guess))
         for record, guess in zip(records, baseline_guesses(records, metric, dataset), strict=True)
     ]
     terms = [(1, [held_out(record, metric) for record in records]), (-1, guessed)]

@@ -1,6 +1,7 @@
 """From a run to a model, and from a file to a model."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from study.analysis.comparison import Comparison
@@ -8,6 +9,7 @@ from study.api.result import Result
 from study.api.studies import load
 from study.api.with_options import with_options
 from study.core.console_text import printer
+from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.plain_data import plain
@@ -19,6 +21,7 @@ from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows, training_rows
 from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import expected_score, failed_trials, model_card
+from study.reporting.text.risks import risks_on_card
 from study.running.run_names import later_run
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
@@ -55,20 +58,34 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     place = comparison.leader(name) if learner is None else _place_of(comparison, learner)
     trial, data = _scored_trial(comparison, name, place), result._run.datasets[name]
     scored, rows = _same_learner(result, comparison.learners[place], trial), training_rows(data)
-    fitted = fit_on_all_rows(trial, data, scored)
+    fitted = fit_on_all_rows(_with_threshold(trial, data, options.threshold), data, scored)
     settings = {"input": trial.preprocessing} | plain(spelt_out(fitted.tuned.params))
-    is_calibrated = fitted.calibrator is not None
-    card = model_card(comparison, name, place, rows, settings, is_calibrated, versions())
+    on_risks = risks_on_card(
+        fitted, data, is_as_scored=options.threshold in (None, trial.protocol.threshold)
+    )
+    card = model_card(comparison, name, place, rows, settings, on_risks, versions())
     model = as_model(fitted, data, card)
     LEARNER_OF[model] = scored
     left_out = "" if data.is_test is None else ", and on none of its test file"
     say(f"Fitted {comparison.labels[place]} on all {len(rows):,} rows of {name}{left_out}.")
     say(expected_score(comparison, name, place))
+    if fitted.risks and data.task == "binary":
+        say(on_risks[1])
     if failures := failed_trials(comparison, name, place):
         say(failures)
     if output is not None:
         save_model(model, output)
     return model
+
+
+def _with_threshold(trial: Trial, dataset: Dataset, threshold: float | str | None) -> Trial:
+    if threshold is None:
+        return trial
+    if dataset.task != "binary":
+        raise StudyError(
+            f"{dataset.name} is {dataset.task}, and {option('threshold')} needs two classes."
+        )
+    return replace(trial, protocol=trial.protocol.model_copy(update={"threshold": threshold}))
 
 
 def _untreated(result: Result) -> Comparison:

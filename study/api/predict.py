@@ -35,7 +35,7 @@ def predict(model: TrainedModel | str | Path, data: Any, options: PredictOptions
         require_replaceable([output], options.overwrite, inputs)
         as_file = format_named_by(output)
     model = model if isinstance(model, TrainedModel) else read_model(Path(model), options.trust)
-    table, notes = model.predictions(data, options.rows)
+    table, notes = model.with_threshold(options.threshold).predictions(data, options.rows)
     if output is not None:
         write_outputs(output.parent, {output.name: as_file(table)})
     for note in notes:

@@ -56,7 +56,7 @@ def _type_to_parse(keyword: Keyword) -> Any:
     kinds = keyword.annotation, *get_args(keyword.annotation)
     if get_origin(keyword.annotation) is tuple and not keyword.option.split_at_commas:
         return list[str]  # the flag can be repeated
-    return next((k for k in kinds if k in (bool, int, float) or get_origin(k) is Literal), str)
+    return next((k for k in kinds if k in (str, bool, int, float) or get_origin(k) is Literal), str)
 
 
 def _parameter(name: str, keyword: Keyword) -> inspect.Parameter:

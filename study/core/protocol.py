@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from study.core.settings import Option, Settings
+from study.core.threshold import METAVAR, Threshold
 
 # Stored keys hold these whatever their value, and any other field only off its default.
 ALWAYS_KEYED = ("seed", "test_fraction", "folds", "clip_sd", "metric", "engine")
@@ -56,6 +57,23 @@ class Protocol(Settings):
     ] = "impute"
     explain: bool = False  # also keep held-out probabilities, and permutation importance
     metric: str | None = None  # error, or RMSE in regression
+    calibration: Annotated[
+        Literal["none", "out-of-fold"],
+        Option(
+            "out-of-fold corrects each classifier's probabilities from the tuning folds, and takes "
+            "its labels from them and a threshold. It is the default of compare. none keeps each "
+            "learner's own."
+        ),
+    ] = "none"
+    threshold: Annotated[
+        Threshold,
+        Option(
+            "With two classes, the risk from which a row is called positive, or a sensitivity or "
+            "specificity to reach on the tuning folds. By default 0.5 for error, and else the "
+            "positive class's share of the training rows.",
+            METAVAR,
+        ),
+    ] = None
     engine: Annotated[
         Literal["fast", "sklearn"],
         Option(

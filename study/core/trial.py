@@ -97,7 +97,7 @@ class Record:
     details: dict[str, Any] = field(default_factory=dict)  # what the report draws
     split: str = ""  # a digest of the rows, labels and folds
     rows: list[int] = field(default_factory=list)  # the scored ones, by their place in the dataset
-    guess: float | None = None  # the training rows' most common class, or their mean
+    guess: float | list[float] | None = None  # the baseline's, from the training rows
     truth: list[float] = field(default_factory=list)
     predictions: list[float] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # for the positive class, if the metric ranks

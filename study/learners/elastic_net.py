@@ -52,6 +52,11 @@ class ElasticNetModel(EitherTask):
         return self.model_.predict(X)
 
     @available_if(lambda self: not self.regression)
+    def decision_function(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return self.model_.decision_function(X)
+
+    @available_if(lambda self: not self.regression)
     def predict_proba(self, X: Array) -> Array:
         check_is_fitted(self)
         return self.model_.predict_proba(X)

@@ -52,6 +52,7 @@ class Learner:
     tuner: Tuner = field(default_factory=Tuner)
     adapt: Callable[..., Any] | None = None  # to its input, and to the engine
     inspect: Callable[[Any, Training], Inspection] | None = None
+    gives_log_odds: bool = True  # if it has probabilities: whether they are meant as such
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
     is_users: bool = False
     code: UserCode = field(default_factory=UserCode)

@@ -84,6 +84,11 @@ class LightGBM(EitherTask):
         return self._answers(self.booster_.predict(X, raw_score=True, num_threads=1))
 
     @available_if(lambda self: not self.regression)
+    def decision_function(self, X: Array) -> Array:
+        X = self._checked(X)
+        return self.booster_.predict(X, raw_score=True, num_threads=1)
+
+    @available_if(lambda self: not self.regression)
     def predict_proba(self, X: Array) -> Array:
         X = self._checked(X)
         chances = self.booster_.predict(X, num_threads=1)

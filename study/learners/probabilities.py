@@ -1,4 +1,7 @@
-"""Class probabilities from any classifier: its own, or else calibrated in the training rows."""
+"""Probabilities without recalibration: a classifier's own, or else by Platt's method.
+
+Studies use them, and so do models that were saved without a `RiskRule`.
+"""
 
 from typing import Any
 
@@ -10,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from study.core.dataset import Array
 from study.learners.problem import Problem
+from study.learners.risks import for_every_class
 from study.learners.search import Fit, Params
 
 
@@ -17,27 +21,20 @@ def has_probabilities(model: Any) -> bool:
     return hasattr(model, "predict_proba")
 
 
-def _for_every_class(model: Any, columns: Array, classes: int, absent: float) -> Array:
-    """A class that the model never saw gets `absent`."""
-    full = np.full((len(columns), classes), absent)
-    full[:, np.asarray(model.classes_, int)] = columns
-    return full
-
-
-def leanings(model: Any, X: Array, classes: int) -> Array:
+def _decision_values(model: Any, X: Array, classes: int) -> Array:
     """What a model without probabilities tells: its decision values, or else its labels."""
     if not hasattr(model, "decision_function"):
         return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]
     decisions = np.asarray(model.decision_function(X), float)
     if decisions.size == len(X):
         decisions = np.column_stack([-decisions.ravel(), decisions.ravel()])
-    return _for_every_class(model, decisions, classes, absent=-1.0)
+    return for_every_class(model, decisions, classes, absent=-1.0)
 
 
 def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
     """Platt's (1999) method: a logistic model of the class, from out-of-fold decision values."""
     parts = [
-        leanings(fit(params, training, seed), scored, problem.classes)
+        _decision_values(fit(params, training, seed), scored, problem.classes)
         for training, scored, seed in problem.each_fold()
     ]
     truth = np.concatenate([problem.y[problem.folds == fold] for fold in problem.fold_training])
@@ -49,5 +46,5 @@ def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
 def probabilities(model: Any, calibrator: Any, X: Array, classes: int) -> Array:
     """[row, class]"""
     if calibrator is not None:
-        model, X = calibrator, leanings(model, X, classes)
-    return _for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)
+        model, X = calibrator, _decision_values(model, X, classes)
+    return for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
 
 from study.core.dataset import Array
 from study.evaluation.preprocessing import Preprocessor, rows_without_outliers
 from study.evaluation.remedies import Remedy, balanced_weights
-from study.metrics.metric import Metric
+from study.learners.risks import RiskPolicy
+from study.metrics.metric import Metric, Response, require_finite
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,17 @@ class Problem:
     seed: int
     unit: float = 1.0  # learners see the target divided by it
     deletes_beyond: float | None = None  # SD. Training rows with such an outlier are left out.
+    risks: RiskPolicy | None = None  # without it, a learner's own answers are scored
+
+    @property
+    def response(self) -> Response | Literal["leanings"]:
+        """What a search collects of each candidate. Leanings are [..., class, row]."""
+        return "leanings" if self.risks else self.metric.response
+
+    @property
+    def truths(self) -> list[Array]:
+        """Of each fold's scored rows."""
+        return [self.y[self.folds == fold] for fold in self.fold_training]
 
     @property
     def attributes(self) -> int:
@@ -69,14 +84,28 @@ class Problem:
 
     def cv_scores(self, responses: Sequence[Array]) -> Array:
         """From each fold's responses, as [..., row]."""
-        truths = [self.y[self.folds == fold] for fold in self.fold_training]
-        return self.score(truths, responses)
+        return self.score(self.truths, responses)
 
     def score(self, truths: Sequence[Array], responses: Sequence[Array]) -> Array:
         """In the target's own unit."""
         if not self.classes:
             responses = [self.unit * part for part in responses]
+        elif self.risks:
+            truths, responses = self._from_leanings(self.risks, truths, responses)
         return self.metric.over_folds(truths, responses, self.positive)
+
+    def _from_leanings(
+        self, risks: RiskPolicy, truths: Sequence[Array], leanings: Sequence[Array]
+    ) -> tuple[Sequence[Array], Sequence[Array]]:
+        require_finite(leanings)
+        if self.metric.response == "score":  # recalibration changes no ranking
+            assert self.positive is not None
+            towards = np.array([-1.0, 1.0])[:: 1 if self.positive else -1]
+            return truths, [np.einsum("...kr,k->...r", part, towards) for part in leanings]
+        truth, found = np.concatenate(truths), np.concatenate(leanings, axis=-1)
+        chances = risks.probabilities(found, truth)
+        is_label = self.metric.response == "label"
+        return [truth], [risks.labels(found, chances, truth) if is_label else chances]
 
     @property
     def out_of_bag_is_valid(self) -> bool:

@@ -192,6 +192,7 @@ _SHIPPED = (
         grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
         encoding="codes",
         tuner=StagedTuner(trees=220),
+        gives_log_odds=False,
     ),
     Learner(
         "adaboost-nn",
@@ -199,6 +200,7 @@ _SHIPPED = (
         "AdaBoost on networks of one hidden unit",
         build_boosted_networks,
         params={"n_estimators": 10},
+        gives_log_odds=False,
         tuner=Tuner(trees=100),
     ),
     _gbdt("gbdt", "log or squared", EVERY_TASK),

@@ -1,7 +1,7 @@
 """The plain scikit-learn searches, and the choice of a winner that every search shares."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -9,13 +9,16 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.learners.problem import Problem, Training
+from study.learners.risks import leanings, leanings_of_decisions
 from study.metrics.metric import Response
+from study.metrics.registry import METRICS
 
 Params = dict[str, Any]
 Axes = Mapping[str, Sequence[Any]]
 Fit = Callable[[Params, Training, int], Any]
 
 ROUNDS = "n_estimators"
+NEAR_TIE = 0.5  # standard errors of the CV score
 PATIENCE = 3  # checkpoints without a better CV score
 
 
@@ -26,6 +29,7 @@ class Tuned:
     surface: dict[str, Any]
     engine: str = "sklearn"
     details: dict[str, Any] = field(default_factory=dict)
+    leanings: Array | None = None  # the winner's out-of-fold ones, if the problem has risks
 
 
 def rounded(scores: Array) -> Any:
@@ -34,16 +38,38 @@ def rounded(scores: Array) -> Any:
     return scores.round(6 - min(int(np.log10(largest or 1)), 0)).tolist()
 
 
-def choose(problem: Problem, axes: Axes, scores: Array, **more: Any) -> Tuned:
-    """The best candidate. A tie goes to the earliest value of the first axis, then the next."""
-    scores = np.reshape(scores, [len(values) for values in axes.values()])
-    best = np.unravel_index(np.argmin(problem.metric.loss(scores)), scores.shape)
+def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any) -> Tuned:
+    """The best candidate. A tie goes to the earliest value of the first axis, then the next.
+
+    Each fold's responses begin with the candidates, in the order of the axes.
+    """
+    scores = np.reshape(problem.cv_scores(responses), [len(values) for values in axes.values()])
+    losses, found = problem.metric.loss(scores).ravel(), None
+    winner = int(np.argmin(losses))
+    if problem.risks:
+        found = np.concatenate(responses, axis=-1)
+        found = found.reshape(-1, *found.shape[-2:])
+        winner = _best_of_near_ties(problem, losses, found) if problem.risks.breaks_ties else winner
+    best = np.unravel_index(winner, scores.shape)
     return Tuned(
         params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
         cv_score=float(scores[best]),
         surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": rounded(scores)},
+        leanings=None if found is None else found[winner].astype(float),
         **more,
     )
+
+
+def _best_of_near_ties(problem: Problem, losses: Array, found: Array) -> int:
+    """Error and AUC hardly see how good the probabilities are, so log-loss decides among these."""
+    truth, best = np.concatenate(problem.truths), losses.min()
+    if problem.metric.response == "probabilities":
+        return int(np.argmin(losses))
+    sizes = np.unique(truth, return_counts=True)[1]
+    rows = len(sizes) ** 2 / (1 / sizes).sum() if problem.metric.is_by_class else len(truth)
+    near = np.flatnonzero(losses <= best + NEAR_TIE * np.sqrt(best * (1 - best) / rows))
+    proper = replace(problem, metric=METRICS["log-loss"]).score([truth], [found[near]])
+    return int(near[np.argmin(proper.round(12))])
 
 
 def candidates(axes: Axes) -> Iterator[Params]:
@@ -69,13 +95,18 @@ def respond(model: Any, X: Array, response: Response, positive: int | None) -> A
     return answer.ravel().astype(int if response == "label" else float)
 
 
+def _collect(problem: Problem, model: Any, X: Array) -> Array:
+    if problem.risks:
+        return leanings(model, X, problem.classes, problem.risks.source).T
+    return respond(model, X, problem.metric.response, problem.positive)
+
+
 def grid_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
-    wanted = problem.metric.response, problem.positive
     responses = [
-        np.array([respond(fit(p, training, seed), scored, *wanted) for p in candidates(axes)])
+        np.array([_collect(problem, fit(p, training, seed), scored) for p in candidates(axes)])
         for training, scored, seed in problem.each_fold()
     ]
-    return choose(problem, axes, problem.cv_scores(responses))
+    return choose(problem, axes, responses)
 
 
 def _rounds_last(axes: Axes) -> tuple[Axes, list[int]]:
@@ -87,7 +118,10 @@ def staged_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
     others, rounds = _rounds_last(axes)
 
     def stages(model: Any, scored: Array) -> list[Array]:
-        if problem.metric.response == "score":
+        if problem.response == "leanings":
+            decisions = model.staged_decision_function(scored)
+            staged = [leanings_of_decisions(d, model, problem.classes).T for d in decisions]
+        elif problem.response == "score":
             staged = [towards(problem.positive, d) for d in model.staged_decision_function(scored)]
         else:
             staged = list(model.staged_predict(scored))
@@ -98,15 +132,14 @@ def staged_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
         np.array([stages(fit(params, training, seed), scored) for params in longest])
         for training, scored, seed in problem.each_fold()
     ]
-    return choose(problem, {**others, ROUNDS: rounds}, problem.cv_scores(responses))
+    return choose(problem, {**others, ROUNDS: rounds}, responses)
 
 
 def early_stopping_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
     """All folds add rounds in step, until the CV score has stopped improving."""
     others, rounds = _rounds_last(axes)
     folds = list(problem.each_fold())
-    wanted = problem.metric.response, problem.positive
-    curves = []
+    collected: list[list[Array]] = []  # by candidate, and then by fold
     for params in candidates(others):
         first = params | {ROUNDS: rounds[0], "warm_start": True}
         models = [fit(first, training, seed) for training, _, seed in folds]
@@ -116,13 +149,15 @@ def early_stopping_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
             for model, (training, scored, _) in zip(models, folds, strict=True):
                 if count > rounds[0]:
                     fit_weighted(model.set_params(**{ROUNDS: count}), training)
-                responses.append(respond(model, scored, *wanted))
+                responses.append(_collect(problem, model, scored))
             curve.append(problem.cv_scores(responses))
+            collected.append(responses)
             if len(curve) - 1 - np.argmin(problem.metric.loss(np.array(curve))) >= PATIENCE:
                 break
         # A stopped model stays as it is, and the earlier count wins the tie.
-        curves.append(curve + curve[-1:] * (len(rounds) - len(curve)))
-    return choose(problem, {**others, ROUNDS: rounds}, np.array(curves))
+        collected += collected[-1:] * (len(rounds) - len(curve))
+    by_fold = [np.array(responses) for responses in zip(*collected, strict=True)]
+    return choose(problem, {**others, ROUNDS: rounds}, by_fold)
 
 
 def fit_weighted(model: Any, training: Training) -> Any:

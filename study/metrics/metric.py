@@ -16,6 +16,11 @@ Response = Literal["label", "score", "probabilities", "value"]
 Score = Callable[[Array, Array, int | None], Array]
 
 
+def require_finite(responses: Sequence[Array]) -> None:
+    if not all(np.isfinite(part).all() for part in responses):
+        raise ValueError("The learner gave NaN or infinite predictions.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metric(Measure):
     response: Response  # the kind of prediction that it takes
@@ -23,7 +28,8 @@ class Metric(Measure):
     # Each row's influence, which gives the interval. None where these predictions have no score.
     influence: Callable[[Predictions], Influence | None]
     # From (truth, responses, positive class), for many candidates at once: responses are arrays of
-    # [..., row]. A metric without it is reported, but cannot be tuned for.
+    # [..., row], and probabilities of [..., class, row]. A metric without it is reported, but
+    # cannot be tuned for.
     score: Score | None = None
     # From (truth, positive class): whether one split's rows can be scored at all.
     is_defined: Callable[[Array, int | None], bool] = lambda truth, _: len(truth) > 0
@@ -36,7 +42,9 @@ class Metric(Measure):
     ranks_rows: bool = False
     rewards_guessing: bool = False  # random guesses beat a constant one
     needs_large_folds: bool = False  # its mean over small test sets is too low
-    baseline: Literal["majority", "mean", "median"] = "majority"  # the best constant guess
+    baseline: Literal["majority", "class-share", "mean", "median"] = (
+        "majority"  # the best constant guess
+    )
 
     def compute(self, truth: Array, responses: Array, positive: int | None) -> Array:
         assert self.score, f"{self.name} cannot be tuned for"
@@ -46,8 +54,7 @@ class Metric(Measure):
         self, truths: Sequence[Array], responses: Sequence[Array], positive: int | None
     ) -> Array:
         """Labels and values are pooled. Scores of different models cannot be: folds average."""
-        if not all(np.isfinite(part).all() for part in responses):
-            raise ValueError("The learner gave NaN or infinite predictions.")
+        require_finite(responses)
         if not self.ranks_rows:
             return self.compute(np.concatenate(truths), np.concatenate(responses, -1), positive)
         folds = [
@@ -58,6 +65,11 @@ class Metric(Measure):
         if not folds:
             raise ValueError(f"{self.label} is undefined: no scored set holds both classes.")
         return np.mean(folds, axis=0)
+
+    @property
+    def counts_rows_alike(self) -> bool:
+        """Whether the likeliest class is its best label. Otherwise rare classes need a lower bar."""
+        return self.response == "label" and not self.is_by_class
 
     def range_on(self, task: Task) -> tuple[float, float]:
         return (task == "binary" and self.range_for_two_classes) or self.range
@@ -71,8 +83,11 @@ class Metric(Measure):
         losses = self.shortfall(scores)
         return np.round(losses, 12) if self.has_common_unit else losses
 
-    def best_guess(self, truth: Array) -> float:
+    def best_guess(self, truth: Array, classes: int = 0) -> float | list[float]:
         """What the baseline predicts, having seen these rows."""
+        if self.baseline == "class-share":
+            counts = np.maximum(np.bincount(truth, minlength=classes), 0.5)  # nothing is impossible
+            return (counts / counts.sum()).tolist()
         if self.baseline == "majority":
             return int(np.bincount(truth).argmax())
         return float(np.median(truth) if self.baseline == "median" else truth.mean())

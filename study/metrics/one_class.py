@@ -53,7 +53,7 @@ METRICS = (
         "positive predictive value",
         influence=lambda p: _predictive_value(p, p.responses == p.positive),
         reported_for=("binary",),
-        meaning="Classes are predicted at each learner's own threshold. The predictive values pool "
+        meaning="The predictive values pool "
         "all splits, and hold only where the classes are as common as here.",
     ),
     _metric(

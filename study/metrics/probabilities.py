@@ -1,28 +1,48 @@
-"""Metrics of class probabilities."""
+"""Metrics of class probabilities. Both are proper: the true probabilities score best."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from study.core.dataset import CLASSIFICATION
+from study.core.dataset import CLASSIFICATION, Array
 from study.metrics.metric import Metric
-from study.metrics.predictions import Predictions
-from study.stats.influence import Influence
+
+LEAST = float(np.finfo(float).eps)  # as in scikit-learn
 
 
-def _brier_influence(p: Predictions) -> Influence:
-    """The squared error of the probabilities: of one class out of two, and else summed over all."""
-    squares = ((p.responses - np.eye(p.classes)[p.truth]) ** 2).sum(axis=1)
-    return p.weighted_mean(squares / (2 if p.classes == 2 else 1), p.equal_weights)
+def _log_losses(truth: Array, chances: Array) -> Array:
+    return -np.log(np.maximum(chances[..., truth, np.arange(len(truth))], LEAST))
+
+
+def _squared_errors(truth: Array, chances: Array) -> Array:
+    """Of one class out of two, and else summed over all."""
+    classes = chances.shape[-2]
+    squares = ((chances - (np.arange(classes)[:, None] == truth)) ** 2).sum(axis=-2)
+    return squares / (2 if classes == 2 else 1)
+
+
+def _mean_of(losses: Callable[[Array, Array], Array], name: str, label: str, **more: Any) -> Metric:
+    return Metric(
+        name,
+        label,
+        response="probabilities",
+        tasks=CLASSIFICATION,
+        score=lambda truth, chances, _: losses(truth, chances).mean(axis=-1),
+        influence=lambda p: p.weighted_mean(losses(p.truth, p.responses.T), p.equal_weights),
+        baseline="class-share",
+        **more,
+    )
 
 
 METRICS = (
-    Metric(
+    _mean_of(_log_losses, "log-loss", "log-loss", range=(0, np.inf)),
+    _mean_of(
+        _squared_errors,
         "brier",
         "Brier score",
-        response="probabilities",
-        tasks=CLASSIFICATION,
         range=(0, 2),
         range_for_two_classes=(0, 1),
-        influence=_brier_influence,
         reported_for=CLASSIFICATION,
         meaning="The Brier score is the mean squared error of the probabilities (summed over the "
         "classes if there are more than two), so lower is better.",

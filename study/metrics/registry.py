@@ -3,6 +3,7 @@
 from functools import partial
 
 from study.core.dataset import Task
+from study.core.protocol import Protocol
 from study.metrics import all_classes, one_class, probabilities, ranking, regression
 from study.metrics.measure import Measure
 from study.metrics.metric import Metric
@@ -37,4 +38,12 @@ def measure_of(score: str, metric: str) -> Measure:
 
 def reported_metrics(task: Task, tuned: Metric) -> list[Metric]:
     """The rows of the results table. One page never gives two figures under one label."""
-    return [tuned if m.label == tuned.label else m for m in _ALL if task in m.reported_for]
+    by_label = {metric.label: metric for metric in _ALL if task in metric.reported_for}
+    is_shown = tuned.label in by_label or tuned.response == "probabilities"
+    return list((by_label | ({tuned.label: tuned} if is_shown else {})).values())
+
+
+def gives_risks(protocol: Protocol) -> bool:
+    """Whether labels follow from calibrated probabilities. The protocol's metric must be set."""
+    needs_them = METRICS[protocol.metric or "error"].response == "probabilities"
+    return protocol.calibration != "none" or protocol.threshold is not None or needs_them

@@ -10,6 +10,7 @@ PATHS = {
     "classifier": "study.models.trained_model.TrainedClassifier",
     "regressor": "study.models.trained_model.TrainedRegressor",
     "preprocessor": "study.evaluation.preprocessing.Preprocessor",
+    "risk-rule": "study.learners.risks.RiskRule",
     "levels": "study.evaluation.preprocessing.Levels",
     "minority-detector": "study.learners.isolation_forest.MinorityDetector",
     "log-cosh-boosting": "study.learners.boosting.LogCoshBoosting",

@@ -1,7 +1,9 @@
 """A fitted model that takes the user's own table."""
 
+import re
 import warnings
 from collections.abc import Callable
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +12,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.option_names import option
+from study.core.threshold import checked_threshold, split_threshold
 from study.data.new_rows.names import some
 from study.data.new_rows.reader import NewRows, NewTable
 from study.learners.probabilities import probabilities
+from study.learners.risks import RiskRule
 from study.learners.search import respond
 from study.options.reading import RowOptions
 
@@ -29,6 +34,8 @@ class TrainedModel(BaseEstimator):
     says what the model was trained on, and what score to expect.
     """
 
+    risks: RiskRule | None = None  # for a model that was saved without one
+
     def __init__(
         self,
         reading: dict[str, Any],
@@ -38,6 +45,7 @@ class TrainedModel(BaseEstimator):
         unit: float = 1.0,
         calibrator: Any = None,
         labels: tuple[Any, ...] = (),
+        risks: RiskRule | None = None,
     ) -> None:
         self.reading = reading
         self.preprocessor = preprocessor
@@ -46,6 +54,7 @@ class TrainedModel(BaseEstimator):
         self.unit = unit
         self.calibrator = calibrator
         self.labels = labels
+        self.risks = risks
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Changes nothing, as with scikit-learn's FrozenEstimator. `study.fit` makes a new one."""
@@ -90,6 +99,11 @@ class TrainedModel(BaseEstimator):
         for note in notes:
             warnings.warn(note, stacklevel=3)
         return np.concatenate(parts)
+
+    def with_threshold(self, threshold: float | str | None) -> Self:
+        if threshold is not None:
+            raise StudyError(f"{option('threshold')} needs a model of two classes.")
+        return self
 
     def predict(self, X: Any) -> Array:
         """Each row's class, as one of your own labels, or in regression its value."""
@@ -153,8 +167,52 @@ class TrainedRegressor(RegressorMixin, TrainedModel):
 
 
 class TrainedClassifier(ClassifierMixin, TrainedModel):
-    """A classifier's `predict` is the learner's own answer, which is what was evaluated. Near a
-    tie it can differ from the class with the highest calibrated probability."""
+    """A classifier's label follows from its probabilities: with two classes, by `threshold_`."""
+
+    # Where a model that was saved without `risks` is given a threshold: its class, and its value.
+    _cut: tuple[int, float] | None = None
+
+    @property
+    def threshold_(self) -> float:
+        """With two classes, the probability of `positive_` from which a row gets that class."""
+        if len(self.labels) != 2:
+            raise AttributeError("Only a model of two classes has a threshold.")
+        return self._cut[1] if self._cut else self.risks.threshold if self.risks else 0.5
+
+    @property
+    def positive_(self) -> Any:
+        """With two classes, the positive one. None if the model's file does not tell."""
+        code = self.risks.positive if self.risks else self._rarer_class_on_card()
+        return None if code is None else self.labels[code]
+
+    def _rarer_class_on_card(self) -> int | None:
+        counts = re.search(r"^- Classes: .* \((\d+)\) and .* \((\d+)\)\.$", self.card, re.MULTILINE)
+        return int(int(counts[2]) <= int(counts[1])) if counts and len(self.labels) == 2 else None
+
+    def with_threshold(self, threshold: float | str | None) -> Self:
+        """A copy with another threshold: a risk, "sensitivity=0.9" or "specificity=0.9".
+
+        A sensitivity or specificity is reached on the folds that the model was tuned on.
+        """
+        try:
+            if (threshold := checked_threshold(threshold)) is None:
+                return self
+        except ValueError as error:
+            raise StudyError(f"threshold: {error}.") from None
+        if len(self.labels) != 2:
+            return super().with_threshold(threshold)
+        changed, (target, value) = copy(self), split_threshold(threshold)
+        if self.risks:
+            changed.risks = self.risks.with_threshold(threshold)
+        elif target or (positive := self._rarer_class_on_card()) is None:
+            raise StudyError(
+                "This model holds no predictions from its tuning folds, so it cannot reach a "
+                f"{target or 'threshold'}. Give {option('threshold')} as a risk, or run compare "
+                "and fit again."
+            )
+        else:
+            changed._cut = positive, value
+        return changed
 
     @property
     def classes_(self) -> Array:
@@ -162,11 +220,23 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
         return np.sort(np.array(self.labels))
 
     def _predict(self, rows: Array) -> Array:
-        return np.array(self.labels)[respond(self.estimator, rows, "label", None)]
+        if self._cut:
+            positive, cut = self._cut
+            is_positive = self._chances_by_code(rows)[:, positive] >= cut
+            codes = np.where(is_positive, positive, 1 - positive)
+        elif self.risks and not self.risks.keeps_labels:
+            codes = self.risks.labels(self.estimator, rows)
+        else:
+            codes = respond(self.estimator, rows, "label", None)
+        return np.array(self.labels)[codes]
+
+    def _chances_by_code(self, rows: Array) -> Array:
+        if self.risks:
+            return self.risks.probabilities(self.estimator, rows)
+        return probabilities(self.estimator, self.calibrator, rows, len(self.labels))
 
     def _probabilities(self, rows: Array) -> Array:
-        chances = probabilities(self.estimator, self.calibrator, rows, len(self.labels))
-        return chances[:, np.argsort(np.array(self.labels))]
+        return self._chances_by_code(rows)[:, np.argsort(np.array(self.labels))]
 
     def predict_proba(self, X: Any) -> Array:
         """A classifier's probabilities for each row, in the order of `classes_`."""

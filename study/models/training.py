@@ -38,7 +38,7 @@ def fit_on_all_rows(trial: Trial, dataset: Dataset, learner: Learner) -> Fitted:
     with warnings.catch_warnings(action="ignore"), _keeping_random_state():
         try:
             fitted = tune_and_fit(trial, dataset, learner, split)
-            _ = fitted.calibrator
+            _ = fitted.calibrator, fitted.risks
         except StudyError:
             raise
         except (Exception, SystemExit) as error:  # a user's code can raise anything
@@ -70,4 +70,5 @@ def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
         fitted.problem.unit,
         fitted.calibrator,
         tuple(own_labels(dataset)),
+        fitted.risks,
     )

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from study.core.settings import Option, Settings
+from study.core.threshold import METAVAR, Threshold
 from study.options.reading import RowOptions
 from study.options.runs import OUT, Verbose
 
@@ -14,6 +15,14 @@ Overwrite = Annotated[
     Option(
         "Replace a file at the output's place that study did not write, or that has changed "
         "since. An input or a store is never replaced."
+    ),
+]
+OtherThreshold = Annotated[
+    Threshold,
+    Option(
+        "Call a row positive from this risk on, or from the one that reaches this sensitivity or "
+        "specificity on the tuning folds. By default, the threshold stays as it was.",
+        METAVAR,
     ),
 ]
 
@@ -32,6 +41,7 @@ class FitOptions(Settings):
         ),
     ] = None
     overwrite: Overwrite = False
+    threshold: OtherThreshold = None
     out: Annotated[Path, OUT] = Path()
     verbose: Verbose = True
 
@@ -52,5 +62,6 @@ class PredictOptions(ModelOptions):
         ),
     ] = None
     overwrite: Overwrite = False
+    threshold: OtherThreshold = None
     rows: RowOptions = Field(default_factory=RowOptions)
     verbose: Verbose = True

@@ -1,6 +1,6 @@
 """A few lines that go with a saved model: its data, its settings, and the score to expect."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ def model_card(
     learner: int,
     rows: Array,
     settings: Mapping[str, Any],
-    is_calibrated: bool,
+    on_risks: Sequence[str],
     versions: Mapping[str, str],
 ) -> str:
     evidence = comparison.evidence
@@ -64,8 +64,7 @@ def model_card(
         f"{evidence.run.learners[comparison.learners[learner]].about}.",
         f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",
     ]
-    if is_calibrated:
-        model.append("Probabilities are calibrated on out-of-fold predictions of these rows.")
+    model += on_risks
     how = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
     trained = "on every row, so it cannot be scored on them"
     if left_out := len(dataset.y) - len(rows):

@@ -16,10 +16,11 @@ from study.evaluation.treatments import Split
 from study.learners.learner import Learner
 from study.learners.probabilities import calibrate, has_probabilities, probabilities
 from study.learners.problem import Problem, Training
+from study.learners.risks import RiskPolicy, RiskRule, Source, class_shares
 from study.learners.search import Tuned, respond
 from study.learners.user.input_form import file_places, for_dataset
 from study.metrics.metric import Response
-from study.metrics.registry import METRICS
+from study.metrics.registry import METRICS, gives_risks
 from study.studies.budget import as_budgeted
 
 
@@ -51,6 +52,29 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         seed=trial.stream("search"),
         unit=1.0 if dataset.classes or learner.is_users else float(fitting_unit(split.y.std())),
         deletes_beyond=most_sd if outliers == "delete" else None,
+        risks=_risk_policy(trial, dataset, learner, split) if dataset.classes else None,
+    )
+
+
+def _risk_policy(
+    trial: Trial, dataset: Dataset, learner: Learner, split: Split
+) -> RiskPolicy | None:
+    metric, threshold = METRICS[trial.metric], trial.protocol.threshold
+    if not gives_risks(trial.protocol):
+        return None
+    # A user's estimator scores as in scikit-learn, unless a remedy of ours has skewed it.
+    is_left_alone = learner.is_users and trial.remedy == "none"
+    source: Source = "scores"
+    if has_probabilities(learner.example(regression=False)) and learner.gives_log_odds:
+        source = "own" if is_left_alone else "log-odds"
+    return RiskPolicy(
+        source,
+        dataset.positive,
+        class_shares(split.y, len(dataset.classes)),
+        threshold,
+        evens_classes=not metric.counts_rows_alike,
+        keeps_labels=is_left_alone and metric.counts_rows_alike and threshold is None,
+        breaks_ties=not learner.is_users,
     )
 
 
@@ -62,6 +86,7 @@ def _sampled(problem: Problem) -> Problem:
         X=problem.X[rows],
         y=problem.y[rows],
         folds=problem.folds[rows],
+        risks=problem.risks and replace(problem.risks, is_sampled=True),
         fold_training={fold: mask[rows] for fold, mask in problem.fold_training.items()},
     )
 
@@ -83,19 +108,32 @@ class Fitted:
     model: Any
 
     def respond(self, X: Array, response: Response) -> Array:
-        """For rows of the dataset, in the target's own unit."""
-        answer = respond(self.model, self.training.transform(X), response, self.problem.positive)
+        """For rows of the dataset, in the target's own unit. Probabilities are [class, row]."""
+        if response == "probabilities":
+            return self.probabilities(X).T
+        rows = self.training.transform(X)
+        if response == "label" and self.risks and not self.risks.keeps_labels:
+            return self.risks.labels(self.model, rows)
+        answer = respond(self.model, rows, response, self.problem.positive)
         return answer if self.problem.classes else answer * self.problem.unit
 
     @cached_property
+    def risks(self) -> RiskRule | None:
+        if not self.problem.risks or self.tuned.leanings is None:
+            return None
+        return self.problem.risks.rule(self.tuned.leanings, np.concatenate(self.problem.truths))
+
+    @cached_property
     def calibrator(self) -> Any:
-        """None where the model has probabilities of its own, or predicts a quantity."""
-        if not self.problem.classes or has_probabilities(self.model):
+        """Only for a classifier with neither `risks` nor probabilities of its own."""
+        if not self.problem.classes or self.risks or has_probabilities(self.model):
             return None
         return calibrate(self.problem, self.learner.fitter(self.problem), self.tuned.params)
 
     def probabilities(self, X: Array) -> Array:
         rows = self.training.transform(X)
+        if self.risks:
+            return self.risks.probabilities(self.model, rows)
         return probabilities(self.model, self.calibrator, rows, self.problem.classes)
 
 

@@ -22,9 +22,8 @@ def permutation_importance(fitted: Fitted, X: Array, truth: Array, seed: int) ->
     shuffled = np.tile(X, (X.shape[1] + 1, 1, 1))  # the last stays whole
     for column in range(X.shape[1]):
         shuffled[column, :, column] = rng.permutation(X[:, column])
-    responses = fitted.respond(shuffled.reshape(-1, X.shape[1]), problem.metric.response).reshape(
-        -1, len(X)
-    )
+    responses = fitted.respond(shuffled.reshape(-1, X.shape[1]), problem.metric.response)
+    responses = np.moveaxis(responses.reshape(*responses.shape[:-1], -1, len(X)), -2, 0)
     scores = problem.metric.compute(truth, responses, problem.positive)
     losses = scores if problem.metric.lower_is_better else -scores
     return [float(f"{rise:.6g}") for rise in losses[:-1] - losses[-1]]

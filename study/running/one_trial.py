@@ -53,15 +53,17 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     prediction: Response = "label" if dataset.classes else "value"
     kinds = dict.fromkeys([prediction, fitted.problem.metric.response])
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
-    chances, importance = np.zeros((0, 0)), []
+    importance = []
     if trial.protocol.explain:
         importance = permutation_importance(fitted, X, truth, trial.stream("importance"))
-        chances = fitted.probabilities(X) if dataset.classes else chances
+        if dataset.classes and "probabilities" not in responses:
+            responses["probabilities"] = fitted.respond(X, "probabilities")
         if dataset.task == "binary" and "score" not in responses:
-            has_decisions = hasattr(fitted.model, "decision_function")
-            responses["score"] = (
-                fitted.respond(X, "score") if has_decisions else chances[:, dataset.positive]
-            )
+            can_rank = hasattr(fitted.model, "decision_function")
+            risks = responses["probabilities"][dataset.positive]
+            responses["score"] = fitted.respond(X, "score") if can_rank else risks
+    chances = responses.get("probabilities", np.zeros((0, 0))).T
+    cut = {"threshold": fitted.risks.threshold} if fitted.risks and dataset.task == "binary" else {}
     scores, seen = _test_scores(dataset, truth, responses), _inspect(fitted)
     sizes = {"n_train": split.untreated_rows, "n_test": len(truth), "changed": split.changed}
     return Record(
@@ -71,18 +73,23 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         params=plain(spelt_out(tuned.params)),
         cv_score=tuned.cv_score,
         test_score=scores[trial.metric],
-        measures=scores | seen.measures | sizes,
+        measures=scores | seen.measures | sizes | cut,
         surface=plain(tuned.surface),
         details=tuned.details | seen.details,
         split=split.digest,
         rows=split.test.tolist(),
-        guess=fitted.problem.metric.best_guess(dataset.y[split.train]),
+        guess=fitted.problem.metric.best_guess(dataset.y[split.train], len(dataset.classes)),
         truth=truth.tolist(),
         predictions=responses[prediction].tolist(),
         scores=responses["score"].tolist() if "score" in responses else [],
-        probabilities=chances.round(6).tolist(),
+        probabilities=_with_six_digits(chances),
         importance=importance,
     )
+
+
+def _with_six_digits(chances: Array) -> list[list[float]]:
+    """And not six decimals, since log-loss must tell a tiny probability from none."""
+    return [[float(f"{chance:.6g}") for chance in row] for row in chances.tolist()]
 
 
 def _test_scores(dataset: Dataset, truth: Array, responses: dict[str, Array]) -> dict[str, float]:

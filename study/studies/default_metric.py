@@ -7,7 +7,7 @@ from study.core.option_names import option
 from study.metrics.registry import METRICS
 from study.studies.definition import Study
 
-LARGE_MAJORITY = 0.9
+LARGE_MAJORITY = 0.65
 
 
 def with_fitting_metric(study: Study, datasets: Sequence[Dataset], can_rank: bool) -> Study:

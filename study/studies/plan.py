@@ -159,6 +159,8 @@ def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> P
         protocol = protocol.with_defaults_for("repeated_rows")
     if study.experiment[cell.experiment].treatment != "none" and cell.level != WHOLE:
         protocol = protocol.with_defaults_for("explain")
+    if not dataset.classes:
+        protocol = protocol.with_defaults_for("calibration")
     makes_blanks = study.experiment[cell.experiment].treatment == "missing-cells"
     if not (makes_blanks or np.isnan(dataset.X).any()):
         protocol = protocol.with_defaults_for("missing_cells")

@@ -150,6 +150,8 @@ def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
     if dataset.task not in metric.tasks:
         fitting = ", ".join(name for name, m in METRICS.items() if dataset.task in m.tasks)
         raise StudyError(f"{is_what}, so {metric.name} cannot score it. Use one of {fitting}.")
+    if trial.protocol.threshold is not None and dataset.task != "binary":
+        raise StudyError(f"{is_what}, and {option('threshold')} needs two classes.")
     if dataset.task not in learner.tasks:
         tasks = " and ".join(learner.tasks)
         raise StudyError(f"{is_what}, and the learner {learner.name} takes only {tasks} data.")

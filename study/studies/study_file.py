@@ -68,7 +68,13 @@ def comparison_study(
         name=f"{name}-data" if name in shipped_studies() else name,  # never mixed into that study
         learners=list(learners or default_learners(regression)),
         experiments=experiments,
-        protocol={"resampling": "cv", "missing_cells": "mark", "explain": True, "budget": "auto"},
+        protocol={
+            "resampling": "cv",
+            "missing_cells": "mark",
+            "explain": True,
+            "budget": "auto",
+            "calibration": "none" if regression else "out-of-fold",
+        },
     )
     for experiment in table["experiment"].values():
         experiment["preprocessing"] = ["suitable"]

@@ -1,6 +1,7 @@
 """The random forest's search: by the paper's two steps, or over one grid."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from math import isqrt
 from typing import Any
 
@@ -11,6 +12,7 @@ from study.core.dataset import Array
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
 from study.learners.forest.plain_forest import VoteForest, plain_votes
 from study.learners.problem import Problem, Training
+from study.learners.risks import leanings_of_shares
 from study.learners.search import Tuned, choose, rounded
 from study.learners.tuner import Space
 
@@ -88,8 +90,8 @@ def search_forest(space: Space, problem: Problem) -> Tuned:
         )
         for training, scored, seed in problem.each_fold()
     ]
-    scores = problem.cv_scores(responses).swapaxes(1, 2)
-    return choose(problem, axes, scores, engine=problem.engine, details=details)
+    responses = [part.swapaxes(1, 2) for part in responses]  # mtry comes before nodesize
+    return choose(problem, axes, responses, engine=problem.engine, details=details)
 
 
 def _settle(
@@ -99,6 +101,8 @@ def _settle(
     step, most = space.params["oob_step"], axes["ntree"][-1]
     counts = [*range(step, most, step), most]
     training = problem.training()
+    if problem.risks:  # the votes as they are show well enough where the curves settle
+        problem = replace(problem, risks=replace(problem.risks, source="own"))
     default_mtry = MTRY_RULES["sqrt" if problem.classes else "third"](training.X.shape[1])
     read_at = axes | {"ntree": counts, "mtry": list(default_mtry)}
     curves = np.transpose(
@@ -138,6 +142,9 @@ def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
 
 
 def _response(problem: Problem, votes: Array, seed: int) -> Array:
+    if problem.response == "leanings":
+        shares = votes / votes.sum(axis=-1, keepdims=True)
+        return leanings_of_shares(shares).swapaxes(-1, -2).astype(np.float32)
     if problem.metric.response == "label":
         return most_voted(votes, seed).astype(np.int16)
     if problem.metric.response == "score":

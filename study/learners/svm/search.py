@@ -78,14 +78,24 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
             axes["gamma"],
             max_steps=cap,
             class_weights=training.class_weights,
+            by_class=problem.response == "leanings" and problem.classes > 2,
         )
+        if problem.response == "leanings":
+            return _as_leanings(decisions, problem.classes), hits
         wants_labels = problem.metric.response == "label"
         return labels if wants_labels else towards(problem.positive, decisions), hits
 
     folds = (respond(training, scored) for training, scored, _ in problem.each_fold())
     responses, capped = zip(*folds, strict=True)
     details = {"capped_in_search": sum(capped)}
-    return choose(problem, axes, problem.cv_scores(responses), engine="fast", details=details)
+    return choose(problem, axes, responses, engine="fast", details=details)
+
+
+def _as_leanings(decisions: Array, classes: int) -> Array:
+    if classes == 2:
+        return np.stack([np.zeros_like(decisions), decisions], axis=-2)
+    lacking = classes - decisions.shape[2]  # the last classes may have no row in this fold
+    return np.pad(decisions, [(0, 0), (0, 0), (0, lacking), (0, 0)])
 
 
 def _capped_solves(model: Any) -> int:

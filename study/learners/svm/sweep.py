@@ -43,10 +43,12 @@ def sweep_svm(
     max_steps: int,
     class_weights: Array | None = None,
     tolerance: float = TOLERANCE,
+    by_class: bool = False,
 ) -> tuple[Array, Array, int]:
     """Labels and decision values as [cost, gamma, row], and how many solves hit the cap.
 
     Costs and gammas rise. The decision values are those of two classes, positive for the second.
+    With `by_class` they are [cost, gamma, class, row], as scikit-learn's for more than two classes.
     """
     X, scored = _finite(X), _finite(scored)
     classes = np.unique(y)
@@ -54,7 +56,7 @@ def sweep_svm(
         raise ValueError("The SVM needs rows of two classes.")
     grid = Grid(costs, gammas, [0.0], tolerance, max_steps)
     votes = np.zeros((classes[-1] + 1, len(gammas), len(costs), len(scored)), np.int16)
-    capped = 0
+    capped, margins = 0, np.zeros(votes.shape if by_class else ())
     for first, second in combinations(classes, 2):
         rows = (y == first) | (y == second)
         scale = np.ones(rows.sum()) if class_weights is None else class_weights[y[rows]]
@@ -64,7 +66,13 @@ def sweep_svm(
         capped += hits
         votes[first] += decisions > 0
         votes[second] += decisions <= 0
-    return votes.argmax(axis=0).swapaxes(0, 1), -decisions.swapaxes(0, 1), capped
+        if by_class:
+            margins[first] += decisions
+            margins[second] -= decisions
+    labels = votes.argmax(axis=0).swapaxes(0, 1)
+    if by_class:  # margins only break ties among the votes
+        return labels, (votes + margins / (3 * (np.abs(margins) + 1))).transpose(2, 1, 0, 3), capped
+    return labels, -decisions.swapaxes(0, 1), capped
 
 
 def sweep_svr(

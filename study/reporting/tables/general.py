@@ -28,6 +28,7 @@ from study.reporting.tables.table import (
 )
 from study.reporting.text.notation import Notation, level_text, notation_of
 from study.reporting.text.phrases import condition, family, friedman_note
+from study.reporting.text.risks import thresholds_note
 from study.stats.paired_tests import TOO_FEW, holm
 from study.stats.ranking import Ranking
 from study.studies.definition import Arm
@@ -98,7 +99,12 @@ def _with_baseline(table: Table, comparison: Comparison) -> Table:
     column += [Entry("")] * table.summary
     note = (
         "Where a learner has several preprocessings, each split takes the one with the best CV "
-        "score. The baseline always gives the most common class, or the mean."
+        "score. The baseline always gives "
+        + (
+            "the classes' shares."
+            if comparison.measure.baseline == "class-share"
+            else "the most common class, or the mean."
+        )
     )
     return replace(
         table,
@@ -281,8 +287,7 @@ def remedies_table(comparison: Comparison) -> Table:
         f"p tests the difference from the same learner with {REMEDIES[remedies[0]].label}, "
         f"adjusted over all {len(treated)} in its column. A claim is adjusted over its own parts "
         "only, so its p can be smaller.",
-        f"Every model was tuned for {notation_of(own).label}. "
-        "Scores on labels use each learner's own threshold.",
+        f"Every model was tuned for {notation_of(own).label}. " + thresholds_note(comparison),
     ]
     caption = f"Test scores under each remedy, over {counted(len(datasets), 'dataset')}"
     return Table(f"{comparison.experiment}-by-remedy", caption, headings, rows, notes)

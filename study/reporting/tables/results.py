@@ -24,6 +24,7 @@ from study.reporting.tables.table import (
 )
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import Notation, level_text, notation_of
+from study.reporting.text.risks import thresholds_note
 from study.stats.paired_tests import Estimate
 
 
@@ -67,7 +68,7 @@ def results_tables(comparison: Comparison) -> list[Table]:
         "On held-out rows, as means over the splits. Each interval is one learner's own, so "
         "compare learners by their differences. An interval needs six independent units. "
         f"Every learner was tuned for {comparison.measure.label}. {inputs_sentence(comparison)}",
-        _positive_classes(datasets),
+        " ".join(filter(None, [_positive_classes(datasets), thresholds_note(comparison)])),
         " ".join(filter(None, meanings.values())),
     ]
     headings = [*words("Dataset", "Measure"), *numbers(*comparison.labels)]

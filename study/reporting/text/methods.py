@@ -11,6 +11,7 @@ from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import repeats_text, treatment_clause
+from study.reporting.text.risks import risk_methods
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.budget import cuts
 
@@ -89,11 +90,7 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
 def _explanations(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
     explained = {cell.dataset for cell, trial in run.default_plan.items() if trial.protocol.explain}
-    if any(run.datasets[name].classes for name in explained):
-        yield (
-            "Class probabilities were the learner's own. Where it had none, they came from Platt "
-            "calibration on out-of-fold decision values within the training rows."
-        )
+    yield from risk_methods(evidence)
     if explained:
         yield (
             "A column's importance was how much the score worsened when that column was permuted "

@@ -1,0 +1,161 @@
+"""One source for a classifier's answers: leanings give probabilities, and those give the label.
+
+A learner's *leanings* are numbers for each class that rise with its probability.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from study.core.dataset import Array
+from study.core.threshold import split_threshold
+from study.stats.recalibration import recalibration, softmax
+
+VOTE_FLOOR = 0.005  # added to each share of the votes, since no vote does not mean impossible
+
+# "own": the learner's probabilities stay as they are. The others are recalibrated.
+Source = Literal["own", "log-odds", "scores"]
+
+
+def for_every_class(model: Any, columns: Array, classes: int, absent: float | Array) -> Array:
+    """A class that the model never saw gets `absent`."""
+    full = np.zeros((len(columns), classes)) + absent
+    full[:, np.asarray(model.classes_, int)] = columns
+    return full
+
+
+def leanings_of_shares(shares: Array) -> Array:
+    return np.log(shares + VOTE_FLOOR)
+
+
+def leanings_of_decisions(decisions: Array, model: Any, classes: int) -> Array:
+    """As [row, class]. With two classes, there is one decision a row, for the second."""
+    decisions = np.asarray(decisions, float).reshape(len(decisions), -1)
+    if decisions.shape[1] == 1:
+        decisions = np.column_stack([np.zeros(len(decisions)), decisions])
+    return for_every_class(model, decisions, classes, decisions.min(axis=1, keepdims=True) - 1)
+
+
+def leanings(model: Any, X: Array, classes: int, source: Source) -> Array:
+    """As [row, class]."""
+    if source != "own" and hasattr(model, "decision_function"):
+        return leanings_of_decisions(model.decision_function(X), model, classes)
+    if not hasattr(model, "predict_proba"):
+        return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]
+    shares = for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)
+    return np.log(np.maximum(shares, 1e-300)) if source == "own" else leanings_of_shares(shares)
+
+
+def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
+    """The risk from which a row is positive. A target is met on these risks, as [..., row]."""
+    target, value = split_threshold(threshold)
+    if not target:
+        return np.array(value)
+    if target == "sensitivity":
+        ordered = np.sort(risks[..., is_positive])
+        return ordered[..., min(int((1 - value) * ordered.shape[-1] + 1e-9), ordered.shape[-1] - 1)]
+    ordered = np.sort(risks[..., ~is_positive])
+    return np.nextafter(ordered[..., max(int(np.ceil(value * ordered.shape[-1] - 1e-9)) - 1, 0)], 2)
+
+
+def _labels(chances: Array, positive: int | None, cut: Array | float, weights: Array) -> Array:
+    """From [..., class, row]. Two classes go by the cut, and more by the largest weighted chance."""
+    if positive is None:
+        return (chances * weights[:, None]).argmax(axis=-2)
+    is_positive = chances[..., positive, :] >= np.asarray(cut)[..., None]
+    return np.where(is_positive, positive, 1 - positive)
+
+
+@dataclass(frozen=True)
+class RiskRule:
+    """What turns one fitted model's leanings into its probabilities and labels."""
+
+    source: Source
+    slope: float
+    offsets: Array
+    positive: int | None
+    threshold: float  # of the positive class, where there are two
+    weights: Array  # of each class's probability, where there are more
+    keeps_labels: bool  # the model's own `predict` gives them
+    # The tuning folds' rows, on which another threshold can be chosen later:
+    tuning_risks: Array
+    tuning_truth: Array
+
+    def probabilities(self, model: Any, X: Array) -> Array:
+        """As [row, class]."""
+        found = leanings(model, X, len(self.offsets), self.source)
+        return softmax((self.slope * found + self.offsets).T).T
+
+    def labels(self, model: Any, X: Array) -> Array:
+        return _labels(self.probabilities(model, X).T, self.positive, self.threshold, self.weights)
+
+    def with_threshold(self, threshold: float | str) -> "RiskRule":
+        cut = cut_for(threshold, self.tuning_risks, self.tuning_truth == self.positive)
+        return replace(self, threshold=float(cut), keeps_labels=False)
+
+
+@dataclass(frozen=True)
+class RiskPolicy:
+    """How a trial makes its `RiskRule`, and scores each candidate as that rule would."""
+
+    source: Source
+    positive: int | None
+    shares: Array  # of the classes in the training rows
+    threshold: float | str | None
+    evens_classes: bool  # without a threshold: each class counts the same, and not each row
+    keeps_labels: bool
+    breaks_ties: bool  # candidates that nearly tie are told apart by their probabilities
+    is_sampled: bool = False  # the tuning rows are a sample, with more of a rare class
+
+    def _recalibration(self, candidates: Array, truth: Array) -> tuple[Array, Array]:
+        if self.source == "own":
+            return np.ones(len(candidates)), np.zeros(candidates.shape[:2])
+        return recalibration(candidates, truth, are_log_odds=self.source == "log-odds")
+
+    def probabilities(self, found: Array, truth: Array) -> Array:
+        """From out-of-fold leanings as [..., class, row], each candidate's recalibrated on them."""
+        candidates = found.reshape(-1, *found.shape[-2:])
+        slopes, offsets = self._recalibration(candidates, truth)
+        return softmax(slopes[:, None, None] * candidates + offsets[..., None]).reshape(found.shape)
+
+    def _cut_and_weights(self, chances: Array, truth: Array, shares: Array) -> tuple[Array, Array]:
+        weights = 1 / np.where(shares > 0, shares, np.inf) if self.evens_classes else shares**0
+        if self.positive is None:
+            return np.array(np.nan), weights
+        threshold = self.threshold or (shares[self.positive] if self.evens_classes else 0.5)
+        risks = chances[..., self.positive, :]
+        return cut_for(threshold, risks, truth == self.positive), weights
+
+    def labels(self, found: Array, chances: Array, truth: Array) -> Array:
+        if self.keeps_labels:
+            return found.argmax(axis=-2)
+        shares = class_shares(truth, len(self.shares)) if self.is_sampled else self.shares
+        return _labels(chances, self.positive, *self._cut_and_weights(chances, truth, shares))
+
+    def rule(self, found: Array, truth: Array) -> RiskRule:
+        """From the winner's out-of-fold leanings, as [class, row]."""
+        (slope,), (offsets,) = self._recalibration(found[None], truth)
+        if self.is_sampled and self.source != "own":
+            sampled = class_shares(truth, len(self.shares))
+            offsets = offsets + np.log((self.shares + 1e-9) / (sampled + 1e-9))
+        chances = softmax(slope * found + offsets[:, None])
+        cut, weights = self._cut_and_weights(chances, truth, self.shares)
+        if self.keeps_labels and self.positive is not None:  # the risk at which its answer turns
+            cut = softmax(offsets[:, None])[self.positive, 0]
+        risks = np.zeros(0) if self.positive is None else chances[self.positive]
+        return RiskRule(
+            self.source,
+            float(slope),
+            offsets,
+            self.positive,
+            float(cut),
+            weights,
+            self.keeps_labels,
+            risks,
+            truth[: len(risks)],
+        )
+
+
+def class_shares(truth: Array, classes: int) -> Array:
+    return np.bincount(truth, minlength=classes) / len(truth)

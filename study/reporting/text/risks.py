@@ -1,0 +1,107 @@
+"""Where the probabilities come from, and which threshold turns them into labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from study.analysis.comparison import Comparison
+from study.analysis.evidence import Evidence
+from study.core.dataset import Dataset
+from study.core.protocol import Protocol
+from study.core.threshold import split_threshold
+from study.core.wording import listing
+from study.metrics.registry import METRICS, gives_risks
+from study.running.fitting import Fitted
+
+
+def _threshold_rule(protocol: Protocol, has_two_classes: bool) -> str:
+    """Completes "A row's label was ..."."""
+    counts_rows = METRICS[protocol.metric or "error"].counts_rows_alike
+    if not has_two_classes:
+        divided = "" if counts_rows else ", divided by the class's share of the training rows"
+        return f"the class with the highest probability{divided}"
+    cut = "0.5" if counts_rows else "that class's share of the training rows"
+    if protocol.threshold is not None:
+        target, value = split_threshold(protocol.threshold)
+        cut = (
+            f"the risk that gave a {target} of {value:g} on the tuning folds"
+            if target
+            else f"{value:g}"
+        )
+    return f"the positive class if its probability was at least {cut}"
+
+
+def risk_methods(evidence: Evidence) -> Iterator[str]:
+    run = evidence.run
+    trials = {c: t for c, t in run.default_plan.items() if run.datasets[c.dataset].classes}
+    with_risks = {cell: trial for cell, trial in trials.items() if gives_risks(trial.protocol)}
+    if not with_risks:
+        if any(trial.protocol.explain for trial in trials.values()):
+            yield (
+                "Class probabilities were the learner's own. Where it had none, they came from "
+                "Platt calibration on out-of-fold decision values within the training rows."
+            )
+        return
+    if not all(info.is_users for info in run.learners.values()):
+        yield (
+            "Probabilities were recalibrated by a logistic model of the tuning folds' "
+            "predictions, and settings within half a standard error of the best CV score were "
+            "told apart by log-loss."
+        )
+    if own := [info.label for info in run.learners.values() if info.is_users]:
+        yield (
+            f"For {listing(own)}, the best CV score alone decided, and any probabilities of its "
+            "own were kept unless a remedy was applied. Under error with no threshold given, so "
+            "were its labels."
+        )
+    rules = {
+        _threshold_rule(trial.protocol, run.datasets[cell.dataset].task == "binary"): None
+        for cell, trial in with_risks.items()
+    }
+    yield f"A row's label was {', or by the task and metric '.join(rules)}."
+
+
+def thresholds_note(comparison: Comparison) -> str:
+    """For under the results table."""
+    evidence = comparison.evidence
+    protocol = evidence.run.study.protocol.model_copy(update={"metric": comparison.measure.name})
+    tasks = {evidence.run.datasets[name].task for name in comparison.datasets} - {"regression"}
+    if not gives_risks(protocol):
+        return "Classes are predicted at each learner's own threshold." * ("binary" in tasks)
+    rules = [_threshold_rule(protocol, task == "binary") for task in sorted(tasks)]
+    note = f"A row's label was {', or with more classes '.join(rules)}." if rules else ""
+    if tasks != {"binary"} or len(comparison.datasets) > 1:
+        return note
+    samples = (evidence.sample(arm, comparison.datasets[0]) for arm in comparison.arms)
+    cuts = [[r.measures["threshold"] for r in sample.records.values()] for sample in samples]
+    means = [
+        f"{np.mean(own):.3g} for {label}"
+        for label, own in zip(comparison.labels, cuts, strict=True)
+        if own
+    ]
+    return f"{note} The mean threshold was {listing(means)}."
+
+
+def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[str]:
+    """First where the probabilities come from, and then how the label follows from them."""
+    calibrated = "Probabilities are calibrated on out-of-fold predictions of these rows."
+    if not (rule := fitted.risks):
+        return [calibrated] if fitted.calibrator is not None else []
+    source = "Probabilities are the estimator's own." if rule.source == "own" else calibrated
+    if rule.positive is None:
+        divided = ", divided by the class's share of these rows" if np.ptp(rule.weights) else ""
+        likeliest = f"The label is the class with the highest probability{divided}."
+        return [source, "The label is the estimator's own." if rule.keeps_labels else likeliest]
+    is_flagged, is_positive = (
+        rule.tuning_risks >= rule.threshold,
+        rule.tuning_truth == rule.positive,
+    )
+    label = (
+        f"The threshold is {rule.threshold:.4g}: a row is labelled "
+        f"{dataset.classes[rule.positive]!r} if that class's probability is at least this."
+    )
+    if is_positive.any() and not is_positive.all():
+        label += f" On the tuning folds, that gave a sensitivity of {is_flagged[is_positive].mean():.2f} and a specificity of {1 - is_flagged[~is_positive].mean():.2f}."
+    if not is_as_scored:
+        label += " The comparison used another threshold, so its scores of labels do not apply."
+    return [source, label]
