@@ -56,7 +56,8 @@ def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
         ordered = np.sort(risks[..., is_positive])
         return ordered[..., min(int((1 - value) * ordered.shape[-1] + 1e-9), ordered.shape[-1] - 1)]
     ordered = np.sort(risks[..., ~is_positive])
-    return np.nextafter(ordered[..., max(int(np.ceil(value * ordered.shape[-1] - 1e-9)) - 1, 0)], 2)
+    last_negative = max(int(np.ceil(value * ordered.shape[-1] - 1e-9)) - 1, 0)
+    return np.nextafter(ordered[..., last_negative], 2)
 
 
 def _labels(chances: Array, positive: int | None, cut: Array | float, weights: Array) -> Array:

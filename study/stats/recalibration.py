@@ -9,6 +9,8 @@ import numpy as np
 from study.core.dataset import Array
 
 SLOPE_SD = 0.5  # around 1, where the leanings are log-odds already
+# Other scores may need any slope, but a huge one would magnify a solver's rounding.
+SLOPE_SD_OF_SCORES = 30
 LEAST_SLOPE = 1e-3  # for leanings of spread 1. On noise it must not turn the ranking round.
 MOST_STEPS, LONGEST_STEP, TOLERANCE = 40, 3.0, 1e-4
 CELLS_AT_ONCE = 500_000
@@ -48,7 +50,7 @@ def _fit(leanings: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Ar
     z -= z.mean(axis=1, keepdims=True)
     spread = np.maximum(np.sqrt((z**2).mean(axis=(1, 2))), 1e-9)
     z /= spread[:, None, None]
-    precision = (SLOPE_SD * spread) ** -2 if are_log_odds else np.full(len(z), 1e-6)
+    precision = ((SLOPE_SD if are_log_odds else SLOPE_SD_OF_SCORES) * spread) ** -2
     least = LEAST_SLOPE * np.minimum(spread, 1)
     fit = np.column_stack([least, np.tile(np.log(targets.mean(axis=1)), (len(z), 1))])
     active = np.arange(len(z))
