@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.svm import SVC
@@ -82,6 +83,9 @@ def test_the_measures_of_two_classes(binary):
     pooled = {
         "Positive predictive value": on_labels(metrics.precision_score, pos_label="=ill")(p),
         "Negative predictive value": on_labels(metrics.precision_score, pos_label="well")(p),
+        "Calibration slope": LogisticRegression(C=1e12, tol=1e-10, solver="newton-cholesky")
+        .fit(logit(p[["p_=ill"]]), p.truth == "=ill")
+        .coef_.item(),
     }
     check(binary, {name: over_splits(p, score) for name, score in by_split.items()} | pooled)
 

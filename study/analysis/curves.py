@@ -1,4 +1,4 @@
-"""The points of ROC, precision-recall and calibration curves, and of predicted against observed."""
+"""The points of ROC, precision-recall, calibration and decision curves, and of predicted values."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,6 +8,7 @@ from study.core.dataset import Array, Dataset
 from study.core.trial import Record
 
 GRID = np.linspace(0, 1, 201)  # the false positive rates, or the recalls
+THRESHOLDS = np.arange(1, 100) / 100  # of a decision curve
 FEWEST_BINS, MOST_BINS, ROWS_A_BIN = 3, 10, 25
 Ranked = tuple[Array, Array]  # which rows are of the class, and their scores for it
 
@@ -69,19 +70,43 @@ def calibration(records: Sequence[Record], dataset: Dataset) -> tuple[Array, Arr
 
     Of two classes it is the positive one's probability, and of more the likeliest one's.
     """
-    from sklearn.calibration import calibration_curve
-
     chances = np.vstack([record.probabilities for record in records])
     truth = np.concatenate([record.truth for record in records])
     label = chances.argmax(axis=1) if dataset.positive is None else dataset.positive
-    stated = chances[np.arange(len(truth)), label].clip(0, 1)
+    stated = chances[np.arange(len(truth)), label]
     rows = len({row for record in records for row in record.rows})
+    return binned(truth == label, stated, rows)
+
+
+def binned(came_true: Array, stated: Array, rows: int) -> tuple[Array, Array]:
+    """`rows` is how many different rows these predictions are of."""
+    from sklearn.calibration import calibration_curve
+
     bins = min(max(rows // ROWS_A_BIN, FEWEST_BINS), MOST_BINS)
-    came_true = (truth == label).astype(int)
     observed, predicted = calibration_curve(
-        came_true, stated, pos_label=1, n_bins=bins, strategy="quantile"
+        came_true.astype(int), stated.clip(0, 1), pos_label=1, n_bins=bins, strategy="quantile"
     )
     return predicted, observed
+
+
+def held_out_risks(records: Sequence[Record], positive: int) -> Ranked:
+    """Of all splits. Unlike scores, the risks of different models are on one scale."""
+    risks = np.concatenate([np.array(record.probabilities)[:, positive] for record in records])
+    return np.concatenate([record.truth for record in records]) == positive, risks
+
+
+def gain_of_acting(events: Array, threshold: float) -> Array:
+    """On each row: 1 for an event, and else minus the odds at which acting would just pay."""
+    return np.where(events, 1.0, -threshold / (1 - threshold))
+
+
+def net_benefit(events: Array, risks: Array) -> Array:
+    """At each of THRESHOLDS, of acting on the rows whose risk is at least that."""
+    return np.array([gain_of_acting(events[risks >= t], t).sum() for t in THRESHOLDS]) / len(risks)
+
+
+def net_benefit_of_all(events: Array) -> Array:
+    return net_benefit(events, np.ones(len(events)))
 
 
 def observed_and_predicted(records: Sequence[Record]) -> tuple[Array, Array]:

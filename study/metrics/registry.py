@@ -3,13 +3,13 @@
 from functools import partial
 
 from study.core.dataset import Task
-from study.metrics import all_classes, one_class, probabilities, ranking, regression
+from study.metrics import all_classes, calibration, one_class, probabilities, ranking, regression
 from study.metrics.measure import Measure
 from study.metrics.metric import Metric
 
 _ALL = [
     metric
-    for kind in (all_classes, ranking, one_class, probabilities, regression)
+    for kind in (all_classes, ranking, one_class, probabilities, calibration, regression)
     for metric in kind.METRICS
 ]
 METRICS = {metric.name: metric for metric in _ALL if metric.score}  # those that can be tuned for

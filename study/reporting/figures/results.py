@@ -11,15 +11,14 @@ from study.analysis.importance import importances, most_important_first
 from study.analysis.learning_curve import learning_curve
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
-from study.reporting.figures.style import MUTED, Figure, Looks, legend, short
+from study.reporting.figures.risks import decision_figure, distribution_figure
+from study.reporting.figures.style import GUIDE, LINES, Figure, Looks, legend, short
 from study.reporting.tables.results import worsening
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import notation_of
 
 MOST_COLUMNS = 15
 MOST_POINTS = 2000
-LINES = ("-", "--", "-.", ":")  # so that curves differ in grey print too
-GUIDE = {"color": MUTED, "linewidth": 0.7, "ls": ":"}
 UNIT_SQUARE = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
 
 
@@ -48,6 +47,8 @@ def prediction_figures(comparison: Comparison, name: str, looks: Looks) -> list[
         figures.append(_precision_recall(comparison, dataset, ranked, looks))
     if stated := {k: own for k, own in records.items() if all(r.probabilities for r in own)}:
         figures.append(_calibration(comparison, dataset, stated, looks))
+        if dataset.positive is not None:
+            figures += _risk_figures(comparison, dataset, stated, looks)
     return figures
 
 
@@ -130,6 +131,32 @@ def _calibration(
     name = _figure_name(comparison, "calibration", dataset.name)
     labels = "Predicted probability", "Observed share"
     return _square(comparison, name, caption, lines, looks, labels)
+
+
+def _risk_figures(
+    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
+) -> list[Figure]:
+    assert dataset.positive is not None
+    label = comparison.evidence.label
+    risks = {label(k): curves.held_out_risks(own, dataset.positive) for k, own in records.items()}
+    colours = {label(learner): looks[learner]["color"] for learner in records}
+    subject = (
+        f"the class “{dataset.classes[dataset.positive]}”, from the held-out predictions of all "
+        f"splits. {inputs_sentence(comparison, list(records))}"
+    )
+    return [
+        decision_figure(
+            _figure_name(comparison, "decision-curve", dataset.name),
+            f"{dataset.name}: decision curves for {subject}",
+            {"": risks},
+            colours,
+        ),
+        distribution_figure(
+            _figure_name(comparison, "risks", dataset.name),
+            f"{dataset.name}: distribution of the risks of {subject}",
+            risks,
+        ),
+    ]
 
 
 def _against_observed(

@@ -15,6 +15,8 @@ COLOURS = (
 )
 MARKERS = "os^Dv<>PX"
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#d9dee5"
+LINES = ("-", "--", "-.", ":")  # so that curves differ in grey print too
+GUIDE = {"color": MUTED, "linewidth": 0.7, "ls": ":"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,103 @@
+"""Regressions of outcomes on predictions, with each row's influence on the coefficients."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from study.core.dataset import Array
+
+MOST_STEPS, LAST_STEP = 60, 1e-9
+WORST_CONDITION = 1e12
+
+
+@dataclass(frozen=True)
+class Fit:
+    coefficients: Array
+    influence: Array  # [row, coefficient]: about how far each falls if the row is left out
+
+
+def _with_influence(
+    coefficients: Array, design: Array, residuals: Array, variances: Array
+) -> Fit | None:
+    pull = design @ np.linalg.inv((design.T * variances) @ design)
+    free = 1 - variances * (pull * design).sum(axis=1)
+    if free.min() < 1e-8:  # one row alone decides a coefficient
+        return None
+    influence = pull * (residuals / free)[:, None]
+    return Fit(coefficients, influence - influence.mean(axis=0))
+
+
+def logistic_fit(design: Array, events: Array, offset: Array | float = 0.0) -> Fit | None:
+    """By Newton's method, as scikit-learn's takes no offset. None if no finite fit is best."""
+    if events.all() or not events.any():
+        return None
+    signs, coefficients = np.where(events, 1, -1), np.zeros(design.shape[1])
+
+    def likelihood(at: Array) -> float:
+        return float(log_expit(signs * (design @ at + offset)).sum())
+
+    for _ in range(MOST_STEPS):
+        linear = design @ coefficients + offset
+        residuals, variances = signs * expit(-signs * linear), expit(linear) * expit(-linear)
+        information = (design.T * variances) @ design
+        if not np.linalg.cond(information) < WORST_CONDITION:
+            return None
+        step = np.linalg.solve(information, design.T @ residuals)
+        if np.abs(step).max() < LAST_STEP * (1 + np.abs(coefficients).max()):
+            return _with_influence(coefficients + step, design, residuals, variances)
+        floor = likelihood(coefficients) * (1 + 1e-12)
+        while likelihood(coefficients + step) < floor:
+            step /= 2
+        coefficients = coefficients + step
+    return None
+
+
+def is_uncertain(risks: Array) -> Array:
+    """A risk of exactly 0 or 1 has no logit, and any stand-in for it would decide the fit."""
+    return (risks > 0) & (risks < 1)
+
+
+def _on_all_rows(fit: Fit | None, used: Array) -> Fit | None:
+    if fit is None:
+        return None
+    influence = np.zeros((len(used), len(fit.coefficients)))
+    influence[used] = fit.influence
+    return Fit(fit.coefficients, influence)
+
+
+def calibration_slope(events: Array, risks: Array) -> Fit | None:
+    """The last coefficient is that of logit(risk)."""
+    used = is_uncertain(risks)
+    logits = logit(risks[used])
+    if not len(logits) or np.ptp(logits) < 1e-9:
+        return None
+    design = np.column_stack([np.ones(len(logits)), logits - logits.mean()])
+    return _on_all_rows(logistic_fit(design, events[used]), used)
+
+
+def calibration_intercept(events: Array, risks: Array) -> Fit | None:
+    """With logit(risk) as an offset."""
+    used = is_uncertain(risks)
+    fit = logistic_fit(np.ones((used.sum(), 1)), events[used], logit(risks[used]))
+    return _on_all_rows(fit, used)
+
+
+def straight_line(observed: Array, predicted: Array) -> Fit | None:
+    """The intercept and slope of least squares."""
+    centre, spread = predicted.mean(), predicted.std()
+    if spread <= 1e-12 * abs(centre):
+        return None
+    design = np.column_stack([np.ones(len(predicted)), (predicted - centre) / spread])
+    best = np.linalg.lstsq(design, observed)[0]
+    fit = _with_influence(best, design, observed - design @ best, np.ones(len(observed)))
+    unscaled = np.array([[1, 0], [-centre / spread, 1 / spread]])
+    return fit and Fit(fit.coefficients @ unscaled, fit.influence @ unscaled)
+
+
+def spline_basis(values: Array, knots: Array) -> Array:
+    """A constant and a restricted cubic spline, which is straight beyond the outer knots."""
+    values, knots = (values - knots[0]) / np.ptp(knots), (knots - knots[0]) / np.ptp(knots)
+    cubes = np.maximum(values[:, None] - knots, 0) ** 3
+    bends = (cubes[:, :-1] - cubes[:, -1:]) / (1 - knots[:-1])
+    return np.column_stack([np.ones(len(values)), values, bends[:, :-1] - bends[:, -1:]])
