@@ -128,6 +128,12 @@ class TrainedModel(BaseEstimator):
             notes.append("Some lines hold no row, such as empty ones, so each row's line is given.")
         return pd.concat([found, answers], axis=1).reset_index(drop=True), tuple(notes)
 
+    def _coded_predictions(self, X: Array) -> tuple[Array, Array]:
+        """For rows that are already coded: the answers, and any probabilities as [row, class]."""
+        parts = self._in_steps(lambda rows: [self._predict(rows), *self._chances(rows).values()], X)
+        answers, *chances = map(np.concatenate, zip(*parts, strict=True))
+        return answers, np.array(chances).reshape(len(chances), len(X)).T
+
     def _predicted(self, rows: NewRows) -> list[pd.DataFrame]:
         """By line, for those of the rows that have a value."""
 

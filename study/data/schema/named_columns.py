@@ -29,6 +29,10 @@ class _Finder:
         return tuple(self.one(name) for part in parts for name in part if name.strip())
 
 
+def column_named(given: str, cells: Cells) -> str:
+    return _Finder(cells).one(given)
+
+
 def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
     find = _Finder(cells)
     single = {

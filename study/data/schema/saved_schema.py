@@ -7,6 +7,7 @@ import numpy as np
 
 from study.core.dataset import Dataset
 from study.data.schema.column_types import ColumnReader
+from study.data.schema.row_digests import seen_rows
 
 SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
 
@@ -59,6 +60,8 @@ def reading_for_model(dataset: Dataset) -> dict[str, Any]:
     used = {column.name for column in dataset.columns}
     return reading_of(dataset) | {
         "others": [role.name for role in dataset.roles if role.name not in used],
+        "target": dataset.target,
+        "seen": seen_rows(dataset),
         "training": {
             "rows": len(dataset.X),
             "gaps": np.isnan(dataset.X).sum(axis=0),

@@ -19,6 +19,8 @@ def check_trained_model(model: Any) -> None:
         for name in ("gaps", "medians", "nonzero"):
             require_shape(training[name], (columns,), "the training statistics")
         require_shape(training["quantiles"], (len(SHARES), columns), "the training statistics")
+    if seen := model.reading.get("seen"):
+        require(0 <= seen["twins"] <= len(seen["digests"]), "its training rows' digests are wrong")
 
 
 def check_preprocessor(preprocessor: Any) -> None:
