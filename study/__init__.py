@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from study.api.result import Result as Result
     from study.api.studies import load as load
     from study.api.studies import run_study as run_study
+    from study.api.validate import validate as validate
+    from study.api.validate_result import Validation as Validation
 
 # Each public name, and its module in `study.api`.
 _MODULES = {
@@ -28,6 +30,8 @@ _MODULES = {
     "fit": "models",
     "load_model": "models",
     "predict": "predict",
+    "validate": "validate",
+    "Validation": "validate_result",
     "analyse": "analyse",
     "Analysis": "analyse_result",
     "available": "catalogs",

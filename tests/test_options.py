@@ -17,6 +17,7 @@ from study.options.keywords import keywords_of
 from study.options.models import FitOptions, PredictOptions
 from study.options.runs import CompareOptions, FetchOptions, LoadOptions, StudyOptions
 from study.options.scores import AnalyseOptions
+from study.options.validation import ValidateOptions
 
 TWINS = [
     ("all", "run_study", StudyOptions),
@@ -26,6 +27,7 @@ TWINS = [
     ("status", "load", LoadOptions),
     ("fit", "fit", FitOptions),
     ("predict", "predict", PredictOptions),
+    ("validate", "validate", ValidateOptions),
 ]
 
 

@@ -6,16 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.api.report_folder import write_without_run
 from study.api.views import Figures, differences_frame, plain_frame
 from study.core.console_text import printable
-from study.core.errors import StudyError
-from study.core.option_names import option
-from study.reporting.render.folder import PAGE, is_of_the_same_kind, write_report
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.report import Report
 from study.reporting.text.imported_scores import ScoresText
-from study.running.stored_runs import run_folder
 
 
 @dataclass(frozen=True)
@@ -56,15 +53,7 @@ class Analysis:
 
     def report(self, out: str | Path = ".") -> Path:
         """Write the page, its tables and figures to reports/NAME under `out`. Gives the page."""
-        folder = Path(out) / "reports" / self.name
-        holds_another = (folder / PAGE).is_file() and not is_of_the_same_kind(
-            self._report, folder / PAGE
-        )
-        if run_folder(Path(out), self.name).exists() or holds_another:
-            raise StudyError(
-                f"{self.name!r} names a run or its report. Pass another {option('name')}."
-            )
-        return write_report(self._report, folder)
+        return write_without_run(self._report, Path(out), self.name)
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -14,6 +14,7 @@ from study.cli.flags import with_flags
 from study.options.models import FitOptions, PredictOptions
 from study.options.runs import CompareOptions, FetchOptions, LoadOptions, StudyOptions
 from study.options.scores import AnalyseOptions
+from study.options.validation import ValidateOptions
 
 MOST_REASONS = 5
 
@@ -185,6 +186,21 @@ def predict(
     study.predict(model, data, **options)
     print(f"Predictions: {options['output']}")
     return 0
+
+
+@app.command()
+@with_flags(ValidateOptions)
+def validate(
+    data: Annotated[Path, Argument(help="A file of new rows whose outcomes are known.")],
+    model: Annotated[
+        Path | None, Option(help="A model file that `fit` saved.", metavar="FILE.skops")
+    ] = None,
+    show: Show = False,
+    **options: Any,
+) -> int:
+    """Score a saved model, or a column of risks from anywhere, on a labelled file."""
+    validation = study.validate(data, model, **options, report=True)
+    return _point_to(_out(options) / "reports" / validation.name / "index.html", show)
 
 
 @app.command("list")

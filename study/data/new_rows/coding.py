@@ -90,21 +90,21 @@ class Coder:
     def _level_codes(self, reader: ColumnReader, name: str, levels: list[str]) -> Array:
         by_meaning: dict[str | float, list[int]] = {}
         for code, level in enumerate(levels):
-            by_meaning.setdefault(_meaning(level), []).append(code)
+            by_meaning.setdefault(meaning(level), []).append(code)
         codes = {level: float(code) for code, level in enumerate(levels)}
         texts = list(map(as_text, reader.cells.frame[name].tolist()))
         for text, count in Counter(texts).items():
             if as_level(text) in reader.blanks(name):
                 codes[text] = np.nan
             elif text not in codes:
-                alike = by_meaning.get(_meaning(text), [])
+                alike = by_meaning.get(meaning(text), [])
                 codes[text] = alike[0] if len(alike) == 1 else np.nan
                 if len(alike) != 1 and text.lower() not in MISSING_WORDS - {"none"}:
                     self.unseen[name][text] += count
         return np.array([codes[text] for text in texts], dtype=float)
 
 
-def _meaning(text: str) -> str | float:
+def meaning(text: str) -> str | float:
     """What stays the same when the cell is saved again: 2.50 as 2.5, True as 1, Male as MALE."""
     text = TRUTH.get(text.lower(), text)
     number = parse_number(text, "," if "," in text else ".")

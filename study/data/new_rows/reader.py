@@ -9,6 +9,7 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.data.formats.cells import Cells
 from study.data.new_rows.batches import Batch, batches_of
 from study.data.new_rows.coding import Coder
 from study.data.new_rows.names import match, require_columns
@@ -22,6 +23,7 @@ class NewRows:
 
     X: Array  # coded as the training Dataset's X is
     ids: pd.DataFrame  # the columns that identify a row, as they were written, by its line
+    cells: Cells  # all its columns
 
     @property
     def has_value(self) -> Array:
@@ -59,7 +61,7 @@ class NewTable:
             notes |= dict.fromkeys(cells.notes)
             if not len(lines):
                 continue
-            read = NewRows(coder.code(cells, names), _ids(reading["ids"], needed, batch))
+            read = NewRows(coder.code(cells, names), _ids(reading["ids"], needed, batch), cells)
             shifts.add(read.X[read.has_value], lines[read.has_value])
             self.lines_without_value += lines[~read.has_value].tolist()
             rows, last_line = rows + len(lines), max(lines[-1], batch.last_line)

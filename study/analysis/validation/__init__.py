@@ -1,0 +1,1 @@
+"""How fixed predictions fare on a labelled table."""

@@ -1,0 +1,89 @@
+"""A whole validation: all rows, each subgroup and each class, and what their intervals show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from study.analysis.validation.measures import Measures, measures_of
+from study.analysis.validation.predicted import Predicted
+from study.data.new_rows.labelled import WHOLE, Labelled
+from study.stats.fixed_intervals import count_units
+
+# To be judged, two classes need so many units each, and a regression twice as many in all.
+FEWEST_TO_JUDGE = 20
+CLOSE = (0.8, 1.25)  # a ratio or slope whose whole interval lies in here is close to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    name: str
+    rows: Predicted
+    threshold: float | None
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measures_of(self.rows, self.threshold)
+
+    @property
+    def is_too_small(self) -> bool:
+        if self.rows.task == "regression":
+            return count_units(self.rows.units) < 2 * FEWEST_TO_JUDGE
+        return sorted(self.rows.units_by_class)[-2] < FEWEST_TO_JUDGE
+
+    def miscalibration(self, tests: int) -> tuple[int, int]:
+        """The side of the outcomes from the predictions, and of the slope from 1, or 0 for none."""
+        is_quantity = self.rows.task == "regression"
+        level, mark = ("mean-error", 0) if is_quantity else ("observed-expected", 1)
+        slope = self.measures["calibration-slope"]
+        return self.measures[level].side_of(mark, tests), slope.side_of(1, tests)
+
+    def is_close_to_one(self, measure: str) -> bool:
+        return CLOSE[0] <= self.measures[measure].low and self.measures[measure].high <= CLOSE[1]
+
+    @property
+    def sides_of_acting(self) -> tuple[int, int]:
+        """Against acting on none, and on all: 1 if the model is shown better, and -1 if worse.
+
+        It beats none just if more than the threshold's share of the flagged rows are events, and
+        all just if less than that share of the others are. Shares have the sounder intervals.
+        """
+        assert self.threshold is not None
+        ppv, npv = self.measures["ppv"], self.measures["npv"]
+        return ppv.side_of(self.threshold), npv.side_of(1 - self.threshold)
+
+    @property
+    def certain_and_wrong(self) -> int:
+        """The rows whose own class was given no chance at all."""
+        rows = self.rows
+        return int((rows.chances[np.arange(len(rows.truth)), rows.truth] == 0).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    table: Labelled
+    rows: Predicted
+    source: str  # of the predictions, as it stands within a sentence
+    positive: str | None = None
+    threshold: float | None = None
+    threshold_note: str = ""  # where it came from
+    is_column: bool = False  # of risks, whose class only the user knows
+
+    @cached_property
+    def whole(self) -> Subset:
+        return Subset(WHOLE, self.rows, self.threshold)
+
+    @cached_property
+    def subgroups(self) -> list[Subset]:
+        groups = self.table.subgroups.items()
+        return [Subset(name, self.rows.only(rows), self.threshold) for name, rows in groups]
+
+    @property
+    def subsets(self) -> list[Subset]:
+        return [self.whole, *self.subgroups]
+
+    @cached_property
+    def each_class(self) -> list[Subset]:
+        """Against the rest, where there are more than two."""
+        classes = self.table.classes if self.rows.task == "multiclass" else ()
+        return [Subset(name, self.rows.against_the_rest(k), None) for k, name in enumerate(classes)]

@@ -1,0 +1,50 @@
+"""Rows with their outcomes, and what was predicted for them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from study.core.dataset import Array, Task
+from study.stats.fixed_intervals import count_units
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    truth: Array  # class codes, of which 1 is the positive one out of two; or quantities
+    answers: Array  # in the same form
+    chances: Array  # [row, class], so with no columns in regression
+    units: Array
+
+    @staticmethod
+    def of_risks(events: Array, flagged: Array, risks: Array, units: Array) -> "Predicted":
+        chances = np.column_stack([1 - risks, risks])
+        return Predicted(events.astype(int), flagged.astype(int), chances, units)
+
+    @property
+    def classes(self) -> int:
+        return self.chances.shape[1]
+
+    @property
+    def task(self) -> Task:
+        return "regression" if not self.classes else "binary" if self.classes == 2 else "multiclass"
+
+    @property
+    def events(self) -> Array:
+        return self.truth == 1
+
+    @property
+    def risks(self) -> Array:
+        return self.chances[:, 1]
+
+    @cached_property
+    def units_by_class(self) -> list[int]:
+        return [count_units(self.units[self.truth == code]) for code in range(self.classes)]
+
+    def only(self, rows: Array) -> "Predicted":
+        parts = ("truth", "answers", "chances", "units")
+        return replace(self, **{name: getattr(self, name)[rows] for name in parts})
+
+    def against_the_rest(self, code: int) -> "Predicted":
+        risks = self.chances[:, code]
+        return self.of_risks(self.truth == code, self.answers == code, risks, self.units)

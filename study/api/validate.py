@@ -1,0 +1,141 @@
+"""Scoring a model, or anyone's risks, on a labelled table."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from study.analysis.validation.assessment import Assessment
+from study.analysis.validation.predicted import Predicted
+from study.api.validate_result import Validation
+from study.api.with_options import with_options
+from study.core.console_text import printer
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.data.formats.cells import as_text
+from study.data.new_rows.labelled import Labelled, for_model, with_risks
+from study.data.new_rows.outcomes import positive_class
+from study.models.model_files import read_model
+from study.models.trained_model import TrainedClassifier, TrainedModel
+from study.options.validation import ValidateOptions
+from study.reporting.layouts.validation import validation_report
+from study.reporting.text.validation import cautions, verdict, what_was_scored
+from study.running.run_names import checked_name
+
+USUAL_THRESHOLD = 0.5
+
+
+@with_options()
+def validate(
+    data: Any, model: TrainedModel | str | Path | None = None, *, options: ValidateOptions
+) -> Validation:
+    """Score a saved model, or a column of risks from anywhere, on rows whose outcomes are known.
+
+    Either `model` or `risk` must be given.
+
+    Parameters
+    ----------
+    data
+        A DataFrame or a file's path, with the outcomes, and the model's columns or the risks.
+    model
+        What `fit` gave, or the file that it saved.
+
+    Examples
+    --------
+    >>> study.validate("later.csv", model="model.skops", by="sex").measures
+    >>> study.validate(table, risk="score", target="died", threshold=0.2).net_benefit
+    """
+    if (model is None) == (options.risk is None):
+        raise StudyError(
+            f"Say what to validate: either a saved model with {option('model')}, or a column of "
+            f"risks with {option('risk')}."
+        )
+    stem = Path(data).stem[:65] if isinstance(data, str | Path) else "table"
+    name = checked_name(f"{stem}-validation" if options.name is None else options.name)
+    found = _of_column(data, options) if model is None else _of_model(data, model, options)
+    sentences, say = [*cautions(found), *verdict(found)], printer(options.verbose)
+    validation = Validation(found, sentences, validation_report(found), name)
+    say("\n".join([what_was_scored(found), *found.table.notes]))
+    if options.report:
+        say("\n".join(["", *validation.findings]))  # first, since drawing takes a while
+        validation.report(options.out)
+    return validation
+
+
+def _of_column(data: Any, options: ValidateOptions) -> Assessment:
+    if isinstance(options.threshold, str):
+        raise StudyError(
+            f"With {option('risk')}, the threshold is a number, as in {option('threshold', 0.2)}. "
+            "A target that was met on these same rows would flatter the result."
+        )
+    table, source = with_risks(data, options), f"the column {options.risk!r}"
+    values = table.X[:, 0]
+    if not table.classes:
+        _refuse_options_of_two_classes(options)
+        rows = Predicted(table.truth, values, np.empty((len(values), 0)), table.units)
+        return Assessment(table, rows, source)
+    table, positive = _with_positive(table, options.positive)
+    threshold, note = options.threshold, "as given"
+    if threshold is None:
+        threshold, note = USUAL_THRESHOLD, f"the default; {option('threshold')} sets yours"
+    rows = Predicted.of_risks(table.truth == positive, values >= threshold, values, table.units)
+    return Assessment(table, rows, source, table.classes[positive], threshold, note, is_column=True)
+
+
+def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
+    model, source = given, "the model"
+    if isinstance(given, str | Path):
+        model, source = read_model(Path(given), options.trust), f"the model {Path(given).name}"
+    if not isinstance(model, TrainedModel):
+        raise StudyError(
+            f"{option('model')} takes what `fit` gave or saved. For any other model, put its "
+            f"predictions in a column, and name that with {option('risk')}."
+        )
+    labels = model.classes_.tolist() if isinstance(model, TrainedClassifier) else []
+    if options.task not in (None, task := "classification" if labels else "regression"):
+        raise StudyError(f"This model is for {task}. Leave out {option('task')}.")
+    if len(labels) != 2:
+        _refuse_options_of_two_classes(options)
+    table = for_model(data, options, model.reading, tuple(map(as_text, labels)))
+    if isinstance(model, TrainedClassifier) and len(labels) == 2:
+        return _of_two_classes(table, model, source, options)
+    answers, chances = model._coded_predictions(table.X)
+    answers = np.searchsorted(labels, answers) if labels else answers
+    return Assessment(table, Predicted(table.truth, answers, chances, table.units), source)
+
+
+def _of_two_classes(
+    table: Labelled, model: TrainedClassifier, source: str, options: ValidateOptions
+) -> Assessment:
+    own = None if model.positive_ is None else as_text(model.positive_)
+    table, positive = _with_positive(table, options.positive or own)
+    is_turned, threshold = own not in (None, table.classes[positive]), options.threshold
+    if isinstance(threshold, str):
+        if is_turned:
+            raise StudyError(
+                f"The model can meet {threshold} only for its own positive class, {own!r}. Give "
+                f"{option('threshold')} a number, or leave out {option('positive')}."
+            )
+        model = model.with_threshold(threshold)
+    answers, chances = model._coded_predictions(table.X)
+    risks, flagged = chances[:, positive], answers == model.classes_[positive]
+    if isinstance(threshold, float):
+        flagged, note = risks >= threshold, "as given"
+    else:
+        note = f"set for {threshold} in training" if threshold else "the model's own"
+        note = note if own else "near enough, since this older model gives its own answers"
+        threshold = 1 - model.threshold_ if is_turned else model.threshold_
+    rows = Predicted.of_risks(table.truth == positive, flagged, risks, table.units)
+    return Assessment(table, rows, source, table.classes[positive], threshold, note)
+
+
+def _with_positive(table: Labelled, given: str | None) -> tuple[Labelled, int]:
+    positive, notes = positive_class(table.classes, table.truth, given)
+    return replace(table, notes=table.notes + notes), positive
+
+
+def _refuse_options_of_two_classes(options: ValidateOptions) -> None:
+    for name in ("threshold", "positive"):
+        if getattr(options, name) is not None:
+            raise StudyError(f"{option(name)} needs a target of two classes. Leave it out.")

@@ -1,0 +1,206 @@
+"""A labelled table of new rows: their outcomes, subgroups and units."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.data.formats.cells import Cells
+from study.data.formats.numbers import missing_code_among
+from study.data.new_rows.batches import batches_of
+from study.data.new_rows.names import match
+from study.data.new_rows.outcomes import class_codes, read_risks, two_classes
+from study.data.new_rows.reader import NewTable
+from study.data.new_rows.training_rows import find_training_rows
+from study.data.new_rows.units import units_of
+from study.data.schema.column_types import ColumnReader
+from study.data.schema.named_columns import column_named
+from study.options.reading import TableOptions
+from study.options.validation import ValidateOptions
+
+MOST_SUBGROUPS = 30
+WHOLE, NO_VALUE = "all", "(missing)"
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """The rows that can be scored, in the table's order."""
+
+    origin: str
+    target: str
+    classes: tuple[str, ...]  # empty in regression
+    truth: Array
+    X: Array  # coded for the model, or else one column of risks
+    units: Array
+    by: str | None
+    subgroups: dict[str, Array]  # the rows of each
+    notes: list[str]
+    cautions: list[str]  # notes that bear on the verdict
+
+
+def with_risks(data: Any, options: ValidateOptions) -> Labelled:
+    assert options.risk is not None
+    if options.target is None:
+        raise StudyError(f"Name the column of outcomes with {option('target')}.")
+    names, rows = [options.risk, options.target], options.rows
+    if rows.header is None and not all(map(str.isdecimal, names)):
+        rows = rows.model_copy(update={"header": True})
+    cells = _joined(batch.cells for batch in batches_of(data, rows, names))
+    risk, target = (column_named(name, cells) for name in names)
+    if risk == target:
+        raise StudyError(f"{option('risk')} and {option('target')} both name {risk!r}.")
+    is_quantity = options.task == "regression"
+    table = _Table(cells, target, options, numbers=[risk, target] if is_quantity else [risk])
+    table.notes += cells.notes
+    classes = () if is_quantity else two_classes(table.reader, target, options.positive)
+    truth = table.outcomes(classes)
+    if is_quantity:
+        values = table.quantities(risk)
+    else:
+        values, table.cautions = read_risks(table.reader, risk)
+    table.leave_out(np.isnan(values), f"no value in {risk!r}")
+    return table.labelled(classes, truth, values[:, None], pd.DataFrame({risk: values}))
+
+
+def for_model(
+    data: Any, options: ValidateOptions, reading: dict[str, Any], classes: tuple[str, ...]
+) -> Labelled:
+    new = NewTable(reading, data, options.rows)
+    batches = list(new)
+    cells, X = _joined(rows.cells for rows in batches), np.vstack([rows.X for rows in batches])
+    needed = [column["name"] for column in reading["columns"]]
+    names = match(needed, cells.frame.columns, reading.get("others", ()))
+    target = _target_of(reading, cells, options.target)
+    if target in names.values():
+        raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
+    table = _Table(cells, target, options, [] if classes else [target], reading["missing"])
+    table.notes += new.notes
+    truth = table.outcomes(classes)
+    table.leave_out(np.isnan(X).all(axis=1), "no value that the model can use")
+    lines = cells.frame.index.to_numpy()[table.used]
+    seen, cautions = find_training_rows(reading, X[table.used], lines, cells.origin)
+    table.used[table.used] = ~seen
+    table.cautions += cautions
+    levels = {names[c["name"]]: object for c in reading["columns"] if c["kind"] == "category"}
+    features = pd.DataFrame(X, columns=[names[name] for name in needed]).astype(levels)
+    return table.labelled(classes, truth, X, features)
+
+
+def _joined(batches: Iterable[Cells]) -> Cells:
+    parts = list(batches)
+    if not any(len(part.frame) for part in parts):
+        raise StudyError("The table has no rows to validate on.")
+    notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
+    return replace(parts[0], frame=pd.concat([part.frame for part in parts]), notes=notes)
+
+
+def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
+    if given is not None:
+        return column_named(given, cells)
+    # An older model names its target only among the columns that it does not use.
+    unused = [name for name in reading.get("others", ()) if name not in reading["ids"]]
+    own = [reading["target"]] if "target" in reading else unused
+    if len(own) == 1 and (found := match(own, cells.frame.columns, ())):
+        return found[own[0]]
+    cause = "The model does not say what its target was called."
+    if len(own) == 1:
+        cause = f"{cells.origin} lacks the model's target, {own[0]!r}."
+    raise StudyError(f"{cause} Name the column of outcomes with {option('target')}.")
+
+
+@dataclass
+class _Table:
+    cells: Cells
+    target: str
+    options: ValidateOptions
+    numbers: Sequence[str]  # the columns that must hold numbers
+    missing: Sequence[str] = ()  # words for a missing cell, beside those of the options
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        options, cells = self.options, self.cells
+        self.by = options.by and column_named(options.by, cells)
+        group = options.group and column_named(options.group, cells)
+        for key, name in (("by", self.by), ("group", group)):
+            if name == self.target:
+                raise StudyError(f"{option(key)} names the target, {name!r}. Name another column.")
+        reading = TableOptions(
+            target=self.target,
+            group=group,
+            independent_rows=options.independent_rows,
+            missing=(*options.rows.missing, *self.missing),
+            decimal=options.rows.decimal,
+        )
+        self.reader = ColumnReader(cells, reading, dict.fromkeys(self.numbers, ""))
+        self.used = np.ones(len(cells.frame), bool)
+
+    def quantities(self, name: str) -> Array:
+        values = self.reader.numbers(name).to_numpy()
+        if (code := missing_code_among(values)) is not None:
+            self.cautions.append(
+                f"In {name!r}, {code} lies far from the other values. If it means a missing cell, "
+                f"pass {option('missing', f'{name}={code}')}."
+            )
+        return values
+
+    def outcomes(self, classes: tuple[str, ...]) -> Array:
+        name = self.target
+        truth = class_codes(self.reader, name, classes) if classes else self.quantities(name)
+        self.leave_out(np.isnan(truth), f"no outcome in {name!r}")
+        return truth
+
+    def leave_out(self, rows: Array, lack: str) -> None:
+        rows = rows & self.used
+        self.used &= ~rows
+        if not self.used.any():
+            raise StudyError(
+                f"{self.cells.origin} has no row to validate on: {rows.sum():,} have {lack}. "
+                "Fill them in, or name another column."
+            )
+        if rows.any():
+            first = self.cells.frame.index[rows][0]
+            self.notes.append(
+                f"Left out {rows.sum():,} row(s) with {lack}, the first on line {first}."
+            )
+
+    def labelled(
+        self, classes: tuple[str, ...], truth: Array, X: Array, features: pd.DataFrame
+    ) -> Labelled:
+        lines = self.cells.frame.index[self.used]
+        truth = truth[self.used].astype(int if classes else float)
+        outcomes = np.array(classes, object)[truth] if classes else truth
+        target = pd.Series(outcomes, lines, outcomes.dtype, self.target)
+        skipped = [self.by] if self.by else []
+        units, notes = units_of(self.reader, features[self.used].set_axis(lines), target, skipped)
+        return Labelled(
+            origin=self.cells.origin,
+            target=self.target,
+            classes=classes,
+            truth=truth,
+            X=X[self.used],
+            units=units,
+            by=self.by,
+            subgroups=self._subgroups(self.by) if self.by else {},
+            notes=self.notes + notes,
+            cautions=self.cautions,
+        )
+
+    def _subgroups(self, name: str) -> dict[str, Array]:
+        values = self.reader.categories(name)[self.used]
+        if (count := values.nunique()) > MOST_SUBGROUPS:
+            raise StudyError(
+                f"{option('by', name)} would give {count:,} subgroups, and the limit is "
+                f"{MOST_SUBGROUPS}. Add a column that puts its values into bands, and name that."
+            )
+        values = values.fillna(NO_VALUE).replace(WHOLE, f"{WHOLE} ({name})")
+        levels = pd.Series(sorted(set(values)))
+        in_order = levels[
+            np.argsort(pd.to_numeric(levels, errors="coerce").to_numpy(), stable=True)
+        ]
+        return {level: np.flatnonzero(values == level) for level in in_order}

@@ -1,0 +1,53 @@
+"""The options of `validate`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from study.core.settings import Option
+from study.core.threshold import Threshold
+from study.options.models import ModelOptions
+from study.options.reading import RowOptions, Word
+from study.options.runs import OUT, Report, Verbose
+
+
+class ValidateOptions(ModelOptions):
+    risk: Annotated[
+        Word,
+        Option(
+            "In place of a model: the column with each row's risk, from 0 to 1 or in percent. In "
+            "regression, its predicted value.",
+            "COL",
+        ),
+    ] = None
+    target: Annotated[
+        Word, Option("The column of outcomes. By default, the model's own target.", "COL")
+    ] = None
+    positive: Annotated[
+        Word,
+        Option(
+            "The class whose risk is meant. By default the model's, or else 1, yes or true, or "
+            "else the rarer one.",
+            "CLASS",
+        ),
+    ] = None
+    threshold: Threshold = None
+    by: Annotated[Word, Option("Repeat the measures for each value of this column.", "COL")] = None
+    group: Annotated[
+        Word,
+        Option("Count rows that share this column, such as a patient ID, as one unit.", "COL"),
+    ] = None
+    independent_rows: Annotated[bool, Option("Do not look for copies or subjects.")] = False
+    task: Annotated[
+        Literal["classification", "regression"] | None,
+        Option("regression, if the column of risks holds predicted quantities.", "KIND"),
+    ] = None
+    name: Annotated[
+        str | None,
+        Option("The report's folder under reports/. By default, the file's name and -validation."),
+    ] = None
+    out: Annotated[Path, OUT] = Path()
+    rows: RowOptions = Field(default_factory=RowOptions)
+    report: Report = False
+    verbose: Verbose = True

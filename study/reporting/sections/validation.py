@@ -1,0 +1,49 @@
+"""The sections of a validation. One that does not apply has no blocks."""
+
+from study.analysis.validation.assessment import Assessment
+from study.reporting.figures import validation as figures
+from study.reporting.figures.style import Figure
+from study.reporting.report import Block, Section, folded
+from study.reporting.tables import validation as tables
+
+MOST_PANELS = 30
+
+
+def _figures(found: Assessment, prefix: str, panels: figures.Panels) -> list[Figure]:
+    if not panels or found.rows.task == "multiclass":
+        return []
+    if found.rows.task == "regression":
+        return [figures.observed_figure(f"{prefix}-calibration", found.table.target, panels)]
+    event = f"“{found.table.target} = {found.positive}”"
+    return figures.risk_figures(prefix, event, panels, found.threshold)
+
+
+def results(found: Assessment) -> Section:
+    drawn = _figures(found, "validation", {"": found.whole})
+    long = folded(tables.net_benefit_table(found)) if found.rows.task == "binary" else []
+    return Section("results", "Results", [tables.measures_table(found), *drawn, *long])
+
+
+def classes(found: Assessment) -> Section:
+    blocks: list[Block] = []
+    if parts := found.each_class:
+        called = "Each class against the rest"
+        blocks.append(tables.parts_table("validation-classes", called, parts, found))
+        commonest = sorted(parts, key=lambda part: -part.rows.events.sum())[:MOST_PANELS]
+        subject = "each class" if len(parts) <= MOST_PANELS else "the commonest classes"
+        panels = {part.name: part for part in parts if part in commonest}
+        blocks.append(figures.calibration_figure("validation-calibration", subject, panels))
+    return Section("classes", "Each class", blocks)
+
+
+def subgroups(found: Assessment) -> Section:
+    blocks: list[Block] = []
+    if parts := found.subgroups:
+        called = f"Subgroups by “{found.table.by}”"
+        judged = {part.name: part for part in parts if not part.is_too_small}
+        drawn = _figures(found, "subgroups", judged)
+        blocks += [tables.parts_table("subgroups-measures", called, parts, found), *drawn]
+        if drawn and len(judged) < len(parts):
+            blocks.append("Subgroups that are too small to judge are not drawn.")
+        blocks += folded(tables.numbers_table(found))
+    return Section("subgroups", "Subgroups", blocks)

@@ -1,0 +1,101 @@
+"""The tables of a validation."""
+
+from math import isnan
+
+from study.analysis import curves
+from study.analysis.validation.assessment import Assessment, Subset
+from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
+from study.reporting.text.validation import notation_for, size_needed
+from study.stats.fixed_intervals import count_units
+
+_MEANINGS = {
+    "binary": "AUC is how often an event is ranked above another row. Right risks have a "
+    "calibration slope of 1, an intercept of 0, and as many events observed as expected. The "
+    "predictive values and net benefit hold only where events are as common as here.",
+    "multiclass": "Macro AUC is the mean of each class's AUC against the rest. The Brier score is "
+    "summed over the classes.",
+    "regression": "R² sets the errors against the spread of the scored rows. Unbiased predictions "
+    "have a calibration slope of 1 and an intercept of 0.",
+}
+_INTERVALS = "An interval needs six independent rows of each kind that the measure rests on."
+
+
+def _title(measure: str, subset: Subset) -> str:
+    title = notation_for(measure, subset).title
+    return title[0].upper() + title[1:]
+
+
+def _numbers(subset: Subset, measure: str) -> list[Entry]:
+    notation, own = notation_for(measure, subset), subset.measures[measure]
+    return [score_entry(notation, value) for value in (own.value, own.low, own.high)]
+
+
+def _with_interval(subset: Subset, measure: str) -> Entry:
+    value, low, high = (entry.text for entry in _numbers(subset, measure))
+    return Entry(value if isnan(subset.measures[measure].low) else f"{value} ({low} to {high})")
+
+
+def _notes(found: Assessment) -> list[str]:
+    notes = [f"{_MEANINGS[found.rows.task]} {_INTERVALS}"]
+    if found.positive is not None:
+        notes.append(
+            f"An event is “{found.positive}”. Sensitivity, specificity, the predictive values and "
+            f"net benefit are at a threshold of {found.threshold:.3g}."
+        )
+    return notes
+
+
+def measures_table(found: Assessment) -> Table:
+    whole = found.whole
+    rows = [[Entry(_title(name, whole)), *_numbers(whole, name)] for name in whole.measures]
+    headings = [*words("Measure"), *numbers("Estimate", "95% from", "95% to")]
+    caption = f"Validation on {len(found.rows.truth):,} rows, with 95% intervals"
+    return Table("validation-measures", caption, headings, rows, _notes(found))
+
+
+def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) -> Table:
+    """A column for each subgroup or class."""
+    sizes = {"Rows": [len(part.rows.truth) for part in parts]}
+    if (units := [count_units(part.rows.units) for part in parts]) != sizes["Rows"]:
+        sizes["Independent units"] = units
+    if parts[0].rows.task == "binary":
+        sizes["Events"] = [int(part.rows.events.sum()) for part in parts]
+    rows = [[Entry(title), *map(count_entry, counts)] for title, counts in sizes.items()]
+    rows.append(
+        [Entry("Too small to judge"), *(Entry("yes" if p.is_too_small else "no") for p in parts)]
+    )
+    for measure in parts[0].measures:
+        rows.append(
+            [Entry(_title(measure, parts[0])), *(_with_interval(p, measure) for p in parts)]
+        )
+    note = (
+        f"To be judged takes {size_needed(found)}. The intervals are not adjusted for their "
+        "number, and are no test of a difference between columns."
+    )
+    headings = [*words("Measure"), *numbers(*(part.name for part in parts))]
+    return Table(name, f"{called}, with 95% intervals", headings, rows, [note, *_notes(found)[1:]])
+
+
+def numbers_table(found: Assessment) -> Table:
+    rows = [
+        [Entry(subset.name), Entry(_title(name, subset)), *_numbers(subset, name)]
+        for subset in found.subsets
+        for name in subset.measures
+    ]
+    headings = [*words("Subset", "Measure"), *numbers("Estimate", "95% from", "95% to")]
+    caption = "All subgroups, with one number in each cell"
+    return Table("subgroups-numbers", caption, headings, rows, _notes(found))
+
+
+def net_benefit_table(found: Assessment) -> Table:
+    notation, headings, columns = notation_for("net-benefit", found.whole), numbers("Threshold"), []
+    for subset in found.subsets:
+        events, risks = subset.rows.events, subset.rows.risks
+        headings += numbers("Model", "Treat all", group=subset.name if found.subgroups else "")
+        columns += [curves.net_benefit(events, risks), curves.net_benefit_of_all(events)]
+    rows = [
+        [Entry(f"{at:.2f}", at), *(score_entry(notation, value) for value in values)]
+        for at, *values in zip(curves.THRESHOLDS.tolist(), *columns, strict=True)
+    ]
+    note = "A row is flagged if its risk is at least the threshold. Treating none gives 0."
+    return Table("validation-net-benefit", "Net benefit at each threshold", headings, rows, [note])

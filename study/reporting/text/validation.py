@@ -1,0 +1,257 @@
+"""The verdict of a validation, and its methods. Each claim rests on an interval."""
+
+from dataclasses import replace
+from math import isnan
+
+import numpy as np
+
+from study.analysis.curves import gain_of_acting
+from study.analysis.validation.assessment import CLOSE, FEWEST_TO_JUDGE, Assessment, Subset
+from study.analysis.validation.measures import DESCRIBED
+from study.core.option_names import option
+from study.core.wording import listing
+from study.reporting.text.notation import Notation, notation_of
+from study.stats.calibration import is_uncertain
+from study.stats.fixed_intervals import count_units
+
+ADVISED_EVENTS = 100
+_LEVEL = {1: "too low on average", -1: "too high on average"}
+_SPREAD = {1: "too close together", -1: "too extreme"}
+
+
+def notation_for(measure: str, subset: Subset) -> Notation:
+    notation = notation_of(DESCRIBED[measure])
+    is_logit = measure == "calibration-intercept" and subset.rows.classes
+    return replace(notation, decimals=2) if is_logit else notation
+
+
+def _stated(subset: Subset, measure: str) -> str:
+    notation, found = notation_for(measure, subset), subset.measures[measure]
+    text = f"{notation.label} {notation.score(found.value)}"
+    if isnan(found.low):
+        return text
+    return f"{text} ({notation.number(found.low)} to {notation.score(found.high)})"
+
+
+def _all_stated(subset: Subset, *measures: str) -> str:
+    return ", ".join(_stated(subset, measure) for measure in measures)
+
+
+def size_needed(found: Assessment) -> str:
+    if found.rows.task == "regression":
+        return f"{2 * FEWEST_TO_JUDGE} independent rows"
+    return f"{FEWEST_TO_JUDGE} independent rows in each of two classes"
+
+
+def what_was_scored(found: Assessment) -> str:
+    rows, table = found.rows, found.table
+    text = f"{table.origin}: {found.source}, scored against {table.target!r} on "
+    text += f"{len(rows.truth):,} row(s)"
+    if found.positive is None:
+        return f"{text}."
+    return f"{text}, of which {rows.events.sum():,} are events ({found.positive!r})."
+
+
+def cautions(found: Assessment) -> list[str]:
+    rows, said = found.rows, list(found.table.cautions)
+    if rows.task == "binary" and (certain := int((~is_uncertain(rows.risks)).sum())):
+        said.append(
+            f"{certain:,} risk(s) are exactly 0 or 1, and {found.whole.certain_and_wrong:,} of "
+            "those rows had the other outcome. They have no logit, so the calibration slope, "
+            "intercept and smooth curve leave them out. All other measures count them."
+        )
+    if absent := [repr(own.name) for own in found.each_class if not own.rows.events.any()]:
+        said.append(
+            f"No row is of the class {listing(absent)}, so this says nothing of finding it."
+        )
+    return said
+
+
+def verdict(found: Assessment) -> list[str]:
+    whole, task = found.whole, found.rows.task
+    if whole.is_too_small:
+        said = [_too_small(found)]
+    elif task == "binary":
+        said = [_ranking(found), _calibration(whole), *_acting(found), *_few_events(whole)]
+    elif task == "multiclass":
+        said = [_classes(whole), *_parts(found.each_class, "classes", found)]
+    else:
+        said = [_errors(whole), _calibration(whole)]
+    return said + _parts(found.subgroups, f"subgroups of {found.table.by!r}", found)
+
+
+def _too_small(found: Assessment) -> str:
+    rows, whole = found.rows, found.whole
+    if rows.classes and len(np.unique(rows.truth)) == 1:
+        said = (
+            "No verdict: the rows have only one class, so they cannot show whether the classes "
+            "are told apart. Validate on rows of every class."
+        )
+        shown = ("observed-expected", "sensitivity" if rows.truth[0] else "specificity")
+    else:
+        said = f"No verdict: the table is too small to judge. That takes {size_needed(found)}."
+        shown = ("auc", "observed-expected")
+    first = {"binary": shown, "multiclass": ("error",), "regression": ("rmse", "r2")}[rows.task]
+    return f"{said} It gives {_all_stated(whole, *first)}."
+
+
+def _ranking(found: Assessment) -> str:
+    whole = found.whole
+    side = whole.measures["auc"].side_of(0.5)
+    claim = {
+        1: "rank events above the other rows better than chance",
+        0: "are not shown to rank the rows better than chance",
+        -1: "rank the rows worse than chance",
+    }[side]
+    said = f"The risks {claim}: {_stated(whole, 'auc')}."
+    if side < 0 and found.is_column:
+        other = next(name for name in found.table.classes if name != found.positive)
+        said += f" If they are risks of {other!r}, pass {option('positive', other)}."
+    return said
+
+
+def _faults(subset: Subset, tests: int) -> list[str]:
+    level, spread = subset.miscalibration(tests)
+    faults = []
+    if level:
+        is_slight = subset.rows.classes and subset.is_close_to_one("observed-expected")
+        faults.append("a little " * bool(is_slight) + _LEVEL[level])
+    if subset.measures["calibration-slope"].side_of(0, tests) < 0:
+        faults.append("in the wrong order")
+    elif spread:
+        faults.append("a little " * subset.is_close_to_one("calibration-slope") + _SPREAD[spread])
+    return faults
+
+
+def _calibration(whole: Subset) -> str:
+    has_risks = bool(whole.rows.classes)
+    subject = "The risks" if has_risks else "The predictions"
+    measures = "observed-expected" if has_risks else "mean-error", "calibration-slope"
+    if faults := _faults(whole, tests=2):
+        claim = f"{subject} are {' and '.join(faults)}"
+    elif faults := _faults(whole, tests=1):
+        claim = f"{subject} may be {' and '.join(faults)}, though chance could explain it"
+    elif not has_risks:
+        claim = "No bias in the predictions is shown"
+    elif whole.certain_and_wrong:
+        claim = "Some risks of exactly 0 or 1 were wrong, and no other miscalibration is shown"
+    elif all(map(whole.is_close_to_one, measures)):
+        claim = f"{subject} are about right on average and in their spread"
+    else:
+        claim = "No miscalibration is shown, but these rows cannot rule it out"
+    return f"{claim}: {_all_stated(whole, *measures)}."
+
+
+def _acting(found: Assessment) -> list[str]:
+    whole, threshold, flagged = found.whole, found.threshold, found.rows.answers == 1
+    assert threshold is not None
+    said = (
+        f"At a threshold of {threshold:.3g} ({found.threshold_note}), {flagged.sum():,} row(s) "
+        f"are flagged: {_all_stated(whole, 'sensitivity', 'specificity')}."
+    )
+    if "net-benefit" not in whole.measures:
+        return [said]
+    sides = dict(zip(("treating none", "treating all"), whole.sides_of_acting, strict=True))
+    if flagged.all() or not flagged.any():
+        claim = f"is the same as treating {'all' if flagged.all() else 'none'}"
+    elif worse := [rule for rule, side in sides.items() if side < 0]:
+        claim = f"is worse than {listing(worse)}"
+    elif unsure := [rule for rule, side in sides.items() if not side]:
+        claim = f"is not shown to beat {' or '.join(unsure)}"
+    else:
+        claim = "beats both treating all and treating none"
+    notation = notation_for("net-benefit", whole)
+    own = notation.number(whole.measures["net-benefit"].value)
+    everyone = notation.number(float(gain_of_acting(found.rows.events, threshold).mean()))
+    return [
+        said,
+        f"Acting at that threshold {claim}: net benefit {own}, against {everyone} for all and 0 "
+        "for none.",
+    ]
+
+
+def _few_events(whole: Subset) -> list[str]:
+    if (rarer := min(whole.rows.units_by_class)) >= ADVISED_EVENTS:
+        return []
+    return [
+        f"The rarer class has only {rarer} independent rows. A firm validation usually takes "
+        f"{ADVISED_EVENTS} or more."
+    ]
+
+
+def _classes(whole: Subset) -> str:
+    side = whole.measures["macro-auc"].side_of(0.5)
+    claim = {1: "does better", 0: "is not shown to do better", -1: "does worse"}[side]
+    figures = _all_stated(whole, "macro-auc", "balanced-accuracy", "error")
+    if isnan(whole.measures["macro-auc"].low):
+        return f"A class has too few rows for a verdict on all classes together: {figures}."
+    return f"The model {claim} than chance at telling the classes apart: {figures}."
+
+
+def _errors(whole: Subset) -> str:
+    side = whole.measures["r2"].side_of(0)
+    claim = {1: "beat", 0: "are not shown to beat", -1: "are worse than"}[side]
+    figures = _all_stated(whole, "r2", "rmse", "mae")
+    if isnan(whole.measures["r2"].low):
+        return f"The outcomes or the errors do not vary: {figures}."
+    return f"The predictions {claim} guessing the mean of these rows: {figures}."
+
+
+def _parts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
+    """Subgroups or classes. Each claim allows for how many of them were looked at."""
+    judged, said = [part for part in parts if not part.is_too_small], []
+    if judged:
+        lead = {"binary": "auc", "multiclass": "error", "regression": "rmse"}[judged[0].rows.task]
+        ranked = sorted(judged, key=lambda part: part.measures[lead].value)
+        extremes = dict.fromkeys([ranked[0], ranked[-1]])
+        ends = [f"{_stated(part, lead)} for {part.name!r}" for part in extremes]
+        span = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
+        said.append(f"Among the {called} that can be judged: {span}.")
+    if judged and judged[0].rows.task != "multiclass":
+        subject = "risks" if found.rows.classes else "predictions"
+        faulty = [
+            f"For {part.name!r}, the {subject} are {' and '.join(faults)}."
+            for part in judged
+            if (faults := _faults(part, tests=2 * len(judged)))
+        ]
+        none = "Allowing for their number, none is shown to be miscalibrated."
+        said[-1] = " ".join([said[-1], *(faulty or [none])])
+    if small := [repr(part.name) for part in parts if part.is_too_small]:
+        said.append(
+            f"Too small to judge, among the {called}: {listing(small)}. That takes "
+            f"{size_needed(found)}."
+        )
+    return said
+
+
+def methods(found: Assessment) -> str:
+    rows = found.rows
+    units = count_units(rows.units)
+    said = [f"We scored {found.source} on {len(rows.truth):,} rows of {found.table.origin}."]
+    if rows.task == "regression":
+        said.append(
+            "The calibration intercept and slope are those of a least-squares line of observed on "
+            "predicted values."
+        )
+    else:
+        said.append(
+            "The calibration slope is the coefficient of logit(risk) in a logistic model of the "
+            "outcome, and the intercept is that of a model with logit(risk) as an offset. The "
+            "calibration curve is a logistic model on a restricted cubic spline of logit(risk)."
+        )
+    if rows.task == "binary":
+        said.append(
+            f"The threshold was {found.threshold:.3g}. Net benefit at a threshold t is (true "
+            "positives − false positives × t / (1 − t)) / rows."
+        )
+    said.append(
+        "The 95% intervals come from each row's influence on the measure"
+        + (f", summed within each of {units:,} units." if units < len(rows.truth) else ".")
+        + (" Those of proportions are Wilson's." if rows.classes else "")
+    )
+    said.append(
+        "Claims of miscalibration have a Bonferroni correction for the two measures behind them, "
+        "and for the number of any subgroups. A ratio or slope counts as close to 1 if its whole "
+        f"interval lies between {CLOSE[0]} and {CLOSE[1]}."
+    )
+    return " ".join(said)

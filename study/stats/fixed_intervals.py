@@ -1,0 +1,135 @@
+"""Intervals for measures of predictions that are fixed, as in a validation. Nothing is retrained.
+
+The variance is that of `unit_interval`. Each interval is drawn on a scale that suits its measure.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from study.core.dataset import Array
+from study.stats.influence import Influence
+from study.stats.unit_interval import FEWEST_UNITS, estimate_by_units
+
+CONFIDENCE = 0.95
+Ends = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """NaN stands for a value or an end that these rows do not give."""
+
+    value: float = np.nan
+    ends: Callable[[float], Ends] = lambda confidence: (np.nan, np.nan)
+
+    @property
+    def low(self) -> float:
+        return self.ends(CONFIDENCE)[0]
+
+    @property
+    def high(self) -> float:
+        return self.ends(CONFIDENCE)[1]
+
+    def side_of(self, mark: float, tests: int = 1) -> int:
+        """1 if it is shown above the mark, -1 below, and else 0. Bonferroni allows for `tests`."""
+        low, high = self.ends(1 - (1 - CONFIDENCE) / tests)
+        return int(low > mark) - int(high < mark)
+
+    def over(self, divisor: float) -> "Interval":
+        def ends(confidence: float) -> Ends:
+            low, high = self.ends(confidence)
+            return low / divisor, high / divisor
+
+        return Interval(self.value / divisor, ends)
+
+
+@dataclass(frozen=True)
+class Scale:
+    forward: Callable[[float], Any]
+    back: Callable[[float], Any]
+    slope: Callable[[float], float]
+    range: Ends = (-np.inf, np.inf)
+
+
+LINEAR = Scale(float, float, lambda _: 1)
+LOG = Scale(np.log, np.exp, lambda x: 1 / x, (0, np.inf))
+LOGIT = Scale(special.logit, special.expit, lambda x: 1 / (x * (1 - x)), (0, 1))
+BELOW_ONE = Scale(
+    lambda x: -np.log1p(-x), lambda x: -np.expm1(-x), lambda x: 1 / (1 - x), (-np.inf, 1)
+)
+
+
+def count_units(units: Array) -> int:
+    return int(np.count_nonzero(np.bincount(units)))
+
+
+def of_rows(value: float, values: Array) -> Influence:
+    """From the influence of each row, where all rows count alike."""
+    rows = np.arange(len(values))
+    return Influence(np.array([value]), 0 * rows, rows, values, np.full(len(rows), 1 / len(rows)))
+
+
+def _error_and_freedom(total: Influence, units: Array) -> Ends | None:
+    if count_units(units[total.rows]) < FEWEST_UNITS or not np.abs(total.values).max() > 0:
+        return None
+    found = estimate_by_units(
+        total,
+        total.scores,
+        [units],
+        retrains=False,
+        gauges_training=False,
+        miss=0.0,
+        ranks=False,
+        span=np.inf,
+        confidence=CONFIDENCE,
+    )
+    return (found.standard_error, found.freedom) if found.standard_error and found.freedom else None
+
+
+def from_influence(total: Influence, units: Array, scale: Scale = LINEAR) -> Interval:
+    """`units` numbers each row's unit, from 0."""
+    value, spread = float(total.scores[0]), _error_and_freedom(total, units)
+    if spread is None or not scale.range[0] < value < scale.range[1]:
+        return Interval(value)
+    centre, error, freedom = scale.forward(value), spread[0] * scale.slope(value), spread[1]
+
+    def ends(confidence: float) -> Ends:
+        reach = error * special.stdtrit(freedom, (1 + confidence) / 2)
+        with np.errstate(over="ignore"):
+            return float(scale.back(centre - reach)), float(scale.back(centre + reach))
+
+    return Interval(value, ends)
+
+
+def mean_of(values: Array, units: Array) -> Interval:
+    mean = float(values.mean())
+    return from_influence(of_rows(mean, (values - mean) / len(values)), units)
+
+
+def share_of(hits: Array, units: Array) -> Interval:
+    """Wilson's interval, for as many rows as the units are worth."""
+    if not len(hits):
+        return Interval()
+    share, sizes = float(hits.mean()), np.bincount(units)
+    if np.count_nonzero(sizes) < FEWEST_UNITS:
+        return Interval(share)
+    if sizes.max() == 1:
+        return wilson(share, len(hits))
+    # Where all rows agree, nothing shows that a unit's rows are more than copies.
+    worth = len(hits) ** 2 / float((sizes**2).sum())
+    if spread := _error_and_freedom(of_rows(share, (hits - share) / len(hits)), units):
+        worth = min(share * (1 - share) / spread[0] ** 2, len(hits))
+    return wilson(share, worth, np.count_nonzero(sizes) - 1)
+
+
+def wilson(share: float, rows: float, freedom: float = np.inf) -> Interval:
+    def ends(confidence: float) -> Ends:
+        added = special.stdtrit(min(freedom, 1e12), (1 + confidence) / 2) ** 2 / rows
+        centre, reach = share + added / 2, np.sqrt(added * share * (1 - share) + added**2 / 4)
+        low, high = (centre - reach) / (1 + added), (centre + reach) / (1 + added)
+        return float(low) if share > 0 else 0.0, float(high) if share < 1 else 1.0
+
+    return Interval(share, ends)
