@@ -42,6 +42,7 @@ def test_an_option_is_a_flag_and_a_keyword(command, function, kind):
 
 def test_messages_name_only_options_that_exist():
     known = {name for _, _, kind in TWINS for name in keywords_of(kind)}
+    known.add("model")  # an argument of `validate`, which Python can pass as an object
     named = {
         node.args[0].value
         for file in (ROOT / "study").rglob("*.py")

@@ -195,7 +195,7 @@ def test_every_figure_draws_and_names_its_input(binary):
         if section.name.startswith(("results", "importance", "experiment-learning"))
     ]
     figures = [block for block in blocks if isinstance(block, Figure)]
-    assert len(figures) == 4
+    assert len(figures) == 6
     assert all("With raw input." in figure.caption and render(figure) for figure in figures)
 
 

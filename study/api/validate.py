@@ -124,8 +124,9 @@ def _of_two_classes(
         flagged, note = risks >= threshold, "as given"
     else:
         note = f"set for {threshold} in training" if threshold else "the model's own"
-        note = note if own else "near enough, since this older model gives its own answers"
         threshold = 1 - model.threshold_ if is_turned else model.threshold_
+        if not np.array_equal(flagged, (risks > threshold) if is_turned else (risks >= threshold)):
+            note = "roughly, since this model's own labels do not follow its risks"
     rows = Predicted.of_risks(table.truth == positive, flagged, risks, table.units)
     return Assessment(table, rows, source, table.classes[positive], threshold, note)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from study.core.settings import Option
-from study.core.threshold import Threshold
+from study.core.threshold import METAVAR, Threshold
 from study.options.models import ModelOptions
 from study.options.reading import RowOptions, Word
 from study.options.runs import OUT, Report, Verbose
@@ -32,7 +32,14 @@ class ValidateOptions(ModelOptions):
             "CLASS",
         ),
     ] = None
-    threshold: Threshold = None
+    threshold: Annotated[
+        Threshold,
+        Option(
+            "The risk from which a row is flagged. By default the model's own, or 0.5 for a column "
+            "of risks. A model meets a sensitivity or specificity on its tuning folds.",
+            METAVAR,
+        ),
+    ] = None
     by: Annotated[Word, Option("Repeat the measures for each value of this column.", "COL")] = None
     group: Annotated[
         Word,

@@ -114,7 +114,7 @@ def share_of(hits: Array, units: Array) -> Interval:
     if not len(hits):
         return Interval()
     share, sizes = float(hits.mean()), np.bincount(units)
-    if np.count_nonzero(sizes) < FEWEST_UNITS:
+    if count_units(units) < FEWEST_UNITS:
         return Interval(share)
     if sizes.max() == 1:
         return wilson(share, len(hits))
@@ -122,7 +122,7 @@ def share_of(hits: Array, units: Array) -> Interval:
     worth = len(hits) ** 2 / float((sizes**2).sum())
     if spread := _error_and_freedom(of_rows(share, (hits - share) / len(hits)), units):
         worth = min(share * (1 - share) / spread[0] ** 2, len(hits))
-    return wilson(share, worth, np.count_nonzero(sizes) - 1)
+    return wilson(share, worth, count_units(units) - 1)
 
 
 def wilson(share: float, rows: float, freedom: float = np.inf) -> Interval:

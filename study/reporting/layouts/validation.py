@@ -2,7 +2,7 @@
 
 from study.analysis.validation.assessment import Assessment
 from study.core.wording import counted
-from study.reporting.report import Bullets, Report, Section, Subheading, ToPaste, with_caveat
+from study.reporting.report import Block, Bullets, Report, Section, Subheading, ToPaste, with_caveat
 from study.reporting.sections import validation as sections
 from study.reporting.sections.opening import answer_section
 from study.reporting.text import validation as text
@@ -11,7 +11,11 @@ from study.reporting.text import validation as text
 def validation_report(found: Assessment) -> Report:
     caveat = " ".join(text.cautions(found))
     reading = Bullets([[line] for line in (text.what_was_scored(found), *found.table.notes)])
-    methods = [ToPaste(text.methods(found)), Subheading("How the table was read"), reading]
+    methods: list[Block] = [
+        ToPaste(text.methods(found)),
+        Subheading("How the table was read"),
+        reading,
+    ]
     body = sections.results(found), sections.classes(found), sections.subgroups(found)
     facts = [found.source, counted(len(found.rows.truth), "row")]
     if found.positive is not None:

@@ -1,0 +1,116 @@
+"""How often the intervals of `validate` hold the truth, and how long the command takes.
+
+python benchmarks/validation.py coverage [TABLES]
+python benchmarks/validation.py time
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import common
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtr
+
+import study
+from study.analysis.validation.assessment import Subset
+from study.analysis.validation.predicted import Predicted
+from study.analysis.validation.smooth_curve import smooth_curve
+
+THRESHOLD, POPULATION = 0.2, 1_000_000
+
+
+def risks(rng, units, each=1, base=-2.1, slope=1.0, knows_units=True):
+    """With `each` rows a unit, which share most of their risk and of their luck."""
+    unit = np.repeat(np.arange(units), each)
+
+    def shared():
+        return np.sqrt(0.8) * rng.normal(size=units)[unit] + np.sqrt(0.2) * rng.normal(
+            size=len(unit)
+        )
+
+    signal = 1.1 * shared()
+    events, stated = ndtr(shared()) < expit(base + signal), expit(base + signal / slope)
+    unit = unit if knows_units else np.arange(len(unit))
+    return Predicted.of_risks(events, stated >= THRESHOLD, stated, unit)
+
+
+def quantities(rng, units):
+    predicted = rng.normal(size=units)
+    observed = predicted + rng.normal(size=units) * (0.5 + 0.3 * np.abs(predicted))
+    return Predicted(observed, predicted, np.empty((units, 0)), np.arange(units))
+
+
+def classes(rng, units):
+    chances = rng.dirichlet([1.5, 1, 0.5], units)
+    truth = (rng.random((units, 1)) > chances.cumsum(axis=1)[:, :2]).sum(axis=1)
+    return Predicted(truth, chances.argmax(axis=1), chances, np.arange(units))
+
+
+# Each has its generator, its units, its settings, and whether its predictions are calibrated.
+CASES = {
+    "200 rows": (risks, 200, {}, True),
+    "1,000 rows": (risks, 1000, {}, True),
+    "1,000 rows, 3%": (risks, 1000, {"base": -4.0}, True),
+    "500, slope 0.6": (risks, 500, {"slope": 0.6}, False),
+    "150 x 5": (risks, 150, {"each": 5}, True),
+    "150 x 5, ignored": (risks, 150, {"each": 5, "knows_units": False}, True),
+    "regression, 100": (quantities, 100, {}, True),
+    "3 classes, 200": (classes, 200, {}, False),
+}
+
+
+def coverage(tables=1000):
+    found = {}
+    for name, (make, units, settings, is_calibrated) in CASES.items():
+        rng = np.random.default_rng(0)
+        many = make(rng, POPULATION // settings.get("each", 1), **settings)
+        truth = {key: own.value for key, own in Subset("", many, THRESHOLD).measures.items()}
+        held = []
+        for _ in range(tables):
+            subset = Subset("", make(rng, units, **settings), THRESHOLD)
+            row = {
+                key: own.low <= truth[key] <= own.high
+                for key, own in subset.measures.items()
+                if not np.isnan(own.low)
+            }
+            if is_calibrated and not subset.is_too_small:
+                row["false claim of miscalibration"] = any(subset.miscalibration(tests=2))
+            if is_calibrated and make is risks and (curve := smooth_curve(subset.rows)):
+                row["curve"] = np.mean((curve.low <= curve.risks) & (curve.risks <= curve.high))
+            held.append(row)
+        found[name] = 100 * pd.DataFrame(held, dtype=float).mean()
+    common.print_table(pd.DataFrame(found), 1)
+
+
+def table_of(rows, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 10)).round(3)).add_prefix("x")
+    frame.insert(0, "id", [f"P{seed}-{row}" for row in range(rows)])
+    frame["site"] = rng.choice(list("abcd"), rows)
+    risk = expit(-2.1 + frame.x0 + frame.x1 / 2)
+    return frame.assign(risk=risk, died=(rng.random(rows) < risk).astype(int))
+
+
+def timing():
+    found = {}
+    with tempfile.TemporaryDirectory() as folder:
+        training, model = table_of(600, 0).drop(columns="risk"), Path(folder, "model.skops")
+        run = study.compare(training, "died", learners=["rf"], quick=True, jobs=1, verbose=False)
+        study.fit(run, "rf", output=model, verbose=False)
+        ways = {"forest": ["--model", model], "risks": ["--risk", "risk", "--target", "died"]}
+        for rows in (200, 100_000):
+            table_of(rows, 1).to_csv(Path(folder, "new.csv"), index=False)
+            for way, flags in ways.items():
+                command = [sys.executable, "-m", "study", "validate", "new.csv", "--by", "site"]
+                start = time.perf_counter()
+                subprocess.run([*command, *flags], cwd=folder, check=True, capture_output=True)
+                found.setdefault(way, {})[rows] = time.perf_counter() - start
+    common.print_table(pd.DataFrame(found), 1)
+
+
+if __name__ == "__main__":
+    {"coverage": coverage, "time": timing}[sys.argv[1]](*map(int, sys.argv[2:]))
