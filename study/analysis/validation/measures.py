@@ -110,7 +110,7 @@ def _coefficient(fit: calibration.Fit | None, place: int, rows: Predicted) -> In
 def _observed_to_expected(rows: Predicted) -> Interval:
     if not (expected := float(rows.risks.sum())):
         return Interval()
-    if _units_of_rarest(rows) < FEWEST_UNITS:  # the count of events is then all the noise
+    if rows.units_by_class[1] < FEWEST_UNITS:  # the count of events is then nearly all the noise
         return share_of(rows.events, rows.units).over(float(rows.risks.mean()))
     ratio = rows.events.sum() / expected
     influence = (rows.events - ratio * rows.risks) / expected

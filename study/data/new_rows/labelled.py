@@ -193,12 +193,13 @@ class _Table:
 
     def _subgroups(self, name: str) -> dict[str, Array]:
         values = self.reader.categories(name)[self.used]
+        values = values.mask(values == "-0", "0")  # as rounding writes it
         if (count := values.nunique()) > MOST_SUBGROUPS:
             raise StudyError(
                 f"{option('by', name)} would give {count:,} subgroups, and the limit is "
                 f"{MOST_SUBGROUPS}. Add a column that puts its values into bands, and name that."
             )
-        values = values.fillna(NO_VALUE).replace(WHOLE, f"{WHOLE} ({name})")
+        values = values.mask(values.isna(), NO_VALUE).mask(values == WHOLE, f"{WHOLE} ({name})")
         levels = pd.Series(sorted(set(values)))
         in_order = levels[
             np.argsort(pd.to_numeric(levels, errors="coerce").to_numpy(), stable=True)

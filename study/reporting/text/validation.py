@@ -87,10 +87,12 @@ def _too_small(found: Assessment) -> str:
             "No verdict: the rows have only one class, so they cannot show whether the classes "
             "are told apart. Validate on rows of every class."
         )
-        shown = ("observed-expected", "sensitivity" if rows.truth[0] else "specificity")
+        shown = ["sensitivity" if rows.truth[0] else "specificity"]
     else:
         said = f"No verdict: the table is too small to judge. That takes {size_needed(found)}."
-        shown = ("auc", "observed-expected")
+        if (units := count_units(rows.units)) < len(rows.truth):
+            said += f" Its {len(rows.truth):,} rows count as only {units:,}."
+        shown = ["auc", "observed-expected"]
     first = {"binary": shown, "multiclass": ("error",), "regression": ("rmse", "r2")}[rows.task]
     return f"{said} It gives {_all_stated(whole, *first)}."
 
@@ -131,6 +133,8 @@ def _calibration(whole: Subset) -> str:
         claim = f"{subject} are {' and '.join(faults)}"
     elif faults := _faults(whole, tests=1):
         claim = f"{subject} may be {' and '.join(faults)}, though chance could explain it"
+    elif not has_risks and isnan(whole.measures["mean-error"].low):
+        claim = "Every prediction has the same error"
     elif not has_risks:
         claim = "No bias in the predictions is shown"
     elif whole.certain_and_wrong:
