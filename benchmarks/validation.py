@@ -1,6 +1,7 @@
 """How often the intervals of `validate` hold the truth, and how long the command takes.
 
 python benchmarks/validation.py coverage [TABLES]
+    python benchmarks/validation.py slope [TABLES]
 python benchmarks/validation.py time
 """
 
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import common
@@ -16,9 +18,15 @@ import pandas as pd
 from scipy.special import expit, ndtr
 
 import study
+from study.analysis.held_out import HeldOut, unit_estimate
 from study.analysis.validation.assessment import Subset
 from study.analysis.validation.predicted import Predicted
 from study.analysis.validation.smooth_curve import smooth_curve
+from study.core.dataset import make_dataset
+from study.core.protocol import Protocol
+from study.evaluation.resampling import resampling_of
+from study.metrics import calibration
+from study.stats.calibration import calibration_slope, logistic_fit
 
 THRESHOLD, POPULATION = 0.2, 1_000_000
 
@@ -86,6 +94,38 @@ def coverage(tables=1000):
     common.print_table(pd.DataFrame(found), 1)
 
 
+def slope_in_compare(tables=500):
+    """Of a logistic model on ten columns, under cross-validation. The truth is the slope on new
+    rows of all the models together."""
+    rng, found, (metric,) = np.random.default_rng(0), {}, calibration.METRICS
+
+    def draw(rows):
+        X = np.column_stack([np.ones(rows), rng.normal(size=(rows, 10))])
+        return X, rng.random(rows) < expit(-2.1 + X[:, 1] + X[:, 2] / 2)
+
+    for rows in (300, 1000):
+        intervals, events, stated = [], [], []
+        for _ in range(tables):
+            X, y = draw(rows)
+            dataset = make_dataset("t", pd.DataFrame(X), pd.Series(y.astype(int)))
+            resampling, splits = resampling_of(Protocol(resampling="cv"), dataset), []
+            for repeat, fold in product(range(2), range(resampling.folds)):
+                train, test = resampling.split(repeat, fold)
+                weights = logistic_fit(dataset.X[train], dataset.y[train] == 1).coefficients
+                risk, (new, outcomes) = expit(dataset.X[test] @ weights), draw(200)
+                splits.append(HeldOut(test, np.column_stack([1 - risk, risk])))
+                events.append(outcomes)
+                stated.append(expit(new @ weights))
+            intervals.append(unit_estimate([(1, splits)], metric, resampling))
+        truth = calibration_slope(np.concatenate(events), np.concatenate(stated)).coefficients[1]
+        found[rows] = {
+            "truth": truth,
+            "mean estimate": np.mean([own.mean for own in intervals]),
+            "coverage": 100 * np.mean([own.low <= truth <= own.high for own in intervals]),
+        }
+    common.print_table(pd.DataFrame(found))
+
+
 def table_of(rows, seed):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame(rng.normal(size=(rows, 10)).round(3)).add_prefix("x")
@@ -113,4 +153,5 @@ def timing():
 
 
 if __name__ == "__main__":
-    {"coverage": coverage, "time": timing}[sys.argv[1]](*map(int, sys.argv[2:]))
+    parts = {"coverage": coverage, "slope": slope_in_compare, "time": timing}
+    parts[sys.argv[1]](*map(int, sys.argv[2:]))

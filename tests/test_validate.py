@@ -14,6 +14,7 @@ import study
 from study import StudyError
 from study.analysis.validation.predicted import Predicted
 from study.analysis.validation.smooth_curve import smooth_curve
+from study.models.model_files import save_model
 
 OLD = ROOT / "tests" / "models"
 
@@ -269,8 +270,9 @@ def test_a_model_is_scored_as_it_predicts(model, later):
 
 def test_training_rows_are_no_validation(model, training, later, tmp_path):
     training.to_excel(tmp_path / "again.xlsx", index=False)
+    save_model(model, tmp_path / "model.skops")
     with pytest.raises(StudyError, match="all 300 rows are rows that the model was trained on"):
-        study.validate(tmp_path / "again.xlsx", model=model)
+        study.validate(tmp_path / "again.xlsx", model=tmp_path / "model.skops")
     mixed = study.validate(pd.concat([later, training[:3]]), model=model)
     assert "Left out 3 of the 403 rows, the first on line 401" in said(mixed)
     pd.testing.assert_frame_equal(mixed.measures, study.validate(later, model=model).measures)
