@@ -18,7 +18,7 @@ from study.models.model_files import read_model, require_place_for_model, save_m
 from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows, training_rows
 from study.options.models import FitOptions, ModelOptions
-from study.reporting.model_card import expected_score, failed_trials, model_card
+from study.reporting.model_card import expected_score, failed_trials, model_card, score_after_choice
 from study.running.run_names import later_run
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
@@ -64,8 +64,9 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     left_out = "" if data.is_test is None else ", and on none of its test file"
     say(f"Fitted {comparison.labels[place]} on all {len(rows):,} rows of {name}{left_out}.")
     say(expected_score(comparison, name, place))
-    if failures := failed_trials(comparison, name, place):
-        say(failures)
+    for remark in (score_after_choice, failed_trials):
+        if text := remark(comparison, name, place):
+            say(text)
     if output is not None:
         save_model(model, output)
     return model

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from study.analysis.chosen_score import corrected_score
 from study.analysis.comparison import Comparison
 from study.core.dataset import Array
 from study.core.wording import listing, setting_text
@@ -22,6 +23,22 @@ def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
     if own.low is not None:
         text += f" (95% interval {notation.number(own.low)} to {notation.number(own.high)})"
     return f"{text}. For the baseline it is {notation.score(comparison.baseline(dataset))}."
+
+
+def score_after_choice(comparison: Comparison, dataset: str, learner: int) -> str:
+    """Empty unless the learner had the best of several scores."""
+    scored = int(np.isfinite(comparison.scores[comparison.datasets.index(dataset)]).sum())
+    if scored < 2 or learner != comparison.leader(dataset):
+        return ""
+    opening = f"It had the best of {scored} scores, which can make that score optimistic."
+    if (corrected := corrected_score(comparison, dataset)) is None:
+        return f"{opening} Too few independent units were scored to correct for that."
+    notation = notation_of(comparison.measure)
+    return (
+        f"{opening} Corrected for the choice (BBC-CV), the {notation.label} is "
+        f"{notation.score(corrected.mean)} (95% interval {notation.number(corrected.low)} to "
+        f"{notation.number(corrected.high)})."
+    )
 
 
 def failed_trials(comparison: Comparison, dataset: str, learner: int) -> str:
@@ -72,14 +89,11 @@ def model_card(
         trained = f"without the {left_out:,} rows of the test file"
     score = [
         expected_score(comparison, name, learner),
+        score_after_choice(comparison, name, learner),
         failed_trials(comparison, name, learner),
         f"This model was trained {trained}. To estimate its score, {how}.",
         Verdict(comparison, name).line,
     ]
-    if len(comparison.learners) > 1 and learner == comparison.leader(name):
-        score.append(
-            "It had the best of several scores, which makes that score a little optimistic."
-        )
     made = [
         f"From the run {evidence.run.name!r}.",
         listing([f"{k} {v}" for k, v in versions.items()]) + ".",
