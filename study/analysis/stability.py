@@ -62,7 +62,7 @@ def variants_of(evidence: Evidence, among: Callable[[Cell], bool] = lambda _: Tr
     """The base, then those that change one of these trials. Any other would prove nothing."""
     keys: dict[str, set[str]] = {BASE: set()}
     for cell, trial in evidence.run.plan.items():
-        if among(cell):
+        if among(cell) and not trial.withheld:
             keys.setdefault(cell.variant, set()).add(trial.key)
     return [BASE, *(variant for variant in keys if keys[variant] != keys[BASE])]
 

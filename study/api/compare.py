@@ -63,6 +63,7 @@ def compare(
         variant=variants,
         protocol={"metric": options.metric},
         repeats=options.repeats or "auto",
+        added_value=list(options.added_value),
     )
     if strays := set(grids) - set(table["learners"]):
         raise StudyError(f"grids names {min(strays)!r}, which is not among the learners.")

@@ -33,6 +33,8 @@ class Trial:
     draws: str = ""  # what its seeds derive from, if not the fingerprint
     naming: str = ""  # a digest of the names, types and order that a user's estimator sees
     revision: int = METHOD_REVISION
+    withheld: tuple[int, ...] = ()  # the places of columns that the learner does not see
+    is_final: bool = False  # it fits on all training rows, as `fit` does, and scores nothing
 
     @property
     def metric(self) -> str:
@@ -45,7 +47,7 @@ class Trial:
         parts = {f.name: getattr(self, f.name) for f in fields(self)} | self.protocol.keyed()
         parts["learner"] = parts.pop("learner_digest")
         del parts["protocol"]
-        for name in ("fold", "draws", "naming"):
+        for name in ("fold", "draws", "naming", "withheld", "is_final"):
             if not parts[name]:
                 del parts[name]
         if self.preprocessing != "scaled":

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from study.core.protocol import Protocol
 from study.core.settings import Option, Settings, listed
-from study.options.reading import TableOptions
+from study.options.reading import TableOptions, Words
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 OUT = Option("The folder in which results/ and reports/ are kept.", "DIR")
@@ -155,6 +155,14 @@ class CompareOptions(RunOptions):
             "Further experiments to run, such as stability, learning-curve, noise or imbalance.",
             "A,B",
             split_at_commas=True,
+        ),
+    ] = ()
+    added_value: Annotated[
+        Words,
+        Option(
+            "Test what these columns add, by running each learner again without them on the same "
+            "splits.",
+            "A,B",
         ),
     ] = ()
     test: Annotated[

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from functools import cached_property
 
+from study.analysis.added_value import AddedValue, added_values
 from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.reporting.figures.style import learner_looks
 from study.reporting.text import scorecard
+from study.reporting.text.added_value import added_value_sentences
 from study.reporting.text.answer import answer, caveat
 from study.reporting.text.stability import Stability
 from study.studies.plan import BASELINE
@@ -40,12 +42,17 @@ class Findings:
         return judge_claims(self.evidence)
 
     @cached_property
+    def added_values(self) -> list[AddedValue]:
+        return added_values(self.comparisons[BASELINE]) if BASELINE in self.comparisons else []
+
+    @cached_property
     def answer(self) -> list[str]:
         """A learner that was added on a few datasets does not narrow a study's headline to them."""
         learners = self.evidence.everywhere(self.main.experiment)
         is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
         main = replace(self.main, only=tuple(learners)) if is_wider else self.main
         found = answer(main, self.claims)
+        found += added_value_sentences(self.added_values)
         if by_variant := self.stability.claim_sentences:  # they qualify every verdict, so they lead
             return [*by_variant, "What follows is under the default choices.", *found]
         return [*found, *self.stability.advice_sentences]

@@ -15,6 +15,7 @@ from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.importance import permutation_importance
+from study.running.withholding import without_withheld
 
 
 def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
@@ -47,7 +48,7 @@ def _inspect(fitted: Fitted) -> Inspection:
 
 
 def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
-    split = make_split(dataset, trial)
+    dataset, split = without_withheld(trial, dataset, learner, make_split(dataset, trial))
     fitted = tune_and_fit(trial, dataset, learner, split)
     tuned, X, truth = fitted.tuned, dataset.X[split.test], dataset.y[split.test]
     prediction: Response = "label" if dataset.classes else "value"

@@ -80,6 +80,7 @@ def _trial_body(trial: Trial) -> dict[str, Any]:
 
 def _trial(body: dict[str, Any]) -> Trial:
     keys: dict[str, Any] = body | {"protocol": Protocol(**body["protocol"])}
+    keys["withheld"] = tuple(body.get("withheld", ()))
     return Trial(**keys)
 
 

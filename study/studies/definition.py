@@ -23,6 +23,9 @@ from study.evaluation.treatments import TREATMENTS
 from study.learners.registry import PAPERS_LEARNERS
 from study.metrics.registry import METRICS
 
+# The variant of the trials that lack the columns of `added_value`. It changes nothing else.
+WITHOUT_ADDED = "without the added columns"
+
 
 def _one_of(names: Any) -> AfterValidator:
     def check(name: str) -> str:
@@ -237,6 +240,7 @@ class Study(Settings):
     experiment: dict[str, Experiment] = {}
     claims: tuple[Claim, ...] = ()
     quick: Quick = Quick()
+    added_value: Names = ()  # columns without which generalisation is run again
 
     @model_validator(mode="after")
     def _experiments_are_defined(self) -> "Study":
@@ -253,7 +257,9 @@ class Study(Settings):
         return [arm for claim in self.claims for arm in claim.arms]
 
     def variant_of(self, variant: str) -> Variant:
-        return Variant.model_validate(self.variant[variant] if variant else {})
+        return Variant.model_validate(
+            {} if variant in ("", WITHOUT_ADDED) else self.variant[variant]
+        )
 
     def protocol_of(self, variant: str) -> Protocol:
         if not variant:

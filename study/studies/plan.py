@@ -17,8 +17,9 @@ from study.evaluation.treatments import TREATMENTS
 from study.learners.learner import Learner
 from study.learners.user.input_form import naming_of
 from study.metrics.registry import METRICS
+from study.studies.added_columns import added_columns
 from study.studies.budget import budgeted
-from study.studies.definition import Study
+from study.studies.definition import WITHOUT_ADDED, Study
 
 BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
 WHOLE = 1.0  # the level at which a learning curve ends, with the trials of generalisation
@@ -26,7 +27,10 @@ WHOLE = 1.0  # the level at which a learning curve ends, with the trials of gene
 
 def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]) -> Iterator[Cell]:
     """`suitable` gives each learner's suitable preprocessing."""
-    for variant, name, dataset in product(["", *study.variant], study.experiments, datasets):
+    runs = list(product(["", *study.variant], study.experiments))
+    if study.added_value and BASELINE in study.experiments:
+        runs.append((WITHOUT_ADDED, BASELINE))
+    for (variant, name), dataset in product(runs, datasets):
         experiment = study.experiment_of(name, variant)
         if not _takes(study, name, dataset):
             continue
@@ -148,6 +152,7 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
         naming=naming if learner.is_users else "",
         remedy=cell.remedy,
         learner_digest=learner.identity,
+        withheld=added_columns(study.added_value, dataset) if cell.variant == WITHOUT_ADDED else (),
     )
 
 

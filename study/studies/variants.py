@@ -9,6 +9,7 @@ from study.core.protocol import Protocol
 from study.core.settings import first_mistake
 from study.learners.registry import LEARNERS
 from study.studies.definition import (
+    WITHOUT_ADDED,
     Arm,
     Study,
     TreatmentChanges,
@@ -36,7 +37,7 @@ def stability_variants(seed: int, resampling: str) -> dict[str, Any]:
 
 def check_variants(study: Study) -> None:
     for name, changes in study.variant.items():
-        if name in ("", "default"):
+        if name in ("", "default", WITHOUT_ADDED):
             raise StudyError(f"A variant cannot be called {name!r}. Give it another name.")
         if "metric" in changes:
             raise StudyError(

@@ -21,13 +21,14 @@ def export_splits(run: Run, out: Path) -> Path:
     splits: dict[tuple[object, ...], tuple[str, str]] = {}
     index = []
     for cell, trial in run.plan.items():
-        place = cell.dataset, cell.experiment, cell.level, cell.variant, cell.repeat, cell.fold
+        variant = "" if trial.withheld else cell.variant  # fewer columns, in the same splits
+        place = cell.dataset, cell.experiment, cell.level, variant, cell.repeat, cell.fold
         if place not in splits:
             dataset = run.datasets[cell.dataset]
             split = make_split(dataset, trial)
             condition = f"{file_stem(cell.experiment)}-{cell.level:g}"
-            if cell.variant:
-                condition += f"-variant{list(run.study.variant).index(cell.variant) + 1}"
+            if variant:
+                condition += f"-variant{list(run.study.variant).index(variant) + 1}"
             has_folds = resampling_of(trial.protocol, dataset).folds > 1
             number = f"{cell.repeat}-{cell.fold}" if has_folds else cell.repeat
             name = f"{stems[cell.dataset]}/{condition}-{number}.csv"

@@ -5,6 +5,7 @@ from study.reporting.report import (
     Section,
 )
 from study.reporting.sections import claims
+from study.reporting.sections.added_value import added_value
 from study.reporting.sections.data import data
 from study.reporting.sections.each_dataset import each_dataset
 from study.reporting.sections.experiment import experiment_section
@@ -27,6 +28,7 @@ def general_layout(found: Findings, brief: bool) -> list[Section]:
         reading_the_tests(found, brief),
         data(found),
         *results,
+        added_value(found),
         claims.evidence(found, results),
         each_dataset(found, results, brief),
         methods(found),

@@ -1,0 +1,50 @@
+"""What the named columns add, in sentences."""
+
+from collections.abc import Sequence
+
+from study.analysis.added_value import AddedValue
+from study.core.wording import listing
+from study.reporting.text.notation import notation_of, p_phrase
+
+
+def added_value_sentences(values: Sequence[AddedValue]) -> list[str]:
+    """One passage for each dataset."""
+    adjusted = ", adjusted for the number of comparisons" if len(values) > 1 else ""
+    return [
+        _on_dataset([value for value in values if value.dataset == name], adjusted)
+        for name in dict.fromkeys(value.dataset for value in values)
+    ]
+
+
+def column_names(value: AddedValue) -> str:
+    return listing([repr(name) for name in value.columns])
+
+
+def outcome(value: AddedValue) -> str:
+    if value.difference.p is None:
+        return "not tested"
+    return "better" if value.helps else "worse" if value.harms else "not shown"
+
+
+def _on_dataset(values: list[AddedValue], adjusted: str) -> str:
+    notation = notation_of(values[0].metric)
+    opening = f"On {values[0].dataset}, adding {column_names(values[0])} to the other columns"
+    tested = [value for value in values if value.difference.p is not None]
+    if not tested:
+        return f"{opening} could not be tested: {values[0].difference.why_not}."
+    wordings = {
+        "better": f"improves the {notation.label} of {{}}",
+        "worse": f"worsens the {notation.label} of {{}}",
+        "not shown": f"is not shown to change the {notation.label} of {{}}",
+        "not tested": "could not be tested for {}",
+    }
+    parts = [
+        wording.format(listing(learners))
+        for kind, wording in wordings.items()
+        if (learners := [value.learner for value in values if outcome(value) == kind])
+    ]
+    figures = [
+        f"{value.learner} {notation.difference(value.difference)}, {p_phrase(value.difference)}"
+        for value in tested
+    ]
+    return f"{opening} {', and '.join(parts)}. With minus without{adjusted}: {'; '.join(figures)}."
