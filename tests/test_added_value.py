@@ -86,12 +86,12 @@ def test_a_lower_error_is_a_gain_in_regression():
         ("markr", "Did you mean 'marker'"),
         ("age,marker,noise", "names every column"),
         ("ill", "is the target"),
-        ("same", "was left out .*keep='same'"),
+        ("id", "was left out .*keep='id'"),
         ("gone", "is dropped"),
         (",", "at least one column"),
     ],
 )
 def test_columns_that_cannot_be_tested_are_refused(names, message):
-    frame = table().assign(same=1, gone=np.arange(240) % 7)
+    frame = table().assign(id=[f"p{n}" for n in range(240)], gone=np.arange(240) % 7)
     with pytest.raises(StudyError, match=message):
         compared(frame, "ill", added_value=names, drop="gone", **ONE)
