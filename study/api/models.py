@@ -1,10 +1,10 @@
 """From a run to a model, and from a file to a model."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from study.analysis.comparison import Comparison
+from study.analysis.final_model import scored_trial
 from study.api.result import Result
 from study.api.studies import load
 from study.api.with_options import with_options
@@ -18,10 +18,11 @@ from study.learners.learner import Learner, spelt_out
 from study.learners.registry import LEARNERS
 from study.models.model_files import read_model, require_place_for_model, save_model
 from study.models.trained_model import TrainedModel
-from study.models.training import LEARNER_OF, as_model, fit_on_all_rows, training_rows
+from study.models.training import LEARNER_OF, as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import expected_score, failed_trials, model_card, score_after_choice
 from study.reporting.text.risks import risks_on_card
+from study.running.final_fit import terms_of, training_rows
 from study.running.run_names import later_run
 from study.running.versions import versions
 from study.studies.study_learners import resolve_learner
@@ -56,14 +57,17 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     comparison = _untreated(result)
     name = _only_dataset(comparison, options.dataset)
     place = comparison.leader(name) if learner is None else _place_of(comparison, learner)
-    trial, data = _scored_trial(comparison, name, place), result._run.datasets[name]
+    trial, data = scored_trial(comparison, name, place), result._run.datasets[name]
+    if trial is None:
+        raise StudyError(f"{comparison.labels[place]} has no finished trial on {name}.")
     scored, rows = _same_learner(result, comparison.learners[place], trial), training_rows(data)
     fitted = fit_on_all_rows(_with_threshold(trial, data, options.threshold), data, scored)
     settings = {"input": trial.preprocessing} | plain(spelt_out(fitted.tuned.params))
     on_risks = risks_on_card(
         fitted, data, is_as_scored=options.threshold in (None, trial.protocol.threshold)
     )
-    card = model_card(comparison, name, place, rows, settings, on_risks, versions())
+    terms = terms_of(fitted, data)
+    card = model_card(comparison, name, place, rows, settings, on_risks, terms, versions())
     model = as_model(fitted, data, card)
     LEARNER_OF[model] = scored
     left_out = "" if data.is_test is None else ", and on none of its test file"
@@ -116,18 +120,6 @@ def _place_of(comparison: Comparison, learner: str) -> int:
         if learner in names:
             return names.index(learner)
     raise unknown("learner", learner, comparison.learners)
-
-
-def _scored_trial(comparison: Comparison, dataset: str, place: int) -> Trial:
-    """One with the preprocessing that most splits chose."""
-    run = comparison.evidence.run
-    trials = {trial.key: trial for trial in run.plan.values()}
-    records = comparison.evidence.sample(comparison.arms[place], dataset).records.values()
-    scored = [trials[record.key] for record in records]
-    if not scored:
-        raise StudyError(f"{comparison.labels[place]} has no finished trial on {dataset}.")
-    way = Counter(trial.preprocessing for trial in scored).most_common(1)[0][0]
-    return next(trial for trial in scored if trial.preprocessing == way)
 
 
 def _same_learner(result: Result, name: str, trial: Trial) -> Learner:

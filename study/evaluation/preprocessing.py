@@ -21,6 +21,11 @@ class Levels:
     counts: Array  # how many levels each of them has
     seen: Array  # a code, plus COLUMN_STEP for each categorical column before its own
 
+    @property
+    def by_column(self) -> list[Array]:
+        """Each categorical column's seen codes, rising."""
+        return np.split(self.seen % COLUMN_STEP, np.cumsum(self.counts))[:-1]
+
     def renumbered(self, codes: Array, fill: Array) -> Array:
         """Each code's place among its column's seen ones. An unseen code takes that of `fill`."""
         steps = COLUMN_STEP * np.arange(len(self.columns))
@@ -147,11 +152,18 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             X[:, columns] = self.levels_.renumbered(X[:, columns], self.fill_[columns])
         return (np.clip(X, self.low_, self.high_) - self.shift_) / self.divisor_ + 0.0
 
+    @property
+    def widths(self) -> Array:
+        """How many of the learner's inputs each cleaned column becomes."""
+        widths = np.ones(len(self.fill_), int)
+        if self.encoding == "one-hot":
+            widths[self.levels_.columns] = np.where(self.levels_.counts > 2, self.levels_.counts, 1)
+        return widths
+
     def encode(self, cleaned: Array) -> Array:
         if self.encoding != "one-hot" or not len(self.levels_.columns):
             return cleaned
-        widths = np.ones(cleaned.shape[1], int)
-        widths[self.levels_.columns] = np.where(self.levels_.counts > 2, self.levels_.counts, 1)
+        widths = self.widths
         source = np.repeat(np.arange(len(widths)), widths)
         level = np.arange(len(source)) - (np.cumsum(widths) - widths)[source]
         copies = cleaned.take(source, axis=1)

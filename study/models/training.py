@@ -4,36 +4,30 @@ import random
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from study.core.dataset import Array, Dataset
+from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.trial import Trial
 from study.data.schema.saved_schema import reading_for_model
-from study.evaluation.treatments import split_of
 from study.learners.learner import Learner
 from study.learners.user.wrapper import own_labels
 from study.models.trained_model import TrainedClassifier, TrainedModel, TrainedRegressor
+from study.running.final_fit import final_split
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.one_trial import reason_for
+from study.studies.final_fits import as_final
 
 # For a model that is handed to `compare`. It is no attribute, since a file cannot hold a learner.
 LEARNER_OF: WeakKeyDictionary[TrainedModel, Learner] = WeakKeyDictionary()
 
 
-def training_rows(dataset: Dataset) -> Array:
-    """All but those of a test file, on which the model can then still be checked."""
-    rows = np.arange(len(dataset.y))
-    return rows if dataset.is_test is None else rows[~dataset.is_test]
-
-
 def fit_on_all_rows(trial: Trial, dataset: Dataset, learner: Learner) -> Fitted:
     """`trial` is any of those that were scored, and gives the protocol and the seeds."""
-    trial, rows = replace(trial, repeat=0, fold=0), training_rows(dataset)
-    split = split_of(dataset, trial, rows, rows[:0])
+    trial = as_final(trial)
+    split = final_split(dataset, trial)
     # The run has reported the warnings.
     with warnings.catch_warnings(action="ignore"), _keeping_random_state():
         try:
@@ -43,7 +37,7 @@ def fit_on_all_rows(trial: Trial, dataset: Dataset, learner: Learner) -> Fitted:
             raise
         except (Exception, SystemExit) as error:  # a user's code can raise anything
             raise StudyError(
-                f"The learner {learner.name} failed on the {len(rows):,} rows of {dataset.name} "
+                f"The learner {learner.name} failed on the {len(split.y):,} rows of {dataset.name} "
                 f"({reason_for(error)}). Mend it and compare again, or fit another learner."
             ) from error
     return fitted

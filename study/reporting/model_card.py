@@ -7,14 +7,17 @@ import numpy as np
 
 from study.analysis.chosen_score import corrected_score
 from study.analysis.comparison import Comparison
-from study.core.dataset import Array
+from study.core.dataset import Array, Dataset
 from study.core.wording import listing, setting_text
-from study.reporting.render.table_text import markdown_text
+from study.learners.coefficients import Term
+from study.reporting.render.table_text import markdown_text, table_as_markdown
+from study.reporting.tables.coefficients import coefficients_table
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import repeats_text
 from study.reporting.text.verdict import Verdict
 
 MOST_COLUMNS = 30
+MOST_COEFFICIENTS = 500
 
 
 def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
@@ -64,6 +67,7 @@ def model_card(
     rows: Array,
     settings: Mapping[str, Any],
     on_risks: Sequence[str],
+    terms: Sequence[Term],
     versions: Mapping[str, str],
 ) -> str:
     evidence = comparison.evidence
@@ -106,4 +110,13 @@ def model_card(
             "",
             *(f"- {markdown_text(text)}" for text in sentences if text),
         ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n" + _coefficients(label, terms, dataset)
+
+
+def _coefficients(label: str, terms: Sequence[Term], dataset: Dataset) -> str:
+    if not terms:
+        return ""
+    table = coefficients_table("coefficients", label, terms, dataset)
+    if len(table.rows) > MOST_COEFFICIENTS:
+        return f"\n## Coefficients\n\nThere are {len(table.rows):,}, too many for this card.\n"
+    return f"\n## Coefficients\n\n{table_as_markdown(table)}"

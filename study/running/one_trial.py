@@ -13,6 +13,7 @@ from study.evaluation.treatments import make_split
 from study.learners.learner import Inspection, Learner, spelt_out
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
+from study.running.final_fit import final_record
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.importance import permutation_importance
 from study.running.withholding import without_withheld
@@ -24,7 +25,7 @@ def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         try:
-            record = _measure(trial, dataset, learner)
+            record = (final_record if trial.is_final else _measure)(trial, dataset, learner)
         except (Exception, SystemExit) as error:
             record = Record(trial.key, 0, error=reason_for(error))
     kinds = sorted({warning.category.__name__ for warning in caught})

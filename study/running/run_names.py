@@ -14,6 +14,7 @@ from study.running.store import FILE
 from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
 from study.studies.continuing import differences
+from study.studies.final_fits import final_plan
 from study.studies.run import Run
 
 MOST_DIFFERENCES = 4
@@ -43,7 +44,8 @@ def obstacles(stored: Run, new: Run) -> str:
     found = differences(stored, new)
     done = {key for key, record in stored.records.items() if record.status == "ok"}
     is_reused = done and revision_of(stored) == revision_of(new)
-    if is_reused and not {trial.key for trial in new.plan.values()} <= done:
+    wanted = {trial.key for trial in (*new.plan.values(), *final_plan(new).values())}
+    if is_reused and not wanted <= done:
         found += changed_libraries(stored.invocations[-1]["versions"])
     return "; ".join(found[:MOST_DIFFERENCES])
 

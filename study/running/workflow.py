@@ -15,6 +15,7 @@ from study.core.console_text import printer
 from study.core.errors import StudyError
 from study.core.files import require_writable, set_aside, write_files
 from study.core.option_names import option
+from study.core.trial import Plan
 from study.options.runs import Computing
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
@@ -27,6 +28,7 @@ from study.running.stored_runs import find_run, read_run, run_folder, write_run
 from study.running.time_estimate import outlook
 from study.running.versions import versions
 from study.studies.continuing import added_to, covers_study
+from study.studies.final_fits import final_plan
 from study.studies.request import Prepared
 from study.studies.run import Run
 
@@ -49,7 +51,7 @@ class Resources:
 
 def dry_run(prepared: Prepared, out: Path, resources: Resources, add: bool = False) -> Run:
     run = _with_stored(find_run(out, prepared.run.name), prepared.run, add)
-    resources.say(_outlook(prepared, _pending(prepared, run), resources))
+    resources.say(_outlook(prepared, _pending(prepared, prepared.run.plan, run), resources))
     return with_scored_rows(run)
 
 
@@ -67,13 +69,14 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
                 f"This leaves out {len(left_out)} of the run's finished trials. They stay in its "
                 "store, and come back when they are asked for."
             )
-        work = _pending(prepared, run)
+        work = _pending(prepared, prepared.run.plan, run)
+        final_fits = _pending(prepared, final_plan(prepared.run), run)
         resources.say(_outlook(prepared, work, resources))
-        if work:
+        if work or final_fits:
             pool = stack.enter_context(_pool(work, resources))
             try_out(work, pool, resources.computing.timeout)
         earlier, now = run.invocations, _invocation(resources)
-        run = replace(run, invocations=(*earlier, now) if work else earlier)
+        run = replace(run, invocations=(*earlier, now) if work or final_fits else earlier)
         if not stored:
             for name in READABLE_FILES:
                 set_aside(folder / name)
@@ -82,6 +85,8 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
         try:
             if work:
                 _compute(work, pool, store, resources)
+            if final_fits:  # they are no trials, and so stay out of the count that is shown
+                _compute(final_fits, pool, store, replace(resources, verbose=False))
         finally:
             now["seconds"] = round(time.perf_counter() - start, 1)
             store.save_documents({"invocations": run.invocations})
@@ -106,11 +111,11 @@ def _with_stored(stored: Run | None, new: Run, add: bool) -> Run:
     return replace(new, covers_study=covers_study(new))
 
 
-def _pending(prepared: Prepared, run: Run) -> list[Pending]:
+def _pending(prepared: Prepared, plan: Plan, run: Run) -> list[Pending]:
     by_key = {
         trial.key: Pending(trial, run.datasets[cell.dataset], prepared.learner_of(cell))
-        for cell, trial in prepared.run.plan.items()
-        if run.status(cell) != "ok"
+        for cell, trial in plan.items()
+        if trial.key not in run.records or run.records[trial.key].status != "ok"
     }
     return list(by_key.values())
 

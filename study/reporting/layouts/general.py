@@ -6,6 +6,7 @@ from study.reporting.report import (
 )
 from study.reporting.sections import claims
 from study.reporting.sections.added_value import added_value
+from study.reporting.sections.coefficients import coefficients
 from study.reporting.sections.data import data
 from study.reporting.sections.each_dataset import each_dataset
 from study.reporting.sections.experiment import experiment_section
@@ -29,6 +30,7 @@ def general_layout(found: Findings, brief: bool) -> list[Section]:
         data(found),
         *results,
         added_value(found),
+        coefficients(found),
         claims.evidence(found, results),
         each_dataset(found, results, brief),
         methods(found),

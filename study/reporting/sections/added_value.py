@@ -1,7 +1,7 @@
 """Each learner with and without the columns whose added value was asked for."""
 
 from study.reporting.findings import Findings
-from study.reporting.report import Section
+from study.reporting.report import Block, Section
 from study.reporting.tables.table import (
     INTERVAL_TITLES,
     Entry,
@@ -25,7 +25,7 @@ HOW = (
 
 
 def added_value(found: Findings) -> Section:
-    blocks = [HOW, _table(found)] if found.added_values else []
+    blocks: list[Block] = [HOW, _table(found)] if found.added_values else []
     return Section("added-value", "What the columns add", blocks)
 
 

@@ -1,0 +1,50 @@
+"""The coefficients of each linear learner, as fitted on all training rows."""
+
+from itertools import product
+
+from study.analysis.final_model import final_fit
+from study.core.files import file_stem
+from study.learners.coefficients import Term
+from study.reporting.findings import Findings
+from study.reporting.report import Block, Section, folded
+from study.reporting.sections.own_results import MOST_DATASETS, MOST_UNFOLDED_ROWS
+from study.reporting.tables.coefficients import coefficients_table
+from study.studies.final_fits import final_plan
+from study.studies.plan import BASELINE
+
+WHOSE = (
+    "These are the models that fit saves: tuned and fitted on all training rows, with any "
+    "recalibration folded in. Each number is in its column's own unit."
+)
+
+
+def coefficients(found: Findings) -> Section:
+    linear = {cell.learner for cell in final_plan(found.run)}
+    blocks = _tables(found, linear) if linear else []
+    return Section("coefficients", "Coefficients", [WHOSE, *blocks] if blocks else [])
+
+
+def _tables(found: Findings, linear: set[str]) -> list[Block]:
+    comparison = found.comparisons[BASELINE]
+    datasets, stems = comparison.datasets, [file_stem(name) for name in comparison.learners]
+    learners = [i for i, name in enumerate(comparison.learners) if name in linear]
+    blocks: list[Block] = []
+    for name, learner in product(datasets, learners):
+        if (record := final_fit(comparison, name, learner)) is None:
+            continue
+        label, terms = comparison.labels[learner], record.details.get("terms")
+        if not terms:
+            reason = record.error or "its training rows lack a class"
+            blocks.append(f"{label} has no coefficients on {name}: {reason}")
+            continue
+        parts = ["coefficients", stems[learner]]
+        if [stem.lower() for stem in stems].count(stems[learner].lower()) > 1:
+            parts.append(f"learner{learner + 1}")
+        if len(datasets) > 1:
+            parts.append(f"{found.evidence.datasets().index(name) + 1:02}")
+        table = coefficients_table(
+            "-".join(parts), label, [Term(*term) for term in terms], found.run.datasets[name]
+        )
+        is_long = len(table.rows) > MOST_UNFOLDED_ROWS or len(datasets) > MOST_DATASETS
+        blocks += folded(table) if is_long else [table]
+    return blocks

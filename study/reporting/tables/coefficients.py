@@ -1,0 +1,93 @@
+"""A linear model's terms as a table, from which a reader can recompute its predictions."""
+
+from collections.abc import Iterator, Sequence
+from math import exp
+
+from study.core.dataset import Dataset
+from study.learners.coefficients import Term
+from study.reporting.tables.table import Entry, Table, numbers, words
+
+LARGEST_EXPONENT = 700  # beyond it, no float holds the odds ratio
+
+
+def coefficients_table(name: str, label: str, terms: Sequence[Term], dataset: Dataset) -> Table:
+    is_clipped = any(term.lowest is not None for term in terms)
+    has_many_classes = dataset.task == "multiclass"
+    headings = [
+        *words(*["Class"] * has_many_classes, "Column", "Term", "Level"),
+        *numbers("Coefficient", *["Odds ratio"] * bool(dataset.classes), "Missing counts as"),
+        *numbers(*["Clipped below", "Clipped above"] * is_clipped),
+    ]
+    rows = []
+    for outcome, term, coefficient in _against_reference(terms, dataset):
+        row = [*map(Entry, (*[outcome] * has_many_classes, term.column, term.kind, term.level))]
+        row.append(_entry(coefficient))
+        if dataset.classes:
+            is_ratio = term.kind != "intercept" and abs(coefficient) < LARGEST_EXPONENT
+            row.append(_entry(exp(coefficient) if is_ratio else None, digits=4))
+        rows.append([*row, *map(_entry, (term.fill, *(term.lowest, term.highest) * is_clipped))])
+    caption = f"{label} on {dataset.name}: coefficients for {_subject(dataset)}"
+    return Table(name, caption, headings, rows, _notes(terms, dataset, is_clipped))
+
+
+def _reference_class(dataset: Dataset) -> int:
+    return int(dataset.class_counts.argmax()) if dataset.positive is None else 1 - dataset.positive
+
+
+def _against_reference(
+    terms: Sequence[Term], dataset: Dataset
+) -> Iterator[tuple[str, Term, float]]:
+    if not dataset.classes:
+        yield from ((dataset.target, term, term.coefficients[0]) for term in terms)
+        return
+    reference = _reference_class(dataset)
+    for code, name in enumerate(dataset.classes):
+        if code != reference:
+            for term in terms:
+                yield name, term, term.coefficients[code] - term.coefficients[reference]
+
+
+def _entry(value: float | None, digits: int = 7) -> Entry:
+    if value is None:
+        return Entry("")
+    return Entry(f"{value + 0.0:.{digits}g}".replace("-", "−", value < 0), float(value))
+
+
+def _subject(dataset: Dataset) -> str:
+    if not dataset.classes:
+        return repr(dataset.target)
+    own = "each class" if dataset.positive is None else repr(dataset.classes[dataset.positive])
+    return f"the log-odds of {own} against {dataset.classes[_reference_class(dataset)]!r}"
+
+
+def _notes(terms: Sequence[Term], dataset: Dataset, is_clipped: bool) -> list[str]:
+    kinds = {term.kind for term in terms}
+    recipe = (
+        "For a row, add up the intercept, each number times its coefficient, and the coefficient "
+        "of each of its levels. "
+    )
+    if dataset.positive is not None:
+        positive = dataset.classes[dataset.positive]
+        recipe += f"The probability of {positive!r} is 1 / (1 + exp(−sum))."
+    elif dataset.classes:
+        recipe += (
+            f"Do so for each class, with a sum of 0 for "
+            f"{dataset.classes[_reference_class(dataset)]!r}. A class's probability is its "
+            "exp(sum) over the total of all of them."
+        )
+    else:
+        recipe += "That sum is the prediction."
+    cells = []
+    if "per unit" in kinds:
+        cells.append("A missing number counts as the value shown.")
+    if is_clipped:
+        cells.append("Scaled input is clipped: a number beyond a limit counts as that limit.")
+    if "reference level" in kinds:
+        cells.append("A missing or new level counts as the reference level.")
+    if "missing" in kinds:
+        cells.append("Where a column has a “missing” term, such a cell adds that as well.")
+    caution = (
+        "The coefficients are shrunk by a penalty, so they have no intervals or p-values. They "
+        "describe this model's predictions, and not causes."
+    )
+    return [recipe, " ".join(cells), caution]

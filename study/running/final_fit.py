@@ -1,0 +1,36 @@
+"""A fit on all training rows: the model that `fit` saves, and whose coefficients a report shows."""
+
+import numpy as np
+
+from study.core.dataset import Array, Dataset
+from study.core.plain_data import plain
+from study.core.trial import Record, Trial
+from study.evaluation.treatments import Split, split_of
+from study.learners.coefficients import Term, is_linear, linear_terms
+from study.learners.learner import Learner, spelt_out
+from study.running.fitting import Fitted, tune_and_fit
+
+
+def training_rows(dataset: Dataset) -> Array:
+    """All but those of a test file, on which the model can then still be checked."""
+    rows = np.arange(len(dataset.y))
+    return rows if dataset.is_test is None else rows[~dataset.is_test]
+
+
+def final_split(dataset: Dataset, trial: Trial) -> Split:
+    rows = training_rows(dataset)
+    return split_of(dataset, trial, rows, rows[:0])
+
+
+def terms_of(fitted: Fitted, dataset: Dataset) -> list[Term]:
+    """Empty unless the model is linear."""
+    if not is_linear(fitted.learner.settings, fitted.learner.is_users):
+        return []
+    preprocessor = fitted.training.preprocessor
+    return linear_terms(fitted.model, preprocessor, dataset, fitted.problem.unit, fitted.risks)
+
+
+def final_record(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+    fitted = tune_and_fit(trial, dataset, learner, final_split(dataset, trial))
+    details = {"terms": [list(term) for term in terms_of(fitted, dataset)]}
+    return Record(trial.key, 0, params=plain(spelt_out(fitted.tuned.params)), details=details)

@@ -1,0 +1,25 @@
+"""The fits on all training rows that a run makes, so that its report can show coefficients."""
+
+from dataclasses import replace
+
+from study.core.trial import Plan, Trial
+from study.learners.coefficients import is_linear
+from study.studies.plan import BASELINE
+from study.studies.run import Run
+
+
+def as_final(trial: Trial) -> Trial:
+    """The same for every split of one learner."""
+    return replace(trial, repeat=0, fold=0, is_final=True)
+
+
+def final_plan(run: Run) -> Plan:
+    """It follows from the plan, so a store keeps only its records."""
+    linear = [
+        name for name, info in run.learners.items() if is_linear(info.settings, info.is_users)
+    ]
+    return {
+        replace(cell, repeat=0, fold=0): as_final(trial)
+        for cell, trial in run.default_plan.items()
+        if cell.learner in linear and cell.experiment == BASELINE and trial.protocol.explain
+    }
