@@ -33,6 +33,8 @@ class Trial:
     draws: str = ""  # what its seeds derive from, if not the fingerprint
     naming: str = ""  # a digest of the names, types and order that a user's estimator sees
     revision: int = METHOD_REVISION
+    withheld: tuple[int, ...] = ()  # the places of columns that the learner does not see
+    is_final: bool = False  # it fits on all training rows, as `fit` does, and scores nothing
 
     @property
     def metric(self) -> str:
@@ -45,7 +47,7 @@ class Trial:
         parts = {f.name: getattr(self, f.name) for f in fields(self)} | self.protocol.keyed()
         parts["learner"] = parts.pop("learner_digest")
         del parts["protocol"]
-        for name in ("fold", "draws", "naming"):
+        for name in ("fold", "draws", "naming", "withheld", "is_final"):
             if not parts[name]:
                 del parts[name]
         if self.preprocessing != "scaled":
@@ -97,7 +99,7 @@ class Record:
     details: dict[str, Any] = field(default_factory=dict)  # what the report draws
     split: str = ""  # a digest of the rows, labels and folds
     rows: list[int] = field(default_factory=list)  # the scored ones, by their place in the dataset
-    guess: float | None = None  # the training rows' most common class, or their mean
+    guess: float | list[float] | None = None  # the baseline's, from the training rows
     truth: list[float] = field(default_factory=list)
     predictions: list[float] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # for the positive class, if the metric ranks

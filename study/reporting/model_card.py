@@ -1,19 +1,23 @@
 """A few lines that go with a saved model: its data, its settings, and the score to expect."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from study.analysis.chosen_score import corrected_score
 from study.analysis.comparison import Comparison
-from study.core.dataset import Array
+from study.core.dataset import Array, Dataset
 from study.core.wording import listing, setting_text
-from study.reporting.render.table_text import markdown_text
+from study.learners.coefficients import Term
+from study.reporting.render.table_text import markdown_text, table_as_markdown
+from study.reporting.tables.coefficients import coefficients_table
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import repeats_text
 from study.reporting.text.verdict import Verdict
 
 MOST_COLUMNS = 30
+MOST_COEFFICIENTS = 500
 
 
 def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
@@ -22,6 +26,22 @@ def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
     if own.low is not None:
         text += f" (95% interval {notation.number(own.low)} to {notation.number(own.high)})"
     return f"{text}. For the baseline it is {notation.score(comparison.baseline(dataset))}."
+
+
+def score_after_choice(comparison: Comparison, dataset: str, learner: int) -> str:
+    """Empty unless the learner had the best of several scores."""
+    scored = int(np.isfinite(comparison.scores[comparison.datasets.index(dataset)]).sum())
+    if scored < 2 or learner != comparison.leader(dataset):
+        return ""
+    opening = f"It had the best of {scored} scores, which can make that score optimistic."
+    if (corrected := corrected_score(comparison, dataset)) is None:
+        return f"{opening} Too few independent units were scored to correct for that."
+    notation = notation_of(comparison.measure)
+    return (
+        f"{opening} Corrected for the choice (BBC-CV), the {notation.label} is "
+        f"{notation.score(corrected.mean)} (95% interval {notation.number(corrected.low)} to "
+        f"{notation.number(corrected.high)})."
+    )
 
 
 def failed_trials(comparison: Comparison, dataset: str, learner: int) -> str:
@@ -46,7 +66,8 @@ def model_card(
     learner: int,
     rows: Array,
     settings: Mapping[str, Any],
-    is_calibrated: bool,
+    on_risks: Sequence[str],
+    terms: Sequence[Term],
     versions: Mapping[str, str],
 ) -> str:
     evidence = comparison.evidence
@@ -64,22 +85,18 @@ def model_card(
         f"{evidence.run.learners[comparison.learners[learner]].about}.",
         f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",
     ]
-    if is_calibrated:
-        model.append("Probabilities are calibrated on out-of-fold predictions of these rows.")
+    model += on_risks
     how = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
     trained = "on every row, so it cannot be scored on them"
     if left_out := len(dataset.y) - len(rows):
         trained = f"without the {left_out:,} rows of the test file"
     score = [
         expected_score(comparison, name, learner),
+        score_after_choice(comparison, name, learner),
         failed_trials(comparison, name, learner),
         f"This model was trained {trained}. To estimate its score, {how}.",
         Verdict(comparison, name).line,
     ]
-    if len(comparison.learners) > 1 and learner == comparison.leader(name):
-        score.append(
-            "It had the best of several scores, which makes that score a little optimistic."
-        )
     made = [
         f"From the run {evidence.run.name!r}.",
         listing([f"{k} {v}" for k, v in versions.items()]) + ".",
@@ -93,4 +110,13 @@ def model_card(
             "",
             *(f"- {markdown_text(text)}" for text in sentences if text),
         ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n" + _coefficients(label, terms, dataset)
+
+
+def _coefficients(label: str, terms: Sequence[Term], dataset: Dataset) -> str:
+    if not terms:
+        return ""
+    table = coefficients_table("coefficients", label, terms, dataset)
+    if len(table.rows) > MOST_COEFFICIENTS:
+        return f"\n## Coefficients\n\nThere are {len(table.rows):,}, too many for this card.\n"
+    return f"\n## Coefficients\n\n{table_as_markdown(table)}"
