@@ -11,6 +11,8 @@ from study.core.dataset import Array
 from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 
+LEAST_CHANCE = 0.01
+
 
 def measure_null(name: str, null: Null, tables: int, seed: int) -> dict[str, float]:
     """In percent of the tables."""
@@ -55,4 +57,7 @@ def _predict(
     fitted = learner(X[train], targets[train], X[test], seed)
     if metric.response == "value":
         return fitted[:, 0]
+    if metric.response == "probabilities":
+        chances = fitted.clip(LEAST_CHANCE)
+        return chances / chances.sum(axis=1, keepdims=True)
     return fitted.argmax(axis=1) if metric.response == "label" else fitted[:, 1] - fitted[:, 0]

@@ -17,9 +17,11 @@ from study.data.formats.cells import cells_from_frame
 from study.data.user_table import dataset_from_cells
 from study.evaluation.resampling import resampling_of
 from study.learners.forest.estimators import ForestClassifier
+from study.learners.risks import for_every_class
 from study.metrics.registry import METRICS
 from study.options.reading import TableOptions
 from study.stats.paired_tests import holm
+from study.studies.default_metric import default_metric
 
 
 def read(frame, **options):
@@ -28,35 +30,44 @@ def read(frame, **options):
 
 def neighbours(X, y, new):
     distances = (((new[:, None] - X) / np.maximum(X.std(axis=0), 1e-9)) ** 2).sum(axis=2)
-    return np.eye(y.max() + 1)[y[distances.argsort(axis=1)[:, :5]]].sum(axis=1).argmax(axis=1)
+    return np.eye(y.max() + 1)[y[distances.argsort(axis=1)[:, :5]]].mean(axis=1)
 
 
 def forest(X, y, new):
-    return ForestClassifier(50, random_state=0).fit(X, y).predict(new)
+    model = ForestClassifier(50, random_state=0).fit(X, y)
+    return for_every_class(model, model.predict_proba(new), y.max() + 1, absent=0.0)
+
+
+def responses(votes, shares, metric, positive):
+    votes = np.pad(votes, [(0, 0), (0, len(shares) - votes.shape[1])])
+    if metric.response == "probabilities":  # in place of recalibration
+        return (votes + shares) / 2
+    if metric.response == "score":
+        return votes[:, positive]
+    return (votes if metric.counts_rows_alike else votes / shares).argmax(axis=1)
 
 
 def beats_baseline(dataset) -> bool:
-    """In balanced accuracy where a class is rare, since error would then never show a winner."""
-    is_even = dataset.class_counts.max() < 0.6 * len(dataset.y)
-    metric = METRICS["error" if is_even else "balanced-accuracy"]
-    resampling = resampling_of(Protocol(resampling="cv", metric=metric.name), dataset)
-    X, y = dataset.X, dataset.y
+    """In the metric that `compare` would choose."""
+    protocol, X, y = Protocol(resampling="cv"), dataset.X, dataset.y
+    metric, classes = default_metric([dataset], protocol, can_rank=True), len(dataset.classes)
+    resampling = resampling_of(protocol, dataset)
     splits = [resampling.split(0, fold) for fold in range(resampling.folds)]
-    splits = [
-        (train, test)
-        for train, test in splits
-        if metric.suits_test_set(y[test], len(dataset.classes), dataset.positive)
-        and np.ptp(y[train])
-    ]
+    splits = [(train, test) for train, test in splits if len(test) and np.ptp(y[train])]
     records = [
-        Record("", 0, rows=test.tolist(), truth=y[test].tolist(), guess=metric.best_guess(y[train]))
+        Record("", 0, rows=test.tolist(), truth=y[test].tolist(), guess=guess)
         for train, test in splits
+        for guess in [metric.best_guess(y[train], classes)]
     ]
     guesses = zip(splits, baseline_guesses(records, metric, dataset), strict=True)
-    guessed = [HeldOut(test, np.full(len(test), guess)) for (_, test), guess in guesses]
+    guessed = [HeldOut(test, np.array([guess] * len(test))) for (_, test), guess in guesses]
     gaps = []
     for learner in (neighbours, forest):
-        held_out = [HeldOut(test, learner(X[train], y[train], X[test])) for train, test in splits]
+        held_out = []
+        for train, test in splits:
+            shares = np.array(METRICS["log-loss"].best_guess(y[train], classes))
+            votes = learner(X[train], y[train], X[test])
+            held_out.append(HeldOut(test, responses(votes, shares, metric, dataset.positive)))
         gaps.append(unit_estimate([(1, held_out), (-1, guessed)], metric, resampling))
     return any(gap.significant and (gap.mean < 0) == metric.lower_is_better for gap in holm(gaps))
 

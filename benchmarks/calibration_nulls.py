@@ -205,6 +205,9 @@ FRESH = {
     "time, no signal, 5 neighbours": Null(
         neighbours(5), rows=400, signal=0, resampling="time", memory=0.9
     ),
+    "log-loss, 30 positives": Null(linear, "log-loss", shares=(0.85, 0.15)),
+    "log-loss, 15 neighbours, 3 classes": Null(neighbours(15), "log-loss", signal=1, shares=THREE),
+    "Brier score, 15 neighbours, no signal": Null(neighbours(15), "brier", signal=0, shares=UNEVEN),
     "R², 5 neighbours": Null(neighbours(5), "r2", signal=0.3, shares=()),
     "time, MAE": Null(linear, "mae", rows=400, shares=(), resampling="time", memory=0.95),
     "time and 20 groups, AUC": Null(

@@ -75,6 +75,7 @@ def members_of(kind: type) -> dict[str, object]:
         if base.__module__.startswith("study.")
         for name, member in vars(base).items()
         if not name.startswith("_") and not re.fullmatch(r"set_\w+_request", name)
+        if member is not None  # the default of a field
     }
 
 

@@ -61,7 +61,7 @@ def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
 
 
 def _labels(chances: Array, positive: int | None, cut: Array | float, weights: Array) -> Array:
-    """From [..., class, row]. Two classes go by the cut, and more by the largest weighted chance."""
+    """From [..., class, row]. Two classes go by the cut, and more by their weighted chances."""
     if positive is None:
         return (chances * weights[:, None]).argmax(axis=-2)
     is_positive = chances[..., positive, :] >= np.asarray(cut)[..., None]

@@ -62,14 +62,18 @@ def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any
 
 def _best_of_near_ties(problem: Problem, losses: Array, found: Array) -> int:
     """Error and AUC hardly see how good the probabilities are, so log-loss decides among these."""
-    truth, best = np.concatenate(problem.truths), losses.min()
     if problem.metric.response == "probabilities":
         return int(np.argmin(losses))
+    truth = np.concatenate(problem.truths)
     sizes = np.unique(truth, return_counts=True)[1]
+    proper = replace(problem, metric=METRICS["log-loss"]).score([truth], [found]).round(12)
+    # A candidate can rank rows well by differences too faint to be turned into risks.
+    gains = -sizes @ np.log(sizes / len(truth)) / len(truth) - proper
+    losses = np.where((gains >= gains.max() / 2) | (gains.max() <= 0), losses, np.inf)
     rows = len(sizes) ** 2 / (1 / sizes).sum() if problem.metric.is_by_class else len(truth)
+    best = losses.min()
     near = np.flatnonzero(losses <= best + NEAR_TIE * np.sqrt(best * (1 - best) / rows))
-    proper = replace(problem, metric=METRICS["log-loss"]).score([truth], [found[near]])
-    return int(near[np.argmin(proper.round(12))])
+    return int(near[np.argmin(proper[near])])
 
 
 def candidates(axes: Axes) -> Iterator[Params]:

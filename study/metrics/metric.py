@@ -42,9 +42,8 @@ class Metric(Measure):
     ranks_rows: bool = False
     rewards_guessing: bool = False  # random guesses beat a constant one
     needs_large_folds: bool = False  # its mean over small test sets is too low
-    baseline: Literal["majority", "class-share", "mean", "median"] = (
-        "majority"  # the best constant guess
-    )
+    # The best constant guess.
+    baseline: Literal["majority", "class-share", "mean", "median"] = "majority"
 
     def compute(self, truth: Array, responses: Array, positive: int | None) -> Array:
         assert self.score, f"{self.name} cannot be tuned for"
@@ -68,7 +67,7 @@ class Metric(Measure):
 
     @property
     def counts_rows_alike(self) -> bool:
-        """Whether the likeliest class is its best label. Otherwise rare classes need a lower bar."""
+        """Whether the likeliest class is its best label. If not, rare classes need a lower bar."""
         return self.response == "label" and not self.is_by_class
 
     def range_on(self, task: Task) -> tuple[float, float]:

@@ -146,7 +146,8 @@ class CompareOptions(RunOptions):
         str | None,
         Option(
             "The score to tune for and compare, such as auc or mae. By default error, or RMSE in "
-            "regression. Where 90% of the rows are of one class, it is AUC or balanced accuracy."
+            "regression. Where one class has over 55% of the rows, it is AUC for two classes and "
+            "balanced accuracy for more, or log-loss if a test set would lack a class."
         ),
     ] = None
     experiments: Annotated[

@@ -1,27 +1,50 @@
-"""The default metric of a comparison, where error would hide a rare class."""
+"""The default metric of a comparison. docs/method/verdicts.md has the simulation behind it."""
 
 from collections.abc import Sequence
 
 from study.core.dataset import Dataset
 from study.core.option_names import option
+from study.core.protocol import Protocol
+from study.evaluation.resampling import resampling_of
+from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 from study.studies.definition import Study
 
-LARGE_MAJORITY = 0.65
+LARGEST_EVEN_SHARE = 0.55  # beyond it, error soon stops finding a real model
+FOR_UNEVEN_CLASSES = ("auc", "balanced-accuracy", "log-loss")  # the last suits any test set
+
+
+def _largest_share(dataset: Dataset) -> float:
+    return dataset.class_counts.max() / len(dataset.y) if dataset.classes else 0.0
+
+
+def _suits(metric: Metric, dataset: Dataset, protocol: Protocol) -> bool:
+    resampling, classes = resampling_of(protocol, dataset), len(dataset.classes)
+    tests = (resampling.split(0, fold)[1] for fold in range(resampling.folds))
+    return dataset.task in metric.tasks and all(
+        metric.suits_test_set(dataset.y[rows], classes, dataset.positive) for rows in tests
+    )
+
+
+def default_metric(datasets: Sequence[Dataset], protocol: Protocol, can_rank: bool) -> Metric:
+    """For classes. `can_rank` is whether every learner gives the scores that AUC needs."""
+    if max(map(_largest_share, datasets)) <= LARGEST_EVEN_SHARE:
+        return METRICS["error"]
+    *preferred, last = (METRICS[name] for name in FOR_UNEVEN_CLASSES)
+    usable = (metric for metric in preferred if can_rank or metric.response != "score")
+    return next((m for m in usable if all(_suits(m, d, protocol) for d in datasets)), last)
 
 
 def with_fitting_metric(study: Study, datasets: Sequence[Dataset], can_rank: bool) -> Study:
-    """`can_rank` is whether every learner gives the scores that AUC needs."""
-    shares = {d.name: d.class_counts.max() / len(d.y) for d in datasets if d.classes}
-    if study.protocol.metric or max(shares.values(), default=0) < LARGE_MAJORITY:
+    if study.protocol.metric or not any(dataset.classes for dataset in datasets):
         return study
-    is_binary = all(dataset.task == "binary" for dataset in datasets)
-    metric = METRICS["auc" if is_binary and can_rank else "balanced-accuracy"]
-    name = max(shares, key=shares.__getitem__)
+    if (metric := default_metric(datasets, study.protocol, can_rank)).name == "error":
+        return study
+    uneven = max(datasets, key=_largest_share)
     note = (
-        f"{shares[name]:.0%} of the rows of {name} are of one class, so error would hide the rare "
-        f"rows. The learners are tuned and compared by {metric.label}. {option('metric')} chooses "
-        "another."
+        f"{_largest_share(uneven):.0%} of the rows of {uneven.name} are of one class, so error "
+        f"could hide a real model. The learners are tuned and compared by {metric.label}. "
+        f"{option('metric')} chooses another."
     )
     protocol = study.protocol.model_copy(update={"metric": metric.name})
     return study.model_copy(update={"protocol": protocol, "note": note})

@@ -101,7 +101,11 @@ def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[
         f"{dataset.classes[rule.positive]!r} if that class's probability is at least this."
     )
     if is_positive.any() and not is_positive.all():
-        label += f" On the tuning folds, that gave a sensitivity of {is_flagged[is_positive].mean():.2f} and a specificity of {1 - is_flagged[~is_positive].mean():.2f}."
+        found, cleared = is_flagged[is_positive].mean(), 1 - is_flagged[~is_positive].mean()
+        label += (
+            f" On the tuning folds, that gave a sensitivity of {found:.2f} and a specificity of "
+            f"{cleared:.2f}."
+        )
     if not is_as_scored:
         label += " The comparison used another threshold, so its scores of labels do not apply."
     return [source, label]
