@@ -16,7 +16,7 @@ def test_a_blank_keeps_its_signal(blank_among):
     table = pd.DataFrame(
         {"noise": RNG.normal(size=200), "x": pd.Series(blank_among).mask(y), "y": y}
     )
-    scores = compared(table, keep=["x"], learners=["rf", "svm", "logistic"]).scores
+    scores = compared(table, keep=["x"], learners=["rf", "svm", "logistic"], metric="error").scores
     assert scores.test_score.max() == 0
 
 
@@ -41,8 +41,11 @@ def test_scores_do_not_depend_on_units(feature, target):
     ("counts", "chosen", "metric"),
     [
         ((180, 20), None, "auc"),
-        ((178, 22), None, "error"),
+        ((112, 88), None, "auc"),
+        ((110, 90), None, "error"),
+        ((100, 60, 40), None, "error"),
         ((180, 10, 10), None, "balanced-accuracy"),
+        ((150, 49, 1), None, "log-loss"),
         ((180, 20), "error", "error"),
     ],
 )
@@ -52,4 +55,4 @@ def test_the_default_metric_sees_a_rare_class(counts, chosen, metric):
         pd.DataFrame({"x": RNG.normal(size=200), "y": y}), learners="naive-bayes", metric=chosen
     )
     assert set(result.scores.metric) == {metric}
-    assert ("error would hide the rare rows" in str(result)) == (metric != "error")
+    assert ("error could hide a real model" in str(result)) == (metric != "error")

@@ -56,7 +56,7 @@ def test_the_contract_of_every_learner(name, task):
     first = record_of(dataset, model, metric=metric)
     again = record_of(dataset, cloudpickle.loads(cloudpickle.dumps(model)), metric=metric)
     assert replace(again, seconds=0) == replace(first, seconds=0)
-    fitting = {name for name, metric in METRICS.items() if task in metric.tasks}
+    fitting = {n for n, m in METRICS.items() if task in m.tasks and m.response != "probabilities"}
     assert np.isfinite([first.cv_score, *(first.measures[name] for name in fitting)]).all()
     if name not in ("majority", "isolation-forest"):
         assert first.test_score > 0.8 if metric == "auc" else first.test_score < 0.37

@@ -92,7 +92,7 @@ def test_from_a_run_to_predictions_in_a_fresh_process(cli, here):
 def test_a_model_is_a_scikit_learn_estimator_with_the_users_labels():
     X, y = TABLE[["age", "marker"]].dropna(), np.where(TABLE.diagnosis == "ill", 10, 2)
     y, mine = y[X.index], make_pipeline(StandardScaler(), LogisticRegression())
-    model = study.fit(compared(X.assign(y=y), learners=[mine]), verbose=False)
+    model = study.fit(compared(X.assign(y=y), learners=[mine], metric="error"), verbose=False)
     assert model.classes_.tolist() == [2, 10]
     np.testing.assert_allclose(model.predict_proba(X), mine.fit(X, y).predict_proba(X))
     ours, theirs = (permutation_importance(m, X, y, random_state=0) for m in (model, mine))

@@ -195,10 +195,10 @@ def test_a_model_without_training_statistics_tells_of_an_empty_column(predict):
 
 
 class Fussy(LogisticRegression):
-    def predict(self, X):
+    def decision_function(self, X):
         if (np.asarray(X)[:, 0] > 500).any():
             raise KeyError("too old")
-        return super().predict(X)
+        return super().decision_function(X)
 
 
 def test_an_estimator_that_fails_gives_a_message(predict):
@@ -222,7 +222,8 @@ READERS = {
 def test_the_output_has_the_format_that_its_name_says_and_the_users_labels(predict, kind):
     predict(TEXT, output=f"p.{kind}")
     written = READERS[kind](f"p.{kind}")
-    assert written.prediction.tolist() == np.where(risk(NEW) > 0.5, "+", "-").tolist()
+    is_flagged = risk(NEW) >= (TRAIN.test == "+").mean()
+    assert written.prediction.tolist() == np.where(is_flagged, "+", "-").tolist()
     np.testing.assert_allclose(written["p_+"], risk(NEW))
 
 

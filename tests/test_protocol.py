@@ -183,7 +183,10 @@ def test_metrics_equal_scikit_learns(seed):
     rng = np.random.default_rng(seed)
     truth, labels = np.append([0, 1, 2], rng.integers(3, size=20)), rng.integers(3, size=23)
     two, tied = np.minimum(truth, 1), rng.integers(6, size=23) / 5
+    chances = rng.dirichlet([1, 1, 1], size=23)
     cases = {
+        "log-loss": (truth, chances.T, metrics.log_loss(truth, chances)),
+        "brier": (truth, chances.T, metrics.brier_score_loss(truth, chances)),
         "error": (truth, labels, metrics.zero_one_loss(truth, labels)),
         "balanced-accuracy": (truth, labels, metrics.balanced_accuracy_score(truth, labels)),
         "macro-f1": (truth, labels, metrics.f1_score(truth, labels, average="macro")),
@@ -260,8 +263,9 @@ def test_the_out_of_bag_rule():
 def test_ties_go_to_the_smallest_cost_and_then_gamma():
     dataset, split = split_of("iris")
     problem = make_problem(trial_on(dataset), dataset, learner("svm"), split)
-    scores = np.array([[0.5, 0.1 + 0.2, 0.3], [0.3, 0.3, 0.3]])
-    assert choose(problem, {"cost": [1, 2], "gamma": [1, 2, 3]}, scores).params == {
+    wrong = np.array([[5, 3, 3], [3, 3, 3]])[..., None]
+    labels = [(truth + (np.arange(len(truth)) < wrong)) % 3 for truth in problem.truths]
+    assert choose(problem, {"cost": [1, 2], "gamma": [1, 2, 3]}, labels).params == {
         "cost": 1,
         "gamma": 2,
     }

@@ -67,7 +67,7 @@ def check(result, expected):
 
 @pytest.fixture(scope="module")
 def binary():
-    return run_on(table_of(["well", "=ill"]), SVC(), repeats=2)
+    return run_on(table_of(["well", "=ill"]), SVC(), repeats=2, metric="error")
 
 
 def test_the_measures_of_two_classes(binary):

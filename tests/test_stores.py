@@ -46,7 +46,7 @@ def test_the_changelogs_options_give_a_run_of_format_1_its_old_splits(here, cli)
     outcome = cli(
         "compare mydata.csv --target diagnosis --group clinic --name groups --experiments noise "
         "--resampling holdout --preprocessing raw,scaled --independent-rows --missing-cells impute "
-        "--repeats 1 --folds 3 --jobs 1 --learners svm"
+        "--metric error --calibration none --repeats 1 --folds 3 --jobs 1 --learners svm"
     )
     assert outcome.code == 0, outcome.err
     old, new = (load_run(here, name) for name in ("groups-earlier", "groups"))

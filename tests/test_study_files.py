@@ -144,6 +144,7 @@ def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here)
         jobs=1,
         resampling="holdout",
         preprocessing=["raw", "scaled"],
+        calibration="none",
     )
     assert not list(here.iterdir())
     assert result.differences.significant.tolist() == [False, True, True]

@@ -22,6 +22,8 @@ ORACLES = {
     "auc": sk.roc_auc_score,
     "average-precision": sk.average_precision_score,
     "recall": sk.recall_score,
+    "log-loss": lambda y, r: sk.log_loss(y, r, labels=range(4)),
+    "brier": lambda y, r: sk.brier_score_loss(y, r, labels=range(4)),
     "rmse": sk.root_mean_squared_error,
     "r2": sk.r2_score,
     "mae": sk.mean_absolute_error,
@@ -62,6 +64,8 @@ def made_up(name, rows, seed=0):
     y = np.searchsorted(np.cumsum(shares), (np.arange(rows) + 0.5) / rows)
     if metric.response == "score":
         return y, *(y + rng.normal(size=(2, rows))).round(1)  # with ties
+    if metric.response == "probabilities":
+        return y, *(0.7 * rng.dirichlet(np.ones(4), size=(2, rows)) + 0.3 * np.eye(4)[y])
     return y, *np.where(rng.random((2, rows)) < 0.5, y, rng.integers(len(shares), size=(2, rows)))
 
 
@@ -72,7 +76,7 @@ def difference(resampling, metric, a, b, repeats=1, **options):
 
 def left_out(name, y, responses):
     return np.array(
-        [ORACLES[name](np.delete(y, i), np.delete(responses, i)) for i in range(len(y))]
+        [ORACLES[name](np.delete(y, i), np.delete(responses, i, axis=0)) for i in range(len(y))]
     )
 
 
@@ -212,7 +216,7 @@ def test_rounding_error_does_not_separate_two_exact_fits():
 @pytest.mark.parametrize("name", METRICS)
 def test_identical_predictions_give_p_1_and_an_interval_with_some_width(name):
     y, a, _ = made_up(name, 80)
-    for responses in (a, y):
+    for responses in (a, y if a.ndim == 1 else np.eye(4)[y]):
         found = difference(crossed(y), METRICS[name], responses, responses, repeats=2)
         assert (found.mean, found.p) == (0, 1)
         assert found.low < 0 < found.high

@@ -221,7 +221,7 @@ def test_the_baseline_of_mae_is_the_median():
 
 def test_a_class_in_three_of_many_groups_gives_no_verdict_by_auc():
     table = noise(240, g=np.arange(240) // 8, y=np.arange(240) < 24)
-    result = compared(table, group="g", learners="naive-bayes")
+    result = compared(table, group="g", learners="naive-bayes", metric="auc")
     assert "6 independent groups of each class" in result.findings[0]
 
 

@@ -52,7 +52,10 @@ class Problem:
 
     @property
     def response(self) -> Response | Literal["leanings"]:
-        """What a search collects of each candidate. Leanings are [..., class, row]."""
+        """What a search collects of each candidate.
+
+        Leanings are [..., class, row]. Where a learner keeps its labels, these follow the classes.
+        """
         return "leanings" if self.risks else self.metric.response
 
     @property
@@ -97,6 +100,8 @@ class Problem:
     def _from_leanings(
         self, risks: RiskPolicy, truths: Sequence[Array], leanings: Sequence[Array]
     ) -> tuple[Sequence[Array], Sequence[Array]]:
+        if risks.keeps_labels:
+            return truths, [part[..., -1, :].astype(int) for part in leanings]
         require_finite(leanings)
         if self.metric.response == "score":  # recalibration changes no ranking
             assert self.positive is not None
@@ -105,7 +110,7 @@ class Problem:
         truth, found = np.concatenate(truths), np.concatenate(leanings, axis=-1)
         chances = risks.probabilities(found, truth)
         is_label = self.metric.response == "label"
-        return [truth], [risks.labels(found, chances, truth) if is_label else chances]
+        return [truth], [risks.labels(chances, truth) if is_label else chances]
 
     @property
     def out_of_bag_is_valid(self) -> bool:

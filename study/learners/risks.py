@@ -128,9 +128,7 @@ class RiskPolicy:
         risks = chances[..., self.positive, :]
         return cut_for(threshold, risks, truth == self.positive), weights
 
-    def labels(self, found: Array, chances: Array, truth: Array) -> Array:
-        if self.keeps_labels:
-            return found.argmax(axis=-2)
+    def labels(self, chances: Array, truth: Array) -> Array:
         shares = class_shares(truth, len(self.shares)) if self.is_sampled else self.shares
         return _labels(chances, self.positive, *self._cut_and_weights(chances, truth, shares))
 

@@ -55,7 +55,7 @@ def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any
         params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
         cv_score=float(scores[best]),
         surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": rounded(scores)},
-        leanings=None if found is None else found[winner].astype(float),
+        leanings=None if found is None else found[winner, : problem.classes].astype(float),
         **more,
     )
 
@@ -100,9 +100,12 @@ def respond(model: Any, X: Array, response: Response, positive: int | None) -> A
 
 
 def _collect(problem: Problem, model: Any, X: Array) -> Array:
-    if problem.risks:
-        return leanings(model, X, problem.classes, problem.risks.source).T
-    return respond(model, X, problem.metric.response, problem.positive)
+    if not problem.risks:
+        return respond(model, X, problem.metric.response, problem.positive)
+    found = leanings(model, X, problem.classes, problem.risks.source).T
+    if problem.risks.keeps_labels:
+        return np.vstack([found, respond(model, X, "label", None)])
+    return found
 
 
 def grid_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:

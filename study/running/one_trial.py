@@ -64,6 +64,8 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
             can_rank = hasattr(fitted.model, "decision_function")
             risks = responses["probabilities"][dataset.positive]
             responses["score"] = fitted.respond(X, "score") if can_rank else risks
+    # A learner whose labels are compared may have no usable probabilities, such as NaN.
+    responses = {k: r for k, r in responses.items() if k in kinds or np.isfinite(r).all()}
     chances = responses.get("probabilities", np.zeros((0, 0))).T
     cut = {"threshold": fitted.risks.threshold} if fitted.risks and dataset.task == "binary" else {}
     scores, seen = _test_scores(dataset, truth, responses), _inspect(fitted)

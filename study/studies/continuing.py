@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from study.core.trial import Cell
+from study.studies.definition import plain_metric
 from study.studies.plan import cells
 from study.studies.run import Run
 
@@ -38,6 +39,7 @@ def _settings(run: Run) -> dict[str, Any]:
     # A budget counts by what it changes, so on a small table it is the full protocol.
     # `explain` changes no score.
     settings |= run.study.protocol.model_dump(exclude={"budget", "explain"})
+    settings["metric"] = settings["metric"] or plain_metric(task == "classification")
     for cell, trial in run.plan.items():
         where = f"on {cell.dataset}" + (f" in {cell.variant}" if cell.variant else "")
         settings[f"folds {where}"] = trial.protocol.folds

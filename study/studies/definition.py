@@ -279,4 +279,9 @@ class Study(Settings):
 
     def metric_on(self, dataset: Dataset, experiment: str) -> str:
         chosen = self.experiment[experiment].metric or self.protocol.metric
-        return chosen or ("error" if dataset.classes else "rmse")
+        return chosen or plain_metric(bool(dataset.classes))
+
+
+def plain_metric(has_classes: bool) -> str:
+    """Where none is chosen."""
+    return "error" if has_classes else "rmse"
