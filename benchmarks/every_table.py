@@ -21,7 +21,8 @@ def go_through(name: str, folder: Path) -> None:
     for learner in result.scores["learner"].unique():
         study.fit(result, learner, output=model, verbose=False)
         predicted = study.predict(model, table, verbose=False)["prediction"]
-        if predicted.count() != len(table):
+        # A row with no value at all gets no prediction.
+        if predicted.count() != table.iloc[:, :-1].notna().any(axis=1).sum():
             raise RuntimeError(f"{learner} predicted {predicted.count()} of {len(table)} rows.")
 
 
