@@ -32,6 +32,21 @@ def paper_trials(datasets, repeats=1, learners=None):
     ]
 
 
+def compare_trials(dataset, learner, repeats=1, **protocol):
+    """The trials of `compare` on a packaged table or a Dataset, as (trial, dataset, learner)."""
+    from study.studies.request import Request, prepare
+    from study.studies.study_file import comparison_study
+
+    given = {} if isinstance(dataset, str) else {dataset.name: dataset}
+    name = dataset.name if given else dataset
+    table = comparison_study(
+        "t", [learner], False, [], datasets=[name], repeats=repeats, protocol=protocol
+    )
+    prepared = prepare(Request(table, fits_metric=True, given_datasets=given))
+    rest = prepared.run.datasets[name], prepared.learners[learner]
+    return [(trial, *rest) for trial in prepared.run.plan.values()]
+
+
 def problem_of(trial, dataset, learner):
     from study.evaluation.treatments import make_split
     from study.running.fitting import make_problem

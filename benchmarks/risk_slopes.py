@@ -17,8 +17,6 @@ from sklearn.linear_model import LogisticRegression
 from study.core.dataset import make_dataset
 from study.evaluation.remedies import REMEDIES
 from study.models.training import fit_on_all_rows
-from study.studies.request import Request, prepare
-from study.studies.study_file import comparison_study
 
 ROWS, NEW_ROWS = 600, 100_000
 LEARNERS = "rf,svm,logistic,lightgbm,knn"
@@ -42,11 +40,8 @@ def slope(learner, metric, remedy, seed, new_rows=NEW_ROWS):
     rng = np.random.default_rng(seed)
     X, y = patients(rng, ROWS)
     dataset = make_dataset("t", pd.DataFrame(X), pd.Series(y))
-    keys = {"datasets": ["t"], "repeats": 1, "protocol": {"metric": metric}}
-    table = comparison_study("t", [learner], False, [], **keys)
-    prepared = prepare(Request(table, fits_metric=True, given_datasets={"t": dataset}))
-    trial = replace(next(iter(prepared.run.plan.values())), remedy=remedy)
-    fitted = fit_on_all_rows(trial, dataset, prepared.learners[learner])
+    trial, *rest = common.compare_trials(dataset, learner, metric=metric)[0]
+    fitted = fit_on_all_rows(replace(trial, remedy=remedy), *rest)
     X, y = patients(rng, new_rows)
     stated = logit(fitted.probabilities(X)[:, 1].clip(1e-12, 1 - 1e-12))
     return LogisticRegression(C=1e9).fit(stated[:, None], y).coef_[0, 0]

@@ -14,7 +14,7 @@ from study.core.errors import StudyError
 from study.data.packaged.catalog import load_packaged
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import make_split
-from study.learners.boosting import LogCoshBoosting, log_cosh_objective
+from study.learners.boosting.estimators import LogCoshBoosting, log_cosh_objective
 from study.learners.forest.hard_first import HardFirstForest, hard_first_order
 from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
 from study.learners.inspection import inspect_bagging

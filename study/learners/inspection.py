@@ -35,6 +35,9 @@ def inspect_bagging(model: Any, training: Training) -> Inspection:
     if not hasattr(model, "classes_"):
         return Inspection({}, {})
     X, y = training.X, training.y
+    fitted = {"training_error": float(np.mean(model.predict(X) != y))}
+    if isinstance(model, ForestClassifier):
+        return Inspection(inspect_forest(model, training).measures | fitted, {})
     # scikit-learn's own oob_score_ counts a row that every member drew as the first class.
     votes = np.zeros((len(y), len(model.classes_)))
     members = model.estimators_, model.estimators_samples_, model.estimators_features_
@@ -42,7 +45,6 @@ def inspect_bagging(model: Any, training: Training) -> Inspection:
         unseen = np.delete(np.arange(len(y)), bag)
         shares = member.predict_proba(X[:, features])[unseen]
         votes[np.ix_(unseen, member.classes_)] += shares
-    fitted = {"training_error": float(np.mean(model.predict(X) != y))}
     return Inspection(_out_of_bag(model, votes, y) | fitted, {})
 
 

@@ -50,7 +50,7 @@ class Learner:
     tasks: tuple[Task, ...] = CLASSIFICATION
     encoding: Encoding = "one-hot"
     tuner: Tuner = field(default_factory=Tuner)
-    adapt: Callable[..., Any] | None = None  # to its input, and to the engine
+    adapt: Callable[..., Any] | None = None  # to its input
     inspect: Callable[[Any, Training], Inspection] | None = None
     gives_log_odds: bool = True  # if it has probabilities: whether they are meant as such
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
@@ -99,6 +99,7 @@ class Learner:
     def fitter(self, problem: Problem) -> Fit:
         def fit(params: Params, training: Training, seed: int) -> Any:
             model = self.make(params, problem.classes == 0, seed)
+            model = self.tuner.adapt(model, training, problem.engine)
             if self.adapt:
                 model = self.adapt(model, training, problem.engine)
             return fit_weighted(model, training)

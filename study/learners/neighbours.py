@@ -1,21 +1,64 @@
-"""Nearest neighbours."""
+"""Nearest neighbours. One search for the most neighbours serves every smaller number."""
 
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from study.learners.problem import Problem
-from study.learners.search import Fit, Tuned, grid_search
-from study.learners.tuner import Space, Tuner
+from study.core.dataset import Array
+from study.learners.problem import Problem, Training
+from study.learners.search import Fit, Tuned, choose, from_shares
+from study.learners.tuner import FastTuner, Size, Space
+
+COUNT, WEIGHTS = "n_neighbors", "weights"
 
 
 def build_neighbours(regression: bool, **params: Any) -> Any:
     return (KNeighborsRegressor if regression else KNeighborsClassifier)().set_params(**params)
 
 
-class NeighboursTuner(Tuner):
+def _weights(distances: Array, kind: str) -> Array:
+    """As in scikit-learn, neighbours at distance 0 leave no weight for the others."""
+    if kind == "uniform":
+        return np.ones_like(distances)
+    is_there = distances == 0
+    return np.where(is_there[:, :1], is_there, 1 / np.where(is_there, 1, distances))
+
+
+@dataclass(frozen=True)
+class NeighboursTuner(FastTuner):
+    def takes(self, name: str, value: Any) -> bool:
+        return name != WEIGHTS or value in ("uniform", "distance")
+
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         """No more neighbours than the smallest fold has rows."""
         fewest = min(len(training.y) for training, _, _ in problem.each_fold())
-        counts = list(dict.fromkeys(min(count, fewest) for count in space.grid["n_neighbors"]))
-        return grid_search(problem, {**space.grid, "n_neighbors": counts}, fit)
+        counts = list(dict.fromkeys(min(count, fewest) for count in space.grid[COUNT]))
+        return super().search(Space({**space.grid, COUNT: counts}, space.params), problem, fit)
+
+    def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        def respond(training: Training, scored: Array, seed: int) -> Array:
+            y, most = training.y, {COUNT: max(space.grid[COUNT])}
+            targets = np.eye(problem.classes)[y] if problem.classes else y[:, None]
+            nearest: dict[str, tuple[Array, Array]] = {}
+            means = []
+            for settings in space.each_setting():
+                count, kind = settings.pop(COUNT), settings.pop(WEIGHTS)
+                if (key := str(settings)) not in nearest:
+                    distances, rows = fit(settings | most, training, seed).kneighbors(scored)
+                    nearest[key] = distances, targets[rows]
+                distances, found = nearest[key]
+                weights = _weights(distances[:, :count], kind)
+                means.append((weights[:, None] @ found[:, :count])[:, 0].T / weights.sum(axis=1))
+            return (
+                from_shares(problem, np.array(means)) if problem.classes else np.array(means)[:, 0]
+            )
+
+        responses = [respond(*fold) for fold in problem.each_fold()]
+        return choose(problem, space.grid, responses, engine="fast")
+
+    def fast_seconds(self, space: Space, size: Size) -> float:
+        pairs = size.rows**2 * len(space.grid.get("p", [2])) * (size.folds > 0)
+        explained = size.rows * min(size.rows / 4, 500) * size.attributes
+        return 0.004 * size.folds + (pairs + explained) * (5e-9 + 5e-10 * size.attributes)

@@ -28,6 +28,10 @@ class Training:
         """Which columns of X hold the codes of categories, under the encoding of that name."""
         return self.preprocessor.categorical_
 
+    @property
+    def row_weights(self) -> Array | None:
+        return None if self.class_weights is None else self.class_weights[self.y]
+
     def transform(self, X: Array) -> Array:
         return self.preprocessor.transform(X)
 

@@ -9,11 +9,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from study.core.dataset import EVERY_TASK, Task
-from study.learners.boosting import build_boosted_networks, build_gbdt
-from study.learners.elastic_net import ElasticNetModel
+from study.learners.boosting.estimators import build_boosted_networks, build_gbdt
+from study.learners.boosting.lightgbm_model import adapt_lightgbm, build_lightgbm
+from study.learners.boosting.lightgbm_tuner import LightGbmTuner
+from study.learners.boosting.tuners import AdaBoostTuner, GradientBoostingTuner
 from study.learners.forest import search as forest
 from study.learners.forest.estimators import WeightedVoteForest
 from study.learners.forest.hard_first import HardFirstForest
+from study.learners.forest.relatives import BaggingTuner, ExtraTreesTuner
 from study.learners.forest.tuner import ForestTuner
 from study.learners.inspection import (
     inspect_bagging,
@@ -23,13 +26,15 @@ from study.learners.inspection import (
 )
 from study.learners.isolation_forest import MinorityDetector
 from study.learners.learner import Learner
-from study.learners.lightgbm_model import adapt_lightgbm, build_lightgbm
+from study.learners.linear.elastic_net import ElasticNetModel
+from study.learners.linear.tuners import ElasticNetTuner, LogisticTuner
 from study.learners.naive_bayes import FlooredGaussianNB
 from study.learners.neighbours import NeighboursTuner, build_neighbours
+from study.learners.network import Network, NetworkTuner
 from study.learners.pruned_tree import PruningTuner
 from study.learners.svm import search as svm
 from study.learners.svm.tuner import SvmTuner
-from study.learners.tuner import BaselineTuner, EarlyStoppingTuner, StagedTuner, Tuner
+from study.learners.tuner import BaselineTuner, Tuner
 from study.learners.voting_and_stacking import LOGISTIC_STEPS, build_stacking, build_voting
 
 
@@ -38,6 +43,13 @@ def _either(classifier: Any, regressor: Any = None) -> Callable[..., Any]:
         return (regressor if regression else classifier)().set_params(**params)
 
     return build
+
+
+def _ones_and_threes(lowest: int, highest: int) -> list[float]:
+    """Such as 0.1, 0.3, 1.0, between two powers of ten."""
+    return [float(f"{digit}e{power}") for power in range(lowest, highest + 1) for digit in (1, 3)][
+        :-1
+    ]
 
 
 def _gbdt(
@@ -52,7 +64,7 @@ def _gbdt(
         grid={**(grid or {}), "n_estimators": list(range(10, 301, 10))},
         tasks=tasks,
         encoding="codes",
-        tuner=EarlyStoppingTuner(trees=55, per_class=True),
+        tuner=GradientBoostingTuner(trees=55, per_class=True, may_rise=("n_estimators",)),
     )
 
 
@@ -67,7 +79,6 @@ _SHIPPED = (
         tasks=EVERY_TASK,
         encoding="codes",
         tuner=ForestTuner(),
-        adapt=forest.adapt_forest,
         inspect=inspect_forest,
     ),
     Learner(
@@ -81,7 +92,7 @@ _SHIPPED = (
             "gamma": [2.0**power for power in range(-15, 4, 2)],
         },
         tasks=EVERY_TASK,
-        tuner=SvmTuner(),
+        tuner=SvmTuner(may_fall=("cost", "gamma"), may_rise=("cost", "gamma")),
         inspect=svm.inspect_svm,
     ),
     Learner(
@@ -98,42 +109,61 @@ _SHIPPED = (
         "Logistic regression with a tuned L2 penalty",
         _either(LogisticRegression),
         params={"max_iter": LOGISTIC_STEPS},
-        grid={"C": [0.001, 0.01, 0.1, 1.0, 10.0, 100.0]},
-        tuner=Tuner(trees=2),
+        grid={"C": _ones_and_threes(-4, 4)},
+        tuner=LogisticTuner(trees=2, may_fall=("C",), may_rise=("C",)),
     ),
     Learner(
         "elastic-net",
         "Elastic net",
         "A linear or logistic model with a tuned mix of L1 and L2 penalties",
         ElasticNetModel,
-        grid={"alpha": [0.3, 0.1, 0.03, 0.01, 0.003, 0.0003], "l1_ratio": [0.9, 0.1]},
+        grid={"alpha": _ones_and_threes(-5, 1)[::-1], "l1_ratio": [0.95, 0.5, 0.05]},
         tasks=EVERY_TASK,
-        tuner=Tuner(trees=4),
+        tuner=ElasticNetTuner(trees=4, may_fall=("alpha",), may_rise=("alpha",)),
     ),
     Learner(
         "knn",
         "k-NN",
-        "Nearest neighbours, tuned over their number and weights",
+        "Nearest neighbours, tuned over their number, their weights and the distance",
         build_neighbours,
-        grid={"n_neighbors": [41, 21, 11, 5, 3, 1], "weights": ["uniform", "distance"]},
+        grid={
+            "n_neighbors": [151, 101, 65, 41, 27, 17, 11, 7, 5, 3, 1],
+            "weights": ["uniform", "distance"],
+            "p": [2, 1],
+        },
         tasks=EVERY_TASK,
-        tuner=NeighboursTuner(trees=1),
+        tuner=NeighboursTuner(trees=1, may_rise=("n_neighbors",)),
     ),
     Learner(
         "lightgbm",
         "LightGBM",
-        "LightGBM's boosted trees, tuned over their size and number",
+        "LightGBM's boosted trees, tuned over their size, their randomness and their number",
         build_lightgbm,
-        params={"learning_rate": 0.1},
+        params={"learning_rate": 0.1, "colsample_bynode": 0.6},
         grid={
-            "num_leaves": [4, 24],
-            "min_child_samples": [20, 5],
-            "n_estimators": [10, 20, 35, 50, 75, 100, 150, 200],
+            "num_leaves": [3, 8, 31],
+            "min_child_samples": [20, 4],
+            "extra_trees": [False, True],
+            "n_estimators": [10, 20, 35, 55, 85, 130, 200, 300, 450, 700],
         },
         tasks=EVERY_TASK,
         encoding="codes",
         adapt=adapt_lightgbm,
-        tuner=StagedTuner(trees=12, per_class=True),
+        tuner=LightGbmTuner(may_rise=("n_estimators",)),
+    ),
+    Learner(
+        "mlp",
+        "Network",
+        "A neural network, tuned over its depth and penalty, with early stopping",
+        Network,
+        params={"width": 64, "learning_rate": 0.005},
+        grid={
+            "depth": [1, 2],
+            "decay": [0.01, 0.0001],
+            "epochs": [3, 6, 12, 20, 32, 50, 80, 125, 200, 320],
+        },
+        tasks=EVERY_TASK,
+        tuner=NetworkTuner(may_rise=("epochs",)),
     ),
     Learner(
         "naive-bayes",
@@ -162,7 +192,7 @@ _SHIPPED = (
         tasks=EVERY_TASK,
         encoding="codes",
         inspect=inspect_bagging,
-        tuner=Tuner(trees=150),
+        tuner=BaggingTuner(trees=150),
     ),
     Learner(
         "bagged-logistic",
@@ -176,13 +206,14 @@ _SHIPPED = (
     Learner(
         "extra-trees",
         "Extra Trees",
-        "Trees with random split points",
+        "Trees with random split points, tuned over their candidates and their depth",
         _either(ensemble.ExtraTreesClassifier, ensemble.ExtraTreesRegressor),
-        params={"n_estimators": 100},
+        params={"n_estimators": 200},
+        grid={"max_features": ["sqrt", 0.5, 1.0], "min_samples_split": [2, 4, 8, 16, 32]},
         tasks=EVERY_TASK,
         encoding="codes",
-        inspect=inspect_trees,
-        tuner=Tuner(trees=70),
+        inspect=inspect_forest,
+        tuner=ExtraTreesTuner(trees=140, may_rise=("min_samples_split",)),
     ),
     Learner(
         "adaboost",
@@ -191,7 +222,7 @@ _SHIPPED = (
         _either(ensemble.AdaBoostClassifier),
         grid={"n_estimators": [1, 2, 5, *range(10, 201, 10)]},
         encoding="codes",
-        tuner=StagedTuner(trees=220),
+        tuner=AdaBoostTuner(trees=220, may_rise=("n_estimators",)),
         gives_log_odds=False,
     ),
     Learner(
@@ -263,7 +294,7 @@ PAPERS_LEARNERS = ("rf", "svm")  # a study's default
 
 def default_learners(regression: bool) -> list[str]:
     """Those of `compare`."""
-    return ["rf", "gbdt" if regression else "svm"]
+    return ["rf", "svm", "elastic-net" if regression else "logistic"]
 
 
 def tuner_of(estimator: str) -> Tuner:

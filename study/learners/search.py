@@ -9,7 +9,7 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.learners.problem import Problem, Training
-from study.learners.risks import leanings, leanings_of_decisions
+from study.learners.risks import leanings, leanings_of_shares
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 
@@ -19,7 +19,6 @@ Fit = Callable[[Params, Training, int], Any]
 
 ROUNDS = "n_estimators"
 NEAR_TIE = 0.5  # standard errors of the CV score
-PATIENCE = 3  # checkpoints without a better CV score
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def respond(model: Any, X: Array, response: Response, positive: int | None) -> A
     return answer.ravel().astype(int if response == "label" else float)
 
 
-def _collect(problem: Problem, model: Any, X: Array) -> Array:
+def collect(problem: Problem, model: Any, X: Array) -> Array:
     if not problem.risks:
         return respond(model, X, problem.metric.response, problem.positive)
     found = leanings(model, X, problem.classes, problem.risks.source).T
@@ -110,67 +109,43 @@ def _collect(problem: Problem, model: Any, X: Array) -> Array:
 
 def grid_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
     responses = [
-        np.array([_collect(problem, fit(p, training, seed), scored) for p in candidates(axes)])
+        np.array([collect(problem, fit(p, training, seed), scored) for p in candidates(axes)])
         for training, scored, seed in problem.each_fold()
     ]
     return choose(problem, axes, responses)
 
 
-def _rounds_last(axes: Axes) -> tuple[Axes, list[int]]:
-    return {name: values for name, values in axes.items() if name != ROUNDS}, sorted(axes[ROUNDS])
+def from_decisions(problem: Problem, decisions: Array, present: Array) -> Array:
+    """What a search collects, from [..., output, row].
+
+    There is an output for each of the `present` classes, or just one: a predicted value, or the
+    decision for the second of two classes.
+    """
+    if not problem.classes:
+        return decisions[..., 0, :]
+    if decisions.shape[-2] == 1:
+        decisions = np.concatenate([np.zeros_like(decisions), decisions], axis=-2)
+    if problem.response == "label":
+        return present[decisions.argmax(axis=-2)]
+    if problem.response == "score":
+        return towards(problem.positive, decisions[..., 1, :] - decisions[..., 0, :])
+    found = np.repeat(decisions.min(axis=-2, keepdims=True) - 1, problem.classes, axis=-2)
+    found[..., present, :] = decisions
+    return found
 
 
-def staged_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
-    """One fit a fold, with every smaller number of rounds read off its staged predictions."""
-    others, rounds = _rounds_last(axes)
-
-    def stages(model: Any, scored: Array) -> list[Array]:
-        if problem.response == "leanings":
-            decisions = model.staged_decision_function(scored)
-            staged = [leanings_of_decisions(d, model, problem.classes).T for d in decisions]
-        elif problem.response == "score":
-            staged = [towards(problem.positive, d) for d in model.staged_decision_function(scored)]
-        else:
-            staged = list(model.staged_predict(scored))
-        return [staged[min(count, len(staged)) - 1] for count in rounds]  # boosting may end early
-
-    longest = [params | {ROUNDS: rounds[-1]} for params in candidates(others)]
-    responses = [
-        np.array([stages(fit(params, training, seed), scored) for params in longest])
-        for training, scored, seed in problem.each_fold()
-    ]
-    return choose(problem, {**others, ROUNDS: rounds}, responses)
-
-
-def early_stopping_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
-    """All folds add rounds in step, until the CV score has stopped improving."""
-    others, rounds = _rounds_last(axes)
-    folds = list(problem.each_fold())
-    collected: list[list[Array]] = []  # by candidate, and then by fold
-    for params in candidates(others):
-        first = params | {ROUNDS: rounds[0], "warm_start": True}
-        models = [fit(first, training, seed) for training, _, seed in folds]
-        curve: list[Array] = []
-        for count in rounds:
-            responses = []
-            for model, (training, scored, _) in zip(models, folds, strict=True):
-                if count > rounds[0]:
-                    fit_weighted(model.set_params(**{ROUNDS: count}), training)
-                responses.append(_collect(problem, model, scored))
-            curve.append(problem.cv_scores(responses))
-            collected.append(responses)
-            if len(curve) - 1 - np.argmin(problem.metric.loss(np.array(curve))) >= PATIENCE:
-                break
-        # A stopped model stays as it is, and the earlier count wins the tie.
-        collected += collected[-1:] * (len(rounds) - len(curve))
-    by_fold = [np.array(responses) for responses in zip(*collected, strict=True)]
-    return choose(problem, {**others, ROUNDS: rounds}, by_fold)
+def from_shares(problem: Problem, shares: Array) -> Array:
+    """What a search collects, from the probabilities of every class as [..., class, row]."""
+    if problem.response == "leanings":
+        return leanings_of_shares(shares)
+    return (
+        shares.argmax(axis=-2) if problem.response == "label" else shares[..., problem.positive, :]
+    )
 
 
 def fit_weighted(model: Any, training: Training) -> Any:
-    weights = training.class_weights
-    if weights is None:
+    if training.class_weights is None:
         model.fit(training.X, training.y)
     else:
-        model.fit(training.X, training.y, sample_weight=weights[training.y])
+        model.fit(training.X, training.y, sample_weight=training.row_weights)
     return model

@@ -11,21 +11,21 @@ from typing import Any, ClassVar, NamedTuple
 
 from study.core.trial import Record, Trial
 from study.core.wording import listing, setting_text
-from study.learners.problem import Problem
+from study.learners.problem import Problem, Training
 from study.learners.search import (
     ROUNDS,
     Axes,
     Fit,
     Params,
     Tuned,
-    early_stopping_search,
+    candidates,
     grid_search,
-    staged_search,
 )
 from study.learners.tuning_plots import Plot
 from study.metrics.metric import Metric
 
 MOST_LISTED_VALUES = 5
+OVERHEAD = 0.003  # seconds a fold, to prepare its rows and score its candidates
 
 
 class Space(NamedTuple):
@@ -33,6 +33,10 @@ class Space(NamedTuple):
 
     grid: Axes
     params: Params
+
+    def each_setting(self) -> list[Params]:
+        """Every candidate, with the fixed settings."""
+        return [self.params | point for point in candidates(self.grid)]
 
 
 class Size(NamedTuple):
@@ -48,13 +52,20 @@ class Size(NamedTuple):
 class Tuner:
     trees: float = 10  # a candidate takes about as long to fit as this many trees
     per_class: bool = False  # and that many for each class
+    # The settings whose best value could lie below the grid, and above it.
+    may_fall: tuple[str, ...] = ()
+    may_rise: tuple[str, ...] = ()
 
-    is_compiled: ClassVar[bool] = False  # whether the engine "fast" has a search for it
+    has_fast_engine: ClassVar[bool] = False  # whether the engine "fast" has a search for it
     has_own_settings: ClassVar[bool] = False  # so `check` validates them, and not the estimator
     params_by_option: ClassVar[Mapping[str, str]] = {}  # options of a run that set a parameter
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         return grid_search(problem, space.grid, fit)
+
+    def adapt(self, model: Any, training: Training, engine: str) -> Any:
+        """The unfitted estimator that stands for this one under the engine."""
+        return model
 
     def check(self, space: Space) -> None:
         """Raises a ValueError that says what is allowed."""
@@ -111,7 +122,12 @@ class Tuner:
 
     def is_on_edge(self, record: Record) -> bool:
         """Whether the winner suggests that the grid is too narrow."""
-        return False
+        axes = record.surface["axes"]
+        return any(
+            len(axes.get(name, ())) > 2 and record.params[name] == end(axes[name])
+            for names, end in ((self.may_fall, min), (self.may_rise, max))
+            for name in names
+        )
 
     def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
         """Of one dataset's splits. Their grids can differ, as their columns can."""
@@ -125,11 +141,36 @@ class BaselineTuner(Tuner):
         return False
 
 
-class StagedTuner(Tuner):
-    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        return staged_search(problem, space.grid, fit)
+@dataclass(frozen=True)
+class FastTuner(Tuner):
+    """For a library's estimator, with a quicker way to search its usual settings.
 
+    Any other setting, or the engine "sklearn", gets `plain_search`.
+    """
 
-class EarlyStoppingTuner(Tuner):
+    has_fast_engine = True
+    covered: ClassVar[frozenset[str]] = frozenset()
+
+    def takes(self, name: str, value: Any) -> bool:
+        return name in self.covered
+
+    def covers(self, space: Space) -> bool:
+        return all(self.takes(*each) for s in space.each_setting() for each in s.items())
+
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        return early_stopping_search(problem, space.grid, fit)
+        is_fast = problem.engine == "fast" and self.covers(space)
+        return (self.fast_search if is_fast else self.plain_search)(space, problem, fit)
+
+    def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        raise NotImplementedError
+
+    def plain_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        return grid_search(problem, space.grid, fit)
+
+    def seconds(self, space: Space, size: Size) -> float:
+        if size.fast and self.covers(space):
+            return OVERHEAD * (size.folds + 2) + self.fast_seconds(space, size)
+        return super().seconds(space, size)
+
+    def fast_seconds(self, space: Space, size: Size) -> float:
+        raise NotImplementedError

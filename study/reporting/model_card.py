@@ -9,7 +9,7 @@ from study.analysis.chosen_score import corrected_score
 from study.analysis.comparison import Comparison
 from study.core.dataset import Array, Dataset
 from study.core.wording import listing, setting_text
-from study.learners.coefficients import Term
+from study.learners.linear.coefficients import Term
 from study.reporting.render.table_text import markdown_text, table_as_markdown
 from study.reporting.tables.coefficients import coefficients_table
 from study.reporting.text.notation import notation_of

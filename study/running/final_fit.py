@@ -6,8 +6,8 @@ from study.core.dataset import Array, Dataset
 from study.core.plain_data import plain
 from study.core.trial import Record, Trial
 from study.evaluation.treatments import Split, split_of
-from study.learners.coefficients import Term, is_linear, linear_terms
 from study.learners.learner import Learner, spelt_out
+from study.learners.linear.coefficients import Term, is_linear, linear_terms
 from study.running.fitting import Fitted, tune_and_fit
 
 

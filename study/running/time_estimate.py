@@ -58,7 +58,7 @@ def _ways_to_shorten(run: Run, work: Sequence[Pending], slow: list[Pending]) -> 
         yield f"{option('budget', 'auto')}, which cuts down the tuning on large tables"
     elif protocol.folds > FEWER_FOLDS:
         yield f"{option('folds', FEWER_FOLDS)}"
-    if protocol.engine != "fast" and learner.tuner.is_compiled:
+    if protocol.engine != "fast" and learner.tuner.has_fast_engine:
         yield f"{option('engine', 'fast')}"
     if any(pending.trial.repeat for pending in slow):
         yield f"fewer {option('repeats')}"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from study.core.trial import Plan, Trial
-from study.learners.coefficients import is_linear
+from study.learners.linear.coefficients import is_linear
 from study.studies.plan import BASELINE
 from study.studies.run import Run
 

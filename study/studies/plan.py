@@ -171,6 +171,6 @@ def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> P
         protocol = protocol.with_defaults_for("missing_cells")
     settled = {
         "metric": study.metric_on(dataset, cell.experiment),
-        "engine": protocol.engine if learner.tuner.is_compiled else "sklearn",
+        "engine": protocol.engine if learner.tuner.has_fast_engine else "sklearn",
     }
     return protocol.model_copy(update=settled | budgeted(study, cell.variant, dataset, learner))

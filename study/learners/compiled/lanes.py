@@ -117,13 +117,14 @@ def lane_numbers(_: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, value: Any, kind: Any) -> Any:
-    """Integer lanes as floats, or floats in the other precision."""
+    """Integer lanes as floats, or floats in the other precision, or cut off to integers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if value == signature.return_type:
             return args[0]
         instruction = builder.fpext if kind.instance_type == types.float64 else builder.fptrunc
         instruction = builder.sitofp if isinstance(value.dtype, types.Integer) else instruction
+        instruction = builder.fptosi if kind.instance_type == types.int32 else instruction
         return instruction(args[0], context.get_value_type(signature.return_type))
 
     return Lanes(kind.instance_type)(value, kind), generate

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from study.core.dataset import Array
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import pointer
 from study.learners.forest.best_split import IN_GOES_LEFT
@@ -58,7 +59,13 @@ def end_in_leaf(
 
 @inlined
 def _divide_by_cut(
-    ranked: RankedRows, node: Node, work: Work, at: Branch, attribute: int, cut: int
+    ranked: RankedRows,
+    node: Node,
+    work: Work,
+    lots: Array | None,
+    at: Branch,
+    attribute: int,
+    cut: int,
 ) -> tuple[int, int, float]:
     """Left rows go forwards and right rows backwards, so classes stay in runs.
 
@@ -72,10 +79,13 @@ def _divide_by_cut(
         beyond: Any = np.int64(codes[row]) - cut - 1
         left += beyond < 0
         gap = min(gap, np.uint64(beyond))  # a left row's wraps round to a huge number
-    from_cut = pointer(ranked.values, attribute * len(ranked.y) + cut)
-    low, high = from_cut[0], from_cut[np.int64(gap) + 1]
-    threshold = low / 2 + high / 2
-    threshold = threshold if threshold < high else low  # neighbours have no number between them
+    if lots is None:
+        from_cut = pointer(ranked.values, attribute * len(ranked.y) + cut)
+        low, high = from_cut[0], from_cut[np.int64(gap) + 1]
+        threshold = low / 2 + high / 2
+        threshold = threshold if threshold < high else low  # neighbours have nothing between them
+    else:
+        threshold = ranked.values[attribute, 0] + (cut + 0.5) * ranked.values[attribute, 1]
     values = pointer(work.scored_values, attribute * len(work.scored))
     target, scored_left = pointer(work.scored_pool, at.scored_start), 0
     for i in range(at.scored):
@@ -119,13 +129,20 @@ def _divide_by_set(
 
 @inlined
 def fork(
-    ranked: RankedRows, node: Node, work: Work, top: int, at: Branch, attribute: int, cut: int
+    ranked: RankedRows,
+    node: Node,
+    work: Work,
+    lots: Array | None,
+    top: int,
+    at: Branch,
+    attribute: int,
+    cut: int,
 ) -> int:
     """Apply a split and push both children. `at` says where in the pools they go."""
     if ranked.levels[attribute]:
         left, scored_left, value = _divide_by_set(ranked, node, work, at, attribute, cut)
     else:
-        left, scored_left, value = _divide_by_cut(ranked, node, work, at, attribute, cut)
+        left, scored_left, value = _divide_by_cut(ranked, node, work, lots, at, attribute, cut)
     child = work.used[0]
     if work.keeps:
         work.kept.attribute[at.place], work.kept.value[at.place] = attribute, value

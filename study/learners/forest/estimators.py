@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import isqrt
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -23,6 +23,8 @@ def most_voted(votes: Array, seed: int) -> Array:
 
 
 class _Forest(BaseEstimator):
+    cuts_at_random: ClassVar[bool] = False
+
     def __init__(
         self,
         ntree: int = 500,
@@ -56,12 +58,15 @@ class _Forest(BaseEstimator):
             )
             rows = np.flatnonzero(weights)
             weights = weights[rows]
-        self.is_categorical_ = np.isin(np.arange(X.shape[1]), list(self.categorical or ()))
+        categories = () if self.cuts_at_random else self.categorical or ()
+        self.is_categorical_ = np.isin(np.arange(X.shape[1]), list(categories))
         is_number = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(
             self.random_state if is_number else check_random_state(self.random_state).randint(2**31)
         )
-        grower = Grower(X[rows], y[rows], classes, self.is_categorical_, weights)
+        grower = Grower(
+            X[rows], y[rows], classes, self.is_categorical_, weights, self.cuts_at_random
+        )
         trees, falls = grower.keep(self.ntree, nodesize, mtry, self.seed_)
         self.trees_, self.levels_ = trees._asdict(), grower.ranked.levels
         falls = falls.clip(min=0)
@@ -69,8 +74,9 @@ class _Forest(BaseEstimator):
         self.leaves_ = float((trees.attribute < 0).sum() / self.ntree)
         seeds = tree_seeds(self.seed_, self.ntree)
         for first, answers in self._answers(X):
-            drawn = np.zeros((len(answers), len(rows)), np.int32)
-            draw_bootstraps(seeds[first : first + len(answers)], drawn)
+            drawn = np.ones((len(answers), len(rows)), np.int32)
+            if not self.cuts_at_random:
+                draw_bootstraps(seeds[first : first + len(answers)], drawn)
             is_unseen = np.ones(answers.shape, bool)
             is_unseen[:, rows[grower.by_class]] = drawn == 0
             yield answers, is_unseen
@@ -194,3 +200,18 @@ class ForestRegressor(RegressorMixin, _Forest):
     def predict(self, X: Any) -> Array:
         summed = sum(answers.sum(axis=0) for _, answers in self._answers(self._rows(X)))
         return np.asarray(summed) / len(self.trees_["roots"])
+
+
+class RandomCutsClassifier(ForestClassifier):
+    """Extra Trees: each tree takes all rows, and tries one random cut of each candidate.
+
+    A category's codes are cut as numbers.
+    """
+
+    cuts_at_random = True
+
+
+class RandomCutsRegressor(ForestRegressor):
+    """As `RandomCutsClassifier`, for a quantity."""
+
+    cuts_at_random = True

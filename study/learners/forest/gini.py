@@ -65,10 +65,8 @@ def add_class(sums: Any, left_count: Any, class_weight: int) -> Any:
 
 
 @inlined
-def count_block(ranked: RankedRows, node: Node, totals: Totals, number: int) -> None:
+def count_cuts(node: Node, totals: Totals, block: Any, cuts: Any) -> Any:
     """The purities of sixteen cuts or sets at once."""
-    block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
-    cuts = load(pointer(ranked.lane_cuts, 0), number * WIDTH)
     rows, weights = pointer(node.rows, 0), pointer(node.weights, 0)
     sums = no_sums()
     i = 0
@@ -78,4 +76,11 @@ def count_block(ranked: RankedRows, node: Node, totals: Totals, number: int) -> 
             count = where(load(block, rows[i] * WIDTH) <= cuts, count + weights[i], count)
             i += 1
         sums = add_class(sums, count, pointer(node.run_weights, run)[0])
-    store(pointer(node.purities, 0), number * WIDTH, purity_of(totals, *sums))
+    return purity_of(totals, *sums)
+
+
+@inlined
+def count_block(ranked: RankedRows, node: Node, totals: Totals, number: int) -> None:
+    block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
+    cuts = load(pointer(ranked.lane_cuts, 0), number * WIDTH)
+    store(pointer(node.purities, 0), number * WIDTH, count_cuts(node, totals, block, cuts))

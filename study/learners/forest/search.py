@@ -43,7 +43,7 @@ def build_forest(
     return (ForestRegressor if regression else ForestClassifier)(ntree, mtry, nodesize)
 
 
-def _categories(training: Training) -> Array:
+def categories_of(training: Training) -> Array:
     if training.preprocessor.encoding == "codes":
         return training.categorical
     return np.zeros(training.X.shape[1], bool)
@@ -52,7 +52,7 @@ def _categories(training: Training) -> Array:
 def adapt_forest(model: Any, training: Training, engine: str) -> Any:
     """Tell it which columns are categories. Under `sklearn`, it is the forest searched there."""
     if engine == "fast":
-        return model.set_params(categorical=np.flatnonzero(_categories(training)).tolist())
+        return model.set_params(categorical=np.flatnonzero(categories_of(training)).tolist())
     if isinstance(model, ForestClassifier):
         return VoteForest(model.ntree, model.mtry, model.nodesize or 1, model.random_state)
     return RandomForestRegressor(
@@ -86,7 +86,10 @@ def search_forest(space: Space, problem: Problem) -> Tuned:
         details = {"out_of_bag": curves}
     responses = [
         np.array(
-            [_response(problem, v, seed) for v in _votes(problem, training, scored, seed, axes)]
+            [
+                response_of_votes(problem, v, seed)
+                for v in _votes(problem, training, scored, seed, axes)
+            ]
         )
         for training, scored, seed in problem.each_fold()
     ]
@@ -135,13 +138,13 @@ def settled(
 
 def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
     voted = votes.any(axis=-1) if problem.classes else votes[:, 1] > 0
-    response = _response(problem, votes[voted], problem.seed)
+    response = response_of_votes(problem, votes[voted], problem.seed)
     return float(
         problem.score([y[voted] if problem.classes else problem.unit * y[voted]], [response])
     )
 
 
-def _response(problem: Problem, votes: Array, seed: int) -> Array:
+def response_of_votes(problem: Problem, votes: Array, seed: int) -> Array:
     if problem.response == "leanings":
         shares = votes / votes.sum(axis=-1, keepdims=True)
         return leanings_of_shares(shares).swapaxes(-1, -2).astype(np.float32)
@@ -161,7 +164,5 @@ def _votes(
         return iter(plain_votes(X, y, scored, problem.classes, *grid, seed, weights))
     from study.learners.forest.sweep import Grower
 
-    row_weights = None if weights is None else weights[y]
-    return Grower(X, y, problem.classes, _categories(training), row_weights).sweep(
-        scored, *grid, seed
-    )
+    grower = Grower(X, y, problem.classes, categories_of(training), training.row_weights)
+    return grower.sweep(scored, *grid, seed)

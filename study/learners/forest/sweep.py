@@ -1,13 +1,23 @@
 """Growing forests: the votes of a whole grid of ntree, nodesize and mtry, or one forest to keep."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from study.core.dataset import Array
+from study.learners.forest.random_splits import draw_lots
 from study.learners.forest.trees import add_trees
-from study.learners.forest.working_memory import Trees, make_node, make_sums, make_work, rank_rows
+from study.learners.forest.working_memory import (
+    Trees,
+    Work,
+    make_node,
+    make_sums,
+    make_work,
+    rank_rows,
+    space_rows,
+)
 
 MAX_ROWS = 300_000  # purity's numerator stays below 2^53, and a code fits beside its tag
 # Room for kept nodes, beyond what one tree can need. More takes memory, and fewer calls to fill.
@@ -37,6 +47,7 @@ class Grower:
         classes: int,
         categorical: Array | None = None,
         weights: Array | None = None,
+        cuts_at_random: bool = False,
     ) -> None:
         self.categorical = np.zeros(X.shape[1], bool) if categorical is None else categorical
         check_input(X, self.categorical)
@@ -47,7 +58,11 @@ class Grower:
         self.classes, labels = classes, y if classes else np.zeros(len(y), int)
         self.by_class = np.argsort(labels, kind="stable")
         self.X = X[self.by_class].astype(np.float64)
-        self.ranked = rank_rows(self.X, labels[self.by_class], self.categorical)
+        self.cuts_at_random, labels = cuts_at_random, labels[self.by_class]
+        if cuts_at_random:
+            self.ranked = space_rows(self.X, labels)
+        else:
+            self.ranked = rank_rows(self.X, labels, self.categorical)
         self.node, self.sums = make_node(self.ranked, max(classes, 1)), None
         if weights is not None or not classes:
             weights = np.ones(len(y)) if weights is None else weights[self.by_class] / weights.max()
@@ -58,6 +73,10 @@ class Grower:
             raise ValueError("mtry must lie between 1 and the number of attributes.")
         shape = nodesizes, len(mtries) + 1, rows, self.classes or 2
         return np.zeros(shape, np.int32 if self.sums is None else np.float64)
+
+    def _adder(self, work: Work, seed: int) -> Callable[[Array, bool], int]:
+        lots = draw_lots(seed) if self.cuts_at_random else None
+        return partial(add_trees, self.ranked, self.node, work, self.sums, lots)
 
     def sweep(
         self,
@@ -79,8 +98,9 @@ class Grower:
             make_work(self.ranked, rows, votes, nodesizes, mtries),
             tree_seeds(seed, ntrees[-1]),
         )
+        add = self._adder(work, seed)
         for grown, wanted in pairwise([0, *ntrees]):
-            add_trees(self.ranked, self.node, work, self.sums, seeds[grown:wanted], scored is None)
+            add(seeds[grown:wanted], scored is None)
             summed = votes[:, :-1].cumsum(axis=1, dtype=votes.dtype)
             yield summed[:, :, np.argsort(self.by_class)] if scored is None else summed
 
@@ -89,8 +109,9 @@ class Grower:
         votes, room = self._votes(1, [mtry], 0), 2 * len(self.X) + SPARE_NODES
         work = make_work(self.ranked, self.X[:0], votes, [nodesize], [mtry], room)
         seeds, kept, parts, before = tree_seeds(seed, ntree), work.kept, [], np.zeros(2, int)
+        add = self._adder(work, seed)
         while len(seeds):
-            grown = add_trees(self.ranked, self.node, work, self.sums, seeds, False)
+            grown = add(seeds, False)
             nodes, set_bytes = work.used
             attribute = kept.attribute[:nodes].copy()
             has_set = (attribute >= 0) & (self.ranked.levels[attribute] > 0)

@@ -19,6 +19,7 @@ from study.learners.forest.branches import end_in_leaf, fork, pop, push
 from study.learners.forest.cheapest_way import cheapest_way
 from study.learners.forest.presorted_rows import mark_rows
 from study.learners.forest.random_draws import below, derive, following
+from study.learners.forest.random_splits import random_split
 from study.learners.forest.weighted_splits import open_sums
 from study.learners.forest.working_memory import (
     MAX_DRAWS,
@@ -79,6 +80,7 @@ def _split(
     node: Node,
     work: Work,
     sums: Sums | None,
+    lots: Array | None,
     top: int,
     branch: Branch,
     totals: Totals,
@@ -93,20 +95,27 @@ def _split(
     mtries = pointer(work.mtries, 0)
     for b in range(len(node.block_done)):
         node.block_done[b] = False
-    way = cheapest_way(ranked, node, totals, sums, mtries[last])
-    if way.filtering:
-        mark_rows(ranked, node, totals)
+    if lots is None:
+        way = cheapest_way(ranked, node, totals, sums, mtries[last])
+        if way.filtering:
+            mark_rows(ranked, node, totals)
     perfect = float(totals.weight) if sums is None else whole.offset + 1  # both children are pure
     best, best_attribute, best_cut = 0.0, -1, 0
     held, held_cut, last_leaf = -1, 0, first - 1  # the split of the mtry values from `first` on
-    state, tried, m = seed, 0, first
+    state, tried, constant, m = seed, 0, 0, first
     while True:
-        while m <= last and tried < mtries[m] and best < perfect:
+        while m <= last and tried < min(mtries[m] + constant, attributes) and best < perfect:
             state = following(state)
             pick = tried + below(state, attributes - tried)
             attribute: Any = np.int64(order[pick])
             order[pick], picks[tried] = order[tried], pick
-            purity, cut = best_split(ranked, node, totals, sums, whole, way, attribute, best, seed)
+            if lots is None:
+                purity, cut = best_split(
+                    ranked, node, totals, sums, whole, way, attribute, best, seed
+                )
+            else:  # here a constant attribute is no candidate
+                purity, cut = random_split(ranked, node, totals, sums, whole, lots, attribute, seed)
+                constant += not purity > 0
             is_better = purity > best
             best_attribute = attribute if is_better else best_attribute
             best_cut = cut if is_better else best_cut
@@ -115,7 +124,7 @@ def _split(
         if held >= 0 and (best_attribute != held or m > last):
             at = Branch(start, rows, scored_start, scored, first, m - 1, nodesizes, seed, place)
             cut = first_best_lane(ranked, node, held) if held_cut == IN_LANES else held_cut
-            top = fork(ranked, node, work, top, at, held, cut)
+            top = fork(ranked, node, work, lots, top, at, held, cut)
             start, scored_start, first = start + rows, scored_start + scored, m
         if m > last:
             break
@@ -136,7 +145,9 @@ def _split(
 
 
 @helper
-def _grow(ranked: RankedRows, node: Node, work: Work, sums: Sums | None, root: Branch) -> None:
+def _grow(
+    ranked: RankedRows, node: Node, work: Work, sums: Sums | None, lots: Array | None, root: Branch
+) -> None:
     is_regression = False
     if sums is not None:
         is_regression = sums.is_regression
@@ -163,7 +174,7 @@ def _grow(ranked: RankedRows, node: Node, work: Work, sums: Sums | None, root: B
             end_in_leaf(work, sums, branch, going_on, answer)
         if going_on:
             branch = Branch(*branch[:6], going_on, *branch[7:])  # type: ignore[call-arg]
-            top, last_leaf = _split(ranked, node, work, sums, top, branch, totals, whole)
+            top, last_leaf = _split(ranked, node, work, sums, lots, top, branch, totals, whole)
             if last_leaf >= branch.first_mtry:
                 leaf = Branch(*branch[:5], last_leaf, *branch[6:])
                 end_in_leaf(
@@ -182,10 +193,17 @@ def draw_bootstrap(seed: int, drawn: Array) -> None:
 
 @kernel
 def add_trees(
-    ranked: RankedRows, node: Node, work: Work, sums: Sums | None, seeds: Array, out_of_bag: bool
+    ranked: RankedRows,
+    node: Node,
+    work: Work,
+    sums: Sums | None,
+    lots: Array | None,
+    seeds: Array,
+    out_of_bag: bool,
 ) -> int:
     """Add one tree a seed to the votes. With `out_of_bag` the scored rows are the training rows.
 
+    With `lots` they are Extra Trees, which cut at random and each take all rows.
     Gives the number grown, which is smaller if the room for kept trees ran out.
     """
     count = len(node.drawn)
@@ -195,7 +213,8 @@ def add_trees(
             if place + 2 * count > len(work.kept.value):
                 return tree
             work.kept.roots[tree], work.used[0] = place, place + 1
-        draw_bootstrap(seed, node.drawn)
+        if lots is None:
+            draw_bootstrap(seed, node.drawn)
         for attribute in range(len(node.list_lengths)):
             node.list_lengths[attribute] = 0
         rows = scored = 0
@@ -206,5 +225,12 @@ def add_trees(
             work.scored_pool[scored] = row
             scored += not out_of_bag or node.drawn[row] == 0
         reach = (0, len(work.mtries) - 1, len(work.nodesizes))
-        _grow(ranked, node, work, sums, Branch(0, rows, 0, scored, *reach, derive(seed, -1), place))
+        _grow(
+            ranked,
+            node,
+            work,
+            sums,
+            lots,
+            Branch(0, rows, 0, scored, *reach, derive(seed, -1), place),
+        )
     return len(seeds)

@@ -8,8 +8,8 @@ import numpy as np
 from study.core.trial import Record, Trial
 from study.core.wording import listing
 from study.learners.forest.estimators import ForestClassifier
-from study.learners.forest.search import MTRY_RULES, forest_axes, search_forest
-from study.learners.problem import Problem
+from study.learners.forest.search import MTRY_RULES, adapt_forest, forest_axes, search_forest
+from study.learners.problem import Problem, Training
 from study.learners.search import Axes, Fit, Tuned
 from study.learners.tuner import Size, Space, Tuner
 from study.learners.tuning_plots import ColumnShares, Curves, Plot
@@ -25,11 +25,14 @@ MTRY_RULES_IN_WORDS = {
 
 
 class ForestTuner(Tuner):
-    is_compiled = has_own_settings = True
+    has_fast_engine = has_own_settings = True
     params_by_option: ClassVar[Mapping[str, str]] = {"forest_tuning": "tuning"}
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         return search_forest(space, problem)
+
+    def adapt(self, model: Any, training: Training, engine: str) -> Any:
+        return adapt_forest(model, training, engine)
 
     def check(self, space: Space) -> None:
         params = space.params

@@ -68,7 +68,7 @@ def _purity(whole: SumTotals, left: Any, left_squares: Any, overlap: Any) -> Any
 
 
 @inlined
-def _purity_of_cuts(
+def sum_cuts(
     node: Node, totals: Totals, sums: Sums, whole: SumTotals, block: Any, cuts: Any
 ) -> Any:
     rows, masses, values = pointer(node.rows, 0), pointer(sums.masses, 0), pointer(sums.values, 0)
@@ -93,7 +93,7 @@ def sum_block(
     """The purities of sixteen cuts or sets at once."""
     block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
     cuts = load(pointer(ranked.lane_cuts, 0), number * WIDTH)
-    purities = _purity_of_cuts(node, totals, sums, whole, block, cuts)
+    purities = sum_cuts(node, totals, sums, whole, block, cuts)
     store(pointer(node.purities, 0), number * WIDTH, convert(purities, np.float64))
 
 
@@ -106,7 +106,7 @@ def sum_by_rows(
     best, best_cuts = splat(np.float32(0)), splat(np.int32(0))
     for i in range(totals.rows):
         cuts = load(block, node.rows[i] * WIDTH)
-        purity = _purity_of_cuts(node, totals, sums, whole, block, cuts)
+        purity = sum_cuts(node, totals, sums, whole, block, cuts)
         best_cuts = where((purity == best) & (best_cuts > cuts), cuts, best_cuts)
         best_cuts, best = where(purity > best, cuts, best_cuts), larger(purity, best)
     store(pointer(node.purities, 0), number * WIDTH, convert(best, np.float64))

@@ -21,6 +21,7 @@ MAX_MULTICLASS_LANE_LEVELS = 7  # more, since the other way then has to try ever
 MAX_LIGHT_WEIGHT = 400  # up to here, single precision holds a purity's numerator exactly
 MAX_SIDE_BY_SIDE = 512  # rows: the next power of two
 MAX_FILTERED_ROWS, MAX_FILTERED_CLASSES = 2048, 64  # what fits an entry of `presorted_rows`
+STEPS = 2**30  # between an attribute's ends, where cuts are random
 MAX_DRAWS = 15  # of one row into one bootstrap sample, which chance passes once in 10^13 rows
 
 
@@ -135,6 +136,21 @@ def rank_rows(X: Array, y: Array, categorical: Array) -> RankedRows:
     )
 
 
+def space_rows(X: Array, y: Array) -> RankedRows:
+    """For random cuts, a code counts even steps in place of ranks.
+
+    `values` then holds each attribute's lowest value and its step.
+    """
+    lowest, none = X.min(axis=0), np.zeros(X.shape[1], np.int64)
+    step = np.ptp(X, axis=0) / STEPS
+    codes = np.rint((X - lowest) / np.where(step > 0, step, 1)).T.astype(np.uint32, order="C")
+    lanes, lane_cuts, _ = _lay_out_lanes(codes, none, none > 0)
+    values = np.column_stack([lowest, step])
+    return RankedRows(
+        y.astype(np.int32), codes, codes, values, none, none, lanes, lane_cuts, none, none, False
+    )
+
+
 def _lay_out_lanes(codes: Array, cut_counts: Array, has_sets: Array) -> tuple[Array, Array, Array]:
     """A row goes left in a lane if its entry there is at most the lane's cut."""
     attributes, rows = codes.shape
@@ -165,7 +181,7 @@ def make_node(ranked: RankedRows, classes: int) -> Node:
     )
     listed = len(ranked.codes) if can_filter else 0
     return Node(
-        drawn=np.zeros(rows, np.int32),
+        drawn=np.ones(rows, np.int32),
         rows=np.zeros(rows, np.uint32),
         weights=np.zeros(rows, np.int32),
         tags=np.zeros(rows, np.int32),

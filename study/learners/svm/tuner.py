@@ -19,7 +19,7 @@ GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
 
 
 class SvmTuner(Tuner):
-    is_compiled = has_own_settings = True
+    has_fast_engine = has_own_settings = True
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         return search_svm(space, problem, fit)
@@ -71,13 +71,6 @@ class SvmTuner(Tuner):
             for key in ("capped_in_search", "capped_in_refit")
         )
         yield f"SVM solves that hit the iteration cap: {search} in searches, {refit} in refits."
-
-    def is_on_edge(self, record: Record) -> bool:
-        axes = record.surface["axes"]
-        return any(
-            len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
-            for name in ("cost", "gamma")
-        )
 
     def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
         grid = records[0].surface["axes"]

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from study.learners.boosting import load_lightgbm
+from study.learners.boosting.estimators import load_lightgbm
 from study.models.archive import Node, path_of, set_path
 from study.models.checks.indices import require
 

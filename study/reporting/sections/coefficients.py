@@ -4,7 +4,7 @@ from itertools import product
 
 from study.analysis.final_model import final_fit
 from study.core.files import file_stem
-from study.learners.coefficients import Term
+from study.learners.linear.coefficients import Term
 from study.reporting.findings import Findings
 from study.reporting.report import Block, Section, folded
 from study.reporting.sections.own_results import MOST_DATASETS, MOST_UNFOLDED_ROWS

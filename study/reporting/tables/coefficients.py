@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import exp
 
 from study.core.dataset import Dataset
-from study.learners.coefficients import Term
+from study.learners.linear.coefficients import Term
 from study.reporting.tables.table import Entry, Table, numbers, words
 
 LARGEST_EXPONENT = 700  # beyond it, no float holds the odds ratio

@@ -7,10 +7,19 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import ElasticNet, LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
 from study.learners.either_task import EitherTask
+from study.learners.linear.logistic_path import LogisticPath
+
+APPROACH = 2.0 ** np.arange(8, -1, -1)  # a weak penalty is reached sooner by way of these multiples
+
+
+def penalties(alpha: float, l1_ratio: float) -> tuple[float, float]:
+    """The L1 and the L2 one."""
+    return alpha * l1_ratio, alpha * (1 - l1_ratio)
 
 
 class ElasticNetModel(EitherTask):
@@ -30,21 +39,19 @@ class ElasticNetModel(EitherTask):
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y = validate_data(self, X, y, y_numeric=self.regression)
         if self.regression:
-            linear = ElasticNet(self.alpha, l1_ratio=self.l1_ratio, tol=1e-3)
+            linear = ElasticNet(self.alpha, l1_ratio=self.l1_ratio, precompute=len(X) > X.shape[1])
             self.model_ = TransformedTargetRegressor(linear, transformer=StandardScaler())
-        else:
-            self.classes_ = np.unique(y)
-            self.model_ = LogisticRegression(
-                C=1 / (self.alpha * len(y)),
-                l1_ratio=self.l1_ratio,
-                solver="saga",
-                tol=1e-3,
-                max_iter=300,
-                random_state=self.random_state,
-            )
-            if self.model_.get_params().get("penalty") == "l2":  # before scikit-learn 1.8
-                self.model_.set_params(penalty="elasticnet")
-        self.model_.fit(X, y, sample_weight=sample_weight)
+            self.model_.fit(X, y, sample_weight=sample_weight)
+            return self
+        check_classification_targets(y)
+        weights = _check_sample_weight(sample_weight, X, dtype=np.float64)
+        path = LogisticPath(X, y, weights / weights.mean())
+        alphas = self.alpha * APPROACH
+        *_, (coefficients, intercepts) = path.along([penalties(a, self.l1_ratio) for a in alphas])
+        self.model_ = LogisticRegression()  # only predicts: its own solver for this is far slower
+        self.model_.coef_, self.model_.intercept_ = coefficients, intercepts
+        self.model_.classes_ = self.classes_ = path.classes
+        self.model_.n_features_in_ = X.shape[1]
         return self
 
     def predict(self, X: Array) -> Array:

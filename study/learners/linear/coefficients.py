@@ -6,7 +6,7 @@ import numpy as np
 
 from study.core.dataset import Array, Column, Dataset
 from study.evaluation.preprocessing import BLANK, Preprocessor
-from study.learners.elastic_net import ElasticNetModel
+from study.learners.linear.elastic_net import ElasticNetModel
 from study.learners.risks import RiskRule
 
 LINEAR = ("logistic", "elastic-net")

@@ -1,0 +1,1 @@
+"""Boosted trees: AdaBoost, gradient boosting and LightGBM, and their searches."""

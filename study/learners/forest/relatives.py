@@ -1,0 +1,94 @@
+"""Bagging and Extra Trees, grown by the forest's kernel. Their settings are scikit-learn's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import isqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from study.core.trial import Record, Trial
+from study.learners.forest import estimators
+from study.learners.forest.search import categories_of, response_of_votes
+from study.learners.problem import Problem, Training
+from study.learners.search import ROUNDS, Fit, Tuned, choose
+from study.learners.tuner import FastTuner, Size, Space
+
+
+def _mtry(max_features: Any, attributes: int) -> int:
+    """As scikit-learn reads it."""
+    named = {"sqrt": isqrt(attributes), "log2": attributes.bit_length() - 1, None: attributes}
+    if type(max_features) is float:
+        max_features = int(max_features * attributes)
+    return int(np.clip(named.get(max_features, max_features), 1, attributes))
+
+
+@dataclass(frozen=True)
+class BaggingTuner(FastTuner):
+    """Bagged trees are a forest in which every attribute is a candidate."""
+
+    covered: ClassVar[frozenset[str]] = frozenset({ROUNDS})
+    cuts_at_random: ClassVar[bool] = False
+    kinds: ClassVar[tuple[type, type]] = estimators.ForestClassifier, estimators.ForestRegressor
+
+    def _in_forest_terms(self, settings: dict[str, Any], attributes: int) -> tuple[int, int, int]:
+        """ntree, nodesize and mtry."""
+        return settings[ROUNDS], 1, attributes
+
+    def adapt(self, model: Any, training: Training, engine: str) -> Any:
+        settings, usual = model.get_params(), type(model)().get_params()
+        usual["random_state"] = model.random_state
+        is_covered = all(v == usual.get(k) or self.takes(k, v) for k, v in settings.items())
+        if engine != "fast" or not is_covered:
+            return model
+        ntree, nodesize, mtry = self._in_forest_terms(settings, training.X.shape[1])
+        kind = self.kinds[model.__sklearn_tags__().estimator_type == "regressor"]
+        categories = np.flatnonzero(categories_of(training)).tolist()
+        return kind(ntree, mtry, nodesize, categories, model.random_state)
+
+    def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        from study.learners.forest.sweep import Grower
+
+        responses = []
+        for training, scored, seed in problem.each_fold():
+            wanted = [self._in_forest_terms(s, scored.shape[1]) for s in space.each_setting()]
+            axes, places = zip(
+                *(np.unique(axis, return_inverse=True) for axis in np.transpose(wanted)),
+                strict=True,
+            )
+            categories = None if self.cuts_at_random else categories_of(training)
+            rows = training.X, training.y, problem.classes, categories, training.row_weights
+            sweep = Grower(*rows, self.cuts_at_random).sweep(
+                scored, *(a.tolist() for a in axes), seed
+            )
+            responses.append(response_of_votes(problem, np.array(list(sweep))[places], seed))
+        return choose(problem, space.grid, responses, engine="fast")
+
+    def fast_seconds(self, space: Space, size: Size) -> float:
+        tree = size.rows * np.log2(size.rows + 2) * (8e-9 + 1e-9 * size.attributes)
+        trees = max(settings[ROUNDS] for settings in space.each_setting())
+        return float(trees * tree * (1.5 + 0.6 * size.folds))
+
+    def methods(
+        self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
+    ) -> Iterator[str]:
+        yield from super().methods(subject, space, trials, records)
+        if any(record.engine == "fast" for record in records):
+            yield "Each of its trees had one vote."
+
+
+@dataclass(frozen=True)
+class ExtraTreesTuner(BaggingTuner):
+    covered = frozenset({ROUNDS, "max_features", "min_samples_split"})
+    cuts_at_random = True
+    kinds = estimators.RandomCutsClassifier, estimators.RandomCutsRegressor
+
+    def _in_forest_terms(self, settings: dict[str, Any], attributes: int) -> tuple[int, int, int]:
+        nodesize = settings["min_samples_split"] - 1
+        return settings[ROUNDS], nodesize, _mtry(settings["max_features"], attributes)
+
+    def takes(self, name: str, value: Any) -> bool:
+        return super().takes(name, value) and (name != "min_samples_split" or type(value) is int)
+
+    def fast_seconds(self, space: Space, size: Size) -> float:
+        return len(space.grid["max_features"]) ** 0.8 * 0.6 * super().fast_seconds(space, size)

@@ -1,0 +1,1 @@
+"""Penalised linear and logistic models, searched along paths of falling penalties."""

@@ -1,0 +1,73 @@
+"""The searches of `logistic` and `elastic-net`: one path of penalties a fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import enet_path
+
+from study.core.dataset import Array
+from study.learners.linear.elastic_net import penalties
+from study.learners.linear.logistic_path import MOST_FACTORED, LogisticPath
+from study.learners.problem import Problem, Training
+from study.learners.search import Fit, Params, Tuned, choose, from_decisions
+from study.learners.tuner import FastTuner, Size, Space
+
+
+def _logistic_decisions(training: Training, scored: Array, alphas: Array, mix: float) -> Array:
+    path = LogisticPath(training.X, training.y, training.row_weights)
+    fits = path.along([penalties(alpha, mix) for alpha in alphas])
+    return np.array([weights @ scored.T + intercepts[:, None] for weights, intercepts in fits])
+
+
+def _linear_predictions(training: Training, scored: Array, alphas: Array, mix: float) -> Array:
+    X, y = training.X, training.y
+    centre, unit = X.mean(axis=0), y.std() or 1
+    weights = enet_path(X - centre, (y - y.mean()) / unit, l1_ratio=mix, alphas=alphas)[1]
+    return y.mean() + unit * (weights.T @ (scored - centre).T)[:, None]
+
+
+@dataclass(frozen=True)
+class ElasticNetTuner(FastTuner):
+    covered = frozenset({"alpha", "l1_ratio"})
+
+    def _alpha_and_mix(self, settings: Params, rows: int) -> tuple[float, float]:
+        return settings["alpha"], settings["l1_ratio"]
+
+    def _respond(self, settings: Sequence[Params], problem: Problem, fold: Any) -> Array:
+        training, scored, _ = fold
+        alphas, mixes = np.transpose([self._alpha_and_mix(s, len(training.y)) for s in settings])
+        solve = _logistic_decisions if problem.classes else _linear_predictions
+        found = {}
+        for mix in np.unique(mixes):
+            falling = np.flatnonzero(mixes == mix)[np.argsort(-alphas[mixes == mix], kind="stable")]
+            found |= dict(zip(falling, solve(training, scored, alphas[falling], mix), strict=True))
+        decisions = np.array([found[place] for place in range(len(settings))])
+        return from_decisions(problem, decisions, np.unique(training.y))
+
+    def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        settings = space.each_setting()
+        responses = [self._respond(settings, problem, fold) for fold in problem.each_fold()]
+        return choose(problem, space.grid, responses, engine="fast")
+
+    def fast_seconds(self, space: Space, size: Size) -> float:
+        weights = size.attributes * (size.classes if size.classes > 2 else 1)
+        solve = 3e-4 + 2.5e-10 * size.rows * weights * min(weights + 50, MOST_FACTORED)
+        return (len(space.each_setting()) * size.folds + 10) * solve
+
+
+@dataclass(frozen=True)
+class LogisticTuner(ElasticNetTuner):
+    covered = frozenset({"C", "max_iter"})
+
+    def _alpha_and_mix(self, settings: Params, rows: int) -> tuple[float, float]:
+        return 1 / (settings["C"] * rows), 0.0
+
+    def adapt(self, model: Any, training: Training, engine: str) -> Any:
+        """With few weights, Newton's method is quicker than the default, and more exact."""
+        classes = len(np.unique(training.y))
+        is_small = training.X.shape[1] * (classes if classes > 2 else 1) <= MOST_FACTORED
+        if engine == "fast" and is_small and model.solver == "lbfgs":
+            model.set_params(solver="newton-cholesky")
+        return model

@@ -1,0 +1,114 @@
+"""A small neural network, whose number of epochs is found by early stopping in the tuning folds."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+from sklearn import config_context
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from study.core.dataset import Array
+from study.learners.either_task import EitherTask
+from study.learners.problem import Problem, Training
+from study.learners.rounds import Stages, at_counts, rounds_search
+from study.learners.search import Fit, Params, Tuned, collect
+from study.learners.tuner import Size, Space, Tuner
+
+EPOCHS = "epochs"
+PATIENCE = 2  # counts of epochs without a better CV score
+USUAL_EPOCHS = 70  # by then
+BATCHES, MOST_BATCH_ROWS = 4, 256  # a small table still gets a few steps an epoch
+
+
+class Network(EitherTask):
+    """scikit-learn's multilayer perceptron, trained by Adam. A quantity is standardised first.
+
+    It has `depth` hidden layers of `width` units. `decay` weighs the L2 penalty against the mean
+    loss.
+    """
+
+    def __init__(
+        self,
+        regression: bool,
+        width: int = 64,
+        depth: int = 1,
+        decay: float = 1e-3,
+        learning_rate: float = 0.005,
+        epochs: int = 50,
+        random_state: Any = None,
+    ) -> None:
+        self.regression = regression
+        self.width = width
+        self.depth = depth
+        self.decay = decay
+        self.learning_rate = learning_rate
+        self.epochs = epochs
+        self.random_state = random_state
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        for _ in zip(range(self.epochs), self.each_epoch(X, y, sample_weight), strict=False):
+            pass
+        del self.model_._optimizer  # twice the size of the weights, and of no use in predicting
+        return self
+
+    def each_epoch(self, X: Array, y: Array, sample_weight: Array | None) -> Iterator[Self]:
+        """Trains without end, and gives the model after each epoch."""
+        X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=self.regression)
+        batch = min(-(-len(y) // BATCHES), MOST_BATCH_ROWS)
+        self.model_ = (MLPRegressor if self.regression else MLPClassifier)(
+            hidden_layer_sizes=(self.width,) * self.depth,
+            alpha=self.decay * batch,  # it is divided by the batch's size
+            batch_size=batch,
+            learning_rate_init=self.learning_rate,
+            random_state=check_random_state(self.random_state),
+        )
+        more: dict[str, Any] = {"sample_weight": sample_weight}
+        if self.regression:
+            self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
+            y = ((y - self.centre_) / self.unit_).astype(np.float32)
+        else:
+            check_classification_targets(y)
+            self.classes_ = more["classes"] = np.unique(y)
+        while True:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                self.model_.partial_fit(X, y, **more)
+            more.pop("classes", None)
+            yield self
+
+    def _checked(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def predict(self, X: Array) -> Array:
+        X = self._checked(X)
+        answers = self.model_.predict(X)
+        return self.centre_ + self.unit_ * answers if self.regression else answers
+
+    @available_if(lambda self: not self.regression)
+    def predict_proba(self, X: Array) -> Array:
+        X = self._checked(X)
+        return self.model_.predict_proba(X)
+
+
+class NetworkTuner(Tuner):
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        def stager(training: Training, scored: Array, seed: int) -> Stages:
+            def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
+                settings = {"random_state": seed} | space.params | params
+                model = Network(not problem.classes, **settings)
+                epochs = model.each_epoch(training.X, training.y, training.row_weights)
+                return at_counts(epochs, counts, lambda model: collect(problem, model, scored))
+
+            return stages
+
+        return rounds_search(problem, space.grid, stager, PATIENCE, EPOCHS)
+
+    def seconds(self, space: Space, size: Size) -> float:
+        searched = prod(len(values) for name, values in space.grid.items() if name != EPOCHS)
+        epoch = 1.2e-3 + size.rows * (1.5e-6 + 1e-8 * size.attributes)
+        return min(USUAL_EPOCHS, max(space.grid[EPOCHS])) * epoch * (searched * size.folds + 1)
