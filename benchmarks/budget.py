@@ -23,13 +23,14 @@ FULL = {"folds": 10, "tuning_rows": None, "wide_grid": False}
 
 
 def measure(table, learners, splits):
-    study = comparison_study("budget", learners, False, [], datasets=[table], repeats=4)
+    keys = {"datasets": [table], "repeats": 4}
+    study = comparison_study("budget", learners, False, [], **keys)
     prepared = prepare(Request(study))
     for cell, trial in prepared.run.plan.items():
         if 5 * cell.repeat + cell.fold >= splits:
             continue
         dataset, learner = prepared.run.datasets[cell.dataset], prepared.learners[cell.learner]
-        learner.tuner.compile()
+        common.compile_for([(trial, dataset, learner)])
         pulled = {k: v for k in FULL if (v := getattr(trial.protocol, k)) != FULL[k]}
         if not pulled:
             continue

@@ -16,6 +16,11 @@ def timed(work, *arguments):
     return time.process_time() - start, result
 
 
+def least_seconds(work, *arguments):
+    """Of three runs, the first of which may compile."""
+    return min(timed(work, *arguments)[0] for _ in range(3))
+
+
 def paper_trials(datasets, repeats=1, learners=None):
     """The paper's generalisation trials, as (cell, trial, dataset, learner)."""
     from study.options.keywords import options_from
@@ -24,12 +29,19 @@ def paper_trials(datasets, repeats=1, learners=None):
 
     scope = {"datasets": datasets, "repeats": repeats, "experiments": ["generalisation"]}
     prepared = prepare(study_request(options_from(StudyOptions, scope | {"learners": learners})))
-    for learner in prepared.learners.values():
-        learner.tuner.compile()
-    return [
+    work = [
         (cell, trial, prepared.run.datasets[cell.dataset], prepared.learners[cell.learner])
         for cell, trial in prepared.run.plan.items()
     ]
+    compile_for([entry[1:] for entry in work])
+    return work
+
+
+def compile_for(trials):
+    from study.running.runner import Pending, kernels_of
+
+    for kernel in kernels_of([Pending(*trial) for trial in trials]):
+        kernel.call(*kernel.arguments)
 
 
 def compare_trials(dataset, learner, repeats=1, **protocol):

@@ -44,6 +44,7 @@ def cut_down(name):
     shipped = LEARNERS[name]
     params = {k: 12 for k, v in shipped.params.items() if k in ("n_estimators", "ntree") and v > 12}
     grid = {"n_estimators": [10, 20]} if "n_estimators" in shipped.grid else {}
+    grid |= {"epochs": [5, 20]} if "epochs" in shipped.grid else {}
     return learner(name, **SMALL.get(name) or {"params": params, "grid": grid})
 
 

@@ -57,7 +57,7 @@ def carry_out(
     result = Result(run, asked_for, prepared.learners)
     if options.report:
         say("\n".join(["", *result.findings]))  # first, since drawing takes a while
-        result.report(reports)
+        result._update_report(reports)
     elif options.out and result.has_outdated_report(options.out):
         say(
             f"The report of {name!r} is now out of date. Run `python -m study report` to update it."

@@ -158,6 +158,9 @@ class Result:
         """
         return write_report(self._brief_report if brief else self._full_report, self._folder(out))
 
+    def _update_report(self, out: Path) -> None:
+        write_report(self._full_report, self._folder(out), keeps_current=True)
+
     def has_outdated_report(self, out: str | Path = ".") -> bool:
         """Whether the page under `out` was written before the run last changed."""
         page = self._folder(out) / PAGE

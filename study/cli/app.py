@@ -11,6 +11,7 @@ import typer
 
 from study.cli.commands import app
 from study.core.errors import StudyError
+from study.core.garbage import collect_seldom
 from study.core.option_names import command_line
 
 
@@ -41,6 +42,7 @@ def invoke(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    collect_seldom()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the output cannot take is escaped, since ??? would make two names alike.

@@ -106,6 +106,8 @@ class Record:
     # Under the protocol's `explain`, two classes always have `scores`, and there are also:
     probabilities: list[list[float]] = field(default_factory=list)  # [scored row, class]
     importance: list[float] = field(default_factory=list)  # [column]: the loss when it is shuffled
+    # Parts of `seconds`: "tuning", and "fit" for the winner's one fit.
+    timings: dict[str, float] = field(default_factory=dict, compare=False)
 
     @property
     def status(self) -> str:

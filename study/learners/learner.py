@@ -55,6 +55,7 @@ class Learner:
     gives_log_odds: bool = True  # if it has probabilities: whether they are meant as such
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
     is_users: bool = False
+    is_bare: bool = False  # a user's estimator with no steps of its own before it
     code: UserCode = field(default_factory=UserCode)
 
     @property
@@ -78,7 +79,12 @@ class Learner:
 
     @property
     def suitable_preprocessing(self) -> str:
-        """Trees, which take codes, need none. A user's estimator gets none."""
+        """One, or several with commas between them, of which the CV score chooses.
+
+        Trees, which take codes, need none. Nor does a user's estimator that prepares its own input.
+        """
+        if self.is_bare:
+            return "raw,standardised"
         return "raw" if self.is_users or self.encoding == "codes" else "standardised"
 
     def make(self, params: Params, regression: bool, seed: int) -> Any:

@@ -1,10 +1,11 @@
 """Nearest neighbours. One search for the most neighbours serves every smaller number."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.utils.validation import _check_sample_weight
 
 from study.core.dataset import Array
 from study.learners.problem import Problem, Training
@@ -14,8 +15,34 @@ from study.learners.tuner import FastTuner, Size, Space
 COUNT, WEIGHTS = "n_neighbors", "weights"
 
 
+class NeighboursClassifier(KNeighborsClassifier):
+    """With `sample_weight`, a neighbour's vote counts as much as its class's mean weight."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        super().fit(X, y)
+        self.class_weights_ = None
+        if sample_weight is not None:
+            weights = _check_sample_weight(sample_weight, self._y)
+            self.class_weights_ = np.bincount(self._y, weights) / np.bincount(self._y)
+        return self
+
+    def predict_proba(self, X: Any) -> Any:
+        shares = super().predict_proba(X)
+        return shares if self.class_weights_ is None else _reweighed(shares, self.class_weights_)
+
+    def predict(self, X: Any) -> Array:
+        if getattr(self, "class_weights_", None) is None:
+            return super().predict(X)
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+def _reweighed(shares: Array, class_weights: Array) -> Array:
+    """Of [..., class]."""
+    return shares * class_weights / (shares @ class_weights)[..., None]
+
+
 def build_neighbours(regression: bool, **params: Any) -> Any:
-    return (KNeighborsRegressor if regression else KNeighborsClassifier)().set_params(**params)
+    return (KNeighborsRegressor if regression else NeighboursClassifier)().set_params(**params)
 
 
 def _weights(distances: Array, kind: str) -> Array:
@@ -50,7 +77,9 @@ class NeighboursTuner(FastTuner):
                     nearest[key] = distances, targets[rows]
                 distances, found = nearest[key]
                 weights = _weights(distances[:, :count], kind)
-                means.append((weights[:, None] @ found[:, :count])[:, 0].T / weights.sum(axis=1))
+                mean = (weights[:, None] @ found[:, :count])[:, 0] / weights.sum(axis=1)[:, None]
+                by_class = training.class_weights
+                means.append((mean if by_class is None else _reweighed(mean, by_class)).T)
             return (
                 from_shares(problem, np.array(means)) if problem.classes else np.array(means)[:, 0]
             )

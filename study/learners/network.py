@@ -1,28 +1,29 @@
 """A small neural network, whose number of epochs is found by early stopping in the tuning folds."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import prod
 from typing import Any, Self
 
 import numpy as np
-from sklearn import config_context
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
 from study.learners.either_task import EitherTask
 from study.learners.problem import Problem, Training
-from study.learners.rounds import Stages, at_counts, rounds_search
+from study.learners.rounds import Stages, rounds_search
 from study.learners.search import Fit, Params, Tuned, collect
 from study.learners.tuner import Size, Space, Tuner
 
 EPOCHS = "epochs"
 PATIENCE = 2  # counts of epochs without a better CV score
 USUAL_EPOCHS = 70  # by then
-BATCHES, MOST_BATCH_ROWS = 4, 256  # a small table still gets a few steps an epoch
+CELLS_AT_ONCE = 2**21
+BATCHES, MOST_BATCH_ROWS = 2, 256  # a small table still gets a few steps an epoch
 
 
 class Network(EitherTask):
@@ -38,7 +39,7 @@ class Network(EitherTask):
         width: int = 64,
         depth: int = 1,
         decay: float = 1e-3,
-        learning_rate: float = 0.005,
+        learning_rate: float = 0.01,
         epochs: int = 50,
         random_state: Any = None,
     ) -> None:
@@ -51,33 +52,40 @@ class Network(EitherTask):
         self.random_state = random_state
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        for _ in zip(range(self.epochs), self.each_epoch(X, y, sample_weight), strict=False):
-            pass
+        next(self.stages(X, y, sample_weight, [self.epochs]))
         del self.model_._optimizer  # twice the size of the weights, and of no use in predicting
         return self
 
-    def each_epoch(self, X: Array, y: Array, sample_weight: Array | None) -> Iterator[Self]:
-        """Trains without end, and gives the model after each epoch."""
+    def stages(
+        self, X: Array, y: Array, sample_weight: Array | None, counts: Sequence[int]
+    ) -> Iterator[Self]:
+        """The model after each of these rising numbers of epochs."""
         X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=self.regression)
-        batch = min(-(-len(y) // BATCHES), MOST_BATCH_ROWS)
+        weights = _check_sample_weight(sample_weight, X, dtype=np.float32)
+        batch = int(np.clip(len(y) // BATCHES, 1, MOST_BATCH_ROWS))
+        rng = check_random_state(self.random_state)
         self.model_ = (MLPRegressor if self.regression else MLPClassifier)(
             hidden_layer_sizes=(self.width,) * self.depth,
             alpha=self.decay * batch,  # it is divided by the batch's size
             batch_size=batch,
             learning_rate_init=self.learning_rate,
-            random_state=check_random_state(self.random_state),
+            shuffle=False,
+            random_state=rng.randint(2**31),
         )
-        more: dict[str, Any] = {"sample_weight": sample_weight}
+        more: dict[str, Any] = {}
         if self.regression:
             self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
             y = ((y - self.centre_) / self.unit_).astype(np.float32)
         else:
             check_classification_targets(y)
             self.classes_ = more["classes"] = np.unique(y)
-        while True:
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                self.model_.partial_fit(X, y, **more)
-            more.pop("classes", None)
+        # Each call costs as much as several epochs, so it gets the rows of many, in whole batches.
+        used, at_once = len(y) // batch * batch, max(CELLS_AT_ONCE // X.size, 1)
+        for done, count in pairwise([0, *counts]):
+            for first in range(done, count, at_once):
+                epochs = range(min(at_once, count - first))
+                rows = np.concatenate([rng.permutation(len(y))[:used] for _ in epochs])
+                self.model_.partial_fit(X[rows], y[rows], sample_weight=weights[rows], **more)
             yield self
 
     def _checked(self, X: Array) -> Array:
@@ -101,8 +109,8 @@ class NetworkTuner(Tuner):
             def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
                 settings = {"random_state": seed} | space.params | params
                 model = Network(not problem.classes, **settings)
-                epochs = model.each_epoch(training.X, training.y, training.row_weights)
-                return at_counts(epochs, counts, lambda model: collect(problem, model, scored))
+                trained = model.stages(training.X, training.y, training.row_weights, counts)
+                return (collect(problem, stage, scored) for stage in trained)
 
             return stages
 

@@ -1,6 +1,7 @@
 """The search of a learner that grows round by round, so that one fit serves every length."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from study.learners.search import (
     fit_weighted,
     from_decisions,
 )
+from study.metrics.registry import METRICS
 
 # From a candidate and the rising counts of rounds, to one fold's responses after each count.
 Stages = Callable[[Params, Sequence[int]], Iterator[Array]]
@@ -32,6 +34,10 @@ def rounds_search(
     """All folds add rounds in step, until `patience` counts have brought no better CV score."""
     others, counts = {k: values for k, values in axes.items() if k != axis}, sorted(axes[axis])
     folds = [stager(*fold) for fold in problem.each_fold()]
+    judge = problem
+    if problem.risks:  # recalibration would hide the overfitting that shows when to stop
+        own = replace(problem.risks, source="own")
+        judge = replace(problem, risks=own, metric=METRICS["log-loss"])
     collected: list[Sequence[Array]] = []  # by candidate, and then by fold
     for params in candidates(others):
         curve: list[Sequence[Array]] = []
@@ -39,7 +45,7 @@ def rounds_search(
         for responses in zip(*(stages(params, counts) for stages in folds), strict=True):
             curve.append(responses)
             if patience < len(counts):
-                losses.append(problem.metric.loss(problem.cv_scores(responses)))
+                losses.append(judge.metric.loss(judge.cv_scores(responses)))
                 if len(losses) - 1 - np.argmin(losses) >= patience:
                     break
         # A stopped model stays as it is, and the earlier count wins the tie.

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from study.core.trial import Record, Trial
 from study.core.wording import listing, setting_text
+from study.learners.compiled.kernels import Kernel
 from study.learners.problem import Problem, Training
 from study.learners.search import (
     ROUNDS,
@@ -70,8 +71,9 @@ class Tuner:
     def check(self, space: Space) -> None:
         """Raises a ValueError that says what is allowed."""
 
-    def compile(self) -> None:
-        """Called once before a run, so that every worker finds the compiled code in the cache."""
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        """The compiled code that its fast search needs."""
+        return []
 
     def seconds(self, space: Space, size: Size) -> float:
         """Roughly, for the search and one refit. With no folds, for the refit alone."""

@@ -22,6 +22,7 @@ PATHS = {
     "weighted-vote-forest": "study.learners.forest.estimators.WeightedVoteForest",
     "random-cuts-classifier": "study.learners.forest.estimators.RandomCutsClassifier",
     "random-cuts-regressor": "study.learners.forest.estimators.RandomCutsRegressor",
+    "neighbours-classifier": "study.learners.neighbours.NeighboursClassifier",
     "network": "study.learners.network.Network",
     "hard-first-forest": "study.learners.forest.hard_first.HardFirstForest",
     "ordered-tree": "study.learners.forest.ordered_tree.OrderedTree",

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, replace
 from functools import cached_property
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -106,6 +107,7 @@ class Fitted:
     tuned: Tuned
     training: Training
     model: Any
+    timings: dict[str, float]
 
     def respond(self, X: Array, response: Response) -> Array:
         """For rows of the dataset, in the target's own unit. Probabilities are [class, row]."""
@@ -145,7 +147,10 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     split = _in_file_order(split, dataset) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
     searched = _sampled(problem) if trial.protocol.tuning_rows else problem
+    start = perf_counter()
     tuned = learner.tune(searched)
+    tuning = perf_counter() - start
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))
-    return Fitted(learner, searched, tuned, training, model)
+    timings = {"tuning": round(tuning, 4), "fit": round(perf_counter() - start - tuning, 4)}
+    return Fitted(learner, searched, tuned, training, model, timings)

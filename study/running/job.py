@@ -1,6 +1,7 @@
 """A trial packed with all that it needs, so that a worker needs no shared disk."""
 
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import command_line
 from study.core.trial import Record, Trial
+from study.learners.compiled.kernels import Kernel
 from study.running.versions import library_versions, package_version
 
 
@@ -25,6 +27,7 @@ class Job:
     timeout: float | None
     command: str  # the parent's, which decides how a message spells an option
     only_tries: bool = False  # whether the learner takes this dataset at all
+    compiles: Kernel | None = None  # and does nothing else
 
 
 def mismatch(
@@ -55,7 +58,10 @@ def run_job(job: Job) -> Record:
         sys.path.append(str(job.folder))
     if reason := mismatch(job.package, job.installed, job.libraries):
         return Record(job.trial.key, 0, error=f"Refused: the worker {reason}.")
-    learner = cloudpickle.loads(job.learner)
+    if job.compiles:
+        job.compiles.call(*job.compiles.arguments)
+        return Record(job.trial.key, 0)
+    learner, start = cloudpickle.loads(job.learner), time.perf_counter()
     if not job.only_tries:
         return run_trial(job.trial, job.dataset, learner)
     try:
@@ -63,4 +69,4 @@ def run_job(job: Job) -> Record:
             for_dataset(learner, job.dataset)
     except StudyError as refusal:
         return Record(job.trial.key, 0, details={"refusal": str(refusal)})
-    return Record(job.trial.key, 0)
+    return Record(job.trial.key, max(time.perf_counter() - start, 1e-3))

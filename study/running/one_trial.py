@@ -88,6 +88,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         scores=responses["score"].tolist() if "score" in responses else [],
         probabilities=_with_six_digits(chances),
         importance=importance,
+        timings=fitted.timings,
     )
 
 

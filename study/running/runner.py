@@ -13,8 +13,10 @@ from study.core.option_names import COMMAND
 from study.core.trial import Record, Trial
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
+from study.learners.compiled.kernels import Kernel
 from study.learners.learner import Learner
 from study.learners.tuner import Size
+from study.learners.user.input_form import TRIED_ROWS
 from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
@@ -28,6 +30,7 @@ class Pending:
     trial: Trial
     dataset: Dataset
     learner: Learner
+    tried_seconds: float | None = None  # of a user's estimator, to fit and predict some rows
 
     @property
     def kind(self) -> Kind:
@@ -39,19 +42,35 @@ class Pending:
         return self.learner.name, self.trial.learner_digest
 
     @cached_property
+    def size(self) -> Size:
+        data, protocol = self.dataset, self.trial.protocol
+        rows = int(len(data.y) * resampling_of(protocol, data).training_share)
+        shape = rows, len(data.columns), len(data.classes), protocol.folds
+        return Size(*shape, protocol.engine == "fast", REMEDIES[self.trial.remedy].weighs_classes)
+
+    @cached_property
     def expected_seconds(self) -> float:
-        data, trial = self.dataset, self.trial
-        rows = int(len(data.y) * resampling_of(trial.protocol, data).training_share)
-        remedy, shape = REMEDIES[trial.remedy], (rows, len(data.columns), len(data.classes))
-        size = Size(
-            *shape, trial.protocol.folds, trial.protocol.engine == "fast", remedy.weighs_classes
-        )
-        learner = as_budgeted(self.learner, trial, data)
-        sample = size._replace(rows=min(rows, trial.protocol.tuning_rows or rows))
-        seconds = partial(learner.tuner.seconds, learner.space)
+        trial, size = self.trial, self.size
+        learner = as_budgeted(self.learner, trial, self.dataset)
+        sample = size._replace(rows=min(size.rows, trial.protocol.tuning_rows or size.rows))
+        seconds = partial(self._seconds, learner)
         search = seconds(sample) - seconds(sample._replace(folds=0))
         refit = seconds(size._replace(folds=0))
-        return search + refit + remedy.seconds * (trial.protocol.folds + 1)
+        return search + refit + REMEDIES[trial.remedy].seconds * (size.folds + 1)
+
+    def _seconds(self, learner: Learner, size: Size) -> float:
+        if self.tried_seconds is None:
+            return learner.tuner.seconds(learner.space, size)
+        fits = len(learner.space.each_setting()) * size.folds + 1
+        return fits * self.tried_seconds * max(size.rows / TRIED_ROWS, 1)
+
+
+def kernels_of(work: Sequence[Pending]) -> list[Kernel]:
+    """The compiled code that these trials need, the slowest to compile first."""
+    fast = (pending for pending in work if pending.size.fast)
+    kinds = {(p.exact_learner, p.size.classes > 0, p.size.weighted): p for p in fast}.values()
+    needed = [k for p in kinds for k in p.learner.tuner.kernels(p.learner.space, p.size)]
+    return sorted(dict.fromkeys(needed), key=lambda kernel: -kernel.seconds)
 
 
 def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) -> Job:
@@ -59,13 +78,28 @@ def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) ->
     return Job(pending.trial, pending.dataset, *needs, library_versions(), timeout, COMMAND.get())
 
 
-def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> None:
-    """Refuses a user's estimator that cannot take its table. A crash is left to the trials."""
+def compile_kernels(work: Sequence[Pending], pool: Pool) -> None:
+    """Each in a worker of its own, and before any trial, whose time it would count against."""
+    jobs = (replace(_job(work[0], b"", pool, None), compiles=k) for k in kernels_of(work))
+    wait([pool.submit(job) for job in jobs])
+
+
+def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[Pending]:
+    """The work, with the time that a user's estimator took on some rows.
+
+    Refuses one that cannot take its table. A crash is left to the trials.
+    """
     pairings = {(p.exact_learner, p.dataset.name): p for p in work if p.learner.is_users}
-    jobs = [_job(p, cloudpickle.dumps(p.learner), pool, timeout) for p in pairings.values()]
-    for future in [pool.submit(replace(job, only_tries=True)) for job in jobs]:
-        if not future.exception() and (refusal := future.result().details.get("refusal")):
+    jobs = {
+        key: _job(p, cloudpickle.dumps(p.learner), pool, timeout) for key, p in pairings.items()
+    }
+    futures = {key: pool.submit(replace(job, only_tries=True)) for key, job in jobs.items()}
+    tried = {key: future.result() for key, future in futures.items() if not future.exception()}
+    for record in tried.values():
+        if refusal := record.details.get("refusal"):
             raise StudyError(refusal)
+    seconds = {key: record.seconds for key, record in tried.items() if not record.error}
+    return [replace(p, tried_seconds=seconds.get((p.exact_learner, p.dataset.name))) for p in work]
 
 
 def run_all(

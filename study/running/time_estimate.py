@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from study.core.option_names import option
 from study.core.wording import duration
 from study.running.progress import Kind
-from study.running.runner import Pending
+from study.running.runner import Pending, kernels_of
 from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
 from study.studies.run import Run
 
 LONG_SECONDS = 2 * 3600
 MOST_NAMED = 3
+STARTING_SECONDS = 3
 
 
 def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
@@ -25,10 +26,18 @@ def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
         expected, where = sum(seconds), "of one worker's time"
     else:
         workers = min(workers, len(work))
-        expected = max(sum(seconds) / workers, *seconds) + 3
+        compiling = [kernel.seconds for kernel in kernels_of(work) if not kernel.seems_cached]
+        expected = STARTING_SECONDS + sum(
+            _side_by_side(part, workers) for part in (seconds, compiling)
+        )
         where = f"on {workers} worker{'s' * (workers > 1)}"
+        where += ", with compiling that only a first run needs" * bool(compiling)
     warning = _what_is_slow(run, work) if expected > LONG_SECONDS else []
     return "\n".join([*warning, f"{counts}, roughly {duration(expected)} {where}."])
+
+
+def _side_by_side(seconds: list[float], workers: int) -> float:
+    return max([sum(seconds) / workers, *seconds])
 
 
 def _what_is_slow(run: Run, work: Sequence[Pending]) -> list[str]:

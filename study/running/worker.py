@@ -12,6 +12,7 @@ from multiprocessing import resource_tracker
 
 from loky import ProcessPoolExecutor
 
+from study.core.garbage import collect_seldom
 from study.core.trial import Record
 from study.running.job import Job, run_job
 
@@ -84,6 +85,7 @@ def new_worker() -> ProcessPoolExecutor:
 
 
 def _import_learners() -> None:
+    collect_seldom()
     import study.learners.registry
     import study.running.one_trial  # noqa: F401
 

@@ -21,7 +21,7 @@ from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import READABLE_FILES, run_files
 from study.running.run_names import keep_older_method, obstacles, revision_of
-from study.running.runner import Pending, run_all, try_out
+from study.running.runner import Pending, compile_kernels, run_all, try_out
 from study.running.store import Store, open_store, sole_writer
 from study.running.store_migration import with_scored_rows
 from study.running.stored_runs import find_run, read_run, run_folder, write_run
@@ -71,10 +71,10 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
             )
         work = _pending(prepared, prepared.run.plan, run)
         final_fits = _pending(prepared, final_plan(prepared.run), run)
-        resources.say(_outlook(prepared, work, resources))
         if work or final_fits:
             pool = stack.enter_context(_pool(work, resources))
-            try_out(work, pool, resources.computing.timeout)
+            work = try_out(work, pool, resources.computing.timeout)
+        resources.say(_outlook(prepared, work, resources))
         earlier, now = run.invocations, _invocation(resources)
         run = replace(run, invocations=(*earlier, now) if work or final_fits else earlier)
         if not stored:
@@ -133,8 +133,7 @@ def _pool(work: list[Pending], resources: Resources) -> AbstractContextManager[P
 
 def _compute(work: list[Pending], pool: Pool, store: Store, resources: Resources) -> None:
     if not resources.computing.scheduler:
-        for tuner in {p.learner.tuner for p in work if p.trial.protocol.engine == "fast"}:
-            tuner.compile()
+        compile_kernels(work, pool)
     expected = [(pending.kind, pending.expected_seconds) for pending in work]
     with showing_progress(expected, resources.verbose) as progress:
         run_all(work, pool, resources.computing.timeout, store.save, progress)

@@ -94,8 +94,9 @@ class Experiment(Settings):
         return name in (self.learners or [name])
 
     def ways(self, suitable: str) -> tuple[str, ...]:
-        """The preprocessings to choose among, for a learner that suits this one."""
-        return tuple(dict.fromkeys(suitable if w == "suitable" else w for w in self.preprocessing))
+        """The preprocessings to choose among, given a learner's `suitable_preprocessing`."""
+        ways = ",".join(suitable if way == "suitable" else way for way in self.preprocessing)
+        return tuple(dict.fromkeys(ways.split(",")))
 
 
 class LearnerSpec(Settings):

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
-from scipy.signal import correlate
 
 from study.core.dataset import Array
 from study.data.units.dates import Times
@@ -98,7 +97,8 @@ def autocorrelation(
     def products(weights: Array) -> Array:
         """Summed over all pairs of rows that are so far apart."""
         of_step = np.bincount(steps, weights, count)
-        return correlate(of_step, of_step, method="fft")[count : count + (most or count // 10)]
+        power = np.abs(np.fft.rfft(of_step, 2 * count)) ** 2
+        return np.fft.irfft(power)[1:count][: most or count // 10]
 
     parts = [np.ones(len(steps))] if series is None else [series == k for k in np.unique(series)]
     together = sum(products(column * part) for part in parts for column in centred.T)

@@ -13,7 +13,7 @@ from study.learners.boosting.estimators import load_lightgbm
 from study.learners.either_task import EitherTask
 from study.learners.problem import Training
 
-BINNING = {"feature_pre_filter": False, "max_bin": 127, "num_threads": 1, "verbose": -1}
+BINNING = {"feature_pre_filter": False, "max_bin": 63, "num_threads": 1, "verbose": -1}
 
 
 class LightGBM(EitherTask):

@@ -20,7 +20,7 @@ USUAL_ROUNDS = 120  # by then
 class LightGbmTuner(Tuner):
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         def stager(training: Training, scored: Array, seed: int) -> Stages:
-            model = LightGBM(not problem.classes, **{"random_state": seed} | space.params)
+            model = LightGBM(not problem.classes, random_state=seed).set_params(**space.params)
             model = adapt_lightgbm(model, training, problem.engine)
             rows = model.binned(training.X, training.y, training.row_weights)
 

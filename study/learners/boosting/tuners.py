@@ -1,6 +1,6 @@
 """The searches of AdaBoost and gradient boosting: scikit-learn's rounds, computed quickly."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from study.core.dataset import Array
+from study.learners.compiled.kernels import Kernel
 from study.learners.problem import Problem, Training
 from study.learners.rounds import (
     Stages,
@@ -83,10 +84,19 @@ def _gradient_rounds(fold: Fold, settings: Params) -> Iterator[Array]:
         yield decisions[:, rows:]
 
 
+def _split_two_rows() -> None:
+    from study.learners.boosting.shallow_trees import ShallowTrees
+
+    ShallowTrees(np.eye(2), np.eye(2)).leaves(np.eye(2)[None], np.ones(2), depth=1)
+
+
 @dataclass(frozen=True)
 class _BoostingTuner(FastTuner):
     patience: ClassVar[float] = np.inf
-    rounds: ClassVar[Callable[[Fold, Params], Iterator[Array]]]
+    rounds: ClassVar[Any]  # gives the decisions after each, from a Fold and the settings
+
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        return [Kernel("boosting/shallow_trees", 2, _split_two_rows)] * self.covers(space)
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         from study.learners.boosting.shallow_trees import ShallowTrees
@@ -98,7 +108,7 @@ class _BoostingTuner(FastTuner):
             fold = Fold(trees, y, weights, len(scored), seed)
 
             def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
-                rounds = type(self).rounds(fold, space.params | params)
+                rounds = self.rounds(fold, space.params | params)
                 return at_counts(
                     rounds, counts, lambda d: from_decisions(problem, d.copy(), present)
                 )

@@ -5,18 +5,54 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.serialize import dumps
+from numba.core.types.misc import unliteral
 
 _FOLDER = Path(__file__).parent
 # The sweeps allocate nothing, so they go without reference counting. No fastmath: ties stay exact.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-inlined: Any = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-helper: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
+
+class _Part(JITCodeLibrary):
+    """Code that runs only within a kernel, and so needs no machine code of its own.
+
+    Numba would optimise and assemble it once more for each function that it lies within.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _Part(self.state.targetctx.codegen(), "part")
+
+
+def helper(function: Callable[..., Any], **options: Any) -> Any:
+    """A function that only compiled code calls."""
+    options |= {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+    compiled = numba.njit(**_OPTIONS | options)(function)
+    template = compiled.get_call_template
+    # Numba would compile it again for each constant that it is called with.
+    compiled.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)
+    return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    return helper(function, forceinline=True)
 
 
 class _CheckedFiles(IndexDataCacheFile):

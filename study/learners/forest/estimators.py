@@ -83,7 +83,7 @@ class _Forest(BaseEstimator):
 
     def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
         """A few trees at a time: the first one's number, and answers as [tree, row]."""
-        from study.learners.forest.prediction import answer_rows
+        from study.learners.forest.prediction import ROWS_TOGETHER, answer_rows
         from study.learners.forest.sweep import check_input
         from study.learners.forest.working_memory import Trees
 
@@ -98,7 +98,7 @@ class _Forest(BaseEstimator):
         count, step = len(trees.roots), max(ANSWERS_AT_ONCE // len(X), 1)
         for first in range(0, count, step):
             answers = np.empty((min(step, count - first), len(X)))
-            answer_rows(trees, levels, X, first, answers)
+            answer_rows(trees, levels, X, first, answers, np.empty(2 * ROWS_TOGETHER, np.int64))
             yield first, answers
 
     def _rows(self, X: Any) -> Array:
@@ -149,10 +149,11 @@ class ForestClassifier(ClassifierMixin, _Forest):
         return self
 
     def _count(self, answers: Array, weights: Array) -> Array:
-        rows, classes = answers.shape[1], len(self.classes_)
-        cells = (np.arange(rows) * classes + answers.astype(int)).ravel()
-        weights = np.broadcast_to(weights, answers.shape).ravel()
-        return np.bincount(cells, weights, rows * classes).reshape(rows, classes)
+        from study.learners.forest.prediction import count_votes
+
+        votes = np.zeros((answers.shape[1], len(self.classes_)))
+        count_votes(answers, np.array(weights, np.float64, order="C"), votes)
+        return votes
 
     def _tree_weights(self) -> Array:
         return np.ones(len(self.tree_errors_))

@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from study.core.trial import Record, Trial
+from study.learners.compiled.kernels import Kernel
 from study.learners.forest import estimators
 from study.learners.forest.search import categories_of, response_of_votes
+from study.learners.forest.tuner import forest_kernels
 from study.learners.problem import Problem, Training
 from study.learners.search import ROUNDS, Fit, Tuned, choose
 from study.learners.tuner import FastTuner, Size, Space
@@ -52,17 +54,19 @@ class BaggingTuner(FastTuner):
         responses = []
         for training, scored, seed in problem.each_fold():
             wanted = [self._in_forest_terms(s, scored.shape[1]) for s in space.each_setting()]
-            axes, places = zip(
-                *(np.unique(axis, return_inverse=True) for axis in np.transpose(wanted)),
-                strict=True,
+            (ntrees, nodesizes, mtries), places = zip(
+                *map(np.unique_inverse, np.transpose(wanted)), strict=True
             )
             categories = None if self.cuts_at_random else categories_of(training)
             rows = training.X, training.y, problem.classes, categories, training.row_weights
             sweep = Grower(*rows, self.cuts_at_random).sweep(
-                scored, *(a.tolist() for a in axes), seed
+                scored, ntrees, nodesizes, mtries, seed
             )
             responses.append(response_of_votes(problem, np.array(list(sweep))[places], seed))
         return choose(problem, space.grid, responses, engine="fast")
+
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        return forest_kernels(self.kinds[not size.classes], size) * self.covers(space)
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         tree = size.rows * np.log2(size.rows + 2) * (8e-9 + 1e-9 * size.attributes)

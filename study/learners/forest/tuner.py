@@ -7,7 +7,8 @@ import numpy as np
 
 from study.core.trial import Record, Trial
 from study.core.wording import listing
-from study.learners.forest.estimators import ForestClassifier
+from study.learners.compiled.kernels import Kernel
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor
 from study.learners.forest.search import MTRY_RULES, adapt_forest, forest_axes, search_forest
 from study.learners.problem import Problem, Training
 from study.learners.search import Axes, Fit, Tuned
@@ -22,6 +23,15 @@ MTRY_RULES_IN_WORDS = {
     "sqrt": "the square root of the number of attributes",
     "third": "a third of the attributes",
 }
+
+
+def _grow_one_tree(kind: Any, is_weighted: bool) -> None:
+    kind(1).fit(np.eye(2), np.arange(2), np.ones(2) if is_weighted else None)
+
+
+def forest_kernels(kind: Any, size: Size) -> list[Kernel]:
+    seconds = 4 if kind.cuts_at_random else 8
+    return [Kernel("forest/trees", seconds, _grow_one_tree, (kind, size.weighted))]
 
 
 class ForestTuner(Tuner):
@@ -51,8 +61,8 @@ class ForestTuner(Tuner):
         if params["oob_tolerance"] < 0 or params["oob_from"] < 0:
             raise ValueError("oob_tolerance and oob_from cannot be negative")
 
-    def compile(self) -> None:
-        ForestClassifier(1).fit(np.eye(2), np.arange(2))
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        return forest_kernels(ForestClassifier if size.classes else ForestRegressor, size)
 
     def seconds(self, space: Space, size: Size) -> float:
         axes = forest_axes(space, size.attributes)

@@ -1,8 +1,4 @@
-"""Logistic models under L1 and L2 penalties, each solved from the one before by Newton's method.
-
-Under an L1 penalty a step keeps every weight's sign, and stops a weight at zero. Weights at zero
-stay out of it unless their gradient outweighs the penalty.
-"""
+"""Logistic models under L1 and L2 penalties, each solved from the one before by Newton's method."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,10 +8,11 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from study.core.dataset import Array
 
-MOST_FACTORED = 200  # free weights. With more, conjugate gradients are quicker than Cholesky.
+MOST_FACTORED = 200  # weights. With more, conjugate gradients are quicker than Cholesky.
 MOST_STEPS, MOST_HALVINGS, MOST_CG_STEPS = 100, 30, 50
 CG_TOLERANCE = 0.1
 TOLERANCE = 1e-4  # the share of the objective that the last step may gain
+SWEEP_TOLERANCE = 1e-6  # the same for a sweep of coordinate descent
 DAMPING = 1e-8  # one-hot columns, and the classes' intercepts, leave some directions flat
 
 
@@ -30,7 +27,7 @@ class LogisticPath:
         if len(self.classes) < 2:
             raise ValueError("A logistic model needs two classes, and the rows hold one class.")
         self._centre = X.mean(axis=0)
-        self._columns = np.vstack([(X - self._centre).T, np.ones(len(y))])
+        self._columns = np.ascontiguousarray(np.vstack([(X - self._centre).T, np.ones(len(y))]))
         self._shares = (np.ones(len(y)) if row_weights is None else row_weights) / len(y)
         outputs = np.arange(len(self.classes))[len(self.classes) == 2 :]
         self._targets = (codes == outputs[:, None]).astype(float)
@@ -61,67 +58,57 @@ class LogisticPath:
         objective, chances, weights = min(states, key=lambda state: state[0])
         for _ in range(MOST_STEPS):
             gradient = ((chances - self._targets) * self._shares) @ self._columns.T + l2 * weights
-            signs = np.where(weights == 0, -np.sign(gradient), np.sign(weights))
-            is_free = (weights != 0) | (np.abs(gradient) >= l1)
-            gradient = (gradient + l1 * signs) * is_free
-            step = self._newton_step(chances, gradient, is_free, l2)
-            is_last = -np.vdot(gradient, step) < TOLERANCE * objective
+            if l1.any():
+                from study.learners.linear.coordinate_descent import descend
+
+                rows, least = (self._columns, chances, self._shares), SWEEP_TOLERANCE * objective
+                step = descend(*rows, gradient, weights, l1, l2, least) - weights
+            else:
+                step = self._newton_step(chances, gradient, l2)
             for _ in range(MOST_HALVINGS):
-                moved = weights + step
-                state = self._state(np.where(l1 * moved * signs < 0, 0, moved), l1, l2)
-                if state[0] <= objective:
+                if (state := self._state(weights + step, l1, l2))[0] <= objective:
                     break
                 step /= 2
             else:
                 break
-            objective, chances, weights = state
-            if is_last:
+            gain, (objective, chances, weights) = objective - state[0], state
+            if gain < TOLERANCE * objective:
                 break
         return weights
 
-    def _newton_step(self, chances: Array, gradient: Array, is_free: Array, l2: Array) -> Array:
-        step, (outputs, columns) = np.zeros_like(gradient), np.nonzero(is_free)
-        if len(columns) <= MOST_FACTORED:
-            curvature = self._curvature(chances, outputs, columns)
+    def _newton_step(self, chances: Array, gradient: Array, l2: Array) -> Array:
+        if gradient.size <= MOST_FACTORED:
+            curvature = self._curvature(chances)
             diagonal = np.einsum("ii->i", curvature)
-            diagonal += l2[columns] + DAMPING * (diagonal + DAMPING)
-            _, solution, failure = dposv(curvature, -gradient[is_free])
+            diagonal += np.tile(l2, len(chances)) + DAMPING * (diagonal + DAMPING)
+            _, solution, failure = dposv(curvature, -gradient.ravel())
             if not failure:
-                step[is_free] = solution
-                return step
-        used = np.flatnonzero(is_free.any(axis=0))
-        step[:, used] = self._by_gradients(chances, gradient[:, used], is_free[:, used], used, l2)
-        return step
+                return solution.reshape(gradient.shape)
+        return self._by_gradients(chances, gradient, l2)
 
-    def _curvature(self, chances: Array, outputs: Array, columns: Array) -> Array:
-        X = self._columns[columns]
+    def _curvature(self, chances: Array) -> Array:
+        X = self._columns
         if len(chances) == 1:
-            X *= np.sqrt(self._shares * chances[0] * (1 - chances[0]))
-            return X @ X.T
-        roots = np.sqrt(chances)[outputs]
-        X *= roots * np.sqrt(self._shares)
-        across = X * roots
-        curvature, ends = (
-            -(across @ across.T),
-            np.searchsorted(outputs, np.arange(len(chances) + 1)),
-        )
-        for own in map(slice, ends, ends[1:]):
-            curvature[own, own] += X[own] @ X[own].T
+            scaled = X * np.sqrt(self._shares * chances[0] * (1 - chances[0]))
+            return scaled @ scaled.T
+        across = (X * (chances * np.sqrt(self._shares))[:, None]).reshape(-1, X.shape[1])
+        curvature = -(across @ across.T)
+        for output, masses in enumerate(chances * self._shares):
+            own = slice(output * len(X), (output + 1) * len(X))
+            curvature[own, own] += (X * masses) @ X.T
         return curvature
 
-    def _by_gradients(
-        self, chances: Array, gradient: Array, is_free: Array, used: Array, l2: Array
-    ) -> Array:
+    def _by_gradients(self, chances: Array, gradient: Array, l2: Array) -> Array:
         """The same step, roughly, without ever forming the curvature."""
-        X, weighted = self._columns[used], chances * self._shares
+        X, weighted = self._columns, chances * self._shares
         diagonal = (weighted * (1 - chances)) @ (X * X).T
-        ridge = l2[used] + DAMPING * (diagonal + DAMPING)
+        ridge = l2 + DAMPING * (diagonal + DAMPING)
 
         def times(flat: Array) -> Array:
             direction = flat.reshape(gradient.shape)
             moves = direction @ X
             moves -= (chances * moves).sum(axis=0)
-            return (((weighted * moves) @ X.T + ridge * direction) * is_free).ravel()
+            return ((weighted * moves) @ X.T + ridge * direction).ravel()
 
         shape, scale = (gradient.size,) * 2, (diagonal + ridge).ravel()
         solution, _ = cg(

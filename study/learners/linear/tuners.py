@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.linear_model import enet_path
 
 from study.core.dataset import Array
-from study.learners.linear.elastic_net import penalties
+from study.learners.compiled.kernels import Kernel
+from study.learners.linear.elastic_net import ElasticNetModel, penalties
 from study.learners.linear.logistic_path import MOST_FACTORED, LogisticPath
 from study.learners.problem import Problem, Training
 from study.learners.search import Fit, Params, Tuned, choose, from_decisions
@@ -28,6 +29,10 @@ def _linear_predictions(training: Training, scored: Array, alphas: Array, mix: f
     return y.mean() + unit * (weights.T @ (scored - centre).T)[:, None]
 
 
+def _fit_two_rows() -> None:
+    ElasticNetModel(regression=False).fit(np.eye(2), np.arange(2))
+
+
 @dataclass(frozen=True)
 class ElasticNetTuner(FastTuner):
     covered = frozenset({"alpha", "l1_ratio"})
@@ -39,12 +44,16 @@ class ElasticNetTuner(FastTuner):
         training, scored, _ = fold
         alphas, mixes = np.transpose([self._alpha_and_mix(s, len(training.y)) for s in settings])
         solve = _logistic_decisions if problem.classes else _linear_predictions
-        found = {}
+        found: dict[int, Array] = {}
         for mix in np.unique(mixes):
             falling = np.flatnonzero(mixes == mix)[np.argsort(-alphas[mixes == mix], kind="stable")]
             found |= dict(zip(falling, solve(training, scored, alphas[falling], mix), strict=True))
         decisions = np.array([found[place] for place in range(len(settings))])
         return from_decisions(problem, decisions, np.unique(training.y))
+
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        is_needed = bool(size.classes) and "l1_ratio" in space.grid
+        return [Kernel("linear/coordinate_descent", 2, _fit_two_rows)] * is_needed
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         settings = space.each_setting()

@@ -14,6 +14,14 @@ from study.core.dataset import Array
 # Above that, LIBSVM can take many minutes at a large Cost. A rough estimate, which can move a
 # score: the two solvers stop at different points within the same tolerance.
 MAX_LIBSVM_ROWS = 5000
+# More rows than this are predicted by our own code, which is far quicker but must be compiled.
+# It differs from LIBSVM in the last digits, so the limit lies above the committed runs' test sets.
+MAX_LIBSVM_PREDICTIONS = 1200
+
+
+def with_margins(votes: Array, margins: Array) -> Array:
+    """As in scikit-learn, the sums of a class's decisions only break ties among the votes."""
+    return votes + margins / (3 * (np.abs(margins) + 1))
 
 
 class Standardised(NamedTuple):
@@ -69,6 +77,25 @@ class _Machines(BaseEstimator):
         vectors, weights = self.support_vectors_[self.rows_[part]], self.weights_[part].copy()
         return kernel_sums(vectors, weights, X, float(self.gamma)) + self.intercepts_[machine]
 
+    def _asks_libsvm(self, X: Array) -> bool:
+        return self.libsvm_ is not None and len(X) <= MAX_LIBSVM_PREDICTIONS
+
+    def _decisions(self, X: Array) -> Array:
+        """As [machine, row], and positive for the first class of a pair."""
+        from study.learners.svm.kernel_rows import shared_kernel_sums
+
+        if (model := self.libsvm_) is None:
+            return np.array([self._decide(machine, X) for machine in range(len(self.intercepts_))])
+        weights = model._dual_coef_
+        if len(weights) > 1:  # LIBSVM packs each vector's weights against the other classes
+            owner = np.repeat(np.arange(len(weights) + 1), model.n_support_)
+            pairs = combinations(range(len(weights) + 1), 2)
+            weights = np.array(
+                [weights[b - 1] * (owner == a) + weights[a] * (owner == b) for a, b in pairs]
+            )
+        sums = shared_kernel_sums(model.support_vectors_, weights, X, float(self.gamma))
+        return sums + model._intercept_[:, None]
+
     def _checked(self, X: Array) -> Array:
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False)
@@ -76,6 +103,8 @@ class _Machines(BaseEstimator):
 
 class SupportVectorClassifier(ClassifierMixin, _Machines):
     """An RBF-SVM with one-against-one voting."""
+
+    breaks_ties_ = False  # in a model of our own solver that was saved without it
 
     def __init__(
         self,
@@ -89,7 +118,7 @@ class SupportVectorClassifier(ClassifierMixin, _Machines):
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, order="C")
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        (self.classes_, codes), self.breaks_ties_ = np.unique(y, return_inverse=True), True
         if len(X) <= self.max_libsvm_rows or len(self.classes_) < 2:  # SVC refuses one class
             model = SVC(C=self.cost, gamma=self.gamma, max_iter=self.max_iter)
             self._keep_libsvm(model.fit(X, y, sample_weight))
@@ -109,24 +138,29 @@ class SupportVectorClassifier(ClassifierMixin, _Machines):
     def _pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.classes_)), 2))
 
-    def _votes(self, X: Array) -> Array:
-        votes = np.zeros((len(X), len(self.classes_)))
-        for machine, (first, second) in enumerate(self._pairs()):
-            votes[np.arange(len(X)), np.where(self._decide(machine, X) > 0, first, second)] += 1
-        return votes
+    def _votes_and_margins(self, X: Array) -> Array:
+        """Each as [class, row]."""
+        votes, margins = found = np.zeros((2, len(self.classes_), len(X)))
+        for (first, second), decisions in zip(self._pairs(), self._decisions(X), strict=True):
+            votes[first] += decisions > 0
+            votes[second] += decisions <= 0
+            margins[first] += decisions
+            margins[second] -= decisions
+        return found
 
     def decision_function(self, X: Array) -> Array:
         """With two classes, positive for the second. With more, about each class's votes."""
-        X = self._checked(X)
-        if self.libsvm_ is not None:
+        if self._asks_libsvm(X := self._checked(X)):
             return self.libsvm_.decision_function(X)
-        return -self._decide(0, X) if len(self.classes_) == 2 else self._votes(X)
+        votes, margins = self._votes_and_margins(X)
+        if len(self.classes_) == 2:
+            return margins[1]
+        return (with_margins(votes, margins) if self.breaks_ties_ or self.libsvm_ else votes).T
 
     def predict(self, X: Array) -> Array:
-        X = self._checked(X)
-        if self.libsvm_ is not None:
+        if self._asks_libsvm(X := self._checked(X)):
             return self.libsvm_.predict(X)
-        return self.classes_[self._votes(X).argmax(axis=1)]
+        return self.classes_[self._votes_and_margins(X)[0].argmax(axis=0)]
 
 
 class SupportVectorRegressor(RegressorMixin, _Machines):
@@ -157,5 +191,5 @@ class SupportVectorRegressor(RegressorMixin, _Machines):
 
     def predict(self, X: Array) -> Array:
         X = self._checked(X)
-        values = self._decide(0, X) if self.libsvm_ is None else self.libsvm_.predict(X)
+        values = self.libsvm_.predict(X) if self._asks_libsvm(X) else self._decisions(X)[0]
         return self.centre_ + self.unit_ * values

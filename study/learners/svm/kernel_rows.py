@@ -23,6 +23,17 @@ def kernel_sums(X: Array, weights: Array, others: Array, gamma: float) -> Array:
     return sums[: len(others)]
 
 
+def shared_kernel_sums(X: Array, weights: Array, others: Array, gamma: float) -> Array:
+    """weights @ K(X, others), for machines that share their vectors."""
+    X, parts = np.require(X, np.float64, ["C", "W"]), []
+    for start in range(0, len(others), BLOCK):
+        columns = as_columns(others[start : start + BLOCK])
+        values = np.empty((len(X), columns.shape[1]))
+        fill_kernel(X, columns, gamma, values)
+        parts.append(weights @ values)
+    return np.hstack(parts)[:, : len(others)]
+
+
 class KernelRows:
     """Adds up rows of the kernel. Those that are worth keeping are kept, within CACHE_BYTES."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from study.core.dataset import Array
 from study.learners.compiled.lanes import aligned_zeros, padded
 from study.learners.svm.dual import TOLERANCE, Dual, Goal, make_dual, regression, two_classes
+from study.learners.svm.estimators import with_margins
 from study.learners.svm.kernel_rows import KernelRows, kernel_sums
 from study.learners.svm.rbf import as_columns, fill_kernel
 from study.learners.svm.smo import cost_paths
@@ -70,8 +71,8 @@ def sweep_svm(
             margins[first] += decisions
             margins[second] -= decisions
     labels = votes.argmax(axis=0).swapaxes(0, 1)
-    if by_class:  # margins only break ties among the votes
-        return labels, (votes + margins / (3 * (np.abs(margins) + 1))).transpose(2, 1, 0, 3), capped
+    if by_class:
+        return labels, with_margins(votes, margins).transpose(2, 1, 0, 3), capped
     return labels, -decisions.swapaxes(0, 1), capped
 
 

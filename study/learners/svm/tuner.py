@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from study.core.trial import Record, Trial
+from study.learners.compiled.kernels import Kernel
 from study.learners.problem import Problem
 from study.learners.search import Axes, Fit, Tuned
 from study.learners.svm.search import epsilons, search_svm
@@ -16,6 +17,12 @@ from study.learners.tuning_plots import HeatMap, Plot
 from study.metrics.metric import Metric
 
 GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
+
+
+def _sweep_two_rows() -> None:
+    from study.learners.svm.sweep import sweep_svm
+
+    sweep_svm(np.eye(2), np.arange(2), np.eye(2), [1.0], [1.0], max_steps=10)
 
 
 class SvmTuner(Tuner):
@@ -40,10 +47,8 @@ class SvmTuner(Tuner):
             if not all(type(value) in (int, float) and 0 < value < np.inf for value in values):
                 raise ValueError(f"{name} takes numbers above 0")
 
-    def compile(self) -> None:
-        from study.learners.svm.sweep import sweep_svm
-
-        sweep_svm(np.eye(2), np.arange(2), np.eye(2), [1.0], [1.0], max_steps=10)
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        return [Kernel("svm/smo", 4, _sweep_two_rows)]
 
     def seconds(self, space: Space, size: Size) -> float:
         return 0.02 + search_seconds(space, size) + refit_seconds(size)

@@ -22,6 +22,7 @@ from study.learners.user.code_digest import (
     local_modules,
     module_digest,
 )
+from study.learners.user.input_form import is_bare
 
 
 def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Learner:
@@ -98,6 +99,7 @@ def _learner(name: str, model: Any, build: Any, estimator: str) -> Learner:
         encoding="frame",
         estimator=estimator,
         is_users=True,
+        is_bare=is_bare(model),
     )
 
 

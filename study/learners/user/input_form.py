@@ -58,6 +58,11 @@ def _selects_columns(model: Any) -> bool:
     )
 
 
+def is_bare(model: Any) -> bool:
+    """A Pipeline, at any depth, shows that the user has chosen how the input is prepared."""
+    return not any(isinstance(part, Pipeline) for part in _parts(model))
+
+
 def _layout(model: Any, dataset: Dataset) -> Layout:
     """The user's own code may count columns too."""
     libraries = ("sklearn", "imblearn", "lightgbm", "xgboost", "catboost")

@@ -78,6 +78,8 @@ def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
 
 def against_time(comparison: Comparison, looks: Looks) -> Figure:
     evidence, notation = comparison.evidence, notation_of(comparison.measure)
+    samples = (evidence.sample(a, d) for a in comparison.arms for d in comparison.datasets)
+    is_apart = all(record.timings for sample in samples for record in sample.records.values())
 
     def draw(canvas: Any) -> None:
         keys = {}
@@ -85,15 +87,34 @@ def against_time(comparison: Comparison, looks: Looks) -> Figure:
             for learner, label, arm in zip(
                 comparison.learners, comparison.labels, comparison.arms, strict=True
             ):
-                seconds = max(pooled(evidence, changed(arm, score="seconds"), datasets), 1e-3)
+                records = [r for d in datasets for r in evidence.sample(arm, d).records.values()]
+                if not records:
+                    continue
                 score = pooled(evidence, arm, datasets) * notation.factor
-                keys[label] = axes.plot(seconds, score, ms=7, ls="", **looks[learner])[0]
-            axes.set(xscale="log", xlabel="Seconds a trial", ylabel=f"Test {notation.title}")
+                times = [
+                    [r.timings[p] for p in ("fit", "tuning")] if is_apart else [r.seconds]
+                    for r in records
+                ]
+                seconds, look = np.mean(times, axis=0).clip(1e-3), looks[learner]
+                axes.plot(
+                    seconds, [score] * len(seconds), **look | {"ms": 7, "lw": 0.6, "mfc": "white"}
+                )
+                keys[label] = axes.plot(seconds[-1], score, ms=7, ls="", **look)[0]
+            axes.set(
+                xscale="log",
+                xlabel="Seconds" if is_apart else "Seconds a trial",
+                ylabel=f"Test {notation.title}",
+            )
             axes.xaxis.set_major_formatter("{x:g}")
             axes.xaxis.set_minor_formatter("")
         legend(canvas, keys)
 
     caption = f"Test {notation.label} against the time to tune, refit and score once."
+    if is_apart:
+        caption = (
+            f"Test {notation.label} against time. An open marker is one fit with the chosen "
+            "settings. A filled one is the tuning, whose time also depends on the size of the grid."
+        )
     return Figure(f"{comparison.experiment}-time", caption, draw, (6.4, 4.6))
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from study.core.files import file_stem, replace_files, require_writable, update_files
 from study.core.trial import digest
+from study.core.version import __version__
 from study.reporting.render import latex
 from study.reporting.render.figure_files import render_all
 from study.reporting.render.page import page_of
@@ -43,14 +44,19 @@ def write_tables(report: Report, folder: Path) -> Path:
     return folder / "tables"
 
 
-def write_report(report: Report, folder: Path) -> Path:
+def write_report(report: Report, folder: Path, keeps_current: bool = False) -> Path:
+    """With `keeps_current`, nothing is drawn if the folder holds this very report."""
     require_writable(folder)
-    drawn = render_all(report.figures)
+    tables, names = table_files(report), [figure.name for figure in report.figures]
     pictures = {
-        f"figures/{file_stem(name)}.{kind}": files[kind]
-        for name, files in drawn.items()
-        for kind in ("pdf", "png")
+        f"figures/{file_stem(n)}.{kind}": (n, kind) for n in names for kind in ("pdf", "png")
     }
-    page = page_of(report, {name: files["svg"] for name, files in drawn.items()}, _stamp(report))
-    replace_files(folder, {**table_files(report), **pictures, PAGE: page})
+    words = page_of(report, dict.fromkeys(names, b""), "")
+    stamp = f"{_stamp(report)}-{digest([words, __version__])}"
+    is_whole = all((folder / name).is_file() for name in (PAGE, *tables, *pictures))
+    if not (keeps_current and is_whole and stamp.encode() in (folder / PAGE).read_bytes()):
+        drawn = render_all(report.figures)
+        page = page_of(report, {name: files["svg"] for name, files in drawn.items()}, stamp)
+        images = {path: drawn[name][kind] for path, (name, kind) in pictures.items()}
+        replace_files(folder, {**tables, **images, PAGE: page})
     return folder / PAGE
