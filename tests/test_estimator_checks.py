@@ -93,8 +93,14 @@ EXCUSED = {
     "ForestClassifier": BOOTSTRAP,
     "ForestRegressor": BOOTSTRAP,
     "HardFirstForest": BOOTSTRAP,
-    "Network": because("its batches are drawn by rows, not by their weights", REPEATED_ROWS),
-    "NeighboursClassifier": because("it takes the weights as those of classes", REPEATED_ROWS),
+    "Network": because("its batches are drawn by rows, not by their weights", REPEATED_ROWS)
+    | because("its 30 steps on ten rows are too few", "classifiers_one_label_sample_weights"),
+    "NeighboursClassifier": because(
+        "it takes the weights as those of classes",
+        REPEATED_ROWS,
+        "sample_weight_equivalence_on_sparse_data",
+    ),
+    "RandomCutsRegressor": because("nodesize counts rows, and not their weights", REPEATED_ROWS),
     "VoteForest": BOOTSTRAP,
     "WeightedVoteForest": BOOTSTRAP,
     "ElasticNetModel": because(

@@ -102,9 +102,9 @@ def _split(
     perfect = float(totals.weight) if sums is None else whole.offset + 1  # both children are pure
     best, best_attribute, best_cut = 0.0, -1, 0
     held, held_cut, last_leaf = -1, 0, first - 1  # the split of the mtry values from `first` on
-    state, tried, constant, m = seed, 0, 0, first
+    state, tried, fewest, m = seed, 0, 0, first
     while True:
-        while m <= last and tried < min(mtries[m] + constant, attributes) and best < perfect:
+        while m <= last and tried < max(mtries[m], fewest) and best < perfect:
             state = following(state)
             pick = tried + below(state, attributes - tried)
             attribute: Any = np.int64(order[pick])
@@ -113,9 +113,10 @@ def _split(
                 purity, cut = best_split(
                     ranked, node, totals, sums, whole, way, attribute, best, seed
                 )
-            else:  # here a constant attribute is no candidate
+            else:
                 purity, cut = random_split(ranked, node, totals, sums, whole, lots, attribute, seed)
-                constant += not purity > 0
+                if not (best > 0 or purity > 0):  # as in scikit-learn, go on until one can be cut
+                    fewest = min(tried + 2, attributes)
             is_better = purity > best
             best_attribute = attribute if is_better else best_attribute
             best_cut = cut if is_better else best_cut
