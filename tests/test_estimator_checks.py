@@ -61,8 +61,11 @@ PARAMETERS = {
     "LightGBM": [{"regression": is_so, "n_estimators": 20} for is_so in (False, True)],
     "LogCoshBoosting": [{"n_estimators": 30}],
     "MinorityDetector": [{"n_estimators": 5}],
+    "Network": [{"regression": is_so, "epochs": 30} for is_so in (False, True)],
     "OwnEstimator": [{"model": Ridge(), "layout": None, "labels": (), "numbered": False}],
     "Preprocessor": [{"categorical": None, "kind": "standardised"}],
+    "RandomCutsClassifier": [{"ntree": 25}],
+    "RandomCutsRegressor": [{"ntree": 25}],
     "SupportVectorClassifier": BOTH_SOLVERS,
     "SupportVectorRegressor": BOTH_SOLVERS,
     "TrainedClassifier": [UNTRAINED],
@@ -90,6 +93,14 @@ EXCUSED = {
     "ForestClassifier": BOOTSTRAP,
     "ForestRegressor": BOOTSTRAP,
     "HardFirstForest": BOOTSTRAP,
+    "Network": because("its batches are drawn by rows, not by their weights", REPEATED_ROWS)
+    | because("its 30 steps on ten rows are too few", "classifiers_one_label_sample_weights"),
+    "NeighboursClassifier": because(
+        "it takes the weights as those of classes",
+        REPEATED_ROWS,
+        "sample_weight_equivalence_on_sparse_data",
+    ),
+    "RandomCutsRegressor": because("nodesize counts rows, and not their weights", REPEATED_ROWS),
     "VoteForest": BOOTSTRAP,
     "WeightedVoteForest": BOOTSTRAP,
     "ElasticNetModel": because(

@@ -14,7 +14,7 @@ from study.core.errors import StudyError
 from study.data.packaged.catalog import load_packaged
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import make_split
-from study.learners.boosting import LogCoshBoosting, log_cosh_objective
+from study.learners.boosting.estimators import LogCoshBoosting, log_cosh_objective
 from study.learners.forest.hard_first import HardFirstForest, hard_first_order
 from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
 from study.learners.inspection import inspect_bagging
@@ -44,6 +44,7 @@ def cut_down(name):
     shipped = LEARNERS[name]
     params = {k: 12 for k, v in shipped.params.items() if k in ("n_estimators", "ntree") and v > 12}
     grid = {"n_estimators": [10, 20]} if "n_estimators" in shipped.grid else {}
+    grid |= {"epochs": [5, 20]} if "epochs" in shipped.grid else {}
     return learner(name, **SMALL.get(name) or {"params": params, "grid": grid})
 
 

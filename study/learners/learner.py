@@ -50,11 +50,12 @@ class Learner:
     tasks: tuple[Task, ...] = CLASSIFICATION
     encoding: Encoding = "one-hot"
     tuner: Tuner = field(default_factory=Tuner)
-    adapt: Callable[..., Any] | None = None  # to its input, and to the engine
+    adapt: Callable[..., Any] | None = None  # to its input
     inspect: Callable[[Any, Training], Inspection] | None = None
     gives_log_odds: bool = True  # if it has probabilities: whether they are meant as such
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
     is_users: bool = False
+    is_bare: bool = False  # a user's estimator with no steps of its own before it
     code: UserCode = field(default_factory=UserCode)
 
     @property
@@ -78,7 +79,12 @@ class Learner:
 
     @property
     def suitable_preprocessing(self) -> str:
-        """Trees, which take codes, need none. A user's estimator gets none."""
+        """One, or several with commas between them, of which the CV score chooses.
+
+        Trees, which take codes, need none. Nor does a user's estimator that prepares its own input.
+        """
+        if self.is_bare:
+            return "raw,standardised"
         return "raw" if self.is_users or self.encoding == "codes" else "standardised"
 
     def make(self, params: Params, regression: bool, seed: int) -> Any:
@@ -99,6 +105,7 @@ class Learner:
     def fitter(self, problem: Problem) -> Fit:
         def fit(params: Params, training: Training, seed: int) -> Any:
             model = self.make(params, problem.classes == 0, seed)
+            model = self.tuner.adapt(model, training, problem.engine)
             if self.adapt:
                 model = self.adapt(model, training, problem.engine)
             return fit_weighted(model, training)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import isqrt
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -23,6 +23,8 @@ def most_voted(votes: Array, seed: int) -> Array:
 
 
 class _Forest(BaseEstimator):
+    cuts_at_random: ClassVar[bool] = False
+
     def __init__(
         self,
         ntree: int = 500,
@@ -56,12 +58,15 @@ class _Forest(BaseEstimator):
             )
             rows = np.flatnonzero(weights)
             weights = weights[rows]
-        self.is_categorical_ = np.isin(np.arange(X.shape[1]), list(self.categorical or ()))
+        categories = () if self.cuts_at_random else self.categorical or ()
+        self.is_categorical_ = np.isin(np.arange(X.shape[1]), list(categories))
         is_number = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(
             self.random_state if is_number else check_random_state(self.random_state).randint(2**31)
         )
-        grower = Grower(X[rows], y[rows], classes, self.is_categorical_, weights)
+        grower = Grower(
+            X[rows], y[rows], classes, self.is_categorical_, weights, self.cuts_at_random
+        )
         trees, falls = grower.keep(self.ntree, nodesize, mtry, self.seed_)
         self.trees_, self.levels_ = trees._asdict(), grower.ranked.levels
         falls = falls.clip(min=0)
@@ -69,15 +74,16 @@ class _Forest(BaseEstimator):
         self.leaves_ = float((trees.attribute < 0).sum() / self.ntree)
         seeds = tree_seeds(self.seed_, self.ntree)
         for first, answers in self._answers(X):
-            drawn = np.zeros((len(answers), len(rows)), np.int32)
-            draw_bootstraps(seeds[first : first + len(answers)], drawn)
+            drawn = np.ones((len(answers), len(rows)), np.int32)
+            if not self.cuts_at_random:
+                draw_bootstraps(seeds[first : first + len(answers)], drawn)
             is_unseen = np.ones(answers.shape, bool)
             is_unseen[:, rows[grower.by_class]] = drawn == 0
             yield answers, is_unseen
 
     def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
         """A few trees at a time: the first one's number, and answers as [tree, row]."""
-        from study.learners.forest.prediction import answer_rows
+        from study.learners.forest.prediction import ROWS_TOGETHER, answer_rows
         from study.learners.forest.sweep import check_input
         from study.learners.forest.working_memory import Trees
 
@@ -92,7 +98,7 @@ class _Forest(BaseEstimator):
         count, step = len(trees.roots), max(ANSWERS_AT_ONCE // len(X), 1)
         for first in range(0, count, step):
             answers = np.empty((min(step, count - first), len(X)))
-            answer_rows(trees, levels, X, first, answers)
+            answer_rows(trees, levels, X, first, answers, np.empty(2 * ROWS_TOGETHER, np.int64))
             yield first, answers
 
     def _rows(self, X: Any) -> Array:
@@ -143,10 +149,11 @@ class ForestClassifier(ClassifierMixin, _Forest):
         return self
 
     def _count(self, answers: Array, weights: Array) -> Array:
-        rows, classes = answers.shape[1], len(self.classes_)
-        cells = (np.arange(rows) * classes + answers.astype(int)).ravel()
-        weights = np.broadcast_to(weights, answers.shape).ravel()
-        return np.bincount(cells, weights, rows * classes).reshape(rows, classes)
+        from study.learners.forest.prediction import count_votes
+
+        votes = np.zeros((answers.shape[1], len(self.classes_)))
+        count_votes(answers, np.array(weights, np.float64, order="C"), votes)
+        return votes
 
     def _tree_weights(self) -> Array:
         return np.ones(len(self.tree_errors_))
@@ -194,3 +201,18 @@ class ForestRegressor(RegressorMixin, _Forest):
     def predict(self, X: Any) -> Array:
         summed = sum(answers.sum(axis=0) for _, answers in self._answers(self._rows(X)))
         return np.asarray(summed) / len(self.trees_["roots"])
+
+
+class RandomCutsClassifier(ForestClassifier):
+    """Extra Trees: each tree takes all rows, and tries one random cut of each candidate.
+
+    A category's codes are cut as numbers.
+    """
+
+    cuts_at_random = True
+
+
+class RandomCutsRegressor(ForestRegressor):
+    """As `RandomCutsClassifier`, for a quantity."""
+
+    cuts_at_random = True

@@ -7,9 +7,10 @@ import numpy as np
 
 from study.core.trial import Record, Trial
 from study.core.wording import listing
-from study.learners.forest.estimators import ForestClassifier
-from study.learners.forest.search import MTRY_RULES, forest_axes, search_forest
-from study.learners.problem import Problem
+from study.learners.compiled.kernels import Kernel
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor
+from study.learners.forest.search import MTRY_RULES, adapt_forest, forest_axes, search_forest
+from study.learners.problem import Problem, Training
 from study.learners.search import Axes, Fit, Tuned
 from study.learners.tuner import Size, Space, Tuner
 from study.learners.tuning_plots import ColumnShares, Curves, Plot
@@ -24,12 +25,24 @@ MTRY_RULES_IN_WORDS = {
 }
 
 
+def _grow_one_tree(kind: Any, is_weighted: bool) -> None:
+    kind(1).fit(np.eye(2), np.arange(2), np.ones(2) if is_weighted else None)
+
+
+def forest_kernels(kind: Any, size: Size) -> list[Kernel]:
+    seconds = 4 if kind.cuts_at_random else 8
+    return [Kernel("forest/trees", seconds, _grow_one_tree, (kind, size.weighted))]
+
+
 class ForestTuner(Tuner):
-    is_compiled = has_own_settings = True
+    has_fast_engine = has_own_settings = True
     params_by_option: ClassVar[Mapping[str, str]] = {"forest_tuning": "tuning"}
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         return search_forest(space, problem)
+
+    def adapt(self, model: Any, training: Training, engine: str) -> Any:
+        return adapt_forest(model, training, engine)
 
     def check(self, space: Space) -> None:
         params = space.params
@@ -48,8 +61,8 @@ class ForestTuner(Tuner):
         if params["oob_tolerance"] < 0 or params["oob_from"] < 0:
             raise ValueError("oob_tolerance and oob_from cannot be negative")
 
-    def compile(self) -> None:
-        ForestClassifier(1).fit(np.eye(2), np.arange(2))
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        return forest_kernels(ForestClassifier if size.classes else ForestRegressor, size)
 
     def seconds(self, space: Space, size: Size) -> float:
         axes = forest_axes(space, size.attributes)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from study.core.trial import Record, Trial
+from study.learners.compiled.kernels import Kernel
 from study.learners.problem import Problem
 from study.learners.search import Axes, Fit, Tuned
 from study.learners.svm.search import epsilons, search_svm
@@ -18,8 +19,14 @@ from study.metrics.metric import Metric
 GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
 
 
+def _sweep_two_rows() -> None:
+    from study.learners.svm.sweep import sweep_svm
+
+    sweep_svm(np.eye(2), np.arange(2), np.eye(2), [1.0], [1.0], max_steps=10)
+
+
 class SvmTuner(Tuner):
-    is_compiled = has_own_settings = True
+    has_fast_engine = has_own_settings = True
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         return search_svm(space, problem, fit)
@@ -40,10 +47,8 @@ class SvmTuner(Tuner):
             if not all(type(value) in (int, float) and 0 < value < np.inf for value in values):
                 raise ValueError(f"{name} takes numbers above 0")
 
-    def compile(self) -> None:
-        from study.learners.svm.sweep import sweep_svm
-
-        sweep_svm(np.eye(2), np.arange(2), np.eye(2), [1.0], [1.0], max_steps=10)
+    def kernels(self, space: Space, size: Size) -> list[Kernel]:
+        return [Kernel("svm/smo", 4, _sweep_two_rows)]
 
     def seconds(self, space: Space, size: Size) -> float:
         return 0.02 + search_seconds(space, size) + refit_seconds(size)
@@ -71,13 +76,6 @@ class SvmTuner(Tuner):
             for key in ("capped_in_search", "capped_in_refit")
         )
         yield f"SVM solves that hit the iteration cap: {search} in searches, {refit} in refits."
-
-    def is_on_edge(self, record: Record) -> bool:
-        axes = record.surface["axes"]
-        return any(
-            len(axes.get(name, ())) > 2 and record.params[name] in (axes[name][0], axes[name][-1])
-            for name in ("cost", "gamma")
-        )
 
     def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
         grid = records[0].surface["axes"]

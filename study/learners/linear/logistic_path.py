@@ -1,0 +1,121 @@
+"""Logistic models under L1 and L2 penalties, each solved from the one before by Newton's method."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+from scipy.sparse.linalg import LinearOperator, cg
+
+from study.core.dataset import Array
+
+MOST_FACTORED = 200  # weights. With more, conjugate gradients are quicker than Cholesky.
+MOST_STEPS, MOST_HALVINGS, MOST_CG_STEPS = 100, 30, 50
+CG_TOLERANCE = 0.1
+TOLERANCE = 1e-4  # the share of the objective that the last step may gain
+SWEEP_TOLERANCE = 1e-6  # the same for a sweep of coordinate descent
+DAMPING = 1e-8  # one-hot columns, and the classes' intercepts, leave some directions flat
+
+
+class LogisticPath:
+    """The mean log-loss, by `row_weights`, plus l1 * sum(|w|) + l2 / 2 * sum(w^2).
+
+    Weights are [output, column], with the unpenalised intercept last. Two classes have one output.
+    """
+
+    def __init__(self, X: Array, y: Array, row_weights: Array | None = None) -> None:
+        self.classes, codes = np.unique(y, return_inverse=True)
+        if len(self.classes) < 2:
+            raise ValueError("A logistic model needs two classes, and the rows hold one class.")
+        self._centre = X.mean(axis=0)
+        self._columns = np.ascontiguousarray(np.vstack([(X - self._centre).T, np.ones(len(y))]))
+        self._shares = (np.ones(len(y)) if row_weights is None else row_weights) / len(y)
+        outputs = np.arange(len(self.classes))[len(self.classes) == 2 :]
+        self._targets = (codes == outputs[:, None]).astype(float)
+        self._is_penalised = np.arange(len(self._columns)) < X.shape[1]
+
+    def along(self, penalties: Sequence[tuple[float, float]]) -> Iterator[tuple[Array, Array]]:
+        """The coefficients and the intercepts for each (l1, l2). Falling penalties are quickest."""
+        weights = before = np.zeros((len(self._targets), len(self._columns)))
+        for l1, l2 in penalties:
+            penalty = l1 * self._is_penalised, l2 * self._is_penalised
+            onward = 2 * weights - before
+            starts = weights, np.where(onward * weights > 0, onward, 0)
+            before, weights = weights, self._solve(starts, *penalty)
+            yield weights[:, :-1], weights[:, -1] - weights[:, :-1] @ self._centre
+
+    def _state(self, weights: Array, l1: Array, l2: Array) -> tuple[float, Array, Array]:
+        """The objective, the probabilities as [output, row], and the weights."""
+        logits = weights @ self._columns
+        top = np.maximum(logits[0], 0) if len(logits) == 1 else logits.max(axis=0)
+        powers = np.exp(logits - top)
+        total = powers[0] + np.exp(-top) if len(logits) == 1 else powers.sum(axis=0)
+        losses = np.log(total) + top - (logits * self._targets).sum(axis=0)
+        penalty = np.vdot(weights, l1 * np.sign(weights) + l2 / 2 * weights)
+        return float(losses @ self._shares + penalty), powers / total, weights
+
+    def _solve(self, starts: Sequence[Array], l1: Array, l2: Array) -> Array:
+        states = (self._state(start, l1, l2) for start in starts)
+        objective, chances, weights = min(states, key=lambda state: state[0])
+        for _ in range(MOST_STEPS):
+            gradient = ((chances - self._targets) * self._shares) @ self._columns.T + l2 * weights
+            if l1.any():
+                from study.learners.linear.coordinate_descent import descend
+
+                rows, least = (self._columns, chances, self._shares), SWEEP_TOLERANCE * objective
+                step = descend(*rows, gradient, weights, l1, l2, least) - weights
+            else:
+                step = self._newton_step(chances, gradient, l2)
+            for _ in range(MOST_HALVINGS):
+                if (state := self._state(weights + step, l1, l2))[0] <= objective:
+                    break
+                step /= 2
+            else:
+                break
+            gain, (objective, chances, weights) = objective - state[0], state
+            if gain < TOLERANCE * objective:
+                break
+        return weights
+
+    def _newton_step(self, chances: Array, gradient: Array, l2: Array) -> Array:
+        if gradient.size <= MOST_FACTORED:
+            curvature = self._curvature(chances)
+            diagonal = np.einsum("ii->i", curvature)
+            diagonal += np.tile(l2, len(chances)) + DAMPING * (diagonal + DAMPING)
+            _, solution, failure = dposv(curvature, -gradient.ravel())
+            if not failure:
+                return solution.reshape(gradient.shape)
+        return self._by_gradients(chances, gradient, l2)
+
+    def _curvature(self, chances: Array) -> Array:
+        X = self._columns
+        if len(chances) == 1:
+            scaled = X * np.sqrt(self._shares * chances[0] * (1 - chances[0]))
+            return scaled @ scaled.T
+        across = (X * (chances * np.sqrt(self._shares))[:, None]).reshape(-1, X.shape[1])
+        curvature = -(across @ across.T)
+        for output, masses in enumerate(chances * self._shares):
+            own = slice(output * len(X), (output + 1) * len(X))
+            curvature[own, own] += (X * masses) @ X.T
+        return curvature
+
+    def _by_gradients(self, chances: Array, gradient: Array, l2: Array) -> Array:
+        """The same step, roughly, without ever forming the curvature."""
+        X, weighted = self._columns, chances * self._shares
+        diagonal = (weighted * (1 - chances)) @ (X * X).T
+        ridge = l2 + DAMPING * (diagonal + DAMPING)
+
+        def times(flat: Array) -> Array:
+            direction = flat.reshape(gradient.shape)
+            moves = direction @ X
+            moves -= (chances * moves).sum(axis=0)
+            return ((weighted * moves) @ X.T + ridge * direction).ravel()
+
+        shape, scale = (gradient.size,) * 2, (diagonal + ridge).ravel()
+        solution, _ = cg(
+            LinearOperator(shape, times, dtype=float),
+            -gradient.ravel(),
+            rtol=CG_TOLERANCE,
+            maxiter=MOST_CG_STEPS,
+            M=LinearOperator(shape, lambda flat: flat / scale, dtype=float),
+        )
+        return solution.reshape(gradient.shape)
