@@ -95,7 +95,7 @@ def test_parts_that_have_learned_nothing_are_not_taken_for_fitted():
 
 def test_fit_leaves_out_the_test_file_and_the_callers_random_state(capsys):
     train, test = COINS[:60], COINS[60:]
-    result = compared(train, "y", test=test, learners=[NEAREST])
+    result = compared(train, "y", test=test, learners=[NEAREST], preprocessing="raw")
     random.seed(1)
     np.random.seed(1)
     model = study.fit(result)
@@ -118,7 +118,7 @@ def test_fit_names_a_later_run_of_the_table(here, cli):
 
 def test_a_failure_in_fit_gives_a_message_and_the_card_tells_of_failed_trials():
     # Of 89 rows, the five splits train on 71, 71, 71, 71 and 72.
-    result = compared(COINS[:89], "y", learners={"own": Fussy((72,))})
+    result = compared(COINS[:89], "y", learners={"own": Fussy((72,))}, preprocessing="raw")
     assert "1 of its 5 trials failed (MemoryError: no room)" in fit(result).card
     result = compared(COINS[:60], "y", test=COINS[60:], learners={"own": Fussy()})
     failing = patch.object(Fussy, "fit", side_effect=MemoryError("no room"))

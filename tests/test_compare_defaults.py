@@ -45,7 +45,7 @@ def test_scores_do_not_depend_on_units(feature, target):
         ((110, 90), None, "error"),
         ((100, 60, 40), None, "error"),
         ((180, 10, 10), None, "balanced-accuracy"),
-        ((150, 49, 1), None, "log-loss"),
+        ((150, 48, 2), None, "log-loss"),
         ((180, 20), "error", "error"),
     ],
 )

@@ -56,7 +56,7 @@ ESTIMATORS = {
 
 
 def check_against_scikit_learn(table, model, metric="error", labels=None):
-    run = compared(table, learners={"mine": model}, metric=metric)._run
+    run = compared(table, learners={"mine": model}, metric=metric, preprocessing="raw")._run
     dataset = run.datasets["data"]
     splits = [make_split(dataset, trial) for trial in run.plan.values()]
     cv = [[np.sort(dataset.source_rows[rows]) - 1 for rows in (s.train, s.test)] for s in splits]

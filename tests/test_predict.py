@@ -202,7 +202,7 @@ class Fussy(LogisticRegression):
 
 
 def test_an_estimator_that_fails_gives_a_message(predict):
-    model = fitted(TRAIN, Fussy(max_iter=1000))
+    model = fitted(TRAIN, Fussy(max_iter=1000), preprocessing="raw")
     for call in (lambda rows: predict(rows, model), model.predict):
         with pytest.raises(StudyError, match="KeyError: 'too old'"):
             call(NEW.assign(age=900))

@@ -100,11 +100,11 @@ def test_variants_share_the_trials_that_they_leave_alone():
 @pytest.mark.parametrize(
     ("options", "outcome"),
     [
-        ("", "40 trials"),
-        ("--resampling holdout --preprocessing raw,scaled", "40 trials"),
-        ("--test-fraction 0.2", "20 trials"),
-        ("--outer-folds 3 --repeats 2", "12 trials"),
-        ("--experiments bias-variance", "60 trials"),
+        ("", "60 trials"),
+        ("--resampling holdout --preprocessing raw,scaled", "60 trials"),
+        ("--test-fraction 0.2", "30 trials"),
+        ("--outer-folds 3 --repeats 2", "18 trials"),
+        ("--experiments bias-variance", "90 trials"),
         ("--test-fraction 0.2 --resampling cv", "goes with --resampling holdout"),
         ("--outer-folds 3 --resampling holdout", "goes with --resampling cv"),
         ("--resampling bootstrap", "'bootstrap' is not one of holdout, cv, time"),

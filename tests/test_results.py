@@ -37,6 +37,7 @@ def table_of(classes=None, rows=150):
 
 
 def run_on(frame, model, **keys):
+    keys = {"preprocessing": "raw"} | keys
     return compared(
         frame, "y", learners={"model": model}, independent_rows=True, outer_folds=3, **keys
     )

@@ -44,7 +44,7 @@ def test_outliers_are_kept_or_deleted_in_each_fold_as_by_hand(outliers):
         model = make_pipeline(MinMaxScaler(), KNeighborsClassifier(3))
         return model.fit(X[kept], y[kept]).predict(scored)
 
-    knn = learner("knn", grid={"n_neighbors": [3], "weights": ["uniform"]})
+    knn = learner("knn", grid={"n_neighbors": [3], "weights": ["uniform"], "p": [2]})
     record = record_of(data, knn, outliers=outliers)
     assert record.predictions == predictions(split.X, split.y, data.X[split.test]).tolist()
     wrong = sum(
