@@ -1,4 +1,4 @@
-"""The calibration slope of saved models on 100,000 new rows. docs/guides/models.md has the figures.
+"""The calibration slope of saved models on 100,000 new rows. docs/guides/risks.md has the figures.
 
     python benchmarks/risk_slopes.py [--seeds N] [--learners a,b]
 
@@ -20,13 +20,8 @@ from study.models.training import fit_on_all_rows
 
 ROWS, NEW_ROWS = 600, 100_000
 LEARNERS = "rf,svm,logistic,lightgbm,knn"
-# A metric, where None is the default, and a remedy.
-CONDITIONS = [
-    ("error", "none"),
-    ("auc", "none"),
-    ("log-loss", "none"),
-    *((None, r) for r in REMEDIES),
-]
+# A metric, where None is the default (AUC on these tables), and a remedy.
+CONDITIONS = [("error", "none"), *((None, remedy) for remedy in REMEDIES)]
 
 
 def patients(rng, rows):

@@ -105,7 +105,7 @@ def test_log_cosh_has_its_gradient_and_shrugs_off_outliers():
 )
 def test_staged_and_warm_started_scores_equal_refits(name, data, estimator):
     dataset, model = load_packaged(data), learner(name, grid={"n_estimators": [3, 10, 20]})
-    trial = trial_on(dataset)
+    trial = trial_on(dataset, engine="sklearn")
     problem = make_problem(trial, dataset, model, make_split(dataset, trial))
     refits = [
         np.array(

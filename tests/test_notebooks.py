@@ -38,7 +38,7 @@ def test_a_result_displays_as_html_and_draws_figures_on_demand(monkeypatch):
 def test_a_notebook_gets_one_bar_and_no_lines_of_progress(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "ipykernel", Mock())
     small(verbose=True)
-    (bar,) = (line for line in capsys.readouterr().out.split("\n") if "6/6 trials" in line)
+    (bar,) = (line for line in capsys.readouterr().out.split("\n") if "8/8 trials" in line)
     assert bar.startswith("\r") and bar.count("\r") > 1  # it is redrawn in place
 
 
