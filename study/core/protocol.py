@@ -77,8 +77,7 @@ class Protocol(Settings):
     engine: Annotated[
         Literal["fast", "sklearn"],
         Option(
-            "Tune the forest and the SVM with our fast code (the default), or with plain "
-            "scikit-learn."
+            "Tune the learners with our fast code (the default), or with plain scikit-learn."
         ),
     ] = "fast"
     # "auto" sets `folds` and the next two by each table's size, unless they are given.

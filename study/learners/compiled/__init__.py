@@ -1,1 +1,1 @@
-"""What the compiled code of the forest and the SVM shares."""
+"""What the learners' compiled code shares."""

@@ -62,7 +62,7 @@ class ElasticNetTuner(FastTuner):
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         weights = size.attributes * (size.classes if size.classes > 2 else 1)
-        solve = 3e-4 + 2.5e-10 * size.rows * weights * min(weights + 50, MOST_FACTORED)
+        solve = 1e-4 + 1.5e-10 * size.rows * weights * min(weights + 50, MOST_FACTORED)
         return (len(space.each_setting()) * size.folds + 10) * solve
 
 
