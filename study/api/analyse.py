@@ -74,7 +74,8 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
     say("\n".join(reading))
     name = checked_name(f"{stem[:70]}-analysis" if options.name is None else options.name)
     text = ScoresText(given)
-    analysis = Analysis(text, scores_report(text, cells.origin, reading), name)
+    sentences = [*filter(None, [text.caveat]), *text.answer]
+    analysis = Analysis(sentences, scores_report(text, cells.origin, reading), name, text)
     if options.report:
         say("\n".join(["", *analysis.findings]))  # first, since drawing takes a while
         analysis.report(options.out)

@@ -55,7 +55,7 @@ def validate(
     name = checked_name(f"{stem}-validation" if options.name is None else options.name)
     found = _of_column(data, options) if model is None else _of_model(data, model, options)
     sentences, say = [*cautions(found), *verdict(found)], printer(options.verbose)
-    validation = Validation(found, sentences, validation_report(found), name)
+    validation = Validation(sentences, validation_report(found), name, found)
     say("\n".join([what_was_scored(found), *found.table.notes]))
     if options.report:
         say("\n".join(["", *validation.findings]))  # first, since drawing takes a while

@@ -1,37 +1,19 @@
 """What `validate` hands back."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 
 import pandas as pd
 
 from study.analysis import curves
 from study.analysis.validation.assessment import Assessment
-from study.api.report_folder import write_without_run
-from study.api.views import Figures, plain_frame
-from study.core.console_text import printable
-from study.reporting.render.notebook import summary_html
-from study.reporting.render.table_text import table_as_frame
-from study.reporting.report import Report
+from study.api.reported import Reported
 
 
-@dataclass(frozen=True)
-class Validation:
-    """How a model or a column of risks fared on a labelled table. It reads like a `Result`.
-
-    Its `name` is that of its folder under reports/.
-    """
+@dataclass(frozen=True, repr=False)
+class Validation(Reported):
+    """How a model or a column of risks fared on a labelled table."""
 
     _found: Assessment
-    _sentences: list[str]
-    _report: Report
-    name: str
-
-    @property
-    def findings(self) -> list[str]:
-        """The verdict in sentences, after any cautions."""
-        return [printable(sentence) for sentence in self._sentences]
 
     @property
     def threshold(self) -> float | None:
@@ -60,23 +42,3 @@ class Validation:
         own = curves.net_benefit(rows.events, rows.risks)
         columns = curves.THRESHOLDS, own, curves.net_benefit_of_all(rows.events)
         return pd.DataFrame(dict(zip(names, columns, strict=True)))
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The report's tables by name, in the units of their headings."""
-        return {table.name: plain_frame(table_as_frame(table)) for table in self._report.tables}
-
-    @cached_property
-    def figures(self) -> Figures:
-        """The report's figures by name, as Matplotlib figures."""
-        return Figures(self._report.figures)
-
-    def report(self, out: str | Path = ".") -> Path:
-        """Write the page, its tables and figures to reports/NAME under `out`. Gives the page."""
-        return write_without_run(self._report, Path(out), self.name)
-
-    def __repr__(self) -> str:
-        return "\n".join(self.findings)
-
-    def _repr_html_(self) -> str:
-        return summary_html(self._sentences, self._report.tables[0])

@@ -76,9 +76,7 @@ class Protocol(Settings):
     ] = None
     engine: Annotated[
         Literal["fast", "sklearn"],
-        Option(
-            "Tune the learners with our fast code (the default), or with plain scikit-learn."
-        ),
+        Option("Tune the learners with our fast code (the default), or with plain scikit-learn."),
     ] = "fast"
     # "auto" sets `folds` and the next two by each table's size, unless they are given.
     budget: Annotated[

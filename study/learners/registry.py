@@ -133,6 +133,7 @@ _SHIPPED = (
         },
         tasks=EVERY_TASK,
         tuner=NeighboursTuner(trees=1, may_rise=("n_neighbors",)),
+        gives_log_odds=False,  # many neighbours pull every row far towards the class shares
     ),
     Learner(
         "lightgbm",

@@ -12,7 +12,8 @@ from study.learners.compiled.jit import allocating_kernel
 class ShallowTrees:
     """Splits as scikit-learn's trees do: by squared error, which for one-hot classes is Gini's."""
 
-    def __init__(self, X: Array, scored: Array) -> None:
+    def __init__(self, X: Array, scored: Array, seed: int = 0) -> None:
+        self._rng = np.random.default_rng(seed)
         self._columns = np.vstack([X, scored]).T.astype(np.float32, order="C")
         self._order = np.argsort(self._columns[:, : len(X)], axis=1, kind="stable").astype(
             np.uint32
@@ -22,14 +23,19 @@ class ShallowTrees:
     def leaves(self, targets: Array, weights: Array, depth: int) -> Array:
         """From [tree, output, row], each tree's leaf for the training rows and then the scored."""
         by_row = np.ascontiguousarray((targets * weights).swapaxes(1, 2))
-        return _leaves(self._columns, self._order, self._sorted, by_row, weights, depth)
+        # Small nodes have many ties. If one column always won them, the trees would be too alike.
+        firsts = self._rng.integers(len(self._order), size=(len(targets), depth))
+        return _leaves(self._columns, self._order, self._sorted, by_row, weights, firsts)
 
 
 @allocating_kernel
 def _leaves(
-    columns: Array, order: Array, ordered: Array, sums: Array, weights: Array, depth: int
+    columns: Array, order: Array, ordered: Array, sums: Array, weights: Array, firsts: Array
 ) -> Array:
-    """`sums` are [tree, row, output]: weight times target. Rows of weight 0 have no say."""
+    """`sums` are [tree, row, output]: weight times target. Rows of weight 0 have no say.
+
+    `firsts` are [tree, level]: the column that is tried first.
+    """
     trees, rows, outputs = sums.shape
     bag, values, count = np.empty_like(order), np.empty_like(ordered), 0
     for column in range(len(order)):
@@ -40,7 +46,7 @@ def _leaves(
     leaves = np.zeros((trees, columns.shape[1]), np.uint32)
     for tree in range(trees):
         place, own = leaves[tree], sums[tree]
-        for level in range(depth):
+        for level, first in enumerate(firsts[tree]):
             nodes = 1 << level
             whole, mass = np.zeros((nodes, outputs)), np.zeros(nodes)
             for row in range(rows):
@@ -49,7 +55,8 @@ def _leaves(
                     whole[place[row], output] += own[row, output]
             best, cuts = np.zeros(nodes), np.zeros(nodes)
             winners = np.zeros(nodes, np.int64)  # a column's number from 1, or 0 for no split
-            for column in range(len(order)):
+            for tried in range(len(order)):
+                column = (first + tried) % len(order)
                 left, left_mass, last = np.zeros((nodes, outputs)), np.zeros(nodes), np.zeros(nodes)
                 for i in range(count):
                     row, value = bag[column, i], values[column, i]

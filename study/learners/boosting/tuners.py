@@ -102,7 +102,10 @@ class _BoostingTuner(FastTuner):
         from study.learners.boosting.shallow_trees import ShallowTrees
 
         def stager(training: Training, scored: Array, seed: int) -> Stages:
-            trees, (present, y) = ShallowTrees(training.X, scored), np.unique_inverse(training.y)
+            trees, (present, y) = (
+                ShallowTrees(training.X, scored, seed),
+                np.unique_inverse(training.y),
+            )
             y = y if problem.classes else training.y.astype(float)
             weights = np.ones(len(y)) if training.row_weights is None else training.row_weights
             fold = Fold(trees, y, weights, len(scored), seed)

@@ -1,0 +1,57 @@
+"""What the results that belong to no run share: a report, with its tables and figures."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from study.api.views import Figures, plain_frame
+from study.core.console_text import printable
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.reporting.render.folder import PAGE, is_of_the_same_kind, write_report
+from study.reporting.render.notebook import summary_html
+from study.reporting.render.table_text import table_as_frame
+from study.reporting.report import Report
+from study.running.stored_runs import run_folder
+
+
+@dataclass(frozen=True, repr=False)
+class Reported:
+    """It reads like a `Result`. Its `name` is that of its folder under reports/."""
+
+    _sentences: list[str]
+    _report: Report
+    name: str
+
+    @property
+    def findings(self) -> list[str]:
+        """The verdict in sentences, after any cautions."""
+        return [printable(sentence) for sentence in self._sentences]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The report's tables by name, in the units of their headings."""
+        return {table.name: plain_frame(table_as_frame(table)) for table in self._report.tables}
+
+    @cached_property
+    def figures(self) -> Figures:
+        """The report's figures by name, as Matplotlib figures."""
+        return Figures(self._report.figures)
+
+    def report(self, out: str | Path = ".") -> Path:
+        """Write the page, its tables and figures to reports/NAME under `out`. Gives the page."""
+        page = Path(out, "reports", self.name, PAGE)
+        holds_another = page.is_file() and not is_of_the_same_kind(self._report, page)
+        if run_folder(Path(out), self.name).exists() or holds_another:
+            raise StudyError(
+                f"{self.name!r} names a run or its report. Pass another {option('name')}."
+            )
+        return write_report(self._report, page.parent)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.findings)
+
+    def _repr_html_(self) -> str:
+        return summary_html(self._sentences, self._report.tables[0])
