@@ -13,6 +13,7 @@ from study.learners.search import Fit, Tuned, choose, from_shares
 from study.learners.tuner import FastTuner, Size, Space
 
 COUNT, WEIGHTS = "n_neighbors", "weights"
+MOST_COMPARED_ROWS = 10_000  # up to here a search tree rarely pays, with many neighbours
 
 
 class NeighboursClassifier(KNeighborsClassifier):
@@ -58,10 +59,16 @@ class NeighboursTuner(FastTuner):
     def takes(self, name: str, value: Any) -> bool:
         return name != WEIGHTS or value in ("uniform", "distance")
 
+    def adapt(self, model: Any, training: Training, engine: str) -> Any:
+        if engine == "fast" and model.algorithm == "auto" and len(training.y) <= MOST_COMPARED_ROWS:
+            model.set_params(algorithm="brute")
+        return model
+
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        """No more neighbours than the smallest fold has rows."""
+        """At most half of the smallest fold's rows, since more tell little but the class shares."""
         fewest = min(len(training.y) for training, _, _ in problem.each_fold())
-        counts = list(dict.fromkeys(min(count, fewest) for count in space.grid[COUNT]))
+        counts = [count for count in space.grid[COUNT] if count <= fewest / 2]
+        counts = counts or [min(*space.grid[COUNT], fewest)]
         return super().search(Space({**space.grid, COUNT: counts}, space.params), problem, fit)
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:

@@ -133,7 +133,6 @@ _SHIPPED = (
         },
         tasks=EVERY_TASK,
         tuner=NeighboursTuner(trees=1, may_rise=("n_neighbors",)),
-        gives_log_odds=False,  # many neighbours pull every row far towards the class shares
     ),
     Learner(
         "lightgbm",
