@@ -17,7 +17,7 @@ import pandas as pd
 COMPARE = "compare mydata.csv --target diagnosis"
 COMMANDS = {  # in this order, and how often
     "first compare": (f"{COMPARE} --name first", 1),
-    "later compare": (COMPARE, 1),
+    "later compare": (COMPARE + " --name later-{}", 3),
     "nothing to compute": (COMPARE, 3),
     "dry run": (f"{COMPARE} --dry-run --name other", 3),
     "fit": ("fit mydata --learner rf --output model.skops", 1),
@@ -44,7 +44,10 @@ def times(checkout):
             return taken
 
         seconds("list")  # installing compiles the bytecode
-        return {name: min(seconds(line) for _ in range(n)) for name, (line, n) in COMMANDS.items()}
+        return {
+            name: min(seconds(line.format(i)) for i in range(n))
+            for name, (line, n) in COMMANDS.items()
+        }
 
 
 if __name__ == "__main__":

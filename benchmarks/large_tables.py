@@ -45,7 +45,7 @@ def main(arguments):
         with TemporaryDirectory() as folder:
             path = Path(folder) / f"{name}.csv"
             table.to_csv(path, index=False)
-            if failed := command.main(["compare", str(path), *options]):
+            if failed := command.main(["compare", "--learners", "rf,svm", str(path), *options]):
                 return failed
     return 0
 
