@@ -1,4 +1,4 @@
-"""Default `compare` on a simulated long table and a simulated wide one.
+"""`compare` with the forest and the SVM on a simulated long table and a simulated wide one.
 
     python benchmarks/large_tables.py [long] [wide] [OPTIONS OF COMPARE]
 
