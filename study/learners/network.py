@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from math import prod
 from typing import Any, Self
 
 import numpy as np
@@ -117,6 +116,6 @@ class NetworkTuner(Tuner):
         return rounds_search(problem, space.grid, stager, PATIENCE, EPOCHS)
 
     def seconds(self, space: Space, size: Size) -> float:
-        searched = prod(len(values) for name, values in space.grid.items() if name != EPOCHS)
+        searched = space.fits_a_fold(EPOCHS)
         epoch = 1.2e-3 + size.rows * (1.5e-6 + 1e-8 * size.attributes)
         return min(USUAL_EPOCHS, max(space.grid[EPOCHS])) * epoch * (searched * size.folds + 1)

@@ -39,6 +39,10 @@ class Space(NamedTuple):
         """Every candidate, with the fixed settings."""
         return [self.params | point for point in candidates(self.grid)]
 
+    def fits_a_fold(self, rounds_axis: str = ROUNDS) -> int:
+        """One fit serves every number of rounds."""
+        return prod(len(values) for name, values in self.grid.items() if name != rounds_axis)
+
 
 class Size(NamedTuple):
     rows: int  # in training
@@ -47,6 +51,11 @@ class Size(NamedTuple):
     folds: int
     fast: bool
     weighted: bool
+
+    @property
+    def outputs(self) -> int:
+        """Of a boosted or linear model. Two classes need only one."""
+        return self.classes if self.classes > 2 else 1
 
 
 @dataclass(frozen=True)
@@ -77,7 +86,7 @@ class Tuner:
 
     def seconds(self, space: Space, size: Size) -> float:
         """Roughly, for the search and one refit. With no folds, for the refit alone."""
-        searched = prod(len(values) for name, values in space.grid.items() if name != ROUNDS)
+        searched = space.fits_a_fold()
         tree = 1e-3 + 1.5e-7 * size.rows * size.attributes
         models = {0: 2, 2: 1}.get(size.classes, size.classes) if self.per_class else 1
         return self.trees * models * tree * (searched * size.folds + 1)

@@ -1,7 +1,6 @@
 """LightGBM's search: each fold is binned once, and rounds are scored as they come."""
 
 from collections.abc import Iterator, Sequence
-from math import prod
 
 import numpy as np
 
@@ -45,8 +44,8 @@ class LightGbmTuner(Tuner):
         return rounds_search(problem, space.grid, stager, PATIENCE)
 
     def seconds(self, space: Space, size: Size) -> float:
-        searched = prod(len(values) for name, values in space.grid.items() if name != ROUNDS)
+        searched = space.fits_a_fold()
         rounds = min(USUAL_ROUNDS, max(space.grid[ROUNDS]))
         tree = 5e-5 + size.attributes * (4e-6 + 2e-9 * size.rows)
-        trees = rounds * (size.classes if size.classes > 2 else 1)
+        trees = rounds * size.outputs
         return trees * tree * (searched * size.folds + 2)

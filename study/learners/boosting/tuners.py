@@ -148,5 +148,5 @@ class GradientBoostingTuner(_BoostingTuner):
         return rounds_search(problem, space.grid, by_warm_starts(problem, fit), self.patience)
 
     def fast_seconds(self, space: Space, size: Size) -> float:
-        cells, trees = size.rows * size.attributes, 100 * (size.classes if size.classes > 2 else 1)
+        cells, trees = size.rows * size.attributes, 100 * size.outputs
         return trees * (size.folds * (4e-5 + 6e-9 * cells) + 4e-4 + 6e-8 * cells)

@@ -61,7 +61,7 @@ class ElasticNetTuner(FastTuner):
         return choose(problem, space.grid, responses, engine="fast")
 
     def fast_seconds(self, space: Space, size: Size) -> float:
-        weights = size.attributes * (size.classes if size.classes > 2 else 1)
+        weights = size.attributes * size.outputs
         solve = 1e-4 + 1.5e-10 * size.rows * weights * min(weights + 50, MOST_FACTORED)
         return (len(space.each_setting()) * size.folds + 10) * solve
 
