@@ -22,11 +22,12 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
+from study.data.packaged.catalog import catalog
+from study.learners.registry import LEARNERS, PAPERS_LEARNERS
 from study.learners.search import ROUNDS, candidates
 from study.running.one_trial import run_trial
 from study.studies.budget import as_budgeted
 
-LEARNERS = "logistic,elastic-net,knn,bagging,extra-trees,adaboost,gbdt,lightgbm,mlp"
 TABLES = "ilpd,qsar-biodeg,vertebral-column"
 
 
@@ -96,8 +97,12 @@ def measure(name, table, peer_python):
 
 
 def main():
+    # The paper's two have benchmarks/engines.py.
+    others = [
+        n for n, one in LEARNERS.items() if n not in PAPERS_LEARNERS and "binary" in one.tasks
+    ]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--learners", default=LEARNERS)
+    parser.add_argument("--learners", default=",".join(others))
     parser.add_argument("--tables", default=TABLES)
     parser.add_argument("--intelex", help="the Python of an environment with scikit-learn-intelex")
     options = parser.parse_args()
@@ -105,6 +110,7 @@ def main():
         (name, table): measure(name, table, options.intelex)
         for name in options.learners.split(",")
         for table in options.tables.split(",")
+        if catalog()[table].task in LEARNERS[name].tasks
     }
     print("Our seconds, and how many times as long each peer takes:")
     common.print_table(pd.DataFrame(found).T, 2)

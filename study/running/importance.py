@@ -19,11 +19,15 @@ def permutation_importance(fitted: Fitted, X: Array, truth: Array, seed: int) ->
         order = np.lexsort((rng.random(len(X)), truth))
         rows = order[np.linspace(0, len(X) - 1, MOST_ROWS).astype(int)]
         X, truth = X[rows], truth[rows]
-    shuffled = np.tile(X, (X.shape[1] + 1, 1, 1))  # the last stays whole
-    for column in range(X.shape[1]):
-        shuffled[column, :, column] = rng.permutation(X[:, column])
-    responses = fitted.respond(shuffled.reshape(-1, X.shape[1]), problem.metric.response)
-    responses = np.moveaxis(responses.reshape(*responses.shape[:-1], -1, len(X)), -2, 0)
+    shuffled = np.array([rng.permutation(column) for column in X.T])
+    # Only rows that a shuffle changes are asked about again. With few levels, most stay the same.
+    columns, rows = np.nonzero(~((shuffled == X.T) | (np.isnan(shuffled) & np.isnan(X.T))))
+    changed = X[rows]
+    changed[np.arange(len(rows)), columns] = shuffled[columns, rows]
+    answers = fitted.respond(np.vstack([X, changed]), problem.metric.response)
+    asked = np.tile(np.arange(len(X)), (X.shape[1] + 1, 1))  # the last stays whole
+    asked[columns, rows] = len(X) + np.arange(len(rows))
+    responses = np.moveaxis(answers[..., asked], -2, 0)
     scores = problem.metric.compute(truth, responses, problem.positive)
     losses = scores if problem.metric.lower_is_better else -scores
     return [float(f"{rise:.6g}") for rise in losses[:-1] - losses[-1]]
