@@ -25,6 +25,7 @@ from sklearn.model_selection import GridSearchCV
 from study.data.packaged.catalog import catalog
 from study.learners.registry import LEARNERS, PAPERS_LEARNERS
 from study.learners.search import ROUNDS, candidates
+from study.running.fitting import tuning_sample
 from study.running.one_trial import run_trial
 from study.studies.budget import as_budgeted
 
@@ -80,7 +81,7 @@ def measure(name, table, peer_python):
     trial, dataset, learner = work = common.compare_trials(table, name)[0]
     common.compile_for([work])
     ours = min(common.timed(run_trial, *work)[0] for _ in range(1 + (name != "lightgbm")))
-    problem = common.problem_of(*work)
+    problem = tuning_sample(common.problem_of(*work))
     folds = [
         (np.flatnonzero(rows), np.flatnonzero(problem.folds == fold))
         for fold, rows in problem.fold_training.items()

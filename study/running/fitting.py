@@ -79,7 +79,7 @@ def _risk_policy(
     )
 
 
-def _sampled(problem: Problem) -> Problem:
+def tuning_sample(problem: Problem) -> Problem:
     """Without the rows that are in no tuning fold, which an out-of-bag step would still use."""
     rows = np.any([problem.folds >= 0, *problem.fold_training.values()], axis=0)
     return replace(
@@ -146,7 +146,7 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     np.random.seed(trial.stream("global"))
     split = _in_file_order(split, dataset) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
-    searched = _sampled(problem) if trial.protocol.tuning_rows else problem
+    searched = tuning_sample(problem) if trial.protocol.tuning_rows else problem
     start = perf_counter()
     tuned = learner.tune(searched)
     tuning = perf_counter() - start
