@@ -9,6 +9,8 @@ from study.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from study.api.analyse import analyse as analyse
     from study.api.analyse_result import Analysis as Analysis
+    from study.api.benchmark import benchmark as benchmark
+    from study.api.benchmark_result import Benchmark as Benchmark
     from study.api.catalogs import available as available
     from study.api.catalogs import fetch as fetch
     from study.api.compare import compare as compare
@@ -34,6 +36,8 @@ _MODULES = {
     "Validation": "validate_result",
     "analyse": "analyse",
     "Analysis": "analyse_result",
+    "benchmark": "benchmark",
+    "Benchmark": "benchmark_result",
     "available": "catalogs",
     "fetch": "catalogs",
 }

@@ -15,7 +15,13 @@ from study.cli.commands import app
 from study.core.option_names import command_line, flag, option
 from study.options.keywords import keywords_of
 from study.options.models import FitOptions, PredictOptions
-from study.options.runs import CompareOptions, FetchOptions, LoadOptions, StudyOptions
+from study.options.runs import (
+    BenchmarkOptions,
+    CompareOptions,
+    FetchOptions,
+    LoadOptions,
+    StudyOptions,
+)
 from study.options.scores import AnalyseOptions
 from study.options.validation import ValidateOptions
 
@@ -23,6 +29,7 @@ TWINS = [
     ("all", "run_study", StudyOptions),
     ("compare", "compare", CompareOptions),
     ("analyse", "analyse", AnalyseOptions),
+    ("benchmark", "benchmark", BenchmarkOptions),
     ("fetch", "fetch", FetchOptions),
     ("status", "load", LoadOptions),
     ("fit", "fit", FitOptions),

@@ -117,7 +117,7 @@ def test_the_methods_say_when_the_forest_could_not_use_its_out_of_bag_rows():
 
 def test_datasets_are_cited_by_author_and_year(reference):
     assert set(citations()) == {entry.doi for entry in catalog().values()}
-    entries = bibtex(reference.evidence, []).split("\n\n")
+    entries = bibtex([*reference.run.datasets.values()], []).split("\n\n")
     assert [entry.split(",")[0] for entry in entries if "year" not in entry] == [
         "@misc{heartstatlog"
     ]

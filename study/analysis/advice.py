@@ -1,6 +1,6 @@
 """What one dataset's evidence advises: a winner, a tie, or more data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from study.stats.paired_tests import Estimate, holm
 
 MARGIN = 0.01  # one point; in the target's unit, this share of the baseline's score
 POWER = 0.8  # with which the advised amount of data would settle an open question
-Outcome = Literal["better", "close", "open", "untested"]
+Outcome = Literal["better", "worse", "close", "open", "untested"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Rival:
 @dataclass(frozen=True)
 class Advice:
     dataset: str
-    leader: int
+    leader: int  # or the learner in focus
     over_baseline: Estimate
     beats_baseline: bool
     margin: float
@@ -38,23 +38,25 @@ class Advice:
 
 
 def advise(comparison: Comparison, dataset: str) -> Advice:
-    leader, measure = comparison.leader(dataset), comparison.measure
+    leader, measure = comparison.subject(dataset), comparison.measure
     margin = MARGIN * (1 if measure.has_common_unit else comparison.baseline(dataset))
 
     def is_gain(estimate: Estimate) -> bool:
-        return estimate.significant and (estimate.mean < 0) == measure.lower_is_better
+        return comparison.outcome(estimate) == "better"
 
     rivals = []
     for other in comparison.order(dataset):
         if other == leader:
             continue
-        estimate = comparison.pairs[dataset, min(leader, other), max(leader, other)]
-        estimate = estimate if leader < other else _reversed(estimate)
+        estimate = comparison.difference(leader, other, dataset)
         ends = estimate.low, estimate.high
         is_small = all(end is not None and abs(end) <= margin for end in ends)
         outcome: Outcome = "better" if is_gain(estimate) else "close" if is_small else "open"
-        if estimate.p is None or (estimate.significant and not is_gain(estimate)):
-            outcome = "untested"  # in an uneven run, the shared splits can belie the means
+        if estimate.p is None:
+            outcome = "untested"
+        elif comparison.outcome(estimate) == "worse":
+            # In an uneven run, the shared splits can belie a leader's mean.
+            outcome = "worse" if comparison.focus else "untested"
         rivals.append(Rival(other, estimate, outcome, is_small))
     over_baseline = comparison.over_baseline(dataset)[leader]
     has_learned = is_gain(over_baseline)
@@ -63,11 +65,6 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
         tests = holm([against_baseline(comparison.evidence, arm, dataset) for arm in arms])
         has_learned = is_gain(tests[leader])
     return Advice(dataset, leader, over_baseline, has_learned, margin, rivals)
-
-
-def _reversed(estimate: Estimate) -> Estimate:
-    low, high = (None if end is None else -end for end in (estimate.high, estimate.low))
-    return replace(estimate, mean=-estimate.mean, low=low, high=high)
 
 
 def growth_needed(estimate: Estimate, margin: float) -> float | None:

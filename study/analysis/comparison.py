@@ -55,10 +55,14 @@ class Comparison(Standings):
 
     @cached_property
     def pairs(self) -> dict[tuple[str, int, int], Estimate]:
-        """Every pair of learners on every dataset, Holm-adjusted."""
         tasks = ("binary", "multiclass") if self.by_task else (None,)
         families = [self.evidence.datasets(self.experiment, task) for task in tasks]
-        return {k: v for f in families for k, v in pairwise(self.evidence, self.arms, f).items()}
+        tests = (pairwise(self.evidence, self.arms, family, self.focus) for family in families)
+        return {pair: estimate for family in tests for pair, estimate in family.items()}
+
+    @property
+    def focus(self) -> list[int]:
+        return [i for i, name in enumerate(self.learners) if name == self.evidence.run.study.focus]
 
     @property
     def distinct_datasets(self) -> list[str]:
@@ -71,7 +75,7 @@ class Comparison(Standings):
     @cached_property
     def ranking(self) -> Ranking | None:
         is_worth_it = len(self.arms) >= 3 and len(self.evidence.distinct(self.datasets)) >= 2
-        return ranking(self.evidence, self.arms, self.datasets) if is_worth_it else None
+        return ranking(self.evidence, self.arms, self.datasets, self.focus) if is_worth_it else None
 
     def contrast(self, a: int, b: int) -> Contrast:
         return Contrast(self.evidence, self.arms[a], self.arms[b])

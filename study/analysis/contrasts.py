@@ -1,7 +1,7 @@
 """One arm minus another: on one dataset's splits, and across datasets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from study.stats.paired_tests import (
     wins_ties_losses,
     without_units,
 )
-from study.stats.ranking import Ranking, rank_learners
+from study.stats.ranking import Ranking, rank_learners, tested_pairs
 from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
 from study.studies.definition import Arm
 
@@ -126,15 +126,17 @@ class Contrast:
 
 
 def pairwise(
-    evidence: Evidence, arms: list[Arm], datasets: list[str]
+    evidence: Evidence, arms: list[Arm], datasets: list[str], focus: Sequence[int] = ()
 ) -> dict[tuple[str, int, int], Estimate]:
-    """The test of every pair of arms on every dataset, as one Holm family."""
-    keys = [(name, a, b) for name in datasets for a, b in combinations(range(len(arms)), 2)]
+    """The tests of the pairs of arms on every dataset, as one Holm family."""
+    keys = [(name, a, b) for name in datasets for a, b in tested_pairs(len(arms), focus)]
     tests = holm([Contrast(evidence, arms[a], arms[b]).on_dataset(name) for name, a, b in keys])
     return dict(zip(keys, tests, strict=True))
 
 
-def ranking(evidence: Evidence, arms: list[Arm], datasets: list[str]) -> Ranking | None:
+def ranking(
+    evidence: Evidence, arms: list[Arm], datasets: list[str], focus: Sequence[int] = ()
+) -> Ranking | None:
     """None unless some dataset has a score for every arm."""
     datasets = evidence.distinct(datasets)
     scores = np.column_stack([evidence.means(arm, datasets) for arm in arms])
@@ -142,4 +144,4 @@ def ranking(evidence: Evidence, arms: list[Arm], datasets: list[str]) -> Ranking
         return None
     if not evidence.measure(arms[0]).has_common_unit:
         scores = without_units(scores)
-    return rank_learners(scores, evidence.measure(arms[0]).lower_is_better)
+    return rank_learners(scores, evidence.measure(arms[0]).lower_is_better, focus)

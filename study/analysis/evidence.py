@@ -193,7 +193,8 @@ class Evidence:
         loss = METRICS[self.metric(arm.experiment)].loss
         return {
             split: min(
-                (c[split] for c in candidates), key=lambda r: loss(np.array(r.cv_score)).item()
+                (c[split] for c in candidates),
+                key=lambda record: loss(np.array(record.cv_score or 0.0)).item(),
             )
             for split in sorted(set.intersection(*map(set, candidates)))
         }

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from study.core.dataset import Array
 from study.metrics.measure import Measure
 from study.stats import paired_tests
 from study.stats.paired_tests import Estimate
-from study.stats.ranking import Ranking, rank_learners
+from study.stats.ranking import Ranking, rank_learners, tested_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +22,11 @@ class ImportedScores(Standings):
     test_to_train: Mapping[str, float]  # by dataset; empty if the scores are not by split
     is_one_unit: bool = True
     experiment: str = "scores"
+    in_focus: tuple[str, ...] = ()
+
+    @property
+    def focus(self) -> list[int]:
+        return [self.learners.index(name) for name in self.in_focus]
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -75,7 +79,7 @@ class ImportedScores(Standings):
         tests = {
             (name, a, b): paired_tests.corrected_t_test(self._differences(name, a, b), ratio)
             for name, ratio in self.test_to_train.items()
-            for a, b in combinations(range(len(self.learners)), 2)
+            for a, b in tested_pairs(len(self.learners), self.focus)
         }
         return dict(zip(tests, paired_tests.holm(list(tests.values())), strict=True))
 
@@ -84,7 +88,7 @@ class ImportedScores(Standings):
         if len(self.learners) < 3 or len(self.datasets) < 2 or not self.ranked_datasets:
             return None
         scores = self.scores if self.is_one_unit else paired_tests.without_units(self.scores)
-        return rank_learners(scores, self.measure.lower_is_better)
+        return rank_learners(scores, self.measure.lower_is_better, self.focus)
 
     def across(self, a: int, b: int) -> Estimate:
         if not self.is_one_unit:

@@ -1,6 +1,7 @@
 """Learners against each other on datasets: what a run and a plain table of scores both give."""
 
 from abc import ABC, abstractmethod
+from typing import Literal
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from study.core.dataset import Array
 from study.metrics.measure import Measure
 from study.stats.paired_tests import Estimate
 from study.stats.ranking import Ranking
+
+Outcome = Literal["better", "worse", "not shown"]
 
 
 class Standings(ABC):
@@ -39,7 +42,12 @@ class Standings(ABC):
     @property
     @abstractmethod
     def pairs(self) -> dict[tuple[str, int, int], Estimate]:
-        """Every pair of learners on every dataset, Holm-adjusted."""
+        """Each tested pair of learners on every dataset, Holm-adjusted."""
+
+    @property
+    @abstractmethod
+    def focus(self) -> list[int]:
+        """The learners that are tested against each other one. If none, all pairs are tested."""
 
     @property
     @abstractmethod
@@ -86,19 +94,36 @@ class Standings(ABC):
     def leader(self, dataset: str) -> int:
         return self.order(dataset)[0]
 
+    def subject(self, dataset: str) -> int:
+        """The learner that a verdict is about: the one in focus, or else the leader."""
+        return self.focus[0] if self.focus else self.leader(dataset)
+
+    def difference(self, a: int, b: int, dataset: str | None = None) -> Estimate:
+        """A tested pair's first minus its second: on a dataset, or across those of the ranking."""
+        if a > b:
+            return -self.difference(b, a, dataset)
+        if dataset is not None:
+            return self.pairs[dataset, a, b]
+        assert self.ranking
+        return self.ranking.pairs[a, b]
+
+    def outcome(self, estimate: Estimate) -> Outcome:
+        """For the first of the two learners."""
+        if not estimate.significant:
+            return "not shown"
+        return "better" if (estimate.mean < 0) == self.measure.lower_is_better else "worse"
+
     def is_beaten(self, dataset: str, learner: int) -> bool:
-        """Whether it is significantly worse there than the dataset's leader."""
-        leader = self.leader(dataset)
-        estimate = self.pairs.get((dataset, min(leader, learner), max(leader, learner)))
-        if estimate is None or not estimate.significant:
-            return False
-        return ((estimate.mean < 0) == self.measure.lower_is_better) == (leader < learner)
+        """Whether it is significantly worse there than the subject."""
+        subject = self.subject(dataset)
+        is_tested = (dataset, min(subject, learner), max(subject, learner)) in self.pairs
+        return is_tested and self.outcome(self.difference(subject, learner, dataset)) == "better"
 
     def shown_pairs(self, dataset: str) -> list[tuple[int, int, Estimate]]:
-        """All of them for a few learners, else the leader's. The adjustment covers all anyway."""
-        leader, few = self.leader(dataset), len(self.learners) <= 4
+        """All of them for a few learners, else the subject's. The adjustment covers all."""
+        subject, few = self.subject(dataset), len(self.learners) <= 4
         return [
             (a, b, estimate)
             for (name, a, b), estimate in self.pairs.items()
-            if name == dataset and (few or leader in (a, b))
+            if name == dataset and (few or subject in (a, b))
         ]

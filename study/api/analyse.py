@@ -7,7 +7,7 @@ from study.analysis.imported_scores import ImportedScores
 from study.api.analyse_result import Analysis
 from study.api.with_options import with_options
 from study.core.console_text import printer
-from study.core.errors import StudyError
+from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.wording import counted, listing
 from study.data.formats.cells import Cells, cells_from_frame
@@ -69,7 +69,10 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
     if is_one_unit is None:
         is_one_unit = has_common_unit(table, measure)
     ratios = size_ratios(table, options.outer_folds, options.test_fraction)
-    given = ImportedScores(table.rows, measure, ratios, is_one_unit)
+    focus = (options.focus,) if options.focus else ()
+    given = ImportedScores(table.rows, measure, ratios, is_one_unit, in_focus=focus)
+    if options.focus and options.focus not in given.learners:
+        raise unknown("learner", options.focus, given.learners)
     reading = _what_was_read(table, given)
     say("\n".join(reading))
     name = checked_name(f"{stem[:70]}-analysis" if options.name is None else options.name)

@@ -1,6 +1,6 @@
 """Comparing learners on one's own data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from study.api.carry_out import carry_out, prepare_aloud
@@ -64,6 +64,7 @@ def compare(
         protocol={"metric": options.metric},
         repeats=options.repeats or "auto",
         added_value=list(options.added_value),
+        focus=_name_among(options.focus or "", named),
     )
     if strays := set(grids) - set(table["learners"]):
         raise StudyError(f"grids names {min(strays)!r}, which is not among the learners.")
@@ -74,6 +75,12 @@ def compare(
     if idle := set(more) - {cell.experiment for cell in prepared.run.plan}:
         raise StudyError(f"The experiment {min(idle)} does not apply to any of these datasets.")
     return carry_out(prepared, options, "compare", may_rename=True)
+
+
+def _name_among(name: str, learners: Iterable[str]) -> str:
+    """Class will do for module:Class."""
+    fitting = [known for known in learners if known.endswith(f":{name}")]
+    return fitting[0] if len(fitting) == 1 and name not in learners else name
 
 
 def _named_resampling(options: CompareOptions) -> str | None:

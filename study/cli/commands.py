@@ -12,7 +12,13 @@ from typer import Argument, Option
 import study
 from study.cli.flags import with_flags
 from study.options.models import FitOptions, PredictOptions
-from study.options.runs import CompareOptions, FetchOptions, LoadOptions, StudyOptions
+from study.options.runs import (
+    BenchmarkOptions,
+    CompareOptions,
+    FetchOptions,
+    LoadOptions,
+    StudyOptions,
+)
 from study.options.scores import AnalyseOptions
 from study.options.validation import ValidateOptions
 
@@ -84,6 +90,21 @@ def compare(
     """Compare learners on your own data."""
     options["out"] = _out(options)
     return _conclude(study.compare(data, **options, report=True), options, show)
+
+
+@app.command()
+@with_flags(BenchmarkOptions)
+def benchmark(
+    estimators: Annotated[
+        list[str] | None,
+        Argument(help="Your classifiers, as module:Class. With none, show the leaderboard."),
+    ] = None,
+    show: Show = False,
+    **options: Any,
+) -> int:
+    """Rank your classifier among twelve tuned rivals on 60 datasets."""
+    options["out"] = _out(options)
+    return _conclude(study.benchmark(estimators, **options, report=True), options, show)
 
 
 @app.command()
@@ -230,7 +251,7 @@ def _stored(run: str | None, options: dict[str, Any]) -> "study.Result":
     return study.load(**_among(LoadOptions, options) | ({"name": run} if run else {}))
 
 
-def _tell_failures(result: "study.Result") -> int:
+def _tell_failures(result: "study.Result | study.Benchmark") -> int:
     for reason, count in islice(result.failures.items(), MOST_REASONS):
         print(f"{count} failed, {reason}", file=sys.stderr)
     if result.failures:
@@ -238,7 +259,7 @@ def _tell_failures(result: "study.Result") -> int:
     return int(bool(result.failures))
 
 
-def _conclude(result: "study.Result", options: dict[str, Any], show: bool) -> int:
+def _conclude(result: "study.Result | study.Benchmark", options: dict[str, Any], show: bool) -> int:
     if options.get("dry_run"):
         return 0
     _point_to(_out(options) / "reports" / result.name / "index.html", show)

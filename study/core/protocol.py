@@ -56,6 +56,7 @@ class Protocol(Settings):
         ),
     ] = "impute"
     explain: bool = False  # also keep held-out probabilities, and permutation importance
+    benchmark: bool = False  # test on the benchmark's stored splits, and score probabilities too
     metric: str | None = None  # error, or RMSE in regression
     calibration: Annotated[
         Literal["none", "out-of-fold"],

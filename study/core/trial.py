@@ -35,6 +35,7 @@ class Trial:
     revision: int = METHOD_REVISION
     withheld: tuple[int, ...] = ()  # the places of columns that the learner does not see
     is_final: bool = False  # it fits on all training rows, as `fit` does, and scores nothing
+    skips_cv: bool = False  # there is nothing to choose or to calibrate, so it has no CV score
 
     @property
     def metric(self) -> str:
@@ -47,7 +48,7 @@ class Trial:
         parts = {f.name: getattr(self, f.name) for f in fields(self)} | self.protocol.keyed()
         parts["learner"] = parts.pop("learner_digest")
         del parts["protocol"]
-        for name in ("fold", "draws", "naming", "withheld", "is_final"):
+        for name in ("fold", "draws", "naming", "withheld", "is_final", "skips_cv"):
             if not parts[name]:
                 del parts[name]
         if self.preprocessing != "scaled":

@@ -14,6 +14,7 @@ import numpy as np
 from study.core.dataset import Array, Dataset
 from study.core.protocol import Protocol
 from study.core.trial import seed_for
+from study.evaluation.benchmark_splits import TESTED, TRAINED, stored_sides
 from study.evaluation.folds import draw_folds, hold_out, share_of
 from study.metrics.registry import METRICS
 
@@ -287,6 +288,44 @@ class ContiguousBlocks(ForwardInTime):
         )
 
 
+@dataclass(frozen=True)
+class BenchmarkSplits(Resampling):
+    """The test sets on which the benchmark's rivals were scored. Tuning is that of `drawn`."""
+
+    drawn: Resampling
+
+    reads = CrossValidation.reads
+
+    @cached_property
+    def _sides(self) -> Array:
+        return stored_sides(self.dataset)
+
+    @property
+    def folds(self) -> int:
+        return self._sides.shape[1]
+
+    @property
+    def default_repeats(self) -> int:
+        return len(self._sides)
+
+    @property
+    def test_share(self) -> float:
+        return 1 / self.folds
+
+    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
+        sides = self._sides[repeat, fold]
+        return np.flatnonzero(sides == TRAINED), np.flatnonzero(sides == TESTED)
+
+    def units(self) -> list[Array]:
+        return self.drawn.units()
+
+    def tuning_folds(self, train: Array, count: int, seed: int) -> tuple[Array, dict[int, Array]]:
+        return self.drawn.tuning_folds(train, count, seed)
+
+    def sentence(self, repeats: str) -> str:
+        return f"{self.drawn.sentence(repeats)}, on the benchmark's stored splits"
+
+
 RESAMPLINGS: dict[str, type[Resampling]] = {
     "holdout": HoldOut,
     "cv": CrossValidation,
@@ -296,6 +335,9 @@ RESAMPLINGS: dict[str, type[Resampling]] = {
 
 def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
     """A test file, or rows that are alike in time, decide before the protocol does."""
+    if protocol.benchmark:
+        drawn = resampling_of(protocol.with_defaults_for("benchmark"), dataset)
+        return BenchmarkSplits(protocol, drawn.dataset, drawn)
     if protocol.repeated_rows == "together":
         dataset = dataset.with_repeated_rows_grouped
     if dataset.is_test is not None:

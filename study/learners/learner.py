@@ -99,8 +99,12 @@ class Learner:
 
     def example(self, regression: bool, **changes: Any) -> Any:
         """An unfitted estimator at the grid's first point."""
-        first = {name: values[0] for name, values in self.grid.items()}
-        return self.make(first | changes, regression, seed=0)
+        return self.make(self.untuned.params | changes, regression, seed=0)
+
+    @property
+    def untuned(self) -> Tuned:
+        """The grid's first point, without a search."""
+        return Tuned({name: values[0] for name, values in self.grid.items()}, None, {})
 
     def fitter(self, problem: Problem) -> Fit:
         def fit(params: Params, training: Training, seed: int) -> Any:

@@ -24,7 +24,7 @@ NEAR_TIE = 0.5  # standard errors of the CV score
 @dataclass(frozen=True)
 class Tuned:
     params: Params
-    cv_score: float
+    cv_score: float | None
     surface: dict[str, Any]
     engine: str = "sklearn"
     details: dict[str, Any] = field(default_factory=dict)

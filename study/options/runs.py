@@ -13,6 +13,22 @@ Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 OUT = Option("The folder in which results/ and reports/ are kept.", "DIR")
 Verbose = Annotated[bool, Option("Print what is read and done.", python_only=True)]
 Report = Annotated[bool, Option("Also write the HTML report.", python_only=True)]
+OutOrNone = Annotated[Path | None, Option(f"{OUT.help} In Python, None stores nothing.", "DIR")]
+Grids = Annotated[
+    dict[str, Any] | None,
+    Option(
+        "For a learner's name, the values of each parameter to tune over, or a list of such dicts.",
+        python_only=True,
+    ),
+]
+Focus = Annotated[
+    str | None,
+    Option(
+        "Test this learner against each of the others, and adjust for those tests alone. Choose it "
+        "before you see the scores.",
+        "LEARNER",
+    ),
+]
 StudyName = Annotated[
     str | Path, Option("The name of a shipped study, or a study file (TOML).", "NAME|FILE")
 ]
@@ -68,9 +84,7 @@ class RunOptions(Settings):
             "RUN",
         ),
     ] = None
-    out: Annotated[Path | None, Option(f"{OUT.help} In Python, None stores nothing.", "DIR")] = (
-        Path()
-    )
+    out: OutOrNone = Path()
     quick: Annotated[bool, Option("Try things out, with fewer datasets, repeats and folds.")] = (
         False
     )
@@ -124,7 +138,7 @@ class StudyOptions(RunOptions):
 
 
 class CompareOptions(RunOptions):
-    out: Annotated[Path | None, Option(f"{OUT.help} In Python, None stores nothing.", "DIR")] = None
+    out: OutOrNone = None
     learners: Annotated[
         Any,
         Option(
@@ -134,14 +148,7 @@ class CompareOptions(RunOptions):
             split_at_commas=True,
         ),
     ] = None
-    grids: Annotated[
-        dict[str, Any] | None,
-        Option(
-            "For a learner's name, the values of each parameter to tune over, or a list of such "
-            "dicts.",
-            python_only=True,
-        ),
-    ] = None
+    grids: Grids = None
     metric: Annotated[
         str | None,
         Option(
@@ -158,6 +165,7 @@ class CompareOptions(RunOptions):
             split_at_commas=True,
         ),
     ] = ()
+    focus: Focus = None
     added_value: Annotated[
         Words,
         Option(
@@ -175,6 +183,37 @@ class CompareOptions(RunOptions):
     @classmethod
     def _in_any_spelling(cls, metric: str | None) -> str | None:
         return metric and metric.lower().replace("_", "-").replace(" ", "-")
+
+
+class BenchmarkOptions(Settings):
+    datasets: Annotated[
+        Names, Option("Use only these of the 60 datasets.", "A,B", split_at_commas=True)
+    ] = ()
+    metric: Annotated[
+        Literal["error", "brier", "log-loss"],
+        Option("The score to rank by. All three are kept, so a change computes nothing anew."),
+    ] = "error"
+    grid: Annotated[
+        tuple[Any, ...],
+        BeforeValidator(listed),
+        Option(
+            "Tune each of your estimators over these values, as in C=0.1,1,10. Give it once for "
+            "each parameter. Python also takes a dict, or a list of dicts.",
+            "PARAMETER=A,B",
+        ),
+    ] = ()
+    grids: Grids = None
+    name: Annotated[
+        str | None,
+        Option("A name for the run. By default, benchmark- and your first estimator's.", "RUN"),
+    ] = None
+    out: OutOrNone = None
+    dry_run: Annotated[bool, Option("Say how long the run would take, and compute nothing.")] = (
+        False
+    )
+    computing: Computing = Field(default_factory=Computing)
+    report: Report = False
+    verbose: Verbose = True
 
 
 class FetchOptions(Settings):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from study.core.settings import Option, Settings
 from study.options.reading import FileOptions, Word, Words
-from study.options.runs import OUT, Report, Verbose
+from study.options.runs import OUT, Focus, Report, Verbose
 
 
 class ColumnHints(Settings):
@@ -49,6 +49,7 @@ class AnalyseOptions(Settings):
         str | None,
         Option("What to call the score, such as AUC. With a column of metrics, the one to use."),
     ] = None
+    focus: Focus = None
     missing: Annotated[
         Words,
         Option("Read this word or number, such as -1, as no score. You can give several.", "WORD"),

@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from study.analysis.added_value import AddedValue, added_values
+from study.analysis.benchmark import Board, board_of
 from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.reporting.figures.style import learner_looks
-from study.reporting.text import scorecard
+from study.reporting.text import benchmark, scorecard
 from study.reporting.text.added_value import added_value_sentences
 from study.reporting.text.answer import answer, caveat
 from study.reporting.text.stability import Stability
@@ -20,11 +21,19 @@ from study.studies.run import Run
 class Findings:
     def __init__(self, run: Run) -> None:
         self.run, self.evidence = run, Evidence(run)
-        self.caveat = caveat(self.evidence)
         self.comparisons = {name: self._comparison(name) for name in self.evidence.experiments}
         self.main = next(iter(self.comparisons.values()))
         self.stability = Stability(self.main)
         self.looks = learner_looks([*run.study.learners, *run.learners])
+
+    @cached_property
+    def board(self) -> Board | None:
+        """Of a benchmark, whose report and answer are its own."""
+        return board_of(self.evidence) if self.run.study.protocol.benchmark else None
+
+    @cached_property
+    def caveat(self) -> str:
+        return benchmark.caveat(self.board) if self.board else caveat(self.evidence)
 
     @property
     def follows_paper(self) -> bool:
@@ -48,6 +57,8 @@ class Findings:
     @cached_property
     def answer(self) -> list[str]:
         """A learner that was added on a few datasets does not narrow a study's headline to them."""
+        if self.board:
+            return benchmark.answer(self.board)
         learners = self.evidence.everywhere(self.main.experiment)
         is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
         main = replace(self.main, only=tuple(learners)) if is_wider else self.main

@@ -52,11 +52,17 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class ToPaste:
-    """Text with a button that copies it."""
+class Code:
+    """With a button that copies it."""
 
     text: str
-    is_code: bool = False
+
+
+@dataclass(frozen=True)
+class Methods:
+    """Paragraphs for a manuscript. They can be copied, and have files, as text and as LaTeX."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ class Group:
     anchor: str = ""
 
 
-Block = str | Paragraph | Subheading | Bullets | ToPaste | ClaimCard | Table | Figure | Group
+Block = str | Paragraph | Subheading | Bullets | Code | Methods | ClaimCard | Table | Figure | Group
 
 
 def note(*line: str | Span) -> Paragraph:
@@ -136,5 +142,12 @@ class Report:
 
     @property
     def figures(self) -> list[Figure]:
-        blocks = unfolded(block for section in self.sections for block in section.blocks)
-        return [block for block in blocks if isinstance(block, Figure)]
+        return [block for block in self._blocks if isinstance(block, Figure)]
+
+    @property
+    def methods(self) -> str:
+        return "\n\n".join(block.text for block in self._blocks if isinstance(block, Methods))
+
+    @property
+    def _blocks(self) -> Iterator[Block]:
+        return unfolded(block for section in self.sections for block in section.blocks)

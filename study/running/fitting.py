@@ -148,7 +148,7 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     problem = make_problem(trial, dataset, learner, split)
     searched = tuning_sample(problem) if trial.protocol.tuning_rows else problem
     start = perf_counter()
-    tuned = learner.tune(searched)
+    tuned = learner.untuned if trial.skips_cv else learner.tune(searched)
     tuning = perf_counter() - start
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))

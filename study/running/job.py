@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import command_line
 from study.core.trial import Record, Trial
-from study.learners.compiled.kernels import Kernel
 from study.running.versions import library_versions, package_version
 
 
@@ -27,7 +27,7 @@ class Job:
     timeout: float | None
     command: str  # the parent's, which decides how a message spells an option
     only_tries: bool = False  # whether the learner takes this dataset at all
-    compiles: Kernel | None = None  # and does nothing else
+    chore: Callable[[], object] | None = None  # to do and to time, in place of the trial
 
 
 def mismatch(
@@ -58,9 +58,10 @@ def run_job(job: Job) -> Record:
         sys.path.append(str(job.folder))
     if reason := mismatch(job.package, job.installed, job.libraries):
         return Record(job.trial.key, 0, error=f"Refused: the worker {reason}.")
-    if job.compiles:
-        job.compiles.call(*job.compiles.arguments)
-        return Record(job.trial.key, 0)
+    if job.chore:
+        start = time.perf_counter()
+        job.chore()
+        return Record(job.trial.key, time.perf_counter() - start)
     learner, start = cloudpickle.loads(job.learner), time.perf_counter()
     if not job.only_tries:
         return run_trial(job.trial, job.dataset, learner)

@@ -58,6 +58,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     importance = []
     if trial.protocol.explain:
         importance = permutation_importance(fitted, X, truth, trial.stream("importance"))
+    if trial.protocol.explain or trial.protocol.benchmark:
         if dataset.classes and "probabilities" not in responses:
             responses["probabilities"] = fitted.respond(X, "probabilities")
         if dataset.task == "binary" and "score" not in responses:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from statistics import median
 
 import cloudpickle
 
@@ -22,7 +23,10 @@ from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
 from study.running.versions import library_versions
+from study.running.yardstick import yardstick
 from study.studies.budget import as_budgeted
+
+YARDSTICKS_A_WORKER = 4
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ class Pending:
     def size(self) -> Size:
         data, protocol = self.dataset, self.trial.protocol
         rows = int(len(data.y) * resampling_of(protocol, data).training_share)
-        shape = rows, len(data.columns), len(data.classes), protocol.folds
+        folds = 0 if self.trial.skips_cv else protocol.folds
+        shape = rows, len(data.columns), len(data.classes), folds
         return Size(*shape, protocol.engine == "fast", REMEDIES[self.trial.remedy].weighs_classes)
 
     @cached_property
@@ -80,14 +85,29 @@ def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) ->
 
 def compile_kernels(work: Sequence[Pending], pool: Pool) -> None:
     """Each in a worker of its own, and before any trial, whose time it would count against."""
-    jobs = (replace(_job(work[0], b"", pool, None), compiles=k) for k in kernels_of(work))
-    wait([pool.submit(job) for job in jobs])
+    _do_chores([partial(k.call, *k.arguments) for k in kernels_of(work)], work[0], pool)
+
+
+def yardstick_seconds(work: Sequence[Pending], pool: Pool) -> float | None:
+    """With all workers busy, as they are in the trials."""
+    times = _do_chores([yardstick] * YARDSTICKS_A_WORKER * pool.size(), work[0], pool)
+    return round(median(times), 4) if times else None
+
+
+def _do_chores(
+    chores: Sequence[Callable[[], object]], any_work: Pending, pool: Pool
+) -> list[float]:
+    """The seconds of those that succeed."""
+    futures = [pool.submit(replace(_job(any_work, b"", pool, None), chore=c)) for c in chores]
+    records = [future.result() for future in futures if not future.exception()]
+    return [record.seconds for record in records if not record.error]
 
 
 def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[Pending]:
     """The work, with the time that a user's estimator took on some rows.
 
-    Refuses one that cannot take its table. A crash is left to the trials.
+    Refuses one that cannot take its table, except in a benchmark, where that counts against it.
+    A crash is left to the trials.
     """
     pairings = {(p.exact_learner, p.dataset.name): p for p in work if p.learner.is_users}
     jobs = {
@@ -96,9 +116,11 @@ def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[
     futures = {key: pool.submit(replace(job, only_tries=True)) for key, job in jobs.items()}
     tried = {key: future.result() for key, future in futures.items() if not future.exception()}
     for record in tried.values():
-        if refusal := record.details.get("refusal"):
+        if (refusal := record.details.get("refusal")) and not work[0].trial.protocol.benchmark:
             raise StudyError(refusal)
-    seconds = {key: record.seconds for key, record in tried.items() if not record.error}
+    seconds = {
+        key: record.seconds for key, record in tried.items() if not (record.error or record.details)
+    }
     return [replace(p, tried_seconds=seconds.get((p.exact_learner, p.dataset.name))) for p in work]
 
 

@@ -43,6 +43,11 @@ class Estimate:
     def significant(self) -> bool:
         return self.p is not None and self.p <= ALPHA
 
+    def __neg__(self) -> "Estimate":
+        """The second minus the first."""
+        low, high = (None if end is None else -end for end in (self.high, self.low))
+        return replace(self, mean=-self.mean, low=low, high=high)
+
     def within(self, lowest: float, highest: float) -> "Estimate":
         """With its interval cut to what the measure can be."""
         if self.low is None or self.high is None:

@@ -1,5 +1,6 @@
 """Learners ranked across datasets, with a test of each pair."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -14,14 +15,15 @@ class Ranking:
     datasets: int
     mean_ranks: Array  # 1 is best
     friedman_p: float | None
-    pairs: dict[tuple[int, int], Estimate]  # p and interval are Holm-adjusted
+    pairs: dict[tuple[int, int], Estimate]  # those tested. p and interval are Holm-adjusted.
 
     @property
     def order(self) -> list[int]:
         return np.argsort(self.mean_ranks, kind="stable").tolist()
 
     def differ(self, a: int, b: int) -> bool:
-        return self.pairs[min(a, b), max(a, b)].significant
+        pair = min(a, b), max(a, b)
+        return pair in self.pairs and self.pairs[pair].significant
 
     def beaten_by(self, a: int, lower_is_better: bool) -> list[int]:
         """The learners that this one is significantly better than, in the order of their ranks."""
@@ -57,17 +59,31 @@ class Ranking:
         return [p for p in combinations(self.order, 2) if p not in joined and not self.differ(*p)]
 
 
-def rank_learners(scores: Array, lower_is_better: bool) -> Ranking:
+def ranks_of(losses: Array) -> Array:
+    """Along the last axis, from 1. Those that differ by rounding error alone share their ranks."""
+    losses = np.round(losses, 12)
+    ahead, level = (
+        losses[..., None] > losses[..., None, :],
+        losses[..., None] == losses[..., None, :],
+    )
+    return ahead.sum(axis=-1) + (level.sum(axis=-1) + 1) / 2
+
+
+def tested_pairs(learners: int, focus: Collection[int] = ()) -> list[tuple[int, int]]:
+    """All pairs, or those with a learner in focus. Fewer tests need less adjustment."""
+    return [pair for pair in combinations(range(learners), 2) if not focus or {*pair} & {*focus}]
+
+
+def rank_learners(scores: Array, lower_is_better: bool, focus: Collection[int] = ()) -> Ranking:
     """From scores[dataset, learner], using the datasets that have them all (Demšar, 2006)."""
     from scipy import stats  # slow to import
 
     scores = scores[np.isfinite(scores).all(axis=1)]
-    losses = np.round(scores if lower_is_better else -scores, 12)
-    ranks = stats.rankdata(losses, axis=1)
+    ranks = ranks_of(scores if lower_is_better else -scores)
     friedman = None
     if len(scores) >= FEWEST_PAIRS and scores.shape[1] >= 3:
         all_tied = not np.ptp(ranks, axis=1).any()
         friedman = 1.0 if all_tied else float(stats.friedmanchisquare(*ranks.T).pvalue)
-    pairs = list(combinations(range(scores.shape[1]), 2))
+    pairs = tested_pairs(scores.shape[1], focus)
     tests = holm([across_datasets(subtract(scores[:, a], scores[:, b])) for a, b in pairs])
     return Ranking(len(scores), ranks.mean(axis=0), friedman, dict(zip(pairs, tests, strict=True)))

@@ -242,6 +242,8 @@ class Study(Settings):
     claims: tuple[Claim, ...] = ()
     quick: Quick = Quick()
     added_value: Names = ()  # columns without which generalisation is run again
+    focus: str = ""  # the learner that is tested against each other one, in place of all pairs
+    ranked_by: MetricName = "error"  # in a benchmark
 
     @model_validator(mode="after")
     def _experiments_are_defined(self) -> "Study":

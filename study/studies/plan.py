@@ -15,6 +15,7 @@ from study.core.trial import Cell, Plan, Trial
 from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS
 from study.learners.learner import Learner
+from study.learners.probabilities import has_probabilities
 from study.learners.user.input_form import naming_of
 from study.metrics.registry import METRICS
 from study.studies.added_columns import added_columns
@@ -153,7 +154,15 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
         remedy=cell.remedy,
         learner_digest=learner.identity,
         withheld=added_columns(study.added_value, dataset) if cell.variant == WITHOUT_ADDED else (),
+        skips_cv=protocol.benchmark and not _needs_cv(learner, dataset),
     )
+
+
+def _needs_cv(learner: Learner, dataset: Dataset) -> bool:
+    """To choose its settings or its input, or to turn its scores into probabilities."""
+    has_inputs = learner.is_bare and not dataset.categorical.all()
+    keeps_probabilities = learner.is_users and has_probabilities(learner.example(regression=False))
+    return len(learner.space.each_setting()) > 1 or has_inputs or not keeps_probabilities
 
 
 def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:

@@ -32,6 +32,7 @@ def check_names(study: Study, datasets: Sequence[str] | None) -> None:
             if name not in known:
                 raise StudyError(f"{key}: {unknown(kind, name, known)}")
 
+    expect("focus", "learner", [study.focus] if study.focus else [], study.learners)
     for name, spec in study.learner.items():
         if not (spec.estimator or spec.base or name in study.learners):
             expect(f"learner.{name}", "learner", [name], [*LEARNERS])

@@ -10,7 +10,16 @@ from study.analysis.evidence import changed
 from study.core.dataset import Dataset
 from study.core.trial import Record
 from study.learners.search import ROUNDS
-from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
+from study.reporting.figures.style import (
+    INK,
+    MUTED,
+    RULE,
+    Figure,
+    Looks,
+    legend,
+    plain_log_ticks,
+    short,
+)
 from study.reporting.tables.general import level_curves, pooled, pools
 from study.reporting.text.notation import notation_of
 
@@ -105,8 +114,7 @@ def against_time(comparison: Comparison, looks: Looks) -> Figure:
                 xlabel="Seconds" if is_apart else "Seconds a trial",
                 ylabel=f"Test {notation.title}",
             )
-            axes.xaxis.set_major_formatter("{x:g}")
-            axes.xaxis.set_minor_formatter("")
+            plain_log_ticks(axes.xaxis)
         legend(canvas, keys)
 
     caption = f"Test {notation.label} against the time to tune, refit and score once."

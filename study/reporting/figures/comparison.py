@@ -14,8 +14,8 @@ from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import family
 
 
-def name_rows(axes: Any, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), [short(name) for name in names])
+def name_rows(axes: Any, names: list[str], length: int = 24) -> None:
+    axes.set_yticks(range(len(names)), [short(name, length) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")

@@ -14,7 +14,7 @@ MOST_NAMED_PAIRS = 6
 
 def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
     order, ranks, count = ranking.order, ranking.mean_ranks, len(ranking.order)
-    bars = ranking.bars() if ranking.friedman_p is not None else []
+    bars = ranking.bars() if ranking.friedman_p is not None and not standings.focus else []
     on_the_right = ceil(count / 2)
     first_name = 2 * MARGIN + BAR_STEP * len(bars)
     depth = first_name + NAME_STEP * (on_the_right - 1) + MARGIN
@@ -29,7 +29,10 @@ def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
             is_right = place < on_the_right
             height = first_name + NAME_STEP * (place if is_right else count - 1 - place)
             edge = 1 - beyond if is_right else count + beyond
-            _hang(axes, standings.labels[learner], ranks[learner], edge, height)
+            differs = any(ranking.differ(learner, own) for own in standings.focus)
+            _hang(
+                axes, short(standings.labels[learner]) + "*" * differs, ranks[learner], edge, height
+            )
         for row, bar in enumerate(bars):
             height = MARGIN + BAR_STEP * row
             look = {"color": INK, "linewidth": 3.2, "solid_capstyle": "butt", "gid": "bar"}
@@ -52,7 +55,7 @@ def _hang(axes: Any, label: str, rank: float, edge: float, height: float) -> Non
     axes.plot([rank, rank, edge], [0, height, height], color=MUTED, linewidth=0.8, clip_on=False)
     step, outside, inside = (1, "left", "right") if edge < 1 else (-1, "right", "left")
     at = {"xy": (edge, height), "textcoords": "offset points", "annotation_clip": False}
-    axes.annotate(short(label), xytext=(4 * step, 0), ha=outside, va="center", **at)
+    axes.annotate(label, xytext=(4 * step, 0), ha=outside, va="center", **at)
     axes.annotate(f"{rank:.2f}", xytext=(0, 1), ha=inside, va="bottom", size=7.5, color=MUTED, **at)
 
 
@@ -70,6 +73,9 @@ def _caption(standings: Standings, ranking: Ranking) -> str:
     opening = f"Critical-difference diagram of the mean ranks on {ranking.datasets} datasets."
     if ranking.friedman_p is None:
         return f"{opening} There are too few datasets to test, so no bars are drawn."
+    if standings.focus:
+        focus = standings.labels[standings.focus[0]]
+        return f"{opening} * marks those that differ significantly from {focus} in their scores."
     text = (
         f"{opening} A thick bar joins a group of learners if no two of them differ significantly "
         "in paired permutation tests across the datasets, Holm-adjusted at 0.05. These tests use "

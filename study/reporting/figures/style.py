@@ -46,3 +46,12 @@ def legend(canvas: Any, named: Mapping[str, Any], columns: int = 4) -> None:
     labels = [" " + short(name, 32) for name in named]  # Matplotlib hides a label such as _x
     spacing = {"handletextpad": 0.2, "columnspacing": 1.0}
     canvas.legend(named.values(), labels, loc="outside upper center", ncols=columns, **spacing)
+
+
+def plain_log_ticks(axis: Any) -> None:
+    """Such as 0.1 and 0.3, so that a short axis has some too."""
+    from matplotlib.ticker import LogLocator
+
+    axis.set_major_locator(LogLocator(subs=(1, 3)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter("")

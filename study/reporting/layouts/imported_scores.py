@@ -4,10 +4,10 @@ from study.core.wording import counted
 from study.reporting.figures.style import learner_looks
 from study.reporting.report import (
     Bullets,
+    Methods,
     Report,
     Section,
     Subheading,
-    ToPaste,
 )
 from study.reporting.sections.experiment import ranks_and_tests
 from study.reporting.sections.opening import answer_section
@@ -35,7 +35,7 @@ def scores_report(text: ScoresText, origin: str, how_it_was_read: list[str]) -> 
             Section(
                 "methods",
                 "Methods",
-                [ToPaste(text.methods), Subheading("How the table was read"), notes],
+                [Methods(text.methods), Subheading("How the table was read"), notes],
             ),
         ],
         generator="study analyse",

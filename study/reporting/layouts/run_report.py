@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from study.core.wording import counted
 from study.reporting.findings import Findings
+from study.reporting.layouts.benchmark import benchmark_report
 from study.reporting.layouts.general import general_layout
 from study.reporting.layouts.paper.layout import paper_layout
 from study.reporting.render.latex import macros
@@ -16,6 +17,8 @@ from study.reporting.text.phrases import repeats_text
 
 
 def run_report(found: Findings, brief: bool = False) -> Report:
+    if found.board:
+        return benchmark_report(found.board, found.run)
     run, layout = found.run, paper_layout if found.follows_paper else general_layout
     sections = [
         replace(section, blocks=with_caveat(section.blocks, found.caveat))

@@ -2,7 +2,7 @@
 
 from study.analysis.validation.assessment import Assessment
 from study.core.wording import counted
-from study.reporting.report import Block, Bullets, Report, Section, Subheading, ToPaste, with_caveat
+from study.reporting.report import Block, Bullets, Methods, Report, Section, Subheading, with_caveat
 from study.reporting.sections import validation as sections
 from study.reporting.sections.opening import answer_section
 from study.reporting.text import validation as text
@@ -12,7 +12,7 @@ def validation_report(found: Assessment) -> Report:
     caveat = " ".join(text.cautions(found))
     reading = Bullets([[line] for line in (text.what_was_scored(found), *found.table.notes)])
     methods: list[Block] = [
-        ToPaste(text.methods(found)),
+        Methods(text.methods(found)),
         Subheading("How the table was read"),
         reading,
     ]

@@ -47,7 +47,11 @@ def write_tables(report: Report, folder: Path) -> Path:
 def write_report(report: Report, folder: Path, keeps_current: bool = False) -> Path:
     """With `keeps_current`, nothing is drawn if the folder holds this very report."""
     require_writable(folder)
-    tables, names = table_files(report), [figure.name for figure in report.figures]
+    methods = {
+        "methods.txt": report.methods + "\n",
+        "methods.tex": latex.paragraphs_as_latex(report.methods),
+    }
+    tables, names = table_files(report) | methods, [figure.name for figure in report.figures]
     pictures = {
         f"figures/{file_stem(n)}.{kind}": (n, kind) for n in names for kind in ("pdf", "png")
     }

@@ -37,6 +37,11 @@ def escape(text: str) -> str:
     return printable.translate(ESCAPES).replace("--", "-{}-")
 
 
+def paragraphs_as_latex(text: str) -> str:
+    quoted = (escape(part).replace("“", "``").replace("”", "''") for part in text.split("\n\n"))
+    return "\n\n".join(quoted) + "\n"
+
+
 def _entry(cell: Entry) -> str:
     text = escape(cell.text)
     return (rf"\textbf{{{text}}}" if cell.bold else text) + r"$^\dagger$" * cell.marked

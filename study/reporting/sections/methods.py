@@ -8,17 +8,19 @@ from study.reporting.findings import Findings
 from study.reporting.report import (
     Block,
     Bullets,
+    Code,
     Group,
     Line,
+    Methods,
     Section,
     Subheading,
-    ToPaste,
     bold,
     code,
     link,
 )
-from study.reporting.sections.references import HOLM_BIBTEX, bibtex
+from study.reporting.sections.references import HOLM_BIBTEX, Cited, bibtex
 from study.reporting.text.methods import methods_paragraph, solver_notes
+from study.studies.run import Run
 
 
 def methods(
@@ -26,29 +28,36 @@ def methods(
 ) -> Section:
     """A layout can add sentences, blocks that follow them, and BibTeX entries."""
     run, evidence = found.run, found.evidence
-    blocks: list[Block] = [ToPaste(methods_paragraph(evidence, own_rules)), *more]
+    facts = [f"Seed {run.study.protocol.seed}, engine {run.study.protocol.engine}."]
+    blocks = [
+        Methods(methods_paragraph(evidence, own_rules)),
+        *more,
+        *credits_and_bibtex([run.datasets[name] for name in evidence.datasets()], works),
+        *how_it_was_made(run, facts + solver_notes(evidence)),
+    ]
+    return Section("methods", "Methods", blocks)
+
+
+def credits_and_bibtex(datasets: Sequence[Cited], works: Sequence[str]) -> list[Block]:
     credits: list[Line] = [
         [
             bold(f"{dataset.name}:"),
             f" {dataset.credit}. ",
             link(f"doi:{dataset.doi}", f"https://doi.org/{dataset.doi}") if dataset.doi else "",
         ]
-        for dataset in map(run.datasets.__getitem__, evidence.datasets())
+        for dataset in datasets
         if dataset.credit
     ]
-    if credits:
-        blocks += [Subheading("Data credits"), Bullets(credits, "remarks")]
-    facts = [f"Seed {run.study.protocol.seed}, engine {run.study.protocol.engine}."]
-    made = [
-        *map(_invocation, run.invocations),
-        *([text] for text in facts + solver_notes(evidence)),
+    credited: list[Block] = [Subheading("Data credits"), Bullets(credits, "remarks")]
+    return [
+        *(credited if credits else []),
+        Group([Code(bibtex(datasets, [*works, HOLM_BIBTEX]))], "more", "BibTeX"),
     ]
-    blocks += [
-        Group([ToPaste(bibtex(evidence, [*works, HOLM_BIBTEX]), is_code=True)], "more", "BibTeX"),
-        Subheading("How this run was made"),
-        Bullets(made),
-    ]
-    return Section("methods", "Methods", blocks)
+
+
+def how_it_was_made(run: Run, notes: Sequence[str] = ()) -> list[Block]:
+    made = [*map(_invocation, run.invocations), *([note] for note in notes)]
+    return [Subheading("How this run was made"), Bullets(made)]
 
 
 def _invocation(call: dict[str, Any]) -> Line:

@@ -1,8 +1,9 @@
 """BibTeX for the methods and the datasets of a run."""
 
-from study.analysis.evidence import Evidence
+from collections.abc import Sequence
+
 from study.core.dataset import Dataset
-from study.data.packaged.catalog import citations
+from study.data.packaged.catalog import Entry, citations
 from study.reporting.render.latex import escape
 
 HOLM_BIBTEX = """@article{holm1979simple,
@@ -16,13 +17,23 @@ HOLM_BIBTEX = """@article{holm1979simple,
 }"""
 
 
-def bibtex(evidence: Evidence, works: list[str]) -> str:
-    datasets = [evidence.run.datasets[name] for name in evidence.datasets()]
+TABARENA_BIBTEX = """@inproceedings{erickson2025tabarena,
+  author    = {Erickson, Nick and Purucker, Lennart and Tschalzev, Andrej and
+               Holzm{\\"u}ller, David and Desai, Prateek Mutalik and Salinas, David and
+               Hutter, Frank},
+  title     = {{TabArena}: A Living Benchmark for Machine Learning on Tabular Data},
+  booktitle = {Advances in Neural Information Processing Systems},
+  year      = {2025}
+}"""
+Cited = Dataset | Entry
+
+
+def bibtex(datasets: Sequence[Cited], works: list[str]) -> str:
     by_doi = {dataset.doi: _entry(dataset) for dataset in datasets if dataset.doi}
     return "\n\n".join([*works, *by_doi.values()]) + "\n"
 
 
-def _entry(dataset: Dataset) -> str:
+def _entry(dataset: Cited) -> str:
     """Looked up by DOI, which a stored run keeps whatever its datasets are called."""
     known = citations().get(dataset.doi, {})
     authors = filter(None, known.get("authors", "").split(";"))

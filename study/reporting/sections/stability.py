@@ -117,7 +117,9 @@ def _advice_tables(found: Findings) -> list[Table]:
                     p_entry(nearest.estimate),
                 ]
             )
-    headings = words("Dataset", "Variant", "Verdict", "Leader − runner-up")
+    headings = words(
+        "Dataset", "Variant", "Verdict", "Pair" if found.main.focus else "Leader − runner-up"
+    )
     headings += numbers(f"Difference in {notation.difference_title}", "Low", "High", "p")
     notes = [RULE, "A winner beats the baseline and every other learner. Changes are bold."]
     caption = "The verdict under each variant, with 95% intervals"

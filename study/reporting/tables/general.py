@@ -27,7 +27,7 @@ from study.reporting.tables.table import (
     words,
 )
 from study.reporting.text.notation import Notation, level_text, notation_of
-from study.reporting.text.phrases import condition, family, friedman_note
+from study.reporting.text.phrases import condition, family, focus_methods, friedman_note
 from study.reporting.text.risks import thresholds_note
 from study.stats.paired_tests import TOO_FEW, holm
 from study.stats.ranking import Ranking
@@ -144,7 +144,7 @@ def corrected_table(comparison: Standings) -> Table:
         "“Not shown” does not mean that two learners are equal. The interval says how far apart "
         "they could be."
     ]
-    if len(labels) > 4:
+    if len(labels) > 4 and not comparison.focus:
         notes.append(
             "Only the pairs with a dataset's best learner are listed, but the adjustment allows "
             "for all pairs."
@@ -184,6 +184,7 @@ def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
         rows.append([Entry(labels[a]), rank, Entry(", ".join(beaten) or nobody)])
     headings = [*words("Learner"), *numbers("Mean rank"), *words("Significantly better than")]
     notes = [friedman_note(ranking), "Rank 1 is best, and learners that tie share their ranks."]
+    notes += focus_methods(comparison)
     caption = f"Mean ranks by test {notation_of(comparison.measure).label}{condition(comparison)}"
     return Table(f"{comparison.experiment}-ranks", caption, headings, rows, notes)
 
@@ -202,7 +203,8 @@ def pairs_table(comparison: Standings, ranking: Ranking) -> Table:
         f"Paired permutation tests of the means on the {counted(ranking.datasets, 'dataset')} "
         "that all learners have, Holm-adjusted over all these pairs."
     ]
-    caption = f"Every pair of learners across datasets, in test {notation.difference_title}"
+    pairs = "Each tested pair" if comparison.focus else "Every pair"
+    caption = f"{pairs} of learners across datasets, in test {notation.difference_title}"
     return Table(f"{comparison.experiment}-pairs", caption, headings, rows, notes)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 from study.analysis.standings import Standings
-from study.core.wording import counted
+from study.core.wording import counted, listing
 from study.reporting.tables.table import Entry, Table, best_in_bold, dataset_entry, numbers, words
 from study.reporting.text.notation import Notation, notation_of
 
@@ -18,17 +18,21 @@ def score_grid(standings: Standings, name: str, caption: str) -> Table:
     places = product(standings.datasets, range(len(standings.learners)))
     has_spread = any(standings.spread(*place) is not None for place in places)
     notes = ["Mean ± standard deviation over the splits."] if has_spread else []
+    focus = listing([standings.labels[i] for i in standings.focus])
     notes.append("The best score is bold, whether or not its lead is significant.")
     if any(estimate.p is not None for estimate in standings.pairs.values()):
-        notes.append(f"{MARK} Significantly worse than the dataset's best (Holm p at most 0.05).")
+        subject = focus or "the dataset's best"
+        notes.append(f"{MARK} Significantly worse than {subject} (Holm p at most 0.05).")
     summary = []
     if ranking := standings.ranking:
-        beaten = ranking.beaten_by(ranking.order[0], standings.measure.lower_is_better)
+        first = (standings.focus or ranking.order)[0]
+        beaten = ranking.beaten_by(first, standings.measure.lower_is_better)
         ranks = best_in_bold(RANKS, ranking.mean_ranks.tolist())
         summary = [[Entry("Mean rank"), *(_marked(e, i in beaten) for i, e in enumerate(ranks))]]
         notes.append(f"Ranks are over {counted(ranking.datasets, 'dataset')}, and 1 is best.")
         if ranking.friedman_p is not None:
-            notes.append(f"A rank with {MARK} is significantly worse than the first across them.")
+            subject = focus or "the first"
+            notes.append(f"A rank with {MARK} is significantly worse than {subject} across them.")
     headings = [*words("Dataset"), *numbers(*standings.labels)]
     return Table(name, caption, headings, rows + summary, [" ".join(notes)], summary=len(summary))
 

@@ -82,6 +82,20 @@ def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
     return sentences
 
 
+def against_each(standings: Standings, learner: int, dataset: str | None = None) -> str:
+    """Whom a learner in focus beats, loses to and ties with: on a dataset, or across them."""
+    order = standings.ranking.order if standings.ranking else standings.order(dataset or "")
+    others: dict[str, list[str]] = {"better": [], "worse": [], "not shown": []}
+    for other in (other for other in order if other != learner):
+        outcome = standings.outcome(standings.difference(learner, other, dataset))
+        others[outcome].append(standings.labels[other])
+    verbs = "significantly better than", "significantly worse than", "not shown to differ from"
+    parts = [
+        f"{v} {listing(names)}" for v, names in zip(verbs, others.values(), strict=True) if names
+    ]
+    return f"{standings.labels[learner]} is {'. It is '.join(parts)}."
+
+
 def across_sentence(comparison: Standings) -> str | None:
     labels, notation = comparison.labels, notation_of(comparison.measure)
     if ranking := comparison.ranking:
@@ -96,6 +110,14 @@ def across_sentence(comparison: Standings) -> str | None:
         )
         if ranking.friedman_p is None:
             return f"{text}. Testing a ranking takes {FEWEST_PAIRS} datasets."
+        if comparison.focus:
+            own = comparison.focus[0]
+            lead = (
+                f"{text}."
+                if own == best
+                else f"{text}, and {labels[own]} has {ranking.mean_ranks[own]:.2f}."
+            )
+            return f"{lead} {against_each(comparison, own)} {friedman_note(ranking)}"
         beaten = [labels[i] for i in ranking.beaten_by(best, notation.lower_is_better)]
         if beaten:
             text += f". {labels[best]} is significantly better than {listing(beaten)}"
@@ -206,10 +228,12 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
 def _baseline_sentence(comparison: Comparison) -> str:
     names = [d for d in comparison.datasets if not advise(comparison, d).beats_baseline]
     infos = [comparison.evidence.run.learners[name] for name in comparison.learners]
-    text = "The leader beats the baseline on every dataset"
+    subject = comparison.labels[comparison.focus[0]] if comparison.focus else ""
+    text = f"{subject or 'The leader'} beats the baseline on every dataset"
     text += f" but {listing(names)}." if names else "."
     if len(names) > len(comparison.datasets) / 2:
-        text = f"No learner is shown to beat the baseline on {listing(names)}."
+        nobody = f"{subject} is not" if subject else "No learner is"
+        text = f"{nobody} shown to beat the baseline on {listing(names)}."
     if untuned := [info.label for info in infos if info.is_untuned]:
         text += f" Untuned: {listing(untuned)}."
     return text

@@ -7,8 +7,9 @@ import numpy as np
 
 from study.analysis.imported_scores import ImportedScores
 from study.core.wording import counted, listing
-from study.reporting.text.answer import across_sentence, by_dataset_sentence
+from study.reporting.text.answer import across_sentence, against_each, by_dataset_sentence
 from study.reporting.text.notation import notation_of
+from study.reporting.text.phrases import focus_methods
 from study.stats.paired_tests import FEWEST_PAIRS
 
 MOST_NAMED = 5
@@ -35,7 +36,9 @@ class ScoresText:
         beaten = [x for i, x in enumerate(scores.labels) if scores.is_beaten(scores.datasets[0], i)]
         score = notation.score(means[leader])
         text = f"The best mean {notation.label} is {score}, by {listing(best)}."
-        if beaten:
+        if scores.focus and scores.pairs:
+            text += f" {against_each(scores, scores.focus[0], scores.datasets[0])}"
+        elif beaten:
             text += f" {scores.labels[leader]} is significantly better than {listing(beaten)}."
         return text
 
@@ -71,8 +74,8 @@ class ScoresText:
             sentences.append(
                 "On each dataset, each pair of learners was compared over the splits by the "
                 "corrected resampled t-test (Nadeau and Bengio, 2003), with a ratio of test to "
-                f"training rows of {' to '.join(ratios)}, and Holm's adjustment over all pairs and "
-                "datasets."
+                f"training rows of {' to '.join(ratios)}, and Holm's adjustment over all tested "
+                "pairs and datasets."
             )
         if ranking:
             sentences.append("The learners were ranked on each dataset (Demšar, 2006).")
@@ -81,8 +84,8 @@ class ScoresText:
             sentences.append(
                 "The ranks were compared by the Friedman test, corrected for ties. Each pair was "
                 f"compared across the datasets by a paired permutation test of its scores{shares}, "
-                "with Holm's adjustment over all pairs."
+                "with Holm's adjustment over all tested pairs."
             )
         elif len(scores.learners) == 2 and scores.across(0, 1).p is not None:
             sentences.append("Across the datasets we used a paired permutation test of the scores.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *focus_methods(scores)])

@@ -1,7 +1,8 @@
 """What was done, in words drawn from the run's own settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.stability import variants_of
 from study.core.trial import Record
@@ -10,10 +11,11 @@ from study.evaluation.remedies import REMEDIES
 from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
 from study.reporting.text.notation import notation_of
-from study.reporting.text.phrases import repeats_text, treatment_clause
+from study.reporting.text.phrases import focus_methods, repeats_text, treatment_clause
 from study.reporting.text.risks import risk_methods
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.budget import cuts
+from study.studies.run import Run
 
 PROPER_ADJECTIVES = ("Gaussian", "Bayesian")
 
@@ -52,11 +54,20 @@ def _tuning(evidence: Evidence) -> Iterator[str]:
         f"{'- or '.join(map(str, folds or [run.study.protocol.folds]))}-fold cross-validation "
         "(CV). It was then refitted, and scored once on the test rows."
     )
-    for learner, info in run.learners.items():
-        plan = {cell: trial for cell, trial in run.default_plan.items() if cell.learner == learner}
-        records = [r for cell in plan if (r := run.record(cell)) and r.status == "ok"]
-        subject = info.label + (f" ({_in_a_sentence(info.about)})" if info.about.strip() else "")
-        yield from info.tuner.methods(subject, info.space, list(plan.values()), records)
+    for learner in run.learners:
+        yield from learner_methods(run, learner)
+
+
+def learner_methods(run: Run, learner: str) -> Iterator[str]:
+    info = run.learners[learner]
+    plan = {cell: trial for cell, trial in run.default_plan.items() if cell.learner == learner}
+    records = [r for cell in plan if (r := run.record(cell)) and r.status == "ok"]
+    subject = info.label + (f" ({_in_a_sentence(info.about)})" if info.about.strip() else "")
+    return info.tuner.methods(subject, info.space, list(plan.values()), records)
+
+
+def software(versions: Mapping[str, str]) -> str:
+    return listing([f"{name} {version}" for name, version in versions.items()])
 
 
 def _in_a_sentence(about: str) -> str:
@@ -172,6 +183,7 @@ def _testing(evidence: Evidence) -> Iterator[str]:
         "All tests were two-sided at the 5% level. Where several pairs of learners or several "
         "datasets were tested together, p-values were adjusted by Holm's (1979) method."
     )
+    yield from focus_methods(Comparison(evidence, evidence.experiments[0]))
 
 
 def solver_notes(evidence: Evidence) -> list[str]:

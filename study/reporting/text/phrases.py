@@ -49,3 +49,10 @@ def repeats_text(evidence: Evidence, datasets: list[str] | None = None) -> str:
 def friedman_note(ranking: Ranking) -> str:
     phrase = p_phrase(Estimate(0, ranking.datasets, ranking.friedman_p))
     return f"Friedman test across {counted(ranking.datasets, 'dataset')}: {phrase}."
+
+
+def focus_methods(standings: Standings) -> list[str]:
+    return [
+        f"Only the pairs with {standings.labels[i]} were tested, and adjusted for."
+        for i in standings.focus
+    ]

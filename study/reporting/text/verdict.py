@@ -30,13 +30,16 @@ class Verdict:
         if not advice.over_baseline.pairs and not advice.those("better"):
             return f"{place}, there are no results to judge."
         if advice.beats_baseline:
-            sentences = [*self._better(), *self._close(), *self._open(), *self._untested()]
+            sentences = [*self._better(), *self._worse(), *self._close(), *self._open()]
+            sentences += self._untested()
             sentences.append(f"{self.leader} beats {self.baseline}.")
         else:
             rival = self.baseline
             if self.comparison.measure.rewards_guessing:
                 rival = "random guessing"
             sentences = [f"there is no winner: no learner is shown to beat {rival}."]
+            if self.comparison.focus:
+                sentences = [f"{self.leader} is not shown to beat {rival}.", *self._worse()]
             sentences += [
                 f"{self.leader} does score better than {self._names(beaten)}."
                 for beaten in [advice.those("better")]
@@ -109,6 +112,11 @@ class Verdict:
         if all(rival.is_small for rival in beaten):
             text += f", though by less than {self._margin}"
         return [f"{text}: {self._figure(beaten[0])}."]
+
+    def _worse(self) -> list[str]:
+        ahead = self.advice.those("worse")
+        text = f"{self.leader} is worse than {self._names(ahead)}"
+        return [f"{text}: {self._figure(ahead[0])}."] if ahead else []
 
     def _close(self) -> list[str]:
         if not (close := self.advice.those("close")):

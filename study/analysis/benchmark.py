@@ -1,0 +1,174 @@
+"""A run's learners among the benchmark's rivals, or the rivals alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from study.analysis.evidence import Evidence
+from study.analysis.imported_scores import ImportedScores
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.data.packaged.catalog import Entry, catalog
+from study.data.packaged.rivals import how_made, rival_trials
+from study.learners.registry import LEARNERS
+from study.metrics.registry import METRICS
+from study.stats import leaderboard
+from study.stats.paired_tests import FEWEST_PAIRS, subtract
+from study.stats.ranking import Ranking, rank_learners, ranks_of
+from study.studies import benchmark
+from study.studies.plan import BASELINE
+
+ANCHOR = "rf"  # of the Elo scale
+LAST_BY = 1e-9  # how far a failure is put behind a dataset's worst score
+MEASURED = (*benchmark.METRICS, "seconds")
+KINDS: dict[str, Callable[[Entry], bool]] = {
+    "Under 300 rows": lambda table: table.rows < 300,
+    "300 to 999 rows": lambda table: 300 <= table.rows < 1000,
+    "1,000 rows or more": lambda table: table.rows >= 1000,
+    "Two classes": lambda table: table.task == "binary",
+    "More classes": lambda table: table.task == "multiclass",
+    "Numbers only": lambda table: not table.categorical,
+    "With categories": lambda table: bool(table.categorical),
+    "Over 30 attributes": lambda table: table.features > 30,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Board(ImportedScores):
+    """Its `rows` also have each metric and the seconds. The newcomers are those in focus."""
+
+    names: dict[str, str] = field(default_factory=dict)  # each learner's label
+    failures: dict[tuple[str, str], str] = field(default_factory=dict)  # by dataset and learner
+    unfinished: tuple[str, ...] = ()  # datasets that are left out, since trials are missing
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.names[learner] for learner in self.learners]
+
+    @cached_property
+    def measured_scores(self) -> Array:
+        """As [dataset, learner], and NaN unless every split has a score."""
+        return np.array([self.grids[name].mean(axis=0) for name in self.datasets])
+
+    @cached_property
+    def scores(self) -> Array:
+        """A learner that failed on a dataset gets the worst score there, and the last rank."""
+        worst = np.nanmax(self.measured_scores, axis=1, keepdims=True)
+        return np.where(np.isnan(self.measured_scores), worst + LAST_BY, self.measured_scores)
+
+    def _mean_differences(self, a: int, b: int, datasets: list[str]) -> list[float]:
+        scores = self.scores[[self.datasets.index(name) for name in datasets]]
+        return subtract(scores[:, a], scores[:, b]).tolist()
+
+    def failed_on(self, learner: int) -> list[str]:
+        rows = zip(self.datasets, self.measured_scores[:, learner], strict=True)
+        return [name for name, score in rows if np.isnan(score)]
+
+    def by(self, metric: str) -> "Board":
+        return replace(
+            self, rows=self.rows.assign(score=self.rows[metric]), measured=METRICS[metric]
+        )
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return rank_learners(self.scores, lower_is_better=True, focus=self.focus)
+
+    @cached_property
+    def ranks(self) -> Array:
+        return ranks_of(self.scores)
+
+    @cached_property
+    def places(self) -> Array:
+        """By mean rank, from 1. Learners that are level share the better place."""
+        means = self.ranks.mean(axis=0).round(12)
+        return 1 + (means[:, None] > means).sum(axis=1)
+
+    @cached_property
+    def kinds(self) -> dict[str, Array]:
+        """For each kind of table that is present, a mask of the datasets."""
+        tables = [catalog()[name] for name in self.datasets]
+        masks = {kind: np.array(list(map(fits, tables))) for kind, fits in KINDS.items()}
+        return {kind: mask for kind, mask in masks.items() if mask.any()}
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        """In the order of the mean ranks, with each learner's number as the index."""
+        anchor, ends = self.learners.index(ANCHOR), np.full((2, len(self.learners)), np.nan)
+        if len(self.datasets) >= FEWEST_PAIRS:
+            ends = leaderboard.elo_intervals(self.scores, anchor)
+        seconds = (
+            self.rows.groupby(["learner", "dataset"]).seconds.mean().groupby("learner").median()
+        )
+        columns = {
+            "learner": self.learners,
+            "mean_rank": self.ranks.mean(axis=0),
+            "elo": leaderboard.elo(self.scores, anchor),
+            "elo_low": ends[0],
+            "elo_high": ends[1],
+            "improvability": leaderboard.improvability(self.scores),
+            "mean_score": self.scores.mean(axis=0),
+            "seconds": seconds[self.learners].to_numpy(),
+            "failed": np.isnan(self.measured_scores).sum(axis=0),
+        }
+        return pd.DataFrame(columns).sort_values("mean_rank", kind="stable")
+
+
+def shipped_board(datasets: Sequence[str], metric: str) -> Board:
+    return _board(_rivals(datasets, None), metric)
+
+
+def board_of(evidence: Evidence) -> Board:
+    run = evidence.run
+    unfinished = dict.fromkeys(c.dataset for c in run.plan if run.status(c) == "missing")
+    datasets = [name for name in run.datasets if name not in unfinished]
+    if not datasets:
+        raise StudyError(f"No dataset of {run.name!r} is finished. Run the benchmark again.")
+    failures = {
+        (cell.dataset, cell.learner): record.error
+        for cell in run.plan
+        if (record := run.record(cell)) and record.error
+    }
+    yardsticks = [call["yardstick"] for call in run.invocations if call.get("yardstick")]
+    rivals = _rivals(datasets, median(yardsticks) if yardsticks else None)
+    board = _board(pd.concat([_newcomers(evidence, datasets), rivals]), run.study.ranked_by)
+    return replace(
+        board,
+        in_focus=tuple(run.learners),
+        names=board.names | {name: evidence.label(name) for name in run.learners},
+        failures=failures,
+        unfinished=tuple(unfinished),
+    )
+
+
+def _board(trials: pd.DataFrame, metric: str) -> Board:
+    rows = trials.assign(split=trials.groupby(["repeat", "fold"]).ngroup()).reset_index(drop=True)
+    ratios = dict.fromkeys(rows.dataset, 1 / rows.fold.max())
+    names = {name: LEARNERS[name].label for name in benchmark.RIVALS}
+    return Board(rows, METRICS[metric], ratios, experiment="benchmark", names=names).by(metric)
+
+
+def _rivals(datasets: Sequence[str], yardstick: float | None) -> pd.DataFrame:
+    """With their seconds on a machine that takes so long for the yardstick, or else on ours."""
+    own = {name: how_made(name)["yardstick"] for name in benchmark.RIVALS}
+    trials = pd.concat(map(rival_trials, benchmark.RIVALS))
+    trials["seconds"] *= (yardstick or median(own.values())) / trials.learner.map(own)
+    return trials[trials.dataset.isin(datasets)]
+
+
+def _newcomers(evidence: Evidence, datasets: Sequence[str]) -> pd.DataFrame:
+    """One row a split, with the input that CV chose, and the seconds of all its inputs."""
+    run, seconds = evidence.run, dict[tuple[str, str, int, int], dict[str, float]]()
+    for cell in run.plan:
+        if cell.dataset in datasets and (record := run.record(cell)):
+            place = cell.learner, cell.dataset, cell.repeat, cell.fold
+            seconds.setdefault(place, {})[record.key] = record.seconds
+    arms, rows = {name: evidence.arm(BASELINE, name) for name in run.learners}, []
+    for (learner, dataset, repeat, fold), times in seconds.items():
+        record = evidence.sample(arms[learner], dataset).records.get((repeat, fold))
+        measures = record.measures | {"seconds": sum(times.values())} if record else {}
+        rows.append([learner, dataset, repeat, fold, *(measures.get(m, np.nan) for m in MEASURED)])
+    return pd.DataFrame(rows, columns=["learner", "dataset", "repeat", "fold", *MEASURED])

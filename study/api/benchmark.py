@@ -1,0 +1,104 @@
+"""Placing a classifier among the shipped rivals."""
+
+from ast import literal_eval
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from study.analysis.benchmark import shipped_board
+from study.api.benchmark_result import Benchmark
+from study.api.carry_out import carry_out
+from study.api.compare_inputs import learners_of, named_learners
+from study.api.with_options import with_options
+from study.core.console_text import printer
+from study.core.errors import StudyError
+from study.core.files import file_stem
+from study.core.option_names import option
+from study.learners.registry import LEARNERS
+from study.options.runs import BenchmarkOptions, RunOptions
+from study.running.run_names import checked_name
+from study.studies.benchmark import RIVALS, benchmark_study, benchmark_tables
+from study.studies.request import Request, prepare
+
+
+@with_options()
+def benchmark(estimators: Any = None, *, options: BenchmarkOptions) -> Benchmark:
+    """Rank classifiers among twelve tuned rivals on 60 datasets. Only yours are computed.
+
+    Trials are stored, and a stopped run resumes, only if `out` is given.
+
+    Parameters
+    ----------
+    estimators
+        An estimator, "module:Class" or a shipped learner's name. For several, a list of these, or
+        a dict from your names to them. With none, you get the rivals' leaderboard.
+
+    Examples
+    --------
+    >>> result = study.benchmark(LogisticRegression(), grid={"C": [0.1, 1, 10]})
+    >>> result.leaderboard
+    """
+    named, datasets = named_learners(estimators), benchmark_tables(options.datasets)
+    name = None if options.name is None else checked_name(options.name)
+    grids = dict.fromkeys(named, _grid(options.grid)) | (options.grids or {})
+    if strays := grids.keys() - named.keys():
+        raise StudyError(f"grids names {min(strays)!r}, which is not among the estimators.")
+    if not named:
+        return _shipped(datasets, name or "leaderboard", options)
+    _refuse_rivals_names(named)
+    specs, objects = learners_of(named, grids)
+    own_name = f"benchmark-{file_stem(next(iter(named)).rpartition(':')[2])[:60]}"
+    table = benchmark_study(
+        list(named), datasets, own_name, learner=specs, ranked_by=options.metric
+    )
+    shared = options.model_fields_set & RunOptions.model_fields.keys() | {"out"}
+    running = RunOptions(**{key: getattr(options, key) for key in shared})
+    prepared = prepare(Request(table, options=running, given_learners=objects))
+    result = carry_out(prepared, running, "benchmark", may_rename=True)
+    if options.dry_run:
+        return Benchmark._of(shipped_board(datasets, options.metric), result.name)
+    assert result._found.board
+    return Benchmark._of(result._found.board, result.name, result)
+
+
+def _shipped(datasets: list[str], name: str, options: BenchmarkOptions) -> Benchmark:
+    if options.grid:
+        raise StudyError(f"{option('grid')} needs an estimator to tune.")
+    shipped = Benchmark._of(shipped_board(datasets, options.metric), name)
+    if options.report and not options.dry_run:
+        printer(options.verbose)(repr(shipped))  # first, since drawing takes a while
+        shipped.report(options.out or ".")
+    return shipped
+
+
+def _refuse_rivals_names(named: Mapping[str, Any]) -> None:
+    taken = {word.lower() for name in RIVALS for word in (name, LEARNERS[name].label)}
+    for name in named:
+        if name.lower() in taken:
+            raise StudyError(
+                f"{name!r} is the name of a rival, whose scores are there already. To benchmark "
+                f"another form of it, give it a name in Python: study.benchmark({{'mine': ...}})."
+            )
+
+
+def _grid(given: Sequence[Any]) -> Any:
+    """A dict, or a list of dicts, from those or from words such as C=0.1,1."""
+    if given and all(isinstance(part, Mapping) for part in given):
+        return given[0] if len(given) == 1 else list(given)
+    axes: dict[str, list[Any]] = {}
+    for axis in given:
+        name, _, values = str(axis).partition("=")
+        if not (name.strip() and values.strip()):
+            raise StudyError(
+                f"{option('grid')} takes a parameter and its values, as in C=0.1,1,10."
+            )
+        axes.setdefault(name.strip(), []).extend(_values(values))
+    return axes
+
+
+def _values(text: str) -> list[Any]:
+    """As Python reads them, such as 1, None or (8, 8). Any other word is text."""
+    with suppress(ValueError, SyntaxError):
+        return list(literal_eval(f"[{text}]"))
+    parts = [part.strip() for part in text.split(",")]
+    return parts if len(parts) == 1 else [value for part in parts for value in _values(part)]

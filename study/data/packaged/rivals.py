@@ -1,0 +1,22 @@
+"""The scores of the benchmark's rivals, which ship with the package."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+FOLDER = Path(__file__).parent / "rival_scores"
+
+
+@cache
+def how_made(learner: str) -> dict[str, Any]:
+    """Its `settings`, the method's `revision`, library `versions`, and the `yardstick`'s time."""
+    return json.loads((FOLDER / f"{learner}.json").read_text(encoding="utf-8"))
+
+
+def rival_trials(learner: str) -> pd.DataFrame:
+    """One row a dataset, repeat and fold, with each metric, the seconds and the chosen params."""
+    file = FOLDER / f"{learner}.csv"
+    return pd.read_csv(file, encoding="utf-8", float_precision="round_trip").assign(learner=learner)

@@ -1,0 +1,186 @@
+"""The tables of a benchmark."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from study.analysis.benchmark import Board
+from study.core.wording import counted
+from study.reporting.tables.score_grid import RANKS
+from study.reporting.tables.table import (
+    INTERVAL_TITLES,
+    Entry,
+    Table,
+    best_in_bold,
+    count_entry,
+    dataset_entry,
+    interval_entries,
+    numbers,
+    p_entry,
+    score_entry,
+    words,
+)
+from study.reporting.text.benchmark import FAILURE_RULE
+from study.reporting.text.notation import Notation, notation_of
+from study.stats.leaderboard import ANCHOR_RATING
+from study.studies.benchmark import METRICS
+
+WHOLE = Notation("", decimals=0)
+SHARE = Notation("", percent=True, decimals=1)
+SECONDS = Notation("", decimals=2)
+UNTESTED = "These describe the datasets at hand, and are not tested."
+
+
+def _name(board: Board, learner: int) -> Entry:
+    return Entry(board.labels[learner], bold=learner in board.focus)
+
+
+def leaderboard_table(board: Board) -> Table:
+    notation = notation_of(board.measure)
+    rows = [
+        [
+            count_entry(int(board.places[learner])),
+            _name(board, learner),
+            score_entry(RANKS, row["mean_rank"]),
+            *(score_entry(WHOLE, row[name]) for name in ("elo", "elo_low", "elo_high")),
+            score_entry(SHARE, row["improvability"]),
+            score_entry(notation, row["mean_score"]),
+            score_entry(SECONDS, row["seconds"]),
+        ]
+        for learner, row in zip(
+            board.leaderboard.index, board.leaderboard.to_dict("records"), strict=True
+        )
+    ]
+    headings = [
+        *numbers("Place"),
+        *words("Learner"),
+        *numbers("Mean rank"),
+        *numbers("Rating", *INTERVAL_TITLES[1:], group="Elo"),
+        *numbers("Improvability (%)", f"Mean {notation.title}", "Seconds"),
+    ]
+    clock = "The rivals' are scaled to the machine of this run, by a short calibration."
+    notes = [
+        f"Rank 1 is best. The forest's Elo rating is {ANCHOR_RATING} by definition, and a lead of "
+        "400 points means winning on ten datasets for each one lost. Improvability is the mean "
+        f"share of a learner's {notation.label} that each dataset's best would spare.",
+        "Seconds are those of one core on the median dataset, to tune, fit and score one split. "
+        + clock * bool(board.focus),
+    ]
+    caption = f"Leaderboard by test {notation.label} on {counted(len(board.datasets), 'dataset')}"
+    return Table("leaderboard", caption, headings, rows, [note.strip() for note in notes])
+
+
+def verdict_pairs(board: Board) -> list[tuple[int, int]]:
+    """Each tested pair once, in the order of the ranks, with a newcomer first."""
+    order = sorted(board.ranking.order, key=lambda learner: learner not in board.focus)
+    pairs = [(a, b) for place, a in enumerate(order) for b in order[place + 1 :]]
+    return [pair for pair in pairs if (min(pair), max(pair)) in board.ranking.pairs]
+
+
+def verdicts_table(board: Board) -> Table:
+    notation, rows = notation_of(board.measure), []
+    for a, b in verdict_pairs(board):
+        estimate = board.difference(a, b)
+        rows.append(
+            [
+                Entry(board.labels[a]),
+                Entry(board.labels[b]),
+                *map(count_entry, board.tally(a, b, board.datasets)),
+                *interval_entries(notation, estimate),
+                p_entry(estimate),
+                Entry(board.outcome(estimate), bold=estimate.significant),
+            ]
+        )
+    headings = [
+        *words("Learner", "Against"),
+        *numbers("Wins", "Ties", "Losses", group="Datasets"),
+        *numbers(*INTERVAL_TITLES, group=f"Difference in {notation.difference_title}"),
+        *numbers("Holm p"),
+        *words("Verdict"),
+    ]
+    note = (
+        f"Paired permutation tests across the datasets. Both p and the intervals are adjusted for "
+        f"these {len(rows)} tests. A difference below zero favours the first learner."
+    )
+    return Table("verdicts", "The tests across datasets", headings, rows, [note])
+
+
+def metrics_table(board: Board) -> Table:
+    ranks = [board.by(metric).ranks.mean(axis=0) for metric in METRICS]
+    titles = [notation_of(metric).label for metric in METRICS]
+    table = _ranks_table(board, dict(zip(titles, ranks, strict=True)))
+    note = "The rivals were tuned for error. The other two scores judge the probabilities."
+    return replace(table, name="ranks-by-metric", caption="Mean rank by each score", notes=[note])
+
+
+def kinds_table(board: Board) -> Table:
+    ranks = {
+        f"{k} ({mask.sum()})": board.ranks[mask].mean(axis=0) for k, mask in board.kinds.items()
+    }
+    note = f"The number of datasets is in brackets. {UNTESTED}"
+    caption = "Mean rank by kind of table"
+    return replace(_ranks_table(board, ranks), name="ranks-by-kind", caption=caption, notes=[note])
+
+
+def _ranks_table(board: Board, ranks: dict[str, np.ndarray]) -> Table:
+    columns = [best_in_bold(RANKS, column.tolist()) for column in ranks.values()]
+    rows = [[_name(board, i), *(column[i] for column in columns)] for i in board.ranking.order]
+    titles = [title[0].upper() + title[1:] for title in ranks]
+    return Table("", "", [*words("Learner"), *numbers(*titles)], rows)
+
+
+def wins_table(board: Board) -> Table:
+    """Each newcomer's meetings with the rivals, one for each rival and dataset."""
+    rivals = [i for i in range(len(board.learners)) if i not in board.focus]
+    rows = []
+    for learner in board.focus:
+        leads = np.sign(board.ranks[:, rivals] - board.ranks[:, [learner]])
+        for kind, mask in board.kinds.items():
+            counts = mask.sum(), (leads[mask] >= 0).all(axis=1).sum()
+            shares = [(leads[mask] == sign).mean() for sign in (1, 0, -1)]
+            rows.append(
+                [
+                    Entry(board.labels[learner]),
+                    Entry(kind),
+                    *(count_entry(int(count)) for count in counts),
+                    *(score_entry(SHARE, share) for share in shares),
+                ]
+            )
+    headings = [
+        *words("Learner", "Kind of table"),
+        *numbers("All", "No rival is better", group="Datasets"),
+        *numbers("Wins", "Ties", "Losses", group="Against each rival on each (%)"),
+    ]
+    return Table("wins-by-kind", "Wins by kind of table", headings, rows, [UNTESTED])
+
+
+def scores_table(board: Board) -> Table:
+    notation, order = notation_of(board.measure), board.ranking.order
+    short = replace(notation, decimals=1) if notation.percent else notation
+    rows = [
+        [
+            dataset_entry(name),
+            *(e if e.number is not None else Entry("failed") for e in best_in_bold(short, scores)),
+        ]
+        for name, scores in sorted(
+            zip(board.datasets, board.measured_scores[:, order].tolist(), strict=True)
+        )
+    ]
+    headings = [*words("Dataset"), *numbers(*(board.labels[i] for i in order))]
+    note = "Means over the splits. The best is bold, whether or not its lead is significant."
+    return Table("scores", f"Test {notation.title} on each dataset", headings, rows, [note])
+
+
+def failures_table(board: Board) -> Table:
+    lacking = f"It gave no {board.measure.label}."
+    rows = [
+        [
+            Entry(board.labels[learner]),
+            dataset_entry(name),
+            Entry(board.failures.get((name, board.learners[learner]), lacking)),
+        ]
+        for learner in board.focus
+        for name in board.failed_on(learner)
+    ]
+    note = f"A learner that fails on any split of a dataset {FAILURE_RULE}."
+    return Table("failures", "Failures", words("Learner", "Dataset", "Reason"), rows, [note])

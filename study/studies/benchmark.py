@@ -1,0 +1,44 @@
+"""The benchmark as a study: its tables, its rivals and its one protocol."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from study.core.errors import unknown
+from study.evaluation.benchmark_splits import stored_splits
+from study.studies.study_file import StudyTable, comparison_study
+
+RIVALS = (
+    *("rf", "svm", "logistic", "elastic-net", "knn"),
+    *("extra-trees", "bagging", "naive-bayes", "majority"),
+)
+METRICS = ("error", "brier", "log-loss")  # each rival was tuned for the first
+PROTOCOL = {
+    "benchmark": True,
+    "outer_folds": 5,
+    "folds": 5,
+    "metric": METRICS[0],
+    "explain": False,
+}
+
+
+def benchmark_tables(only: Sequence[str] = ()) -> list[str]:
+    for name in only:
+        if name not in stored_splits():
+            raise unknown("benchmark dataset", name, stored_splits())
+    return list(dict.fromkeys(only or stored_splits()))
+
+
+def benchmark_study(
+    learners: Sequence[str], datasets: Sequence[str], name: str = "benchmark", **keys: Any
+) -> StudyTable:
+    """It is `compare`, but for PROTOCOL."""
+    return comparison_study(
+        name,
+        learners,
+        regression=False,
+        more=[],
+        datasets=[{"data": table, "independent_rows": False} for table in datasets],
+        repeats="auto",
+        protocol=PROTOCOL,
+        **keys,
+    )
