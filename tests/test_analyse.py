@@ -60,7 +60,10 @@ def test_the_diagram_joins_no_pair_that_scipys_permutation_test_separates():
     ranks = ranks_of(analysis)
     joined = [{name for name in ranks if low <= ranks[name] <= high} for low, high in spans]
     assert joined == [{"C4.5+m+cf", "C4.5+m", "C4.5+cf"}, {"C4.5+cf", "C4.5"}]
-    assert "Holm" in repr(analysis.figures) and "C4.5+m+cf and C4.5." in repr(analysis.figures)
+    (dots,) = [line.get_xdata() for line in lines if line.get_gid() == "group"]
+    assert dots == pytest.approx([ranks[name] for name in ("C4.5+m+cf", "C4.5+cf", "C4.5")])
+    assert "Holm" in repr(analysis.figures)
+    assert "C4.5+m is significantly better than C4.5." in analysis.findings[0]
 
 
 @pytest.mark.parametrize(

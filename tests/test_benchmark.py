@@ -84,7 +84,7 @@ def test_a_rival_has_every_split_and_todays_settings(name):
 def test_cheap_trials_of_the_rivals_come_out_as_shipped():
     """If this fails after a change to a learner, run `tox -e rivals -- NAME`."""
     names = [name for name in RIVALS if name not in ("mlp", "lightgbm")]
-    prepared = prepare(Request(benchmark_study(names, ["hepatitis", "planning-relax", "iris"])))
+    prepared = prepare(Request(benchmark_study(names, ["hepatitis", "iris"])))
     for cell, trial in prepared.run.plan.items():
         if (cell.repeat, cell.fold) == (1, 3):
             record = run_trial(

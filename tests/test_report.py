@@ -4,14 +4,22 @@ import re
 import shutil
 import subprocess
 from base64 import b64decode
+from dataclasses import replace
+from pathlib import Path
 
+import docx
+import html5lib
+import numpy as np
 import pytest
+from PIL import Image
 from support import ROOT, computed, planned
 
 from study.core.dataset import make_dataset
 from study.data.packaged.catalog import read_table
+from study.reporting.exports.word import export_word
 from study.reporting.findings import Findings
 from study.reporting.layouts.run_report import run_report
+from study.reporting.render.figure_files import KINDS
 from study.reporting.render.folder import write_report
 from study.running.run_files import run_files
 
@@ -51,13 +59,31 @@ def test_names_stay_text_in_csv_and_markdown(named):
     assert {line.count("|") for line in grid} == {6}
 
 
-def test_every_figure_is_saved_as_pdf_and_png(named):
-    for folder in (named[1], REFERENCE):
-        kinds = [
-            {path.stem for path in folder.glob(f"figures/*.{kind}")} for kind in ("pdf", "png")
-        ]
-        assert kinds[0] == kinds[1]
-        assert len(kinds[0]) == (folder / "index.html").read_text().count("<img")
+def test_every_figure_is_saved_in_every_format(named):
+    folder = named[1]
+    kinds = [{path.stem for path in folder.glob(f"figures/*.{kind}")} for kind in KINDS]
+    assert all(stems == kinds[0] for stems in kinds) and len(kinds) == 4
+    assert len(kinds[0]) == (folder / "index.html").read_text().count("<img")
+
+
+def test_the_pages_are_valid_and_close_their_tags(named):
+    for page in (named[1] / "index.html", *ROOT.glob("reports/reference-*/index.html")):
+        text = page.read_text("utf-8")
+        html5lib.HTMLParser(strict=True).parse(text)
+        for tag in ("td", "th", "tr", "p", "li", "dd"):
+            assert len(re.findall(f"<{tag}[ >]", text)) == text.count(f"</{tag}>"), tag
+
+
+def test_names_stay_text_in_word(named, tmp_path):
+    report = run_report(Findings(named[0]), brief=True)
+    document = docx.Document(export_word(replace(report, title="bell\a <b>"), tmp_path / "named"))
+    assert document.paragraphs[0].text == "bell  <b>"
+    first_columns = [[row.cells[0].text for row in table.rows] for table in document.tables]
+    assert ["Dataset", *NAMES, "Mean rank"] in first_columns
+    paragraphs = [paragraph.text for paragraph in document.paragraphs]
+    assert set(report.methods.split("\n\n")) <= set(paragraphs)
+    assert len(document.inline_shapes) == len(report.figures)
+    assert f"Figure 1. {report.figures[0].caption}" in paragraphs
 
 
 def compiled(folder, scratch):
@@ -128,7 +154,7 @@ def test_a_table_downloads_as_csv_and_copies_as_latex(page):
     with page.expect_download() as download:
         page.click("#table1 a[download]")
     assert download.value.path().read_bytes() == (folder / "tables/table1.csv").read_bytes()
-    page.click("#table1 button")
+    page.click("#table1 [data-copy]")
     page.wait_for_selector("text=Copied")
     assert (
         page.evaluate("navigator.clipboard.readText()")
@@ -143,7 +169,8 @@ UNFOLD_ALL = "document.querySelectorAll('details').forEach(fold => fold.open = t
 AT_THE_FAR_END = """() => [...document.querySelectorAll('.table .scroll')].flatMap(region => {
   region.scrollLeft = region.scrollWidth;
   const row = region.querySelector('tbody tr:last-child');
-  const names = [...row?.querySelectorAll('.name') ?? []].map(e => e.getBoundingClientRect());
+  const names = [...row?.querySelectorAll('.name') ?? []]
+    .filter(e => getComputedStyle(e).position === 'sticky').map(e => e.getBoundingClientRect());
   if (!names.length) return [];
   const frame = region.getBoundingClientRect(), last = row.lastElementChild.getBoundingClientRect();
   return [{
@@ -152,18 +179,38 @@ AT_THE_FAR_END = """() => [...document.querySelectorAll('.table .scroll')].flatM
   }];
 })"""
 
+BROKEN_WORDS = """() => {
+  const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let text; text = texts.nextNode();) {
+    if (text.parentElement.closest('.trials, script')) continue;
+    for (const word of text.data.matchAll(/[A-Za-z]{3,}/g)) {
+      const range = new Range();
+      range.setStart(text, word.index), range.setEnd(text, word.index + word[0].length);
+      if (range.getClientRects().length > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+
 
 def test_on_a_phone_row_names_stay_in_view_and_figure_labels_are_readable(page):
     page, _ = page
     page.evaluate(UNFOLD_ALL)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    assert page.evaluate(BROKEN_WORDS) == []
     tables = page.evaluate(AT_THE_FAR_END)
     assert any(table["scrolled"] > 100 for table in tables)
     for table in tables:
         assert table["cut"] < 1 and table["beyond"] < 1 and table["room"] > 150, table
     for source, width in page.evaluate("[...document.images].map(i => [i.src, i.width])"):
-        svg = b64decode(source.partition(",")[2]).decode()
-        sizes = [float(size) for size in re.findall(r"font(?:-size)?: (?:\d+ )?([\d.]+)px", svg)]
-        assert min(sizes) * width / float(re.search(r'width="([\d.]+)pt"', svg)[1]) > 9.9
+        assert smallest_label(source, width) > 9.9
+
+
+def smallest_label(source, width):
+    """In pixels, for a figure that is shown so wide."""
+    svg = b64decode(source.partition(",")[2]).decode()
+    sizes = [float(size) for size in re.findall(r"font(?:-size)?: (?:\d+ )?([\d.]+)px", svg)]
+    return min(sizes) * width / float(re.search(r'width="([\d.]+)pt"', svg)[1])
 
 
 @pytest.mark.parametrize("page", ["named"], indirect=True)
@@ -181,6 +228,66 @@ def test_back_returns_after_a_link_and_the_navigation_stays_in_reach(page):
     for place in (panel, start):
         page.go_back()
         page.wait_for_function(f"Math.abs(scrollY - {place}) < 2", timeout=3000)
+
+
+@pytest.mark.parametrize("page", ["reference"], indirect=True)
+def test_a_long_table_sorts_filters_and_keeps_its_header(page):
+    page, _ = page
+    page.set_viewport_size({"width": 900, "height": 400})
+    rows, button = (
+        page.locator("#table1 tbody td:nth-child(3)"),
+        page.locator("#table1 .sort").nth(2),
+    )
+    before = [int(text) for text in rows.all_inner_texts()]
+    for expected in (sorted(before), sorted(before, reverse=True), before):
+        button.click()
+        assert [int(text) for text in rows.all_inner_texts()] == expected
+    region = page.locator("#table1 .scroll")
+    assert region.evaluate("region => (region.scrollTop = 150, region.scrollTop)") == 150
+    assert abs(page.locator("#table1 thead").bounding_box()["y"] - region.bounding_box()["y"]) < 3
+    page.fill("#table1 input", "VO")
+    assert page.locator("#table1 tbody a:visible").all_inner_texts() == ["vote", "vowel"]
+
+
+def test_a_page_alone_gives_a_figure_in_every_format_and_light_in_the_dark(
+    browser, named, tmp_path
+):
+    page = browser.new_page(color_scheme="dark")
+    page.goto(Path(shutil.copy(named[1] / "index.html", tmp_path)).as_uri())
+    figure, files = page.locator("figure").first, {}
+    for kind in KINDS:
+        with page.expect_download() as download:
+            figure.get_by_text(kind.upper(), exact=True).click()
+        own = named[1] / "figures" / download.value.suggested_filename
+        files[kind] = download.value.path().read_bytes(), own.read_bytes()
+    made, saved = (Image.open(io.BytesIO(png)) for png in files.pop("png"))
+    assert all(given == own for given, own in files.values())
+    assert np.allclose([*made.info["dpi"], *saved.info["dpi"]], 300, atol=0.01)
+    assert np.allclose(made.size, saved.size, atol=1) and np.median(made.convert("L")) == 255
+    for part in (figure.locator("img"), page.locator("header")):
+        shown = np.asarray(Image.open(io.BytesIO(part.screenshot())).convert("L"))
+        assert np.median(shown) < 40 and shown.max() > 200
+    page.close()
+
+
+SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll('main *')]
+  .filter(e => e.checkVisibility()).map(e => parseFloat(getComputedStyle(e).fontSize)))"""
+
+
+@pytest.mark.parametrize("name", ["reference", "reference-wide", "reference-stability"])
+def test_nothing_prints_below_seven_points(browser, name):
+    across, down = (int(mm / 25.4 * 96) for mm in (210 - 28, 279 - 32))  # A4, and Letter
+    page = browser.new_page(viewport={"width": across, "height": down})
+    page.emulate_media(media="print")
+    page.goto((ROOT / "reports" / name / "index.html").as_uri())
+    page.evaluate(UNFOLD_ALL)
+    assert page.evaluate("document.documentElement.scrollWidth") == across  # or it is shrunk
+    assert page.evaluate(SMALLEST_TEXT) * 72 / 96 >= 7
+    for source, width, height in page.evaluate(
+        "[...document.images].map(i => [i.src, i.width, i.height])"
+    ):
+        assert smallest_label(source, width) * 72 / 96 >= 7 and height < down
+    page.close()
 
 
 # It runs after the page's own listener, so it sees the page as the printer does.

@@ -1,21 +1,23 @@
 """What the report says about a run is what the run did."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, blobs, computed, planned, prepared_study, scripted
 
 from study.analysis.evidence import Evidence
-from study.core.wording import listing
 from study.data.packaged.catalog import catalog, citations
 from study.reporting.figures.style import Figure
 from study.reporting.findings import Findings
 from study.reporting.layouts.paper.headline import headline_note
 from study.reporting.layouts.run_report import run_report
 from study.reporting.render.latex import table_as_latex
-from study.reporting.sections.claims import claim_tables
+from study.reporting.report import ClaimCard
+from study.reporting.sections.claims import claim_tables, scorecard
 from study.reporting.sections.references import bibtex
 from study.reporting.tables.dataset_details import choices_table, params_text
 from study.reporting.text.methods import methods_paragraph
@@ -80,20 +82,57 @@ def test_the_opening_quotes_each_claim_and_figures_name_their_input(reference):
     assert all(" input" in block.caption for block in blocks if isinstance(block, Figure))
 
 
-def test_the_most_common_choice_is_one_that_a_split_made(reference):
-    run = reference.run
+def test_the_most_common_choice_is_one_that_splits_made_more_than_once(reference):
+    run, kinds = reference.run, set()
     for name in reference.main.datasets:
-        chosen = {params_text(run.record(cell)) for cell in run.plan if cell.dataset == name}
-        rows = choices_table(reference.main, name).rows
-        assert {row[2].text.rpartition(" (")[0] for row in rows} <= chosen
+        for learner, way, shown, *_ in choices_table(reference.main, name).rows:
+            place = "generalisation", name, learner.text.lower(), way.text
+            cells = [
+                c
+                for c in run.plan
+                if (c.experiment, c.dataset, c.learner, c.preprocessing) == place
+            ]
+            counts = Counter(params_text(run.record(cell)) for cell in cells)
+            kinds.add(most := max(counts.values()))
+            if most == 1:
+                assert shown.text == "none: all 10 splits chose differently"
+            else:
+                chosen, _, times = shown.text.rpartition(" (")
+                assert counts[chosen] == most and times.startswith(f"{most} of 10")
+    assert {1, 2} <= kinds
+
+
+def test_each_claim_has_its_standing_in_the_other_committed_runs(reference):
+    def table(run, name):
+        return pd.read_csv(ROOT / f"reports/reference-{run}/tables/{name}.csv").fillna("")
+
+    cards = [block for block in scorecard(reference).blocks if isinstance(block, ClaimCard)]
+    wide, stability = table("wide", "claims-by-draw"), table("stability", "stability-summary")
+    for card, verdict, otherwise in zip(
+        cards, wide["On all datasets"], stability.Otherwise, strict=True
+    ):
+        (_, on_sixty), (_, under_variants) = card.elsewhere
+        assert on_sixty == f": {verdict}."
+        assert under_variants.endswith(f"{otherwise or 'always ' + card.verdict}.")
+    assert "claims 2 and 4 of the scorecard is the luck of this seed" in reference.answer[-1]
+    study = reference.run.study
+    reseeded = study.model_copy(update={"protocol": study.protocol.model_copy(update={"seed": 1})})
+    assert not Findings(replace(reference.run, study=reseeded)).related_studies
+
+
+def test_the_committed_pages_link_to_each_other():
+    pages = [ROOT / "reports/index.html", *ROOT.glob("reports/reference*/index.html")]
+    for page in pages:
+        links = re.findall(r'href="([./\w-]*index.html)"', page.read_text("utf-8"))
+        assert {(page.parent / link).resolve() for link in links} == set(pages[1:]) - {page}
 
 
 def test_the_methods_give_the_trees_that_were_grown(reference):
     run, text = reference.run, methods_paragraph(reference.evidence)
     counts = {run.record(cell).params["ntree"] for cell in run.plan if cell.learner == "rf"}
-    assert f"ntree chosen were {listing(sorted(counts))}." in text and 150 in counts
+    assert "read every 50 trees up to 500." in text and counts == set(range(100, 501, 50))
     assert "each split took the one with the best CV score" in text
-    assert "R's randomForest" in text and "scikit-learn" not in text
+    assert "R's randomForest" in text and "rules of scikit-learn" not in text
     assert "Friedman" not in text and "Platt" not in text
     older = replace(run, plan={c: replace(trial, revision=1) for c, trial in run.plan.items()})
     assert "rules of scikit-learn" in methods_paragraph(Evidence(older))
@@ -103,8 +142,9 @@ def test_the_methods_follow_the_protocol():
     datasets = [blobs(seed=i, name=f"d{i}") for i in range(6)]
     keys = {"learners": ["rf", "svm", "tree"], "protocol": {"engine": "sklearn", "explain": True}}
     text = methods_paragraph(Evidence(planned(datasets, repeats=1, **keys).run))
-    for phrase in ("Friedman", "rules of scikit-learn", "Platt", "permuted among the held-out"):
+    for phrase in ("Friedman", "Platt", "permuted among the held-out"):
         assert phrase in text
+    assert not any(word in text for word in ("categor", "missing", "group", "block"))
 
 
 def test_the_methods_say_when_the_forest_could_not_use_its_out_of_bag_rows():

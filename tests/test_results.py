@@ -22,6 +22,7 @@ from study.reporting.figures.style import Figure
 from study.reporting.findings import Findings
 from study.reporting.layouts.run_report import run_report
 from study.reporting.render.figure_files import render
+from study.reporting.report import unfolded
 from study.reporting.tables.dataset_details import confusion_tables
 
 
@@ -159,7 +160,7 @@ def test_a_confusion_matrix_counts_each_row_once(binary):
     contents = binary._found
     (table,) = confusion_tables(contents.main, contents.main.datasets[0])
     assert [sum(cell.number for cell in row[1:]) for row in table.rows] == [53, 97]
-    assert "150 held-out rows" in table.caption and "With raw input." in table.caption
+    assert "the 150 rows that were tested" in table.caption
 
 
 def test_the_areas_under_the_curves_are_auc_and_average_precision():
@@ -192,7 +193,7 @@ def test_every_figure_draws_and_names_its_input(binary):
     blocks = [
         block
         for section in run_report(binary._found).sections
-        for block in section.blocks
+        for block in unfolded(section.blocks)
         if section.name.startswith(("results", "importance", "experiment-learning"))
     ]
     figures = [block for block in blocks if isinstance(block, Figure)]

@@ -190,17 +190,17 @@ def test_equal_scores_differ_nowhere():
     st.lists(st.booleans(), min_size=15, max_size=15),
     st.lists(st.integers(1, 6), min_size=6, max_size=6),
 )
-def test_no_bar_passes_over_two_learners_that_differ(differs, ranks):
+def test_the_diagram_joins_exactly_the_learners_that_do_not_differ(differs, ranks):
     verdicts = dict(zip(combinations(range(6), 2), differs, strict=True))
     tests = {pair: Estimate(1, 9, 0.01 if differ else 0.5) for pair, differ in verdicts.items()}
     ranking = Ranking(9, np.array(ranks, float), 0.01, tests)
     spans = [(ranks[bar[0]], ranks[bar[-1]]) for bar in ranking.bars()]
-    unjoined = [set(pair) for pair in ranking.unjoined()]
+    groups = [set(group) for group in ranking.scattered_groups()]
     for (a, b), differ in verdicts.items():
         looks_joined = any(
             low <= ranks[a] <= high and low <= ranks[b] <= high for low, high in spans
         )
-        assert [differ, looks_joined, {a, b} in unjoined].count(True) == 1
+        assert differ != (looks_joined or any({a, b} <= group for group in groups))
 
 
 def test_a_printed_p_never_crosses_the_threshold():

@@ -20,7 +20,8 @@ from study.models.model_files import read_model, require_place_for_model, save_m
 from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
-from study.reporting.model_card import expected_score, failed_trials, model_card, score_after_choice
+from study.reporting.model_card import failed_trials, model_card
+from study.reporting.text.expected_score import expected_score, score_after_choice
 from study.reporting.text.risks import risks_on_card
 from study.running.final_fit import terms_of, training_rows
 from study.running.run_names import later_run

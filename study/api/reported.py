@@ -10,6 +10,7 @@ from study.api.views import Figures, plain_frame
 from study.core.console_text import printable
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.reporting.exports.word import export_word
 from study.reporting.render.folder import PAGE, is_of_the_same_kind, write_report
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
@@ -49,6 +50,13 @@ class Reported:
                 f"{self.name!r} names a run or its report. Pass another {option('name')}."
             )
         return write_report(self._report, page.parent)
+
+    def export_word(self, out: str | Path = ".") -> Path:
+        """Write the verdict, methods, tables and figures for a manuscript, and give the file.
+
+        It is reports/NAME/NAME.docx under `out`.
+        """
+        return export_word(self._report, Path(out, "reports", self.name))
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -1,6 +1,5 @@
 """A run, as the Python API hands it back."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from study.core.option_names import COMMAND
 from study.learners.learner import Learner
 from study.reporting.exports.predictions import export_predictions, predictions_frame
 from study.reporting.exports.splits import export_splits
+from study.reporting.exports.word import export_word
 from study.reporting.findings import Findings
 from study.reporting.layouts.run_report import run_report
 from study.reporting.render.folder import (
@@ -143,13 +143,7 @@ class Result:
     @property
     def failures(self) -> dict[str, int]:
         """Why trials failed and how many did, the most common reason first."""
-        reasons = {
-            trial.key: f"{cell.learner} on {cell.dataset}: {record.error}"
-            for cell, trial in self._run.plan.items()
-            if (record := self._run.record(cell)) and record.error
-            if self._asked_for is None or trial.key in self._asked_for
-        }
-        return dict(Counter(reasons.values()).most_common())
+        return self._run.failures(self._asked_for)
 
     def report(self, out: str | Path = ".", *, brief: bool = False) -> Path:
         """Write the page, its tables and its figures to reports/RUN under `out`. Gives the page.
@@ -192,6 +186,13 @@ class Result:
         >>> study.load("mydata").export_predictions()
         """
         return export_predictions(self._run, Path(out))
+
+    def export_word(self, out: str | Path = ".") -> Path:
+        """Write the verdict, methods, tables and figures for a manuscript, and give the file.
+
+        It is reports/NAME/NAME.docx under `out`.
+        """
+        return export_word(self._brief_report, self._folder(out))
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -6,6 +6,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import typer
 
@@ -18,6 +19,8 @@ from study.core.option_names import command_line
 def invoke(arguments: Sequence[str]) -> int:
     """The exit status: 0 done, 1 some trial failed, 2 bad input, 130 interrupted."""
     command = typer.main.get_command(app)
+    if not arguments or "--help" in arguments:
+        _hide_types_of_flags(command)
     try:
         with (
             command_line(shlex.join(["python", "-m", "study", *arguments])),
@@ -39,6 +42,15 @@ def invoke(arguments: Sequence[str]) -> int:
         message = getattr(error, "format_message", error.__str__)()
         print(f"Error: {' '.join(message.splitlines())}", file=sys.stderr)
         return 2
+
+
+def _hide_types_of_flags(command: Any) -> None:
+    """Typer would show <bool> beside each, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for part in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(part)
 
 
 def main() -> None:

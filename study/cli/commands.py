@@ -171,13 +171,13 @@ def status(run: RunName = None, **options: Any) -> int:
 @app.command()
 @with_flags(LoadOptions)
 def export(
-    what: Annotated[Literal["splits", "predictions"], Argument(help="What to export.")],
+    what: Annotated[Literal["word", "splits", "predictions"], Argument(help="What to export.")],
     run: RunName = None,
     **options: Any,
 ) -> int:
-    """Write a run's training and test splits, or all its predictions, as CSV files."""
+    """Write a run's report for Word, or its splits or all its predictions as CSV files."""
     result = _stored(run, options)
-    write = result.export_splits if what == "splits" else result.export_predictions
+    write = getattr(result, f"export_{what}")
     print(f"{what.capitalize()}: {write(_out(options))}")
     return 0
 

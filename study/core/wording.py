@@ -18,6 +18,8 @@ def setting_text(name: str, value: Any) -> str:
     is_scale = name in ("cost", "gamma") and type(value) in (int, float) and value > 0
     if is_scale and log2(value).is_integer():
         return f"2^{log2(value):.0f}"
+    if type(value) in (int, float) and 1e4 <= abs(value) < 1e9 and value == int(value):
+        return f"{value:,.0f}"
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 

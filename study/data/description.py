@@ -66,7 +66,9 @@ def what_was_read(dataset: Dataset) -> list[str]:
     return [lines[0], *(f"  {line}" for line in lines[1:])]
 
 
-def remarks(dataset: Dataset, test_share: float, folds: int) -> list[str]:
+def remarks(
+    dataset: Dataset, test_share: float, folds: int, counts_missing: bool = True
+) -> list[str]:
     """What a reader of the scores should know about the data."""
     X, found = np.nan_to_num(dataset.X, nan=np.inf), []
     if repeated := repeated_rows(dataset):
@@ -85,6 +87,6 @@ def remarks(dataset: Dataset, test_share: float, folds: int) -> list[str]:
     columns = zip(dataset.columns, X.T, strict=True)
     if constant := [c.name for c, values in columns if len(set(values.tolist()) - {np.inf}) < 2]:
         found.append(f"Constant: {_some(constant)}.")
-    if missing := int(np.isnan(dataset.X).sum()):
+    if counts_missing and (missing := int(np.isnan(dataset.X).sum())):
         found.append(f"Missing cells: {missing}.")
     return [*found, *_notes(dataset)]

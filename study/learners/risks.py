@@ -40,7 +40,10 @@ def leanings_of_decisions(decisions: Array, model: Any, classes: int) -> Array:
 def leanings(model: Any, X: Array, classes: int, source: Source) -> Array:
     """As [row, class]."""
     if source != "own" and hasattr(model, "decision_function"):
-        return leanings_of_decisions(model.decision_function(X), model, classes)
+        decisions, known = np.asarray(model.decision_function(X)), len(model.classes_)
+        # Some estimators give one decision for each pair of classes, or for two classes only.
+        if decisions.size // len(X) in (known, 1 if known == 2 else known):
+            return leanings_of_decisions(decisions, model, classes)
     if not hasattr(model, "predict_proba"):
         return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]
     shares = for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)

@@ -115,7 +115,10 @@ class Tuner:
         self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
     ) -> Iterator[str]:
         """Its sentences in the methods, given the planned trials and the finished ones."""
-        searched, fixed = [], [f"{name} at {value}" for name, value in space.params.items()]
+        searched, fixed = (
+            [],
+            [f"{name} at {setting_text(name, v)}" for name, v in space.params.items()],
+        )
         for name, values in space.grid.items():
             if self.is_searched(values):
                 searched.append(f"{name} ({self.describe_values(name, values)})")
@@ -126,6 +129,10 @@ class Tuner:
             yield f"For {subject}, we searched {listing(searched)}{held}."
         else:
             yield f"{subject} was not tuned{f': we fixed {listing(fixed)}' if fixed else ''}."
+
+    def on_categories(self, trials: Sequence[Trial]) -> Iterator[str]:
+        """More sentences, for a run that has categorical attributes."""
+        return iter(())
 
     def notes(self, records: Sequence[Record]) -> Iterator[str]:
         """How smoothly these finished trials went."""

@@ -44,7 +44,7 @@ METRICS = (
         range=(0, 2),
         range_for_two_classes=(0, 1),
         reported_for=CLASSIFICATION,
-        meaning="The Brier score is the mean squared error of the probabilities (summed over the "
-        "classes if there are more than two), so lower is better.",
+        meaning="The Brier score is the mean squared error of the probabilities, so lower is "
+        "better.",
     ),
 )

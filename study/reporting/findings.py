@@ -13,7 +13,9 @@ from study.reporting.figures.style import learner_looks
 from study.reporting.text import benchmark, scorecard
 from study.reporting.text.added_value import added_value_sentences
 from study.reporting.text.answer import answer, caveat
+from study.reporting.text.related_runs import qualifications
 from study.reporting.text.stability import Stability
+from study.studies.committed import COMMITTED, repeats_a_committed_run
 from study.studies.plan import BASELINE
 from study.studies.run import Run
 
@@ -34,6 +36,12 @@ class Findings:
     @cached_property
     def caveat(self) -> str:
         return benchmark.caveat(self.board) if self.board else caveat(self.evidence)
+
+    @cached_property
+    def related_studies(self) -> list[str]:
+        """The other committed ones, if this run is one of the three as it is shipped."""
+        is_shipped = not self.caveat and repeats_a_committed_run(self.run)
+        return [name for name in COMMITTED.values() if is_shipped and name != self.run.study.name]
 
     @property
     def follows_paper(self) -> bool:
@@ -63,6 +71,8 @@ class Findings:
         is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
         main = replace(self.main, only=tuple(learners)) if is_wider else self.main
         found = answer(main, self.claims)
+        if self.related_studies:
+            found += qualifications(self.run.study.name)
         found += added_value_sentences(self.added_values)
         if by_variant := self.stability.claim_sentences:  # they qualify every verdict, so they lead
             return [*by_variant, "What follows is under the default choices.", *found]

@@ -1,10 +1,10 @@
 """A report is a list of sections, and a section a list of blocks. None of it knows of a format."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from study.reporting.figures.style import Figure
+from study.reporting.figures.style import HALF_A_PAGE, Figure
 from study.reporting.tables.table import Table
 
 
@@ -14,7 +14,7 @@ class Span:
 
     text: str
     style: Literal["bold", "code", "link"]
-    target: str = ""  # of a link
+    target: str = ""  # of a link. One to a file that is not there is shown as plain text.
 
 
 def bold(text: str) -> Span:
@@ -74,6 +74,7 @@ class ClaimCard:
     source: tuple[str, str]  # who made the claim, and their figures
     parts: Sequence[tuple[str, str, str]]  # each one's label, figure and own verdict
     reason: Line
+    elsewhere: Sequence[Line] = ()  # its verdict in related runs
 
 
 @dataclass(frozen=True)
@@ -98,20 +99,29 @@ def folded(*tables: Table) -> list[Block]:
     return [Group([table], "more", table.caption) for table in tables]
 
 
+def tiled(figures: Sequence[Figure]) -> list[Block]:
+    """The small ones side by side, and then the others."""
+    small = [figure for figure in figures if figure.size[0] <= HALF_A_PAGE]
+    return [*[Group(small, "tiles")] * bool(small), *(f for f in figures if f not in small)]
+
+
 def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield from unfolded(block.blocks) if isinstance(block, Group) else [block]
 
 
+def with_tables(blocks: Iterable[Block], change: Callable[[Table], Table]) -> list[Block]:
+    def changed(block: Block) -> Block:
+        if isinstance(block, Group):
+            return replace(block, blocks=with_tables(block.blocks, change))
+        return change(block) if isinstance(block, Table) else block
+
+    return list(map(changed, blocks))
+
+
 def with_caveat(blocks: Iterable[Block], caveat: str) -> list[Block]:
     """So that a table carries it wherever it is pasted."""
-
-    def marked(block: Block) -> Block:
-        if isinstance(block, Group):
-            return replace(block, blocks=with_caveat(block.blocks, caveat))
-        return replace(block, caveat=caveat) if isinstance(block, Table) else block
-
-    return list(map(marked, blocks))
+    return with_tables(blocks, lambda table: replace(table, caveat=caveat))
 
 
 @dataclass(frozen=True)
@@ -132,17 +142,24 @@ class Report:
     state: Sequence[object] = ()  # what it was written from, beside its tables
     more_files: Mapping[str, str] = field(default_factory=dict)  # they go with the table files
     dataset_anchors: Mapping[str, str] = field(default_factory=dict)
+    more_tables: Sequence[Table] = ()  # they have files, and are not on the page
 
     @property
     def tables(self) -> list[Table]:
         """Those that have files, the numbered ones first."""
         blocks = unfolded(b for s in self.sections if s.has_table_files for b in s.blocks)
         tables = [block for block in blocks if isinstance(block, Table) and not block.is_small]
-        return sorted(tables, key=lambda table: table.number is None)
+        return sorted([*tables, *self.more_tables], key=lambda table: table.number is None)
 
     @property
     def figures(self) -> list[Figure]:
         return [block for block in self._blocks if isinstance(block, Figure)]
+
+    @property
+    def wording(self) -> list[str]:
+        """All that its page says, to tell whether an existing page is current."""
+        said = (b.caption if isinstance(b, Figure | Table) else repr(b) for b in self._blocks)
+        return [self.title, *self.facts, *said]
 
     @property
     def methods(self) -> str:

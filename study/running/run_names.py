@@ -13,14 +13,13 @@ from study.running.run_files import READABLE_FILES
 from study.running.store import FILE
 from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
+from study.studies.committed import COMMITTED
 from study.studies.continuing import differences
 from study.studies.final_fits import final_plan
 from study.studies.run import Run
 
 MOST_DIFFERENCES = 4
 RUN_FILES = (FILE, *READABLE_FILES)
-# The runs that come with the repository, and their studies.
-COMMITTED = {"reference": "paper", "reference-wide": "wide", "reference-stability": "stability"}
 
 
 def revision_of(run: Run) -> int:

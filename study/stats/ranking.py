@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
+from math import ceil, log2
 
 import numpy as np
 
 from study.core.dataset import Array
-from study.stats.paired_tests import FEWEST_PAIRS, Estimate, across_datasets, holm, subtract
+from study.stats.paired_tests import ALPHA, FEWEST_PAIRS, Estimate, across_datasets, holm, subtract
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,15 @@ class Ranking:
     @property
     def order(self) -> list[int]:
         return np.argsort(self.mean_ranks, kind="stable").tolist()
+
+    @property
+    def fewest_datasets(self) -> int:
+        """With fewer, not even a learner that wins on all of them could be significantly better."""
+        return ceil(log2(2 * len(self.pairs) / ALPHA))
+
+    @property
+    def can_tell_apart(self) -> bool:
+        return self.datasets >= self.fewest_datasets
 
     def differ(self, a: int, b: int) -> bool:
         pair = min(a, b), max(a, b)
@@ -34,6 +44,10 @@ class Ranking:
             and self.differ(a, b)
             and ((self.pairs[min(a, b), max(a, b)].mean < 0) == lower_is_better) == (a < b)
         ]
+
+    def wins(self, lower_is_better: bool) -> list[tuple[int, int]]:
+        """Each pair that differs significantly, the better first."""
+        return [(a, b) for a in self.order for b in self.beaten_by(a, lower_is_better)]
 
     def bars(self) -> list[tuple[int, ...]]:
         """The longest stretches of the rank axis within which no pair differs.
@@ -53,10 +67,21 @@ class Ranking:
                 bars.append(longest)
         return bars
 
-    def unjoined(self) -> list[tuple[int, int]]:
-        """Pairs that do not differ and yet share no bar. The pairwise tests do not use ranks."""
+    def scattered_groups(self) -> list[tuple[int, ...]]:
+        """Groups within which no pair differs, for the pairs that share no bar.
+
+        The tests use scores, so such a pair can lie on either side of a learner that differs.
+        """
         joined = {pair for bar in self.bars() for pair in combinations(bar, 2)}
-        return [p for p in combinations(self.order, 2) if p not in joined and not self.differ(*p)]
+        groups = []
+        for pair in combinations(self.order, 2):
+            if pair not in joined and not self.differ(*pair):
+                members = set(pair)
+                for other in self.order:
+                    members |= set() if any(self.differ(other, m) for m in members) else {other}
+                groups.append(tuple(i for i in self.order if i in members))
+                joined |= set(combinations(groups[-1], 2))
+        return groups
 
 
 def ranks_of(losses: Array) -> Array:

@@ -8,8 +8,8 @@ from study.evaluation.benchmark_splits import stored_splits
 from study.studies.study_file import StudyTable, comparison_study
 
 RIVALS = (
-    *("rf", "svm", "logistic", "elastic-net", "knn"),
-    *("extra-trees", "bagging", "naive-bayes", "majority"),
+    *("rf", "svm", "logistic", "elastic-net", "knn", "gbdt"),
+    *("extra-trees", "bagging", "adaboost", "mlp", "naive-bayes", "majority"),
 )
 METRICS = ("error", "brier", "log-loss")  # each rival was tuned for the first
 PROTOCOL = {

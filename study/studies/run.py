@@ -1,6 +1,8 @@
 """A run: a study's data, plan and records."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +74,16 @@ class Run:
             {trial.key: self.status(cell) for cell, trial in self.plan.items()}.values()
         )
         return {status: statuses.count(status) for status in ("ok", "failed", "missing")}
+
+    def failures(self, among: Collection[str] | None = None) -> dict[str, int]:
+        """Why trials failed and how many did, the most common reason first. `among` has keys."""
+        reasons = {
+            trial.key: f"{cell.learner} on {cell.dataset}: {record.error}"
+            for cell, trial in self.plan.items()
+            if (record := self.record(cell)) and record.error
+            if among is None or trial.key in among
+        }
+        return dict(Counter(reasons.values()).most_common())
 
     @property
     def complete(self) -> bool:

@@ -19,4 +19,4 @@ def how_made(learner: str) -> dict[str, Any]:
 def rival_trials(learner: str) -> pd.DataFrame:
     """One row a dataset, repeat and fold, with each metric, the seconds and the chosen params."""
     file = FOLDER / f"{learner}.csv"
-    return pd.read_csv(file, encoding="utf-8", float_precision="round_trip").assign(learner=learner)
+    return pd.read_csv(file, encoding="utf-8").assign(learner=learner)

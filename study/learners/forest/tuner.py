@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from study.core.trial import Record, Trial
-from study.core.wording import listing
 from study.learners.compiled.kernels import Kernel
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor
 from study.learners.forest.search import MTRY_RULES, adapt_forest, forest_axes, search_forest
@@ -104,18 +103,18 @@ class ForestTuner(Tuner):
             yield from self._two_steps(subject, space, records)
         else:
             yield from super().methods(subject, Space(space.grid, {}), trials, records)
-        yield from _rules_of_trees(trials)
+
+    def on_categories(self, trials: Sequence[Trial]) -> Iterator[str]:
+        return _rules_of_trees(trials)
 
     def _two_steps(self, subject: str, space: Space, records: Sequence[Record]) -> Iterator[str]:
         """The first reads ntree off a curve, so it can choose values that the grid lacks."""
         values = {name: self.describe_values(name, axis) for name, axis in space.grid.items()}
         by_curves = [record for record in records if "out_of_bag" in record.details]
-        chosen = sorted({record.params["ntree"] for record in by_curves})
         yield (
             f"For {subject}, we first chose nodesize (from {values['nodesize']}) and the number "
             f"of trees, ntree, from out-of-bag curves, read every {space.params['oob_step']} "
-            f"trees up to {max(space.grid['ntree'])}. The values of ntree chosen were "
-            f"{listing(chosen)}."
+            f"trees up to {max(space.grid['ntree'])}."
         )
         yield f"We then cross-validated mtry ({values['mtry']})."
         if others := len(records) - len(by_curves):

@@ -117,5 +117,6 @@ class OwnEstimator(BaseEstimator):
     def decision_function(self, X: Array) -> Array:
         decisions = np.asarray(self.model.decision_function(self._input(X)))
         if decisions.size > len(X):
-            return decisions[:, self._columns()]
+            is_by_class = decisions.shape[1] == len(self.names_)
+            return decisions[:, self._columns()] if is_by_class else decisions
         return decisions.ravel() if self._columns() == [0, 1] else -decisions.ravel()

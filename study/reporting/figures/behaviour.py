@@ -72,8 +72,9 @@ def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
             axes.bar_label(
                 axes.barh(range(len(means)), means, color=colours), fmt="%.1f", padding=3
             )
-            axes.set_yticks(range(len(means)), map(short, comparison.labels))
-            axes.set(xlabel=f"{score.capitalize()} (%)", ylim=(len(means) - 0.4, -0.6))
+            axes.set_yticks(range(len(means)), [short(label) for label in comparison.labels])
+            axes.set_title(score.capitalize(), fontsize=8.5)
+            axes.set(xlabel="Percent", ylim=(len(means) - 0.4, -0.6))
             axes.margins(x=0.15)
 
     caption = (
@@ -105,9 +106,9 @@ def against_time(comparison: Comparison, looks: Looks) -> Figure:
                     for r in records
                 ]
                 seconds, look = np.mean(times, axis=0).clip(1e-3), looks[learner]
-                axes.plot(
-                    seconds, [score] * len(seconds), **look | {"ms": 7, "lw": 0.6, "mfc": "white"}
-                )
+                ends = look | {"ms": 7, "lw": 0.6, "mfc": "white", "label": f"{label}, one fit"}
+                axes.plot(seconds, [score] * len(seconds), **ends | {"gid": "guide"})
+                axes.plot(seconds[:-1], [score] * is_apart, **ends)
                 keys[label] = axes.plot(seconds[-1], score, ms=7, ls="", **look)[0]
             axes.set(
                 xscale="log",
@@ -123,7 +124,9 @@ def against_time(comparison: Comparison, looks: Looks) -> Figure:
             f"Test {notation.label} against time. An open marker is one fit with the chosen "
             "settings. A filled one is the tuning, whose time also depends on the size of the grid."
         )
-    return Figure(f"{comparison.experiment}-time", caption, draw, (6.4, 4.6))
+    return Figure(
+        f"{comparison.experiment}-time", caption, draw, (6.4, 3.0 + 0.1 * len(comparison.arms))
+    )
 
 
 def _records(comparison: Comparison, learner: int, datasets: list[str]) -> list[Record]:

@@ -1,5 +1,7 @@
 """Figures that compare learners or inputs, dataset by dataset."""
 
+from collections.abc import Sequence
+from functools import partial
 from math import ceil
 from typing import Any
 
@@ -8,26 +10,45 @@ import numpy as np
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.standings import Standings
-from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, legend, short
+from study.reporting.figures.style import (
+    INK,
+    MOST_ROWS,
+    MUTED,
+    RULE,
+    Figure,
+    Looks,
+    in_parts,
+    legend,
+    short,
+)
 from study.reporting.text.inputs import BY_DATASET, input_note
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import family
+from study.stats.paired_tests import Estimate
+
+MOST_CURVES = 20  # panels in one figure
 
 
-def name_rows(axes: Any, names: list[str], length: int = 24) -> None:
+def name_rows(axes: Any, names: Sequence[str], length: int = 24) -> None:
     axes.set_yticks(range(len(names)), [short(name, length) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
 
 
-def differences(comparison: Standings, looks: Looks) -> Figure:
+def differences(comparison: Standings, looks: Looks) -> list[Figure]:
+    shown = [(d, *pair) for d in comparison.datasets for pair in comparison.shown_pairs(d)]
+    return in_parts(shown, MOST_ROWS, partial(_differences, comparison, looks))
+
+
+def _differences(
+    comparison: Standings, looks: Looks, shown: Sequence[tuple[str, int, int, Estimate]]
+) -> Figure:
     notation, labels, learners = (
         notation_of(comparison.measure),
         comparison.labels,
         comparison.learners,
     )
-    shown = [(d, *pair) for d in comparison.datasets for pair in comparison.shown_pairs(d)]
 
     def name(dataset: str, a: int, b: int) -> str:
         pair = f"{short(labels[a], 16)} − {short(labels[b], 16)}"
@@ -45,9 +66,9 @@ def differences(comparison: Standings, looks: Looks) -> Figure:
             look = looks[ahead] if estimate.mean else {"color": MUTED, "marker": "o"}
             if estimate.low is not None and estimate.high is not None:
                 ends = np.array([estimate.low, estimate.high]) * notation.factor
-                axes.plot(ends, [row, row], color=look["color"])
+                axes.plot(ends, [row, row], color=look["color"], label="95% interval")
             fill = look["color"] if estimate.significant else "white"
-            axes.plot(estimate.mean * notation.factor, row, markerfacecolor=fill, ms=6, **look)
+            axes.plot(estimate.mean * notation.factor, row, mfc=fill, ms=6, label="Mean", **look)
         pair = f"{labels[0]} − {labels[1]}," if len(labels) == 2 else "Difference in"
         axes.set_xlabel(f"{pair} test {notation.difference_title}")
         keys = {
@@ -56,8 +77,9 @@ def differences(comparison: Standings, looks: Looks) -> Figure:
         }
         legend(canvas, keys)
 
+    adjusted = f", adjusted for {family(comparison)}" * (len(comparison.pairs) > 1)
     caption = (
-        f"Mean differences with 95% intervals, adjusted for {family(comparison)}. "
+        f"Mean differences with 95% intervals{adjusted}. "
         "A filled marker is a significant difference."
     )
     return Figure(
@@ -65,8 +87,12 @@ def differences(comparison: Standings, looks: Looks) -> Figure:
     )
 
 
-def roc_curves(comparison: Comparison, looks: Looks) -> Figure:
-    evidence, datasets = comparison.evidence, comparison.datasets
+def roc_curves(comparison: Comparison, looks: Looks) -> list[Figure]:
+    return in_parts(comparison.datasets, MOST_CURVES, partial(_roc_curves, comparison, looks))
+
+
+def _roc_curves(comparison: Comparison, looks: Looks, datasets: Sequence[str]) -> Figure:
+    evidence = comparison.evidence
     columns = min(len(datasets), 4)
     rows, rates = ceil(len(datasets) / columns), np.linspace(0, 1, 101)
 
@@ -82,7 +108,7 @@ def roc_curves(comparison: Comparison, looks: Looks) -> Figure:
     def draw(canvas: Any) -> None:
         panels, keys = canvas.subplots(rows, columns, squeeze=False).ravel(), {}
         for axes, name in zip(panels, datasets, strict=False):
-            axes.plot([0, 1], [0, 1], color=RULE)
+            axes.plot([0, 1], [0, 1], color=RULE, gid="guide")
             for i, arm in enumerate(comparison.arms):
                 look = {
                     "color": looks[comparison.learners[i]]["color"],

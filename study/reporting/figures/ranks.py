@@ -9,26 +9,28 @@ from study.stats.ranking import Ranking
 
 # Heights are in inches below the rank axis, so that the spacing is the same for any number.
 ABOVE_AXIS, BAR_STEP, NAME_STEP, MARGIN = 0.5, 0.085, 0.2, 0.13
-MOST_NAMED_PAIRS = 6
 
 
 def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
     order, ranks, count = ranking.order, ranking.mean_ranks, len(ranking.order)
-    bars = ranking.bars() if ranking.friedman_p is not None and not standings.focus else []
+    has_all_tests = ranking.can_tell_apart and not standings.focus
+    bars, groups = (ranking.bars(), ranking.scattered_groups()) if has_all_tests else ([], [])
     on_the_right = ceil(count / 2)
-    first_name = 2 * MARGIN + BAR_STEP * len(bars)
+    first_name = 2 * MARGIN + BAR_STEP * (len(bars) + len(groups))
     depth = first_name + NAME_STEP * (on_the_right - 1) + MARGIN
     beyond = 0.14 * (count - 1)  # how far the lines reach past the axis, with room for a rank
 
     def draw(canvas: Any) -> None:
         axes = canvas.subplots()
         axes.set_axis_off()
+        axes.set_xlabel("Mean rank")
         axes.set(xlim=(count + beyond, 1 - beyond), ylim=(depth, -ABOVE_AXIS))
         _rank_axis(axes, count)
         for place, learner in enumerate(order):
             is_right = place < on_the_right
             height = first_name + NAME_STEP * (place if is_right else count - 1 - place)
             edge = 1 - beyond if is_right else count + beyond
+            axes.plot(ranks[learner], 0, label=standings.labels[learner])  # for its numbers
             differs = any(ranking.differ(learner, own) for own in standings.focus)
             _hang(
                 axes, short(standings.labels[learner]) + "*" * differs, ranks[learner], edge, height
@@ -37,9 +39,14 @@ def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
             height = MARGIN + BAR_STEP * row
             look = {"color": INK, "linewidth": 3.2, "solid_capstyle": "butt", "gid": "bar"}
             axes.plot(_bar_ends(ranking, bar), [height, height], **look)
+        for row, group in enumerate(groups, start=len(bars)):
+            heights = [MARGIN + BAR_STEP * row] * len(group)
+            axes.plot(ranks[list(group)], heights, "o-", color=INK, lw=0.6, ms=3.5, gid="group")
 
     size = (6.4, ABOVE_AXIS + depth + 0.1)
-    return Figure(f"{standings.experiment}-ranks", _caption(standings, ranking), draw, size)
+    return Figure(
+        f"{standings.experiment}-ranks", _caption(standings, ranking, bool(groups)), draw, size
+    )
 
 
 def _rank_axis(axes: Any, count: int) -> None:
@@ -69,23 +76,18 @@ def _bar_ends(ranking: Ranking, bar: tuple[int, ...]) -> list[float]:
     ]
 
 
-def _caption(standings: Standings, ranking: Ranking) -> str:
+def _caption(standings: Standings, ranking: Ranking, has_groups: bool) -> str:
     opening = f"Critical-difference diagram of the mean ranks on {ranking.datasets} datasets."
-    if ranking.friedman_p is None:
-        return f"{opening} There are too few datasets to test, so no bars are drawn."
+    if not ranking.can_tell_apart:
+        return f"{opening} They are too few for a test, so it does not show who differs."
     if standings.focus:
         focus = standings.labels[standings.focus[0]]
         return f"{opening} * marks those that differ significantly from {focus} in their scores."
-    text = (
-        f"{opening} A thick bar joins a group of learners if no two of them differ significantly "
-        "in paired permutation tests across the datasets, Holm-adjusted at 0.05. These tests use "
-        "the scores, not the ranks as Nemenyi's does, so no single distance is critical."
-    )
-    names = [f"{standings.labels[a]} and {standings.labels[b]}" for a, b in ranking.unjoined()]
-    if not names:
-        return text
-    listed = "; ".join(names) if len(names) <= MOST_NAMED_PAIRS else "see the table of every pair"
+    joins = "A thick bar joins learners"
+    if has_groups:
+        joins = "A thick bar joins all learners below it, and a thin line those at its dots,"
     return (
-        f"{text} Pairs that do not differ either, but whose bar would also cover two learners "
-        f"that do ({len(names)}): {listed}."
+        f"{opening} {joins} if no two of them differ significantly across the datasets. Any two "
+        "that nothing joins do differ. These are the Holm-adjusted tests of the table of ranks. "
+        "They use the scores, so no single distance is critical."
     )

@@ -12,7 +12,16 @@ from study.analysis.learning_curve import learning_curve
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
 from study.reporting.figures.risks import decision_figure, distribution_figure
-from study.reporting.figures.style import GUIDE, LINES, Figure, Looks, legend, short
+from study.reporting.figures.style import (
+    GUIDE,
+    HALF_A_PAGE,
+    LARGEST,
+    LINES,
+    Figure,
+    Looks,
+    legend,
+    short,
+)
 from study.reporting.tables.results import worsening
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import notation_of
@@ -76,7 +85,7 @@ def _square(
         legend(canvas, keys, columns=2)
 
     caption = f"{caption} {inputs_sentence(comparison, list(lines))}"
-    return Figure(name, caption, draw, (3.6, 3.3 + 0.2 * ceil(len(lines) / 2)))
+    return Figure(name, caption, draw, (HALF_A_PAGE, 3.2 + 0.2 * ceil(len(lines) / 2)))
 
 
 def _averaging(dataset: Dataset) -> str:
@@ -197,7 +206,8 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
     if not (found := importances(comparison, name)):
         return []
     columns = comparison.evidence.run.datasets[name].columns
-    shown = most_important_first(found)[:MOST_COLUMNS]
+    height = max(0.25, 0.11 * len(found))  # of one column's row
+    shown = most_important_first(found)[: min(MOST_COLUMNS, int((LARGEST[1] - 1.5) / height))]
     factor, xlabel = notation_of(comparison.measure).factor, worsening(comparison)
     learners, labels = comparison.learners, comparison.labels
 
@@ -221,7 +231,7 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
         ", on held-out rows. Bars reach one standard deviation over the splits to each side. "
         + inputs_sentence(comparison, [learners[place] for place in found])
     )
-    size = 5.2, 1.1 + len(shown) * max(0.25, 0.11 * len(found))
+    size = 5.2, 1.1 + len(shown) * height
     return [Figure(_figure_name(comparison, "importance", name), caption, draw, size)]
 
 

@@ -36,7 +36,7 @@ def panels_figure(
     labels: tuple[str, str],
 ) -> Figure:
     """A panel for each title. `draw_one` gives the entries of the legend."""
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
+    columns = 2 if len(panels) == 4 else min(len(panels), 3 if len(panels) <= 12 else 5)
     rows = ceil(len(panels) / columns)
 
     def draw(canvas: Any) -> None:

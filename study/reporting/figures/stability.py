@@ -1,5 +1,7 @@
 """Every claim against every variant, in one figure."""
 
+from collections.abc import Sequence
+from functools import partial
 from math import ceil
 from textwrap import fill
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 from study.analysis.claims import NOT_TESTED, JudgedClaim
 from study.analysis.evidence import Evidence
 from study.analysis.stability import ClaimByVariant
-from study.reporting.figures.style import INK, MARKERS, MUTED, RULE, Figure, legend, short
+from study.reporting.figures.style import INK, MARKERS, MUTED, RULE, Figure, in_parts, legend, short
 from study.reporting.text.notation import notation_of
 from study.reporting.text.scorecard import label_of
 
@@ -29,7 +31,11 @@ CAPTION = (
 )
 
 
-def claims_against_variants(evidence: Evidence, claims: list[ClaimByVariant]) -> Figure:
+def claims_against_variants(evidence: Evidence, claims: list[ClaimByVariant]) -> list[Figure]:
+    return in_parts(claims, 2 * COLUMNS, partial(_claims_against_variants, evidence))
+
+
+def _claims_against_variants(evidence: Evidence, claims: Sequence[ClaimByVariant]) -> Figure:
     variants = [variant or "default" for variant in claims[0].judged]
     columns = min(len(claims), COLUMNS)
     rows = ceil(len(claims) / columns)
@@ -44,7 +50,7 @@ def claims_against_variants(evidence: Evidence, claims: list[ClaimByVariant]) ->
             _panel(axes, evidence, claim)
         for axes in panels[len(claims) :]:
             axes.remove()
-        panels[0].set_yticks(range(len(variants)), [short(name, 26) for name in variants])
+        panels[0].set_yticks(range(len(variants)), [short(name, 26) for name in variants], size=7.5)
         panels[0].set_ylim(len(variants) - 0.5, -0.5)
         given = {judged.verdict for claim in claims for judged in claim.judged.values()}
         keys: dict[str, Any] = {
@@ -54,7 +60,7 @@ def claims_against_variants(evidence: Evidence, claims: list[ClaimByVariant]) ->
         }
         legend(canvas, keys | {"verdict changed": Patch(color=CHANGED)}, columns=6)
 
-    height = 0.9 + 0.13 * most_parts + (0.1 + 0.025 * most_parts) * len(variants)
+    height = 1.1 + 0.13 * most_parts + (0.1 + 0.025 * most_parts) * len(variants)
     return Figure(
         "stability-claims", CAPTION, draw, (max(1.7 + 2.4 * columns, 5), 0.4 + rows * height)
     )
@@ -62,7 +68,7 @@ def claims_against_variants(evidence: Evidence, claims: list[ClaimByVariant]) ->
 
 def _panel(axes: Any, evidence: Evidence, claim: ClaimByVariant) -> None:
     default = claim.default
-    axes.set_title(fill(short(f"{default.number}. {default.claim.text}", 100), 38), fontsize=8)
+    axes.set_title(fill(short(f"{default.number}. {default.claim.text}", 100), 28), fontsize=8)
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", color=RULE, linewidth=0.5)
@@ -79,7 +85,7 @@ def _panel(axes: Any, evidence: Evidence, claim: ClaimByVariant) -> None:
                 axes.axvline(edge, color=MUTED, linewidth=0.8, linestyle="--")
         unit = " (points)" if notation.percent else ""
         key = f"{SHAPES[place % len(SHAPES)]} " if len(default.checks) > 1 else ""
-        labels.append(key + short(label_of(evidence, check), 36) + unit)
+        labels.append(fill(key + short(label_of(evidence, check), 48) + unit, 28))
     axes.set_xlabel("\n".join(labels), fontsize=7.5)
 
 
@@ -87,9 +93,9 @@ def _estimates(axes: Any, evidence: Evidence, judged: JudgedClaim, row: int) -> 
     colour, parts = VERDICT_COLOURS[judged.verdict], len(judged.checks)
     for place, part in enumerate(judged.checks):
         factor, estimate = notation_of(evidence.measure(part.check.first)).factor, part.estimate
-        y = row + 0.7 * ((place + 0.5) / parts - 0.5)
+        y, label = row + 0.7 * ((place + 0.5) / parts - 0.5), label_of(evidence, part.check)
         if estimate.low is not None and estimate.high is not None:
-            axes.plot([estimate.low * factor, estimate.high * factor], [y, y], color=colour, lw=1)
-        axes.plot(
-            estimate.mean * factor, y, color=colour, marker=MARKERS[place % len(SHAPES)], ms=3.5
-        )
+            ends = [estimate.low * factor, estimate.high * factor]
+            axes.plot(ends, [y, y], color=colour, lw=1, label=f"{label}: interval")
+        look = {"color": colour, "marker": MARKERS[place % len(SHAPES)], "ms": 3.5}
+        axes.plot(estimate.mean * factor, y, label=label, **look)

@@ -10,10 +10,10 @@ import numpy as np
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.learners.tuning_plots import ColumnShares, Curves, HeatMap
-from study.reporting.figures.style import INK, Figure, Looks, legend, short
+from study.reporting.figures.style import HALF_A_PAGE, INK, Figure, Looks, legend, short
 from study.reporting.text.notation import Notation, notation_of
 
-SIZE = (3.9, 2.8)
+SIZE = (HALF_A_PAGE, 2.6)
 MOST_ATTRIBUTES = 10
 
 
@@ -48,7 +48,7 @@ def _heat_map(plot: HeatMap, notation: Notation, canvas: Any) -> None:
     mesh = axes.pcolormesh(*map(range, scores.shape), scores.T, cmap=colours)
     canvas.colorbar(mesh, label=f"CV {notation.title}").outline.set_visible(False)
     for x, y, is_on_edge in plot.winners:
-        axes.plot(x, y, "X" if is_on_edge else "o", mfc="white", mec=INK, ms=6)
+        axes.plot(x, y, "X" if is_on_edge else "o", mfc="white", mec=INK, ms=6, label="Chosen")
     for axis, (label, values) in zip((axes.xaxis, axes.yaxis), plot.axes.items(), strict=True):
         axis.set_ticks(range(len(values)), [f"{np.log2(v):.2g}" for v in values], size=7.5)
         axis.set_label_text(f"log2 {label}")
@@ -58,7 +58,7 @@ def _curves(plot: Curves, notation: Notation, colour: str, canvas: Any) -> None:
     axes = canvas.subplots()
     if plot.band:
         low, high = (end * notation.factor for end in plot.band)
-        axes.fill_between(plot.values, low, high, color=colour, alpha=0.15, lw=0)
+        axes.fill_between(plot.values, low, high, color=colour, alpha=0.15, lw=0, label="Range")
         axes.xaxis.get_major_locator().set_params(integer=True, nbins=6)
     keys = {
         label: axes.plot(plot.values, scores * notation.factor, color=colour, ls=dashes)[0]

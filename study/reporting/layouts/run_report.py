@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from study.core.wording import counted
 from study.reporting.findings import Findings
+from study.reporting.layouts import one_table
 from study.reporting.layouts.benchmark import benchmark_report
 from study.reporting.layouts.general import general_layout
 from study.reporting.layouts.paper.layout import paper_layout
@@ -20,6 +21,10 @@ def run_report(found: Findings, brief: bool = False) -> Report:
     if found.board:
         return benchmark_report(found.board, found.run)
     run, layout = found.run, paper_layout if found.follows_paper else general_layout
+    facts, more_tables = [counted(len(run.datasets), "dataset")], []
+    if is_one_table := one_table.suits(found):
+        layout, facts = one_table.one_table_layout, one_table.one_table_facts(found)
+        more_tables = [replace(t, caveat=found.caveat) for t in one_table.tables_by_dataset(found)]
     sections = [
         replace(section, blocks=with_caveat(section.blocks, found.caveat))
         for section in layout(found, brief)
@@ -30,7 +35,7 @@ def run_report(found: Findings, brief: bool = False) -> Report:
         title=run.study.title or f"Comparison of learners: {run.name}",
         facts=[
             f"Run “{run.name}”",
-            counted(len(run.datasets), "dataset"),
+            *facts,
             counted(len(run.learners), "learner"),
             repeats_text(found.evidence),
             counted(run.trial_counts()["ok"], "trial"),
@@ -38,5 +43,6 @@ def run_report(found: Findings, brief: bool = False) -> Report:
         sections=sections,
         state=[[(t.key, run.status(cell)) for cell, t in run.plan.items()], run.study.title],
         more_files={"tables/macros.tex": macros(found.main, found.claims, sentences)},
-        dataset_anchors={} if brief else dataset_anchors(found),
+        dataset_anchors={} if brief or is_one_table else dataset_anchors(found),
+        more_tables=more_tables,
     )

@@ -6,6 +6,7 @@ import logging
 import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
@@ -15,25 +16,28 @@ from loky import cpu_count
 
 from study.core.dataset import Array
 from study.reporting.figures.style import Figure
+from study.reporting.render.figure_numbers import numbers_of
 from study.reporting.render.figure_settings import settings
 from study.reporting.render.font import CHARACTERS
 from study.reporting.render.installed_fonts import families_for
+from study.reporting.render.svg import compact
 from study.running.worker import new_worker
 
-DPI = 200
+DPI = 300
+KINDS = ("pdf", "svg", "png", "csv")
 FIGURES_A_CORE = 20  # fewer are done before another process has started
 Files = dict[str, bytes]
 
 
 def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
-    """The figure as SVG, PDF and PNG. One with unusual characters is drawn a second time."""
+    """The figure in each of KINDS. One with unusual characters is drawn a second time."""
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas
 
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    files = {kind: io.BytesIO() for kind in ("png", "svg", "pdf")}
+    files = {kind: io.BytesIO() for kind in undated}
     with matplotlib.rc_context(settings(more_fonts)), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # a glyph that no installed font has
         canvas = Canvas(figure.size, DPI, layout="constrained")
@@ -43,12 +47,14 @@ def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
         if not more_fonts and (unusual := unusual_characters(canvas)):
             with suppress(Exception):  # a damaged font can open, and fail only at one glyph
                 return render(figure, families_for(unusual))
-        picture = _with_palette(np.asarray(pixels.buffer_rgba()))
-        _keep_layout(canvas)
-        for kind, metadata in undated.items():
-            canvas.savefig(files[kind], format=kind, metadata=metadata)
-    picture.save(files["png"], format="png", dpi=(DPI, DPI))
-    return {kind: file.getvalue() for kind, file in files.items()}
+        with ThreadPoolExecutor(1) as beside:  # packing pixels needs little of the interpreter
+            png = beside.submit(_as_png, np.asarray(pixels.buffer_rgba()))
+            numbers = numbers_of(canvas).encode()
+            _keep_layout(canvas)
+            for kind, metadata in undated.items():
+                canvas.savefig(files[kind], format=kind, metadata=metadata)
+    svg, pdf = compact(files["svg"].getvalue()), files["pdf"].getvalue()
+    return {"pdf": pdf, "svg": svg, "png": png.result(), "csv": numbers}
 
 
 def unusual_characters(canvas: Any) -> frozenset[str]:
@@ -58,7 +64,7 @@ def unusual_characters(canvas: Any) -> frozenset[str]:
     return frozenset(written) - frozenset(CHARACTERS + "\n")
 
 
-def _with_palette(rgba: Array) -> Any:
+def _as_png(rgba: Array) -> bytes:
     """In 256 colours. Most pixels repeat the one before, so only the others are looked up."""
     from PIL import Image
 
@@ -69,7 +75,8 @@ def _with_palette(rgba: Array) -> Any:
     colours = np.repeat(np.asarray(runs), np.diff(starts, append=len(packed)))
     picture = Image.fromarray(colours.reshape(rgba.shape[:2]))
     picture.putpalette(runs.getpalette() or [])
-    return picture
+    picture.save(file := io.BytesIO(), format="png", dpi=(DPI, DPI))
+    return file.getvalue()
 
 
 def _keep_layout(canvas: Any) -> None:

@@ -6,7 +6,7 @@ from study.core.files import file_stem, replace_files, require_writable, update_
 from study.core.trial import digest
 from study.core.version import __version__
 from study.reporting.render import latex
-from study.reporting.render.figure_files import render_all
+from study.reporting.render.figure_files import KINDS, render_all
 from study.reporting.render.page import page_of
 from study.reporting.render.table_text import table_as_csv, table_as_markdown
 from study.reporting.report import Report
@@ -24,13 +24,13 @@ def table_files(report: Report) -> dict[str, str]:
     return files | {"tables/tables.tex": latex.document(tables), **report.more_files}
 
 
-def _stamp(report: Report) -> str:
+def _stamp(report: Report, tables: dict[str, str]) -> str:
     """The page carries it, to show what it was written from."""
-    return digest([*report.state, table_files(report)])
+    return digest([*report.state, tables])
 
 
 def is_up_to_date(report: Report, page: Path) -> bool:
-    return _stamp(report).encode() in page.read_bytes()
+    return _stamp(report, table_files(report)).encode() in page.read_bytes()
 
 
 def is_of_the_same_kind(report: Report, page: Path) -> bool:
@@ -51,16 +51,13 @@ def write_report(report: Report, folder: Path, keeps_current: bool = False) -> P
         "methods.txt": report.methods + "\n",
         "methods.tex": latex.paragraphs_as_latex(report.methods),
     }
-    tables, names = table_files(report) | methods, [figure.name for figure in report.figures]
-    pictures = {
-        f"figures/{file_stem(n)}.{kind}": (n, kind) for n in names for kind in ("pdf", "png")
-    }
-    words = page_of(report, dict.fromkeys(names, b""), "")
-    stamp = f"{_stamp(report)}-{digest([words, __version__])}"
-    is_whole = all((folder / name).is_file() for name in (PAGE, *tables, *pictures))
+    tables, names = table_files(report), [figure.name for figure in report.figures]
+    pictures = {f"figures/{file_stem(n)}.{kind}": (n, kind) for n in names for kind in KINDS}
+    stamp = f"{_stamp(report, tables)}-{digest([*report.wording, __version__])}"
+    is_whole = all((folder / name).is_file() for name in (PAGE, *tables, *methods, *pictures))
     if not (keeps_current and is_whole and stamp.encode() in (folder / PAGE).read_bytes()):
         drawn = render_all(report.figures)
-        page = page_of(report, {name: files["svg"] for name, files in drawn.items()}, stamp)
+        page = page_of(report, drawn, stamp, folder)
         images = {path: drawn[name][kind] for path, (name, kind) in pictures.items()}
-        replace_files(folder, {**tables, **images, PAGE: page})
+        replace_files(folder, {**tables, **methods, **images, PAGE: page})
     return folder / PAGE

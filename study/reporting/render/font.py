@@ -41,7 +41,7 @@ def small_family() -> str:
 
     options = subset.Options(legacy_kern=True, notdef_outline=True)
     options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
-    options.hinting = False  # it does nothing at 200 dots an inch but take time
+    options.hinting = False  # it does nothing at 300 dots an inch but take time
     folder = Path(mkdtemp(prefix="study-font-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     forget_unreadable_fonts(FAMILY)

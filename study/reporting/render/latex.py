@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 
 from study.analysis.claims import JudgedClaim, confidence_of
 from study.analysis.comparison import Comparison
@@ -61,8 +60,7 @@ def _head(table: Table) -> list[str]:
     is_wide = len(table.headings) > WIDE
     titles = " & ".join(_title(h, is_wide and h.numeric) for h in table.headings) + r" \\"
     spans, rules, column = [], [], 1
-    for group, members in groupby(heading.group for heading in table.headings):
-        width = len(list(members))
+    for group, width in table.groups:
         spans.append(rf"\multicolumn{{{width}}}{{c}}{{{escape(group)}}}")
         if group:
             rules.append(rf"\cmidrule(lr){{{column}-{column + width - 1}}}")

@@ -1,20 +1,27 @@
 """A report as one HTML file that works offline."""
 
 from base64 import b64encode
-from itertools import groupby
+from collections.abc import Mapping
+from os.path import normpath
+from pathlib import Path
 
 from study.core.files import file_stem
+from study.reporting.render.figure_files import DPI, Files
 from study.reporting.render.latex import paragraphs_as_latex, table_as_latex
+from study.reporting.render.paper_width import parts_of
+from study.reporting.render.svg import with_dark_theme
 from study.reporting.render.table_text import table_as_csv
 from study.reporting.report import Report
 
+MOST_PLAIN_ROWS = 15  # a longer table can be sorted and filtered, and keeps its header in view
 
-def _data_uri(kind: str, content: bytes) -> str:
+
+def _data_uri(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
-def page_of(report: Report, drawings: dict[str, bytes], stamp: str) -> str:
-    """`drawings` gives each figure's SVG."""
+def page_of(report: Report, drawn: Mapping[str, Files], stamp: str, folder: Path) -> str:
+    """`drawn` gives each figure's files, and `folder` is where the page will lie."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -24,13 +31,18 @@ def page_of(report: Report, drawings: dict[str, bytes], stamp: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals |= {"drawn": drawn, "DPI": DPI, "MOST_PLAIN_ROWS": MOST_PLAIN_ROWS}
+    environment.tests["within_reach"] = lambda target: (
+        target.startswith(("#", "https:")) or Path(normpath(folder / target)).is_file()
+    )
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "stem": file_stem,
         "latex": table_as_latex,
         "paragraphs_as_latex": paragraphs_as_latex,
-        "csv_uri": lambda table: _data_uri("text/csv", table_as_csv(table).encode()),
-        "svg_uri": lambda figure: _data_uri("image/svg+xml", drawings[figure.name]),
-        "spans": lambda t: [(g, len(list(m))) for g, m in groupby(h.group for h in t.headings)],
+        "csv": lambda table: table_as_csv(table).encode(),
+        "data_uri": _data_uri,
+        "with_dark_theme": with_dark_theme,
+        "parts": parts_of,
     }
     return environment.get_template("report.html").render(report=report, stamp=stamp)

@@ -18,6 +18,7 @@ from study.reporting.report import (
 )
 from study.reporting.tables.claims import claim_table, datasets_of
 from study.reporting.tables.table import Entry, Table, numbers, p_entry
+from study.reporting.text.related_runs import TITLES, link_to, standing
 from study.reporting.text.scorecard import label_of, reasons_of
 
 RULES = (
@@ -35,7 +36,7 @@ def scorecard(found: Findings, source: str = "Source") -> Section:
 
 def _card(found: Findings, judged: JudgedClaim, source: str) -> ClaimCard:
     stability, reasons = found.stability.remark_on(judged), reasons_of(found.evidence, judged)
-    if judged.is_borderline and not stability:
+    if judged.is_borderline and not (stability or "stability" in found.related_studies):
         way = "add variants with other seeds, as the study “stability” does"
         if found.run.study.name == "paper":
             way = "run “python -m study all --study stability”"
@@ -59,6 +60,10 @@ def _card(found: Findings, judged: JudgedClaim, source: str) -> ClaimCard:
         (source, judged.claim.source),
         parts,
         [" ".join([*reasons, ""]), link("Evidence", f"#claim-{judged.number}")],
+        [
+            [link(TITLES[study], link_to(study)), f": {standing(study, judged.number)}."]
+            for study in found.related_studies
+        ],
     )
 
 

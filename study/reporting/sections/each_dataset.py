@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from study.analysis.comparison import Comparison
+from study.analysis.evidence import Evidence
 from study.core.files import file_stem
 from study.core.wording import counted
+from study.reporting.figures.style import Figure, Looks
 from study.reporting.figures.tuning import tuning_figures
 from study.reporting.findings import Findings
 from study.reporting.report import (
@@ -12,6 +14,7 @@ from study.reporting.report import (
     Group,
     Section,
     note,
+    tiled,
 )
 from study.reporting.sections.own_results import panel_figures
 from study.reporting.tables import dataset_details as details
@@ -38,13 +41,41 @@ def _places(found: Findings) -> Iterator[tuple[int, str, Comparison]]:
 def _panel(
     found: Findings, place: int, name: str, comparison: Comparison, sections: set[str]
 ) -> Group:
-    figures = [*tuning_figures(comparison, name, f"{place:02}-{file_stem(name)[:30]}", found.looks)]
-    for experiment, other in found.comparisons.items():
-        figures += panel_figures(other, name, found.looks, own=f"results-{experiment}" in sections)
-    blocks: list[Block] = [Group(figures, "tiles"), details.choices_table(comparison, name)]
-    if confusions := list(details.confusion_tables(comparison, name)):
-        used = input_note(found.evidence, comparison.experiment)
-        blocks += [note(f"Confusion matrices. {used}"), Group(confusions, "confusions")]
-    trials = details.trials_table(found.evidence, name)
-    blocks.append(Group([trials], "more trials", f"All {counted(len(trials.rows), 'trial')}"))
+    more = [
+        figure
+        for experiment, other in found.comparisons.items()
+        for figure in panel_figures(other, name, found.looks, f"results-{experiment}" in sections)
+    ]
+    blocks = [
+        *tuning_blocks(comparison, name, place, found.looks, more),
+        *confusion_blocks(comparison, name),
+        trials_block(found.evidence, name),
+    ]
     return Group(blocks, "panel", name, f"dataset-{place}")
+
+
+def tuning_blocks(
+    comparison: Comparison, name: str, place: int, looks: Looks, more: Sequence[Figure] = ()
+) -> list[Block]:
+    figures = tuning_figures(comparison, name, f"{place:02}-{file_stem(name)[:30]}", looks)
+    return [*tiled([*figures, *more]), details.choices_table(comparison, name)]
+
+
+def confusion_blocks(comparison: Comparison, name: str) -> list[Block]:
+    if not (confusions := list(details.confusion_tables(comparison, name))):
+        return []
+    is_retested = comparison.evidence.repeats([name])[1] > 1
+    shared = (
+        " A row that was tested several times counts once, shared among its predictions, and the "
+        "cells are rounded."
+    )
+    opening = (
+        f"Confusion matrices, over the test rows of all splits.{shared if is_retested else ''}"
+    )
+    used = input_note(comparison.evidence, comparison.experiment)
+    return [note(f"{opening} {used}"), Group(confusions, "confusions")]
+
+
+def trials_block(evidence: Evidence, name: str) -> Group:
+    trials = details.trials_table(evidence, name)
+    return Group([trials], "more trials", f"All {counted(len(trials.rows), 'trial')}")

@@ -58,13 +58,13 @@ def _scores(comparison: Comparison, looks: Looks) -> list[Block]:
     if not (is_untreated and evidence.run.study.protocol.explain):  # else among the own results
         blocks += roc_curves(comparison, looks)
     if is_untreated:
-        blocks += naming_input(comparison, _behaviour(comparison, looks))
+        blocks += [general.means_table(comparison)]
+        blocks += naming_input(comparison, behaviour_figures(comparison, looks))
     return blocks + folded(*long, general.scores_table(comparison, "cv"))
 
 
-def _behaviour(comparison: Comparison, looks: Looks) -> list[Block]:
+def behaviour_figures(comparison: Comparison, looks: Looks) -> list[Block]:
     return [
-        general.measures_table(comparison, "means", ("test", "cv", *general.OTHER_MEASURES)),
         *([behaviour.against_time(comparison, looks)] if len(comparison.learners) > 2 else []),
         *behaviour.against_rounds(comparison, looks),
         *behaviour.inside_weighted_forest(comparison, looks),
@@ -79,7 +79,7 @@ def naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
 
 
 def roc_curves(comparison: Comparison, looks: Looks) -> list[Block]:
-    return [figures.roc_curves(comparison, looks)] if comparison.measure.ranks_rows else []
+    return [*figures.roc_curves(comparison, looks)] if comparison.measure.ranks_rows else []
 
 
 def ranks_and_tests(standings: Standings, looks: Looks) -> tuple[list[Block], list[Table]]:
@@ -100,7 +100,7 @@ def ranks_and_tests(standings: Standings, looks: Looks) -> tuple[list[Block], li
     if standings.pairs:
         table = general.corrected_table(standings)
         if len(table.rows) <= MOST_PLOTTED_PAIRS and len(standings.learners) <= 4:
-            blocks += [table, figures.differences(standings, looks)]
+            blocks += [table, *figures.differences(standings, looks)]
         else:
             long.append(table)
     return blocks, long

@@ -19,28 +19,31 @@ MOST_LISTED_FAILURES = 20
 
 
 def answer_section(
-    caveat: str, answer: Sequence[str], why: Sequence[Block] = (), notes: Sequence[Block] = ()
+    caveat: str, answer: Sequence[Block], why: Sequence[Block] = (), notes: Sequence[Block] = ()
 ) -> Section:
     banner = [Group([caveat, *why], "banner")] if caveat else []
     return Section("answer", "", [*banner, Group(answer, "answer"), *notes], "Findings")
 
 
-def opening(found: Findings, *notes: Block) -> Section:
+def opening(found: Findings, *notes: Block, answer: Sequence[Block] = ()) -> Section:
+    """A layout can give the `answer` a form of its own."""
     explained: list[str | Span] = [
         part
         for term, meaning in terms(found.evidence).items()
         for part in (bold(term), f" is {meaning}. ")
     ]
     meanings = Group([Paragraph(explained, "note")], anchor="terms")
-    return answer_section(found.caveat, found.answer, _failures(found), [*notes, meanings])
+    return answer_section(
+        found.caveat, answer or found.answer, _failures(found), [*notes, meanings]
+    )
 
 
 def _failures(found: Findings) -> list[Block]:
-    items = [
-        [f"{cell.experiment}, {cell.dataset}, {cell.learner}, repeat {cell.repeat}: {record.error}"]
-        for cell in found.run.plan
-        if (record := found.run.record(cell)) and record.error is not None
-    ]
+    reasons = found.run.failures()
+    items = [[f"{count} failed, {reason}"] for reason, count in reasons.items()]
     rest = Paragraph([code("python -m study status"), " lists them all."])
-    listed = Group([Bullets(items[:MOST_LISTED_FAILURES]), rest], title="Why trials failed")
+    listed = Group(
+        [Bullets(items[:MOST_LISTED_FAILURES]), *[rest] * (len(items) > MOST_LISTED_FAILURES)],
+        title="Why trials failed",
+    )
     return [listed] if items else []

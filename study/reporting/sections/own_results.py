@@ -13,13 +13,14 @@ from study.reporting.report import (
     Block,
     Section,
     folded,
+    tiled,
 )
 from study.reporting.tables import results as tables
 from study.running.importance import MOST_COLUMNS
 
 MOST_DATASETS = 3
 MOST_UNFOLDED_ROWS = 30
-IN_PANELS = "The figures are under “Each dataset”."
+IN_PANELS = "The figures are under “Each dataset”, which a brief report leaves out."
 
 
 def own_results(comparison: Comparison, looks: Looks) -> list[Section]:
@@ -67,9 +68,9 @@ def _results(comparison: Comparison, looks: Looks) -> Section:
     blocks: list[Block] = [*both[:1]] if _few(comparison) else []
     long = both[len(blocks) :]
     for name in _few(comparison):
-        blocks.extend(figures.prediction_figures(comparison, name, looks))
+        blocks += tiled(figures.prediction_figures(comparison, name, looks))
     if both and not _few(comparison):
-        blocks.append("Any curves are under “Each dataset”.")
+        blocks.append(IN_PANELS)
     title = _titled(comparison, "Results")
     return Section(f"results-{comparison.experiment}", title, blocks + folded(*long))
 

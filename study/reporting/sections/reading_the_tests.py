@@ -1,12 +1,12 @@
 """What the tests mean, for a reader who meets them for the first time."""
 
 from study.reporting.findings import Findings
-from study.reporting.report import Block, Paragraph, Section, bold
+from study.reporting.report import Block, Line, Paragraph, Section, bold
+from study.reporting.text.phrases import unit_name
 
 ON_ONE_DATASET = (
     " the splits reuse the same rows, so an ordinary test over them would find differences that "
-    "are not there. Our test asks instead how much each independent unit moves the result. A unit "
-    "is a row, or rows that belong together: copies, one subject's rows, or a block of time. An "
+    "are not there. Our test asks instead how much each {} moves the result. An "
     "interval excludes zero exactly when its p is at most 0.05. When no difference is shown, the "
     "learners may still differ, by about as much as the interval allows."
 )
@@ -22,7 +22,9 @@ ACROSS_DATASETS = (
 
 def reading_the_tests(found: Findings, brief: bool, *other_tests: str) -> Section:
     datasets = found.run.datasets.values()
-    blocks: list[Block] = [Paragraph([bold("On one dataset,"), ON_ONE_DATASET]), *other_tests]
+    units = dict.fromkeys(unit_name(found.evidence.resampling(d.name).dataset) for d in datasets)
+    on_one: Line = [bold("On one dataset,"), ON_ONE_DATASET.format(" or ".join(units))]
+    blocks: list[Block] = [Paragraph(on_one), *other_tests]
     if any(dataset.is_test is not None for dataset in datasets):
         blocks.append(Paragraph([bold("With a separate test file,"), WITH_A_TEST_FILE]))
     if len(datasets) > 1:

@@ -36,9 +36,8 @@ RULE = (
 def stability(found: Findings) -> Section:
     blocks: list[Block] = [*_advice_tables(found)]
     if claims := found.stability.claims:
-        figure = claims_against_variants(found.evidence, claims)
         blocks = [
-            figure,
+            *claims_against_variants(found.evidence, claims),
             _summary_table(found),
             _variants_table(found),
             *folded(_claims_table(found)),

@@ -62,6 +62,5 @@ def claim_table(evidence: Evidence, name: str, check: Check, figure: str) -> Tab
         columns.append([*(Entry(evidence.run.datasets[d].task) for d in datasets), Entry("")])
     rows = [list(row) for row in zip(*columns, strict=True)]
     caption = scorecard.label_of(evidence, check)
-    return Table(
-        name, caption, headings, rows if has_mean else rows[:-1], list(dict.fromkeys(notes))
-    )
+    rows, notes = rows if has_mean else rows[:-1], list(dict.fromkeys(notes))
+    return Table(name, caption, headings, rows, notes, ends_in_mean=has_mean)

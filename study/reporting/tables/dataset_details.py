@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from study.analysis.comparison import Comparison
 from study.analysis.confusion import confusion
@@ -11,7 +12,6 @@ from study.core.trial import Record
 from study.core.wording import setting_text
 from study.data.description import column_rows
 from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
-from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import Notation, level_text, notation_of
 
 SECONDS = Notation("seconds", decimals=1)
@@ -42,13 +42,19 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
         *words("Learner", "Input", "Most common choice (times)", "Flag"),
         *numbers("Seconds in all"),
     ]
+    headings[3] = replace(headings[3], is_shown=any(row[3].text for row in rows))
     return Table("choices", "Chosen parameters and time spent", headings, rows, is_small=True)
 
 
 def _most_common(records: list[Record]) -> str:
     """The whole combination, so that it is one that some split chose."""
-    chosen, times = Counter(map(params_text, records)).most_common(1)[0]
-    return f"{chosen} ({times})" if chosen else "nothing to tune"
+    (chosen, times), *others = Counter(map(params_text, records)).most_common()
+    if not chosen:
+        return "nothing to tune"
+    if times == 1 and others:
+        return f"none: all {len(records)} splits chose differently"
+    tied = sum(count == times for _, count in others)
+    return f"{chosen} ({times} of {len(records)}" + (f", tied with {tied} more)" if tied else ")")
 
 
 def params_text(record: Record) -> str:
@@ -70,11 +76,7 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
         ]
         titles = [str(i + 1) for i in range(len(classes))] if brief else classes
         headings = [*words("True class"), *numbers(*titles, group="Predicted")]
-        caption = (
-            f"{label}: {counts.sum()} held-out rows. A row that was predicted several times "
-            "counts once, shared among its predictions, and the cells are rounded. "
-            f"{inputs_sentence(comparison, [*arm.learner])}"
-        )
+        caption = f"{label}: the {counts.sum():,} rows that were tested at least once"
         yield Table("confusion", caption, headings, rows, is_small=True)
 
 
@@ -103,9 +105,11 @@ def trials_table(evidence: Evidence, dataset: str) -> Table:
         *numbers("Repeat", "Fold", "CV", "Test"),
         *words("Chosen", "Key"),
     ]
+    is_in_percent = any(notation_of(trial.metric).percent for trial in run.plan.values())
     return Table(
         "trials",
-        "Errors are in percent. Search scores.csv for the key to find a trial's row.",
+        "Errors are in percent. " * is_in_percent
+        + "Search scores.csv for the key to find a trial's row.",
         headings,
         rows,
         is_small=True,

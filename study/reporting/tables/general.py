@@ -26,6 +26,7 @@ from study.reporting.tables.table import (
     score_entry,
     words,
 )
+from study.reporting.text.inputs import BY_SPLIT, has_choice
 from study.reporting.text.notation import Notation, level_text, notation_of
 from study.reporting.text.phrases import condition, family, focus_methods, friedman_note
 from study.reporting.text.risks import thresholds_note
@@ -33,6 +34,12 @@ from study.stats.paired_tests import TOO_FEW, holm
 from study.stats.ranking import Ranking
 from study.studies.definition import Arm
 
+BASELINES = {
+    "majority": "the most common class",
+    "class-share": "the classes' shares",
+    "mean": "the mean",
+    "median": "the median",
+}
 TWO_DECIMALS = Notation("", decimals=2)
 REMEDY_SCORES = ("auc", "average-precision", "balanced-accuracy", "recall")
 OTHER_MEASURES = ("sse", "mae", "out_of_bag_error", "out_of_bag_share", "leaves", "seconds")
@@ -67,6 +74,7 @@ def datasets_table(evidence: Evidence) -> Table:
     ]
     has_classes = any(data.classes for data in run.datasets.values())
     notes = ["The class ratio is the smallest class over the largest."] * has_classes
+    notes.append("Training and test rows are those of one split.")
     if any(data.groups is not None for data in run.datasets.values()):
         notes.append("Groups are kept whole, so the sizes of a grouped dataset's splits vary.")
     if any(data.has_clock for data in run.datasets.values()):
@@ -97,15 +105,9 @@ def _with_baseline(table: Table, comparison: Comparison) -> Table:
     notation = notation_of(comparison.measure)
     column = [score_entry(notation, comparison.baseline(name)) for name in comparison.datasets]
     column += [Entry("")] * table.summary
-    note = (
-        "Where a learner has several preprocessings, each split takes the one with the best CV "
-        "score. The baseline always gives "
-        + (
-            "the classes' shares."
-            if comparison.measure.baseline == "class-share"
-            else "the most common class, or the mean."
-        )
-    )
+    note = f"The baseline always gives {BASELINES[comparison.measure.baseline]}."
+    if has_choice(comparison.evidence, comparison.experiment):
+        note = f"{BY_SPLIT} {note}"
     return replace(
         table,
         headings=[*table.headings, *numbers("Baseline")],
@@ -139,18 +141,28 @@ def corrected_table(comparison: Standings) -> Table:
         *words("Better"),
         *numbers("Pairs"),
     ]
-    notes = [
-        f"Both p and the intervals are adjusted for {family(comparison)}, so they always agree. "
-        "“Not shown” does not mean that two learners are equal. The interval says how far apart "
-        "they could be."
-    ]
+    notes = []
+    if len(comparison.pairs) > 1:
+        notes.append(f"Both p and the intervals are adjusted for {family(comparison)}.")
+    if not all(estimate.significant for estimate in comparison.pairs.values()):
+        notes.append(
+            "“Not shown” does not mean that two learners are equal. The interval says how far "
+            "apart they could be."
+        )
     if len(labels) > 4 and not comparison.focus:
         notes.append(
-            "Only the pairs with a dataset's best learner are listed, but the adjustment allows "
+            "Only the pairs with the best learner are listed, but the adjustment allows "
             "for all pairs."
         )
-    caption = f"Differences between learners, dataset by dataset{condition(comparison)}"
-    return Table(f"{comparison.experiment}-corrected", caption, headings, rows, notes)
+    by_dataset = ", dataset by dataset" * (len(comparison.datasets) > 1)
+    caption = f"Differences between learners{by_dataset}{condition(comparison)}"
+    return Table(
+        f"{comparison.experiment}-corrected",
+        caption,
+        headings,
+        rows,
+        [" ".join(notes)] * bool(notes),
+    )
 
 
 def learners_table(comparison: Comparison) -> Table:
@@ -166,24 +178,31 @@ def learners_table(comparison: Comparison) -> Table:
         *numbers(*INTERVAL_TITLES, group=f"Test {notation.title}"),
         *numbers(*INTERVAL_TITLES, "Holm p", group="Minus the baseline"),
     ]
-    notes = [
-        "Two learners' own intervals can overlap although they differ, so compare learners by "
-        "their difference. Against the baseline, p and the intervals are adjusted for the number "
-        "of learners."
-    ]
+    notes = [f"The baseline always gives {BASELINES[comparison.measure.baseline]}."]
+    if len(comparison.learners) > 1:
+        notes[0] += (
+            " Against it, p and the intervals are adjusted for the number of learners. Two "
+            "learners' own intervals can overlap although they differ, so compare learners by "
+            "their difference."
+        )
     caption = f"Each learner's test {notation.label} with its interval{condition(comparison)}"
     return Table(f"{comparison.experiment}-learners", caption, headings, rows, notes)
 
 
 def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
     labels, rows = comparison.labels, []
-    nobody = TOO_FEW if ranking.friedman_p is None else "none"
+    nobody = "none" if ranking.can_tell_apart else TOO_FEW
     for a in ranking.order:
         beaten = [labels[b] for b in ranking.beaten_by(a, comparison.measure.lower_is_better)]
         rank = score_entry(TWO_DECIMALS, ranking.mean_ranks[a])
         rows.append([Entry(labels[a]), rank, Entry(", ".join(beaten) or nobody)])
     headings = [*words("Learner"), *numbers("Mean rank"), *words("Significantly better than")]
     notes = [friedman_note(ranking), "Rank 1 is best, and learners that tie share their ranks."]
+    if any(
+        ranking.mean_ranks[b] <= ranking.mean_ranks[a]
+        for a, b in ranking.wins(comparison.measure.lower_is_better)
+    ):
+        notes.append("The tests use the scores, so a learner can beat one that ranks ahead of it.")
     notes += focus_methods(comparison)
     caption = f"Mean ranks by test {notation_of(comparison.measure).label}{condition(comparison)}"
     return Table(f"{comparison.experiment}-ranks", caption, headings, rows, notes)
@@ -293,6 +312,10 @@ def remedies_table(comparison: Comparison) -> Table:
     ]
     caption = f"Test scores under each remedy, over {counted(len(datasets), 'dataset')}"
     return Table(f"{comparison.experiment}-by-remedy", caption, headings, rows, notes)
+
+
+def means_table(comparison: Comparison) -> Table:
+    return measures_table(comparison, "means", ("test", "cv", *OTHER_MEASURES))
 
 
 def measures_table(comparison: Comparison, name: str, scores: tuple[str, ...]) -> Table:

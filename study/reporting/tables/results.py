@@ -65,11 +65,15 @@ def results_tables(comparison: Comparison) -> list[Table]:
         return []
     datasets = [evidence.run.datasets[name] for name in comparison.datasets]
     notes = [
-        "On held-out rows, as means over the splits. Each interval is one learner's own, so "
-        "compare learners by their differences. An interval needs six independent units. "
-        f"Every learner was tuned for {comparison.measure.label}. {inputs_sentence(comparison)}",
+        "On held-out rows, as means over the splits. "
+        + "Each interval is one learner's own, so compare learners by their differences. "
+        * (len(comparison.learners) > 1)
+        + "An interval needs six independent units. " * any(row[-1].number is None for row in long)
+        + f"Any tuning was for {comparison.measure.label}. {inputs_sentence(comparison)}",
         " ".join(filter(None, [_positive_classes(datasets), thresholds_note(comparison)])),
-        " ".join(filter(None, meanings.values())),
+        " ".join(filter(None, meanings.values()))
+        + " The Brier score is summed over the classes."
+        * ("brier" in meanings and any(d.task == "multiclass" for d in datasets)),
     ]
     headings = [*words("Dataset", "Measure"), *numbers(*comparison.labels)]
     caption, first = "Each learner's results, with 95% intervals", 0

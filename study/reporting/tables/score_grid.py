@@ -20,7 +20,7 @@ def score_grid(standings: Standings, name: str, caption: str) -> Table:
     notes = ["Mean ± standard deviation over the splits."] if has_spread else []
     focus = listing([standings.labels[i] for i in standings.focus])
     notes.append("The best score is bold, whether or not its lead is significant.")
-    if any(estimate.p is not None for estimate in standings.pairs.values()):
+    if any(entry.text.endswith(MARK) for row in rows for entry in row[1:]):
         subject = focus or "the dataset's best"
         notes.append(f"{MARK} Significantly worse than {subject} (Holm p at most 0.05).")
     summary = []
@@ -30,7 +30,7 @@ def score_grid(standings: Standings, name: str, caption: str) -> Table:
         ranks = best_in_bold(RANKS, ranking.mean_ranks.tolist())
         summary = [[Entry("Mean rank"), *(_marked(e, i in beaten) for i, e in enumerate(ranks))]]
         notes.append(f"Ranks are over {counted(ranking.datasets, 'dataset')}, and 1 is best.")
-        if ranking.friedman_p is not None:
+        if beaten:
             subject = focus or "the first"
             notes.append(f"A rank with {MARK} is significantly worse than {subject} across them.")
     headings = [*words("Dataset"), *numbers(*standings.labels)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from math import isfinite
 
 from study.reporting.text.notation import Notation, p_value
@@ -22,6 +23,7 @@ class Heading:
     title: str
     group: str = ""
     numeric: bool = True
+    is_shown: bool = True  # on the page and in Word. The files have every column.
 
     @property
     def flat(self) -> str:
@@ -39,6 +41,25 @@ class Table:
     key: str = ""  # explains the tests where the table stands alone; the report does that once
     is_small: bool = False  # it stands in the page alone, with no buttons and no files
     summary: int = 0  # how many of the last rows sum up the others; a spreadsheet gets none
+    ends_in_mean: bool = False  # a spreadsheet gets that row too
+
+    @property
+    def body(self) -> list[list[Entry]]:
+        """The rows that can be sorted."""
+        return self.rows[: len(self.rows) - self.summary - self.ends_in_mean]
+
+    @property
+    def shown(self) -> "Table":
+        return self.with_columns([i for i, heading in enumerate(self.headings) if heading.is_shown])
+
+    def with_columns(self, columns: Sequence[int]) -> "Table":
+        rows = [[row[i] for i in columns] for row in self.rows]
+        return replace(self, headings=[self.headings[i] for i in columns], rows=rows)
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """The headings' groups, each with its number of columns."""
+        return [(g, len(list(own))) for g, own in groupby(h.group for h in self.headings)]
 
     @property
     def footnotes(self) -> list[str]:

@@ -11,9 +11,11 @@ from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition, friedman_note
 from study.reporting.text.verdict import Verdict
 from study.stats.paired_tests import FEWEST_PAIRS
+from study.stats.ranking import Ranking
 
 MOST_DETAILED, MOST_LISTED = 3, 8  # datasets that get their scores spelt out, and a line each
 FEW_LEARNERS = 3
+MOST_NAMED = 4  # learners, or pairs of them, whose wins are spelt out
 OPENINGS = {
     "supported": "The results support {}",
     "contradicted": "The results contradict {}",
@@ -123,7 +125,9 @@ def across_sentence(comparison: Standings) -> str | None:
             text += f". {labels[best]} is significantly better than {listing(beaten)}"
         else:
             text += f", but {labels[best]} is not significantly better than any other"
-        return f"{text}. {friedman_note(ranking)}"
+        if not ranking.can_tell_apart:
+            text += f". With so many pairs to test, that takes {ranking.fewest_datasets} datasets"
+        return f"{text}.{_among_the_others(comparison, ranking)} {friedman_note(ranking)}"
     if len(labels) != 2 or len(comparison.distinct_datasets) < 2:
         return None
     estimate = comparison.across(0, 1)
@@ -140,6 +144,29 @@ def across_sentence(comparison: Standings) -> str | None:
     )
 
 
+def _among_the_others(standings: Standings, ranking: Ranking) -> str:
+    """So that every pair that the table and the diagram tell apart is named, or else counted."""
+    labels, is_lower = standings.labels, standings.measure.lower_is_better
+    wins = {a: beaten for a in ranking.order[1:] if (beaten := ranking.beaten_by(a, is_lower))}
+    if len(wins) > MOST_NAMED:
+        return f" Another {sum(map(len, wins.values()))} pairs differ too: see the table of ranks."
+    return "".join(
+        f" {labels[a]} is significantly better than {listing([labels[b] for b in beaten])}."
+        for a, beaten in wins.items()
+    )
+
+
+def _wins_by_dataset(standings: Standings) -> str:
+    """Such as ": RF beats SVM on iris and wine"."""
+    wins: dict[tuple[str, str], list[str]] = {}
+    for (dataset, a, b), estimate in standings.pairs.items():
+        if estimate.significant:
+            a, b = (a, b) if standings.outcome(estimate) == "better" else (b, a)
+            wins.setdefault((standings.labels[a], standings.labels[b]), []).append(dataset)
+    parts = [f"{a} beats {b} on {listing(names)}" for (a, b), names in wins.items()]
+    return f": {'; '.join(parts)}" if 0 < len(parts) <= MOST_NAMED else ""
+
+
 def by_dataset_sentence(comparison: Standings) -> str | None:
     if not comparison.pairs:
         return None
@@ -152,7 +179,7 @@ def by_dataset_sentence(comparison: Standings) -> str | None:
     if len(labels) > 2:
         return (
             f"Dataset by dataset, {len(passed)} of the {len(tests)} pairs of learners{tested} "
-            "differ significantly."
+            f"differ significantly{_wins_by_dataset(comparison)}."
         )
     wins: dict[str, list[str]] = {}
     for (dataset, _, _), estimate in passed.items():

@@ -1,7 +1,6 @@
 """A benchmark in sentences: where each newcomer stands, what qualifies that, and the methods."""
 
 from collections.abc import Iterator
-from math import ceil, log2
 
 from study.analysis.benchmark import ANCHOR, Board
 from study.core.wording import counted, listing
@@ -12,7 +11,7 @@ from study.learners.registry import LEARNERS
 from study.reporting.text.answer import against_each
 from study.reporting.text.methods import learner_methods, software
 from study.stats.leaderboard import ANCHOR_RATING, RESAMPLES
-from study.stats.paired_tests import ALPHA, FEWEST_PAIRS
+from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.benchmark import PROTOCOL, RIVALS
 from study.studies.budget import MANY_CELLS
 from study.studies.run import Run
@@ -37,7 +36,8 @@ def answer(board: Board) -> list[str]:
     if not board.focus:
         ranks = [f"{board.labels[i]} {board.ranking.mean_ranks[i]:.2f}" for i in order]
         found.append(f"The mean ranks are: {', '.join(ranks)}.")
-    if len(board.datasets) < (fewest := _fewest_datasets(board)):
+    if not board.ranking.can_tell_apart:
+        fewest = board.ranking.fewest_datasets
         return [*found, f"There is no verdict, since these tests need at least {fewest} datasets."]
     return [
         *found,
@@ -45,11 +45,6 @@ def answer(board: Board) -> list[str]:
         f"are adjusted for their number, {len(board.ranking.pairs)}. Learners that are not shown "
         "to differ need not be equal.",
     ]
-
-
-def _fewest_datasets(board: Board) -> int:
-    """With fewer, not even winning on all of them would be significant."""
-    return ceil(log2(2 * len(board.ranking.pairs) / ALPHA))
 
 
 def _standing(board: Board, learner: int) -> Iterator[str]:
@@ -60,7 +55,7 @@ def _standing(board: Board, learner: int) -> Iterator[str]:
         f"with a mean rank of {board.ranking.mean_ranks[learner]:.2f} on "
         f"{counted(len(board.datasets), 'dataset')}."
     )
-    if len(board.datasets) >= _fewest_datasets(board):
+    if board.ranking.can_tell_apart:
         yield against_each(board, learner).replace(label, "It", 1)
     if failed := board.failed_on(learner):
         more = [f"{len(failed) - MOST_NAMED} more"] * (len(failed) > MOST_NAMED)
@@ -94,7 +89,7 @@ def _design(board: Board) -> Iterator[str]:
     )
     yield (
         f"All learners were tested on the same stored splits of {PROTOCOL['outer_folds']}-fold "
-        "cross-validation, in which copies of a row stayed on one side."
+        "cross-validation, in which rows found to be copies stayed on one side."
     )
     if repeated := sum(len(sides) > 1 for sides in splits):
         yield f"On {counted(repeated, 'small dataset')} it was run twice."

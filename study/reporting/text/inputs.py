@@ -4,6 +4,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.core.protocol import Protocol
 from study.core.wording import listing
+from study.reporting.text.notation import notation_of
 
 BY_SPLIT = "Each split takes the input with the best CV score."
 BY_DATASET = "Each dataset takes the input with the best mean CV score."
@@ -54,9 +55,9 @@ def input_meanings(evidence: Evidence) -> dict[str, str]:
     """Of those that the run uses. Each completes "Raw input is ..."."""
     run = evidence.run
     meanings = {
-        "raw": "the data in their own units, with missing cells filled and categories encoded",
-        "scaled": f"filled and encoded data, {_scaling(run.study.protocol)}",
-        "standardised": "filled and encoded data, with each numeric column turned into z-scores",
+        "raw": "the data in their own units",
+        "scaled": f"the data {_scaling(run.study.protocol)}",
+        "standardised": "the data with each numeric column turned into z-scores",
     }
     used = {cell.preprocessing for cell in run.plan}
     return {way: meaning for way, meaning in meanings.items() if way in used}
@@ -69,9 +70,10 @@ def terms(evidence: Evidence) -> dict[str, str]:
         "A test score": "measured on rows that the model never saw",
         "CV": "cross-validation within the training rows, which chooses a learner's settings",
     }
-    if "binary" in tasks:
+    metrics = {evidence.metric(name) for name in evidence.experiments}
+    if "auc" in metrics or ("binary" in tasks and evidence.run.study.protocol.explain):
         found["AUC"] = "the area under the ROC curve, where 1 is perfect and 0.5 is chance"
-    if tasks != {"regression"}:
+    if any(notation_of(metric).percent for metric in metrics):
         found["A point"] = "one percentage point"
     meanings = input_meanings(evidence)
     return found | {f"{way.capitalize()} input": meaning for way, meaning in meanings.items()}

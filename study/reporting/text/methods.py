@@ -2,43 +2,57 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.stability import variants_of
 from study.core.trial import Record
 from study.core.wording import counted, listing
 from study.evaluation.remedies import REMEDIES
+from study.evaluation.treatments import make_split
 from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
 from study.reporting.text.notation import notation_of
-from study.reporting.text.phrases import focus_methods, repeats_text, treatment_clause
+from study.reporting.text.one_table import rows_and_columns, split_sizes
+from study.reporting.text.phrases import focus_methods, repeats_text, treatment_clause, unit_name
 from study.reporting.text.risks import risk_methods
+from study.running.importance import MOST_COLUMNS
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.budget import cuts
 from study.studies.run import Run
 
+MOST_NAMED = 6  # learners
 PROPER_ADJECTIVES = ("Gaussian", "Bayesian")
 
 
 def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
-    """In paragraphs: design, tuning, input, experiments and tests. A layout may add its rules."""
+    """Data and design, input, tuning, experiments, tests and software. A layout may add rules."""
+    run = evidence.run
     paragraphs = [
         [*_design(evidence), *_splitting(evidence)],
+        [*_input_sentences(evidence), *_missing_cells(evidence)],
         [*_tuning(evidence), *_budgets(evidence)],
-        [*_input_sentences(evidence)],
         [*_experiment_sentences(evidence), *_explanations(evidence)],
         [*_testing(evidence), own_rules],
     ]
-    return "\n\n".join(" ".join(sentences).strip() for sentences in paragraphs)
+    if len(run.datasets) == 1:
+        paragraphs.insert(0, [*rows_and_columns(*run.datasets.values())])
+    if run.invocations:
+        paragraphs.append([f"The software was {software(_versions_in_use(run))}."])
+    return "\n\n".join(filter(None, (" ".join(filter(None, part)) for part in paragraphs)))
 
 
 def _design(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
-    yield (
-        f"We compared {counted(len(run.learners), 'learner')} on "
-        f"{counted(len(run.datasets), 'dataset')}. All learners had the same splits and folds, "
-        f"drawn from seed {run.study.protocol.seed}."
-    )
+    labels = [info.label for info in run.learners.values()]
+    subject = listing(labels) if len(labels) <= MOST_NAMED else counted(len(labels), "learner")
+    where = f" on {len(run.datasets)} datasets" * (len(run.datasets) > 1)
+    seed = f"drawn from seed {run.study.protocol.seed}"
+    if len(labels) == 1:
+        yield f"We evaluated {subject}{where}, with splits and folds {seed}."
+    else:
+        yield f"We compared {subject}{where}. All had the same splits and folds, {seed}."
     if variants := variants_of(evidence)[1:]:
         yield (
             f"The study was run as described here, and again under "
@@ -48,14 +62,30 @@ def _design(evidence: Evidence) -> Iterator[str]:
 
 def _tuning(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
-    folds = sorted({trial.protocol.folds for trial in run.default_plan.values()})
-    yield (
-        f"On each training set, a learner's settings were chosen by "
-        f"{'- or '.join(map(str, folds or [run.study.protocol.folds]))}-fold cross-validation "
-        "(CV). It was then refitted, and scored once on the test rows."
-    )
+    folds = "- or ".join(map(str, sorted(_tuning_folds(run))))
+    infos = run.learners.values()
+    if any(info.tuner.is_searched(values) for info in infos for values in info.space.grid.values()):
+        yield (
+            f"On each training set, a learner's settings were chosen by {folds}-fold "
+            "cross-validation (CV). It was then refitted, and scored once on the test rows."
+        )
+    else:
+        yield (
+            f"On each training set, a learner was scored by {folds}-fold cross-validation (CV), "
+            "fitted on all its rows, and scored once on the test rows."
+        )
     for learner in run.learners:
         yield from learner_methods(run, learner)
+
+
+def _tuning_folds(run: Run) -> set[int]:
+    """For one table, as they were drawn: a rare class or few groups leave fewer than were asked."""
+    trials = list(run.default_plan.values())
+    if len(run.datasets) > 1 or not trials:
+        return {trial.protocol.folds for trial in trials} or {run.study.protocol.folds}
+    splits = {(t.repeat, t.fold, t.metric): t for t in trials if not t.repeat and not t.level}
+    (dataset,) = run.datasets.values()
+    return {len(make_split(dataset, t).fold_training) for t in splits.values() or trials[:1]}
 
 
 def learner_methods(run: Run, learner: str) -> Iterator[str]:
@@ -63,7 +93,22 @@ def learner_methods(run: Run, learner: str) -> Iterator[str]:
     plan = {cell: trial for cell, trial in run.default_plan.items() if cell.learner == learner}
     records = [r for cell in plan if (r := run.record(cell)) and r.status == "ok"]
     subject = info.label + (f" ({_in_a_sentence(info.about)})" if info.about.strip() else "")
-    return info.tuner.methods(subject, info.space, list(plan.values()), records)
+    # A shipped learner's limit on its steps is a safeguard, and no part of the method.
+    params = {k: v for k, v in info.space.params.items() if info.is_users or k != "max_iter"}
+    yield from info.tuner.methods(
+        subject, info.space._replace(params=params), list(plan.values()), records
+    )
+    if any(run.datasets[cell.dataset].categorical.any() for cell in plan):
+        yield from info.tuner.on_categories(list(plan.values()))
+
+
+def _versions_in_use(run: Run) -> dict[str, str]:
+    estimators = " ".join(info.settings["estimator"].lower() for info in run.learners.values())
+    is_used = {
+        "lightgbm": "lightgbm" in estimators or "lgbm" in estimators,
+        "imbalanced-learn": any(trial.remedy != "none" for trial in run.plan.values()),
+    }
+    return {k: v for k, v in run.invocations[-1]["versions"].items() if is_used.get(k, True)}
 
 
 def software(versions: Mapping[str, str]) -> str:
@@ -82,14 +127,18 @@ def _in_a_sentence(about: str) -> str:
 def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
     for name in evidence.experiments:
         experiment = evidence.experiment(name)
-        yield (
-            f"The experiment “{evidence.title(name)}” used "
-            f"{counted(len(evidence.datasets(name)), 'dataset')} with "
-            f"{inputs_text(evidence, name)}, and tuned for "
-            f"{notation_of(evidence.metric(name)).label}."
-        )
+        metric = notation_of(evidence.metric(name)).label
+        if len(evidence.experiments) == 1:
+            yield f"The measure for tuning and for comparing was {metric}."
+        else:
+            count = len(evidence.datasets(name))
+            datasets = f"{counted(count, 'dataset')} with " * (len(evidence.run.datasets) > 1)
+            yield (
+                f"The experiment “{evidence.title(name)}” used {datasets}"
+                f"{inputs_text(evidence, name)}, and tuned for {metric}."
+            )
         if treatment := treatment_clause(evidence, name, experiment.levels):
-            yield f"In it, {treatment}."
+            yield f"In this experiment, {treatment}."
         for learner, ways in experiment.extra_preprocessing.items():
             if ways and learner in evidence.learners(name):
                 yield f"For comparison, {evidence.label(learner)} also got {listing(ways)} input."
@@ -100,12 +149,20 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
 
 def _explanations(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
-    explained = {cell.dataset for cell, trial in run.default_plan.items() if trial.protocol.explain}
+    explained = any(
+        trial.protocol.explain and len(run.datasets[cell.dataset].columns) <= MOST_COLUMNS
+        for cell, trial in run.default_plan.items()
+    )
     yield from risk_methods(evidence)
     if explained:
         yield (
             "A column's importance was how much the score worsened when that column was permuted "
             "among the held-out rows."
+        )
+    if run.study.added_value:
+        yield (
+            f"To measure the added value of {listing(run.study.added_value)}, each learner was "
+            "tuned and scored again on the same splits, with that left out."
         )
 
 
@@ -117,11 +174,20 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
         ways.setdefault(sentence, []).append(name)
     for sentence, names in ways.items():
         is_general = len(ways) == 1 and len(names) > 1
-        yield f"On {'each dataset' if is_general else listing(names)}, {sentence}."
+        place = "For validation" if len(datasets) == 1 else f"On {listing(names)}"
+        yield f"{'On each dataset' if is_general else place}, {sentence}."
+    if len(datasets) == 1:
+        yield split_sizes(evidence, datasets[0])
     if grouped := [
         name for name in datasets if evidence.resampling(name).dataset.groups is not None
     ]:
-        yield f"In {listing(grouped)}, groups of rows were kept whole in every split and fold."
+        subject = f"In {listing(grouped)}, groups"
+        if (
+            len(datasets) == 1
+            and (groups := evidence.resampling(grouped[0]).dataset.groups) is not None
+        ):
+            subject = f"All {groups.max() + 1:,} groups"
+        yield f"{subject} of rows were kept whole in every split and fold."
 
 
 def _budgets(evidence: Evidence) -> Iterator[str]:
@@ -130,39 +196,60 @@ def _budgets(evidence: Evidence) -> Iterator[str]:
         if found := cuts(evidence.run, name):
             cut.setdefault(listing(found), []).append(name)
     for how, names in cut.items():
-        yield f"To save time on {listing(names)}, tuning used {how}."
+        where = f" on {listing(names)}" * (len(evidence.run.datasets) > 1)
+        yield f"To save time{where}, tuning used {how}."
 
 
 def _input_sentences(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
+    if len(evidence.experiments) == 1:
+        yield f"We used {inputs_text(evidence, evidence.experiments[0])}."
     for way, meaning in input_meanings(evidence).items():
-        yield f"{way.capitalize()} input was {meaning}."
-    yield "Preprocessing was fitted on the training rows of each fold or split only."
+        yield f"{way.capitalize()} input means {meaning}."
     if any(has_choice(evidence, name) for name in evidence.experiments):
         yield (
             "Where a learner had several kinds of input, each split took the one with the best CV "
             "score, so the test rows played no part in the choice."
         )
-    else:
-        yield "Each learner's kind of input was fixed before the run."
-    if any(trial.protocol.missing_cells == "mark" for trial in run.default_plan.values()):
-        yield (
-            "A missing category was a level of its own. A missing number was filled with the "
-            "median, and marked in one more column."
-        )
-    else:
-        yield "Any missing cell was filled with its column's median or mode."
-    if own := [
-        info.label for info in run.learners.values() if info.settings["encoding"] == "frame"
-    ]:
-        yield f"For {listing(own)}, raw input was the table as given, wherever it could take that."
+    encodings: dict[str, list[str]] = {}
+    for info in run.learners.values():
+        encodings.setdefault(info.settings["encoding"], []).append(info.label)
+    if "one-hot" in encodings and any(data.categorical.any() for data in run.datasets.values()):
+        yield f"For {listing(encodings['one-hot'])}, categories were coded as indicators."
+    if "frame" in encodings:
+        own = listing(encodings["frame"])
+        yield f"For {own}, the columns kept their own names and types wherever it could take them."
+    yield "All preprocessing was fitted on the training rows of each fold or split only."
+
+
+def _missing_cells(evidence: Evidence) -> Iterator[str]:
+    """Only for the kinds of column that have any."""
+    run = evidence.run
+    makes_blanks = any(trial.treatment == "missing-cells" for trial in run.plan.values())
+    gaps = [(d, np.isnan(d.X).any(axis=0) | makes_blanks) for d in run.datasets.values()]
+    numbers = sum(int((has & ~data.categorical).sum()) for data, has in gaps)
+    marks = any(trial.protocol.missing_cells == "mark" for trial in run.default_plan.values())
+    if any((has & data.categorical).any() for data, has in gaps):
+        yield f"A missing category {'was a level of its own' if marks else 'became the mode'}."
+    if numbers:
+        marked = ", and marked in one more column" * marks
+        if marks and len(gaps) == 1 and not makes_blanks:
+            inputs = len(gaps[0][0].columns) + numbers
+            marked += f", so that a learner saw up to {inputs} attributes"
+        yield f"A missing number was filled with the median{marked}."
 
 
 def _testing(evidence: Evidence) -> Iterator[str]:
+    run = evidence.run
+    difference = "A difference on one dataset" if len(run.datasets) > 1 else "A difference"
+    units = " or ".join(
+        dict.fromkeys(unit_name(evidence.resampling(d).dataset) for d in run.datasets)
+    )
+    retrained = any(evidence.resampling(name).retrains for name in run.datasets)
     yield (
-        "A difference on one dataset was judged by a t-test whose standard error came from the "
-        "influence of each independent unit (a row, a group or a block of time) on the held-out "
-        "scores, allowing for units that were also trained on."
+        f"{difference} was judged by a t-test whose standard error came from the influence of "
+        f"each {units} on the held-out scores"
+        + (", allowing for its use in training too." if retrained else ".")
     )
     broad = [
         name
@@ -179,10 +266,9 @@ def _testing(evidence: Evidence) -> Iterator[str]:
             "Three or more learners were also ranked on each dataset, and their mean ranks were "
             "compared by the Friedman test."
         )
-    yield (
-        "All tests were two-sided at the 5% level. Where several pairs of learners or several "
-        "datasets were tested together, p-values were adjusted by Holm's (1979) method."
-    )
+    yield "All tests were two-sided at the 5% level."
+    if len(run.learners) > 1 or len(run.datasets) > 1:
+        yield "Tests that were made together were adjusted by Holm's (1979) method."
     yield from focus_methods(Comparison(evidence, evidence.experiments[0]))
 
 

@@ -3,6 +3,7 @@
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
+from study.core.dataset import Dataset
 from study.core.wording import counted
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import TREATMENTS
@@ -56,3 +57,10 @@ def focus_methods(standings: Standings) -> list[str]:
         f"Only the pairs with {standings.labels[i]} were tested, and adjusted for."
         for i in standings.focus
     ]
+
+
+def unit_name(dataset: Dataset) -> str:
+    """What counts as one independent observation."""
+    if dataset.time is not None:
+        return "block of rows"
+    return "row" if dataset.groups is None else "group of rows"

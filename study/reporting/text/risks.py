@@ -42,23 +42,32 @@ def risk_methods(evidence: Evidence) -> Iterator[str]:
                 "Platt calibration on out-of-fold decision values within the training rows."
             )
         return
-    if not all(info.is_users for info in run.learners.values()):
+    ours = [info for info in run.learners.values() if not info.is_users]
+    own = listing([info.label for info in run.learners.values() if info.is_users])
+    metrics = {METRICS[trial.metric] for trial in with_risks.values()}
+    if ours:
+        whose = f"Except for {own}, probabilities" if own else "Probabilities"
+        yield f"{whose} were recalibrated by a logistic model of the tuning folds' predictions."
+        is_tuned = any(any(map(info.tuner.is_searched, info.space.grid.values())) for info in ours)
+        if is_tuned and any(metric.response != "probabilities" for metric in metrics):
+            yield "Settings within half a standard error of the best were told apart by log-loss."
+    if own:
+        has_remedy = any(trial.remedy != "none" for trial in with_risks.values())
         yield (
-            "Probabilities were recalibrated by a logistic model of the tuning folds' "
-            "predictions, and settings within half a standard error of the best CV score were "
-            "told apart by log-loss."
+            f"Any probabilities that {own} gave were kept"
+            + ", unless a remedy was applied" * has_remedy
+            + ", and any other scores were calibrated on the tuning folds."
         )
-    if own := [info.label for info in run.learners.values() if info.is_users]:
-        yield (
-            f"For {listing(own)}, the best CV score alone decided, and any probabilities of its "
-            "own were kept unless a remedy was applied. Under error with no threshold given, so "
-            "were its labels."
-        )
+    keeps_labels = own and run.study.protocol.threshold is None
+    kept = [metric.label for metric in metrics if keeps_labels and metric.counts_rows_alike]
     rules = {
         _threshold_rule(trial.protocol, run.datasets[cell.dataset].task == "binary"): None
         for cell, trial in with_risks.items()
     }
-    yield f"A row's label was {', or by the task and metric '.join(rules)}."
+    if ours or len(kept) < len(metrics):
+        yield f"A row's label was {', or by the task and metric '.join(rules)}."
+    if kept:
+        yield f"Under {listing(sorted(kept))}, the labels of {own} were taken as they came."
 
 
 def thresholds_note(comparison: Comparison) -> str:
@@ -74,12 +83,15 @@ def thresholds_note(comparison: Comparison) -> str:
         return note
     samples = (evidence.sample(arm, comparison.datasets[0]) for arm in comparison.arms)
     cuts = [[r.measures["threshold"] for r in sample.records.values()] for sample in samples]
-    means = [
-        f"{np.mean(own):.3g} for {label}"
+    means = {
+        label: f"{np.mean(own):.3g}"
         for label, own in zip(comparison.labels, cuts, strict=True)
         if own
-    ]
-    return f"{note} The mean threshold was {listing(means)}."
+    }
+    said = [f"{mean} for {label}" for label, mean in means.items()]
+    if len(alike := set(means.values())) == 1:
+        said = [] if f"at least {min(alike)}." in note else list(alike)
+    return f"{note} The mean threshold was {listing(said)}." if said else note
 
 
 def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[str]:

@@ -47,4 +47,4 @@ def headline_table(evidence: Evidence) -> Table:
         "those tables' bold test scores, which are slightly optimistic: the test rows chose them."
     )
     caption = f"The headline beside Tables 2 and 3: test {notation.title} under both rules"
-    return Table("headline", caption, headings, rows, notes)
+    return Table("headline", caption, headings, rows, notes, ends_in_mean=True)

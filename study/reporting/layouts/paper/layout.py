@@ -27,6 +27,7 @@ from study.reporting.sections.opening import opening
 from study.reporting.sections.reading_the_tests import reading_the_tests
 from study.reporting.sections.stability import stability
 from study.reporting.tables import general
+from study.reporting.text.related_runs import TITLES, link_to
 
 EXPERIMENTS = ("generalisation", "noise", "imbalance")
 OWN_TEST = (
@@ -48,6 +49,11 @@ def paper_layout(found: Findings, brief: bool) -> list[Section]:
     if _has_both_learners(found):
         both = link("See both, dataset by dataset.", "#headline")
         notes.append(note(f"{headline_note(found.evidence)} ", both))
+    if found.related_studies:
+        first, second = (
+            link(TITLES[name].lower(), link_to(name)) for name in found.related_studies
+        )
+        notes.append(note("Two more reports test the same claims: ", first, ", and ", second, "."))
     listed = Bullets([[departure] for departure in departures(found.evidence)])
     return [
         opening(found, *notes),
@@ -124,7 +130,7 @@ def _generalisation(found: Findings) -> Section:
     long = [headline_table(found.evidence)] if _has_both_learners(found) else []
     if _is_the_papers(found, "generalisation"):
         comparison = found.comparisons["generalisation"]
-        blocks += naming_input(comparison, [differences(comparison, found.looks)])
+        blocks += naming_input(comparison, [*differences(comparison, found.looks)])
         blocks += _roc(found, "generalisation")
         long += [general.corrected_table(comparison), general.learners_table(comparison)]
     return Section("generalisation", "Generalisation", blocks + folded(*long))
@@ -138,6 +144,6 @@ def _preprocessing(found: Findings) -> Section:
             "The paper's SVM package standardises its input by default, so the paper's "
             "“before” may have been standardised rather than raw. Both readings are shown.",
             tables.preprocessing_table(found.evidence),
-            svm_inputs(found.comparisons["generalisation"], found.looks),
+            *svm_inputs(found.comparisons["generalisation"], found.looks),
         ]
     return Section("preprocessing", "What “before” means", blocks)

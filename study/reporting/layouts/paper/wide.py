@@ -82,6 +82,7 @@ def _traits(comparison: Comparison) -> Table:
     headings += numbers(*comparison.labels, group="Wins")
     note = (
         "Exploratory: nothing here is tested, the traits overlap, and one dataset can move a mean. "
-        "A win is the best mean test score on a dataset, by however little. A tie is no win."
+        "A win is the best mean test score on a dataset, by however little. A tie is no win. "
+        "The input is chosen by CV, as in the headline, and not by test score as in Tables 2 and 3."
     )
     return Table("wins-by-trait", "Where each learner wins (exploratory)", headings, rows, [note])

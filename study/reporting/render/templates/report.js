@@ -45,6 +45,7 @@ addEventListener("afterprint", () => {
 const widths = new ResizeObserver((changes) => {
   for (const { target } of changes) {
     target.parentElement.classList.toggle("wide", target.scrollWidth > target.clientWidth + 1);
+    pinNames(target);
   }
 });
 for (const region of document.querySelectorAll(".scroll")) widths.observe(region);

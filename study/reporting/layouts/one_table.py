@@ -1,0 +1,156 @@
+"""The report on one table: first the answer, then the evidence, and then the details."""
+
+from dataclasses import replace
+
+from study.core.wording import counted
+from study.data.description import remarks
+from study.reporting.figures.comparison import differences
+from study.reporting.findings import Findings
+from study.reporting.report import (
+    Block,
+    Bullets,
+    Code,
+    Section,
+    Subheading,
+    with_tables,
+)
+from study.reporting.sections.added_value import added_value
+from study.reporting.sections.coefficients import coefficients
+from study.reporting.sections.each_dataset import confusion_blocks, trials_block, tuning_blocks
+from study.reporting.sections.experiment import behaviour_figures, experiment_section, naming_input
+from study.reporting.sections.methods import methods
+from study.reporting.sections.opening import opening
+from study.reporting.sections.own_results import own_results
+from study.reporting.sections.reading_the_tests import reading_the_tests
+from study.reporting.sections.stability import stability
+from study.reporting.tables import general
+from study.reporting.tables.characteristics import characteristics_table
+from study.reporting.tables.dataset_details import columns_table
+from study.reporting.tables.table import Table
+from study.reporting.text.one_table import rows_and_columns, split_sizes
+from study.reporting.text.recommendation import Recommendation
+from study.reporting.text.verdict import Verdict
+
+SAY_NOTHING_HERE = ("Dataset", "Datasets", "Pairs")  # columns whose cells are all alike
+
+
+def suits(found: Findings) -> bool:
+    """A study with claims, or whose first experiment changes the rows, keeps the general layout."""
+    evidence, main = found.evidence, found.main.experiment
+    is_plain = (
+        evidence.experiment(main).treatment == "none"
+        and len(evidence.experiment(main).remedies) == 1
+    )
+    return (
+        len(found.run.datasets) == 1
+        and is_plain
+        and not (found.run.study.claims or found.follows_paper)
+    )
+
+
+def one_table_layout(found: Findings, brief: bool) -> list[Section]:
+    others = [
+        section
+        for name, comparison in found.comparisons.items()
+        if comparison is not found.main
+        for section in (
+            experiment_section(comparison, found.evidence.title(name), found.looks),
+            *own_results(comparison, found.looks),
+        )
+    ]
+    sections = [
+        opening(found, answer=_answer(found)),
+        _comparison(found),
+        stability(found),
+        *_results(found),
+        added_value(found),
+        *others,
+        _data(found),
+        coefficients(found),
+        _tuning(found, brief),
+        reading_the_tests(found, brief),
+        methods(found),
+    ]
+    return [replace(s, blocks=with_tables(s.blocks, _without_the_dataset)) for s in sections]
+
+
+def one_table_facts(found: Findings) -> list[str]:
+    (data,) = found.run.datasets.values()
+    rows = f"{len(data.y):,} rows"
+    if data.is_test is not None:
+        rows = f"{(~data.is_test).sum():,} training rows and {data.is_test.sum():,} test rows"
+    return [rows, counted(len(data.columns), "predictor"), f"outcome “{data.target}”"]
+
+
+def tables_by_dataset(found: Findings) -> list[Table]:
+    """Here they would have one row, so they are only files."""
+    scores = (general.scores_table(found.main, score) for score in ("test", "cv"))
+    return [general.datasets_table(found.evidence), *scores]
+
+
+def _without_the_dataset(table: Table) -> Table:
+    def is_needed(column: int) -> bool:
+        is_alike = len({row[column].text for row in table.rows}) <= 1
+        heading = table.headings[column]
+        return not (heading.title in SAY_NOTHING_HERE and not heading.group and is_alike)
+
+    headings = [replace(h, is_shown=is_needed(i)) for i, h in enumerate(table.headings)]
+    return replace(table, headings=headings)
+
+
+def _answer(found: Findings) -> list[Block]:
+    """It holds the very sentences that the command prints, so the two cannot disagree."""
+    advice, verdict = Recommendation(found.main), Verdict(found.main, found.main.datasets[0])
+    qualifications = [s for s in found.answer if s not in (verdict.line, verdict.scores)]
+    parts: dict[str, list[Block]] = {
+        "Which learner to use": [advice.choice],
+        "How sure that is": [verdict.line, *qualifications],
+        advice.quality_title: [*filter(None, [advice.quality])],
+        "What to do next": [
+            " ".join(advice.next_steps()),
+            *[Code(advice.commands)] * advice.is_usable,
+        ],
+    }
+    return [block for title, own in parts.items() if own for block in (Subheading(title), *own)]
+
+
+def _comparison(found: Findings) -> Section:
+    main = found.main
+    blocks: list[Block] = [Verdict(main, main.datasets[0]).scores]
+    if main.pairs:
+        drawn = naming_input(main, [*differences(main, found.looks)])
+        blocks += [general.corrected_table(main), *drawn]
+    blocks.append(general.learners_table(main))
+    return Section(
+        f"experiment-{main.experiment}", "How the learners compare", blocks, "Comparison"
+    )
+
+
+def _results(found: Findings) -> list[Section]:
+    main, sections = found.main, own_results(found.main, found.looks)
+    confusions = confusion_blocks(main, main.datasets[0])
+    return [
+        replace(s, blocks=[*s.blocks, *confusions]) if s.name.startswith("results") else s
+        for s in sections
+    ]
+
+
+def _data(found: Findings) -> Section:
+    name = found.main.datasets[0]
+    data, resampling = found.run.datasets[name], found.evidence.resampling(name)
+    sentences = [*rows_and_columns(data), split_sizes(found.evidence, name)]
+    blocks: list[Block] = [" ".join(sentences).strip(), characteristics_table(data)]
+    blocks += [columns_table(data)] if data.roles else []
+    folds = min(trial.protocol.folds for trial in found.run.default_plan.values())
+    notes = remarks(resampling.dataset, resampling.test_share, folds, counts_missing=False)
+    return Section(
+        "datasets", "Data", [*blocks, *[Bullets([[n] for n in notes], "remarks")] * bool(notes)]
+    )
+
+
+def _tuning(found: Findings, brief: bool) -> Section:
+    main, name = found.main, found.main.datasets[0]
+    blocks = [general.means_table(main), *naming_input(main, behaviour_figures(main, found.looks))]
+    if not brief:
+        blocks += [*tuning_blocks(main, name, 1, found.looks), trials_block(found.evidence, name)]
+    return Section("details", "Tuning and time", blocks, "Tuning")

@@ -1,0 +1,74 @@
+"""One table in sentences, with each count said to be of what it is."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from study.analysis.evidence import Evidence
+from study.core.dataset import Dataset
+from study.core.wording import counted, listing
+
+MOST_NAMED = 12
+
+
+def _named(names: list[str]) -> str:
+    return f" ({listing(names)})" if len(names) <= MOST_NAMED else ""
+
+
+def rows_and_columns(data: Dataset) -> Iterator[str]:
+    """The rows, the outcome and its rate, the predictors, and what is missing."""
+    rows = f"We used {len(data.y):,} rows of {data.name}"
+    if data.is_test is not None:
+        trained, tested = (~data.is_test).sum(), data.is_test.sum()
+        rows += f": {trained:,} for training, and {tested:,} in a separate test file"
+    yield f"{rows}."
+    yield f"The outcome was {data.target}, {_outcome(data)}."
+    kinds = {
+        "numeric": [column.name for column in data.columns if column.levels is None],
+        "categorical": [column.name for column in data.columns if column.levels is not None],
+    }
+    parts = [f"{len(names):,} {kind}{_named(names)}" for kind, names in kinds.items() if names]
+    were = "was" if len(data.columns) == 1 else "were"
+    yield f"There {were} {counted(len(data.columns), 'predictor')}: {listing(parts)}."
+    is_missing = np.isnan(data.X)
+    if not is_missing.any():
+        yield "No value of a predictor was missing."
+        return
+    columns = [data.columns[i].name for i in np.flatnonzero(is_missing.any(axis=0))]
+    yield (
+        f"Values were missing in {counted(int(is_missing.any(axis=1).sum()), 'row')} and "
+        f"{counted(len(columns), 'predictor')}{_named(columns)}, {is_missing.sum():,} in all."
+    )
+
+
+def _outcome(data: Dataset) -> str:
+    if not data.classes:
+        return f"with a mean of {data.y.mean():.4g} (standard deviation {data.y.std(ddof=1):.4g})"
+    counts, shares = data.class_counts, data.class_counts / len(data.y)
+    if data.positive is not None:
+        own = data.positive
+        return f"which was “{data.classes[own]}” in {counts[own]:,} rows ({shares[own]:.1%})"
+    if len(counts) > MOST_NAMED:
+        return f"with {len(counts)} classes of {counts.min():,} to {counts.max():,} rows"
+    each = zip(data.classes, counts, shares, strict=True)
+    return "which was " + listing(
+        [f"“{name}” in {n:,} rows ({share:.1%})" for name, n, share in each]
+    )
+
+
+def split_sizes(evidence: Evidence, name: str) -> str:
+    """How one split's rows relate to those that the results rest on. Empty with a test file."""
+    run, data = evidence.run, evidence.run.datasets[name]
+    own = (c for c in run.default_plan if c.experiment == evidence.experiments[0])
+    records = [record for cell in own if (record := run.record(cell)) and record.rows]
+    if data.is_test is not None or not records:
+        return ""
+    trained, tested = (
+        np.mean([r.measures[size] for r in records]) for size in ("n_train", "n_test")
+    )
+    scored = len({row for record in records for row in record.rows})
+    share = f"all {scored:,}" if scored == len(data.y) else f"{scored:,} of the {len(data.y):,}"
+    return (
+        f"On average, one split had {trained:,.0f} training rows and {tested:,.0f} test rows. Over "
+        f"all splits, {share} rows were tested."
+    )

@@ -1,0 +1,127 @@
+"""One table's answer: which learner to use, how sure that is, how good it is, and what next."""
+
+from collections.abc import Iterator
+from shlex import quote
+
+from study.analysis.advice import Advice, advise
+from study.analysis.comparison import Comparison
+from study.analysis.performance import performance
+from study.core.wording import counted, listing
+from study.learners.linear.coefficients import is_linear
+from study.metrics.registry import reported_metrics
+from study.reporting.text.expected_score import expected_score, score_after_choice
+
+
+class Recommendation:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._run = comparison, comparison.evidence.run
+        self._dataset = self._run.datasets[comparison.datasets[0]]
+        self._advice: Advice = advise(comparison, self._dataset.name)
+        self._label = comparison.labels[self._advice.leader]
+
+    @property
+    def is_usable(self) -> bool:
+        return self._advice.beats_baseline and not (self._advice.those("worse") or self._lacks)
+
+    @property
+    def _lacks(self) -> int:
+        """The leader's splits without a score. Its mean may then rest on the easier ones."""
+        comparison, own = self._comparison, self._advice.leader
+        place = comparison.experiment, comparison.learners[own]
+        cells = (c for c in self._run.default_plan if (c.experiment, c.learner) == place)
+        planned = len({(cell.repeat, cell.fold) for cell in cells})
+        return planned - len(comparison.by_split(self._dataset.name, own))
+
+    def _labels(self, *outcomes: str) -> list[str]:
+        rivals = (rival for rival in self._advice.rivals if rival.outcome in outcomes)
+        return [self._comparison.labels[rival.learner] for rival in rivals]
+
+    @property
+    def choice(self) -> str:
+        advice, label = self._advice, self._label
+        if ahead := self._labels("worse"):
+            return f"Not {label}: it is shown to be worse than {listing(ahead)}."
+        if advice.over_baseline.p is None:
+            return "None can be recommended, since there are too few results to test."
+        if self._lacks:
+            return f"None yet: {label} has no score on {counted(self._lacks, 'split')}."
+        if not advice.beats_baseline:
+            if self._comparison.focus:
+                return f"Not {label}, which is not shown to do better than guessing."
+            return "None of them, since no learner is shown to do better than guessing."
+        if not advice.rivals:
+            return f"{label}, the only learner of this run."
+        if not (tied := self._labels("close", "open", "untested")):
+            return f"{label}. It is shown to be better than {listing(self._labels('better'))}."
+        lead = "is a fair choice" if self._comparison.focus else "scored best"
+        text = f"{label} {lead}, but is not shown to be better than {' or '.join(tied)}."
+        if simple := self._simplest():
+            text += f" {simple} is the easiest of them to explain."
+        return text
+
+    def _simplest(self) -> str:
+        tied = [r.learner for r in self._advice.rivals if r.outcome in ("close", "open")]
+        infos = [
+            self._run.learners[self._comparison.learners[i]] for i in (self._advice.leader, *tied)
+        ]
+        linear = [info.label for info in infos if is_linear(info.settings, info.is_users)]
+        return linear[0] if 0 < len(linear) < len(infos) else ""
+
+    @property
+    def quality(self) -> str:
+        """Empty unless every split was scored."""
+        comparison, place = self._comparison, (self._dataset.name, self._advice.leader)
+        if self._lacks:
+            return ""
+        said = [expected_score(comparison, *place), score_after_choice(comparison, *place)]
+        return " ".join(filter(None, [*said, self._hits()]))
+
+    def _hits(self) -> str:
+        data, evidence = self._dataset, self._comparison.evidence
+        if data.positive is None:
+            return ""
+        records = evidence.sample(self._comparison.arms[self._advice.leader], data.name).records
+        reported = reported_metrics(data.task, self._comparison.measure)
+        metrics = [metric for metric in reported if metric.name in ("sensitivity", "specificity")]
+        found = performance([*records.values()], evidence.resampling(data.name), metrics)
+        shares = [estimate.mean for estimate in found.values() if 0 <= estimate.mean <= 1]
+        if len(shares) < 2:
+            return ""
+        return (
+            f"At its threshold, it finds {shares[0]:.0%} of the “{data.classes[data.positive]}” "
+            f"rows and clears {shares[1]:.0%} of the others."
+        )
+
+    @property
+    def quality_title(self) -> str:
+        return f"How good {self._label} is"
+
+    def next_steps(self) -> Iterator[str]:
+        counts = self._run.trial_counts()
+        if counts["failed"] or counts["missing"]:
+            yield "Mend any failures, and give the same command again to finish the run."
+        if self._lacks:
+            return
+        if self._advice.those("worse"):
+            yield "Choose among the learners that beat it."
+        elif not self._advice.beats_baseline:
+            yield "Add rows, or more telling columns, before you rely on a model."
+        if not self.is_usable:
+            return
+        if self._advice.those("open") and "learning-curve" not in self._run.study.experiments:
+            yield "The experiment learning-curve shows whether more rows would improve the models."
+        yield (
+            f"Fit {self._label} as below, and validate it on rows from another time or place "
+            "before you act on it."
+        )
+
+    @property
+    def commands(self) -> str:
+        """In the interface that made the run."""
+        learner, calls = self._comparison.learners[self._advice.leader], self._run.invocations
+        if calls and calls[-1]["command"].startswith("study."):
+            return f"model = study.fit(result, {learner=})\nstudy.validate(new_rows, model=model)"
+        return (
+            f"python -m study fit {quote(self._run.name)} --learner {quote(learner)} --output "
+            "model.skops\npython -m study validate new-rows.csv --model model.skops"
+        )

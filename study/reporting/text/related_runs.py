@@ -1,0 +1,56 @@
+"""How each of the paper's claims stands in the committed runs."""
+
+from study.core.wording import listing
+from study.studies.committed import COMMITTED, committed_verdicts
+from study.studies.study_file import read_study
+
+TITLES = {
+    "paper": "On 20 datasets",
+    "wide": "On 60 datasets",
+    "stability": "Under other seeds and choices",
+}
+
+
+def link_to(study: str) -> str:
+    """From the folder of a report."""
+    return next(f"../{run}/index.html" for run, own in COMMITTED.items() if own == study)
+
+
+def standing(study: str, claim: int) -> str:
+    found = committed_verdicts()[study][claim - 1]
+    if study != "stability":
+        return found["verdict"]
+    if not found["otherwise"]:
+        return f"always {found['verdict']}"
+    parts = [f"{verdict} under {listing(names)}" for verdict, names in found["otherwise"].items()]
+    return f"{found['verdict']} by default, but {'; '.join(parts)}"
+
+
+def qualifications(study: str) -> list[str]:
+    """For the answer of the study on 20 datasets: what the other two take back or add."""
+    if study != "paper":
+        return []
+    verdicts, sentences = committed_verdicts(), []
+    seeds = {name for name, keys in read_study("stability")[0]["variant"].items() if "seed" in keys}
+    changed = [{v for own in c["otherwise"].values() for v in own} for c in verdicts["stability"]]
+    lucky = [number for number, names in enumerate(changed, start=1) if seeds <= names]
+    if lucky:
+        sentences.append(
+            f"The verdict on {_claims(lucky)} of the scorecard is the luck of this seed: each of "
+            f"{len(seeds)} other seeds gives another."
+        )
+    if others := [n for n, names in enumerate(changed, start=1) if names and n not in lucky]:
+        sentences.append(
+            f"On {_claims(others)}, it depends on a choice that the paper leaves open."
+        )
+    wide = [
+        f"claim {number} is {standing('wide', number)}"
+        for number in range(1, len(changed) + 1)
+        if number in lucky or standing("wide", number) != standing("paper", number)
+    ]
+    sentences += [f"On 60 datasets, {listing(wide)}."] * bool(wide)
+    return [" ".join(sentences)] * bool(sentences)
+
+
+def _claims(numbers: list[int]) -> str:
+    return f"claim{'s' * (len(numbers) > 1)} {listing(numbers)}"

@@ -1,0 +1,29 @@
+"""The three runs that come with the repository, and what they found of the paper's claims."""
+
+import json
+from functools import cache
+from typing import Any
+
+from study.studies.run import Run
+from study.studies.study_file import PRESETS, read_study, validate
+
+# Each run's name, and its study.
+COMMITTED = {"reference": "paper", "reference-wide": "wide", "reference-stability": "stability"}
+VERDICTS = PRESETS / "committed_verdicts.json"
+
+
+@cache
+def committed_verdicts() -> dict[str, list[dict[str, Any]]]:
+    """By study, each claim's `verdict`, and under `otherwise` the variants that give another."""
+    return json.loads(VERDICTS.read_text(encoding="utf-8"))
+
+
+def repeats_a_committed_run(run: Run) -> bool:
+    """Whether its study is one of theirs, unchanged."""
+    if run.study.name not in COMMITTED.values():
+        return False
+    shipped = validate(read_study(run.study.name)[0])
+    idle = {
+        "experiment": (shipped.experiment | run.study.experiment).keys() - {*shipped.experiments}
+    }
+    return run.study.model_dump(exclude=idle) == shipped.model_dump(exclude=idle)
