@@ -148,7 +148,7 @@ def test_a_failure_is_shown_and_ranks_last(newcomer):
 
 def test_the_verdict_is_adjusted_for_the_newcomers_tests_alone(newcomer):
     means, verdicts = means_of(newcomer), newcomer.verdicts
-    own = means["mine_&_50%"].fillna(means.max(axis=1) + 1e-9)
+    own = means["mine_&_50%"].fillna(means.max(axis=1))
     exact = {"permutation_type": "samples", "n_resamples": np.inf, "vectorized": True}
     p = [
         stats.permutation_test((own - means[r],), np.mean, **exact).pvalue for r in verdicts.second
@@ -183,6 +183,20 @@ def test_inner_folds_are_only_for_a_choice(model, grid, fits_a_split):
     Counting.fits = 0
     study.benchmark(model, grid=grid, datasets=["iris"], verbose=False)
     assert Counting.fits == 10 * fits_a_split + 1  # and one to find its form of the table
+
+
+class RefusesNegatives(GaussianNB):
+    def fit(self, X, y):
+        if np.min(X) < 0:
+            raise ValueError("negative")
+        return super().fit(X, y)
+
+
+def test_one_input_that_works_is_enough():
+    result = study.benchmark(RefusesNegatives(), datasets=["iris"], verbose=False)
+    own = result.leaderboard.set_index("learner").loc["RefusesNegatives"]
+    raw = result.scores.query("preprocessing == 'raw'").test_score
+    assert own.failed == 0 and own.mean_score == pytest.approx(raw.mean()) and len(raw) == 10
 
 
 def test_the_command_resumes_and_its_run_opens(cli, here):

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.svm import SVC
 from support import ROOT, compared
 
+from study.reporting.render.figure_files import render
 from study.reporting.render.paper_width import LINE, column_widths, parts_of
 from study.reporting.report import Subheading, unfolded
 from study.reporting.tables.table import Entry, Table, numbers, words
@@ -49,6 +50,7 @@ class FailsOnSomeSplits(GaussianNB):
 def test_nor_is_one_that_leads_on_the_splits_that_it_survived():
     result = compared("wine", learners={"flaky": FailsOnSomeSplits(), "majority": "majority"})
     assert answer_of(result)["Which learner to use"].startswith("None yet: flaky")
+    assert result._brief_report.methods.startswith("[Incomplete:")
 
 
 def test_the_characteristics_are_those_of_pandas(result):
@@ -119,3 +121,28 @@ def test_a_wide_table_is_cut_between_its_groups_and_loses_nothing():
 
 def test_help_shows_no_type_beside_a_flag(cli):
     assert "--quick" in (text := cli("compare --help").out) and "bool" not in text.lower()
+
+
+def test_the_methods_own_up_to_what_was_left_out_or_not_done():
+    keys = {"complete_rows": True, "experiments": ["imbalance"], "metric": "error"}
+    learners = {"my interval": "knn", "mine": GaussianNB()}
+    result = compared(MYDATA, "diagnosis", learners=learners, **keys)
+    text = result._brief_report.methods
+    assert "Of the 180 that were read, we had left out 6 with missing values." in text
+    assert "n_neighbors (7 values from 1 to 27)" in text  # half of a fold's 69 training rows
+    assert "That changed nothing in data." in text
+    tables = {table.name: table for table in result._brief_report.tables}
+    note = tables["generalisation-results"].notes[1]
+    assert "labels of mine (untuned) were taken as they came" in note and "mean thr" not in note
+    roc = next(f for f in result._brief_report.figures if f.name.endswith("roc-curve"))
+    assert b"my interval,0.0,0.0" in render(roc)["csv"]
+
+
+def test_a_weak_focus_points_to_the_learner_that_works():
+    result = compared(MYDATA, "diagnosis", learners=["logistic", "majority"], focus="majority")
+    assert "Add rows" not in answer_of(result)["What to do next"]
+
+
+def test_an_estimator_of_counts_gets_no_z_scores():
+    result = compared("iris", learners=[MultinomialNB()])
+    assert set(result.scores.preprocessing) == {"raw"} and not result.failures

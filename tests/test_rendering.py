@@ -67,10 +67,10 @@ def test_a_figures_numbers_are_what_it_draws():
         "Panel,Series,Rows,Error",
         "a,'=mine,1.0,0.123456",
         "a,'=mine,2.0,0.5",
-        """a,"'=mine, from",1.0,0.0""",
-        """a,"'=mine, to",1.0,1.0""",
-        """a,"'=mine, from",2.0,0.25""",
-        """a,"'=mine, to",2.0,0.75""",
+        """a,"'=mine, interval from",1.0,0.0""",
+        """a,"'=mine, interval to",1.0,1.0""",
+        """a,"'=mine, interval from",2.0,0.25""",
+        """a,"'=mine, interval to",2.0,0.75""",
         '"x=""0.123456"" b",\'=mine,3.0,4.0',
     ]
     assert b'>x="0.123456"  b<' in files["svg"] and ElementTree.fromstring(files["svg"]) is not None

@@ -193,7 +193,7 @@ BROKEN_WORDS = """() => {
 }"""
 
 
-def test_on_a_phone_row_names_stay_in_view_and_figure_labels_are_readable(page):
+def test_on_a_phone_row_names_stay_in_view_and_figures_fit_and_enlarge(page):
     page, _ = page
     page.evaluate(UNFOLD_ALL)
     page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
@@ -202,7 +202,10 @@ def test_on_a_phone_row_names_stay_in_view_and_figure_labels_are_readable(page):
     assert any(table["scrolled"] > 100 for table in tables)
     for table in tables:
         assert table["cut"] < 1 and table["beyond"] < 1 and table["room"] > 150, table
-    for source, width in page.evaluate("[...document.images].map(i => [i.src, i.width])"):
+    assert page.evaluate("[...document.images].every(i => i.getBoundingClientRect().right <= 390)")
+    for source, width in page.evaluate(
+        "[...document.images].map(i => (i.click(), [i.src, i.width]))"
+    ):
         assert smallest_label(source, width) > 9.9
 
 

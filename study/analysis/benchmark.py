@@ -12,18 +12,18 @@ from study.analysis.evidence import Evidence
 from study.analysis.imported_scores import ImportedScores
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.trial import Record
 from study.data.packaged.catalog import Entry, catalog
 from study.data.packaged.rivals import how_made, rival_trials
 from study.learners.registry import LEARNERS
 from study.metrics.registry import METRICS
 from study.stats import leaderboard
-from study.stats.paired_tests import FEWEST_PAIRS, subtract
+from study.stats.paired_tests import FEWEST_PAIRS, subtract, wins_ties_losses
 from study.stats.ranking import Ranking, rank_learners, ranks_of
 from study.studies import benchmark
-from study.studies.plan import BASELINE
+from study.studies.run import Run
 
 ANCHOR = "rf"  # of the Elo scale
-LAST_BY = 1e-9  # how far a failure is put behind a dataset's worst score
 MEASURED = (*benchmark.METRICS, "seconds")
 KINDS: dict[str, Callable[[Entry], bool]] = {
     "Under 300 rows": lambda table: table.rows < 300,
@@ -56,9 +56,13 @@ class Board(ImportedScores):
 
     @cached_property
     def scores(self) -> Array:
-        """A learner that failed on a dataset gets the worst score there, and the last rank."""
+        """A learner that failed on a dataset gets the worst score there."""
         worst = np.nanmax(self.measured_scores, axis=1, keepdims=True)
-        return np.where(np.isnan(self.measured_scores), worst + LAST_BY, self.measured_scores)
+        return np.where(np.isnan(self.measured_scores), worst, self.measured_scores)
+
+    def tally(self, a: int, b: int, datasets: list[str]) -> tuple[int, int, int]:
+        ranks = self.ranks[[self.datasets.index(name) for name in datasets]]
+        return wins_ties_losses((ranks[:, a] - ranks[:, b]).tolist(), lower_is_better=True)
 
     def _mean_differences(self, a: int, b: int, datasets: list[str]) -> list[float]:
         scores = self.scores[[self.datasets.index(name) for name in datasets]]
@@ -75,11 +79,13 @@ class Board(ImportedScores):
 
     @cached_property
     def ranking(self) -> Ranking:
-        return rank_learners(self.scores, lower_is_better=True, focus=self.focus)
+        tested = rank_learners(self.scores, lower_is_better=True, focus=self.focus)
+        return replace(tested, mean_ranks=self.ranks.mean(axis=0))
 
     @cached_property
     def ranks(self) -> Array:
-        return ranks_of(self.scores)
+        """A failure comes last."""
+        return ranks_of(np.nan_to_num(self.measured_scores, nan=np.inf))
 
     @cached_property
     def places(self) -> Array:
@@ -99,14 +105,14 @@ class Board(ImportedScores):
         """In the order of the mean ranks, with each learner's number as the index."""
         anchor, ends = self.learners.index(ANCHOR), np.full((2, len(self.learners)), np.nan)
         if len(self.datasets) >= FEWEST_PAIRS:
-            ends = leaderboard.elo_intervals(self.scores, anchor)
+            ends = leaderboard.elo_intervals(self.ranks, anchor)
         seconds = (
             self.rows.groupby(["learner", "dataset"]).seconds.mean().groupby("learner").median()
         )
         columns = {
             "learner": self.learners,
             "mean_rank": self.ranks.mean(axis=0),
-            "elo": leaderboard.elo(self.scores, anchor),
+            "elo": leaderboard.elo(self.ranks, anchor),
             "elo_low": ends[0],
             "elo_high": ends[1],
             "improvability": leaderboard.improvability(self.scores),
@@ -134,7 +140,7 @@ def board_of(evidence: Evidence) -> Board:
     }
     yardsticks = [call["yardstick"] for call in run.invocations if call.get("yardstick")]
     rivals = _rivals(datasets, median(yardsticks) if yardsticks else None)
-    board = _board(pd.concat([_newcomers(evidence, datasets), rivals]), run.study.ranked_by)
+    board = _board(pd.concat([_newcomers(run, datasets), rivals]), run.study.ranked_by)
     return replace(
         board,
         in_focus=tuple(run.learners),
@@ -159,16 +165,18 @@ def _rivals(datasets: Sequence[str], yardstick: float | None) -> pd.DataFrame:
     return trials[trials.dataset.isin(datasets)]
 
 
-def _newcomers(evidence: Evidence, datasets: Sequence[str]) -> pd.DataFrame:
-    """One row a split, with the input that CV chose, and the seconds of all its inputs."""
-    run, seconds = evidence.run, dict[tuple[str, str, int, int], dict[str, float]]()
+def _newcomers(run: Run, datasets: Sequence[str]) -> pd.DataFrame:
+    """One row a split. Of the inputs that worked, CV chooses one, and all count in its seconds."""
+    splits: dict[tuple[str, str, int, int], dict[str, Record]] = {}
     for cell in run.plan:
         if cell.dataset in datasets and (record := run.record(cell)):
             place = cell.learner, cell.dataset, cell.repeat, cell.fold
-            seconds.setdefault(place, {})[record.key] = record.seconds
-    arms, rows = {name: evidence.arm(BASELINE, name) for name in run.learners}, []
-    for (learner, dataset, repeat, fold), times in seconds.items():
-        record = evidence.sample(arms[learner], dataset).records.get((repeat, fold))
-        measures = record.measures | {"seconds": sum(times.values())} if record else {}
-        rows.append([learner, dataset, repeat, fold, *(measures.get(m, np.nan) for m in MEASURED)])
+            splits.setdefault(place, {})[record.key] = record
+    rows = []
+    for place, records in splits.items():
+        measures = {}
+        if done := [record for record in records.values() if not record.error]:
+            chosen = min(done, key=lambda record: round(record.cv_score or 0.0, 12))
+            measures = chosen.measures | {"seconds": sum(record.seconds for record in done)}
+        rows.append([*place, *(measures.get(name, np.nan) for name in MEASURED)])
     return pd.DataFrame(rows, columns=["learner", "dataset", "repeat", "fold", *MEASURED])

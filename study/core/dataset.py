@@ -62,6 +62,7 @@ class Dataset:
     credit: str = ""
     doi: str = ""
     notes: tuple[str, ...] = ()  # what the reader left out or decided, one sentence each
+    left_out_rows: dict[str, int] = field(default_factory=dict)  # how many, by reason
     cautions: tuple[str, ...] = ()  # notes that bear on the verdict
     labels: tuple[Any, ...] = ()  # the classes as the user wrote them, which need not be text
     roles: tuple[Role, ...] = ()  # in the order of the user's table

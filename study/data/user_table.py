@@ -68,6 +68,11 @@ def dataset_from_cells(
         None if groups is None else groups[rows],
         is_test[rows],
     )
+    left_out = {
+        "no outcome": (~used).sum(),
+        "missing values": (~rows).sum(),
+        "values that were made from other rows": (~units.used).sum(),
+    }
     if not units.used.all():
         rows[rows] = units.used
         check_target(reader, target[rows], is_test[rows])
@@ -88,6 +93,7 @@ def dataset_from_cells(
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
         notes=(*notes, *label_notes, *chain.from_iterable(found.notes.values())),
+        left_out_rows={reason: int(count) for reason, count in left_out.items() if count},
         cautions=(
             *leak_cautions(features, target, list(cells.frame.columns)),
             *target_cautions(target, as_it_is),

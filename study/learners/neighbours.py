@@ -1,5 +1,6 @@
 """Nearest neighbours. One search for the most neighbours serves every smaller number."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils.validation import _check_sample_weight
 
 from study.core.dataset import Array
+from study.core.trial import Record, Trial
 from study.learners.problem import Problem, Training
 from study.learners.search import Fit, Tuned, choose, from_shares
 from study.learners.tuner import FastTuner, Size, Space
@@ -70,6 +72,15 @@ class NeighboursTuner(FastTuner):
         counts = [count for count in space.grid[COUNT] if count <= fewest / 2]
         counts = counts or [min(*space.grid[COUNT], fewest)]
         return super().search(Space({**space.grid, COUNT: counts}, space.params), problem, fit)
+
+    def methods(
+        self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
+    ) -> Iterator[str]:
+        tried = {count for record in records for count in record.surface["axes"][COUNT]}
+        grid = {**space.grid, COUNT: sorted(tried) or space.grid[COUNT]}
+        yield from super().methods(subject, Space(grid, space.params), trials, records)
+        if any(len(record.surface["axes"][COUNT]) < len(space.grid[COUNT]) for record in records):
+            yield "It took at most half of a tuning fold's training rows as neighbours."
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         def respond(training: Training, scored: Array, seed: int) -> Array:

@@ -127,7 +127,7 @@ class ForestTuner(Tuner):
     def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
         if settled := [r.details["out_of_bag"] for r in records if "out_of_bag" in r.details]:
             sizes, means = settled[0]["nodesize"], np.mean([s["scores"] for s in settled], axis=0)
-            labels = [f"nodesize {sizes[0]}", *map(str, sizes[1:])]
+            labels = [f"nodesize {size}" for size in sizes]
             caption = "Means of the curves that choose ntree and nodesize."
             lines = dict(zip(labels, means, strict=True))
             yield Curves("out-of-bag", caption, "Trees", settled[0]["ntree"], "Out-of-bag", lines)

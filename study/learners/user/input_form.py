@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -60,6 +61,9 @@ def _selects_columns(model: Any) -> bool:
 
 def is_bare(model: Any) -> bool:
     """A Pipeline, at any depth, shows that the user has chosen how the input is prepared."""
+    with suppress(AttributeError):  # one without tags
+        if model.__sklearn_tags__().input_tags.positive_only:  # it could not take z-scores
+            return False
     return not any(isinstance(part, Pipeline) for part in _parts(model))
 
 

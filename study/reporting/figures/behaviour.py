@@ -106,7 +106,7 @@ def against_time(comparison: Comparison, looks: Looks) -> Figure:
                     for r in records
                 ]
                 seconds, look = np.mean(times, axis=0).clip(1e-3), looks[learner]
-                ends = look | {"ms": 7, "lw": 0.6, "mfc": "white", "label": f"{label}, one fit"}
+                ends = look | {"ms": 7, "lw": 0.6, "mfc": "white", "label": f"One fit of {label}"}
                 axes.plot(seconds, [score] * len(seconds), **ends | {"gid": "guide"})
                 axes.plot(seconds[:-1], [score] * is_apart, **ends)
                 keys[label] = axes.plot(seconds[-1], score, ms=7, ls="", **look)[0]

@@ -30,7 +30,7 @@ def elo_figure(board: Board) -> Figure:
         axes.axvline(ANCHOR_RATING, **GUIDE)
         for place, row in enumerate(shown.itertuples()):
             colour = _colour(board, row.Index)
-            axes.plot([row.elo_low, row.elo_high], [place] * 2, color=colour, label="95% interval")
+            axes.plot([row.elo_low, row.elo_high], [place] * 2, color=colour, gid="interval")
             axes.plot(row.elo, place, "o", color=colour, ms=6, label="Rating")
         axes.set_xlabel("Elo rating (higher is better)")
 
@@ -53,7 +53,7 @@ def time_figure(board: Board) -> Figure:
         for row, height in zip(shown.itertuples(), heights, strict=True):
             colour, label = _colour(board, row.Index), board.labels[row.Index]
             place = max(row.seconds, 1e-3), row.mean_rank
-            axes.plot(*place, "o", color=colour, ms=6, label=label)
+            axes.plot(*place, "o", color=colour, ms=6, label=f" {label}")
             axes.annotate(
                 short(label, 32),
                 place,

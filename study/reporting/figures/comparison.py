@@ -54,7 +54,10 @@ def _differences(
         pair = f"{short(labels[a], 16)} − {short(labels[b], 16)}"
         if len(labels) == 2:
             return short(dataset)
-        return pair if len(comparison.datasets) == 1 else f"{short(dataset, 12)}: {pair}"
+        full = f"{labels[a]} − {labels[b]}"
+        if len(comparison.datasets) == 1:
+            return short(full, shown=pair)
+        return short(f"{dataset}: {full}", shown=f"{short(dataset, 12)}: {pair}")
 
     def draw(canvas: Any) -> None:
         axes = canvas.subplots()
@@ -66,7 +69,7 @@ def _differences(
             look = looks[ahead] if estimate.mean else {"color": MUTED, "marker": "o"}
             if estimate.low is not None and estimate.high is not None:
                 ends = np.array([estimate.low, estimate.high]) * notation.factor
-                axes.plot(ends, [row, row], color=look["color"], label="95% interval")
+                axes.plot(ends, [row, row], color=look["color"], gid="interval", label="_")
             fill = look["color"] if estimate.significant else "white"
             axes.plot(estimate.mean * notation.factor, row, mfc=fill, ms=6, label="Mean", **look)
         pair = f"{labels[0]} − {labels[1]}," if len(labels) == 2 else "Difference in"

@@ -30,7 +30,7 @@ def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
             is_right = place < on_the_right
             height = first_name + NAME_STEP * (place if is_right else count - 1 - place)
             edge = 1 - beyond if is_right else count + beyond
-            axes.plot(ranks[learner], 0, label=standings.labels[learner])  # for its numbers
+            axes.plot(ranks[learner], 0, label=f" {standings.labels[learner]}")  # for its numbers
             differs = any(ranking.differ(learner, own) for own in standings.focus)
             _hang(
                 axes, short(standings.labels[learner]) + "*" * differs, ranks[learner], edge, height

@@ -218,7 +218,7 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
             heights = places + 0.7 * ((i + 0.5) / len(found) - 0.5)
             mean, sd = own.mean[shown] * factor, own.sd[shown] * factor
             look = looks[learners[place]]
-            axes.hlines(heights, mean - sd, mean + sd, color=look["color"], linewidth=1)
+            axes.hlines(heights, mean - sd, mean + sd, color=look["color"], linewidth=1, gid="sd")
             keys[labels[place]] = axes.plot(mean, heights, ls="", **look)[0]
         axes.set_yticks(places, [short(columns[column].name) for column in shown])
         axes.tick_params(axis="y", length=0)

@@ -51,9 +51,9 @@ def panels_figure(
         else:
             canvas.supxlabel(labels[0], fontsize=8.5)
             canvas.supylabel(labels[1], fontsize=8.5)
-        legend(canvas, keys, columns=2 if len(keys) == 4 else 3)
+        legend(canvas, keys, columns=2 if len(keys) == 4 or len(panels) == 1 else 3)
 
-    size = (4.6, 3.6) if len(panels) == 1 else (1.2 + 1.9 * columns, 0.9 + 1.9 * rows)
+    size = (3.85, 3.4) if len(panels) == 1 else (1.2 + 1.9 * columns, 0.9 + 1.9 * rows)
     return Figure(name, caption, draw, size)
 
 

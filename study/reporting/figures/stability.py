@@ -96,6 +96,6 @@ def _estimates(axes: Any, evidence: Evidence, judged: JudgedClaim, row: int) -> 
         y, label = row + 0.7 * ((place + 0.5) / parts - 0.5), label_of(evidence, part.check)
         if estimate.low is not None and estimate.high is not None:
             ends = [estimate.low * factor, estimate.high * factor]
-            axes.plot(ends, [y, y], color=colour, lw=1, label=f"{label}: interval")
+            axes.plot(ends, [y, y], color=colour, lw=1, label=label, gid="interval")
         look = {"color": colour, "marker": MARKERS[place % len(SHAPES)], "ms": 3.5}
         axes.plot(estimate.mean * factor, y, label=label, **look)

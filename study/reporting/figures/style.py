@@ -62,8 +62,15 @@ def learner_looks(learners: Sequence[str]) -> Looks:
     return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
 
 
-def short(name: str, length: int = 24) -> str:
-    return name if len(name) <= length else name[: length - 1] + "…"
+class Shortened(str):
+    full: str  # for the figure's numbers
+
+
+def short(name: str, length: int = 24, shown: str = "") -> str:
+    """Cut to the length, unless another form is to be `shown`."""
+    text = Shortened(shown or (name if len(name) <= length else name[: length - 1] + "…"))
+    text.full = name
+    return text
 
 
 def legend(canvas: Any, named: Mapping[str, Any], columns: int = 4) -> None:

@@ -58,15 +58,17 @@ def _curves(plot: Curves, notation: Notation, colour: str, canvas: Any) -> None:
     axes = canvas.subplots()
     if plot.band:
         low, high = (end * notation.factor for end in plot.band)
-        axes.fill_between(plot.values, low, high, color=colour, alpha=0.15, lw=0, label="Range")
+        axes.fill_between(plot.values, low, high, color=colour, alpha=0.15, lw=0, gid="range")
         axes.xaxis.get_major_locator().set_params(integer=True, nbins=6)
     keys = {
-        label: axes.plot(plot.values, scores * notation.factor, color=colour, ls=dashes)[0]
+        label: axes.plot(plot.values, scores * notation.factor, c=colour, ls=dashes, label="Mean")[
+            0
+        ]
         for (label, scores), dashes in zip(plot.lines.items(), cycle(("-", "--", "-.", ":")))
     }
     axes.set(xlabel=plot.setting, ylabel=f"{plot.kind} {notation.title}")
     if any(keys):
-        legend(canvas, keys)
+        legend(canvas, keys, columns=2)
 
 
 def _shares(plot: ColumnShares, names: list[str], colour: str, canvas: Any) -> None:

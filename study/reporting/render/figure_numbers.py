@@ -9,6 +9,12 @@ import pandas as pd
 from study.core.csv_text import frame_as_csv
 
 Points = Iterator[tuple[str, Any, Any, Any]]  # which part of a series, x, y, and a cell's value
+# What the two ends of a bar or a band are, by its `gid`.
+SPANS = {
+    "interval": ["interval from", "interval to"],
+    "sd": ["mean minus SD", "mean plus SD"],
+    "range": ["least", "most"],
+}
 
 
 def numbers_of(canvas: Any) -> str:
@@ -31,7 +37,7 @@ def numbers_of(canvas: Any) -> str:
     rows = []
     for axes, artist in drawn:
         name = _name(artist)
-        if keys and not name:
+        if keys and not name and artist.get_label() != "_":  # that label says it is no one's
             name = keys.get(look(artist)) or colours.get(look(artist)[0], "")
         panel, xs, ys = " ".join(axes.get_title().split()), _names(axes.xaxis), _names(axes.yaxis)
         for part, x, y, value in _points(artist, has_named_rows=bool(ys)):
@@ -64,12 +70,13 @@ def _points(artist: Any, has_named_rows: bool) -> Points:
     from matplotlib.collections import LineCollection, QuadMesh
     from matplotlib.patches import Rectangle, StepPatch
 
+    ends = SPANS.get(artist.get_gid(), SPANS["interval"])
     if isinstance(artist, QuadMesh):
         cells = np.ndenumerate(np.asarray(artist.get_array()))
         yield from (("", x, y, value) for (y, x), value in cells)
     elif isinstance(artist, LineCollection):
-        for (low, y), (high, _) in (ends for ends in artist.get_segments() if len(ends)):
-            yield from [("from", low, y, ""), ("to", high, y, "")]
+        for (low, y), (high, _) in filter(len, artist.get_segments()):
+            yield from [(ends[0], low, y, ""), (ends[1], high, y, "")]
     elif isinstance(artist, StepPatch):
         values, edges, _ = artist.get_data()
         centres = (edges[1:] + edges[:-1]) / 2
@@ -81,20 +88,19 @@ def _points(artist: Any, has_named_rows: bool) -> Points:
         )
     elif hasattr(artist, "get_paths"):  # a band
         for path in artist.get_paths():
-            ends = pd.Series(path.vertices[:, 1]).groupby(path.vertices[:, 0]).agg(["min", "max"])
-            for x, low, high in ends.itertuples():
-                yield from [("from", x, low, ""), ("to", x, high, "")]
+            band = pd.Series(path.vertices[:, 1]).groupby(path.vertices[:, 0]).agg(["min", "max"])
+            for x, low, high in band.itertuples():
+                yield from [(ends[0], x, low, ""), (ends[1], x, high, "")]
     else:
         points = artist.get_xydata().tolist()
-        is_interval = _name(artist).endswith("interval")
-        parts = ["from", "to"] if is_interval else [""] * len(points)
+        parts = ends if artist.get_gid() in SPANS else [""] * len(points)
         yield from ((part, x, y, "") for part, (x, y) in zip(parts, points, strict=True))
 
 
 def _names(axis: Any) -> dict[int, str]:
     """Empty unless its ticks were given labels."""
     labels = getattr(getattr(axis.get_major_formatter(), "func", None), "args", [{}])[0]
-    return {round(place): str(label) for place, label in labels.items()}
+    return {round(place): getattr(label, "full", str(label)) for place, label in labels.items()}
 
 
 def _read(place: Any, names: dict[int, str]) -> Any:

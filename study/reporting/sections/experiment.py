@@ -11,6 +11,7 @@ from study.reporting.figures.ranks import critical_difference
 from study.reporting.figures.style import Figure, Looks
 from study.reporting.report import (
     Block,
+    Paragraph,
     Section,
     folded,
 )
@@ -19,7 +20,7 @@ from study.reporting.tables import general
 from study.reporting.tables.table import Table
 from study.reporting.text.inputs import input_note
 from study.reporting.text.notation import notation_of, p_phrase
-from study.reporting.text.phrases import condition
+from study.reporting.text.phrases import condition, treatment_clause, untreated_note
 
 MOST_PLOTTED_PAIRS = 40
 MOST_UNFOLDED_ROWS = 12
@@ -28,6 +29,9 @@ MOST_UNFOLDED_ROWS = 12
 def experiment_section(comparison: Comparison, title: str, looks: Looks) -> Section:
     blocks = by_size(comparison, looks)
     experiment = comparison.evidence.experiment(comparison.experiment)
+    if unchanged := untreated_note(comparison.evidence, comparison.experiment):
+        treatment = treatment_clause(comparison.evidence, comparison.experiment, experiment.levels)
+        blocks.insert(0, Paragraph([f"In this experiment, {treatment}. {unchanged}"], "caveat"))
     if TREATMENTS[experiment.treatment].one_test_set:
         blocks += [
             f"Measured{condition(comparison)}.",

@@ -28,9 +28,11 @@ def methods(
 ) -> Section:
     """A layout can add sentences, blocks that follow them, and BibTeX entries."""
     run, evidence = found.run, found.evidence
+    is_done = run.trial_counts()["ok"] == sum(run.trial_counts().values())
+    unfinished = "" if is_done else f"[{found.caveat} What follows is the plan.]"
     facts = [f"Seed {run.study.protocol.seed}, engine {run.study.protocol.engine}."]
     blocks = [
-        Methods(methods_paragraph(evidence, own_rules)),
+        Methods("\n\n".join(filter(None, [unfinished, methods_paragraph(evidence, own_rules)]))),
         *more,
         *credits_and_bibtex([run.datasets[name] for name in evidence.datasets()], works),
         *how_it_was_made(run, facts + solver_notes(evidence)),

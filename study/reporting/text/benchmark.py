@@ -9,7 +9,7 @@ from study.data.packaged.rivals import how_made
 from study.evaluation.benchmark_splits import UNUSED, stored_splits
 from study.learners.registry import LEARNERS
 from study.reporting.text.answer import against_each
-from study.reporting.text.methods import learner_methods, software
+from study.reporting.text.methods import learner_methods, software, versions_in_use
 from study.stats.leaderboard import ANCHOR_RATING, RESAMPLES
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.benchmark import PROTOCOL, RIVALS
@@ -69,10 +69,8 @@ def methods(board: Board, run: Run | None) -> str:
     versions = how_made(ANCHOR)["versions"]
     made = [f"The rivals' scores ship with study, and were computed with {software(versions)}."]
     if run and run.invocations:
-        own = run.invocations[-1]["versions"]
-        made.append(
-            "So were the others." if own == versions else f"The others used {software(own)}."
-        )
+        newcomers = listing([board.labels[learner] for learner in board.focus])
+        made.append(f"For {newcomers}, the software was {software(versions_in_use(run))}.")
     paragraphs = [_design(board), _tuning(run), _testing(board), made]
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs)
 
@@ -109,7 +107,7 @@ def _tuning(run: Run | None) -> Iterator[str]:
         assert run
         yield from learner_methods(run, name)
         if "," in info.suitable_preprocessing:
-            yield "It was given raw or standardised input, whichever cross-validated better."
+            yield "It got raw or standardised input, whichever worked and cross-validated better."
     if own := [info.label for info in run.learners.values() if info.is_users] if run else []:
         yield f"The labels and any probabilities of {listing(own)} were scored as they came."
     yield (

@@ -82,8 +82,8 @@ class ScoresText:
         if ranking and ranking.datasets >= FEWEST_PAIRS:
             shares = "" if scores.has_common_unit else ", as shares of each dataset's mean score"
             sentences.append(
-                "The ranks were compared by the Friedman test, corrected for ties. Each pair was "
-                f"compared across the datasets by a paired permutation test of its scores{shares}, "
+                "The ranks were compared by the Friedman test, corrected for ties. Pairs were "
+                f"compared across the datasets by a paired permutation test of the scores{shares}, "
                 "with Holm's adjustment over all tested pairs."
             )
         elif len(scores.learners) == 2 and scores.across(0, 1).p is not None:

@@ -15,7 +15,13 @@ from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
 from study.reporting.text.notation import notation_of
 from study.reporting.text.one_table import rows_and_columns, split_sizes
-from study.reporting.text.phrases import focus_methods, repeats_text, treatment_clause, unit_name
+from study.reporting.text.phrases import (
+    focus_methods,
+    repeats_text,
+    treatment_clause,
+    unit_name,
+    untreated_note,
+)
 from study.reporting.text.risks import risk_methods
 from study.running.importance import MOST_COLUMNS
 from study.stats.paired_tests import FEWEST_PAIRS
@@ -39,7 +45,7 @@ def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
     if len(run.datasets) == 1:
         paragraphs.insert(0, [*rows_and_columns(*run.datasets.values())])
     if run.invocations:
-        paragraphs.append([f"The software was {software(_versions_in_use(run))}."])
+        paragraphs.append([f"The software was {software(versions_in_use(run))}."])
     return "\n\n".join(filter(None, (" ".join(filter(None, part)) for part in paragraphs)))
 
 
@@ -102,7 +108,7 @@ def learner_methods(run: Run, learner: str) -> Iterator[str]:
         yield from info.tuner.on_categories(list(plan.values()))
 
 
-def _versions_in_use(run: Run) -> dict[str, str]:
+def versions_in_use(run: Run) -> dict[str, str]:
     estimators = " ".join(info.settings["estimator"].lower() for info in run.learners.values())
     is_used = {
         "lightgbm": "lightgbm" in estimators or "lgbm" in estimators,
@@ -139,6 +145,7 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
             )
         if treatment := treatment_clause(evidence, name, experiment.levels):
             yield f"In this experiment, {treatment}."
+            yield untreated_note(evidence, name)
         for learner, ways in experiment.extra_preprocessing.items():
             if ways and learner in evidence.learners(name):
                 yield f"For comparison, {evidence.label(learner)} also got {listing(ways)} input."

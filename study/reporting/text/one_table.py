@@ -22,6 +22,9 @@ def rows_and_columns(data: Dataset) -> Iterator[str]:
         trained, tested = (~data.is_test).sum(), data.is_test.sum()
         rows += f": {trained:,} for training, and {tested:,} in a separate test file"
     yield f"{rows}."
+    if left_out := [f"{n:,} with {reason}" for reason, n in data.left_out_rows.items()]:
+        read = len(data.y) + sum(data.left_out_rows.values())
+        yield f"Of the {read:,} that were read, we had left out {listing(left_out)}."
     yield f"The outcome was {data.target}, {_outcome(data)}."
     kinds = {
         "numeric": [column.name for column in data.columns if column.levels is None],
@@ -32,7 +35,7 @@ def rows_and_columns(data: Dataset) -> Iterator[str]:
     yield f"There {were} {counted(len(data.columns), 'predictor')}: {listing(parts)}."
     is_missing = np.isnan(data.X)
     if not is_missing.any():
-        yield "No value of a predictor was missing."
+        yield "In the rows used, no value was missing."
         return
     columns = [data.columns[i].name for i in np.flatnonzero(is_missing.any(axis=0))]
     yield (

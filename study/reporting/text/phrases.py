@@ -4,7 +4,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
 from study.core.dataset import Dataset
-from study.core.wording import counted
+from study.core.wording import counted, listing
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import TREATMENTS
 from study.reporting.text.notation import level_text, p_phrase
@@ -64,3 +64,19 @@ def unit_name(dataset: Dataset) -> str:
     if dataset.time is not None:
         return "block of rows"
     return "row" if dataset.groups is None else "group of rows"
+
+
+def untreated_note(evidence: Evidence, experiment: str) -> str:
+    """Where a treatment found nothing to change, its scores say nothing of its effect."""
+    run, changes = evidence.run, dict[str, float]()
+    for cell, trial in run.default_plan.items():
+        record = run.record(cell)
+        if (
+            cell.experiment == experiment
+            and trial.treatment != "none"
+            and record
+            and not record.error
+        ):
+            changes[cell.dataset] = changes.get(cell.dataset, 0) + record.measures.get("changed", 1)
+    same = [name for name, count in changes.items() if not count]
+    return f"That changed nothing in {listing(same)}." if same else ""

@@ -88,8 +88,8 @@ class Recommendation:
         if len(shares) < 2:
             return ""
         return (
-            f"At its threshold, it finds {shares[0]:.0%} of the “{data.classes[data.positive]}” "
-            f"rows and clears {shares[1]:.0%} of the others."
+            f"Its labels find {shares[0]:.0%} of the “{data.classes[data.positive]}” "
+            f"rows and clear {shares[1]:.0%} of the others."
         )
 
     @property
@@ -102,8 +102,13 @@ class Recommendation:
             yield "Mend any failures, and give the same command again to finish the run."
         if self._lacks:
             return
+        comparison, name = self._comparison, self._dataset.name
+        gains = zip(comparison.labels, comparison.over_baseline(name), strict=True)
+        useful = [label for label, gain in gains if comparison.outcome(gain) == "better"]
         if self._advice.those("worse"):
             yield "Choose among the learners that beat it."
+        elif comparison.focus and useful and self._label not in useful:
+            yield f"Look at {listing(useful)} instead, which did beat the baseline."
         elif not self._advice.beats_baseline:
             yield "Add rows, or more telling columns, before you rely on a model."
         if not self.is_usable:

@@ -64,10 +64,11 @@ def risk_methods(evidence: Evidence) -> Iterator[str]:
         _threshold_rule(trial.protocol, run.datasets[cell.dataset].task == "binary"): None
         for cell, trial in with_risks.items()
     }
-    if ours or len(kept) < len(metrics):
-        yield f"A row's label was {', or by the task and metric '.join(rules)}."
     if kept:
         yield f"Under {listing(sorted(kept))}, the labels of {own} were taken as they came."
+    if ours or len(kept) < len(metrics):
+        opening = "Otherwise, a" if kept else "A"
+        yield f"{opening} row's label was {', or by the task and metric '.join(rules)}."
 
 
 def thresholds_note(comparison: Comparison) -> str:
@@ -78,15 +79,26 @@ def thresholds_note(comparison: Comparison) -> str:
     if not gives_risks(protocol):
         return "Classes are predicted at each learner's own threshold." * ("binary" in tasks)
     rules = [_threshold_rule(protocol, task == "binary") for task in sorted(tasks)]
-    note = f"A row's label was {', or with more classes '.join(rules)}." if rules else ""
+    keeps_labels = comparison.measure.counts_rows_alike and protocol.threshold is None
+    infos = (evidence.run.learners[name] for name in comparison.learners)
+    own = [
+        x
+        for x, info in zip(comparison.labels, infos, strict=True)
+        if keeps_labels and info.is_users
+    ]
+    kept = f"The labels of {listing(own)} were taken as they came." * bool(own)
+    if not rules or len(own) == len(comparison.labels):
+        return kept * bool(rules)
+    opening = f"{kept} Otherwise, a" if own else "A"
+    note = f"{opening} row's label was {', or with more classes '.join(rules)}."
     if tasks != {"binary"} or len(comparison.datasets) > 1:
         return note
     samples = (evidence.sample(arm, comparison.datasets[0]) for arm in comparison.arms)
     cuts = [[r.measures["threshold"] for r in sample.records.values()] for sample in samples]
     means = {
-        label: f"{np.mean(own):.3g}"
-        for label, own in zip(comparison.labels, cuts, strict=True)
-        if own
+        label: f"{np.mean(cut):.3g}"
+        for label, cut in zip(comparison.labels, cuts, strict=True)
+        if cut and label not in own
     }
     said = [f"{mean} for {label}" for label, mean in means.items()]
     if len(alike := set(means.values())) == 1:

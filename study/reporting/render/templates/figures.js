@@ -33,3 +33,16 @@ document.addEventListener("click", async (event) => {
   const file = link.dataset.picture === "png" ? await pngOf(svg, link.dataset.dpi) : svg;
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: link.download }).click();
 });
+
+// A narrow screen shows a figure whole, and a tap gives it the size at which it is easy to read.
+function markIfShrunk(region) {
+  const inches = region.querySelector("img")?.style.getPropertyValue("--inches");
+  if (inches) region.parentElement.classList.toggle("shrunk", region.clientWidth < inches * 96);
+}
+
+for (const picture of document.images) {
+  picture.addEventListener("click", () => {
+    const { classList } = picture.closest("figure");
+    classList.toggle("wide", classList.toggle("enlarged", classList.contains("shrunk") && !classList.contains("enlarged")));
+  });
+}

@@ -46,6 +46,7 @@ const widths = new ResizeObserver((changes) => {
   for (const { target } of changes) {
     target.parentElement.classList.toggle("wide", target.scrollWidth > target.clientWidth + 1);
     pinNames(target);
+    markIfShrunk(target);
   }
 });
 for (const region of document.querySelectorAll(".scroll")) widths.observe(region);

@@ -7,7 +7,7 @@ function pinNames(region) {
 }
 
 // NaN for a cell such as "n/a". An interval or a spread counts by the number before it.
-const numberIn = (text) => parseFloat(text.replace("−", "-").replace(/^[<>]/, "").replace("∞", "Infinity"));
+const numberIn = (text) => parseFloat(text.replaceAll(",", "").replace("−", "-").replace(/^[<>]/, "").replace("∞", "Infinity"));
 
 // A click sorts upwards, a second one downwards, and a third restores the order.
 function makeSortable(table) {
