@@ -14,6 +14,7 @@ import pandas as pd
 
 import study
 from study.data.packaged.catalog import catalog, read_table
+from study.evaluation.benchmark_splits import UNUSED, stored_splits
 
 THEIRS = {
     "rf_caret": "rf",
@@ -46,8 +47,10 @@ if __name__ == "__main__":
     theirs = theirs[list(THEIRS)].rename(columns=THEIRS)
     ours = accuracies(study.benchmark().scores).loc[theirs.index, theirs.columns]
     gaps = ours - theirs
+    is_random = [(stored_splits()[name] != UNUSED).all() for name in theirs.index]
     agreement = {
         "correlation": ours.corrwith(theirs),
+        "without blocks": ours[is_random].corrwith(theirs[is_random]),
         "median gap": gaps.median(),
         "median distance": gaps.abs().median(),
         "large gaps": (gaps.abs() > LARGE_GAP).sum(),

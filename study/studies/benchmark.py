@@ -8,7 +8,7 @@ from study.evaluation.benchmark_splits import stored_splits
 from study.studies.study_file import StudyTable, comparison_study
 
 RIVALS = (
-    *("rf", "svm", "logistic", "elastic-net", "knn", "gbdt"),
+    *("rf", "svm", "logistic", "elastic-net", "knn", "lightgbm", "gbdt"),
     *("extra-trees", "bagging", "adaboost", "mlp", "naive-bayes", "majority"),
 )
 METRICS = ("error", "brier", "log-loss")  # each rival was tuned for the first
