@@ -86,8 +86,8 @@ def main(name, *options):
     shutil.rmtree(folder, ignore_errors=True)
     # To keep clones small. The page itself gives every figure in every format.
     write_report(run_report(found, brief=name != "reference"), folder)
-    for kind in ("png", "svg"):
-        for file in folder.glob(f"figures/[0-9]*.{kind}"):
+    for pattern in ("*.svg", "[0-9]*.png", "*-roc*.png"):
+        for file in folder.glob(f"figures/{pattern}"):
             file.unlink()
     write_index()
     print(*found.answer, f"{time.perf_counter() - start:.0f} s in all", sep="\n")

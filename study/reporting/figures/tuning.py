@@ -42,8 +42,15 @@ def tuning_figures(
             yield Figure(f"{stem}-{learner}-{plot.name}", caption, draw, SIZE)
 
 
+def _within_fixed_margins(canvas: Any, **margins: float) -> Any:
+    """A long report is mostly these figures, and measuring labels takes a quarter of its time."""
+    canvas.set_layout_engine(None)
+    return canvas.subplots(gridspec_kw={"left": 0.23, "right": 0.96, "bottom": 0.18} | margins)
+
+
 def _heat_map(plot: HeatMap, notation: Notation, canvas: Any) -> None:
-    axes, scores = canvas.subplots(), plot.scores * notation.factor
+    axes = _within_fixed_margins(canvas, left=0.17, right=0.84, top=0.92)
+    scores = plot.scores * notation.factor
     colours = "cividis_r" if notation.lower_is_better else "cividis"
     mesh = axes.pcolormesh(*map(range, scores.shape), scores.T, cmap=colours)
     canvas.colorbar(mesh, label=f"CV {notation.title}").outline.set_visible(False)
@@ -55,7 +62,7 @@ def _heat_map(plot: HeatMap, notation: Notation, canvas: Any) -> None:
 
 
 def _curves(plot: Curves, notation: Notation, colour: str, canvas: Any) -> None:
-    axes = canvas.subplots()
+    axes = _within_fixed_margins(canvas, top=0.82 if any(plot.lines) else 0.92)
     if plot.band:
         low, high = (end * notation.factor for end in plot.band)
         axes.fill_between(plot.values, low, high, color=colour, alpha=0.15, lw=0, gid="range")

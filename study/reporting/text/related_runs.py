@@ -7,7 +7,7 @@ from study.studies.study_file import read_study
 TITLES = {
     "paper": "On 20 datasets",
     "wide": "On 60 datasets",
-    "stability": "Under other seeds and choices",
+    "stability": "On 20 datasets, under other seeds and choices",
 }
 
 

@@ -53,7 +53,7 @@ def paper_layout(found: Findings, brief: bool) -> list[Section]:
         first, second = (
             link(TITLES[name].lower(), link_to(name)) for name in found.related_studies
         )
-        notes.append(note("Two more reports test the same claims: ", first, ", and ", second, "."))
+        notes.append(note("Two more reports test the same claims: ", first, "; and ", second, "."))
     listed = Bullets([[departure] for departure in departures(found.evidence)])
     return [
         opening(found, *notes),

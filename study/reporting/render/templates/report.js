@@ -45,6 +45,7 @@ addEventListener("afterprint", () => {
 const widths = new ResizeObserver((changes) => {
   for (const { target } of changes) {
     target.parentElement.classList.toggle("wide", target.scrollWidth > target.clientWidth + 1);
+    target.parentElement.classList.toggle("deep", target.scrollHeight > target.clientHeight + 1);
     pinNames(target);
     markIfShrunk(target);
   }

@@ -45,8 +45,9 @@ function addFilter(table) {
       row.classList.toggle("screen-hidden", !words.every((word) => text.includes(word)));
     }
     const shown = rows.filter((row) => !row.classList.contains("screen-hidden")).length;
-    count.value = box.value ? `${shown} of ${rows.length} rows` : "";
+    count.value = `${box.value ? `${shown} of ` : ""}${rows.length} rows`;
   });
+  count.value = `${rows.length} rows`;
   line.append(box, " ", count);
   table.parentElement.before(line);
 }
