@@ -4,6 +4,7 @@ from math import ceil
 from typing import Any
 
 from study.analysis.standings import Standings
+from study.core.wording import listing
 from study.reporting.figures.style import INK, MUTED, Figure, short
 from study.stats.ranking import Ranking
 
@@ -44,9 +45,7 @@ def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
             axes.plot(ranks[list(group)], heights, "o-", color=INK, lw=0.6, ms=3.5, gid="group")
 
     size = (6.4, ABOVE_AXIS + depth + 0.1)
-    return Figure(
-        f"{standings.experiment}-ranks", _caption(standings, ranking, bool(groups)), draw, size
-    )
+    return Figure(f"{standings.experiment}-ranks", _caption(standings, ranking, groups), draw, size)
 
 
 def _rank_axis(axes: Any, count: int) -> None:
@@ -76,7 +75,7 @@ def _bar_ends(ranking: Ranking, bar: tuple[int, ...]) -> list[float]:
     ]
 
 
-def _caption(standings: Standings, ranking: Ranking, has_groups: bool) -> str:
+def _caption(standings: Standings, ranking: Ranking, groups: list[tuple[int, ...]]) -> str:
     opening = f"Critical-difference diagram of the mean ranks on {ranking.datasets} datasets."
     if not ranking.can_tell_apart:
         return f"{opening} They are too few for a test, so it does not show who differs."
@@ -84,10 +83,22 @@ def _caption(standings: Standings, ranking: Ranking, has_groups: bool) -> str:
         focus = standings.labels[standings.focus[0]]
         return f"{opening} * marks those that differ significantly from {focus} in their scores."
     joins = "A thick bar joins learners"
-    if has_groups:
+    if groups:
         joins = "A thick bar joins all learners below it, and a thin line those at its dots,"
     return (
         f"{opening} {joins} if no two of them differ significantly across the datasets. Any two "
         "that nothing joins do differ. These are the Holm-adjusted tests of the table of ranks. "
         "They use the scores, so no single distance is critical."
+    ) + _shared_dots(standings, ranking, groups)
+
+
+def _shared_dots(standings: Standings, ranking: Ranking, groups: list[tuple[int, ...]]) -> str:
+    ranks = ranking.mean_ranks
+    unclear = [
+        standings.labels[a]
+        for a in ranking.order
+        if any(ranks[a] == ranks[b] and (a in g) != (b in g) for b in ranking.order for g in groups)
+    ]
+    return f" The dots of {listing(unclear)} fall together, so see the table for them." * bool(
+        unclear
     )
