@@ -42,7 +42,8 @@ def leanings(model: Any, X: Array, classes: int, source: Source) -> Array:
     if source != "own" and hasattr(model, "decision_function"):
         decisions, known = np.asarray(model.decision_function(X)), len(model.classes_)
         # Some estimators give one decision for each pair of classes, or for two classes only.
-        if decisions.size // len(X) in (known, 1 if known == 2 else known):
+        outputs = decisions.size // len(X)
+        if outputs == known or (outputs, known) == (1, 2):
             return leanings_of_decisions(decisions, model, classes)
     if not hasattr(model, "predict_proba"):
         return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]

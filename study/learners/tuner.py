@@ -101,9 +101,12 @@ class Tuner:
     def is_searched(self, values: Sequence[Any]) -> bool:
         return len(values) > 1
 
+    def has_choice(self, space: Space) -> bool:
+        return any(map(self.is_searched, space.grid.values()))
+
     def is_untuned(self, space: Space) -> bool:
         """Whether it may lose merely because its grid leaves no choice."""
-        return not any(map(self.is_searched, space.grid.values()))
+        return not self.has_choice(space)
 
     def describe_values(self, name: str, values: Sequence[Any]) -> str:
         if len(values) > MOST_LISTED_VALUES and all(type(v) in (int, float) for v in values):
@@ -115,10 +118,8 @@ class Tuner:
         self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
     ) -> Iterator[str]:
         """Its sentences in the methods, given the planned trials and the finished ones."""
-        searched, fixed = (
-            [],
-            [f"{name} at {setting_text(name, v)}" for name, v in space.params.items()],
-        )
+        searched = []
+        fixed = [f"{name} at {setting_text(name, v)}" for name, v in space.params.items()]
         for name, values in space.grid.items():
             if self.is_searched(values):
                 searched.append(f"{name} ({self.describe_values(name, values)})")

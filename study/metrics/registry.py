@@ -47,3 +47,8 @@ def gives_risks(protocol: Protocol) -> bool:
     """Whether labels follow from calibrated probabilities. The protocol's metric must be set."""
     needs_them = METRICS[protocol.metric or "error"].response == "probabilities"
     return protocol.calibration != "none" or protocol.threshold is not None or needs_them
+
+
+def keeps_own_labels(protocol: Protocol) -> bool:
+    """Whether a user's estimator is scored by its own labels, and not by a threshold of ours."""
+    return METRICS[protocol.metric or "error"].counts_rows_alike and protocol.threshold is None

@@ -21,7 +21,7 @@ from study.learners.risks import RiskPolicy, RiskRule, Source, class_shares
 from study.learners.search import Tuned, respond
 from study.learners.user.input_form import file_places, for_dataset
 from study.metrics.metric import Response
-from study.metrics.registry import METRICS, gives_risks
+from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.studies.budget import as_budgeted
 
 
@@ -74,7 +74,7 @@ def _risk_policy(
         class_shares(split.y, len(dataset.classes)),
         threshold,
         evens_classes=not metric.counts_rows_alike,
-        keeps_labels=is_left_alone and metric.counts_rows_alike and threshold is None,
+        keeps_labels=is_left_alone and keeps_own_labels(trial.protocol),
         breaks_ties=not learner.is_users,
     )
 

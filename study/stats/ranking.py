@@ -86,12 +86,9 @@ class Ranking:
 
 def ranks_of(losses: Array) -> Array:
     """Along the last axis, from 1. Those that differ by rounding error alone share their ranks."""
-    losses = np.round(losses, 12)
-    ahead, level = (
-        losses[..., None] > losses[..., None, :],
-        losses[..., None] == losses[..., None, :],
-    )
-    return ahead.sum(axis=-1) + (level.sum(axis=-1) + 1) / 2
+    from scipy import stats  # slow to import
+
+    return stats.rankdata(np.round(losses, 12), axis=-1)
 
 
 def tested_pairs(learners: int, focus: Collection[int] = ()) -> list[tuple[int, int]]:

@@ -86,6 +86,11 @@ class Run:
         return dict(Counter(reasons.values()).most_common())
 
     @property
-    def complete(self) -> bool:
+    def is_finished(self) -> bool:
+        """Whether every planned trial has a score."""
         counts = self.trial_counts()
-        return self.covers_study and not (self.quick or counts["failed"] or counts["missing"])
+        return not (counts["failed"] or counts["missing"])
+
+    @property
+    def complete(self) -> bool:
+        return self.covers_study and not self.quick and self.is_finished

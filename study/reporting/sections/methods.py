@@ -28,8 +28,7 @@ def methods(
 ) -> Section:
     """A layout can add sentences, blocks that follow them, and BibTeX entries."""
     run, evidence = found.run, found.evidence
-    is_done = run.trial_counts()["ok"] == sum(run.trial_counts().values())
-    unfinished = "" if is_done else f"[{found.caveat} What follows is the plan.]"
+    unfinished = "" if run.is_finished else f"[{found.caveat} What follows is the plan.]"
     facts = [f"Seed {run.study.protocol.seed}, engine {run.study.protocol.engine}."]
     blocks = [
         Methods("\n\n".join(filter(None, [unfinished, methods_paragraph(evidence, own_rules)]))),

@@ -74,7 +74,7 @@ def _summary_table(found: Findings) -> Table:
             Entry(claim.default.claim.text),
             Entry(claim.default.verdict),
             Entry(found.stability.remark_on(claim.default), bold=bool(claim.depends_on)),
-            Entry(other_verdicts(claim)),
+            Entry(other_verdicts(claim.other_verdicts)),
         ]
         for claim in found.stability.claims
     ]

@@ -156,15 +156,14 @@ def _among_the_others(standings: Standings, ranking: Ranking) -> str:
     )
 
 
-def _wins_by_dataset(standings: Standings) -> str:
-    """Such as ": RF beats SVM on iris and wine"."""
+def _wins_by_dataset(standings: Standings) -> dict[tuple[str, str], list[str]]:
+    """For each winner and loser, the datasets on which they differ significantly."""
     wins: dict[tuple[str, str], list[str]] = {}
     for (dataset, a, b), estimate in standings.pairs.items():
         if estimate.significant:
             a, b = (a, b) if standings.outcome(estimate) == "better" else (b, a)
             wins.setdefault((standings.labels[a], standings.labels[b]), []).append(dataset)
-    parts = [f"{a} beats {b} on {listing(names)}" for (a, b), names in wins.items()]
-    return f": {'; '.join(parts)}" if 0 < len(parts) <= MOST_NAMED else ""
+    return wins
 
 
 def by_dataset_sentence(comparison: Standings) -> str | None:
@@ -176,17 +175,15 @@ def by_dataset_sentence(comparison: Standings) -> str | None:
         return "Dataset by dataset, there are too few results to test."
     tested = " that can be tested" if len(tests) < len(comparison.pairs) else ""
     passed = {key: estimate for key, estimate in tests.items() if estimate.significant}
+    wins = _wins_by_dataset(comparison)
     if len(labels) > 2:
+        parts = [f"{a} beats {b} on {listing(names)}" for (a, b), names in wins.items()]
+        named = f": {'; '.join(parts)}" if 0 < len(parts) <= MOST_NAMED else ""
         return (
             f"Dataset by dataset, {len(passed)} of the {len(tests)} pairs of learners{tested} "
-            f"differ significantly{_wins_by_dataset(comparison)}."
+            f"differ significantly{named}."
         )
-    wins: dict[str, list[str]] = {}
-    for (dataset, _, _), estimate in passed.items():
-        wins.setdefault(notation_of(comparison.measure).better(estimate.mean, *labels), []).append(
-            dataset
-        )
-    parts = [f"{label} is better on {listing(names)}" for label, names in wins.items()]
+    parts = [f"{winner} is better on {listing(names)}" for (winner, _), names in wins.items()]
     if not parts:
         return (
             f"Dataset by dataset, neither is shown to be better on any of the {len(tests)}{tested}."

@@ -19,7 +19,7 @@ from study.reporting.text.phrases import (
     focus_methods,
     repeats_text,
     treatment_clause,
-    unit_name,
+    unit_names,
     untreated_note,
 )
 from study.reporting.text.risks import risk_methods
@@ -69,8 +69,7 @@ def _design(evidence: Evidence) -> Iterator[str]:
 def _tuning(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
     folds = "- or ".join(map(str, sorted(_tuning_folds(run))))
-    infos = run.learners.values()
-    if any(info.tuner.is_searched(values) for info in infos for values in info.space.grid.values()):
+    if any(info.tuner.has_choice(info.space) for info in run.learners.values()):
         yield (
             f"On each training set, a learner's settings were chosen by {folds}-fold "
             "cross-validation (CV). It was then refitted, and scored once on the test rows."
@@ -249,13 +248,10 @@ def _missing_cells(evidence: Evidence) -> Iterator[str]:
 def _testing(evidence: Evidence) -> Iterator[str]:
     run = evidence.run
     difference = "A difference on one dataset" if len(run.datasets) > 1 else "A difference"
-    units = " or ".join(
-        dict.fromkeys(unit_name(evidence.resampling(d).dataset) for d in run.datasets)
-    )
     retrained = any(evidence.resampling(name).retrains for name in run.datasets)
     yield (
         f"{difference} was judged by a t-test whose standard error came from the influence of "
-        f"each {units} on the held-out scores"
+        f"each {unit_names(evidence)} on the held-out scores"
         + (", allowing for its use in training too." if retrained else ".")
     )
     broad = [

@@ -59,11 +59,16 @@ def focus_methods(standings: Standings) -> list[str]:
     ]
 
 
-def unit_name(dataset: Dataset) -> str:
-    """What counts as one independent observation."""
-    if dataset.time is not None:
-        return "block of rows"
-    return "row" if dataset.groups is None else "group of rows"
+def unit_names(evidence: Evidence) -> str:
+    """What counts as one independent observation, such as "row or group of rows"."""
+
+    def name(dataset: Dataset) -> str:
+        if dataset.time is not None:
+            return "block of rows"
+        return "row" if dataset.groups is None else "group of rows"
+
+    datasets = (evidence.resampling(dataset).dataset for dataset in evidence.run.datasets)
+    return " or ".join(dict.fromkeys(map(name, datasets)))
 
 
 def untreated_note(evidence: Evidence, experiment: str) -> str:

@@ -1,6 +1,7 @@
 """One table's answer: which learner to use, how sure that is, how good it is, and what next."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from shlex import quote
 
 from study.analysis.advice import Advice, advise
@@ -23,7 +24,7 @@ class Recommendation:
     def is_usable(self) -> bool:
         return self._advice.beats_baseline and not (self._advice.those("worse") or self._lacks)
 
-    @property
+    @cached_property
     def _lacks(self) -> int:
         """The leader's splits without a score. Its mean may then rest on the easier ones."""
         comparison, own = self._comparison, self._advice.leader
@@ -97,8 +98,7 @@ class Recommendation:
         return f"How good {self._label} is"
 
     def next_steps(self) -> Iterator[str]:
-        counts = self._run.trial_counts()
-        if counts["failed"] or counts["missing"]:
+        if not self._run.is_finished:
             yield "Mend any failures, and give the same command again to finish the run."
         if self._lacks:
             return

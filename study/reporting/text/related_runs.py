@@ -1,6 +1,7 @@
 """How each of the paper's claims stands in the committed runs."""
 
 from study.core.wording import listing
+from study.reporting.text.stability import other_verdicts
 from study.studies.committed import COMMITTED, committed_verdicts
 from study.studies.study_file import read_study
 
@@ -22,8 +23,7 @@ def standing(study: str, claim: int) -> str:
         return found["verdict"]
     if not found["otherwise"]:
         return f"always {found['verdict']}"
-    parts = [f"{verdict} under {listing(names)}" for verdict, names in found["otherwise"].items()]
-    return f"{found['verdict']} by default, but {'; '.join(parts)}"
+    return f"{found['verdict']} by default, but {other_verdicts(found['otherwise'])}"
 
 
 def qualifications(study: str) -> list[str]:

@@ -10,7 +10,7 @@ from study.core.dataset import Dataset
 from study.core.protocol import Protocol
 from study.core.threshold import split_threshold
 from study.core.wording import listing
-from study.metrics.registry import METRICS, gives_risks
+from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.running.fitting import Fitted
 
 
@@ -48,7 +48,7 @@ def risk_methods(evidence: Evidence) -> Iterator[str]:
     if ours:
         whose = f"Except for {own}, probabilities" if own else "Probabilities"
         yield f"{whose} were recalibrated by a logistic model of the tuning folds' predictions."
-        is_tuned = any(any(map(info.tuner.is_searched, info.space.grid.values())) for info in ours)
+        is_tuned = any(info.tuner.has_choice(info.space) for info in ours)
         if is_tuned and any(metric.response != "probabilities" for metric in metrics):
             yield "Settings within half a standard error of the best were told apart by log-loss."
     if own:
@@ -58,8 +58,9 @@ def risk_methods(evidence: Evidence) -> Iterator[str]:
             + ", unless a remedy was applied" * has_remedy
             + ", and any other scores were calibrated on the tuning folds."
         )
-    keeps_labels = own and run.study.protocol.threshold is None
-    kept = [metric.label for metric in metrics if keeps_labels and metric.counts_rows_alike]
+    kept = {
+        METRICS[t.metric].label for t in with_risks.values() if own and keeps_own_labels(t.protocol)
+    }
     rules = {
         _threshold_rule(trial.protocol, run.datasets[cell.dataset].task == "binary"): None
         for cell, trial in with_risks.items()
@@ -79,7 +80,7 @@ def thresholds_note(comparison: Comparison) -> str:
     if not gives_risks(protocol):
         return "Classes are predicted at each learner's own threshold." * ("binary" in tasks)
     rules = [_threshold_rule(protocol, task == "binary") for task in sorted(tasks)]
-    keeps_labels = comparison.measure.counts_rows_alike and protocol.threshold is None
+    keeps_labels = keeps_own_labels(protocol)
     infos = (evidence.run.learners[name] for name in comparison.learners)
     own = [
         x

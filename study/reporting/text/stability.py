@@ -1,5 +1,6 @@
 """Which verdicts survive the study's variants, in sentences."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from study.analysis.claims import JudgedClaim
@@ -16,10 +17,9 @@ from study.core.wording import counted, listing
 from study.reporting.text import scorecard
 
 
-def other_verdicts(claim: ClaimByVariant) -> str:
-    """Such as "inconclusive under seed 1 and seed 2"."""
-    parts = [f"{verdict} under {listing(names)}" for verdict, names in claim.other_verdicts.items()]
-    return "; ".join(parts)
+def other_verdicts(variants: Mapping[str, Sequence[str]]) -> str:
+    """From each verdict's variants. Such as "inconclusive under seed 1 and seed 2"."""
+    return "; ".join(f"{verdict} under {listing(names)}" for verdict, names in variants.items())
 
 
 class Stability:
@@ -56,7 +56,7 @@ class Stability:
             *(
                 f"{scorecard.quoted(claim.default)} is not stable. It is {claim.default.verdict} "
                 "by "
-                f"default, but {other_verdicts(claim)}."
+                f"default, but {other_verdicts(claim.other_verdicts)}."
                 for claim in tested
                 if claim.depends_on
             ),

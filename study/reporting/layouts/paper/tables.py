@@ -119,11 +119,11 @@ def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
                 row += best_in_bold(notation, [evidence.sample(way, dataset).mean for way in ways])
             row += _outcome(contrast, dataset, corrected[dataset] if on_test else None)
         notes.append(across_note(f"{kind} {notation.label}", contrast, datasets))
-    if datasets and by_cv.across(datasets).pairs:
+    if any(tally := by_cv.tally(datasets)):
         notes[-1] += (
             " Those wins compare the bold values. With the input chosen by CV, as everywhere else "
             "in this report, {} wins {}, ties {} and loses {}."
-        ).format(labels[0], *by_cv.tally(datasets))
+        ).format(labels[0], *tally)
     notes += [_relative_note(evidence, score, datasets) for score in KINDS]
     notes.append(
         "“Before” means raw input, and “after” means scaled input. Each learner's better value "
