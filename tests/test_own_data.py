@@ -96,7 +96,7 @@ def test_a_workbook_with_two_sheets_needs_a_choice(read, here):
 
 def test_headerless_categories_and_a_target_by_number(read):
     table = read_table("tic-tac-toe")
-    assert same(read(table.to_csv(index=False, header=False)), "tic-tac-toe")
+    assert same(read(table.to_csv(index=False, header=False), positive="negative"), "tic-tac-toe")
     first = IRIS[["class", *IRIS.columns[:-1]]].to_csv(index=False, header=False)
     assert same(read(first, "iris.data", target="1", header=False), "iris")
     assert same(read(IRIS.set_axis(range(5), axis=1)), "iris")  # pandas' numbers are a header

@@ -12,15 +12,17 @@ from study.data.description import what_was_read
 from study.options.runs import RunOptions
 from study.running import workflow
 from study.running.run_names import checked_name, free_name, quick_name
+from study.running.stored_runs import find_run
 from study.studies.budget import budget_line
 from study.studies.request import Prepared, Request, prepare
+from study.studies.run import Run
 
 
-def prepare_aloud(request: Request, describe_packaged: bool) -> Prepared:
+def prepare_aloud(request: Request, describe_packaged: bool, may_rename: bool = False) -> Prepared:
     say = printer(request.options.verbose)
     if request.options.name is not None:
         checked_name(request.options.name)
-    prepared = prepare(request)
+    prepared = prepare(replace(request, resumes=_resumed_run(request, may_rename)))
     for dataset in prepared.run.datasets.values():
         if describe_packaged or not dataset.doi:
             say("\n".join(what_was_read(dataset)))
@@ -28,6 +30,18 @@ def prepare_aloud(request: Request, describe_packaged: bool) -> Prepared:
         if line := budget_line(prepared.run, name):
             say(line)
     return prepared
+
+
+def _resumed_run(request: Request, may_rename: bool) -> Run | None:
+    """The stored run that has the request's name, unless the request could take another."""
+    options = request.options
+    if options.out is None or (may_rename and options.name is None):
+        return None
+    return find_run(options.out, _first_name(options, options.out, str(request.table["name"])))
+
+
+def _first_name(options: RunOptions, out: Path, study: str) -> str:
+    return checked_name(options.name or (quick_name(out, study) if options.quick else study))
 
 
 def carry_out(
@@ -43,10 +57,10 @@ def carry_out(
         options.computing, options.verbose, COMMAND.get() or f"study.{function}(...)"
     )
     with TemporaryDirectory() as scratch:
-        out, name = options.out or Path(scratch), prepared.run.name
-        if options.name is None:
-            name = checked_name(quick_name(out, name) if options.quick else name)
-            name = free_name(out, name, prepared.run, say) if may_rename else name
+        out = options.out or Path(scratch)
+        name = _first_name(options, out, prepared.run.name)
+        if may_rename and options.name is None:
+            name = free_name(out, name, prepared.run, say)
         prepared = replace(prepared, run=replace(prepared.run, name=name))
         if options.dry_run:
             return Result(workflow.dry_run(prepared, out, resources, add))

@@ -69,9 +69,14 @@ def compare(
     if strays := set(grids) - set(table["learners"]):
         raise StudyError(f"grids names {min(strays)!r}, which is not among the learners.")
     request = Request(
-        table, options=options, fits_metric=True, given_datasets=frames, given_learners=objects
+        table,
+        options=options,
+        fits_metric=True,
+        keeps_packaged_positive=False,
+        given_datasets=frames,
+        given_learners=objects,
     )
-    prepared = prepare_aloud(request, describe_packaged=True)
+    prepared = prepare_aloud(request, describe_packaged=True, may_rename=True)
     if idle := set(more) - {cell.experiment for cell in prepared.run.plan}:
         raise StudyError(f"The experiment {min(idle)} does not apply to any of these datasets.")
     return carry_out(prepared, options, "compare", may_rename=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
+from study.core.positive_class import rarer_class
 from study.data.formats.cells import cells_from_frame
 from study.data.formats.table_files import read_file
 from study.data.openml.connection import Connection
@@ -77,6 +78,8 @@ def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
     dataset = dataset_from_cells(
         source.name or entry.name, cells, source.model_copy(update=settled)
     )
+    if dataset.task == "binary" and source.positive is None and dataset.target == entry.target:
+        dataset = replace(dataset, positive=rarer_class(dataset.y))  # as in the plain table
     if is_plain and not dataset.units_note:
         return plain
     if source.independent_rows is None and dataset.has_independent_rows:

@@ -188,10 +188,15 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
     @property
     def positive_(self) -> Any:
         """With two classes, the positive one. None if the model's file does not tell."""
-        code = self.risks.positive if self.risks else self._rarer_class_on_card()
+        code = self._positive_code()
         return None if code is None else self.labels[code]
 
-    def _rarer_class_on_card(self) -> int | None:
+    def _positive_code(self) -> int | None:
+        if self.risks:
+            return self.risks.positive
+        if "positive" in self.reading:
+            return self.reading["positive"]
+        # A model that was saved with neither had the rarer class, which its card shows.
         counts = re.search(r"^- Classes: .* \((\d+)\) and .* \((\d+)\)\.$", self.card, re.MULTILINE)
         return int(int(counts[2]) <= int(counts[1])) if counts and len(self.labels) == 2 else None
 
@@ -210,7 +215,7 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
         changed, (target, value) = copy(self), split_threshold(threshold)
         if self.risks:
             changed.risks = self.risks.with_threshold(threshold)
-        elif target or (positive := self._rarer_class_on_card()) is None:
+        elif target or (positive := self._positive_code()) is None:
             raise StudyError(
                 "This model holds no predictions from its tuning folds, so it cannot reach a "
                 f"{target or 'threshold'}. Give {option('threshold')} as a risk, or run compare "

@@ -57,7 +57,7 @@ def _keeping_random_state() -> Iterator[None]:
 def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
     kind = TrainedClassifier if dataset.classes else TrainedRegressor
     return kind(
-        reading_for_model(dataset),
+        reading_for_model(dataset) | {"positive": dataset.positive},
         fitted.training.preprocessor,
         fitted.model,
         card,

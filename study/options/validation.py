@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from study.core.positive_class import DEFAULT_IN_WORDS
 from study.core.settings import Option
 from study.core.threshold import METAVAR, Threshold
 from study.options.models import ModelOptions
@@ -27,8 +28,8 @@ class ValidateOptions(ModelOptions):
     positive: Annotated[
         Word,
         Option(
-            "The class whose risk is meant. By default the model's, or else 1, yes or true, or "
-            "else the rarer one.",
+            "The class whose risk is meant. By default a model's own. For a column of risks it is "
+            f"{DEFAULT_IN_WORDS}.",
             "CLASS",
         ),
     ] = None

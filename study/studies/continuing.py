@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from study.core.dataset import Dataset
 from study.core.trial import Cell
 from study.studies.definition import plain_metric
 from study.studies.plan import cells
+from study.studies.positive_classes import differs_only_in_positive
 from study.studies.run import Run
 
 SCOPE_KEYS = {"title", "datasets", "skip_datasets", "learners"}  # of an experiment
@@ -23,10 +25,17 @@ def differences(stored: Run, new: Run) -> list[str]:
         if key in now and was[key] != now[key]
     ]
     return changed + [
-        f"the data of {name} has changed, or an option that says how to read it"
+        _change_of(stored.datasets[name], dataset)
         for name, dataset in new.datasets.items()
         if dataset.fingerprint != stored.datasets.get(name, dataset).fingerprint
     ]
+
+
+def _change_of(old: Dataset, new: Dataset) -> str:
+    if old.positive is not None and differs_only_in_positive(old, new):
+        was, now = new.classes[old.positive], new.classes[1 - old.positive]
+        return f"the positive class of {new.name} was {was!r}, and is now {now!r}"
+    return f"the data of {new.name} has changed, or an option that says how to read it"
 
 
 def _shown(value: Any) -> str:

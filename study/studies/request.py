@@ -19,6 +19,7 @@ from study.options.runs import RunOptions, Scope, StudyOptions
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study
 from study.studies.plan import make_plan
+from study.studies.positive_classes import with_default_positive, with_stored_positive
 from study.studies.preflight import can_rank, check_claims, check_datasets, check_names, check_plan
 from study.studies.run import LearnerInfo, Run
 from study.studies.study_file import StudyTable, merged, read_study, validate
@@ -34,6 +35,8 @@ class Request:
     options: RunOptions = field(default_factory=RunOptions)
     scope: Scope = field(default_factory=Scope)
     fits_metric: bool = False  # whether a rare class changes the default metric
+    keeps_packaged_positive: bool = True  # the rarer class, as in the shipped studies
+    resumes: Run | None = None  # the stored run that it must join
     given_datasets: Mapping[str, Dataset] = field(default_factory=dict)  # from the Python API
     given_learners: Mapping[str, Learner] = field(default_factory=dict)
 
@@ -190,7 +193,21 @@ def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     options = request.options
     cache = (options.out or Path()) / "data_cache"
     read = load_all(wanted, options.source, cache, printer(options.verbose))
-    return {key: [given[s.data]] if s.data in given else read[s] for key, s in sources.items()}
+    read |= {source: [given[source.data]] for source in sources.values() if source.data in given}
+    return {
+        key: [_with_positive(dataset, source, request) for dataset in read[source]]
+        for key, source in sources.items()
+    }
+
+
+def _with_positive(dataset: Dataset, source: DataSource, request: Request) -> Dataset:
+    if source.positive is not None:
+        return dataset
+    if source.data in catalog() and not request.keeps_packaged_positive:
+        dataset = with_default_positive(dataset)
+    if request.resumes:
+        dataset = with_stored_positive(dataset, source.key, request.resumes)
+    return dataset
 
 
 def for_resampling(source: DataSource, resampling: str | None) -> DataSource:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
+from study.core.positive_class import default_positive
+from study.core.yes_or_no import opposite_of, place_of_yes
 from study.data.formats.cells import as_text
 from study.data.formats.numbers import MISSING_WORDS
 from study.data.new_rows.coding import meaning
 from study.data.new_rows.names import some
 from study.data.schema.column_types import ColumnReader
-from study.data.schema.target import NO, YES
 
 USUALLY_ABOVE_ONE = 0.2  # with fewer such risks, they may be slips and not percentages
 _PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
@@ -62,13 +62,12 @@ def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[
     only = classes[0]
     if positive is not None:
         return only, f"not {only}" if place_among(positive, classes) == 0 else positive
-    if only.lower() not in YES | NO:
+    if (other := opposite_of(only)) is None:
         raise StudyError(
             f"{subject} has only one class, {only!r}. Say which class the risks are of, with "
             f"{option('positive')}."
         )
-    no, yes = ("0", "1") if only.isdecimal() else ("no", "yes")
-    return only, no if only.lower() in YES else yes
+    return only, other
 
 
 def positive_class(
@@ -79,10 +78,9 @@ def positive_class(
         if (place := place_among(given, classes)) is None:
             raise unknown("positive class", given, classes)
         return place, []
-    for place in (0, 1):
-        if classes[place].lower() in YES and classes[1 - place].lower() in NO:
-            return place, []
-    place = int(np.sum(truth == 1) <= np.sum(truth == 0))
+    place = default_positive(classes, truth)
+    if place_of_yes(classes) is not None:
+        return place, []
     return place, [
         f"The positive class is taken to be {classes[place]!r}, the rarer one. If it is not, pass "
         f"{option('positive', classes[1 - place])}."

@@ -6,6 +6,7 @@ import pandas as pd
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.core.yes_or_no import plain_answer_of
 from study.data.formats.cells import as_level, as_text
 from study.data.formats.numbers import (
     MISSING_CODES,
@@ -20,7 +21,6 @@ MOST_NUMBERED_CLASSES = 20
 MANY_NUMBERED_CLASSES = 6  # more than the usual scale of five answers
 EXTREME_GAP = 4  # times as far from the median as any ordinary value
 ROWS_PER_EXTREME, MOST_NAMED = 20, 5
-YES, NO = {"1", "true", "t", "yes", "y"}, {"0", "false", "f", "no", "n"}
 
 
 def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[str]]:
@@ -164,10 +164,10 @@ def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
 def _refuse_mixed_answers(reader: ColumnReader, name: str, labels: pd.Series) -> None:
     """Yes beside Y or 1 is likely one class, but only the user knows how it was coded."""
     written = [label for label in labels.value_counts().index if label.lower() not in MISSING_WORDS]
-    if not all(label.lower() in YES | NO for label in written):
+    if None in map(plain_answer_of, written):
         return
-    for words in (YES, NO):
-        if len(alike := [label for label in written if label.lower() in words]) > 1:
+    for answer in (True, False):
+        if len(alike := [label for label in written if plain_answer_of(label) == answer]) > 1:
             raise StudyError(
                 f"{reader.place(name, labels == alike[1])}: the labels {alike[0]!r} and "
                 f"{alike[1]!r} seem to be one answer. Make them one, or pass "
