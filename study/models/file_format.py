@@ -1,19 +1,23 @@
-"""A model file's format number, and the migration from the format before it.
+"""A model file's header with its format number, and the migration from earlier formats.
 
 Format 1 has no header, and names our classes by the module paths of its day. Format 2 has a header
-in the schema, and uses `stored_names`.
+in the schema, and uses `stored_names`. Format 3 has the versions of more libraries in its header,
+and marks a model whose calibration is free of the fault that `old_calibration` describes.
 """
 
 import json
 import re
+from importlib.metadata import version
 
 import sklearn
 
 from study.models.archive import Archive, Node
 from study.models.stored_names import use_stored_names
 
-FORMAT = 2
+FORMAT = 3
 HEADER = "study"  # a key of the schema, which skops ignores
+# Beside scikit-learn, a model can hold objects of these.
+_OTHER_LIBRARIES = ("imbalanced-learn", "lightgbm", "numpy", "scipy", "skops")
 
 # These paths are history, so they stay as they are when a class moves.
 _NAMES_IN_FORMAT_1 = {
@@ -45,6 +49,7 @@ def put_in_format(archive: Archive) -> None:
     """For what skops has just written."""
     use_stored_names(archive.nodes)
     archive.schema[HEADER] = {"format": FORMAT, "scikit-learn": sklearn.__version__}
+    archive.schema[HEADER] |= {library: version(library) for library in _OTHER_LIBRARIES}
 
 
 def format_of(archive: Archive) -> int:
@@ -55,7 +60,7 @@ def format_of(archive: Archive) -> int:
 
 
 def migrate(archive: Archive) -> None:
-    """To today's format, in memory. The file is left as it is."""
+    """In memory, and the file is left as it is. Format 2 is read as format 3 is."""
     if format_of(archive) == 1:
         use_stored_names(archive.nodes, _NAMES_IN_FORMAT_1)
         on_card = re.findall(r"scikit-learn (\d[\w.+]*\w)", _attribute(archive.schema, "card"))
@@ -67,6 +72,13 @@ def other_scikit_learn(archive: Archive) -> str | None:
     stamps = {_attribute(node, "_sklearn_version") for node in archive.nodes}
     stamps.add(str(archive.schema[HEADER]["scikit-learn"]))
     return min(stamps - {"", sklearn.__version__}, default=None)
+
+
+def other_libraries(archive: Archive) -> dict[str, str]:
+    """The other libraries' versions that saved the model, where known and not those installed."""
+    header = archive.schema[HEADER]
+    saved = {library: str(header[library]) for library in _OTHER_LIBRARIES if library in header}
+    return {library: number for library, number in saved.items() if number != version(library)}
 
 
 def _attribute(node: Node, name: str) -> str:

@@ -5,21 +5,31 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED
 
-import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
 
 from study.core.errors import StudyError
 from study.core.files import require_replaceable, write_outputs
 from study.core.option_names import COMMAND, option
+from study.core.wording import listing
 from study.models.archive import Archive, path_of, set_path
 from study.models.checks.indices import Damaged
 from study.models.checks.lightgbm_text import check_boosters_when_built
 from study.models.checks.whole_model import check_parts, try_a_row
-from study.models.file_format import FORMAT, format_of, migrate, other_scikit_learn, put_in_format
+from study.models.file_format import (
+    FORMAT,
+    format_of,
+    migrate,
+    other_libraries,
+    other_scikit_learn,
+    put_in_format,
+)
+from study.models.library_layouts import adapt_estimators, adapt_stored_objects
+from study.models.old_calibration import doubt_about_calibration
 from study.models.parts import parts_of
 from study.models.stored_names import PATHS, stored_name
 from study.models.trained_model import TrainedModel
@@ -62,13 +72,16 @@ def save_model(model: TrainedModel, path: Path) -> None:
 def read_model(path: Path, trust: bool) -> TrainedModel:
     """Trust widens what the model may hold. Its indices are checked either way."""
     archive, other_version = _open(path)
-    strangers = _resolve_names(archive)
-    if strangers and not trust:
-        raise _needs_trust(path, strangers, other_version)
+    strangers: list[str] = []
     try:
+        adapt_stored_objects(archive)
+        strangers = _resolve_names(archive)
+        if strangers and not trust:
+            raise _needs_trust(path, strangers, other_version)
         with _importing_from([path.parent.resolve(), Path.cwd()] if strangers else []):
             model = _build(archive)
             parts = parts_of(model)
+            adapt_estimators(parts)
             if not trust and (settings := untrusted_settings(parts)):
                 raise StudyError(
                     f"{path} holds {', '.join(settings)}, which could open files or connections. "
@@ -76,15 +89,20 @@ def read_model(path: Path, trust: bool) -> TrainedModel:
                 )
             check_parts(parts)
             try_a_row(model, is_from_other_version=bool(other_version))
+        doubt = doubt_about_calibration(model, format_of(archive))
     except StudyError:
         raise
     except Exception as error:  # damage can surface anywhere, and so can a user's code
-        raise _cannot_load(path, error, other_version, bool(strangers)) from error
+        saved_with = {"scikit-learn": other_version} if other_version else {}
+        saved_with |= other_libraries(archive)
+        raise _cannot_load(path, error, saved_with, bool(strangers)) from error
     if other_version:
         _note(
-            f"{_both_versions(path, other_version)} It loads and passes its checks, but "
-            "scikit-learn does not promise the same predictions in another version."
+            f"{_both_versions(path, {'scikit-learn': other_version})} It loads and passes its "
+            "checks, but scikit-learn does not promise the same predictions in another version."
         )
+    if doubt:
+        _note(f"{path} {doubt} It predicts as it did, but you should fit it again.")
     return model
 
 
@@ -139,7 +157,7 @@ def _build(archive: Archive) -> Any:
 
     check_boosters_when_built(archive.nodes)
     # skops audits the file again, so it is told of all that has been let through.
-    trusted = set(map(path_of, archive.nodes))
+    trusted = set(map(path_of, archive.nodes)) | archive.added_paths
     for node in archive.nodes:
         if node["__loader__"] == "MethodNode":  # it must spell its class as its owner now does
             owner = node["content"]["obj"]
@@ -150,20 +168,24 @@ def _build(archive: Archive) -> Any:
         return io.loads(archive.zipped(ZIP_STORED), trusted=sorted(trusted))
 
 
-def _both_versions(path: Path, saved: str) -> str:
-    return f"{path} was saved with scikit-learn {saved}, and this is {sklearn.__version__}."
+def _both_versions(path: Path, saved_with: dict[str, str]) -> str:
+    saved = listing([f"{library} {number}" for library, number in saved_with.items()])
+    verb = "this is" if len(saved_with) == 1 else "these are"
+    return f"{path} was saved with {saved}, and {verb} {listing(list(map(version, saved_with)))}."
 
 
-def _way_out(saved: str) -> str:
-    return f"Install that version (pip install scikit-learn=={saved}), or fit the model again."
+def _way_out(saved_with: dict[str, str]) -> str:
+    pinned = " ".join(f"{library}=={number}" for library, number in saved_with.items())
+    return f"Install what saved it (pip install {pinned}), or fit the model again."
 
 
 def _needs_trust(path: Path, strangers: list[str], other_version: str | None) -> StudyError:
     names = ", ".join(strangers)
     if other_version and all(name.startswith(("sklearn.", "_loss.")) for name in strangers):
+        saved_with = {"scikit-learn": other_version}
         return StudyError(
-            f"{_both_versions(path, other_version)} It holds {names}, which study does not know "
-            f"as a part of this version. {_way_out(other_version)} A part that is not on study's "
+            f"{_both_versions(path, saved_with)} It holds {names}, which study does not know "
+            f"as a part of this version. {_way_out(saved_with)} A part that is not on study's "
             f"trusted list also needs {option('trust', True)}."
         )
     return StudyError(
@@ -173,18 +195,18 @@ def _needs_trust(path: Path, strangers: list[str], other_version: str | None) ->
 
 
 def _cannot_load(
-    path: Path, error: Exception, other_version: str | None, runs_other_code: bool
+    path: Path, error: Exception, saved_with: dict[str, str], runs_other_code: bool
 ) -> StudyError:
     cause = f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"
     is_damage = isinstance(error, Damaged)
-    if other_version and not is_damage:
+    if saved_with and not is_damage:
         return StudyError(
-            f"{_both_versions(path, other_version)} The model does not work in this version "
-            f"({cause}). {_way_out(other_version)}"
+            f"{_both_versions(path, saved_with)} The model does not work here "
+            f"({cause}). {_way_out(saved_with)}"
         )
     if runs_other_code and not is_damage:
         return StudyError(f"Cannot load {path} ({cause}).")
-    versions = f" {_both_versions(path, other_version)}" if other_version else ""
+    versions = f" {_both_versions(path, saved_with)}" if saved_with else ""
     return StudyError(
         f"{path} is damaged: {error if is_damage else cause}. "
         f"Use another copy of it, or fit the model again.{versions}"

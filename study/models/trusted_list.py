@@ -82,7 +82,7 @@ _OBJECTS = {
     "imblearn.under_sampling": "RandomUnderSampler",
     "lightgbm.basic": "Booster",
     "lightgbm.sklearn": "LGBMClassifier LGBMRegressor",
-    "scipy.interpolate": "BSpline",
+    "scipy.interpolate": "BSpline",  # `library_layouts` rebuilds it, without its private parts
 }
 _LOSSES = {
     "sklearn._loss._loss": """CyAbsoluteError CyExponentialLoss CyHalfBinomialLoss CyHalfGammaLoss
@@ -102,7 +102,6 @@ _CALLABLES = {
         expm1 floor isfinite isnan log log10 log1p log2 max maximum mean median min minimum multiply
         nan_to_num negative number power ravel reciprocal rint round sign sin sqrt square squeeze
         subtract sum tanh""",
-    "scipy._lib.array_api_compat.numpy._aliases": "asarray",  # a BSpline holds it
     "scipy.special": "boxcox boxcox1p expit inv_boxcox inv_boxcox1p logit",
     "sklearn.feature_selection": """chi2 f_classif f_regression mutual_info_classif
         mutual_info_regression r_regression""",

@@ -79,7 +79,7 @@ def recipes():
     yield "svm-own-solver-multiclass", "multiclass", {"learners": [own_solver]}
 
 
-def main(folder, *chosen):
+def main(folder, *chosen, recipes=recipes):
     folder, expected = Path(folder), {}
     folder.mkdir(exist_ok=True)
     rows = pd.read_csv(HERE / "new-rows.csv")

@@ -78,7 +78,12 @@ def check_factorisation(model: Any) -> None:
 
 
 def check_spline(spline: Any) -> None:
-    type(spline)(spline.t, spline.c, spline.k)  # the constructor checks the knots
+    """Not by its constructor, which refuses the equal knots of a constant column."""
+    knots, degree = spline.t, spline.k
+    require_shape(knots, (knots.size,), "a spline's knots")
+    require(np.isfinite(knots).all() and (np.diff(knots) >= 0).all(), "a spline's knots are mixed")
+    pieces = len(knots) - degree - 1
+    require(0 <= degree < pieces <= len(spline.c), "a spline lacks knots or coefficients")
 
 
 def check_sparse_matrix(matrix: Any) -> None:
