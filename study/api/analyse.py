@@ -14,6 +14,7 @@ from study.data.formats.cells import Cells, cells_from_frame
 from study.data.formats.frames import as_frame
 from study.data.formats.table_files import read_file
 from study.data.scores import run_scores
+from study.data.scores.direction import refuse_wrong_direction
 from study.data.scores.doubts import refuse_doubtful
 from study.data.scores.extras import without_extras
 from study.data.scores.scales import has_common_unit, measure_of_table, names_own_units, size_ratios
@@ -66,6 +67,8 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
             is_named = names_own_units(options.metric or table.metric)
             refuse_doubtful(table, is_lower, is_named or options.common_unit is False)
     measure, is_one_unit = measure_of_table(table, options.metric, is_lower), options.common_unit
+    if not options.as_written:
+        refuse_wrong_direction(table, cells, options.metric, options.file.sheet, is_lower)
     if is_one_unit is None:
         is_one_unit = has_common_unit(table, measure)
     ratios = size_ratios(table, options.outer_folds, options.test_fraction)

@@ -58,7 +58,7 @@ class AnalyseOptions(Settings):
         bool,
         Option(
             "Take the scores as they are, even if some look like failure codes, sizes, averages "
-            "or another scale."
+            "or another scale, or their metric's name says that the other way is better."
         ),
     ] = False
     common_unit: Annotated[

@@ -48,6 +48,9 @@ class Cells:
     test_lines: frozenset[str] = frozenset()  # the rows that came from a test file
     target: str | None = None  # declared so by the format
     unused: tuple[str, ...] = ()  # declared by the format to be no attributes
+    titles: tuple[str, ...] = ()  # the lines above the table
+    extra_headers: tuple[tuple[str, ...], ...] = ()  # the rows of words that were skipped
+    is_transposed: bool = False
 
 
 def as_text(value: Any) -> str:
@@ -174,8 +177,16 @@ def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
             f"Skipped {extra} more header row(s), from line {frame.index[0]}: "
             "they hold words above columns of numbers."
         )
-    body, line = frame.iloc[extra:], grid.index[0]
-    return Cells(origin, body, unnamed=unnamed, places=places, notes=tuple(notes), header_line=line)
+    return Cells(
+        origin,
+        frame.iloc[extra:],
+        unnamed=unnamed,
+        places=places,
+        notes=tuple(notes),
+        header_line=grid.index[0],
+        titles=tuple(" ".join(filter(None, cells)) for _, cells in rows[:start]),
+        extra_headers=tuple(map(tuple, frame.iloc[:extra].to_numpy())),
+    )
 
 
 def _as_declared(cells: Cells, declared: Declared) -> Cells:
@@ -254,6 +265,11 @@ def _first_row_is_data(grid: pd.DataFrame) -> bool:
         if fits and not fits[-1]:
             return False
     return bool(fits)
+
+
+def first_of_its_name(name: str) -> str:
+    """Without the ending that this program or pandas gives to a name that comes again."""
+    return re.sub(r" \(column \d+\)$|\.\d{1,3}$", "", name)
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from study.data.formats.cells import first_of_its_name
+
 SPREAD = {"sd", "std", "stdev", "stddev", "dev", "deviation", "stderr", "±"}
 # Alone, these could name a learner or a dataset. After a learner's name they are about its score.
 COMPANION = SPREAD | {"se", "sem", "var", "variance", "ci", "iqr", "lo", "hi", "low", "high"}
@@ -24,7 +26,6 @@ METRIC_OF |= {word: word for word in ("rmse", "mse", "mae", "mape", "r2", "loglo
 METRIC_OF |= {"acc": "accuracy", "accuracy": "accuracy", "auc": "auc", "auroc": "auc"}
 METRIC_OF |= {"err": "error", "error": "error"}
 TIME = {"time", "seconds", "sec", "runtime"}
-_REPEATED = re.compile(r" \(column \d+\)$|\.\d$")  # as this program and pandas rename a twin
 
 
 def simple_name(name: str) -> str:
@@ -61,10 +62,6 @@ def names_a_ratio(name: str) -> bool:
 
 def has_no_name(name: str) -> bool:
     return bool(re.fullmatch(r"column \d+|Unnamed: \d+", name))
-
-
-def first_of_its_name(name: str) -> str:
-    return _REPEATED.sub("", name)
 
 
 def metrics_in(name: str) -> set[str]:
