@@ -47,6 +47,7 @@ BOTH_SIDES = [
         ("x", 10 * ROWS[MIXED.argsort(kind="stable").argsort()], MIXED),
         ("salary", SCATTERED + 10**6 * (MIXED == "a"), MIXED),
     ),
+    (rules.SERIAL, ("CaseNr", SCATTERED, MIXED), ("income", SCATTERED, MIXED)),
     (rules.SORT_ORDER, ("x", RISING, SORTED), ("odometer", RISING, SEASONS)),
 ]
 

@@ -94,7 +94,7 @@ def test_a_few_numbers_with_a_top_code_are_a_category(read, top):
 
 
 def test_units_among_measurements_are_not_taken_for_codes(read):
-    with pytest.raises(StudyError, match="is text in a column of numbers"):
+    with pytest.raises(StudyError, match="is not marked as kg"):
         read(PLAIN.assign(x=[f"{x} kg" if i % 9 == 0 else x for i, x in enumerate(PLAIN.x)]))
 
 

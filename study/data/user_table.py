@@ -13,10 +13,11 @@ from study.data.formats.cells import Cells, as_level, as_text
 from study.data.limits import require_shape
 from study.data.schema import column_rules as rules
 from study.data.schema.attributes import Attributes, find_attributes
+from study.data.schema.column_samples import default_target, refuse_samples_in_columns
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.frame_types import with_user_types
 from study.data.schema.leaks import leak_cautions
-from study.data.schema.named_columns import with_column_names
+from study.data.schema.named_columns import has_column, with_column_names
 from study.data.schema.saved_schema import reading_from
 from study.data.schema.target import check_target, read_target, target_cautions
 from study.data.units.repeated_rows import check_test_rows
@@ -27,13 +28,14 @@ from study.options.reading import TableOptions
 def dataset_from_cells(
     name: str, cells: Cells, options: TableOptions, test: Cells | None = None
 ) -> Dataset:
+    _require_samples_in_rows(cells, options)
     training_rows = len(cells.frame)
     cells = _with_test_rows(cells, test) if test else cells
     notes = list(cells.notes)
     options = with_column_names(options, cells)
-    target_name = options.target or cells.frame.columns[-1]
-    if options.target is None:
-        notes.append(f"No {option('target')} was given, so it is the last column, {target_name!r}.")
+    if (target_name := options.target) is None:
+        target_name, which = default_target(cells)
+        notes.append(f"No {option('target')} was given, so it is {which}, {target_name!r}.")
     if target_name in (*options.drop, options.group, options.time):
         raise StudyError(
             f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time."
@@ -92,7 +94,12 @@ def dataset_from_cells(
         units_note=units.note,
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
-        notes=(*notes, *label_notes, *chain.from_iterable(found.notes.values())),
+        notes=(
+            *notes,
+            *label_notes,
+            *reader.limit_notes(target_name),
+            *chain.from_iterable(found.notes.values()),
+        ),
         left_out_rows={reason: int(count) for reason, count in left_out.items() if count},
         cautions=(
             *leak_cautions(features, target, list(cells.frame.columns)),
@@ -109,6 +116,17 @@ def dataset_from_cells(
         notes=(*dataset.notes, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )
+
+
+def _require_samples_in_rows(cells: Cells, options: TableOptions) -> None:
+    if options.transpose and not cells.is_transposed:
+        raise StudyError(
+            f"{cells.origin} has a sample in each row already. {option('transpose', True)} is for "
+            "your own files and data frames."
+        )
+    target = options.target or cells.target
+    if target is None or not has_column(target, cells):
+        refuse_samples_in_columns(cells, target)
 
 
 def _class_named(given: str, target: pd.Series) -> str:

@@ -61,6 +61,10 @@ class RowOptions(FileOptions):
             can_be_denied=True,
         ),
     ] = None
+    transpose: Annotated[
+        bool,
+        Option("Swap rows and columns, for a table that has a sample in each column."),
+    ] = False
 
 
 class TableOptions(RowOptions):
@@ -96,7 +100,12 @@ class TableOptions(RowOptions):
         Words, Option("Read these columns as categories, even if they hold numbers.", "A,B")
     ] = ()
     positive: Annotated[
-        Word, Option("Which of two classes counts as positive. By default, the rarer one.", "CLASS")
+        Word,
+        Option(
+            "Which of two classes counts as positive. By default, 1 against 0, true, yes and the "
+            "like, and otherwise the rarer one.",
+            "CLASS",
+        ),
     ] = None
     complete_rows: Annotated[bool, Option("Leave out rows with missing cells.")] = False
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from study.core.dataset import Array
+from study.data.formats.unit_names import CURRENCY_SIGNS
 
 BLANKS = frozenset({"", "?"})
 MISSING_WORDS = BLANKS | {"na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>", "-", "."}
@@ -15,7 +16,7 @@ INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 MISSING_CODES = frozenset({-9} | {sign * (10**n - 1) for n in range(2, 10) for sign in (1, -1)})
 
 _PLAIN = re.compile(r"[0-9.eE+-]*")
-_UNITS = "$€£¥% \u00a0"
+_UNITS = CURRENCY_SIGNS + "% \u00a0"
 _SPACES = " '\u2019\u00a0\u202f"
 
 

@@ -15,9 +15,10 @@ import pandas as pd
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.data.formats.arff import read_arff, require_arff_within_limits
-from study.data.formats.cells import Cells, as_text, cells_from_frame, cells_from_rows
+from study.data.formats.cells import Cells, as_text
 from study.data.formats.formulas import Place, uncomputed_formulas
 from study.data.formats.grid import Row
+from study.data.formats.transposed import cells_of_frame, cells_of_rows
 from study.data.limits import require_lines, require_shape, require_within
 from study.options.reading import RowOptions
 
@@ -35,10 +36,11 @@ def read_file(path: Path, options: RowOptions) -> Cells:
         if suffix in SPREADSHEETS:
             return _read_sheet(path, options)
         if suffix in PARQUET:
-            return _read_parquet(path)
+            return _read_parquet(path, options.transpose)
         if suffix == ".arff":
             require_arff_within_limits(path.name, _lines(path, options.encoding))
-            return read_arff(path.name, "".join(_lines(path, options.encoding)))
+            cells = read_arff(path.name, "".join(_lines(path, options.encoding)))
+            return cells_of_frame(path.name, cells.frame, True) if options.transpose else cells
         return _delimited(path, options)
 
 
@@ -136,7 +138,8 @@ def _delimited(path: Path, options: RowOptions) -> Cells:
     for count, (_, cells) in enumerate(_rows(table_lines(path, options), delimiter), start=1):
         require_lines(count, len(cells), path.name)
     rows = list(text_rows(path, options, delimiter))
-    return replace(cells_from_rows(path.name, rows, options.header), delimiter=delimiter)
+    table = cells_of_rows(path.name, rows, options.header, options.transpose)
+    return replace(table, delimiter=delimiter)
 
 
 def text_rows(path: Path, options: RowOptions, delimiter: str) -> Iterator[Row]:
@@ -180,8 +183,10 @@ def _read_sheet(path: Path, options: RowOptions) -> Cells:
     uncomputed = uncomputed_formulas(path, sheets[0].name) if sheets else []
     if sum(any(cells) for _, cells in rows) < 2:
         _refuse_uncomputed(path.name, uncomputed)
-    cells = cells_from_rows(path.name, rows, options.header)
-    lines, places = cells.frame.index, set(cells.places)
+    cells = cells_of_rows(path.name, rows, options.header, options.transpose)
+    lines, places = set(cells.frame.index), set(cells.places)
+    if options.transpose:
+        lines, places = {line for line, _ in rows}, lines
     _refuse_uncomputed(path.name, [at for at in uncomputed if at[0] in lines and at[1] in places])
     return cells
 
@@ -196,7 +201,7 @@ def _refuse_uncomputed(name: str, formulas: list[Place]) -> None:
         )
 
 
-def _read_parquet(path: Path) -> Cells:
+def _read_parquet(path: Path, transpose: bool) -> Cells:
     from pyarrow.parquet import read_metadata, read_schema
 
     metadata = read_metadata(path)
@@ -212,4 +217,4 @@ def _read_parquet(path: Path) -> Cells:
         ):
             values = frame[name].convert_dtypes().astype(object)
             frame[name] = pd.Categorical(values, ordered=column["metadata"]["ordered"])
-    return cells_from_frame(path.name, frame)
+    return cells_of_frame(path.name, frame, transpose)

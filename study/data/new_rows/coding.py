@@ -13,7 +13,9 @@ from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
+from study.data.formats.measurements import number_in
 from study.data.formats.numbers import MISSING_WORDS, parse_number
+from study.data.schema.column_measurements import Limits
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.named_columns import missing_words
 from study.options.reading import RowOptions, TableOptions
@@ -32,6 +34,7 @@ class Coder:
         self._reading, self._options = reading, options
         self._marks: dict[str, str] = {}  # the decimal marks of the batches so far
         self.unseen: dict[str, Counter[str]] = defaultdict(Counter)  # new levels, by column
+        self._limits: dict[str, Limits] = {}
 
     def code(self, cells: Cells, names: dict[str, str]) -> Array:
         """`names` has the table's name for each of the model's columns. No other is looked at."""
@@ -47,18 +50,27 @@ class Coder:
             name = column["name"]
             if (plain := _as_plain_numbers(frame[name], column)) is not None:
                 frame[name] = plain
-            elif with_mark := list(islice(filter(_MARKED.search, frame[name]), JUDGED_NUMBERS)):
+            elif with_mark := _some_with_a_mark(frame[name]):
                 marked.append(name)
                 marks[name] = (
                     self._marks.get(name)
                     or (is_alike and column.get("decimal"))
                     or _mark_within_range(with_mark, column)
                 )
-        reader = ColumnReader(replace(cells, frame=frame, places=()), options, known_numbers=marks)
+        units = {column["name"]: column.get("unit", "") for column in numeric}
+        reader = ColumnReader(replace(cells, frame=frame, places=()), options, marks, units)
         X = np.column_stack([self._read(reader, column) for column in columns]) + 0.0
         for name in marked:
             self._require_same_mark(reader, name)
+        for name in units:
+            if limits := reader.limits(name):
+                before = self._limits[name].rows if name in self._limits else 0
+                self._limits[name] = replace(limits, rows=before + limits.rows)
         return X
+
+    @property
+    def notes(self) -> list[str]:
+        return [limits.note for limits in self._limits.values()]
 
     def _with_missing_words(self, cells: Cells, names: dict[str, str]) -> TableOptions:
         everywhere, by_column = missing_words(TableOptions(missing=self._options.missing), cells)
@@ -115,11 +127,16 @@ def _as_plain_numbers(texts: pd.Series, column: Column) -> pd.Series | None:
     """For the words that stand for numbers: True and False, and pandas's "3 days 00:21:00"."""
     if column["range"] == [0, 1] and any(text.lower() in TRUTH for text in set(texts.tolist())):
         return pd.Series([TRUTH.get(text.lower(), text) for text in texts], texts.index, object)
-    if SPAN.fullmatch(next(filter(None, texts), "")):
+    if "unit" not in column and SPAN.fullmatch(next(filter(None, texts), "")):
         filled = texts[texts != ""]
         if all(map(SPAN.fullmatch, filled)):
             return pd.to_timedelta(filled).dt.total_seconds().reindex(texts.index)
     return None
+
+
+def _some_with_a_mark(texts: pd.Series) -> list[str]:
+    numbers = map(number_in, filter(_MARKED.search, texts))
+    return list(islice(filter(_MARKED.search, numbers), JUDGED_NUMBERS))
 
 
 def _mark_within_range(texts: list[str], column: Column) -> str:

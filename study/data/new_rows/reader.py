@@ -1,7 +1,8 @@
 """A new table's rows in batches, with their IDs, and then the notes on all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,14 @@ import pandas as pd
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.data.formats.cells import Cells
+from study.data.formats.frames import as_frame
+from study.data.formats.table_files import read_file
+from study.data.formats.transposed import cells_of_frame
 from study.data.new_rows.batches import Batch, batches_of
 from study.data.new_rows.coding import Coder
 from study.data.new_rows.names import match, require_columns
 from study.data.new_rows.shifts import Shifts
+from study.data.schema.column_samples import refuse_attributes_in_rows
 from study.options.reading import RowOptions
 
 
@@ -54,9 +59,11 @@ class NewTable:
         coder, shifts = Coder(reading, self._options), Shifts(reading)
         notes: dict[str, None] = {}
         origin, rows, header_line, last_line = "The new table", 0, 0, 0
-        for batch in batches_of(self._data, self._options, needed):
+        for batch in self._batches(needed):
             cells, lines = batch.cells, batch.cells.frame.index.to_numpy()
             origin, header_line = cells.origin, cells.header_line
+            if not cells.is_transposed and not set(needed) & set(cells.frame.columns):
+                refuse_attributes_in_rows(cells, needed)
             names = require_columns(origin, needed, list(cells.frame.columns), others)
             notes |= dict.fromkeys(cells.notes)
             if not len(lines):
@@ -68,8 +75,17 @@ class NewTable:
             yield read
         if not rows:
             raise StudyError(f"{origin} has no rows to predict.")
-        self.notes = [*notes, *shifts.notes(origin, coder.unseen)]
+        self.notes = [*notes, *coder.notes, *shifts.notes(origin, coder.unseen)]
         self.skips_lines = last_line - header_line > rows
+
+    def _batches(self, needed: list[str]) -> Iterable[Batch]:
+        data, options = self._data, self._options
+        if not options.transpose:
+            return batches_of(data, options, needed)
+        # Every line holds a cell of every sample, so the table is read whole.
+        if isinstance(data, str | Path):
+            return [Batch(read_file(Path(data).expanduser(), options))]
+        return [Batch(cells_of_frame("the new table", as_frame(data), transpose=True))]
 
 
 def _ids(ids: list[str], needed: list[str], batch: Batch) -> pd.DataFrame:

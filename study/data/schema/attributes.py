@@ -79,7 +79,10 @@ def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes
         is_category = values.dtype == object
         found.values[name] = values
         found.roles[name] = Role(name, "category" if is_category else "number", reason)
-        found.notes[name] = _level_notes(reader, values) if is_category else _number_notes(values)
+        if is_category:
+            found.notes[name] = _level_notes(reader, values)
+        else:
+            found.notes[name] = _number_notes(values) + reader.limit_notes(name)
         if rules.may_name_subjects(values):
             found.notes[name].append(
                 f"If {name!r} names subjects that have several rows, pass it as {option('group')}."
@@ -94,10 +97,13 @@ def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rul
         return None
     if not reader.is_numeric(name):
         return rules.DATE if reader.is_date(name) else None
-    if reader.has_words(name):
-        rule = rules.rule_against(reader.categories(name), target, name in reader.cells.unnamed)
-        if rule is rules.ID and reader.has_whole_numbers(name):
-            return rule
+    if reader.has_words(name) and reader.has_whole_numbers(name):
+        texts = reader.categories(name)
+        if rules.rule_against(texts, target, name in reader.cells.unnamed) is rules.ID:
+            return rules.ID
+        numbers = pd.to_numeric(texts, errors="coerce").astype(float)
+        if rules.rule_against(numbers, target) is rules.SERIAL:
+            return rules.SERIAL
     return None
 
 
@@ -115,7 +121,10 @@ def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
         return reader.categories(name), f"numbers beside codes such as {reader.a_word(name)!r}"
     typed = reader.cells.types.get(name)
     is_span = typed is not None and typed.dtype.startswith(("timedelta", "duration"))
-    return reader.numbers(name), "time spans, in seconds" if is_span else ""
+    values = reader.numbers(name)
+    if unit := reader.units.get(name):
+        return values, f"in {unit}"
+    return values, "time spans, in seconds" if is_span else ""
 
 
 def _level_notes(reader: ColumnReader, values: pd.Series) -> list[str]:

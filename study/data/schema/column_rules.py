@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import kstest
 
 from study.data.schema import chance
 from study.data.schema.column_profile import STRAYS, Profile, Target, goes_one_way
@@ -19,11 +20,23 @@ ID_NAME = re.compile(
     r"|(.*[\W_])?(id|uuid|key)|id[\W_].*|(row|sample|patient|case|record|user|subject)id)"
     r"|.*[a-z](Id|ID)"
 )
+# Matched against a name's words. After other nouns, "number" is a count, as in cell_number.
+_NUMBERED = (
+    "case|patient|pat|pt|subject|subj|participant|person|respondent|record|chart|sample|specimen"
+    "|visit|encounter|admission|hospital|study|account|acct|customer|cust|client|member|user"
+    "|employee|emp|student|order|invoice|ticket|policy|claim|loan|card|contract|transaction|serial"
+    "|phone|registration|reg|ref|reference|tracking|unit|item|product|household|nhs|id|fall"
+)
+SERIAL_NAME = re.compile(
+    rf"\b({_NUMBERED})(en)? ?(id|no|nr|num|number|nummer|code|ref)\b|. nr\b|号$"
+    r"|\b([psu]?id|identifier|mrn|ssn|seqn|serial|barcode|accession|isbn|imei)\b"
+)
 SUBJECT_NAME = re.compile(r"(?i)(patient|subject|participant|person|speaker|user)[\W_]?(no|nr)?")
 TIME_NAME = re.compile(r"(?i)(.*[\W_])?(timestamp|datetime|unixtime|ts|epoch|time|date)([\W_].*)?")
 FEW_ROWS = 12  # below this, real measurements fall in order by chance
 FEW_LEVELS = 20
 FEW_SUBJECTS = 6
+FEWEST_RANDOM_DIGITS, FEWEST_RANDOM_ROWS = 8, 50
 
 
 @dataclass(frozen=True)
@@ -133,6 +146,28 @@ def _is_row_number(column: Profile) -> bool:
     )
 
 
+def _is_serial_number(column: Profile) -> bool:
+    """Incomes and timestamps are unique too, so the name or the digits must show more."""
+    if not (_has_many_numbers(column) and column.whole and column.least >= 0):
+        return False
+    if column.distinct < (1 - STRAYS) * column.rows or np.median(column.present) < 1000:
+        return False
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
+    words = " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))
+    return bool(SERIAL_NAME.search(words)) or _has_random_digits(column)
+
+
+def _has_random_digits(column: Profile) -> bool:
+    """Long numbers that spread evenly over all those of their length, as no quantity does."""
+    digits = len(str(int(column.present.max())))
+    if digits < FEWEST_RANDOM_DIGITS or column.rows < FEWEST_RANDOM_ROWS:
+        return False
+    start = 0.1 if column.least >= 10.0 ** (digits - 1) else 0.0  # with or without leading zeros
+    shares = (column.present / 10.0**digits - start) / (1 - start)
+    reaches_both_ends = shares.min() < 0.1 and shares.max() > 0.9
+    return bool(reaches_both_ends and kstest(shares, "uniform").pvalue > 0.01)
+
+
 def _follows_the_sorting(column: Profile) -> bool:
     """One that starts again with a new class only sorts the rows within each: an attribute."""
     if not (column.numeric and column.distinct > FEW_ROWS and column.target.sorts_the_file):
@@ -153,9 +188,10 @@ TIMESTAMP = Rule("timestamp", "it says when a row was recorded", _is_timestamp)
 DATE = Rule("date", "new rows will have other dates", _is_date_in_digits)
 ROW_NUMBER = Rule("row number", "it counts the rows", _is_row_number)
 SORT_ORDER = Rule("sort order", "it follows a file sorted by the target", _follows_the_sorting)
+SERIAL = Rule("ID", "each row has a long number of its own", _is_serial_number)
 # Known from the format, whatever the values.
 INDEX = Rule("index", "it is the DataFrame's index", lambda column: False)
-RULES = (COPY, ID, SUBJECT, FREE_TEXT, TIMESTAMP, DATE, ROW_NUMBER, SORT_ORDER)
+RULES = (COPY, ID, SUBJECT, FREE_TEXT, TIMESTAMP, DATE, ROW_NUMBER, SORT_ORDER, SERIAL)
 
 
 def rule_against(values: pd.Series, target: Target, unnamed: bool = False) -> Rule | None:

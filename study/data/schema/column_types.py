@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
+from study.data.formats.measurements import Measurement, beyond, measurement_in, number_in
 from study.data.formats.numbers import (
     BLANKS,
     MISSING_WORDS,
@@ -20,6 +21,7 @@ from study.data.formats.numbers import (
     parse_number,
     possible_decimals,
 )
+from study.data.schema import column_measurements as measured
 from study.data.schema.named_columns import missing_words
 from study.options.reading import TableOptions
 
@@ -59,10 +61,20 @@ class ColumnReader:
     """Reads one table's columns. What some of them show about its habits holds for the others."""
 
     def __init__(
-        self, cells: Cells, options: TableOptions, known_numbers: Mapping[str, str] | None = None
+        self,
+        cells: Cells,
+        options: TableOptions,
+        known_numbers: Mapping[str, str] | None = None,
+        known_units: Mapping[str, str] | None = None,
     ) -> None:
-        """`known_numbers` are columns that must be numbers, with their likely decimal mark."""
+        """`known_numbers` are columns that must be numbers, with their likely decimal mark.
+
+        `known_units` has those of them that a model was trained on, with their unit or "".
+        """
         self.cells, self.options, self._known = cells, options, known_numbers or {}
+        self._known_units = known_units or {}
+        self.units: dict[str, str] = {}  # of the columns that were read as numbers and have one
+        self._measurements: dict[str, dict[str, Measurement]] = {}  # by column, and by cell
         self._as_written = {*options.keep, *options.categorical, *cells.categorical}
         self.missing_everywhere, self.missing_in = missing_words(options, cells)
         self.decimals: dict[str, str] = {}  # the mark that each column of text was read with
@@ -101,14 +113,31 @@ class ColumnReader:
         else:
             numbers = list(filter(looks_numeric, written))
             words = list(set(written).difference(numbers))
+            has_none = any(text.lower() == "none" for text in texts)
+            if found := self._measurements_in(name, {t: counts[t] for t in written}, has_none):
+                self._measurements[name] = found
+                numbers = [cell.number for cell in found.values()]
+                words = [text for text in written if text not in found]
         if (
             name in self._known
+            or name in self._measurements
             or len(numbers) > 10 * len(words)
             or sum(counts[text] for text in numbers) > sum(counts[text] for text in words)
         ):
             self._numbers[name], self._words[name] = numbers, words
             if len(written) < len(texts):
                 self.missing_words.update(set(texts).difference(written))
+
+    def _measurements_in(
+        self, name: str, counts: Mapping[str, int], has_none: bool
+    ) -> dict[str, Measurement]:
+        """Its cells that are numbers, if any may have a unit or a limit."""
+        if name in self._known_units or all(map(looks_numeric, counts)):
+            return {text: found for text in counts if (found := measurement_in(text))}
+        is_label = name == self.options.target and self.options.task != "regression"
+        if is_label or name in (*self._known, *self.options.categorical, *self.cells.categorical):
+            return {}
+        return measured.measurements_among(counts, has_none)
 
     def _series(self, name: str, values: Array) -> pd.Series:
         return pd.Series(values, self.cells.frame.index, values.dtype, name, copy=False)
@@ -189,11 +218,10 @@ class ColumnReader:
     def numbers(self, name: str) -> pd.Series:
         values = self._columns[name]
         if self.has_words(name):
-            stray = self.cells.frame[name].isin(self._words[name])
-            word = values[stray][0]
+            where, word = self._first_of(name, self._words[name])
             as_levels = "" if name in self._known else f", or {option('categorical', name)}"
             raise StudyError(
-                f"{self.place(name, stray)}: {word!r} is text in a column of numbers. Correct it, "
+                f"{where}: {word!r} is text in a column of numbers. Correct it, "
                 "or pass "
                 f"{option('missing', word)} if it means a missing cell{as_levels}."
             )
@@ -203,6 +231,13 @@ class ColumnReader:
                 self.decimals[name] = mark
             is_plain = name in self._plain and mark == "."
             parsed = {t: float(t) if is_plain else parse_number(t, mark) for t in texts}
+            if name in self._measurements:
+                self._require_one_unit(name)
+                parsed = {
+                    text: beyond(number, cell.sign)
+                    for text, cell in self._measurements[name].items()
+                    if (number := parsed[cell.number]) is not None
+                }
             values = np.array(list(map(parsed.get, values.tolist())), dtype=float)
         if words := self._given_missing(name):
             codes = [parse_number(word, "," if "," in word else ".") for word in words]
@@ -216,6 +251,47 @@ class ColumnReader:
                 f"{option('drop', name)}."
             )
         return self._series(name, values)
+
+    def _first_of(self, name: str, texts: Collection[str]) -> tuple[str, str]:
+        """The place and the text of the first cell that is one of these."""
+        rows = self._series(name, self._columns[name]).isin(texts)
+        return self.place(name, rows), self._columns[name][rows][0]
+
+    def _require_one_unit(self, name: str) -> None:
+        cells = self._measurements[name]
+        unit = measured.commonest_unit(cells.values())
+        if name in self._known_units:
+            trained = self._known_units[name]
+            # A currency sign has always been read past, so older models do not know theirs.
+            if not trained and not any(cell.unit for cell in cells.values()):
+                return
+            if odd := measured.in_another_unit(cells, trained):
+                where, text = self._first_of(name, odd)
+                raise StudyError(
+                    f"{where}: the model was trained on numbers "
+                    f"{f'in {trained}' if trained else 'without a unit'}, and this is {text!r}. "
+                    f"Write the column in {trained or 'plain numbers, on the same scale'}."
+                )
+        elif odd := measured.in_another_unit(cells, unit) or measured.without_unit(cells):
+            where, text = self._first_of(name, odd)
+            raise StudyError(
+                f"{where}: {text!r} is not marked as {unit}, as other numbers in this column are. "
+                f"Write them all in one unit, or pass {option('categorical', name)} or "
+                f"{option('drop', name)}."
+            )
+        if unit:
+            self.units[name] = unit
+
+    def limits(self, name: str) -> measured.Limits | None:
+        texts = [text for text, cell in self._measurements.get(name, {}).items() if cell.sign]
+        if not texts:
+            return None
+        rows = self.cells.frame[name].isin(texts).to_numpy()
+        example, value = self._columns[name][rows][0], self.numbers(name)[rows].iloc[0]
+        return measured.Limits(name, int(rows.sum()), example, value)
+
+    def limit_notes(self, name: str) -> list[str]:
+        return [limits.note] if (limits := self.limits(name)) else []
 
     @cached_property
     def _marks(self) -> dict[str, set[str]]:
@@ -243,7 +319,7 @@ class ColumnReader:
             if self.cells.delimiter != ";" and not any("," in text for text in doubtful):
                 return "."
         example = next((text for text in doubtful if "," in text), doubtful[0])
-        where = self.place(name, self.cells.frame[name] == example)
+        where = self.place(name, self.cells.frame[name].map(number_in) == example)
         if marks:
             raise StudyError(
                 f"{where}: {example!r} has two readings, since its mark could separate decimals "

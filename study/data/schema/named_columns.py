@@ -29,6 +29,10 @@ class _Finder:
         return tuple(self.one(name) for part in parts for name in part if name.strip())
 
 
+def has_column(given: str, cells: Cells) -> bool:
+    return _Finder(cells).get(given) is not None
+
+
 def column_named(given: str, cells: Cells) -> str:
     return _Finder(cells).one(given)
 

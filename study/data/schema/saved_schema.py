@@ -34,12 +34,15 @@ def reading_from(dataset: Dataset, reader: ColumnReader, ids: Iterable[str]) -> 
         name = column["name"]
         if words := reader.missing_in.get(name):
             column["missing"] = words
+        if unit := reader.units.get(name):
+            column["unit"] = unit
         if name in reader.first_days:
             column |= {"kind": "date", "first_day": reader.first_days[name].isoformat()}
         elif mark := reader.decimals.get(name):
             column["decimal"] = mark
     return reading | {
         "ids": list(ids),
+        "target_unit": reader.units.get(dataset.target, ""),
         "missing": reader.missing_everywhere,
         "header": reader.cells.has_header,
         "delimiter": reader.cells.delimiter,

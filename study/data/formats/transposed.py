@@ -1,0 +1,48 @@
+"""A table that has a sample in each column, as tables of genes and spectra do."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from study.data.formats.cells import Cells, as_text, cells_from_frame, cells_from_rows
+from study.data.formats.grid import Row
+from study.data.formats.numbers import looks_numeric
+from study.data.limits import require_shape
+
+NOTE = "Rows and columns were swapped, so a line's number here is that of a column in the file."
+
+
+def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: bool) -> Cells:
+    if not transpose:
+        return cells_from_rows(origin, rows, header)
+    # Titles and footnotes lie around the table as it was saved, so they go first.
+    saved = cells_from_rows(origin, rows, header=False)
+    columns = zip(saved.places, saved.frame.to_numpy().T.tolist(), strict=True)
+    cells = _from_columns(origin, list(columns), header)
+    return replace(cells, notes=(*saved.notes, *cells.notes))
+
+
+def cells_of_frame(origin: str, frame: pd.DataFrame, transpose: bool) -> Cells:
+    """To be transposed, a frame has its attributes' names in its index or its first column."""
+    if not transpose:
+        return cells_from_frame(origin, frame)
+    require_shape(frame.shape[1], len(frame), origin)
+    has_own_index = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    columns = [[name, *values.tolist()] for name, values in frame.items()]
+    if has_own_index or all(dtype.kind in "iuf" for dtype in frame.dtypes):
+        columns.insert(0, [frame.index.name, *frame.index])
+    texts = [list(map(as_text, column)) for column in columns]
+    return _from_columns(origin, list(enumerate(texts, start=1)), header=True)
+
+
+def _from_columns(origin: str, columns: list[Row], header: bool | None) -> Cells:
+    cells = cells_from_rows(f"{origin} (transposed)", columns, header)
+    first = cells.frame.iloc[:, 0]
+    # The file's top row names the samples, whatever stands in its corner.
+    names_samples = first.is_unique and not any(map(looks_numeric, first))
+    return replace(
+        cells,
+        unnamed=frozenset([str(first.name)]) if names_samples else cells.unnamed,
+        notes=(NOTE, *cells.notes),
+        is_transposed=True,
+    )
