@@ -1,10 +1,12 @@
 """What Windows and macOS do otherwise, as far as it can be staged on any system."""
 
 import builtins
+import html
 import importlib
 import io
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import pandas as pd
@@ -15,6 +17,7 @@ from support import ROOT
 
 import study
 from study.core.files import replace_files
+from study.core.option_names import command_line, option
 from study.learners.compiled.jit import kernel
 from study.reporting.figures.style import Figure
 from study.reporting.render import figure_files as rendering
@@ -173,3 +176,33 @@ def test_figures_use_any_font_that_has_a_names_characters(tmp_path, monkeypatch)
     assert families_for(frozenset(rare)) == ("DejaVu Sans", "Newcomer")
     assert picture(rare) != picture("\U0002f9fe")  # which no font has, and is a box
     assert families_for(frozenset("é")) == ("DejaVu Sans",)
+
+
+@pytest.fixture
+def windows_shell(monkeypatch):
+    monkeypatch.setattr("study.core.shell_quoting.sys", SimpleNamespace(platform="win32"))
+
+
+@pytest.mark.parametrize(
+    ("argument", "typed"),
+    [
+        (r"C:\data\größe.csv", r"C:\data\größe.csv"),
+        ("heart rate", '"heart rate"'),
+        ("Crohn's", '"Crohn\'s"'),
+        ("R&D", '"R&D"'),
+        ("<0.05", '"<0.05"'),
+        ("", '""'),
+        ('5" nail', '"5"" nail"'),
+        ("C:\\my data\\", r'"C:\my data\\"'),
+    ],
+)
+def test_an_option_is_quoted_for_windows(argument, typed, windows_shell):
+    with command_line("python -m study"):
+        assert option("target", argument) == f"--target {typed}"
+
+
+def test_a_reports_commands_are_quoted_for_windows(cli, windows_shell):
+    line = "compare iris --learners naive-bayes --repeats 1 --folds 2 --jobs 1 --name"
+    assert cli(line, "my run").code == 0
+    page = html.unescape(Path("reports/my run/index.html").read_text(encoding="utf-8"))
+    assert 'study fit "my run" --learner' in page and '--name "my run"' in page

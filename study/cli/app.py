@@ -2,7 +2,6 @@
 
 import io
 import os
-import shlex
 import signal
 import sys
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from study.cli.commands import app
 from study.core.errors import StudyError
 from study.core.garbage import collect_seldom
 from study.core.option_names import command_line
+from study.core.shell_quoting import joined
 
 
 def invoke(arguments: Sequence[str]) -> int:
@@ -23,7 +23,7 @@ def invoke(arguments: Sequence[str]) -> int:
         _hide_types_of_flags(command)
     try:
         with (
-            command_line(shlex.join(["python", "-m", "study", *arguments])),
+            command_line(joined(["python", "-m", "study", *arguments])),
             command.make_context("python -m study", list(arguments)) as context,
         ):
             return command.invoke(context) or 0

@@ -1,10 +1,11 @@
 """A message refers to an option, and whoever is asking gets it in their own spelling."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
+
+from study.core.shell_quoting import quoted
 
 COMMAND: ContextVar[str] = ContextVar("command", default="")  # empty for a call from Python
 
@@ -29,4 +30,4 @@ def option(name: str, value: Any = ...) -> str:
     if value is ... or isinstance(value, bool):
         return flag(name if value else f"no_{name}")
     text = ",".join(value) if isinstance(value, list) else str(value)
-    return f"{flag(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+    return f"{flag(name)}{'=' if text.startswith('-') else ' '}{quoted(text)}"

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 
 SHEET_ROWS = 1_048_575  # below the header
+SHEET_COLUMNS = 16_384
+CELL_CHARACTERS = 32_767  # where one outside Unicode's first plane, such as an emoji, counts twice
 
 
 def _sheet_cell(value: Any) -> Any:
@@ -25,21 +28,37 @@ def _sheet_cell(value: Any) -> Any:
     return value if isinstance(value, float) else str(value)
 
 
+def _too_large_for_a_sheet(problem: str) -> StudyError:
+    return StudyError(f"{problem} Give {option('output')} a name that ends in .csv or .parquet.")
+
+
 def _as_workbook(table: pd.DataFrame) -> bytes:
     from xlsxwriter import Workbook
-    from xlsxwriter.worksheet import Worksheet
 
-    if len(table) > SHEET_ROWS:
-        raise StudyError(
-            f"A sheet holds {SHEET_ROWS:,} rows, and there are {len(table):,}. "
-            f"Give {option('output')} a name that ends in .csv or .parquet."
-        )
+    for size, most, what in zip(
+        table.shape, (SHEET_ROWS, SHEET_COLUMNS), ("rows", "columns"), strict=True
+    ):
+        if size > most:
+            raise _too_large_for_a_sheet(f"A sheet holds {most:,} {what}, and there are {size:,}.")
+
+    def write_text(sheet: Any, row: int, column: int, text: str, *_: Any) -> int:
+        """Never as a formula or a link, and never cut short."""
+        if (length := len(text.encode("utf-16-le", "surrogatepass")) // 2) > CELL_CHARACTERS:
+            name = str(table.columns[column])[:40]
+            place = f"row {row:,} of the column {name!r}" if row else f"the name {name!r}"
+            raise _too_large_for_a_sheet(
+                f"A sheet's cell holds {CELL_CHARACTERS:,} characters, and {place} has {length:,}."
+            )
+        if text.startswith("<r>") and text.endswith("</r>"):  # it would be taken for XML
+            return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        return sheet.write_string(row, column, text)
+
     content = io.BytesIO()
     with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
-        sheet.add_write_handler(str, Worksheet.write_string)  # never a formula or a link
-        sheet.write_row(0, 0, list(table.columns))
-        for place, row in enumerate(table.itertuples(index=False, name=None), start=1):
+        sheet.add_write_handler(str, write_text)
+        rows = chain([table.columns], table.itertuples(index=False, name=None))
+        for place, row in enumerate(rows):
             sheet.write_row(place, 0, list(map(_sheet_cell, row)))
     return content.getvalue()
 

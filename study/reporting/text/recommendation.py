@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from shlex import quote
 
 from study.analysis.advice import Advice, advise
 from study.analysis.comparison import Comparison
 from study.analysis.performance import performance
+from study.core.shell_quoting import quoted
 from study.core.wording import counted, listing
 from study.learners.linear.coefficients import is_linear
 from study.metrics.registry import reported_metrics
@@ -127,6 +127,6 @@ class Recommendation:
         if calls and calls[-1]["command"].startswith("study."):
             return f"model = study.fit(result, {learner=})\nstudy.validate(new_rows, model=model)"
         return (
-            f"python -m study fit {quote(self._run.name)} --learner {quote(learner)} --output "
+            f"python -m study fit {quoted(self._run.name)} --learner {quoted(learner)} --output "
             "model.skops\npython -m study validate new-rows.csv --model model.skops"
         )
