@@ -13,6 +13,7 @@ from study.data.schema.frame_types import with_user_types
 from study.data.schema.saved_schema import reading_of
 
 FOLDER = Path(__file__).parent
+UCI_LICENCE = "CC BY 4.0", "https://creativecommons.org/licenses/by/4.0/"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ def citations() -> dict[str, dict[str, str]]:
     """By DOI: the authors, year, title and place of publication."""
     with (FOLDER / "citations.csv").open(encoding="utf-8", newline="") as file:
         return {row["doi"]: row for row in csv.DictReader(file)}
+
+
+def is_from_uci(doi: str) -> bool:
+    """Whether this is a packaged table of the UCI repository, and so under `UCI_LICENCE`."""
+    return citations().get(doi, {}).get("published_in") == "UCI Machine Learning Repository"
 
 
 def _entry(row: dict[str, str]) -> Entry:

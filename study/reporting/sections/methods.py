@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from study.core.wording import duration
+from study.data.packaged.catalog import UCI_LICENCE, is_from_uci
 from study.reporting.findings import Findings
 from study.reporting.report import (
     Block,
@@ -49,6 +50,15 @@ def credits_and_bibtex(datasets: Sequence[Cited], works: Sequence[str]) -> list[
         for dataset in datasets
         if dataset.credit
     ]
+    if any(is_from_uci(dataset.doi) for dataset in datasets):
+        name, address = UCI_LICENCE
+        credits.append(
+            [
+                f"Tables from the UCI Machine Learning Repository are under the licence {name}, ",
+                link(address, address),
+                ". study's copies are reformatted, and some leave out columns.",
+            ]
+        )
     credited: list[Block] = [Subheading("Data credits"), Bullets(credits, "remarks")]
     return [
         *(credited if credits else []),
