@@ -23,7 +23,7 @@ from study.studies.request import Request, prepare
 
 @with_options()
 def benchmark(estimators: Any = None, *, options: BenchmarkOptions) -> Benchmark:
-    """Rank classifiers among twelve tuned rivals on 60 datasets. Only yours are computed.
+    """Rank classifiers among twelve rivals on 60 datasets. Only yours are computed.
 
     Trials are stored, and a stopped run resumes, only if `out` is given.
 

@@ -1,4 +1,8 @@
-"""Elo ratings and improvability, as TabArena defines them, from losses[dataset, learner]."""
+"""Elo ratings and improvability, from losses[dataset, learner].
+
+The formulas are TabArena's, which applies them to each split and not to a dataset's mean. The
+intervals are our own.
+"""
 
 import numpy as np
 from scipy.special import expit
@@ -10,7 +14,8 @@ ANCHOR_RATING = 1000
 POINTS = 400 / np.log(10)  # for one unit of log-odds: 400 points are odds of ten to one
 RIDGE = 1e-6 / np.log(10) ** 2  # keeps a learner that always wins, or never does, finite
 RESAMPLES = 1000
-MOST_STEPS, LONGEST_STEP = 100, 2.0
+MOST_STEPS, LONGEST_STEP = 2000, 2.0  # many learners in one strict order need hundreds of steps
+TOLERANCE = 1e-4  # in log-odds, so a fiftieth of a point
 
 
 def elo(losses: Array, anchor: int) -> Array:
@@ -19,7 +24,7 @@ def elo(losses: Array, anchor: int) -> Array:
 
 
 def elo_intervals(losses: Array, anchor: int) -> Array:
-    """The 95% interval's ends as [end, learner], from a bootstrap of the datasets."""
+    """95% intervals for the gap to the anchor, as [end, learner], by resampling the datasets."""
     drawn = np.random.default_rng(0).integers(len(losses), size=(RESAMPLES, len(losses)))
     ratings = _ratings(_wins(losses)[drawn].sum(axis=1), len(losses), anchor)
     return np.quantile(ratings, [0.025, 0.975], axis=0)
@@ -46,6 +51,6 @@ def _ratings(wins: Array, datasets: int, anchor: int) -> Array:
         step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
         longest = np.abs(step).max(axis=1, keepdims=True)
         strengths += step / np.maximum(longest / LONGEST_STEP, 1)
-        if longest.max() < 1e-5:
-            break
-    return ANCHOR_RATING + POINTS * (strengths - strengths[:, [anchor]])
+        if longest.max() < TOLERANCE:
+            return ANCHOR_RATING + POINTS * (strengths - strengths[:, [anchor]])
+    raise ArithmeticError(f"The Elo ratings did not converge in {MOST_STEPS} steps.")

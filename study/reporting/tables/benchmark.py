@@ -109,7 +109,7 @@ def metrics_table(board: Board) -> Table:
     ranks = [board.by(metric).ranks.mean(axis=0) for metric in METRICS]
     titles = [notation_of(metric).label for metric in METRICS]
     table = _ranks_table(board, dict(zip(titles, ranks, strict=True)))
-    note = "The rivals were tuned for error. The other two scores judge the probabilities."
+    note = "Any tuning of the rivals was for error. The other two scores judge the probabilities."
     return replace(table, name="ranks-by-metric", caption="Mean rank by each score", notes=[note])
 
 

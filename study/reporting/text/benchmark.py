@@ -103,6 +103,8 @@ def _tuning(run: Run | None) -> Iterator[str]:
         f"Settings were chosen for error by {PROTOCOL['folds']}-fold cross-validation within each "
         "training set, on which all preprocessing was fitted too."
     )
+    untuned = [LEARNERS[name].label for name in RIVALS if not how_made(name)["settings"]["grid"]]
+    yield f"Of the rivals, {listing(untuned)} had nothing to tune."
     for name, info in run.learners.items() if run else ():
         assert run
         yield from learner_methods(run, name)
@@ -134,7 +136,8 @@ def _testing(board: Board) -> Iterator[str]:
         f"Learners were ranked on each dataset by their mean test {board.measure.label}. Elo "
         "ratings are a Bradley-Terry fit to the wins on each dataset, with the random forest at "
         f"{ANCHOR_RATING}. Improvability is the mean share of a learner's {board.measure.label} "
-        "that each dataset's best learner would spare (Erickson and others, 2025)."
+        "that each dataset's best learner would spare. Both measures follow TabArena (Erickson "
+        "and others, 2025), but are computed from each dataset's mean score, not split by split."
     )
     if any(board.failed_on(learner) for learner in board.focus):
         yield f"A learner that failed on any split of a dataset {FAILURE_RULE}."
@@ -143,7 +146,8 @@ def _testing(board: Board) -> Iterator[str]:
         if board.focus:
             pairs = f"{listing([board.labels[i] for i in board.focus])} against each other learner"
         yield (
-            f"The ratings' intervals are from {RESAMPLES:,} bootstrap samples of the datasets. We "
+            f"The ratings' intervals are for the gap to the forest, from {RESAMPLES:,} bootstrap "
+            "samples of the datasets. We "
             f"tested {pairs} by a two-sided paired permutation test of the datasets' mean scores, "
             f"at the 5% level, with Holm's (1979) adjustment for these {len(board.ranking.pairs)} "
             "tests."
