@@ -11,12 +11,14 @@ from study.api.with_options import with_options
 from study.core.console_text import printer
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
+from study.core.files import require_replaceable
 from study.core.option_names import option
 from study.core.plain_data import plain
 from study.core.trial import METHOD_REVISION, Trial
 from study.learners.learner import Learner, spelt_out
 from study.learners.registry import LEARNERS
 from study.models.model_files import read_model, require_place_for_model, save_model
+from study.models.subjects_file import load_subjects, save_subjects, subjects_path
 from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
@@ -50,6 +52,7 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     learner, output, say = options.learner, options.output, printer(options.verbose)
     if output is not None:
         require_place_for_model(output, options.overwrite)
+        require_replaceable([subjects_path(output)], options.overwrite)
     if not result._learners and (later := later_run(options.out, result._run)):
         say(
             f"This is the run {result.name!r}. The run {later!r} is a later one of that table, "
@@ -82,6 +85,11 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
         say(failures)
     if output is not None:
         save_model(model, output)
+        if subjects := save_subjects(model, output):
+            say(
+                f"{subjects} lets validate recognise the training subjects. Keep it beside the "
+                "model, but share it only as you would the data."
+            )
     return model
 
 
@@ -156,4 +164,6 @@ def load_model(path: str | Path, options: ModelOptions) -> TrainedModel:
     >>> model = study.load_model("model.skops")
     >>> print(model.card)
     """
-    return read_model(Path(path), options.trust)
+    model = read_model(Path(path), options.trust)
+    load_subjects(model, Path(path))
+    return model

@@ -1,7 +1,8 @@
 """What the results that belong to no run share: a report, with its tables and figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -11,11 +12,23 @@ from study.core.console_text import printable
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.reporting.exports.word import export_word
-from study.reporting.render.folder import PAGE, is_of_the_same_kind, write_report
+from study.reporting.render.folder import (
+    PAGE,
+    is_about_another,
+    is_of_the_same_kind,
+    mark_source,
+    write_report,
+)
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.report import Report
 from study.running.stored_runs import run_folder
+
+
+def free_report_name(first: str, source: str, out: Path) -> str:
+    """The first of NAME, NAME-2, NAME-3 ... whose folder holds no report about another source."""
+    names = (f"{first}-{number}" if number > 1 else first for number in count(1))
+    return next(name for name in names if not is_about_another(source, out / "reports" / name))
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,6 +38,7 @@ class Reported:
     _sentences: list[str]
     _report: Report
     name: str
+    _source: str = field(default="", kw_only=True)  # a digest of what it is about, if that is known
 
     @property
     def findings(self) -> list[str]:
@@ -49,14 +63,25 @@ class Reported:
             raise StudyError(
                 f"{self.name!r} names a run or its report. Pass another {option('name')}."
             )
-        return write_report(self._report, page.parent)
+        return write_report(self._report, self._own_folder(out))
 
     def export_word(self, out: str | Path = ".") -> Path:
         """Write the verdict, methods, tables and figures for a manuscript, and give the file.
 
         It is reports/NAME/NAME.docx under `out`.
         """
-        return export_word(self._report, Path(out, "reports", self.name))
+        return export_word(self._report, self._own_folder(out))
+
+    def _own_folder(self, out: str | Path) -> Path:
+        folder = Path(out, "reports", self.name)
+        if self._source:
+            if is_about_another(self._source, folder):
+                raise StudyError(
+                    f"{folder} holds a report that may be about another table or model. Pass "
+                    f"another {option('name')}, or delete that folder."
+                )
+            mark_source(self._source, folder)
+        return folder
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -1,6 +1,7 @@
 """Scoring a model, or anyone's risks, on a labelled table."""
 
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,19 @@ import numpy as np
 
 from study.analysis.validation.assessment import Assessment
 from study.analysis.validation.predicted import Predicted
+from study.api.reported import free_report_name
 from study.api.validate_result import Validation
 from study.api.with_options import with_options
 from study.core.console_text import printer
+from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.core.trial import digest
 from study.data.formats.cells import as_text
 from study.data.new_rows.labelled import Labelled, for_model, with_risks
 from study.data.new_rows.outcomes import positive_class
 from study.models.model_files import read_model
+from study.models.subjects_file import load_subjects, training_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel
 from study.options.validation import ValidateOptions
 from study.reporting.layouts.validation import validation_report
@@ -52,15 +57,33 @@ def validate(
             f"risks with {option('risk')}."
         )
     stem = Path(data).stem[:65] if isinstance(data, str | Path) else "table"
-    name = checked_name(f"{stem}-validation" if options.name is None else options.name)
+    first = checked_name(f"{stem}-validation" if options.name is None else options.name)
     found = _of_column(data, options) if model is None else _of_model(data, model, options)
     sentences, say = [*cautions(found), *verdict(found)], printer(options.verbose)
-    validation = Validation(sentences, validation_report(found), name, found)
+    source = _source(data, model, found, options)
+    name = first if options.name else free_report_name(first, source, options.out)
+    validation = Validation(sentences, validation_report(found), name, found, _source=source)
     say("\n".join([what_was_scored(found), *found.table.notes]))
+    if name != first:
+        say(f"The report {first!r} is of an earlier validation. It is kept, and this is {name!r}.")
     if options.report:
         say("\n".join(["", *validation.findings]))  # first, since drawing takes a while
         validation.report(options.out)
     return validation
+
+
+def _source(data: Any, model: Any, found: Assessment, options: ValidateOptions) -> str:
+    """What a report is about. A file is known by its place, so that it can be corrected."""
+
+    def known_by(given: Any, content: Array) -> str:
+        if isinstance(given, str | Path):
+            return str(Path(given).expanduser().resolve())
+        return sha256(np.ascontiguousarray(content).tobytes()).hexdigest()
+
+    table = known_by(data, np.column_stack([found.table.X, found.table.truth]))
+    predictions = found.rows.chances if found.rows.classes else found.rows.answers
+    scored = options.risk or known_by(model, predictions)
+    return digest([table, options.rows.sheet, found.table.target, scored])
 
 
 def _of_column(data: Any, options: ValidateOptions) -> Assessment:
@@ -76,6 +99,13 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
         rows = Predicted(table.truth, values, np.empty((len(values), 0)), table.units)
         return Assessment(table, rows, source)
     table, positive = _with_positive(table, options.positive)
+    if table.has_points:
+        return _of_points(table, positive, source, options)
+    if options.cutoff is not None:
+        raise StudyError(
+            f"{option('cutoff')} is for the points of a score, and {options.risk!r} holds risks. "
+            f"Use {option('threshold')}, or pass {option('risk_scale', 'points')}."
+        )
     threshold, note = options.threshold, "as given"
     if threshold is None:
         threshold, note = USUAL_THRESHOLD, f"the default; {option('threshold')} sets yours"
@@ -83,10 +113,28 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
     return Assessment(table, rows, source, table.classes[positive], threshold, note, is_column=True)
 
 
+def _of_points(table: Labelled, positive: int, source: str, options: ValidateOptions) -> Assessment:
+    if options.threshold is not None:
+        raise StudyError(
+            f"{options.risk!r} is read as the points of a score, and {option('threshold')} is a "
+            f"risk. Give the points from which a row is flagged with {option('cutoff')}, or pass "
+            f"{option('risk_scale', 'percent')} if the column holds percentages."
+        )
+    points = table.X[:, 0]
+    flagged = points >= (np.inf if options.cutoff is None else options.cutoff)
+    rows = Predicted.of_risks(table.truth == positive, flagged, points, table.units)
+    rows, event = replace(rows, has_points=True), table.classes[positive]
+    return Assessment(table, rows, source, event, options.cutoff, is_column=True)
+
+
 def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
     model, source = given, "the model"
     if isinstance(given, str | Path):
         model, source = read_model(Path(given), options.trust), f"the model {Path(given).name}"
+        load_subjects(model, Path(given))
+    for name in ("risk_scale", "cutoff"):
+        if getattr(options, name) is not None:
+            raise StudyError(f"{option(name)} goes with {option('risk')}. Leave it out.")
     if not isinstance(model, TrainedModel):
         raise StudyError(
             f"{option('model')} takes what `fit` gave or saved. For any other model, put its "
@@ -97,7 +145,8 @@ def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
         raise StudyError(f"This model is for {task}. Leave out {option('task')}.")
     if len(labels) != 2:
         _refuse_options_of_two_classes(options)
-    table = for_model(data, options, model.reading, tuple(map(as_text, labels)))
+    classes = tuple(map(as_text, labels))
+    table = for_model(data, options, model.reading, classes, training_subjects(model))
     if isinstance(model, TrainedClassifier) and len(labels) == 2:
         return _of_two_classes(table, model, source, options)
     answers, chances = model._coded_predictions(table.X)
@@ -137,6 +186,6 @@ def _with_positive(table: Labelled, given: str | None) -> tuple[Labelled, int]:
 
 
 def _refuse_options_of_two_classes(options: ValidateOptions) -> None:
-    for name in ("threshold", "positive"):
+    for name in ("threshold", "positive", "risk_scale", "cutoff"):
         if getattr(options, name) is not None:
             raise StudyError(f"{option(name)} needs a target of two classes. Leave it out.")

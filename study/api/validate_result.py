@@ -17,7 +17,10 @@ class Validation(Reported):
 
     @property
     def threshold(self) -> float | None:
-        """The risk from which a row is flagged. None unless there are two classes."""
+        """The risk from which a row is flagged. None unless there are two classes.
+
+        For the points of a score, it is the `cutoff`.
+        """
         return self._found.threshold
 
     @property
@@ -35,9 +38,9 @@ class Validation(Reported):
 
     @property
     def net_benefit(self) -> pd.DataFrame:
-        """Of the `model` and of treating `all`, at each `threshold`. It needs two classes."""
+        """Of the `model` and of treating `all`, at each `threshold`. It needs risks."""
         rows, names = self._found.rows, ["threshold", "model", "all"]
-        if rows.task != "binary":
+        if rows.task != "binary" or rows.has_points:
             return pd.DataFrame(columns=names, dtype=float)
         own = curves.net_benefit(rows.events, rows.risks)
         columns = curves.THRESHOLDS, own, curves.net_benefit_of_all(rows.events)

@@ -14,6 +14,7 @@ from study.core.trial import Trial
 from study.data.schema.saved_schema import reading_for_model
 from study.learners.learner import Learner
 from study.learners.user.wrapper import own_labels
+from study.models.subjects_file import remember_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel, TrainedRegressor
 from study.running.final_fit import final_split
 from study.running.fitting import Fitted, tune_and_fit
@@ -56,7 +57,7 @@ def _keeping_random_state() -> Iterator[None]:
 
 def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
     kind = TrainedClassifier if dataset.classes else TrainedRegressor
-    return kind(
+    model = kind(
         reading_for_model(dataset) | {"positive": dataset.positive},
         fitted.training.preprocessor,
         fitted.model,
@@ -66,3 +67,5 @@ def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
         tuple(own_labels(dataset)),
         fitted.risks,
     )
+    remember_subjects(model, dataset)
+    return model

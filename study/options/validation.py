@@ -17,8 +17,8 @@ class ValidateOptions(ModelOptions):
     risk: Annotated[
         Word,
         Option(
-            "In place of a model: the column with each row's risk, from 0 to 1 or in percent. In "
-            "regression, its predicted value.",
+            "In place of a model: the column with each row's risk, from 0 to 1 or in percent, or "
+            "its points on a score. In regression, its predicted value.",
             "COL",
         ),
     ] = None
@@ -41,12 +41,26 @@ class ValidateOptions(ModelOptions):
             METAVAR,
         ),
     ] = None
+    risk_scale: Annotated[
+        Literal["fraction", "percent", "points"] | None,
+        Option(
+            "What the column of risks holds: fraction, percent, or the points of a score. By "
+            "default, this is detected.",
+            "KIND",
+        ),
+    ] = None
+    cutoff: Annotated[
+        float | None, Option("For a score: the points from which a row is flagged.", "POINTS")
+    ] = Field(default=None, allow_inf_nan=False)
     by: Annotated[Word, Option("Repeat the measures for each value of this column.", "COL")] = None
     group: Annotated[
         Word,
         Option("Count rows that share this column, such as a patient ID, as one unit.", "COL"),
     ] = None
-    independent_rows: Annotated[bool, Option("Do not look for copies or subjects.")] = False
+    independent_rows: Annotated[
+        bool,
+        Option("Do not look for copies or subjects, and score subjects that were trained on too."),
+    ] = False
     task: Annotated[
         Literal["classification", "regression"] | None,
         Option("regression, if the column of risks holds predicted quantities.", "KIND"),

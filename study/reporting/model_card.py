@@ -1,5 +1,6 @@
 """A few lines that go with a saved model: its data, its settings, and the score to expect."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -55,7 +56,9 @@ def model_card(
         sizes = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
         counts = zip(dataset.classes, sizes, strict=True)
         data.append(f"Classes: {listing([f'{kind} ({count})' for kind, count in counts])}.")
-    data += [f"Columns: {listing(columns)}.", dataset.units_note, *dataset.cautions, dataset.credit]
+    # The note's example is a real ID, and a card is passed on with its model.
+    units_note = re.sub(r" \(such as ['\"].*?['\"]\)", "", dataset.units_note)
+    data += [f"Columns: {listing(columns)}.", units_note, *dataset.cautions, dataset.credit]
     model = [
         f"{evidence.run.learners[comparison.learners[learner]].about}.",
         f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",

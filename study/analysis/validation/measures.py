@@ -37,6 +37,9 @@ DESCRIBED: dict[str, Measure] = {
 
 
 def measures_of(rows: Predicted, threshold: float | None) -> Measures:
+    if rows.has_points:
+        labels = {} if threshold is None else _of_labels(rows)
+        return {"auc": _of_metric(_METRIC["auc"], rows), **labels}
     if rows.task == "binary":
         return _of_risks(rows, threshold)
     found = {metric.name: _of_metric(metric, rows) for metric in _REPORTED[rows.task]}
@@ -60,14 +63,21 @@ def _of_risks(rows: Predicted, threshold: float | None) -> Measures:
             calibration.calibration_intercept(events, risks), 0, rows
         ),
         "observed-expected": _observed_to_expected(rows),
+        **_of_labels(rows),
     }
-    among = {"sensitivity": events, "specificity": ~events, "ppv": flagged, "npv": ~flagged}
-    found |= {name: share_of((flagged == events)[own], units[own]) for name, own in among.items()}
     if threshold is not None and threshold < 1:
         gains = flagged * gain_of_acting(events, threshold)
         is_known = min(count_units(units[flagged]), _units_of_rarest(rows)) >= FEWEST_UNITS
         found["net-benefit"] = mean_of(gains, units) if is_known else Interval(float(gains.mean()))
     return found
+
+
+def _of_labels(rows: Predicted) -> Measures:
+    events, flagged = rows.events, rows.answers == 1
+    among = {"sensitivity": events, "specificity": ~events, "ppv": flagged, "npv": ~flagged}
+    return {
+        name: share_of((flagged == events)[own], rows.units[own]) for name, own in among.items()
+    }
 
 
 def _units_of_rarest(rows: Predicted) -> int:

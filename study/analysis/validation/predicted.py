@@ -15,6 +15,7 @@ class Predicted:
     answers: Array  # in the same form
     chances: Array  # [row, class], so with no columns in regression
     units: Array
+    has_points: bool = False  # a score's points stand in for the risks, and can only rank rows
 
     @staticmethod
     def of_risks(events: Array, flagged: Array, risks: Array, units: Array) -> "Predicted":

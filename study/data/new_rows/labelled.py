@@ -13,10 +13,12 @@ from study.core.option_names import option
 from study.data.formats.cells import Cells
 from study.data.formats.numbers import missing_code_among
 from study.data.new_rows.batches import batches_of
+from study.data.new_rows.known_rows import KnownRows
 from study.data.new_rows.names import match
-from study.data.new_rows.outcomes import class_codes, read_risks, two_classes
+from study.data.new_rows.outcomes import class_codes, positive_class, two_classes
 from study.data.new_rows.reader import NewTable
-from study.data.new_rows.training_rows import find_training_rows
+from study.data.new_rows.risk_column import read_risks
+from study.data.new_rows.training_subjects import Subjects
 from study.data.new_rows.units import units_of
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.named_columns import column_named
@@ -24,6 +26,7 @@ from study.options.reading import TableOptions
 from study.options.validation import ValidateOptions
 
 MOST_SUBGROUPS = 30
+MANY_LEFT_OUT = 0.1  # a share of the rows, from which the rest may be another kind of cohort
 WHOLE, NO_VALUE = "all", "(missing)"
 
 
@@ -41,6 +44,7 @@ class Labelled:
     subgroups: dict[str, Array]  # the rows of each
     notes: list[str]
     cautions: list[str]  # notes that bear on the verdict
+    has_points: bool = False  # of a score, in place of risks
 
 
 def with_risks(data: Any, options: ValidateOptions) -> Labelled:
@@ -60,15 +64,24 @@ def with_risks(data: Any, options: ValidateOptions) -> Labelled:
     classes = () if is_quantity else two_classes(table.reader, target, options.positive)
     truth = table.outcomes(classes)
     if is_quantity:
-        values = table.quantities(risk)
+        values, has_points = table.quantities(risk), False
     else:
-        values, table.cautions = read_risks(table.reader, risk)
+        positive = positive_class(classes, truth, options.positive)[0]
+        events = np.where(np.isnan(truth), np.nan, truth == positive)
+        column = read_risks(table.reader, risk, options.risk_scale, events)
+        values, has_points = column.values, column.are_points
+        table.cautions += column.cautions
     table.leave_out(np.isnan(values), f"no value in {risk!r}")
-    return table.labelled(classes, truth, values[:, None], pd.DataFrame({risk: values}))
+    labelled = table.labelled(classes, truth, values[:, None], pd.DataFrame({risk: values}))
+    return replace(labelled, has_points=has_points)
 
 
 def for_model(
-    data: Any, options: ValidateOptions, reading: dict[str, Any], classes: tuple[str, ...]
+    data: Any,
+    options: ValidateOptions,
+    reading: dict[str, Any],
+    classes: tuple[str, ...],
+    subjects: Sequence[Subjects],
 ) -> Labelled:
     new = NewTable(reading, data, options.rows)
     batches = list(new)
@@ -79,13 +92,16 @@ def for_model(
     if target in names.values():
         raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
     table = _Table(cells, target, options, [] if classes else [target], reading["missing"])
-    table.notes += new.notes
+    table.notes += cells.notes
+    # The others say how the rows differ from the training rows, which may explain the verdict.
+    table.cautions += [note for note in new.notes if note not in cells.notes]
     truth = table.outcomes(classes)
     table.leave_out(np.isnan(X).all(axis=1), "no value that the model can use")
-    lines = cells.frame.index.to_numpy()[table.used]
-    seen, cautions = find_training_rows(reading, X[table.used], lines, cells.origin)
-    table.used[table.used] = ~seen
-    table.cautions += cautions
+    known = KnownRows(reading, cells.origin, cells.frame[table.used], X[table.used])
+    known.leave_out_training_rows()
+    known.find_training_subjects(subjects, table.reader.options.group, options.independent_rows)
+    table.used[table.used] = ~known.left_out
+    table.cautions += known.cautions
     levels = {names[c["name"]]: object for c in reading["columns"] if c["kind"] == "category"}
     features = pd.DataFrame(X, columns=[names[name] for name in needed]).astype(levels)
     return table.labelled(classes, truth, X, features)
@@ -151,7 +167,11 @@ class _Table:
 
     def outcomes(self, classes: tuple[str, ...]) -> Array:
         name = self.target
-        truth = class_codes(self.reader, name, classes) if classes else self.quantities(name)
+        if classes:
+            truth, notes = class_codes(self.reader, name, classes)
+            self.notes += notes
+        else:
+            truth = self.quantities(name)
         self.leave_out(np.isnan(truth), f"no outcome in {name!r}")
         return truth
 
@@ -165,7 +185,7 @@ class _Table:
             )
         if rows.any():
             first = self.cells.frame.index[rows][0]
-            self.notes.append(
+            (self.cautions if rows.mean() >= MANY_LEFT_OUT else self.notes).append(
                 f"Left out {rows.sum():,} row(s) with {lack}, the first on line {first}."
             )
 

@@ -1,6 +1,5 @@
-"""The outcomes and the risks in a labelled table."""
+"""The outcomes in a labelled table."""
 
-import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -9,45 +8,80 @@ from study.core.dataset import Array
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.positive_class import default_positive
-from study.core.yes_or_no import opposite_of, place_of_yes
-from study.data.formats.cells import as_text
+from study.core.wording import listing
+from study.core.yes_or_no import answer_of, opposite_of, place_of_yes, plain_answer_of
 from study.data.formats.numbers import MISSING_WORDS
 from study.data.new_rows.coding import meaning
 from study.data.new_rows.names import some
 from study.data.schema.column_types import ColumnReader
 
-USUALLY_ABOVE_ONE = 0.2  # with fewer such risks, they may be slips and not percentages
-_PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
-
 
 def place_among(label: str, classes: Sequence[str]) -> int | None:
-    """As it is written, or else as it would be after the file was saved again."""
+    """As it is written, or as it would be after the file was saved again, or as Y is for yes."""
     if label in classes:
         return classes.index(label)
     alike = [place for place, name in enumerate(classes) if meaning(name) == meaning(label)]
-    return alike[0] if len(alike) == 1 else None
+    if len(alike) == 1:
+        return alike[0]
+    yes, answer = place_of_yes(classes), answer_of(label)
+    return None if yes is None or answer is None else yes if answer else 1 - yes
 
 
-def class_codes(reader: ColumnReader, name: str, classes: Sequence[str]) -> Array:
-    """Each row's place among the classes, and NaN if it has no label."""
+def class_codes(reader: ColumnReader, name: str, classes: Sequence[str]) -> tuple[Array, list[str]]:
+    """Each row's place among the classes, or NaN if it has no label, and notes."""
     labels = reader.categories(name, words_are_missing=False)
-    codes = {label: place_among(label, classes) for label in labels.dropna().unique()}
+    written = _labels_among(labels, classes)
+    codes = {label: code for label in written if (code := place_among(label, classes)) is not None}
+    if strays := [label for label in written if label not in codes]:
+        _refuse_strays(reader, labels, strays, classes, may_be_none=len(set(codes.values())) > 1)
+    first: dict[int, str] = {}
     for label, code in codes.items():
-        if code is None and label.lower() not in MISSING_WORDS - {"none"}:
+        # Beside 1 and 0, -1 or "absent" may as well mean that there is no outcome.
+        other = first.setdefault(code, label)
+        if meaning(other) != meaning(label) and None in map(plain_answer_of, (other, label)):
             raise StudyError(
-                f"{reader.place(name, labels == label)}: the label {label!r} is none of the "
-                f"classes, which are {some(classes)}. Write the labels as those, or pass "
-                f"{option('missing', f'{name}={label}')} to leave these rows out."
+                f"{reader.place(name, labels == label)}: both {other!r} and {label!r} could mean "
+                f"{classes[code]!r}. Make them one, or pass {option('missing', f'{name}={label}')} "
+                "if it means that there is no outcome."
             )
-    return labels.map(codes).to_numpy(dtype=float)
+    respelled = [
+        f"{label!r} as {classes[code]!r}"
+        for label, code in codes.items()
+        if meaning(label) != meaning(classes[code])
+    ]
+    notes = [f"In {name!r}, outcomes are read thus: {listing(respelled)}."] if respelled else []
+    return labels.map(codes).to_numpy(dtype=float), notes
+
+
+def _labels_among(cells: pd.Series, classes: Sequence[str] = ()) -> list[str]:
+    """The commonest first, and without the words for a missing cell."""
+    written = list(cells.value_counts().index)
+    words = MISSING_WORDS - {"none"} - ({"-"} if "+" in written else set())
+    return [label for label in written if label in classes or label.lower() not in words]
+
+
+def _refuse_strays(
+    reader: ColumnReader,
+    labels: pd.Series,
+    strays: list[str],
+    classes: Sequence[str],
+    may_be_none: bool,
+) -> None:
+    """Leaving the rows out is advised only beside several known classes, lest it drop a class."""
+    name, label = str(labels.name), strays[0]
+    way_out = f", or pass {option('missing', f'{name}={label}')} if it means that there is none"
+    raise StudyError(
+        f"{reader.place(name, labels == label)}: the label {label!r} is none of the classes, which "
+        f"are {some(classes)}. Write each outcome as one of those{way_out * may_be_none}."
+    )
 
 
 def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[str, ...]:
     """For a column of risks. A class that no row has gets a name too."""
     found: dict[str | float, str] = {}
-    for label in reader.categories(name, words_are_missing=False).value_counts().index:
-        if label.lower() not in MISSING_WORDS - {"none"}:
-            found.setdefault(meaning(label), label)
+    for label in _labels_among(reader.categories(name, words_are_missing=False)):
+        answer = plain_answer_of(label)
+        found.setdefault(meaning(label) if answer is None else float(answer), label)
     classes, subject = list(found.values()), f"{reader.cells.origin}: the target {name!r}"
     if not classes:
         raise StudyError(f"{subject} has no labels. Name another {option('target')}.")
@@ -60,7 +94,7 @@ def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[
     if len(classes) == 2:
         return tuple(sorted(classes))
     only = classes[0]
-    if positive is not None:
+    if positive is not None and None in (answer_of(only), answer_of(positive)):
         return only, f"not {only}" if place_among(positive, classes) == 0 else positive
     if (other := opposite_of(only)) is None:
         raise StudyError(
@@ -85,30 +119,3 @@ def positive_class(
         f"The positive class is taken to be {classes[place]!r}, the rarer one. If it is not, pass "
         f"{option('positive', classes[1 - place])}."
     ]
-
-
-def read_risks(reader: ColumnReader, name: str) -> tuple[Array, list[str]]:
-    """From 0 to 1, with NaN for none, and a caution if they were taken for percentages."""
-    risks = reader.numbers(name)
-    if not ((risks < 0) | (risks > 1)).any():
-        return risks.to_numpy(), []
-    has_signs = any(as_text(cell).endswith("%") for cell in reader.cells.frame[name])
-    is_usual = (risks > 1).sum() >= USUALLY_ABOVE_ONE * (risks > 0).sum()
-    in_percent = not has_signs and (is_usual or _PERCENT.search(name))
-    _refuse_outside(reader, risks, 100 if in_percent else 1)
-    # Rounded, so that 12.3 meets a threshold of 0.123.
-    return (risks / 100).round(15).to_numpy(), [
-        f"The risks in {name!r} reach {risks.max():.4g}, so they are read as percentages. If they "
-        "are points or odds, only the AUC holds."
-    ]
-
-
-def _refuse_outside(reader: ColumnReader, risks: pd.Series, highest: int) -> None:
-    if (outside := (risks < 0) | (risks > highest)).any():
-        value, name = risks[outside].iloc[0], str(risks.name)
-        raise StudyError(
-            f"{reader.place(name, outside)}: {value:.10g} is no risk. Write all risks from 0 to 1, "
-            "or all as percentages, such as 12%. If it means a missing cell, pass "
-            f"{option('missing', f'{name}={value:.10g}')}. For predicted quantities, pass "
-            f"{option('task', 'regression')}."
-        )

@@ -16,6 +16,7 @@ from study.data.schema.saved_schema import SHARES
 CHANCE = 0.01  # that a file like the training table gets a note of one kind, over all its columns
 # A long file shows the slightest difference, so one must also be large.
 MORE_GAPS, APART, FACTOR = 0.1, 0.2, 1.5
+MOST_CODES, MORE_CODES = 10, 0.05  # the second is the share of rows with a code beyond the range
 FEWEST_TO_REFUSE = 10  # fewer rows may all lack one measurement
 SAMPLE_CELLS, FEWEST_SAMPLED = 2_000_000, 100
 
@@ -60,14 +61,44 @@ class Shifts:
         notes, gap_notes = [], []
         for place, column in enumerate(self._columns):
             levels = unseen.get(column["name"], Counter())
-            notes.append(self._unit_note(place) or self._far_note(place))
+            notes.append(self._code_note(place) or self._unit_note(place) or self._far_note(place))
             if levels:
+                self._require_a_known_level(origin, place, levels)
                 notes.append(
                     f"{levels.total()} row(s) have a level of {column['name']!r} that was not "
                     f"seen in training, and is read as missing: {some(list(levels))}."
                 )
             gap_notes.append(self._gap_note(origin, place, self._gaps[place] - levels.total()))
         return list(filter(None, notes + gap_notes))
+
+    def _require_a_known_level(self, origin: str, place: int, unseen: Counter[str]) -> None:
+        """A column whose every value is unknown is as good as empty."""
+        column = self._columns[place]
+        if self._gaps[place] == self._rows and unseen.total() >= FEWEST_TO_REFUSE:
+            raise StudyError(
+                f"{origin}: the model knows none of the values in the column {column['name']!r}. "
+                f"They are {some(sorted(unseen))}, and in training they were "
+                f"{some(column['levels'])}. Write them as in training, or compare again with "
+                f"{option('drop', column['name'])} and fit a model without it."
+            )
+
+    def _code_note(self, place: int) -> str:
+        """For a column of a few whole numbers, such as 0 and 1, that now has 1 and 2."""
+        column = self._columns[place]
+        if column["kind"] != "number" or not column.get("range") or not self._training:
+            return ""
+        (low, high), new = column["range"], self._sample[:, place]
+        new, old = new[~np.isnan(new)], self._training["quantiles"][:, place]
+        if not 0 < high - low < MOST_CODES or np.any(np.append(old, new) % 1):
+            return ""
+        others = new[(new < low) | (new > high)]
+        if len(others) < max(FEWEST_TO_REFUSE, MORE_CODES * len(new)):
+            return ""
+        return (
+            f"{column['name']!r} may be coded in another way: it runs from {new.min():g} to "
+            f"{new.max():g} here, and ran from {low:g} to {high:g} in training. If it is, write "
+            "it as in training."
+        )
 
     def _far_note(self, place: int) -> str:
         if place not in self._first_far:
@@ -123,7 +154,7 @@ class Shifts:
             what, here, there = "median without zeros", np.median(new), np.median(old)
         return (
             f"{column['name']!r} may be in another unit: its {what} is {here:.4g} here, and was "
-            f"{there:.4g} in training. If it is, convert it and predict again."
+            f"{there:.4g} in training. If it is, convert it."
         )
 
 

@@ -1,49 +1,64 @@
-"""Which rows of a new table the model was trained on."""
+"""Which rows of a new table the model was trained on.
 
-from typing import Any
+Other people can have just the same attributes, and in a cohort unlike the training rows they can
+have them far more often. So a match counts as proof only where chance could hardly have made it.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import fisher_exact
+from scipy.stats import poisson
 
 from study.core.dataset import Array
-from study.core.errors import StudyError
 from study.data.schema.row_digests import row_digests
-from study.data.units.repeated_rows import CHANCE
 
-RARE_TWINS = 0.01  # up to this share of training rows with a twin, a match is taken as no chance
+FALSE_SHARE = 0.001  # of the rows that are taken for training rows by their rare values
+RAREST_CELLS = 3  # more would overstate a row's rarity, since columns depend on each other
+PROOF, EXCESS = 20, 2  # times as many matches as chance can give
+CHANCE = 0.001  # of seeing such an excess in a table of new rows
 
 
-def find_training_rows(
-    reading: dict[str, Any], X: Array, lines: Array, origin: str
-) -> tuple[Array, list[str]]:
-    """The rows to leave out, and cautions. Outcomes play no part, so the rest are not biased."""
-    none = np.zeros(len(X), bool)
-    if "seen" not in reading:
-        return none, [
-            "This model was saved without digests of its training rows, so they cannot be "
-            "recognised. Any that are in this file flatter the results."
-        ]
-    known, twins, digests = reading["seen"]["digests"], reading["seen"]["twins"], row_digests(X)
-    matches = np.isin(digests, known)
-    if not (count := int(matches.sum())):
-        return none, []
-    table = [[count, len(X) - count], [twins, len(known) - twins]]
-    is_whole_table = np.array_equal(np.sort(digests), known)
-    is_chance = twins > RARE_TWINS * len(known) and (
-        fisher_exact(table, alternative="greater").pvalue >= CHANCE
-    )
-    if is_chance and not is_whole_table:
-        return none, [
-            f"{count:,} of the {len(X):,} rows have the attributes of a training row. That is "
-            "as common among the training rows themselves, so they are kept. Only you can tell "
-            "whether they are new."
-        ]
-    if matches.all():
-        raise StudyError(
-            f"{origin}: all {count:,} rows are rows that the model was trained on, so they cannot "
-            "validate it. Use rows that it has not seen. Its card gives the score to expect."
-        )
-    return matches, [
-        f"Left out {count:,} of the {len(X):,} rows, the first on line {lines[matches][0]}: the "
-        "model was trained on rows with just these attributes, which would flatter it."
-    ]
+@dataclass(frozen=True, eq=False)
+class Matches:
+    same: Array  # the rows that have the attributes of a training row
+    proven: Array  # those of them that must be that very row
+    exceed_chance: bool  # the others hold training rows too, though it is unknown which
+
+    @property
+    def are_all_trained_on(self) -> bool:
+        return bool(self.same.all() and (self.proven.all() or self.exceed_chance))
+
+
+def match_training_rows(known: Array, X: Array) -> Matches:
+    """`known` are the training rows' sorted digests. Outcomes play no part, to bias nothing."""
+    digests = row_digests(X)
+    same = np.isin(digests, known)
+    if not same.any() or np.array_equal(np.sort(digests), known):
+        return Matches(same, same, False)
+    chances = len(known) * _chance_of_each_row(X)
+    proven = same & (chances <= FALSE_SHARE * same.mean())
+    old, new = (np.unique(own, return_counts=True) for own in (known, digests))
+    once_in_each = np.isin(digests, np.intersect1d(old[0][old[1] == 1], new[0][new[1] == 1]))
+    # Chance that puts a row once in each table also puts rows twice in one of them. By the
+    # Cauchy-Schwarz inequality this bounds the former, however the two cohorts differ.
+    by_chance = 2 * np.sqrt((np.sum(old[1] == 2) + 1) * (np.sum(new[1] == 2) + 1))
+    found = int(once_in_each.sum())
+    if found >= PROOF * by_chance:
+        proven |= once_in_each
+    is_excess = found >= EXCESS * by_chance and poisson.sf(found - 1, by_chance) < CHANCE
+    return Matches(same, proven, bool(is_excess))
+
+
+def _chance_of_each_row(X: Array) -> Array:
+    """That another person has the row's rarest values, judged by the other distinct rows."""
+    distinct, kind = np.unique(np.nan_to_num(X, nan=np.inf), axis=0, return_inverse=True)
+    shares = np.column_stack([_shares_of_values(column) for column in distinct.T])
+    return np.sort(shares, axis=1)[:, :RAREST_CELLS].prod(axis=1)[kind]
+
+
+def _shares_of_values(values: Array) -> Array:
+    """No value counts as rarer than one in as many as the column can take, by Chao's estimate."""
+    _, kind, counts = np.unique(values, return_inverse=True, return_counts=True)
+    once, twice = np.sum(counts == 1), np.sum(counts == 2)
+    possible = len(counts) + once * (once - 1) / (2 * (twice + 1))
+    return np.maximum((counts[kind] - 1) / len(values), 1 / possible)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from study.core.files import file_stem, replace_files, require_writable, update_files
+from study.core.files import file_stem, replace_files, require_writable, update_files, write_files
 from study.core.trial import digest
 from study.core.version import __version__
 from study.reporting.render import latex
@@ -12,6 +12,7 @@ from study.reporting.render.table_text import table_as_csv, table_as_markdown
 from study.reporting.report import Report
 
 PAGE = "index.html"
+SOURCE = ".source"  # a digest of what a report is about, where no run says so
 
 
 def table_files(report: Report) -> dict[str, str]:
@@ -35,6 +36,17 @@ def is_up_to_date(report: Report, page: Path) -> bool:
 
 def is_of_the_same_kind(report: Report, page: Path) -> bool:
     return f'content="{report.generator}"'.encode() in page.read_bytes()
+
+
+def is_about_another(source: str, folder: Path) -> bool:
+    """Whether the folder holds a report that is not known to be about this source."""
+    if (folder / SOURCE).is_file():
+        return (folder / SOURCE).read_bytes() != source.encode()
+    return (folder / PAGE).is_file()
+
+
+def mark_source(source: str, folder: Path) -> None:
+    write_files(folder, {SOURCE: source})
 
 
 def write_tables(report: Report, folder: Path) -> Path:

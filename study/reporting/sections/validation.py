@@ -10,7 +10,7 @@ MOST_PANELS = 30
 
 
 def _figures(found: Assessment, prefix: str, panels: figures.Panels) -> list[Figure]:
-    if not panels or found.rows.task == "multiclass":
+    if not panels or found.rows.task == "multiclass" or found.rows.has_points:
         return []
     if found.rows.task == "regression":
         return [figures.observed_figure(f"{prefix}-calibration", found.table.target, panels)]
@@ -19,6 +19,9 @@ def _figures(found: Assessment, prefix: str, panels: figures.Panels) -> list[Fig
 
 
 def results(found: Assessment) -> Section:
+    if found.rows.has_points:
+        both = [tables.measures_table(found), tables.points_table(found)]
+        return Section("results", "Results", both)
     drawn = _figures(found, "validation", {"": found.whole})
     long = folded(tables.net_benefit_table(found)) if found.rows.task == "binary" else []
     return Section("results", "Results", [tables.measures_table(found), *drawn, *long])

@@ -2,11 +2,13 @@
 
 from math import isnan
 
+import numpy as np
+
 from study.analysis import curves
 from study.analysis.validation.assessment import Assessment, Subset
 from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
 from study.reporting.text.validation import notation_for, size_needed
-from study.stats.fixed_intervals import count_units
+from study.stats.fixed_intervals import count_units, share_of
 
 _MEANINGS = {
     "binary": "AUC is how often an event is ranked above another row. Right risks have a "
@@ -17,6 +19,8 @@ _MEANINGS = {
     "regression": "R² sets the errors against the spread of the scored rows. Unbiased predictions "
     "have a calibration slope of 1 and an intercept of 0.",
 }
+MOST_POINTS = 30  # more different ones are put into bands
+BANDS = 10
 _INTERVALS = "An interval needs six independent rows of each kind that the measure rests on."
 
 
@@ -36,6 +40,10 @@ def _with_interval(subset: Subset, measure: str) -> Entry:
 
 
 def _notes(found: Assessment) -> list[str]:
+    if found.rows.has_points:
+        cutoff = "" if found.threshold is None else f" The cutoff is {found.threshold:g} points."
+        meaning = f"AUC is how often an event has more points than another row. {_INTERVALS}"
+        return [meaning, f"An event is “{found.positive}”.{cutoff}"]
     notes = [f"{_MEANINGS[found.rows.task]} {_INTERVALS}"]
     if found.positive is not None:
         notes.append(
@@ -85,6 +93,27 @@ def numbers_table(found: Assessment) -> Table:
     headings = [*words("Subset", "Measure"), *numbers("Estimate", "95% from", "95% to")]
     caption = "All subgroups, with one number in each cell"
     return Table("subgroups-numbers", caption, headings, rows, _notes(found))
+
+
+def points_table(found: Assessment) -> Table:
+    """What the points mean in this cohort: the share of events at each."""
+    rows, notation = found.rows, notation_for("ppv", found.whole)
+    starts = np.unique(rows.risks)
+    if len(starts) > MOST_POINTS:
+        starts = np.unique(np.quantile(rows.risks, np.arange(BANDS) / BANDS, method="lower"))
+    bands, lines = np.searchsorted(starts, rows.risks, "right") - 1, []
+    for band, start in enumerate(starts.tolist()):
+        own = rows.only(bands == band)
+        share, end = share_of(own.events, own.units), own.risks.max()
+        lines.append(
+            [
+                Entry(f"{start:g}" if start == end else f"{start:g} to {end:g}", start),
+                *map(count_entry, (len(own.truth), int(own.events.sum()))),
+                *(score_entry(notation, value) for value in (share.value, share.low, share.high)),
+            ]
+        )
+    headings = numbers("Points", "Rows", "Events", "Share of events", "95% from", "95% to")
+    return Table("validation-points", "Events by points", headings, lines, [_INTERVALS])
 
 
 def net_benefit_table(found: Assessment) -> Table:

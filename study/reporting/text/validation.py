@@ -54,7 +54,8 @@ def what_was_scored(found: Assessment) -> str:
 
 def cautions(found: Assessment) -> list[str]:
     rows, said = found.rows, list(found.table.cautions)
-    if rows.task == "binary" and (certain := int((~is_uncertain(rows.risks)).sum())):
+    has_risks = rows.task == "binary" and not rows.has_points
+    if has_risks and (certain := int((~is_uncertain(rows.risks)).sum())):
         said.append(
             f"{certain:,} risk(s) are exactly 0 or 1, and {found.whole.certain_and_wrong:,} of "
             "those rows had the other outcome. They have no logit, so the calibration slope, "
@@ -71,6 +72,8 @@ def verdict(found: Assessment) -> list[str]:
     whole, task = found.whole, found.rows.task
     if whole.is_too_small:
         said = [_too_small(found)]
+    elif found.rows.has_points:
+        said = [_ranking(found), *_of_points(found), *_few_events(whole)]
     elif task == "binary":
         said = [_ranking(found), _calibration(whole), *_acting(found), *_few_events(whole)]
     elif task == "multiclass":
@@ -94,7 +97,8 @@ def _too_small(found: Assessment) -> str:
             said += f" Its {len(rows.truth):,} rows count as only {units:,}."
         shown = ["auc", "observed-expected"]
     first = {"binary": shown, "multiclass": ("error",), "regression": ("rmse", "r2")}[rows.task]
-    return f"{said} It gives {_all_stated(whole, *first)}."
+    given = [measure for measure in first if measure in whole.measures]
+    return f"{said} It gives {_all_stated(whole, *given)}." if given else said
 
 
 def _ranking(found: Assessment) -> str:
@@ -105,11 +109,22 @@ def _ranking(found: Assessment) -> str:
         0: "are not shown to rank the rows better than chance",
         -1: "rank the rows worse than chance",
     }[side]
-    said = f"The risks {claim}: {_stated(whole, 'auc')}."
+    said = f"The {'points' if found.rows.has_points else 'risks'} {claim}: {_stated(whole, 'auc')}."
     if side < 0 and found.is_column:
         other = next(name for name in found.table.classes if name != found.positive)
-        said += f" If they are risks of {other!r}, pass {option('positive', other)}."
+        said += f" If higher values mean {other!r}, pass {option('positive', other)}."
     return said
+
+
+def _of_points(found: Assessment) -> list[str]:
+    said = "Points are no risks, so there is no verdict on calibration or net benefit."
+    if found.threshold is None:
+        return [f"{said} {option('cutoff')} gives the sensitivity and specificity."]
+    return [
+        said,
+        f"At {found.threshold:g} points or more, {found.rows.answers.sum():,} row(s) are flagged: "
+        f"{_all_stated(found.whole, 'sensitivity', 'specificity')}.",
+    ]
 
 
 def _faults(subset: Subset, tests: int) -> list[str]:
@@ -211,7 +226,7 @@ def _parts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
         ends = [f"{_stated(part, lead)} for {part.name!r}" for part in extremes]
         span = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
         said.append(f"Among the {called} that can be judged: {span}.")
-    if judged and judged[0].rows.task != "multiclass":
+    if judged and judged[0].rows.task != "multiclass" and not found.rows.has_points:
         subject = "risks" if found.rows.classes else "predictions"
         faulty = [
             f"For {part.name!r}, the {subject} are {' and '.join(faults)}."
@@ -232,7 +247,11 @@ def methods(found: Assessment) -> str:
     rows = found.rows
     units = count_units(rows.units)
     said = [f"We scored {found.source} on {len(rows.truth):,} rows of {found.table.origin}."]
-    if rows.task == "regression":
+    if rows.has_points:
+        said.append("Its values are points and not risks, so calibration was not assessed.")
+        if found.threshold is not None:
+            said.append(f"A row was flagged from {found.threshold:g} points on.")
+    elif rows.task == "regression":
         said.append(
             "The calibration intercept and slope are those of a least-squares line of observed on "
             "predicted values."
@@ -243,7 +262,7 @@ def methods(found: Assessment) -> str:
             "outcome, and the intercept is that of a model with logit(risk) as an offset. The "
             "calibration curve is a logistic model on a restricted cubic spline of logit(risk)."
         )
-    if rows.task == "binary":
+    if rows.task == "binary" and not rows.has_points:
         said.append(
             f"The threshold was {found.threshold:.3g}. Net benefit at a threshold t is (true "
             "positives − false positives × t / (1 − t)) / rows."
@@ -253,6 +272,8 @@ def methods(found: Assessment) -> str:
         + (f", summed within each of {units:,} units." if units < len(rows.truth) else ".")
         + (" Those of proportions are Wilson's." if rows.classes else "")
     )
+    if rows.has_points:
+        return " ".join(said)
     said.append(
         "Claims of miscalibration have a Bonferroni correction for the two measures behind them, "
         "and for the number of any subgroups. A ratio or slope counts as close to 1 if its whole "
