@@ -230,6 +230,7 @@ def test_one_class_gets_what_it_can_show():
     [
         ({"risk": 1.2}, {}, "line 1, column 'risk': 1.2 is no risk"),
         ({"risk": -9}, {}, "missing='risk=-9'"),
+        ({}, {"cutoff": 2}, "is for the points of a score"),
         ({"risk": "high"}, {}, "'high' is text in a column of numbers"),
         ({"died": 2}, {}, "3 different labels"),
         ({"sex": None}, {"group": "sex"}, "has no group"),
@@ -238,7 +239,7 @@ def test_one_class_gets_what_it_can_show():
         ({}, {"risk": "rsk"}, "Did you mean 'risk'"),
         ({}, {"risk": None}, "either a saved model"),
         ({}, {"target": None}, "column of outcomes"),
-        ({}, {"positive": "yes"}, "Unknown positive class"),
+        ({}, {"positive": "dead"}, "Unknown positive class"),
         ({}, {"threshold": "sensitivity=0.9"}, "would flatter"),
     ],
 )

@@ -13,7 +13,7 @@ from study.core.dataset import Array
 from study.data.schema.row_digests import row_digests
 
 FALSE_SHARE = 0.001  # of the rows that are taken for training rows by their rare values
-RAREST_CELLS = 3  # more would overstate a row's rarity, since columns depend on each other
+MOST_OTHERS, MOST_COLUMNS = 500, 60  # that a row is compared with, which bounds the time
 PROOF, EXCESS = 20, 2  # times as many matches as chance can give
 CHANCE = 0.001  # of seeing such an excess in a table of new rows
 
@@ -35,8 +35,8 @@ def match_training_rows(known: Array, X: Array) -> Matches:
     same = np.isin(digests, known)
     if not same.any() or np.array_equal(np.sort(digests), known):
         return Matches(same, same, False)
-    chances = len(known) * _chance_of_each_row(X)
-    proven = same & (chances <= FALSE_SHARE * same.mean())
+    proven = same.copy()
+    proven[same] = len(known) * _chance_of_a_twin(X, same) <= FALSE_SHARE * same.mean()
     old, new = (np.unique(own, return_counts=True) for own in (known, digests))
     once_in_each = np.isin(digests, np.intersect1d(old[0][old[1] == 1], new[0][new[1] == 1]))
     # Chance that puts a row once in each table also puts rows twice in one of them. By the
@@ -49,11 +49,21 @@ def match_training_rows(known: Array, X: Array) -> Matches:
     return Matches(same, proven, bool(is_excess))
 
 
-def _chance_of_each_row(X: Array) -> Array:
-    """That another person has the row's rarest values, judged by the other distinct rows."""
+def _chance_of_a_twin(X: Array, wanted: Array) -> Array:
+    """For each wanted row, about the most often that another person has all its values.
+
+    Columns depend on each other, so it starts from each other row, and asks how likely just the
+    cells in which the two differ are to agree instead.
+    """
     distinct, kind = np.unique(np.nan_to_num(X, nan=np.inf), axis=0, return_inverse=True)
     shares = np.column_stack([_shares_of_values(column) for column in distinct.T])
-    return np.sort(shares, axis=1)[:, :RAREST_CELLS].prod(axis=1)[kind]
+    finest = np.argsort(shares.mean(axis=0), kind="stable")[:MOST_COLUMNS]
+    distinct, logs = distinct[:, finest], np.log(shares[:, finest])
+    others = np.random.default_rng(0).permutation(len(distinct))[:MOST_OTHERS]
+    compared, chances = distinct[others], np.ones(len(distinct))
+    for row in np.unique(kind[wanted]) if len(distinct) > 1 else ():
+        chances[row] = np.exp((compared != distinct[row]) @ logs[row])[others != row].mean()
+    return chances[kind[wanted]]
 
 
 def _shares_of_values(values: Array) -> Array:
