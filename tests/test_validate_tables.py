@@ -212,6 +212,26 @@ def test_doubtful_outcomes_are_refused_without_advice_to_drop_a_class(model):
         study.validate(cohort(1).assign(y=[1, 0, 0, -1] * 75), model)
 
 
+def test_outcomes_must_have_the_unit_of_training():
+    def with_unit(seed, unit):
+        return cohort(seed).assign(y=lambda f: [f"{x:.1f} {unit}" for x in f.age + 9 * f.sex])
+
+    run = compared(with_unit(0, "kg"), "y", task="regression", learners=["tree"], outer_folds=2)
+    model = study.fit(run, verbose=False)
+    assert estimates(study.validate(with_unit(1, "kg"), model)).r2 > 0.9
+    with pytest.raises(StudyError, match="lb"):
+        study.validate(with_unit(1, "lb"), model)
+
+
+def test_risks_with_a_sample_in_each_column(here):
+    table = cohort(1).assign(risk=lambda f: (f.age / 100).round(4))[["risk", "y"]]
+    turned = table.rename("s{}".format).T.rename_axis("sample")
+    turned.to_csv("turned.csv")
+    for data in ("turned.csv", turned):
+        found = study.validate(data, risk="risk", target="y", transpose=True)
+        assert estimates(found).auc == pytest.approx(roc_auc_score(table.y == "yes", table.risk))
+
+
 # The scale of a column of risks
 
 

@@ -21,6 +21,7 @@ from study.data.formats.table_files import (
     table_lines,
     text_rows,
 )
+from study.data.formats.transposed import cells_of_frame
 from study.data.limits import TITLE_ROOM, TooLarge
 from study.data.new_rows.names import loosely
 from study.options.reading import RowOptions
@@ -40,13 +41,18 @@ def batches_of(data: Any, options: RowOptions, needed: Sequence[str]) -> Iterato
     """`data` is a file's path or a table, and `needed` are columns that it should have."""
     if not isinstance(data, str | Path):
         frame = as_frame(data)
+        if options.transpose:  # every line holds a cell of every sample, so it is read whole
+            yield Batch(cells_of_frame("the new table", frame, transpose=True))
+            return
         size = _rows_at_once(frame.shape[1])
         for start in range(0, len(frame), size):
             yield _typed("the new table", frame.iloc[start : start + size], start)
         return
     path = Path(data).expanduser()
     with reading_errors(path):
-        if path.suffix.lower() in PARQUET:
+        if options.transpose:
+            yield Batch(read_file(path, options))
+        elif path.suffix.lower() in PARQUET:
             yield from _parquet(path)
         elif path.suffix.lower() in (*SPREADSHEETS, ".arff"):
             yield Batch(_whole(path, options))

@@ -91,7 +91,9 @@ def for_model(
     target = _target_of(reading, cells, options.target)
     if target in names.values():
         raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
-    table = _Table(cells, target, options, [] if classes else [target], reading["missing"])
+    has_unit = not classes and "target_unit" in reading
+    units = {target: reading["target_unit"]} if has_unit else {}
+    table = _Table(cells, target, options, [] if classes else [target], reading["missing"], units)
     table.notes += cells.notes
     # The others say how the rows differ from the training rows, which may explain the verdict.
     table.cautions += [note for note in new.notes if note not in cells.notes]
@@ -136,6 +138,7 @@ class _Table:
     options: ValidateOptions
     numbers: Sequence[str]  # the columns that must hold numbers
     missing: Sequence[str] = ()  # words for a missing cell, beside those of the options
+    known_units: dict[str, str] = field(default_factory=dict)  # of the numbers, as in training
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
 
@@ -153,7 +156,9 @@ class _Table:
             missing=(*options.rows.missing, *self.missing),
             decimal=options.rows.decimal,
         )
-        self.reader = ColumnReader(cells, reading, dict.fromkeys(self.numbers, ""))
+        self.reader = ColumnReader(
+            cells, reading, dict.fromkeys(self.numbers, ""), self.known_units
+        )
         self.used = np.ones(len(cells.frame), bool)
 
     def quantities(self, name: str) -> Array:
