@@ -86,5 +86,5 @@ def _seconds(texts: list[str]) -> Array:
     # The slow reader would take month 13 for a day, so it only gets what has letters.
     rest = seconds.isna() & written.str.contains(r"\d.*[A-Za-z]{2}|[A-Za-z]{2}.*\d")
     if rest.any():
-        seconds[rest] = parsed(written[rest], "mixed")
+        seconds = seconds.fillna(parsed(written[rest], "mixed"))
     return seconds.to_numpy(dtype=float)
