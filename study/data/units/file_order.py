@@ -88,7 +88,6 @@ def _attributes_are_alike(rows: Rows, pairs: Pairs, columns: dict[str, Array]) -
     if not is_alike or lists_all_cases(rows, pairs):
         return False
     sorting = sorting_of(columns, len(rows))
-    if keys := [key for key in sorting.keys if key != str(rows.target.name)]:
-        parts = sorting.parts[rows.places]
-        return bool(likeness_beyond_sorting(rows, pairs, rows.places, keys, parts))
-    return True
+    if set(sorting.keys) <= {str(rows.target.name)}:
+        return True
+    return bool(likeness_beyond_sorting(rows, pairs, sorting))

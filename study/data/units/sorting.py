@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from study.core.dataset import Array
 from study.data.schema.column_profile import STRAYS, goes_one_way
@@ -13,27 +14,37 @@ WINDOWS = 12  # within so short a stretch of the file, a smooth effect hardly ch
 FOLLOWS = 0.95  # the correlation with the order, above which a column just repeats the sort key
 CLEARLY_ALIKE = 0.25  # asked of a sorted file's attributes, in which sorting leaves traces
 MOST_KEYS = 12
+FEW_TIES = 0.25  # a share of neighbouring rows, below which no further key is looked for
+SMALLEST_PART = 10  # rows, since in fewer the line itself shapes what it leaves
+SHORTEST_WINDOW = 30  # rows, since a line through fewer would take up their likeness too
 
 
 @dataclass(frozen=True)
 class Sorting:
+    """The arrays number stretches of rows, and are in the file's order."""
+
     keys: list[str]
-    parts: Array  # of the rows in the file's order: the long stretches with equal keys
+    parts: Array  # rows that are equal in all keys but the last, which sorts each part anew
+    ties: Array  # rows that are equal in every key, and so are in an order of their own
 
 
 def sorting_of(columns: dict[str, Array], rows: int) -> Sorting:
     """The first key, then the one that orders its ties, and so on. Columns are in file order."""
     keys: list[str] = []
-    is_tie = is_long_tie = np.ones(rows - 1, bool)
-    while len(keys) < MOST_KEYS and is_tie.mean() > 0.25:
+    is_tie = is_same_part = np.ones(rows - 1, bool)
+    while len(keys) < MOST_KEYS and is_tie.mean() > FEW_TIES:
         changes = {name: _changes_if_sorted(values, is_tie) for name, values in columns.items()}
         if not (found := [name for name in changes if changes[name]]):
             break
         keys.append(min(found, key=changes.__getitem__))
+        # Blank cells come first or last, but are no part of the key's trend.
+        is_same_part = is_tie & ~np.diff(pd.isna(columns[keys[-1]]))
         is_tie = is_tie & (np.diff(codes(columns[keys[-1]])) == 0)
-        if np.count_nonzero(~is_tie) < 2 * WINDOWS:
-            is_long_tie = is_tie
-    return Sorting(keys, np.append(0, np.cumsum(~is_long_tie)))
+    return Sorting(keys, _stretches(is_same_part), _stretches(is_tie))
+
+
+def _stretches(is_tie: Array) -> Array:
+    return np.append(0, np.cumsum(~is_tie))
 
 
 def _changes_if_sorted(values: Array, is_tie: Array) -> int:
@@ -50,7 +61,7 @@ def _changes_if_sorted(values: Array, is_tie: Array) -> int:
     if not is_category or changes > len(steps) / 2:
         return 0
     # Levels can be sorted in any order, but then none comes back.
-    ties = np.append(0, np.cumsum(~is_tie))
+    ties = _stretches(is_tie)
     needed = len(np.unique(ties * (values.max() + 1) + values)) - ties[-1] - 1
     return (
         changes
@@ -64,17 +75,62 @@ def windows(order: Array) -> Array:
     return np.sort(order).searchsorted(order) * WINDOWS // len(order)
 
 
-def likeness_beyond_sorting(
+def likeness_beyond_sorting(rows: Rows, pairs: Pairs, sorting: Sorting) -> float:
+    """How alike neighbours in a sorted file are, for other reasons than its sorting."""
+    parts, ties = sorting.parts[rows.places], sorting.ties[rows.places]
+    is_tie = ties[pairs.first] == ties[pairs.second]
+    # Where ties are few, a further key may have ordered them unnoticed.
+    if np.mean(np.diff(sorting.ties) == 0) > FEW_TIES:
+        strata = _by_class(rows, ties * WINDOWS + windows(rows.places))
+        traits = rows.attribute_traits(*sorting.keys)
+        if found := _likeness_within(strata, traits, pairs.where(is_tie)):
+            return found
+    return likeness_beyond_trend(rows, pairs, ties, sorting.keys, parts)
+
+
+def likeness_beyond_trend(
     rows: Rows, pairs: Pairs, order: Array, keys: list[str], parts: Array | int = 0
 ) -> float:
-    """Sorting makes neighbours alike, but no more so than rows a little further apart."""
-    traits = rows.attribute_traits(*keys).values
-    centred, position = traits - traits.mean(axis=0), order - order.mean()
-    sizes = np.linalg.norm(centred, axis=0) * np.linalg.norm(position)
-    others = Traits(traits[:, np.abs(position @ centred) < FOLLOWS * sizes])
-    strata = codes((parts * WINDOWS + windows(order)) * len(rows) + rows.strata * rows.has_classes)
+    """Attributes that go with a sort key have a trend along it. Those of a recording also wander.
+
+    `order` is each row's rank by the keys. Rows of equal rank are alike because of it, and so
+    are not paired. The trend is a line through each short window of a part and a class.
+    """
+    parts = _by_class(rows, parts)
+    in_part = pd.Series(order).groupby(parts)
+    place, size = in_part.rank("min").to_numpy() - 1, in_part.transform("size").to_numpy()
+    traits = rows.attribute_traits(*keys).values.astype(float)
+    # What a line leaves of a column that repeats the key is only its curve, which is smooth too.
+    unexplained = (_less_lines(traits, place, parts) ** 2).sum(axis=0)
+    traits = traits[:, unexplained > (1 - FOLLOWS**2) * (_centred(traits, parts) ** 2).sum(axis=0)]
+    strata = codes(parts * WINDOWS + place * np.clip(size // SHORTEST_WINDOW, 1, WINDOWS) // size)
+    rest = Traits(_less_lines(traits, place, strata).round(9))
+    counts = (order[pairs.first] != order[pairs.second]) & (size[pairs.first] >= SMALLEST_PART)
+    return _likeness_within(strata, rest, pairs.where(counts))
+
+
+def _by_class(rows: Rows, groups: Array | int) -> Array:
+    return codes(groups * len(rows) + rows.strata * rows.has_classes)
+
+
+def _likeness_within(strata: Array, traits: Traits, pairs: Pairs) -> float:
     pairs = pairs.where(strata[pairs.first] == strata[pairs.second])
-    return likeness(others, pairs, within(strata), CLEARLY_ALIKE, typical)
+    return likeness(traits, pairs, within(strata), CLEARLY_ALIKE, typical)
+
+
+def _group_means(values: Array, groups: Array) -> Array:
+    return pd.DataFrame(values).groupby(groups).transform("mean").to_numpy(dtype=float)
+
+
+def _centred(values: Array, groups: Array) -> Array:
+    return values - _group_means(values, groups)
+
+
+def _less_lines(values: Array, place: Array, groups: Array) -> Array:
+    """The residuals of each column from its least-squares line in each group."""
+    values, place = _centred(values, groups), _centred(place[:, None], groups)
+    slopes = _group_means(values * place, groups) / np.maximum(_group_means(place**2, groups), 1e-9)
+    return values - slopes * place
 
 
 def lists_all_cases(rows: Rows, pairs: Pairs) -> bool:

@@ -17,7 +17,7 @@ from study.data.units.likeness import (
     within,
 )
 from study.data.units.rows import Rows, Traits, codes, one_of_each
-from study.data.units.sorting import CLEARLY_ALIKE, likeness_beyond_sorting, windows
+from study.data.units.sorting import CLEARLY_ALIKE, likeness_beyond_trend, windows
 
 ALIKE = 0.1
 FADED = 0.05  # the gap ends where the target's autocorrelation falls below this
@@ -69,7 +69,7 @@ def likeness_beyond_its_effect(rows: Rows, column: str, steps: Array, units: Arr
     fits = (isotonic_regression(means, weights=sizes, increasing=way).x for way in (True, False))
     rest = min((target - fit[steps] for fit in fits), key=np.var)
     traits = Traits(rest.round(9)[:, None])
-    return likeness(traits, pairs, within(windows(steps)), ALIKE) or likeness_beyond_sorting(
+    return likeness(traits, pairs, within(windows(steps)), ALIKE) or likeness_beyond_trend(
         rows, pairs, steps, [column]
     )
 
