@@ -10,7 +10,12 @@ FALSE_ALARMS = 0.001  # the most that one check may expect in a table of noise
 
 def could_be_luck(log_chance: float, columns: int) -> bool:
     """Whether one of so many columns may well show what has this chance in each."""
-    return columns > MANY_COLUMNS and log_chance + log(columns) > log(FALSE_ALARMS)
+    return columns > MANY_COLUMNS and not is_beyond_luck(log_chance, columns)
+
+
+def is_beyond_luck(log_chance: float, columns: int) -> bool:
+    """The strict form, which takes no column at its word however narrow the table is."""
+    return bool(log_chance + log(columns) <= log(FALSE_ALARMS))
 
 
 def of_matching(counts: Array, parts: int, cuts: int = 0, wrong: int = 0) -> float:

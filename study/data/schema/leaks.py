@@ -13,6 +13,9 @@ FEWEST_ROWS = 20
 MOST_ROWS, MOST_COLUMNS = 5000, 200  # that a sum is looked for in
 ROUNDING = 0.01  # of the target's spread, which a sum of rounded parts may miss it by
 MOST_NAMED = 8
+# The share of the baseline's errors, or of the variance, that a column may leave and yet settle the
+# target. Good measurements come close by right, but the absence of one seldom does.
+LEFT_BY_VALUES, LEFT_BY_BLANKS = 0.05, 0.2
 
 
 def leak_cautions(features: pd.DataFrame, target: pd.Series, order: list[str]) -> list[str]:
@@ -21,13 +24,14 @@ def leak_cautions(features: pd.DataFrame, target: pd.Series, order: list[str]) -
         return []
     against = Target(target, len(order))
     alone = [str(name) for name, values in features.items() if _settles_labels(values, against)]
-    cautions = []
-    if alone:
-        verb = "alone settles" if len(alone) == 1 else "each settle"
-        cautions.append(
-            f"{_listed(alone)} {verb} nearly every label. If that is a leak, leave it out with "
-            f"{option('drop')}."
-        )
+    cautions = [_caution(alone, "nearly every label")] if alone else []
+    by_blanks: dict[str, list[str]] = {}
+    for name in features.columns[features.isna().any().to_numpy()].difference(alone, sort=False):
+        if settled := _settled_by_blanks(features[name].isna().to_numpy(), target, against):
+            by_blanks.setdefault(settled, []).append(str(name))
+    cautions += [
+        _caution(names, f"{what}, by being blank or not") for what, names in by_blanks.items()
+    ]
     parts = _parts_of_target(features, target, against, order)
     if parts and not set(parts) <= set(alone):
         verb = "alone settles" if len(parts) == 1 else "together settle"
@@ -37,6 +41,13 @@ def leak_cautions(features: pd.DataFrame, target: pd.Series, order: list[str]) -
             f"with {option('drop')}."
         )
     return cautions
+
+
+def _caution(names: list[str], settled: str) -> str:
+    verb = "alone settles" if len(names) == 1 else "each settle"
+    return (
+        f"{_listed(names)} {verb} {settled}. If that is a leak, leave it out with {option('drop')}."
+    )
 
 
 def _listed(names: list[str]) -> str:
@@ -51,7 +62,7 @@ def _settles_labels(values: pd.Series, target: Target) -> bool:
         return False
     labels, classes = target.values, len(target.counts)
     column, cells = Profile(values, target), values.to_numpy()
-    allowed = 0.05 * (len(labels) - target.counts.max())
+    allowed = LEFT_BY_VALUES * (len(labels) - target.counts.max())
     is_cut = column.numeric and column.distinct > len(labels) / 10
     if is_cut:
         # A leaf is one run of labels, and a wrong row adds at most two. So few columns need a tree.
@@ -68,6 +79,37 @@ def _settles_labels(values: pd.Series, target: Target) -> bool:
         return False
     cuts = classes if is_cut else 0
     return not target.is_luck(chance.of_matching(target.counts, parts, cuts, wrong))
+
+
+def _settled_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> str:
+    """In words, what the blank cells give away. Empty if they give away nothing."""
+    if is_blank.all():
+        return ""
+    if not against.has_classes:
+        return f"most of {target.name!r}" if _blanks_settle_values(is_blank, against) else ""
+    counts, rows, blanks = against.counts, len(is_blank), int(is_blank.sum())
+    # Of several classes, one may be all that has the cell, or all that lacks it.
+    differing = counts + blanks - 2 * np.bincount(against.values[is_blank], minlength=len(counts))
+    wrong = np.minimum(differing, rows - differing)
+    left = wrong / np.minimum(counts, rows - counts)
+    best = int(left.argmin())
+    sides = np.array([counts[best], rows - counts[best]])
+    by_luck = chance.of_matching(sides, 2, wrong=int(wrong[best])) + np.log(len(counts))
+    # A class of two or three rows is soon matched by luck, even in a narrow table.
+    if left[best] > LEFT_BY_BLANKS or not chance.is_beyond_luck(by_luck, against.columns):
+        return ""
+    if len(counts) == 2:
+        return "nearly every label"
+    return f"for nearly every row whether it is {target.unique()[best]!r}"
+
+
+def _blanks_settle_values(is_blank: Array, target: Target) -> bool:
+    values = target.values
+    left = sum(values[side].var() * side.sum() for side in (is_blank, ~is_blank))
+    # A few outliers can hold all the variance, and be the blank rows by luck.
+    by_luck = chance.of_matching(np.bincount(is_blank), 2)
+    is_settled = left < LEFT_BY_BLANKS * values.var() * len(values)
+    return bool(is_settled) and chance.is_beyond_luck(by_luck, target.columns)
 
 
 def _parts_of_target(
