@@ -74,6 +74,7 @@ def model_card(
         failed_trials(comparison, name, learner),
         f"This model was trained {trained}. To estimate its score, {how}.",
         Verdict(comparison, name).line,
+        Verdict(comparison, name).rests_on,
     ]
     made = [
         f"From the run {evidence.run.name!r}.",

@@ -9,16 +9,21 @@ MOST_COLUMNS = 200  # of a table that gets it at all
 MOST_ROWS = 500  # of a test set that are used
 
 
+def some_rows(truth: Array, rng: np.random.Generator, most: int = MOST_ROWS) -> Array:
+    """Too many rows are thinned out within each class, so that a rare one keeps its share."""
+    if len(truth) <= most:
+        return np.arange(len(truth))
+    order = np.lexsort((rng.random(len(truth)), truth))
+    return order[np.linspace(0, len(truth) - 1, most).astype(int)]
+
+
 def permutation_importance(fitted: Fitted, X: Array, truth: Array, seed: int) -> list[float]:
     """One shuffle of each of the dataset's columns. The model is fitted already, and stays so."""
     problem, rng = fitted.problem, np.random.default_rng(seed)
     if X.shape[1] > MOST_COLUMNS or len(X) < 2:
         return []
-    if len(X) > MOST_ROWS:
-        # Within each class, so that a rare one keeps its rows.
-        order = np.lexsort((rng.random(len(X)), truth))
-        rows = order[np.linspace(0, len(X) - 1, MOST_ROWS).astype(int)]
-        X, truth = X[rows], truth[rows]
+    used = some_rows(truth, rng)
+    X, truth = X[used], truth[used]
     shuffled = np.array([rng.permutation(column) for column in X.T])
     # Only rows that a shuffle changes are asked about again. With few levels, most stay the same.
     columns, rows = np.nonzero(~((shuffled == X.T) | (np.isnan(shuffled) & np.isnan(X.T))))

@@ -246,6 +246,8 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
         for verdict in (Verdict(comparison, name) for name in datasets):
             lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
         lines.insert(0 if is_many else len(lines), across_sentence(comparison))
+    if not claims and len(datasets) <= MOST_LISTED:
+        lines += [Verdict(comparison, name).rests_on for name in datasets]
     return [*filter(None, [*lines, evidence.run.study.note]), *independence_notes(evidence)]
 
 

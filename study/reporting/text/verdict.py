@@ -3,10 +3,13 @@
 from study.analysis.advice import Advice, Rival, advise, growth_needed
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
+from study.analysis.key_columns import key_columns
 from study.core.wording import listing
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition
 from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
+
+MOST_STAND_INS = 3  # that are named
 
 
 class Verdict:
@@ -65,6 +68,23 @@ class Verdict:
             f"On {name}, test {notation.label} from best to worst, with 95% intervals: "
             f"{', '.join(parts)}. For {self.baseline} it is "
             f"{notation.score(comparison.baseline(name))}."
+        )
+
+    @property
+    def rests_on(self) -> str:
+        """Names the one or two columns that give the leader most of its gain. Empty if none do."""
+        if not (key := key_columns(self.comparison, self.dataset.name)):
+            return ""
+        notation, named = self.notation, " and on ".join(map(_with_stand_ins, key.columns))
+        is_one = sum(map(len, key.columns)) == 1
+        them, they_are = ("it", "it is") if is_one else ("them", "they are")
+        return (
+            f"On {self.dataset.name}, most of what {self.leader} gains over the baseline rests on "
+            f"{named}. Shuffling {them} among the test rows takes its {notation.label} from "
+            f"{notation.score(key.whole)} to {notation.score(key.without)}, and shuffling all "
+            f"other columns instead, to {notation.score(key.alone)}. That may be genuine, but "
+            f"check that {they_are} known before the outcome, and no trace of how the rows were "
+            "collected."
         )
 
     def _name(self, learner: int) -> str:
@@ -158,3 +178,10 @@ class Verdict:
         untested = self.advice.those("untested")
         text = f"{self.leader} has too few results in common with {self._names(untested)} to test."
         return [text] if untested else []
+
+
+def _with_stand_ins(columns: list[str]) -> str:
+    first, *others = map(repr, columns)
+    if len(others) > MOST_STAND_INS + 1:
+        others[MOST_STAND_INS:] = [f"{len(others) - MOST_STAND_INS:,} more"]
+    return f"{first} (with {listing(others)}, which can stand in for it)" if others else first
