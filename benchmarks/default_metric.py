@@ -17,7 +17,7 @@ from study.analysis.held_out import HeldOut, unit_estimate
 from study.core.dataset import Column, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of
-from study.learners.risks import RiskPolicy, class_shares
+from study.learners.risks import RiskPolicy
 from study.metrics.registry import METRICS
 from study.stats.recalibration import softmax
 
@@ -62,7 +62,9 @@ def risks(X, y, new):
     found = np.zeros((2, len(y)))
     for fold in range(TUNING_FOLDS):
         found[:, folds == fold] = ridge(X[folds != fold], y[folds != fold], X[folds == fold])
-    rule = RiskPolicy("scores", 1, class_shares(y, 2), None, False, False, False).rule(found, y)
+    rule = RiskPolicy("scores", 1, np.bincount(y, minlength=2), None, False, False, False).rule(
+        found, y
+    )
     return softmax(rule.slope * ridge(X, y, new) + rule.offsets[:, None])[1]
 
 

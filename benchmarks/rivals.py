@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 from loky import ProcessPoolExecutor
 
-from study.core.trial import METHOD_REVISION
 from study.data.packaged import rivals
 from study.evaluation import benchmark_splits as splits
 from study.learners.registry import LEARNERS
@@ -45,6 +44,11 @@ def draw_splits():
     np.savez_compressed(splits.FILE, **drawn)
 
 
+def revision():
+    plan = prepare(Request(benchmark_study(["rf"], ["iris"]))).run.plan
+    return next(iter(plan.values())).revision
+
+
 def measure(number, work):
     common.compile_for([work])
     seconds, record = common.timed(run_trial, *work)
@@ -65,7 +69,7 @@ def make(name, pool):
     frame.to_csv(rivals.FOLDER / f"{name}.csv", index=False, lineterminator="\n")
     made = {
         "settings": learner.settings,
-        "revision": METHOD_REVISION,
+        "revision": revision(),
         "yardstick": round(median(filter(None, yardsticks)), 4),
         "versions": versions(),
     }
@@ -77,7 +81,7 @@ def is_current(name):
     if not (rivals.FOLDER / f"{name}.json").exists():
         return False
     made = rivals.how_made(name)
-    return (made["settings"], made["revision"]) == (LEARNERS[name].settings, METHOD_REVISION)
+    return (made["settings"], made["revision"]) == (LEARNERS[name].settings, revision())
 
 
 if __name__ == "__main__":

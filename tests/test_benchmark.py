@@ -10,16 +10,16 @@ import pandas as pd
 import pytest
 from bencheval.evaluator import BenchmarkEvaluator
 from scipy import stats
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.multitest import multipletests
-from support import in_this_process
+from support import compared, in_this_process
 
 import study
-from study.core.trial import METHOD_REVISION
 from study.data.packaged import rivals
 from study.data.packaged.catalog import catalog, read_table
 from study.evaluation.benchmark_splits import FILE, TESTED, TRAINED, stored_splits
@@ -75,7 +75,8 @@ def means_of(result, metric="error"):
 @pytest.mark.parametrize("name", RIVALS)
 def test_a_rival_has_every_split_and_todays_settings(name):
     made, trials = rivals.how_made(name), rivals.rival_trials(name)
-    assert (made["settings"], made["revision"]) == (LEARNERS[name].settings, METHOD_REVISION)
+    trial, *_ = prepare(Request(benchmark_study([name], ["iris"]))).run.plan.values()
+    assert (made["settings"], made["revision"]) == (LEARNERS[name].settings, trial.revision)
     splits = [(d, *s) for d, sides in stored_splits().items() for s in np.ndindex(sides.shape[:2])]
     assert list(trials.set_index(["dataset", "repeat", "fold"]).index) == splits
     assert np.isfinite(trials[[*METRICS, "seconds"]]).all(axis=None)
@@ -95,6 +96,53 @@ def test_cheap_trials_of_the_rivals_come_out_as_shipped():
             assert record.params == json.loads(expected.params), cell
             found = [record.measures[metric] for metric in METRICS]
             assert found == pytest.approx(expected[list(METRICS)].tolist(), rel=5e-3), cell
+
+
+def test_no_rival_collapses_where_the_others_learn(shipped):
+    """Where the median rival halves the majority's loss, each one gets a fifth of the way there.
+
+    Naive Bayes and AdaBoost's stumps are too simple for some tables, in any library.
+    """
+    for metric in METRICS:
+        losses = means_of(shipped, metric).drop(columns=["naive-bayes", "adaboost"])
+        gains = 1 - losses.drop(columns="majority").div(losses.majority, axis=0)
+        learnable = gains[gains.median(axis=1) > 0.5]
+        assert len(learnable) > 20
+        assert learnable.div(learnable.median(axis=1), axis=0).min(axis=None) > 0.2, metric
+    errors = means_of(shipped)
+    assert (errors.loc["yeast", ["gbdt", "bagging"]] < 0.45).all()  # scikit-learn's gbdt has 0.39
+
+
+class ByPlace(ClassifierMixin, BaseEstimator):
+    """It never reads an attribute, and answers by a row's place among those that it is given."""
+
+    def fit(self, X, y):
+        self.labels_, self.classes_ = np.asarray(y), np.unique(y)
+        return self
+
+    def predict(self, X):
+        return self.labels_[np.arange(len(X)) * len(self.labels_) // len(X)]
+
+
+def test_the_order_of_the_scored_rows_tells_nothing():
+    scores = study.benchmark(ByPlace(), datasets=["iris", "wine"], verbose=False).scores
+    assert scores.query("learner == 'ByPlace'").test_score.mean() > 0.55  # chance is 2/3
+    found = compared("iris", learners=[ByPlace()], folds=5).scores
+    assert found.cv_score.mean() > 0.55 and found.test_score.mean() > 0.55
+
+
+class Unnormalised(GaussianNB):
+    def predict_proba(self, X):
+        return 0 * super().predict_proba(X)
+
+
+def test_rows_that_are_no_probabilities_are_reported_and_not_scored():
+    result = study.benchmark(make_pipeline(Unnormalised()), datasets=["iris"], verbose=False)
+    own = result.scores[~result.scores.learner.isin(RIVALS)]
+    assert own.error.mean() < 0.1 and own.brier.isna().all() and own["log-loss"].isna().all()
+    assert "rows that are no probabilities, such as [0. 0. 0.]" in " ".join(result.findings)
+    both = compared("iris", learners=[Unnormalised(), "naive-bayes"], metric="brier").scores
+    assert both.query("learner == 'Unnormalised'").test_score.isna().all()
 
 
 def test_the_shipped_files_are_under_five_megabytes():

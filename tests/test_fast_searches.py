@@ -101,6 +101,7 @@ def test_the_logistic_path_reaches_scikit_learns_optimum(counts, columns, mix):
     assert np.mean((ours.model_.coef_ == 0) == (theirs.coef_ == 0)) > 0.97
 
 
+@pytest.mark.filterwarnings("ignore:The logistic model did not")  # its optimum is all but infinite
 def test_the_logistic_path_stays_finite_on_separable_copies_in_huge_units():
     X = np.repeat(np.arange(20.0)[:, None] * 1e9, 3, axis=1)
     for l1 in (0, 1e-9):

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
-from support import learner, trial_on
+from support import compared, learner, trial_on
 from test_units import read, table
 
 from study.evaluation.treatments import make_split
@@ -52,3 +53,30 @@ def test_the_shuffled_scores_are_those_of_shuffling_by_hand():
         columns = np.concatenate(tried["suspects"])
         assert tried["without"] == pytest.approx(by_hand(columns), abs=0.08)
         assert tried["alone"] == pytest.approx(by_hand(np.setdiff1d(range(8), columns)), abs=0.08)
+
+
+def said(frame, learners=("logistic",), **options):
+    findings = compared(frame, "y", learners=list(learners), outer_folds=3, **options).findings
+    return "".join(sentence for sentence in findings if "rests on" in sentence)
+
+
+@pytest.mark.parametrize("metric", ["auc", "error", "log-loss"])
+def test_the_verdict_names_a_column_with_its_stand_in(metric):
+    sentence = said(scans(), metric=metric)
+    assert "'spacing'" in sentence and "'maximum', which can stand in" in sentence
+    assert "'x" not in sentence
+
+
+def test_it_is_named_in_a_wide_table_and_in_the_report(here):
+    assert "'spacing'" in said(scans(columns=250), ["tree"], out=here, report=True)
+    assert "which can stand in for it" in (here / "reports/data/index.html").read_text("utf-8")
+
+
+def test_two_columns_are_named_only_if_they_give_most_of_the_gain():
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(300, 8)), rng.normal(size=300)
+    options = {"learners": [LinearRegression()], "task": "regression"}
+    sentence = said(table(X, X[:, 2] + X[:, 5] + noise), **options)
+    assert "'x2'" in sentence and "'x5'" in sentence and sentence.count("'x") == 2
+    assert not said(table(X, X[:, :6].sum(axis=1) + noise), **options)
+    assert not said(table(X, noise), **options)

@@ -5,22 +5,31 @@ import importlib
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, log_loss, recall_score
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.naive_bayes import GaussianNB
-from support import ROOT, blobs, compared, learner, record_of
+from support import ROOT, blobs, compared, learner, record_of, trial_on
 from test_learners import awkward, cut_down
 
 import study
 from study import StudyError
+from study.core.dataset import make_dataset
+from study.learners.probabilities import has_probabilities
 from study.learners.registry import LEARNERS
 from study.learners.risks import cut_for
+from study.models.training import fit_on_all_rows
 from study.stats.recalibration import recalibration, softmax
 
 TRAIN = pd.read_csv(ROOT / "tests/new_rows/train.csv")
 NEW = pd.read_csv(ROOT / "tests/new_rows/new.csv")
+WITH_PROBABILITIES = [
+    name
+    for name, each in LEARNERS.items()
+    if "binary" in each.tasks and has_probabilities(each.example(regression=False))
+]
+EASY_AND_RARE = [blobs((580, 20), columns=2, shift=4), blobs((200, 80, 12, 3), columns=2, shift=3)]
 
 
 @pytest.fixture(scope="module")
@@ -156,10 +165,97 @@ def test_both_engines_give_the_svm_the_same_proper_scores(metric, counts):
     np.testing.assert_allclose(fast.surface["scores"], plain.surface["scores"], atol=2e-3)
 
 
-@pytest.mark.parametrize(("metric", "remedy"), [("auc", "none"), (None, "undersample")])
-def test_saved_risks_have_a_calibration_slope_near_1(benchmark, metric, remedy):
+@pytest.mark.parametrize(
+    ("kind", "metric", "remedy"),
+    [
+        ("clinical", "error", "none"),
+        ("clinical", "auc", "undersample"),
+        ("one flag", "auc", "none"),
+        ("correlated", "auc", "none"),
+    ],
+)
+def test_saved_risks_have_a_calibration_slope_near_1(benchmark, kind, metric, remedy):
     slope = benchmark("risk_slopes").slope
-    assert 0.85 < np.median([slope("logistic", metric, remedy, s, 5000) for s in range(5)]) < 1.2
+    slopes = [slope("logistic", kind, seed, metric, remedy) for seed in range(7)]
+    assert 0.85 < np.median(slopes) < 1.2
+
+
+@pytest.mark.parametrize("name", WITH_PROBABILITIES)
+def test_calibration_is_never_clearly_worse_than_a_learners_own_probabilities(benchmark, name):
+    """The tables have a rare class that is easy. benchmarks/calibration_harm.py takes all 60."""
+    harm = benchmark("calibration_harm").harm
+    for dataset in filter(lambda data: data.task in LEARNERS[name].tasks, EASY_AND_RARE):
+        trial = trial_on(dataset, calibration="out-of-fold", folds=2)
+        *losses, is_worse = harm([(trial, dataset, cut_down(name))])
+        assert not is_worse, (dataset.name, losses)
+
+
+def test_calibration_keeps_a_class_that_no_tuning_fold_can_score(benchmark):
+    """In parkinsons' blocks, one holds all healthy rows of some training sets."""
+    harm = benchmark("calibration_harm")
+    _, rise, _ = harm.harm(harm.first_repeat("majority", "parkinsons"))
+    assert rise < 0.02
+
+
+def one_flag():
+    """The flag tells 27 of the 29 events."""
+    flag, y = np.arange(1000) < 27, np.arange(1000) < 29
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=1000), "flag": flag * 1})
+    return table.assign(y=y * 1).sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize("name", ["rf", "svm", "logistic"])
+def test_an_easy_rare_class_is_found(name):
+    grids = {"rf": {"ntree": [50]}} if name == "rf" else {}
+    rows = compared(one_flag(), learners=[name], folds=5, grids=grids).predictions
+    assert recall_score(rows.truth, rows.prediction) >= 27 / 29
+    assert np.mean((rows.p_1 - rows.truth) ** 2) < 2 * 2 / 1000  # twice what the two misses cost
+
+
+def events_at(rate, rng):
+    X = rng.normal(size=(len(rate), 3))
+    return pd.DataFrame(X, columns=list("abc")).assign(
+        y=(rng.random(len(rate)) < expit(logit(rate) + 0.8 * X[:, 0])) * 1
+    )
+
+
+@pytest.mark.parametrize("name", ["logistic", "svm", "extra-trees"])
+def test_forward_in_time_a_fall_in_the_event_rate_is_not_counted_twice(name):
+    rng = np.random.default_rng(0)
+    table = events_at(np.where(np.arange(900) < 270, 0.6, 0.13), rng)
+    table["day"] = pd.date_range("2020-01-01", periods=900)
+    result = compared(table, "y", learners=[name], time="day", folds=5, outer_folds=2)
+    risks = study.fit(result, verbose=False).predict_proba(events_at(np.full(3000, 0.13), rng))
+    assert table.y[270:].mean() - 0.02 < risks[:, 1].mean() < table.y.mean()
+
+
+def test_tuning_on_a_sample_with_more_events_leaves_the_risks_at_the_true_rate():
+    rng = np.random.default_rng(0)
+    table = events_at(np.full(20_000, 0.01), rng)
+    data = make_dataset("t", table.drop(columns="y"), table.y)
+    trial = trial_on(data, calibration="out-of-fold", metric="auc", tuning_rows=1000, folds=5)
+    risks = fit_on_all_rows(trial, data, LEARNERS["logistic"]).probabilities(data.X)[:, 1]
+    assert risks.mean() == pytest.approx(table.y.mean(), rel=0.2)
+
+
+@pytest.mark.parametrize(("rare", "metric"), [(2, None), (5, "balanced-accuracy")])
+def test_a_class_of_a_few_rows_captures_few_predictions(rare, metric):
+    data, rng = blobs((290, 90, 20), shift=0.8), np.random.default_rng(1)
+    table = pd.DataFrame(np.vstack([data.X, rng.normal(size=(rare, 4))]))
+    table["y"] = np.append(data.y, [3] * rare)
+    model = study.fit(compared(table, learners=["logistic"], metric=metric), verbose=False)
+    labels = model.predict(table)
+    assert np.mean(labels == 3) < 0.1
+    if metric is None:  # which is log-loss here
+        assert (labels == model.predict_proba(table).argmax(axis=1)).all()
+
+
+def test_without_a_signal_rows_get_the_commonest_class_unless_a_threshold_is_set(capsys):
+    table = pd.DataFrame({"x": np.tile([0.0, 1.0], 250), "y": (np.arange(500) < 10) * 1})
+    result = compared(table, learners=["logistic"], independent_rows=True)
+    assert not study.fit(result).predict(table).any()
+    assert "Calibration found no signal" in capsys.readouterr().out
+    assert study.fit(result, threshold=0.01, verbose=False).predict(table).all()
 
 
 def test_auc_finds_a_real_model_of_rare_events_and_error_does_not(benchmark):

@@ -134,9 +134,10 @@ def board_of(evidence: Evidence) -> Board:
     if not datasets:
         raise StudyError(f"No dataset of {run.name!r} is finished. Run the benchmark again.")
     failures = {
-        (cell.dataset, cell.learner): record.error
+        (cell.dataset, cell.learner): reason
         for cell in run.plan
-        if (record := run.record(cell)) and record.error
+        if (record := run.record(cell))
+        and (reason := record.error or record.details.get("no_probabilities"))
     }
     yardsticks = [call["yardstick"] for call in run.invocations if call.get("yardstick")]
     rivals = _rivals(datasets, median(yardsticks) if yardsticks else None)

@@ -14,7 +14,7 @@ from study.core.errors import StudyError, unknown
 from study.core.files import require_replaceable
 from study.core.option_names import option
 from study.core.plain_data import plain
-from study.core.trial import METHOD_REVISION, Trial
+from study.core.trial import Trial
 from study.learners.learner import Learner, spelt_out
 from study.learners.registry import LEARNERS
 from study.models.model_files import read_model, require_place_for_model, save_model
@@ -28,6 +28,7 @@ from study.reporting.text.risks import risks_on_card
 from study.running.final_fit import terms_of, training_rows
 from study.running.run_names import later_run
 from study.running.versions import versions
+from study.studies.revisions import is_current
 from study.studies.study_learners import resolve_learner
 
 
@@ -79,7 +80,7 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     say(expected_score(comparison, name, place))
     if corrected := score_after_choice(comparison, name, place):
         say(corrected)
-    if fitted.risks and data.task == "binary":
+    if fitted.risks and (data.task == "binary" or not fitted.risks.has_signal):
         say(on_risks[1])
     if failures := failed_trials(comparison, name, place):
         say(failures)
@@ -145,7 +146,9 @@ def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
                 "Call study.compare again, which reuses the trials, and fit from its result."
             )
         learner = resolve_learner(result._run.study, name, Path(stored.folder))
-    if learner.identity != trial.learner_digest or trial.revision != METHOD_REVISION:
+    if not is_current(trial):
+        raise StudyError(f"This release computes the scores of {name} differently. {again}")
+    if learner.identity != trial.learner_digest:
         raise StudyError(f"The learner {name} has changed since it was scored. {again}")
     return learner
 

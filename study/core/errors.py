@@ -15,3 +15,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> StudyError:
     hint = f" Did you mean {close[0]!r}?" if close else ""
     shown = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
     return StudyError(f"Unknown {kind} {name!r}.{hint} Known: {shown or 'none'}.")
+
+
+class NoProbabilitiesWarning(UserWarning):
+    """A user's estimator gave rows from `predict_proba` that are no probabilities."""

@@ -8,8 +8,6 @@ from typing import Any
 
 from study.core.protocol import Protocol
 
-METHOD_REVISION = 2  # raise it with any change of code that changes scores
-
 
 def digest(value: Any) -> str:
     text = json.dumps(value, sort_keys=True, default=repr)
@@ -32,7 +30,7 @@ class Trial:
     fold: int = 0  # which of the repeat's outer splits
     draws: str = ""  # what its seeds derive from, if not the fingerprint
     naming: str = ""  # a digest of the names, types and order that a user's estimator sees
-    revision: int = METHOD_REVISION
+    revision: int = 2  # of the method: see `studies/revisions.py`
     withheld: tuple[int, ...] = ()  # the places of columns that the learner does not see
     is_final: bool = False  # it fits on all training rows, as `fit` does, and scores nothing
     skips_cv: bool = False  # there is nothing to choose or to calibrate, so it has no CV score

@@ -30,6 +30,7 @@ class Resampling(ABC):
     reads: ClassVar[tuple[str, ...]] = ()  # which of OWN_FIELDS change its splits
     usual_repeats: ClassVar[int] = 10
     retrains: ClassVar[bool] = True  # whether scored rows are training rows in other splits
+    tunes_forward: ClassVar[bool] = False  # whether a tuning fold learns only from earlier rows
 
     @property
     def folds(self) -> int:
@@ -174,6 +175,7 @@ class ForwardInTime(Resampling):
 
     reads = ("outer_folds",)
     usual_repeats = 2  # the blocks stay, so repeats differ only in their seeds
+    tunes_forward = True
     NEVER_TESTED = 0.4  # the earliest rows, which the first block needs to learn from
     FEWEST_TRAINING_ROWS = 8
 
@@ -263,6 +265,7 @@ class ForwardInTime(Resampling):
 class ContiguousBlocks(ForwardInTime):
     """For rows whose direction in time is unknown: the rows on both sides of a block teach."""
 
+    tunes_forward = False
     NEVER_TESTED = 0.0
 
     def _usable(self, starts: Array, time: Array) -> Array:

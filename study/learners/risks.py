@@ -10,9 +10,15 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.core.threshold import split_threshold
+from study.metrics.metric import require_finite
 from study.stats.recalibration import recalibration, softmax
 
 VOTE_FLOOR = 0.005  # added to each share of the votes, since no vote does not mean impossible
+# Where classes count alike, a rarer one counts as if it had this many rows. Its probabilities are
+# mostly noise, which dividing by its true share would turn into a label for many rows.
+FEWEST_COUNTED_ROWS = 20
+# In the summed log-likelihood. With less, the slope lies within a standard error of 0.
+LEAST_GAIN_OF_A_SIGNAL = 0.5
 
 # "own": the learner's probabilities stay as they are. The others are recalibrated.
 Source = Literal["own", "log-odds", "scores"]
@@ -67,7 +73,7 @@ def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
 def _labels(chances: Array, positive: int | None, cut: Array | float, weights: Array) -> Array:
     """From [..., class, row]. Two classes go by the cut, and more by their weighted chances."""
     if positive is None:
-        return (chances * weights[:, None]).argmax(axis=-2)
+        return (chances * weights[..., None]).argmax(axis=-2)
     is_positive = chances[..., positive, :] >= np.asarray(cut)[..., None]
     return np.where(is_positive, positive, 1 - positive)
 
@@ -86,6 +92,7 @@ class RiskRule:
     # The tuning folds' rows, on which another threshold can be chosen later:
     tuning_risks: Array
     tuning_truth: Array
+    has_signal: bool = True  # whether it did better than the class shares on those rows
 
     def probabilities(self, model: Any, X: Array) -> Array:
         """As [row, class]."""
@@ -93,7 +100,8 @@ class RiskRule:
         return softmax((self.slope * found + self.offsets).T).T
 
     def labels(self, model: Any, X: Array) -> Array:
-        return _labels(self.probabilities(model, X).T, self.positive, self.threshold, self.weights)
+        require_finite([chances := self.probabilities(model, X).T])
+        return _labels(chances, self.positive, self.threshold, self.weights)
 
     def with_threshold(self, threshold: float | str) -> "RiskRule":
         cut = cut_for(threshold, self.tuning_risks, self.tuning_truth == self.positive)
@@ -106,12 +114,13 @@ class RiskPolicy:
 
     source: Source
     positive: int | None
-    shares: Array  # of the classes in the training rows
+    counts: Array  # of the classes, in the rows whose shares the probabilities are to have
     threshold: float | str | None
     evens_classes: bool  # without a threshold: each class counts the same, and not each row
     keeps_labels: bool
     breaks_ties: bool  # candidates that nearly tie are told apart by their probabilities
-    is_sampled: bool = False  # the tuning rows are a sample, with more of a rare class
+    is_sampled: bool = False  # the folds score only some rows, whose class shares may be others
+    folds_differ_from_refit: bool = False  # so that their leanings must be brought to its scale
 
     def _recalibration(self, candidates: Array, truth: Array) -> tuple[Array, Array]:
         if self.source == "own":
@@ -124,26 +133,43 @@ class RiskPolicy:
         slopes, offsets = self._recalibration(candidates, truth)
         return softmax(slopes[:, None, None] * candidates + offsets[..., None]).reshape(found.shape)
 
-    def _cut_and_weights(self, chances: Array, truth: Array, shares: Array) -> tuple[Array, Array]:
-        weights = 1 / np.where(shares > 0, shares, np.inf) if self.evens_classes else shares**0
+    def _has_signal(self, chances: Array, truth: Array) -> Array:
+        """For each candidate, whether its probabilities beat the class shares on these rows."""
+        if self.source == "own":  # they may rank well, however poorly they are calibrated
+            return np.ones(chances.shape[:-2], bool)
+        of_truth = np.maximum(chances[..., truth, np.arange(len(truth))], 1e-15)
+        shares = np.bincount(truth)[truth] / len(truth)
+        return np.log(of_truth / shares).sum(axis=-1) > LEAST_GAIN_OF_A_SIGNAL
+
+    def _cut_and_weights(
+        self, chances: Array, truth: Array, counts: Array, has_signal: Array
+    ) -> tuple[Array, Array]:
+        """Without a signal, a lower bar for a rare class would give it rows at random."""
+        evens = has_signal & self.evens_classes
+        counted = np.where(counts > 0, np.maximum(counts, FEWEST_COUNTED_ROWS), np.inf)
+        weights = np.where(evens[..., None], counts.sum() / counted, 1.0)
         if self.positive is None:
             return np.array(np.nan), weights
-        threshold = self.threshold or (shares[self.positive] if self.evens_classes else 0.5)
+        if self.threshold is None:
+            return np.where(evens, counts[self.positive] / counts.sum(), 0.5), weights
         risks = chances[..., self.positive, :]
-        return cut_for(threshold, risks, truth == self.positive), weights
+        return cut_for(self.threshold, risks, truth == self.positive), weights
 
     def labels(self, chances: Array, truth: Array) -> Array:
-        shares = class_shares(truth, len(self.shares)) if self.is_sampled else self.shares
-        return _labels(chances, self.positive, *self._cut_and_weights(chances, truth, shares))
+        counts = np.bincount(truth, minlength=len(self.counts)) if self.is_sampled else self.counts
+        has_signal = self._has_signal(chances, truth)
+        rule = self._cut_and_weights(chances, truth, counts, has_signal)
+        return _labels(chances, self.positive, *rule)
 
     def rule(self, found: Array, truth: Array) -> RiskRule:
         """From the winner's out-of-fold leanings, as [class, row]."""
         (slope,), (offsets,) = self._recalibration(found[None], truth)
+        has_signal = self._has_signal(softmax(slope * found + offsets[:, None]), truth)
         if self.is_sampled and self.source != "own":
-            sampled = class_shares(truth, len(self.shares))
-            offsets = offsets + np.log((self.shares + 1e-9) / (sampled + 1e-9))
+            sampled = np.bincount(truth, minlength=len(self.counts))
+            offsets = offsets + np.log((self.counts + 0.5) / (sampled + 0.5))
         chances = softmax(slope * found + offsets[:, None])
-        cut, weights = self._cut_and_weights(chances, truth, self.shares)
+        cut, weights = self._cut_and_weights(chances, truth, self.counts, has_signal)
         if self.keeps_labels and self.positive is not None:  # the risk at which its answer turns
             cut = softmax(offsets[:, None])[self.positive, 0]
         risks = np.zeros(0) if self.positive is None else chances[self.positive]
@@ -157,8 +183,5 @@ class RiskPolicy:
             self.keeps_labels,
             risks,
             truth[: len(risks)],
+            bool(has_signal),
         )
-
-
-def class_shares(truth: Array, classes: int) -> Array:
-    return np.bincount(truth, minlength=classes) / len(truth)

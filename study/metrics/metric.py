@@ -67,8 +67,12 @@ class Metric(Measure):
 
     @property
     def counts_rows_alike(self) -> bool:
-        """Whether the likeliest class is its best label. If not, rare classes need a lower bar."""
+        """Whether the likeliest class is its best label."""
         return self.response == "label" and not self.is_by_class
+
+    def evens_classes(self, task: Task) -> bool:
+        """Whether a rare class gets a row's label at a lower probability than a common one."""
+        return not self.counts_rows_alike if task == "binary" else self.is_by_class
 
     def range_on(self, task: Task) -> tuple[float, float]:
         return (task == "binary" and self.range_for_two_classes) or self.range

@@ -17,12 +17,15 @@ from study.evaluation.treatments import Split
 from study.learners.learner import Learner
 from study.learners.probabilities import calibrate, has_probabilities, probabilities
 from study.learners.problem import Problem, Training
-from study.learners.risks import RiskPolicy, RiskRule, Source, class_shares
+from study.learners.refit_scale import on_scale_of_refit
+from study.learners.risks import RiskPolicy, RiskRule, Source
 from study.learners.search import Tuned, respond
 from study.learners.user.input_form import file_places, for_dataset
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.studies.budget import as_budgeted
+
+FEW_ROWS = 10  # of a class. With half as many, a learner may give it quite other scores.
 
 
 def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Problem:
@@ -68,14 +71,24 @@ def _risk_policy(
     source: Source = "scores"
     if has_probabilities(learner.example(regression=False)) and learner.gives_log_odds:
         source = "own" if is_left_alone else "log-odds"
+    counts = np.bincount(split.y, minlength=len(dataset.classes))
+    # Forward in time, the folds score the later rows, whose rate of events is the one to keep.
+    goes_forward = resampling_of(trial.protocol, dataset).tunes_forward
+    is_sampled = bool(trial.protocol.tuning_rows or ((split.folds < 0).any() and not goes_forward))
+    halves_a_rare_class = len(split.fold_training) == 2 and counts.min() < FEW_ROWS
+    if goes_forward and not is_sampled:
+        counts = np.bincount(split.y[split.folds >= 0], minlength=len(counts))
     return RiskPolicy(
         source,
         dataset.positive,
-        class_shares(split.y, len(dataset.classes)),
+        counts,
         threshold,
-        evens_classes=not metric.counts_rows_alike,
+        evens_classes=metric.evens_classes(dataset.task),
         keeps_labels=is_left_alone and keeps_own_labels(trial.protocol),
         breaks_ties=not learner.is_users,
+        is_sampled=is_sampled,
+        folds_differ_from_refit=source != "own"
+        and (is_sampled or goes_forward or halves_a_rare_class),
     )
 
 
@@ -87,7 +100,6 @@ def tuning_sample(problem: Problem) -> Problem:
         X=problem.X[rows],
         y=problem.y[rows],
         folds=problem.folds[rows],
-        risks=problem.risks and replace(problem.risks, is_sampled=True),
         fold_training={fold: mask[rows] for fold, mask in problem.fold_training.items()},
     )
 
@@ -121,9 +133,13 @@ class Fitted:
 
     @cached_property
     def risks(self) -> RiskRule | None:
-        if not self.problem.risks or self.tuned.leanings is None:
+        problem, found = self.problem, self.tuned.leanings
+        if not problem.risks or found is None:
             return None
-        return self.problem.risks.rule(self.tuned.leanings, np.concatenate(self.problem.truths))
+        if problem.risks.folds_differ_from_refit:
+            fit = self.learner.fitter(problem)
+            found = on_scale_of_refit(problem, self.tuned, fit, self.model, self.training)
+        return problem.risks.rule(found, np.concatenate(problem.truths))
 
     @cached_property
     def calibrator(self) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from study.core.dataset import Array, Dataset
+from study.core.errors import NoProbabilitiesWarning
 from study.core.plain_data import plain
 from study.core.trial import Record, Trial
 from study.evaluation.treatments import make_split
@@ -16,6 +17,7 @@ from study.metrics.registry import METRICS
 from study.running.final_fit import final_record
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.importance import permutation_importance
+from study.running.key_columns import shuffled_scores
 from study.running.withholding import without_withheld
 
 
@@ -28,8 +30,13 @@ def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
             record = (final_record if trial.is_final else _measure)(trial, dataset, learner)
         except (Exception, SystemExit) as error:
             record = Record(trial.key, 0, error=reason_for(error))
-    kinds = sorted({warning.category.__name__ for warning in caught})
-    details = record.details | ({"warnings": kinds} if kinds else {})
+    said = {warning.category: str(warning.message) for warning in caught}
+    details = dict(record.details)
+    if reason := said.pop(NoProbabilitiesWarning, None):
+        details["no_probabilities"] = reason
+        record = replace(record, error=record.error and reason)  # it is the cause of any failure
+    if said:
+        details["warnings"] = sorted({kind.__name__ for kind in said})
     return replace(record, seconds=round(time.perf_counter() - start, 3), details=details)
 
 
@@ -55,9 +62,11 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     prediction: Response = "label" if dataset.classes else "value"
     kinds = dict.fromkeys([prediction, fitted.problem.metric.response])
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
-    importance = []
+    importance, explained = [], {}
     if trial.protocol.explain:
         importance = permutation_importance(fitted, X, truth, trial.stream("importance"))
+        seed = trial.stream("key columns")
+        explained["shuffled"] = shuffled_scores(fitted, dataset, split.test, seed)
     if trial.protocol.explain or trial.protocol.benchmark:
         if dataset.classes and "probabilities" not in responses:
             responses["probabilities"] = fitted.respond(X, "probabilities")
@@ -80,7 +89,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         test_score=scores[trial.metric],
         measures=scores | seen.measures | sizes | cut,
         surface=plain(tuned.surface),
-        details=tuned.details | seen.details,
+        details=tuned.details | seen.details | explained,
         split=split.digest,
         rows=split.test.tolist(),
         guess=fitted.problem.metric.best_guess(dataset.y[split.train], len(dataset.classes)),

@@ -16,14 +16,11 @@ from study.running.versions import changed_libraries
 from study.studies.committed import COMMITTED
 from study.studies.continuing import differences
 from study.studies.final_fits import final_plan
+from study.studies.revisions import is_current
 from study.studies.run import Run
 
 MOST_DIFFERENCES = 4
 RUN_FILES = (FILE, *READABLE_FILES)
-
-
-def revision_of(run: Run) -> int:
-    return min(trial.revision for trial in run.plan.values())
 
 
 def keep_older_method(out: Path, stored: Run, say: Callable[[str], None]) -> None:
@@ -42,7 +39,7 @@ def obstacles(stored: Run, new: Run) -> str:
     """Why the new trials cannot join the stored run. Empty if they can."""
     found = differences(stored, new)
     done = {key for key, record in stored.records.items() if record.status == "ok"}
-    is_reused = done and revision_of(stored) == revision_of(new)
+    is_reused = done and any(map(is_current, stored.plan.values()))
     wanted = {trial.key for trial in (*new.plan.values(), *final_plan(new).values())}
     if is_reused and not wanted <= done:
         found += changed_libraries(stored.invocations[-1]["versions"])

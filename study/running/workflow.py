@@ -20,7 +20,7 @@ from study.options.runs import Computing
 from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import READABLE_FILES, run_files
-from study.running.run_names import keep_older_method, obstacles, revision_of
+from study.running.run_names import keep_older_method, obstacles
 from study.running.runner import Pending, compile_kernels, run_all, try_out, yardstick_seconds
 from study.running.store import Store, open_store, sole_writer
 from study.running.store_migration import with_scored_rows
@@ -30,6 +30,7 @@ from study.running.versions import versions
 from study.studies.continuing import added_to, covers_study
 from study.studies.final_fits import final_plan
 from study.studies.request import Prepared
+from study.studies.revisions import is_current
 from study.studies.run import Run
 
 
@@ -62,7 +63,7 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
     with sole_writer(folder), open_store(folder) as store, ExitStack() as stack:
         stored = read_run(store, prepared.run.name)
         run = _with_stored(stored, prepared.run, add)
-        if stored and revision_of(stored) != revision_of(run):
+        if stored and not all(map(is_current, stored.plan.values())):
             keep_older_method(out, stored, resources.say)
         elif stored and (left_out := _done(stored) - _done(run)):
             resources.say(

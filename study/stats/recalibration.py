@@ -4,15 +4,21 @@ Probabilities are softmax(slope * leanings + offsets), with one offset a class. 
 is Platt's (1999) method. One logistic regression a candidate would take far longer than the search.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from study.core.dataset import Array
+from study.stats.convergence import warn_unconverged
 
-SLOPE_SD = 0.5  # around 1, where the leanings are log-odds already
-# Other scores may need any slope, but a huge one would magnify a solver's rounding.
+# Scores that are no log-odds may need any slope, but a huge one would magnify a solver's rounding.
 SLOPE_SD_OF_SCORES = 30
 LEAST_SLOPE = 1e-3  # for leanings of spread 1. On noise it must not turn the ranking round.
-MOST_STEPS, LONGEST_STEP, TOLERANCE = 40, 3.0, 1e-4
+# A class's leaning is an outlier if it lies this far below its row's highest, and also so many
+# times as far as it does in nine rows of ten.
+OUTLYING_GAP, OUTLYING_RATIO = 20.0, 3.0
+MOST_STEPS, MOST_HALVINGS, LONGEST_STEP = 100, 50, 3.0
+TOLERANCE = 1e-7  # the log-loss a row that one more Newton step may still promise
 CELLS_AT_ONCE = 500_000
 
 
@@ -25,12 +31,13 @@ def softmax(logits: Array) -> Array:
 def recalibration(leanings: Array, truth: Array, are_log_odds: bool) -> tuple[Array, Array]:
     """Slopes as [candidate] and offsets as [candidate, class], from [candidate, class, row].
 
-    Log-odds keep a slope near 1 unless the rows clearly ask for another, since a slope from few
-    rows is noisy.
+    A slope from few rows is noisy, so that of log-odds has a prior of 1 ± 1. The prior widens for
+    log-odds that hardly vary, since a strong penalty shrinks those of a good model too.
     """
     counts = np.bincount(truth, minlength=leanings.shape[1])
-    # Platt's targets fall just short of 1, so that the slope stays finite where classes part.
-    doubt = 1 / (counts[truth] + 2)
+    # The targets fall just short of 1, so that the slope stays finite where classes part. Platt
+    # doubts one row of each class. Half a row, as in Jeffreys's prior, leaves risks less timid.
+    doubt = 0.5 / (counts[truth] + 1)
     targets = np.where(
         np.arange(len(counts))[:, None] == truth, 1 - doubt, doubt / (len(counts) - 1)
     )
@@ -43,42 +50,122 @@ def recalibration(leanings: Array, truth: Array, are_log_odds: bool) -> tuple[Ar
     return slopes, offsets
 
 
+def without_outliers(leanings: Array) -> Array:
+    """Of [candidate, class, row]. Each row's highest leaning becomes 0.
+
+    Boosting can give a rare class 1e50 on a few rows, which alone would decide the slope.
+    """
+    gaps = leanings.max(axis=1, keepdims=True) - leanings
+    if gaps.max() > OUTLYING_GAP:
+        usual = np.quantile(gaps, 0.9, axis=(1, 2), keepdims=True)
+        gaps = np.minimum(gaps, np.maximum(OUTLYING_GAP, OUTLYING_RATIO * usual))
+    return -gaps
+
+
 def _fit(leanings: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Array]:
-    """By Newton's method, on leanings of mean 0 and spread 1."""
+    """The solver works on leanings of mean 0 and spread 1."""
+    leanings = without_outliers(leanings)
     means = leanings.mean(axis=2)
     z = leanings - means[..., None]
     z -= z.mean(axis=1, keepdims=True)
     spread = np.maximum(np.sqrt((z**2).mean(axis=(1, 2))), 1e-9)
     z /= spread[:, None, None]
-    precision = ((SLOPE_SD if are_log_odds else SLOPE_SD_OF_SCORES) * spread) ** -2
+    prior_sd = np.maximum(spread, 1) if are_log_odds else SLOPE_SD_OF_SCORES * spread
     least = LEAST_SLOPE * np.minimum(spread, 1)
-    fit = np.column_stack([least, np.tile(np.log(targets.mean(axis=1)), (len(z), 1))])
-    active = np.arange(len(z))
-    for _ in range(MOST_STEPS):
-        gradient, curvature = _derivatives(z[active], targets, fit[active])
-        gradient[:, 0] += precision[active] * (fit[active, 0] - spread[active])
-        curvature[:, 0, 0] += precision[active]
-        is_held = (fit[active, 0] <= least[active]) & (gradient[:, 0] > 0)
-        gradient[is_held, 0] = curvature[is_held, 0, 1:] = curvature[is_held, 1:, 0] = 0
-        step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
-        length = np.abs(step).max(axis=1)
-        fit[active] -= step / np.maximum(length / LONGEST_STEP, 1)[:, None]
-        fit[:, 0] = np.maximum(fit[:, 0], least)
-        if not len(active := active[length > TOLERANCE]):
-            break
+    fit = _minimise(_Objective(z, targets, spread, prior_sd**-2), least)
     slopes = fit[:, 0] / spread
-    return slopes, fit[:, 1:] - slopes[:, None] * means
+    offsets = fit[:, 1:] - slopes[:, None] * means
+    return slopes, offsets - offsets.mean(axis=1, keepdims=True)
 
 
-def _derivatives(z: Array, targets: Array, fit: Array) -> tuple[Array, Array]:
-    """Of the log-loss, in the slope and then the offsets."""
-    chances = softmax(fit[:, :1, None] * z + fit[:, 1:, None])
-    errors, apart = chances - targets, z - (chances * z).sum(axis=1, keepdims=True)
-    gradient = np.column_stack([np.einsum("ckr,ckr->c", errors, z), errors.sum(axis=2)])
-    weighted, size = chances * apart, fit.shape[1]
-    curvature = np.empty((len(z), size, size))
-    curvature[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart)
-    curvature[:, 0, 1:] = curvature[:, 1:, 0] = weighted.sum(axis=2)
-    curvature[:, 1:, 1:] = chances.sum(axis=2)[..., None] * np.eye(size - 1)
-    curvature[:, 1:, 1:] -= chances @ chances.transpose(0, 2, 1)
-    return gradient, curvature + 1e-6 * np.eye(size)  # offsets matter only against each other
+@dataclass(frozen=True)
+class _Objective:
+    """Each candidate's summed log-loss, plus a normal prior on its slope.
+
+    A fit is [candidate, 1 + class]: the slope, and then the offsets.
+    """
+
+    z: Array
+    targets: Array
+    prior_mean: Array
+    prior_precision: Array
+
+    def only(self, candidates: Array) -> "_Objective":
+        """For the candidates in this mask."""
+        if candidates.all():
+            return self
+        prior = self.prior_mean[candidates], self.prior_precision[candidates]
+        return _Objective(self.z[candidates], self.targets, *prior)
+
+    def at(self, fit: Array) -> tuple[Array, Array]:
+        """Its values, and the probabilities."""
+        logits = fit[:, :1, None] * self.z + fit[:, 1:, None]
+        logits -= logits.max(axis=1, keepdims=True)
+        powers = np.exp(logits)
+        totals = powers.sum(axis=1)
+        losses = np.log(totals).sum(axis=1) - logits.reshape(len(fit), -1) @ self.targets.ravel()
+        penalties = self.prior_precision * (fit[:, 0] - self.prior_mean) ** 2 / 2
+        return losses + penalties, powers / totals[:, None]
+
+    def derivatives(self, fit: Array, probabilities: Array) -> tuple[Array, Array]:
+        """The gradient and the curvature."""
+        z, size = self.z, fit.shape[1]
+        errors = probabilities - self.targets
+        apart = z - (probabilities * z).sum(axis=1, keepdims=True)
+        gradient = np.column_stack([np.einsum("ckr,ckr->c", errors, z), errors.sum(axis=2)])
+        gradient[:, 0] += self.prior_precision * (fit[:, 0] - self.prior_mean)
+        weighted = probabilities * apart
+        curvature = np.empty((len(z), size, size))
+        curvature[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart) + self.prior_precision
+        curvature[:, 0, 1:] = curvature[:, 1:, 0] = weighted.sum(axis=2)
+        curvature[:, 1:, 1:] = probabilities.sum(axis=2)[..., None] * np.eye(size - 1)
+        curvature[:, 1:, 1:] -= probabilities @ probabilities.transpose(0, 2, 1)
+        return gradient, curvature + 1e-6 * np.eye(size)  # offsets matter only against each other
+
+
+def _minimise(objective: _Objective, least: Array) -> Array:
+    """By Newton's method with a line search. No slope falls below its `least`."""
+    rows = objective.targets.shape[1]
+    start = np.log(objective.targets.mean(axis=1))
+    best = np.column_stack([least, np.tile(start, (len(least), 1))])
+    active = np.arange(len(best))
+    values, probabilities = objective.at(best)
+    for _ in range(MOST_STEPS):
+        gradient, curvature = objective.derivatives(best[active], probabilities)
+        step = _newton_step(gradient, curvature, is_at_least=best[active, 0] <= least[active])
+        goes_on = -(gradient * step).sum(axis=1) / 2 > TOLERANCE * rows
+        if not goes_on.any():
+            return best
+        active, objective = active[goes_on], objective.only(goes_on)
+        best[active], values, probabilities = _line_search(
+            objective, best[active], step[goes_on], values[goes_on], least[active]
+        )
+    warn_unconverged("The calibration of probabilities")
+    return best
+
+
+def _newton_step(gradient: Array, curvature: Array, is_at_least: Array) -> Array:
+    """Where the slope is at its least and would fall, only the offsets move."""
+    step = -np.linalg.solve(curvature, gradient[..., None])[..., 0]
+    if (is_held := is_at_least & (step[:, 0] < 0)).any():
+        of_offsets = curvature[is_held, 1:, 1:], gradient[is_held, 1:, None]
+        step[is_held, 0], step[is_held, 1:] = 0, -np.linalg.solve(*of_offsets)[..., 0]
+    return step
+
+
+def _line_search(
+    objective: _Objective, fit: Array, step: Array, before: Array, least: Array
+) -> tuple[Array, Array, Array]:
+    """Halves each step until it lowers the objective. Gives the fit, and `objective.at` there."""
+    lengths = np.minimum((LONGEST_STEP + fit[:, 0]) / np.abs(step).max(axis=1), 1)
+    room = fit[:, 0] - least
+    np.divide(room, -step[:, 0], out=lengths, where=lengths * -step[:, 0] > room)
+    moved = fit + lengths[:, None] * step
+    moved[:, 0] = np.where(moved[:, 0] < least * (1 + 1e-9), least, moved[:, 0])  # rounding
+    values, probabilities = objective.at(moved)
+    for _ in range(MOST_HALVINGS):
+        if not (is_worse := values > before).any():
+            break
+        moved[is_worse] = (fit[is_worse] + moved[is_worse]) / 2
+        values[is_worse], probabilities[is_worse] = objective.only(is_worse).at(moved[is_worse])
+    return moved, values, probabilities

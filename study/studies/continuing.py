@@ -9,6 +9,7 @@ from study.core.trial import Cell
 from study.studies.definition import plain_metric
 from study.studies.plan import cells
 from study.studies.positive_classes import differs_only_in_positive
+from study.studies.revisions import current_revision
 from study.studies.run import Run
 
 SCOPE_KEYS = {"title", "datasets", "skip_datasets", "learners"}  # of an experiment
@@ -73,9 +74,9 @@ def added_to(stored: Run, new: Run) -> Run:
         return info.identity_by_variant.get(cell.variant, info.identity)
 
     # Edited code, ours or the user's, leaves the old trials stale in every cell, not just these.
-    revision, is_wanted = next(iter(new.plan.values())).revision, _still_wanted(stored, new)
+    is_wanted = _still_wanted(stored, new)
     kept = {
-        cell: replace(trial, learner_digest=identity(cell), revision=revision)
+        cell: replace(trial, learner_digest=identity(cell), revision=current_revision(trial))
         for cell, trial in stored.plan.items()
         if is_wanted(cell)
     }

@@ -21,6 +21,7 @@ from study.metrics.registry import METRICS
 from study.studies.added_columns import added_columns
 from study.studies.budget import budgeted
 from study.studies.definition import WITHOUT_ADDED, Study
+from study.studies.revisions import current_revision
 
 BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
 WHOLE = 1.0  # the level at which a learning curve ends, with the trials of generalisation
@@ -140,7 +141,7 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
     if dataset.categorical.all():
         way = "raw"
     protocol = _protocol(study, cell, dataset, learner)
-    return Trial(
+    trial = Trial(
         fingerprint=dataset.fingerprint,
         protocol=protocol if way == "scaled" else protocol.with_defaults_for("outliers"),
         repeat=cell.repeat,
@@ -156,6 +157,7 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
         withheld=added_columns(study.added_value, dataset) if cell.variant == WITHOUT_ADDED else (),
         skips_cv=protocol.benchmark and not _needs_cv(learner, dataset),
     )
+    return replace(trial, revision=current_revision(trial))
 
 
 def _needs_cv(learner: Learner, dataset: Dataset) -> bool:

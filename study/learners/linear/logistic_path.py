@@ -7,6 +7,7 @@ from scipy.linalg.lapack import dposv
 from scipy.sparse.linalg import LinearOperator, cg
 
 from study.core.dataset import Array
+from study.stats.convergence import warn_unconverged
 
 MOST_FACTORED = 200  # weights. With more, conjugate gradients are quicker than Cholesky.
 MOST_STEPS, MOST_HALVINGS, MOST_CG_STEPS = 100, 30, 50
@@ -32,6 +33,9 @@ class LogisticPath:
         outputs = np.arange(len(self.classes))[len(self.classes) == 2 :]
         self._targets = (codes == outputs[:, None]).astype(float)
         self._is_penalised = np.arange(len(self._columns)) < X.shape[1]
+        # Where the probabilities reach 0 or 1, no curvature is left. It is in each column's unit.
+        squares = np.einsum("ji,ji->j", self._columns, self._columns) / len(y)
+        self._least_curvature = DAMPING**2 * np.where(squares > 0, squares, 1)
 
     def along(self, penalties: Sequence[tuple[float, float]]) -> Iterator[tuple[Array, Array]]:
         """The coefficients and the intercepts for each (l1, l2). Falling penalties are quickest."""
@@ -65,22 +69,29 @@ class LogisticPath:
                 step = descend(*rows, gradient, weights, l1, l2, least) - weights
             else:
                 step = self._newton_step(chances, gradient, l2)
+            whole = step
             for _ in range(MOST_HALVINGS):
                 if (state := self._state(weights + step, l1, l2))[0] <= objective:
                     break
-                step /= 2
+                step = step / 2
             else:
+                rise_of_l1 = (np.abs(weights + whole) - np.abs(weights)) @ l1
+                if (
+                    -np.vdot(gradient, whole) - rise_of_l1.sum() < TOLERANCE * objective
+                ):  # only rounding is left
+                    return weights
                 break
             gain, (objective, chances, weights) = objective - state[0], state
             if gain < TOLERANCE * objective:
-                break
+                return weights
+        warn_unconverged("The logistic model")
         return weights
 
     def _newton_step(self, chances: Array, gradient: Array, l2: Array) -> Array:
         if gradient.size <= MOST_FACTORED:
             curvature = self._curvature(chances)
             diagonal = np.einsum("ii->i", curvature)
-            diagonal += np.tile(l2, len(chances)) + DAMPING * (diagonal + DAMPING)
+            diagonal += np.tile(l2 + self._least_curvature, len(chances)) + DAMPING * diagonal
             _, solution, failure = dposv(curvature, -gradient.ravel())
             if not failure:
                 return solution.reshape(gradient.shape)
@@ -102,7 +113,7 @@ class LogisticPath:
         """The same step, roughly, without ever forming the curvature."""
         X, weighted = self._columns, chances * self._shares
         diagonal = (weighted * (1 - chances)) @ (X * X).T
-        ridge = l2 + DAMPING * (diagonal + DAMPING)
+        ridge = l2 + self._least_curvature + DAMPING * diagonal
 
         def times(flat: Array) -> Array:
             direction = flat.reshape(gradient.shape)

@@ -1,5 +1,7 @@
 """A user's estimator gets the table as the user has it: their DataFrame, and their labels."""
 
+import warnings
+import zlib
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -10,8 +12,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
 from study.core.dataset import Array, Dataset
+from study.core.errors import NoProbabilitiesWarning
 
 Layout = list[dict[str, Any]]  # each column of the frame, as plain data
+SUM_TOLERANCE = 0.02  # of a row's probabilities, which may have been rounded
 
 
 def frame_layout(dataset: Dataset, hold_places: bool) -> Layout:
@@ -63,6 +67,23 @@ def as_frame(X: Array, layout: Layout) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _checked(probabilities: Array) -> Array:
+    """With NaN for each row that holds no probabilities, so that it is never scored."""
+    is_valid = (probabilities.min(axis=1) > -1e-6) & (
+        np.abs(probabilities.sum(axis=1) - 1) <= SUM_TOLERANCE
+    )
+    if is_valid.all():
+        return probabilities
+    example = np.array2string(probabilities[np.argmin(is_valid)], precision=3, threshold=6)
+    warnings.warn(
+        f"Its predict_proba gave rows that are no probabilities, such as {example}. Each row must "
+        "hold numbers from 0 to 1 that add up to 1.",
+        NoProbabilitiesWarning,
+        stacklevel=3,
+    )
+    return np.where(is_valid[:, None], probabilities, np.nan)
+
+
 def _has(method: str) -> Any:
     return available_if(lambda self: hasattr(self.model, method))
 
@@ -73,6 +94,10 @@ class OwnEstimator(BaseEstimator):
     Without a `layout` the model gets arrays. With `numbered`, it gets the classes that are present
     numbered from 0 in the labels' order, as XGBoost needs.
     """
+
+    # A model that was saved without this gets the rows as they come, and its probabilities are
+    # not checked, so that it predicts as it did.
+    is_guarded_ = False
 
     def __init__(
         self, model: Any, layout: Layout | None, labels: Sequence[Any], numbered: bool
@@ -85,8 +110,22 @@ class OwnEstimator(BaseEstimator):
     def _input(self, X: Array) -> Any:
         return X if self.layout is None else as_frame(X, self.layout)
 
+    def _ask(self, method: str, X: Array) -> Array:
+        """The model's answers. It gets the rows shuffled, since their order can tell the class."""
+        answer = getattr(self.model, method)
+        if not self.is_guarded_ or not isinstance(X, np.ndarray) or X.ndim != 2:
+            return np.asarray(answer(self._input(X)))
+        order = np.random.default_rng(zlib.crc32(X[:100].tobytes())).permutation(len(X))
+        answers = np.asarray(answer(self._input(X[order])))
+        if answers.shape[:1] != order.shape:
+            raise ValueError(
+                f"The learner gave an array of shape {answers.shape} for {len(X)} rows."
+            )
+        return answers[np.argsort(order)]
+
     def fit(self, X: Array, y: Array, **weights: Any) -> Self:
         validate_data(self, X, skip_check_array=True)  # the model says what input it can take
+        self.is_guarded_ = True
         if len(self.labels):
             self.classes_ = np.unique(y)
             own = np.array(self.labels)[self.classes_]
@@ -96,7 +135,7 @@ class OwnEstimator(BaseEstimator):
         return self
 
     def predict(self, X: Array) -> Array:
-        answers = np.asarray(self.model.predict(self._input(X)))
+        answers = self._ask("predict", X)
         if not len(self.labels):
             return answers
         codes = dict(zip(self.names_, self.classes_, strict=True))
@@ -111,11 +150,12 @@ class OwnEstimator(BaseEstimator):
 
     @_has("predict_proba")
     def predict_proba(self, X: Array) -> Array:
-        return np.asarray(self.model.predict_proba(self._input(X)))[:, self._columns()]
+        found = self._ask("predict_proba", X)
+        return (_checked(found) if self.is_guarded_ else found)[:, self._columns()]
 
     @_has("decision_function")
     def decision_function(self, X: Array) -> Array:
-        decisions = np.asarray(self.model.decision_function(self._input(X)))
+        decisions = self._ask("decision_function", X)
         if decisions.size > len(X):
             is_by_class = decisions.shape[1] == len(self.names_)
             return decisions[:, self._columns()] if is_by_class else decisions

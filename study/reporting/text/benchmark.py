@@ -63,6 +63,9 @@ def _standing(board: Board, learner: int) -> Iterator[str]:
             f"It failed on {listing([*failed[:MOST_NAMED], *more])}, which counts against it: a "
             f"failure {FAILURE_RULE}."
         )
+    if lacking := [name for name in board.by("brier").failed_on(learner) if name not in failed]:
+        reason = board.failures.get((lacking[0], board.learners[learner]), "")
+        yield f"It has no Brier score or log-loss on {counted(len(lacking), 'dataset')}. {reason}"
 
 
 def methods(board: Board, run: Run | None) -> str:

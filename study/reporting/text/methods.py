@@ -291,6 +291,11 @@ def solver_notes(evidence: Evidence) -> list[str]:
     has_categories = any(dataset.categorical.any() for dataset in run.datasets.values())
     if has_categories and run.study.protocol.engine == "sklearn":
         notes.append("Under the sklearn engine, the forest cuts categories as integer codes.")
+    unscored = {c.learner: why for c, _, r in records if (why := r.details.get("no_probabilities"))}
+    notes += [
+        f"The probabilities of {evidence.label(learner)} are not scored. {reason}"
+        for learner, reason in unscored.items()
+    ]
     warned: dict[tuple[str, str], int] = {}
     for cell, _, record in records:
         for warning in record.details.get("warnings", ()):

@@ -10,17 +10,36 @@ from study.core.dataset import Dataset
 from study.core.protocol import Protocol
 from study.core.threshold import split_threshold
 from study.core.wording import listing
+from study.evaluation.resampling import resampling_of
+from study.learners.risks import FEWEST_COUNTED_ROWS
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.running.fitting import Fitted
 
+NO_SIGNAL = (
+    "Calibration found no signal: on the tuning folds, this model did no better than the classes' "
+    "shares, so it gives every row much the same probabilities."
+)
 
-def _threshold_rule(protocol: Protocol, has_two_classes: bool) -> str:
+
+def _highest_probability(is_divided: bool, whose_rows: str, has_floor: bool = True) -> str:
+    divided = f", divided by the class's share of {whose_rows}"
+    divided += f" (counting at least {FEWEST_COUNTED_ROWS} rows for each class)" * has_floor
+    return f"the class with the highest probability{divided * is_divided}"
+
+
+def _threshold_rule(protocol: Protocol, dataset: Dataset, revision: int) -> str:
     """Completes "A row's label was ..."."""
-    counts_rows = METRICS[protocol.metric or "error"].counts_rows_alike
-    if not has_two_classes:
-        divided = "" if counts_rows else ", divided by the class's share of the training rows"
-        return f"the class with the highest probability{divided}"
-    cut = "0.5" if counts_rows else "that class's share of the training rows"
+    metric, is_older = METRICS[protocol.metric or "error"], revision < 3
+    evens = not metric.counts_rows_alike if is_older else metric.evens_classes(dataset.task)
+    is_later = resampling_of(protocol, dataset).tunes_forward and not (
+        is_older or protocol.tuning_rows
+    )
+    rows = "the later training rows" if is_later else "the training rows"
+    without_signal = ", or the likeliest class where calibration found no signal"
+    without_signal *= evens and not is_older and protocol.threshold is None
+    if dataset.task != "binary":
+        return _highest_probability(evens, rows, not is_older) + without_signal
+    cut = f"that class's share of {rows}" if evens else "0.5"
     if protocol.threshold is not None:
         target, value = split_threshold(protocol.threshold)
         cut = (
@@ -28,7 +47,7 @@ def _threshold_rule(protocol: Protocol, has_two_classes: bool) -> str:
             if target
             else f"{value:g}"
         )
-    return f"the positive class if its probability was at least {cut}"
+    return f"the positive class if its probability was at least {cut}{without_signal}"
 
 
 def risk_methods(evidence: Evidence) -> Iterator[str]:
@@ -62,7 +81,7 @@ def risk_methods(evidence: Evidence) -> Iterator[str]:
         METRICS[t.metric].label for t in with_risks.values() if own and keeps_own_labels(t.protocol)
     }
     rules = {
-        _threshold_rule(trial.protocol, run.datasets[cell.dataset].task == "binary"): None
+        _threshold_rule(trial.protocol, run.datasets[cell.dataset], trial.revision): None
         for cell, trial in with_risks.items()
     }
     if kept:
@@ -76,10 +95,14 @@ def thresholds_note(comparison: Comparison) -> str:
     """For under the results table."""
     evidence = comparison.evidence
     protocol = evidence.run.study.protocol.model_copy(update={"metric": comparison.measure.name})
-    tasks = {evidence.run.datasets[name].task for name in comparison.datasets} - {"regression"}
+    by_task = {
+        data.task: data for data in map(evidence.run.datasets.__getitem__, comparison.datasets)
+    }
+    tasks = by_task.keys() - {"regression"}
     if not gives_risks(protocol):
         return "Classes are predicted at each learner's own threshold." * ("binary" in tasks)
-    rules = [_threshold_rule(protocol, task == "binary") for task in sorted(tasks)]
+    revision = max(trial.revision for trial in evidence.run.plan.values())
+    rules = [_threshold_rule(protocol, by_task[task], revision) for task in sorted(tasks)]
     keeps_labels = keeps_own_labels(protocol)
     infos = (evidence.run.learners[name] for name in comparison.learners)
     own = [
@@ -96,15 +119,15 @@ def thresholds_note(comparison: Comparison) -> str:
         return note
     samples = (evidence.sample(arm, comparison.datasets[0]) for arm in comparison.arms)
     cuts = [[r.measures["threshold"] for r in sample.records.values()] for sample in samples]
-    means = {
-        label: f"{np.mean(cut):.3g}"
+    medians = {
+        label: f"{np.median(cut):.3g}"
         for label, cut in zip(comparison.labels, cuts, strict=True)
         if cut and label not in own
     }
-    said = [f"{mean} for {label}" for label, mean in means.items()]
-    if len(alike := set(means.values())) == 1:
+    said = [f"{median} for {label}" for label, median in medians.items()]
+    if len(alike := set(medians.values())) == 1:
         said = [] if f"at least {min(alike)}." in note else list(alike)
-    return f"{note} The mean threshold was {listing(said)}." if said else note
+    return f"{note} The median threshold was {listing(said)}." if said else note
 
 
 def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[str]:
@@ -113,10 +136,13 @@ def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[
     if not (rule := fitted.risks):
         return [calibrated] if fitted.calibrator is not None else []
     source = "Probabilities are the estimator's own." if rule.source == "own" else calibrated
+    no_signal = "" if rule.has_signal else f"{NO_SIGNAL} "
     if rule.positive is None:
-        divided = ", divided by the class's share of these rows" if np.ptp(rule.weights) else ""
-        likeliest = f"The label is the class with the highest probability{divided}."
-        return [source, "The label is the estimator's own." if rule.keeps_labels else likeliest]
+        likeliest = (
+            f"The label is {_highest_probability(bool(np.ptp(rule.weights)), 'these rows')}."
+        )
+        own = "The label is the estimator's own."
+        return [source, no_signal + (own if rule.keeps_labels else likeliest)]
     is_flagged, is_positive = (
         rule.tuning_risks >= rule.threshold,
         rule.tuning_truth == rule.positive,
@@ -133,4 +159,10 @@ def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[
         )
     if not is_as_scored:
         label += " The comparison used another threshold, so its scores of labels do not apply."
-    return [source, label]
+    if not (
+        rule.has_signal
+        or rule.keeps_labels
+        or (fitted.problem.risks and fitted.problem.risks.threshold)
+    ):
+        label += " So rows get the commonest class."
+    return [source, no_signal + label]
