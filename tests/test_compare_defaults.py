@@ -42,7 +42,7 @@ def test_scores_do_not_depend_on_units(feature, target):
     [
         ((180, 20), None, "auc"),
         ((112, 88), None, "auc"),
-        ((110, 90), None, "error"),
+        ((100, 100), None, "auc"),
         ((100, 60, 40), None, "error"),
         ((180, 10, 10), None, "balanced-accuracy"),
         ((150, 48, 2), None, "log-loss"),
@@ -55,4 +55,6 @@ def test_the_default_metric_sees_a_rare_class(counts, chosen, metric):
         pd.DataFrame({"x": RNG.normal(size=200), "y": y}), learners="naive-bayes", metric=chosen
     )
     assert set(result.scores.metric) == {metric}
-    assert ("error could hide a real model" in str(result)) == (metric != "error")
+    assert ("error could hide a real model" in str(result)) == (
+        metric != "error" and max(counts) > 110
+    )

@@ -152,9 +152,10 @@ class CompareOptions(RunOptions):
     metric: Annotated[
         str | None,
         Option(
-            "The score to tune for and compare, such as auc or mae. By default error, or RMSE in "
-            "regression. Where one class has over 55% of the rows, it is AUC for two classes and "
-            "balanced accuracy for more, or log-loss if a test set would lack a class."
+            "The score to tune for and compare, such as auc or mae. By default AUC for two "
+            "classes, error for more, and RMSE in regression. Where one of more classes has over "
+            "55% of the rows, it is balanced accuracy, or log-loss if a test set would lack a "
+            "class."
         ),
     ] = None
     experiments: Annotated[

@@ -11,7 +11,6 @@ from study.metrics.registry import METRICS
 from study.studies.definition import Study
 
 LARGEST_EVEN_SHARE = 0.55  # beyond it, error soon stops finding a real model
-FOR_UNEVEN_CLASSES = ("auc", "balanced-accuracy", "log-loss")  # the last suits any test set
 
 
 def _largest_share(dataset: Dataset) -> float:
@@ -28,11 +27,16 @@ def _suits(metric: Metric, dataset: Dataset, protocol: Protocol) -> bool:
 
 def default_metric(datasets: Sequence[Dataset], protocol: Protocol, can_rank: bool) -> Metric:
     """For classes. `can_rank` is whether every learner gives the scores that AUC needs."""
+
+    def suits_all(metric: Metric) -> bool:
+        return all(_suits(metric, dataset, protocol) for dataset in datasets)
+
+    if can_rank and suits_all(METRICS["auc"]):
+        return METRICS["auc"]
     if max(map(_largest_share, datasets)) <= LARGEST_EVEN_SHARE:
         return METRICS["error"]
-    *preferred, last = (METRICS[name] for name in FOR_UNEVEN_CLASSES)
-    usable = (metric for metric in preferred if can_rank or metric.response != "score")
-    return next((m for m in usable if all(_suits(m, d, protocol) for d in datasets)), last)
+    balanced = METRICS["balanced-accuracy"]
+    return balanced if suits_all(balanced) else METRICS["log-loss"]  # that suits any test set
 
 
 def with_fitting_metric(study: Study, datasets: Sequence[Dataset], can_rank: bool) -> Study:
@@ -40,11 +44,12 @@ def with_fitting_metric(study: Study, datasets: Sequence[Dataset], can_rank: boo
         return study
     if (metric := default_metric(datasets, study.protocol, can_rank)).name == "error":
         return study
-    uneven = max(datasets, key=_largest_share)
-    note = (
-        f"{_largest_share(uneven):.0%} of the rows of {uneven.name} are of one class, so error "
-        f"could hide a real model. The learners are tuned and compared by {metric.label}. "
-        f"{option('metric')} chooses another."
-    )
+    note = f"The learners are tuned and compared by {metric.label}. "
+    note += f"{option('metric')} chooses another."
+    if _largest_share(uneven := max(datasets, key=_largest_share)) > LARGEST_EVEN_SHARE:
+        note = (
+            f"{_largest_share(uneven):.0%} of the rows of {uneven.name} are of one class, so error "
+            f"could hide a real model. {note}"
+        )
     protocol = study.protocol.model_copy(update={"metric": metric.name})
     return study.model_copy(update={"protocol": protocol, "note": note})
