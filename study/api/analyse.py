@@ -5,10 +5,12 @@ from typing import Any
 
 from study.analysis.imported_scores import ImportedScores
 from study.api.analyse_result import Analysis
+from study.api.reported import known_by, report_name
 from study.api.with_options import with_options
 from study.core.console_text import printer
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
+from study.core.trial import digest
 from study.core.wording import counted, listing
 from study.data.formats.cells import Cells, cells_from_frame
 from study.data.formats.frames import as_frame
@@ -78,10 +80,14 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
         raise unknown("learner", options.focus, given.learners)
     reading = _what_was_read(table, given)
     say("\n".join(reading))
-    name = checked_name(f"{stem[:70]}-analysis" if options.name is None else options.name)
+    first = checked_name(f"{stem[:65]}-analysis" if options.name is None else options.name)
+    source = digest([known_by(scores, table.rows["score"].to_numpy()), options.file.sheet])
+    name = report_name(first, source, options.out, is_chosen=options.name is not None, say=say)
     text = ScoresText(given)
     sentences = [*filter(None, [text.caveat]), *text.answer]
-    analysis = Analysis(sentences, scores_report(text, cells.origin, reading), name, text)
+    analysis = Analysis(
+        sentences, scores_report(text, cells.origin, reading), name, text, _source=source
+    )
     if options.report:
         say("\n".join(["", *analysis.findings]))  # first, since drawing takes a while
         analysis.report(options.out)

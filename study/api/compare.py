@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from study.api.carry_out import carry_out, prepare_aloud
 from study.api.compare_inputs import (
     Data,
@@ -18,8 +16,6 @@ from study.api.result import Result
 from study.api.with_options import with_options
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.formats.transposed import cells_of_frame
-from study.data.new_rows.subject_ids import with_subject_ids
 from study.data.packaged.catalog import catalog
 from study.data.source import default_name, is_file
 from study.options.runs import CompareOptions
@@ -51,9 +47,6 @@ def compare(
     """
     tables, resampling = named_tables(data), _named_resampling(options)
     sources, frames = sources_of(tables, options.test, options.table, resampling)
-    given = [item for _, item in tables if isinstance(item, pd.DataFrame)]
-    for (key, dataset), frame in zip(frames.items(), given, strict=True):
-        frames[key] = with_subject_ids(dataset, cells_of_frame(key, frame, options.table.transpose))
     named, grids = named_learners(options.learners), options.grids or {}
     specs, objects = learners_of(named, grids)
     more = [experiment for experiment in options.experiments if experiment != "stability"]

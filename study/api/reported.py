@@ -1,14 +1,18 @@
 """What the results that belong to no run share: a report, with its tables and figures."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from study.api.views import Figures, plain_frame
 from study.core.console_text import printable
+from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.reporting.exports.word import export_word
@@ -25,10 +29,27 @@ from study.reporting.report import Report
 from study.running.stored_runs import run_folder
 
 
-def free_report_name(first: str, source: str, out: Path) -> str:
-    """The first of NAME, NAME-2, NAME-3 ... whose folder holds no report about another source."""
+def known_by(given: object, content: Array) -> str:
+    """What tells one input from another. A file is known by its place, so it can be corrected."""
+    if isinstance(given, str | Path):
+        return str(Path(given).expanduser().resolve())
+    return sha256(np.ascontiguousarray(content).tobytes()).hexdigest()
+
+
+def report_name(
+    first: str, source: str, out: Path, is_chosen: bool, say: Callable[[str], None]
+) -> str:
+    """The first of NAME, NAME-2, NAME-3 ... whose folder holds no report about another source.
+
+    A name that the user has chosen stays as it is.
+    """
+    if is_chosen:
+        return first
     names = (f"{first}-{number}" if number > 1 else first for number in count(1))
-    return next(name for name in names if not is_about_another(source, out / "reports" / name))
+    name = next(name for name in names if not is_about_another(source, out / "reports" / name))
+    if name != first:
+        say(f"The report {first!r} is about something else. It is kept, and this is {name!r}.")
+    return name
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,6 @@
 """Scoring a model, or anyone's risks, on a labelled table."""
 
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from study.analysis.validation.assessment import Assessment
 from study.analysis.validation.predicted import Predicted
-from study.api.reported import free_report_name
+from study.api.reported import known_by, report_name
 from study.api.validate_result import Validation
 from study.api.with_options import with_options
 from study.core.console_text import printer
-from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.trial import digest
@@ -61,11 +59,9 @@ def validate(
     found = _of_column(data, options) if model is None else _of_model(data, model, options)
     sentences, say = [*cautions(found), *verdict(found)], printer(options.verbose)
     source = _source(data, model, found, options)
-    name = first if options.name else free_report_name(first, source, options.out)
-    validation = Validation(sentences, validation_report(found), name, found, _source=source)
     say("\n".join([what_was_scored(found), *found.table.notes]))
-    if name != first:
-        say(f"The report {first!r} is of an earlier validation. It is kept, and this is {name!r}.")
+    name = report_name(first, source, options.out, is_chosen=options.name is not None, say=say)
+    validation = Validation(sentences, validation_report(found), name, found, _source=source)
     if options.report:
         say("\n".join(["", *validation.findings]))  # first, since drawing takes a while
         validation.report(options.out)
@@ -73,13 +69,7 @@ def validate(
 
 
 def _source(data: Any, model: Any, found: Assessment, options: ValidateOptions) -> str:
-    """What a report is about. A file is known by its place, so that it can be corrected."""
-
-    def known_by(given: Any, content: Array) -> str:
-        if isinstance(given, str | Path):
-            return str(Path(given).expanduser().resolve())
-        return sha256(np.ascontiguousarray(content).tobytes()).hexdigest()
-
+    """What a report is about."""
     table = known_by(data, np.column_stack([found.table.X, found.table.truth]))
     predictions = found.rows.chances if found.rows.classes else found.rows.answers
     scored = options.risk or known_by(model, predictions)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csgraph
 
 from study.core.errors import unknown
-from study.core.positive_class import default_positive, rarer_class
+from study.core.positive_class import default_positive
 
 Task = Literal["binary", "multiclass", "regression"]
 CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
@@ -163,7 +163,7 @@ def make_dataset(
         columns=tuple(column for column, _ in encoded),
         classes=classes,
         source_rows=rows[order],
-        positive=_positive_class(classes, y, positive, is_packaged="doi" in about),
+        positive=_positive_class(classes, y, positive),
         groups=None if group_codes is None else group_codes[order],
         is_test=None if is_test is None else is_test[order],
         time=None if ranks is None else ranks[order],
@@ -191,14 +191,11 @@ def _sorted_codes(values: pd.Series) -> tuple[tuple[str, ...], Array]:
     return tuple(levels), codes
 
 
-def _positive_class(
-    classes: tuple[str, ...], y: Array, chosen: str | None, is_packaged: bool
-) -> int | None:
+def _positive_class(classes: tuple[str, ...], y: Array, chosen: str | None) -> int | None:
     if chosen is not None and chosen not in classes:
         raise unknown("positive class", chosen, classes)
     if len(classes) != 2:
         return None
     if chosen is not None:
         return classes.index(chosen)
-    # The paper takes the rarer class, and shipped scores rest on a fingerprint that holds it.
-    return rarer_class(y) if is_packaged else default_positive(classes, y)
+    return default_positive(classes, y)

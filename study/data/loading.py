@@ -13,7 +13,6 @@ from study.core.option_names import option
 from study.core.positive_class import rarer_class
 from study.data.formats.cells import cells_from_frame
 from study.data.formats.table_files import read_file
-from study.data.new_rows.subject_ids import with_subject_ids
 from study.data.openml.connection import Connection
 from study.data.openml.downloads import OpenML
 from study.data.packaged.catalog import as_dataset, catalog, read_table
@@ -52,10 +51,7 @@ def _from_file(source: DataSource) -> Dataset:
     if source.test and Path(source.test).expanduser().resolve() == path.resolve():
         raise StudyError(f"{path.name} cannot be its own test file. Save the test rows apart.")
     test = read_file(Path(source.test).expanduser(), source) if source.test else None
-    cells = read_file(path, source)
-    return with_subject_ids(
-        dataset_from_cells(source.name or path.stem, cells, source, test), cells
-    )
+    return dataset_from_cells(source.name or path.stem, read_file(path, source), source, test)
 
 
 def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:

@@ -11,6 +11,7 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.limits import require_shape
+from study.data.new_rows.subject_ids import with_subject_ids
 from study.data.schema import column_rules as rules
 from study.data.schema.attributes import Attributes, find_attributes
 from study.data.schema.column_samples import default_target, refuse_samples_in_columns
@@ -29,7 +30,7 @@ def dataset_from_cells(
     name: str, cells: Cells, options: TableOptions, test: Cells | None = None
 ) -> Dataset:
     _require_samples_in_rows(cells, options)
-    training_rows = len(cells.frame)
+    training_cells, training_rows = cells, len(cells.frame)
     cells = _with_test_rows(cells, test) if test else cells
     notes = list(cells.notes)
     options = with_column_names(options, cells)
@@ -111,11 +112,12 @@ def dataset_from_cells(
         raise StudyError(
             f"{cells.origin}: {option('positive')} needs two classes, and this is {dataset.task}."
         )
-    return replace(
+    dataset = replace(
         with_user_types(dataset, cells.types, cells.frame[target_name]),
         notes=(*dataset.notes, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )
+    return with_subject_ids(dataset, training_cells)
 
 
 def _require_samples_in_rows(cells: Cells, options: TableOptions) -> None:

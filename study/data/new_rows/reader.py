@@ -1,8 +1,7 @@
 """A new table's rows in batches, with their IDs, and then the notes on all of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,6 @@ import pandas as pd
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.data.formats.cells import Cells
-from study.data.formats.frames import as_frame
-from study.data.formats.table_files import read_file
-from study.data.formats.transposed import cells_of_frame
 from study.data.new_rows.batches import Batch, batches_of
 from study.data.new_rows.coding import Coder
 from study.data.new_rows.names import match, require_columns
@@ -59,7 +55,7 @@ class NewTable:
         coder, shifts = Coder(reading, self._options), Shifts(reading)
         notes: dict[str, None] = {}
         origin, rows, header_line, last_line = "The new table", 0, 0, 0
-        for batch in self._batches(needed):
+        for batch in batches_of(self._data, self._options, needed):
             cells, lines = batch.cells, batch.cells.frame.index.to_numpy()
             origin, header_line = cells.origin, cells.header_line
             if not cells.is_transposed and not set(needed) & set(cells.frame.columns):
@@ -77,15 +73,6 @@ class NewTable:
             raise StudyError(f"{origin} has no rows to predict.")
         self.notes = [*notes, *coder.notes, *shifts.notes(origin, coder.unseen)]
         self.skips_lines = last_line - header_line > rows
-
-    def _batches(self, needed: list[str]) -> Iterable[Batch]:
-        data, options = self._data, self._options
-        if not options.transpose:
-            return batches_of(data, options, needed)
-        # Every line holds a cell of every sample, so the table is read whole.
-        if isinstance(data, str | Path):
-            return [Batch(read_file(Path(data).expanduser(), options))]
-        return [Batch(cells_of_frame("the new table", as_frame(data), transpose=True))]
 
 
 def _ids(ids: list[str], needed: list[str], batch: Batch) -> pd.DataFrame:

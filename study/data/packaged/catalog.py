@@ -9,6 +9,7 @@ import pandas as pd
 
 from study.core.dataset import Dataset, Role, make_dataset
 from study.core.errors import unknown
+from study.core.positive_class import rarer_class
 from study.data.schema.frame_types import with_user_types
 from study.data.schema.saved_schema import reading_of
 
@@ -101,6 +102,8 @@ def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
     roles = [Role(c.name, "number" if c.levels is None else "category") for c in dataset.columns]
     return replace(
         with_user_types(dataset, {}),
+        # The paper takes the rarer class, and shipped scores rest on a fingerprint that holds it.
+        positive=rarer_class(dataset.y) if dataset.task == "binary" else None,
         roles=(*roles, Role(entry.target, "target")),
         reading=reading_of(dataset),
     )

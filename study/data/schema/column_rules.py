@@ -176,8 +176,9 @@ def _follows_the_sorting(column: Profile) -> bool:
         return False
     direction = np.sign(np.sign(steps).sum())
     starts = np.unique(column.labels, return_index=True)[1]
-    back = -direction * steps[starts[starts > 0] - 1]
-    return not (back > np.ptp(column.present) / 10).any()
+    ranks = pd.Series(column.present).rank(pct=True).to_numpy()  # so that no outlier counts
+    back = -direction * np.diff(ranks)[starts[starts > 0] - 1]
+    return not (back > 0.1).any()
 
 
 COPY = Rule("copy of the target", "it is the target in another form", _copies_the_target)
