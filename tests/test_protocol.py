@@ -35,8 +35,7 @@ def split_of(name, **changes):
 def test_packaged_tables_match_their_catalog(name):
     dataset, entry = load_packaged(name), catalog()[name]
     assert (dataset.X.shape, dataset.task) == ((entry.rows, entry.features), entry.task)
-    # The public record names no author for these two.
-    assert (dataset.credit or name in ("hypothyroid", "monks-2")) and dataset.doi
+    assert dataset.credit and dataset.doi
 
 
 def test_the_fingerprint_ignores_order_names_and_number_types_but_no_cell():

@@ -229,6 +229,15 @@ def test_forward_in_time_a_fall_in_the_event_rate_is_not_counted_twice(name):
     assert table.y[270:].mean() - 0.02 < risks[:, 1].mean() < table.y.mean()
 
 
+def test_forward_in_time_a_tuning_sample_keeps_the_later_rate_too():
+    rng = np.random.default_rng(0)
+    table = events_at(np.where(np.arange(6000) < 1800, 0.6, 0.13), rng)
+    data = make_dataset("t", table.drop(columns="y"), table.y, time=np.arange(6000))
+    trial = trial_on(data, calibration="out-of-fold", metric="auc", tuning_rows=1500, folds=5)
+    risks = fit_on_all_rows(trial, data, LEARNERS["logistic"]).probabilities(data.X)[:, 1]
+    assert risks.mean() == pytest.approx(table.y[2400:].mean(), abs=0.02)
+
+
 def test_tuning_on_a_sample_with_more_events_leaves_the_risks_at_the_true_rate():
     rng = np.random.default_rng(0)
     table = events_at(np.full(20_000, 0.01), rng)
@@ -261,3 +270,15 @@ def test_without_a_signal_rows_get_the_commonest_class_unless_a_threshold_is_set
 def test_auc_finds_a_real_model_of_rare_events_and_error_does_not(benchmark):
     power = benchmark("default_metric").power("real model", 0.15, tables=3)
     assert power["auc"] > 50 > power["error"]
+
+
+def test_without_a_signal_nearly_even_classes_get_the_commonest_too():
+    found = []
+    for seed in range(12):
+        noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(60, 3)))
+        data = make_dataset("t", noise, pd.Series(np.arange(60) < 29))
+        trial = trial_on(data, calibration="out-of-fold", metric="auc", folds=5)
+        fitted = fit_on_all_rows(trial, data, LEARNERS["naive-bayes"])
+        if not fitted.risks.has_signal:
+            found.append(fitted.respond(data.X, "label").sum())
+    assert len(found) > 3 and not any(found)

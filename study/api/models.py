@@ -147,6 +147,7 @@ def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
             )
         learner = resolve_learner(result._run.study, name, Path(stored.folder))
     if not is_current(trial):
+        again = "Run the comparison again, and fit from the run that it names."
         raise StudyError(f"This release computes the scores of {name} differently. {again}")
     if learner.identity != trial.learner_digest:
         raise StudyError(f"The learner {name} has changed since it was scored. {again}")

@@ -89,6 +89,10 @@ class Resampling(ABC):
         folds = draw_folds(*self.strata_and_groups(train), count, seed)
         return folds, {fold: folds != fold for fold in np.unique(folds).tolist()}
 
+    def like_new_rows(self, train: Array, folds: Array) -> Array:
+        """A mask of the training rows whose class shares new rows are expected to have."""
+        return np.ones(len(train), bool)
+
     def can_learn(self, repeat: int, fold: int) -> bool:
         """False for a split that is left out of the plan, where others would be refused."""
         return True
@@ -242,6 +246,11 @@ class ForwardInTime(Resampling):
             if self._teaches(train[past]):
                 folds[block], training[fold] = fold, past
         return folds, training
+
+    def like_new_rows(self, train: Array, folds: Array) -> Array:
+        """Going forward, those of the period that the tuning folds score."""
+        time = self._time[train]
+        return time >= time[(folds >= 0) | (not self.tunes_forward)].min(initial=time.max())
 
     def can_learn(self, repeat: int, fold: int) -> bool:
         train = self.split(repeat, fold)[0]

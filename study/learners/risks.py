@@ -19,6 +19,7 @@ VOTE_FLOOR = 0.005  # added to each share of the votes, since no vote does not m
 FEWEST_COUNTED_ROWS = 20
 # In the summed log-likelihood. With less, the slope lies within a standard error of 0.
 LEAST_GAIN_OF_A_SIGNAL = 0.5
+FLATTENED = 1e-3  # what is left of such a slope, so that the rows keep their order
 
 # "own": the learner's probabilities stay as they are. The others are recalibrated.
 Source = Literal["own", "log-odds", "scores"]
@@ -165,6 +166,10 @@ class RiskPolicy:
         """From the winner's out-of-fold leanings, as [class, row]."""
         (slope,), (offsets,) = self._recalibration(found[None], truth)
         has_signal = self._has_signal(softmax(slope * found + offsets[:, None]), truth)
+        if not has_signal and self.evens_classes and self.threshold is None:
+            slope = slope * FLATTENED
+            scored = np.bincount(truth, minlength=len(self.counts))
+            offsets = np.log(scored + 0.5) - slope * np.median(found, axis=1)
         if self.is_sampled and self.source != "own":
             sampled = np.bincount(truth, minlength=len(self.counts))
             offsets = offsets + np.log((self.counts + 0.5) / (sampled + 0.5))

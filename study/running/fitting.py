@@ -71,13 +71,12 @@ def _risk_policy(
     source: Source = "scores"
     if has_probabilities(learner.example(regression=False)) and learner.gives_log_odds:
         source = "own" if is_left_alone else "log-odds"
-    counts = np.bincount(split.y, minlength=len(dataset.classes))
-    # Forward in time, the folds score the later rows, whose rate of events is the one to keep.
-    goes_forward = resampling_of(trial.protocol, dataset).tunes_forward
-    is_sampled = bool(trial.protocol.tuning_rows or ((split.folds < 0).any() and not goes_forward))
+    resampling = resampling_of(trial.protocol, dataset)
+    expected = resampling.like_new_rows(split.train, split.folds)
+    counts = np.bincount(split.y[expected], minlength=len(dataset.classes))
+    is_sampled = bool((split.folds[expected] < 0).any())
     halves_a_rare_class = len(split.fold_training) == 2 and counts.min() < FEW_ROWS
-    if goes_forward and not is_sampled:
-        counts = np.bincount(split.y[split.folds >= 0], minlength=len(counts))
+    folds_differ = is_sampled or resampling.tunes_forward or halves_a_rare_class
     return RiskPolicy(
         source,
         dataset.positive,
@@ -87,8 +86,7 @@ def _risk_policy(
         keeps_labels=is_left_alone and keeps_own_labels(trial.protocol),
         breaks_ties=not learner.is_users,
         is_sampled=is_sampled,
-        folds_differ_from_refit=source != "own"
-        and (is_sampled or goes_forward or halves_a_rare_class),
+        folds_differ_from_refit=folds_differ and source != "own",
     )
 
 

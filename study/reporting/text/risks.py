@@ -17,7 +17,7 @@ from study.running.fitting import Fitted
 
 NO_SIGNAL = (
     "Calibration found no signal: on the tuning folds, this model did no better than the classes' "
-    "shares, so it gives every row much the same probabilities."
+    "shares."
 )
 
 
@@ -31,9 +31,7 @@ def _threshold_rule(protocol: Protocol, dataset: Dataset, revision: int) -> str:
     """Completes "A row's label was ..."."""
     metric, is_older = METRICS[protocol.metric or "error"], revision < 3
     evens = not metric.counts_rows_alike if is_older else metric.evens_classes(dataset.task)
-    is_later = resampling_of(protocol, dataset).tunes_forward and not (
-        is_older or protocol.tuning_rows
-    )
+    is_later = resampling_of(protocol, dataset).tunes_forward and not is_older
     rows = "the later training rows" if is_later else "the training rows"
     without_signal = ", or the likeliest class where calibration found no signal"
     without_signal *= evens and not is_older and protocol.threshold is None
@@ -159,10 +157,7 @@ def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[
         )
     if not is_as_scored:
         label += " The comparison used another threshold, so its scores of labels do not apply."
-    if not (
-        rule.has_signal
-        or rule.keeps_labels
-        or (fitted.problem.risks and fitted.problem.risks.threshold)
-    ):
+    policy = fitted.problem.risks
+    if not rule.has_signal and policy and policy.evens_classes and policy.threshold is None:
         label += " So rows get the commonest class."
     return [source, no_signal + label]
