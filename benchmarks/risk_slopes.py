@@ -88,8 +88,8 @@ def slope(learner, kind, seed, metric=None, remedy="none"):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, default=40)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=25)
+    parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--learners", default="rf,svm,logistic")
     parser.add_argument("--kinds", default=",".join(KINDS))
     parser.add_argument("--remedies", action="store_true", help="on the clinical table, not kinds")

@@ -101,10 +101,13 @@ def test_cheap_trials_of_the_rivals_come_out_as_shipped():
 def test_no_rival_collapses_where_the_others_learn(shipped):
     """Where the median rival halves the majority's loss, each one gets a fifth of the way there.
 
-    Naive Bayes and AdaBoost's stumps are too simple for some tables, in any library.
+    Naive Bayes and AdaBoost's stumps are too simple for some tables, in any library. So are
+    linear models and k-NN for monks-2, whose class is whether exactly two attributes are 1.
     """
     for metric in METRICS:
-        losses = means_of(shipped, metric).drop(columns=["naive-bayes", "adaboost"])
+        losses = means_of(shipped, metric).drop(
+            columns=["naive-bayes", "adaboost"], index="monks-2"
+        )
         gains = 1 - losses.drop(columns="majority").div(losses.majority, axis=0)
         learnable = gains[gains.median(axis=1) > 0.5]
         assert len(learnable) > 20
