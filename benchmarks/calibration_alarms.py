@@ -58,6 +58,6 @@ def _predict(
     if metric.response == "value":
         return fitted[:, 0]
     if metric.response == "probabilities":
-        chances = fitted.clip(LEAST_CHANCE)
-        return chances / chances.sum(axis=1, keepdims=True)
+        probabilities = fitted.clip(LEAST_CHANCE)
+        return probabilities / probabilities.sum(axis=1, keepdims=True)
     return fitted.argmax(axis=1) if metric.response == "label" else fitted[:, 1] - fitted[:, 0]

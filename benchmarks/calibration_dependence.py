@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 from study.analysis.baseline import baseline_guesses
-from study.analysis.held_out import HeldOut, unit_estimate
+from study.analysis.held_out import HeldOut, held_out_estimate
 from study.core.errors import StudyError
 from study.core.protocol import Protocol
 from study.core.trial import Record
@@ -68,7 +68,7 @@ def beats_baseline(dataset) -> bool:
             shares = np.array(METRICS["log-loss"].best_guess(y[train], classes))
             votes = learner(X[train], y[train], X[test])
             held_out.append(HeldOut(test, responses(votes, shares, metric, dataset.positive)))
-        gaps.append(unit_estimate([(1, held_out), (-1, guessed)], metric, resampling))
+        gaps.append(held_out_estimate([(1, held_out), (-1, guessed)], metric, resampling))
     return any(gap.significant and (gap.mean < 0) == metric.lower_is_better for gap in holm(gaps))
 
 

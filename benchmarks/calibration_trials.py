@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from study.analysis.held_out import HeldOut, influence_of, is_defined, unit_estimate
+from study.analysis.held_out import HeldOut, held_out_estimate, influence_of, is_defined
 from study.core.dataset import Array, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import Resampling, resampling_of
@@ -28,10 +28,10 @@ class Pair:
 
     def by_units(self, constant: float = 0.0) -> Estimate:
         terms = [(1, self.first), (-1, self.second)]
-        return unit_estimate(terms, self.metric, self.resampling, constant)
+        return held_out_estimate(terms, self.metric, self.resampling, constant)
 
     def first_alone(self) -> Estimate:
-        return unit_estimate([(1, self.first)], self.metric, self.resampling)
+        return held_out_estimate([(1, self.first)], self.metric, self.resampling)
 
     def by_corrected_t(self, constant: float = 0.0) -> Estimate:
         dataset = self.resampling.dataset

@@ -13,7 +13,7 @@ import common
 import numpy as np
 import pandas as pd
 
-from study.analysis.held_out import HeldOut, unit_estimate
+from study.analysis.held_out import HeldOut, held_out_estimate
 from study.core.dataset import Column, Dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of
@@ -50,7 +50,7 @@ def table(case, rows, rate, rng):
 
 
 def ridge(X, y, new):
-    """Leanings, as [class, row]."""
+    """Logits, as [class, row]."""
     centred = X - X.mean(axis=0)
     weights = np.linalg.solve(centred.T @ centred + RIDGE * np.eye(X.shape[1]), centred.T @ y)
     return np.array([np.zeros(len(new)), (new - X.mean(axis=0)) @ weights])
@@ -96,7 +96,7 @@ def verdicts(case, dataset, seed):
             HeldOut(test, np.array([metric.best_guess(y[train], 2)] * len(test)))
             for train, test in splits
         ]
-        gap = unit_estimate([(1, sides[0]), (-1, [*sides, guessed][1])], metric, resampling)
+        gap = held_out_estimate([(1, sides[0]), (-1, [*sides, guessed][1])], metric, resampling)
         wins[metric.name] = gap.significant and (gap.mean < 0) == metric.lower_is_better
     return wins
 

@@ -19,14 +19,14 @@ from study.data.packaged import rivals
 from study.evaluation import benchmark_splits as splits
 from study.learners.registry import LEARNERS
 from study.running.one_trial import run_trial
+from study.running.speed_test import speed_test
 from study.running.versions import versions
-from study.running.yardstick import yardstick
 from study.studies.benchmark import METRICS, RIVALS, benchmark_study, benchmark_tables
 from study.studies.request import Request, prepare
 from study.studies.study_file import read_study
 
 FEW_ROWS = 1000  # a smaller table gets a second repeat, unless its test blocks are fixed
-TRIALS_A_YARDSTICK = 25
+TRIALS_A_SPEED_TEST = 25
 
 
 def draw_splits():
@@ -56,21 +56,21 @@ def measure(number, work):
         raise RuntimeError(f"{work[1].name}: {record.error}")
     row = {name: record.measures[name] for name in METRICS}  # in full, so that ties stay ties
     row |= {"seconds": round(seconds, 3), "params": json.dumps(record.params)}
-    return row, None if number % TRIALS_A_YARDSTICK else common.timed(yardstick)[0]
+    return row, None if number % TRIALS_A_SPEED_TEST else common.timed(speed_test)[0]
 
 
 def make(name, pool):
     prepared = prepare(Request(benchmark_study([name], benchmark_tables())))
     run, learner = prepared.run, prepared.learners[name]
     work = [(trial, run.datasets[cell.dataset], learner) for cell, trial in run.plan.items()]
-    rows, yardsticks = zip(*pool.map(measure, range(len(work)), work), strict=True)
+    rows, speed_tests = zip(*pool.map(measure, range(len(work)), work), strict=True)
     places = [(cell.dataset, cell.repeat, cell.fold) for cell in run.plan]
     frame = pd.DataFrame(places, columns=["dataset", "repeat", "fold"]).join(pd.DataFrame(rows))
     frame.to_csv(rivals.FOLDER / f"{name}.csv", index=False, lineterminator="\n")
     made = {
         "settings": learner.settings,
         "revision": revision(),
-        "yardstick": round(median(filter(None, yardsticks)), 4),
+        "speed_test": round(median(filter(None, speed_tests)), 4),
         "versions": versions(),
     }
     (rivals.FOLDER / f"{name}.json").write_text(json.dumps(made) + "\n", encoding="utf-8")

@@ -18,7 +18,7 @@ import pandas as pd
 from scipy.special import expit, ndtr
 
 import study
-from study.analysis.held_out import HeldOut, unit_estimate
+from study.analysis.held_out import HeldOut, held_out_estimate
 from study.analysis.validation.assessment import Subset
 from study.analysis.validation.predicted import Predicted
 from study.analysis.validation.smooth_curve import smooth_curve
@@ -53,9 +53,9 @@ def quantities(rng, units):
 
 
 def classes(rng, units):
-    chances = rng.dirichlet([1.5, 1, 0.5], units)
-    truth = (rng.random((units, 1)) > chances.cumsum(axis=1)[:, :2]).sum(axis=1)
-    return Predicted(truth, chances.argmax(axis=1), chances, np.arange(units))
+    probabilities = rng.dirichlet([1.5, 1, 0.5], units)
+    truth = (rng.random((units, 1)) > probabilities.cumsum(axis=1)[:, :2]).sum(axis=1)
+    return Predicted(truth, probabilities.argmax(axis=1), probabilities, np.arange(units))
 
 
 # Each has its generator, its units, its settings, and whether its predictions are calibrated.
@@ -116,7 +116,7 @@ def slope_in_compare(tables=500):
                 splits.append(HeldOut(test, np.column_stack([1 - risk, risk])))
                 events.append(outcomes)
                 stated.append(expit(new @ weights))
-            intervals.append(unit_estimate([(1, splits)], metric, resampling))
+            intervals.append(held_out_estimate([(1, splits)], metric, resampling))
         truth = calibration_slope(np.concatenate(events), np.concatenate(stated)).coefficients[1]
         found[rows] = {
             "truth": truth,

@@ -137,3 +137,27 @@ def compared(*arguments, **keys):
     """A small `study.compare`."""
     with patch("study.running.workflow.local_pool", in_this_process):
         return study.compare(*arguments, **{"repeats": 1, "folds": 2, "verbose": False} | keys)
+
+
+def awkward(task):
+    """Missing cells, categories, a level and a class that are rare, and a constant column."""
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1, 2], [50, 38, 2]) if task == "multiclass" else np.repeat([0, 1], [65, 25])
+    X = pd.DataFrame(
+        {
+            "signal": np.where(rng.random(90) < 0.1, np.nan, 4 * y + rng.normal(size=90)),
+            "noise": rng.normal(size=90),
+            "kind": ["lone", *rng.choice(np.array(["a", "b", "c", None]), 89)],
+            "constant": 1.0,
+        }
+    )
+    target = pd.Series(y + rng.normal(0, 0.1, 90) if task == "regression" else y)
+    return make_dataset(task, X, target, regression=task == "regression")
+
+
+def cut_down(name):
+    shipped = LEARNERS[name]
+    params = {k: 12 for k, v in shipped.params.items() if k in ("n_estimators", "ntree") and v > 12}
+    grid = {"n_estimators": [10, 20]} if "n_estimators" in shipped.grid else {}
+    grid |= {"epochs": [5, 20]} if "epochs" in shipped.grid else {}
+    return learner(name, **SMALL.get(name) or {"params": params, "grid": grid})

@@ -5,7 +5,7 @@ from collections.abc import Sized
 import numpy as np
 
 from study.analysis.evidence import Evidence
-from study.analysis.held_out import HeldOut, held_out, unit_estimate
+from study.analysis.held_out import HeldOut, held_out, held_out_estimate
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
 from study.metrics.metric import Metric
@@ -62,4 +62,4 @@ def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
         for record, guess in zip(records, baseline_guesses(records, metric, dataset), strict=True)
     ]
     terms = [(1, [held_out(record, metric) for record in records]), (-1, guessed)]
-    return unit_estimate(terms, metric, resampling)
+    return held_out_estimate(terms, metric, resampling)

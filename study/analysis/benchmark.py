@@ -17,6 +17,7 @@ from study.data.packaged.catalog import Entry, catalog
 from study.data.packaged.rivals import how_made, rival_trials
 from study.learners.registry import LEARNERS
 from study.metrics.registry import METRICS
+from study.running.speed_test import STORED_AS
 from study.stats import leaderboard
 from study.stats.paired_tests import FEWEST_PAIRS, subtract, wins_ties_losses
 from study.stats.ranking import Ranking, rank_learners, ranks_of
@@ -139,8 +140,8 @@ def board_of(evidence: Evidence) -> Board:
         if (record := run.record(cell))
         and (reason := record.error or record.details.get("no_probabilities"))
     }
-    yardsticks = [call["yardstick"] for call in run.invocations if call.get("yardstick")]
-    rivals = _rivals(datasets, median(yardsticks) if yardsticks else None)
+    speed_tests = [call[STORED_AS] for call in run.invocations if call.get(STORED_AS)]
+    rivals = _rivals(datasets, median(speed_tests) if speed_tests else None)
     board = _board(pd.concat([_newcomers(run, datasets), rivals]), run.study.ranked_by)
     return replace(
         board,
@@ -158,11 +159,11 @@ def _board(trials: pd.DataFrame, metric: str) -> Board:
     return Board(rows, METRICS[metric], ratios, experiment="benchmark", names=names).by(metric)
 
 
-def _rivals(datasets: Sequence[str], yardstick: float | None) -> pd.DataFrame:
-    """With their seconds on a machine that takes so long for the yardstick, or else on ours."""
-    own = {name: how_made(name)["yardstick"] for name in benchmark.RIVALS}
+def _rivals(datasets: Sequence[str], speed_test: float | None) -> pd.DataFrame:
+    """With their seconds on a machine that takes so long for the speed test, or else on ours."""
+    own = {name: how_made(name)["speed_test"] for name in benchmark.RIVALS}
     trials = pd.concat(map(rival_trials, benchmark.RIVALS))
-    trials["seconds"] *= (yardstick or median(own.values())) / trials.learner.map(own)
+    trials["seconds"] *= (speed_test or median(own.values())) / trials.learner.map(own)
     return trials[trials.dataset.isin(datasets)]
 
 

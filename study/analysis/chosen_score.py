@@ -22,8 +22,8 @@ def corrected_score(comparison: Comparison, dataset: str) -> Estimate | None:
         return None
     # Where rows depend on each other in two ways, the larger correction counts.
     amounts = [
-        optimism(list(losses.values()), list(losses).index(leader), units)
-        for units in comparison.evidence.resampling(dataset).units()
+        optimism(list(losses.values()), list(losses).index(leader), clusters)
+        for clusters in comparison.evidence.resampling(dataset).clusters()
     ]
     if None in amounts:
         return None

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from study.analysis.evidence import Evidence, Sample, SplitNumber
-from study.analysis.held_out import held_out, unit_estimate
+from study.analysis.held_out import held_out, held_out_estimate
 from study.core.dataset import Array
 from study.core.trial import Record
 from study.metrics.registry import METRICS
+from study.stats.cluster_interval import FEWEST_CLUSTERS, TOO_FEW_CLUSTERS
 from study.stats.paired_tests import (
     UNDETERMINED,
     Estimate,
@@ -24,7 +25,6 @@ from study.stats.paired_tests import (
     without_units,
 )
 from study.stats.ranking import Ranking, rank_learners, tested_pairs
-from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
 from study.studies.definition import Arm
 
 
@@ -84,12 +84,12 @@ class Contrast:
                 (sign, [held_out(r, metric) for r in records]) for sign, records in terms
             ]
             constant = 0.0 if isinstance(self.second, Arm) else self.second
-            return unit_estimate(predictions, metric, resampling, constant, confidence)
+            return held_out_estimate(predictions, metric, resampling, constant, confidence)
         mean = float(differences.mean())
         if not resampling.retrains:  # the repeats differ in their seeds alone
             return Estimate(mean, len(splits), why_not=UNDETERMINED)
-        if min(len(np.unique(units)) for units in resampling.units()) < FEWEST_UNITS:
-            return Estimate(mean, len(splits), why_not=TOO_FEW_UNITS)
+        if min(len(np.unique(clusters)) for clusters in resampling.clusters()) < FEWEST_CLUSTERS:
+            return Estimate(mean, len(splits), why_not=TOO_FEW_CLUSTERS)
         sizes = [record.measures for record in terms[0][1]]
         ratio = sum(size["n_test"] for size in sizes) / sum(size["n_train"] for size in sizes)
         return corrected_t_test(differences, ratio, confidence)

@@ -60,7 +60,7 @@ def _by_class(records: Sequence[Record], dataset: Dataset) -> list[list[Ranked]]
         return [[(np.array(r.truth) == dataset.positive, np.array(r.scores)) for r in records]]
     splits = [(np.array(r.truth), np.array(r.probabilities)) for r in records]
     return [
-        [(truth == label, chances[:, label]) for truth, chances in splits]
+        [(truth == label, probabilities[:, label]) for truth, probabilities in splits]
         for label in range(len(dataset.classes))
     ]
 
@@ -70,10 +70,10 @@ def calibration(records: Sequence[Record], dataset: Dataset) -> tuple[Array, Arr
 
     Of two classes it is the positive one's probability, and of more the likeliest one's.
     """
-    chances = np.vstack([record.probabilities for record in records])
+    probabilities = np.vstack([record.probabilities for record in records])
     truth = np.concatenate([record.truth for record in records])
-    label = chances.argmax(axis=1) if dataset.positive is None else dataset.positive
-    stated = chances[np.arange(len(truth)), label]
+    label = probabilities.argmax(axis=1) if dataset.positive is None else dataset.positive
+    stated = probabilities[np.arange(len(truth)), label]
     rows = len({row for record in records for row in record.rows})
     return binned(truth == label, stated, rows)
 

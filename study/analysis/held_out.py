@@ -10,14 +10,14 @@ from study.core.trial import Record
 from study.evaluation.resampling import CrossValidation, Resampling
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
+from study.stats.cluster_interval import (
+    FEWEST_CLUSTERS,
+    MOST_FOLDS_TO_GAUGE,
+    TOO_FEW_CLUSTERS,
+    estimate_by_clusters,
+)
 from study.stats.influence import Influence, signed_sum
 from study.stats.paired_tests import ROUNDING, Estimate
-from study.stats.unit_interval import (
-    FEWEST_UNITS,
-    MOST_FOLDS_TO_GAUGE,
-    TOO_FEW_UNITS,
-    estimate_by_units,
-)
 
 UNDEFINED = Estimate(float("nan"), 0)
 
@@ -59,7 +59,7 @@ def influence_of(splits: Sequence[HeldOut], metric: Metric, dataset: Dataset) ->
     )
 
 
-def unit_estimate(
+def held_out_estimate(
     terms: Sequence[Term],
     metric: Metric,
     resampling: Resampling,
@@ -84,12 +84,14 @@ def unit_estimate(
         return UNDEFINED
     signs = [sign for sign, _ in terms]
     total = signed_sum(signs, parts)
-    if metric.is_by_class and _units_of_rarer_class(resampling) < FEWEST_UNITS:
-        return Estimate(float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_UNITS)
-    return estimate_by_units(
+    if metric.is_by_class and _clusters_of_rarer_class(resampling) < FEWEST_CLUSTERS:
+        return Estimate(
+            float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_CLUSTERS
+        )
+    return estimate_by_clusters(
         total,
         total.scores - constant,
-        resampling.units(),
+        resampling.clusters(),
         retrains=resampling.retrains,
         gauges_training=not sum(signs) and _has_large_random_folds(resampling),
         miss=_size_of_a_miss(parts, metric, dataset),
@@ -108,13 +110,13 @@ def _span_of_difference(signs: list[int], metric: Metric) -> float:
     return np.inf if sum(signs) else signs.count(1) * (highest - lowest)
 
 
-def _units_of_rarer_class(resampling: Resampling) -> float:
+def _clusters_of_rarer_class(resampling: Resampling) -> float:
     """Half of such a score rests on them, however many rows the other class has."""
     dataset = resampling.dataset
     if dataset.task != "binary":
         return np.inf
-    units = np.arange(len(dataset.y)) if dataset.groups is None else dataset.groups
-    return min(len(np.unique(units[dataset.y == code])) for code in (0, 1))
+    clusters = np.arange(len(dataset.y)) if dataset.groups is None else dataset.groups
+    return min(len(np.unique(clusters[dataset.y == code])) for code in (0, 1))
 
 
 def _size_of_a_miss(parts: list[Influence], metric: Metric, dataset: Dataset) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from study.analysis.held_out import held_out, unit_estimate
+from study.analysis.held_out import held_out, held_out_estimate
 from study.core.trial import Record
 from study.evaluation.resampling import Resampling
 from study.metrics.metric import Metric
@@ -17,6 +17,6 @@ def performance(
     for metric in metrics:
         splits = [held_out(record, metric) for record in records if record.rows]
         if splits and all(split.responses.size for split in splits):
-            estimate = unit_estimate([(1, splits)], metric, resampling)
+            estimate = held_out_estimate([(1, splits)], metric, resampling)
             found[metric.name] = estimate.within(*metric.range_on(resampling.dataset.task))
     return found

@@ -17,10 +17,10 @@ from study.data.formats.frames import as_frame
 from study.data.formats.table_files import read_file
 from study.data.scores import run_scores
 from study.data.scores.direction import refuse_wrong_direction
-from study.data.scores.doubts import refuse_doubtful
 from study.data.scores.extras import without_extras
 from study.data.scores.scales import has_common_unit, measure_of_table, names_own_units, size_ratios
 from study.data.scores.score_table import ScoreTable, read_scores
+from study.data.scores.suspect_scores import refuse_suspect_scores
 from study.options.reading import FileOptions, RowOptions
 from study.options.scores import AnalyseOptions
 from study.reporting.layouts.imported_scores import scores_report
@@ -67,7 +67,7 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
         if not options.as_written:
             table = without_extras(table, is_lower)
             is_named = names_own_units(options.metric or table.metric)
-            refuse_doubtful(table, is_lower, is_named or options.common_unit is False)
+            refuse_suspect_scores(table, is_lower, is_named or options.common_unit is False)
     measure, is_one_unit = measure_of_table(table, options.metric, is_lower), options.common_unit
     if not options.as_written:
         refuse_wrong_direction(table, cells, options.metric, options.file.sheet, is_lower)

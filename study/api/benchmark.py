@@ -7,8 +7,8 @@ from typing import Any
 
 from study.analysis.benchmark import shipped_board
 from study.api.benchmark_result import Benchmark
-from study.api.carry_out import carry_out
 from study.api.compare_inputs import learners_of, named_learners
+from study.api.execution import run_prepared
 from study.api.with_options import with_options
 from study.core.console_text import printer
 from study.core.errors import StudyError
@@ -54,7 +54,7 @@ def benchmark(estimators: Any = None, *, options: BenchmarkOptions) -> Benchmark
     shared = options.model_fields_set & RunOptions.model_fields.keys() | {"out"}
     running = RunOptions(**{key: getattr(options, key) for key in shared})
     prepared = prepare(Request(table, options=running, given_learners=objects))
-    result = carry_out(prepared, running, "benchmark", may_rename=True)
+    result = run_prepared(prepared, running, "benchmark", may_rename=True)
     if options.dry_run:
         return Benchmark._of(shipped_board(datasets, options.metric), result.name)
     assert result._found.board

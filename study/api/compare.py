@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from study.api.carry_out import carry_out, prepare_aloud
 from study.api.compare_inputs import (
     Data,
     is_packaged,
@@ -12,6 +11,7 @@ from study.api.compare_inputs import (
     named_tables,
     sources_of,
 )
+from study.api.execution import prepare_and_describe, run_prepared
 from study.api.result import Result
 from study.api.with_options import with_options
 from study.core.errors import StudyError
@@ -76,10 +76,10 @@ def compare(
         given_datasets=frames,
         given_learners=objects,
     )
-    prepared = prepare_aloud(request, describe_packaged=True, may_rename=True)
+    prepared = prepare_and_describe(request, describe_packaged=True, may_rename=True)
     if idle := set(more) - {cell.experiment for cell in prepared.run.plan}:
         raise StudyError(f"The experiment {min(idle)} does not apply to any of these datasets.")
-    return carry_out(prepared, options, "compare", may_rename=True)
+    return run_prepared(prepared, options, "compare", may_rename=True)
 
 
 def _name_among(name: str, learners: Iterable[str]) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from study.api.carry_out import carry_out, prepare_aloud
 from study.api.compare_inputs import learners_of, named_learners
+from study.api.execution import prepare_and_describe, run_prepared
 from study.api.result import Result
 from study.api.with_options import with_options
 from study.core.errors import StudyError
@@ -24,8 +24,10 @@ def run_study(options: StudyOptions) -> Result:
     >>> result = study.run_study("paper", quick=True, datasets=["iris"])
     >>> result.tables["table3"]
     """
-    prepared = prepare_aloud(_with_own_learners(study_request(options)), describe_packaged=False)
-    return carry_out(prepared, options, "run_study", add=options.add)
+    prepared = prepare_and_describe(
+        _with_own_learners(study_request(options)), describe_packaged=False
+    )
+    return run_prepared(prepared, options, "run_study", add=options.add)
 
 
 def _with_own_learners(request: Request) -> Request:

@@ -71,7 +71,7 @@ def validate(
 def _source(data: Any, model: Any, found: Assessment, options: ValidateOptions) -> str:
     """What a report is about."""
     table = known_by(data, np.column_stack([found.table.X, found.table.truth]))
-    predictions = found.rows.chances if found.rows.classes else found.rows.answers
+    predictions = found.rows.probabilities if found.rows.classes else found.rows.answers
     scored = options.risk or known_by(model, predictions)
     return digest([table, options.rows.sheet, found.table.target, scored])
 
@@ -86,7 +86,7 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
     values = table.X[:, 0]
     if not table.classes:
         _refuse_options_of_two_classes(options)
-        rows = Predicted(table.truth, values, np.empty((len(values), 0)), table.units)
+        rows = Predicted(table.truth, values, np.empty((len(values), 0)), table.clusters)
         return Assessment(table, rows, source)
     table, positive = _with_positive(table, options.positive)
     if table.has_points:
@@ -99,7 +99,7 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
     threshold, note = options.threshold, "as given"
     if threshold is None:
         threshold, note = USUAL_THRESHOLD, f"the default; {option('threshold')} sets yours"
-    rows = Predicted.of_risks(table.truth == positive, values >= threshold, values, table.units)
+    rows = Predicted.of_risks(table.truth == positive, values >= threshold, values, table.clusters)
     return Assessment(table, rows, source, table.classes[positive], threshold, note, is_column=True)
 
 
@@ -112,7 +112,7 @@ def _of_points(table: Labelled, positive: int, source: str, options: ValidateOpt
         )
     points = table.X[:, 0]
     flagged = points >= (np.inf if options.cutoff is None else options.cutoff)
-    rows = Predicted.of_risks(table.truth == positive, flagged, points, table.units)
+    rows = Predicted.of_risks(table.truth == positive, flagged, points, table.clusters)
     rows, event = replace(rows, has_points=True), table.classes[positive]
     return Assessment(table, rows, source, event, options.cutoff, is_column=True)
 
@@ -139,9 +139,9 @@ def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
     table = for_model(data, options, model.reading, classes, training_subjects(model))
     if isinstance(model, TrainedClassifier) and len(labels) == 2:
         return _of_two_classes(table, model, source, options)
-    answers, chances = model._coded_predictions(table.X)
+    answers, probabilities = model._coded_predictions(table.X)
     answers = np.searchsorted(labels, answers) if labels else answers
-    return Assessment(table, Predicted(table.truth, answers, chances, table.units), source)
+    return Assessment(table, Predicted(table.truth, answers, probabilities, table.clusters), source)
 
 
 def _of_two_classes(
@@ -157,8 +157,8 @@ def _of_two_classes(
                 f"{option('threshold')} a number, or leave out {option('positive')}."
             )
         model = model.with_threshold(threshold)
-    answers, chances = model._coded_predictions(table.X)
-    risks, flagged = chances[:, positive], answers == model.classes_[positive]
+    answers, probabilities = model._coded_predictions(table.X)
+    risks, flagged = probabilities[:, positive], answers == model.classes_[positive]
     if isinstance(threshold, float):
         flagged, note = risks >= threshold, "as given"
     else:
@@ -166,7 +166,7 @@ def _of_two_classes(
         threshold = 1 - model.threshold_ if is_turned else model.threshold_
         if not np.array_equal(flagged, (risks > threshold) if is_turned else (risks >= threshold)):
             note = "roughly, since this model's own labels do not follow its risks"
-    rows = Predicted.of_risks(table.truth == positive, flagged, risks, table.units)
+    rows = Predicted.of_risks(table.truth == positive, flagged, risks, table.clusters)
     return Assessment(table, rows, source, table.classes[positive], threshold, note)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from study.core.dataset import Dataset, Role
 from study.core.option_names import option
-from study.data.units.repeated_rows import repeated_rows
+from study.data.dependence.repeated_rows import repeated_rows
 
 LISTED = 12
 MOST_NOTES = 50  # a wide table can have one for each of thousands of columns

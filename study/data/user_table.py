@@ -9,6 +9,8 @@ import pandas as pd
 from study.core.dataset import Dataset, make_dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.data.dependence.repeated_rows import check_test_rows
+from study.data.dependence.search import Dependence, find_dependence
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.limits import require_shape
 from study.data.new_rows.subject_ids import with_subject_ids
@@ -21,8 +23,6 @@ from study.data.schema.leaks import leak_cautions
 from study.data.schema.named_columns import has_column, with_column_names
 from study.data.schema.saved_schema import reading_from
 from study.data.schema.target import check_target, read_target, target_cautions
-from study.data.units.repeated_rows import check_test_rows
-from study.data.units.search import Units, find_units
 from study.options.reading import TableOptions
 
 
@@ -63,7 +63,7 @@ def dataset_from_cells(
         check_target(reader, target[rows], is_test[rows])
     if test and not is_test[rows].any():
         raise StudyError(f"{test.origin} has no labelled rows to test on.")
-    units = find_units(
+    dependence = find_dependence(
         reader,
         features[rows],
         target[rows],
@@ -74,12 +74,12 @@ def dataset_from_cells(
     left_out = {
         "no outcome": (~used).sum(),
         "missing values": (~rows).sum(),
-        "values that were made from other rows": (~units.used).sum(),
+        "values that were made from other rows": (~dependence.used).sum(),
     }
-    if not units.used.all():
-        rows[rows] = units.used
+    if not dependence.used.all():
+        rows[rows] = dependence.used
         check_target(reader, target[rows], is_test[rows])
-    _give_roles_to_units(reader, found, units)
+    _give_roles_by_dependence(reader, found, dependence)
     features, target = features.loc[rows, list(found.values)], target[rows]
     dataset = make_dataset(
         name,
@@ -87,12 +87,12 @@ def dataset_from_cells(
         target,
         regression=options.task == "regression",
         positive=options.positive and _class_named(options.positive, target),
-        groups=None if units.groups is None else pd.Series(units.groups),
-        time=units.time,
-        time_gap=units.time_gap,
-        time_has_direction=units.has_direction,
-        stretches=units.stretches,
-        units_note=units.note,
+        groups=None if dependence.groups is None else pd.Series(dependence.groups),
+        time=dependence.time,
+        time_gap=dependence.time_gap,
+        time_has_direction=dependence.has_direction,
+        stretches=dependence.stretches,
+        units_note=dependence.note,
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
         notes=(
@@ -191,13 +191,15 @@ def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
     return groups
 
 
-def _give_roles_to_units(reader: ColumnReader, found: Attributes, units: Units) -> None:
+def _give_roles_by_dependence(
+    reader: ColumnReader, found: Attributes, dependence: Dependence
+) -> None:
     """A column that proved to give the subjects or the time is no attribute, unless asked for."""
     options = reader.options
-    for name in units.columns:
+    for name in dependence.columns:
         if name in found.values and name in (*options.categorical, *options.keep):
             found.notes[name] = [note for note in found.notes[name] if option("group") not in note]
-        elif name == units.time_column:
+        elif name == dependence.time_column:
             if name != options.time:
                 found.leave_out(name, "it orders the rows in time", "time")
         elif name not in options.drop:

@@ -54,7 +54,7 @@ def _levels_and_modes(X: Array, categorical: Array) -> tuple[Levels, Array]:
     return Levels(np.flatnonzero(categorical), counts, seen), seen[commonest] % COLUMN_STEP
 
 
-def fitting_unit(spread: Any) -> Any:
+def power_of_two_scale(spread: Any) -> Any:
     """A power of two to divide by, where numbers are too small or large for scikit-learn's trees.
 
     Those work in single precision, and have fixed thresholds of their own. The division is exact.
@@ -130,7 +130,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             # No tree's splits depend on a column's origin or unit, but single precision does.
             lowest, spread = filled.min(axis=0), np.ptp(filled, axis=0)
             self.shift_[numeric] = np.where(np.abs(lowest) > 2**12 * spread, lowest, 0)
-            self.divisor_[numeric] = fitting_unit(spread)
+            self.divisor_[numeric] = power_of_two_scale(spread)
         elif self.kind != "raw":
             centre, spread = filled.mean(axis=0), filled.std(axis=0)
             if self.kind == "scaled":

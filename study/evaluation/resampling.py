@@ -76,7 +76,7 @@ class Resampling(ABC):
         """Without the settings of other resamplings, so that those cannot change a trial's key."""
         return self.protocol.with_defaults_for(*(f for f in OWN_FIELDS if f not in self.reads))
 
-    def units(self) -> list[Array]:
+    def clusters(self) -> list[Array]:
         """Each row's unit: what counts as one independent observation.
 
         There is one array for each way in which rows depend on each other.
@@ -156,10 +156,12 @@ class CrossValidation(Resampling):
 
     @cached_property
     def folds(self) -> int:
-        units, data = self.units()[0], self.dataset
-        count = min(self.protocol.outer_folds or 5, len(np.unique(units)))
+        clusters, data = self.clusters()[0], self.dataset
+        count = min(self.protocol.outer_folds or 5, len(np.unique(clusters)))
         if data.classes and METRICS[self.protocol.metric or "error"].is_by_class:
-            rarest = min(len(np.unique(units[data.y == code])) for code in range(len(data.classes)))
+            rarest = min(
+                len(np.unique(clusters[data.y == code])) for code in range(len(data.classes))
+            )
             return min(count, max(rarest, 2))  # so that each fold can hold every class
         return count
 
@@ -201,7 +203,7 @@ class ForwardInTime(Resampling):
     def _outer_blocks(self) -> Array:
         return self._blocks(slice(None), self.protocol.outer_folds or 10)
 
-    def _may_teach(self, time: Array, tested: Array, gap: int) -> Array:
+    def _may_train_on(self, time: Array, tested: Array, gap: int) -> Array:
         return time < tested.min() - gap
 
     def _past_and_block(
@@ -209,7 +211,7 @@ class ForwardInTime(Resampling):
     ) -> tuple[Array, Array]:
         """Two masks of these rows. No group is in both."""
         time, groups = self._time[rows], self.strata_and_groups(rows)[1]
-        past = self._may_teach(time, time[block], gap)
+        past = self._may_train_on(time, time[block], gap)
         if groups is None:
             return past, block
         if (past & ~np.isin(groups, groups[block])).sum() < past.sum() / 2:
@@ -243,7 +245,7 @@ class ForwardInTime(Resampling):
         gap = min(self.dataset.time_gap, int(np.ptp(self._time[train])) // 4)
         for fold in range(blocks.max() + 1):
             past, block = self._past_and_block(train, blocks == fold, gap, seed + fold)
-            if self._teaches(train[past]):
+            if self._is_trainable(train[past]):
                 folds[block], training[fold] = fold, past
         return folds, training
 
@@ -254,12 +256,14 @@ class ForwardInTime(Resampling):
 
     def can_learn(self, repeat: int, fold: int) -> bool:
         train = self.split(repeat, fold)[0]
-        return self._teaches(train) and bool(self.tuning_folds(train, self.protocol.folds, 0)[1])
+        return self._is_trainable(train) and bool(
+            self.tuning_folds(train, self.protocol.folds, 0)[1]
+        )
 
-    def _teaches(self, rows: Array) -> bool:
+    def _is_trainable(self, rows: Array) -> bool:
         return len(rows) >= self.FEWEST_TRAINING_ROWS and np.ptp(self.dataset.y[rows]) > 0
 
-    def units(self) -> list[Array]:
+    def clusters(self) -> list[Array]:
         groups = self.dataset.groups
         return [self._outer_blocks() + 1, *([] if groups is None else [groups])]
 
@@ -280,7 +284,7 @@ class ContiguousBlocks(ForwardInTime):
     def _usable(self, starts: Array, time: Array) -> Array:
         return starts
 
-    def _may_teach(self, time: Array, tested: Array, gap: int) -> Array:
+    def _may_train_on(self, time: Array, tested: Array, gap: int) -> Array:
         return (time < tested.min() - gap) | (time > tested.max() + gap)
 
     @property
@@ -288,9 +292,9 @@ class ContiguousBlocks(ForwardInTime):
         gaps = 2 * self.dataset.time_gap / (self._time.max() + 1)
         return 1 - self.test_share - gaps * (1 - self.test_share)
 
-    def units(self) -> list[Array]:
+    def clusters(self) -> list[Array]:
         stretches = self.dataset.stretches
-        return [*super().units(), *([] if stretches is None else [stretches])]
+        return [*super().clusters(), *([] if stretches is None else [stretches])]
 
     def sentence(self, repeats: str) -> str:
         return (
@@ -328,8 +332,8 @@ class BenchmarkSplits(Resampling):
         sides = self._sides[repeat, fold]
         return np.flatnonzero(sides == TRAINED), np.flatnonzero(sides == TESTED)
 
-    def units(self) -> list[Array]:
-        return self.drawn.units()
+    def clusters(self) -> list[Array]:
+        return self.drawn.clusters()
 
     def tuning_folds(self, train: Array, count: int, seed: int) -> tuple[Array, dict[int, Array]]:
         return self.drawn.tuning_folds(train, count, seed)

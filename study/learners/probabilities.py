@@ -43,7 +43,7 @@ def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
     return make_pipeline(StandardScaler(), logistic).fit(np.vstack(parts), truth)
 
 
-def probabilities(model: Any, calibrator: Any, X: Array, classes: int) -> Array:
+def own_probabilities(model: Any, calibrator: Any, X: Array, classes: int) -> Array:
     """[row, class]"""
     if calibrator is not None:
         model, X = calibrator, _decision_values(model, X, classes)

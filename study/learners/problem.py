@@ -50,17 +50,17 @@ class Problem:
     metric: Metric
     engine: str
     seed: int
-    unit: float = 1.0  # learners see the target divided by it
+    target_scale: float = 1.0  # learners see the target divided by it
     deletes_beyond: float | None = None  # SD. Training rows with such an outlier are left out.
     risks: RiskPolicy | None = None  # without it, a learner's own answers are scored
 
     @property
-    def response(self) -> Response | Literal["leanings"]:
+    def response(self) -> Response | Literal["logits"]:
         """What a search collects of each candidate.
 
-        Leanings are [..., class, row]. Where a learner keeps its labels, these follow the classes.
+        Logits are [..., class, row]. Where a learner keeps its labels, these follow the classes.
         """
-        return "leanings" if self.risks else self.metric.response
+        return "logits" if self.risks else self.metric.response
 
     @property
     def truths(self) -> list[Array]:
@@ -81,7 +81,9 @@ class Problem:
         fitted = copy(self.preprocessor).fit(X)
         X, y = self.remedy.resample(fitted.clean(X), y, fitted.categorical_, self.seed + fold + 1)
         weights = balanced_weights(y, self.classes) if self.remedy.weighs_classes else None
-        return Training(fitted.encode(X), y if self.classes else y / self.unit, weights, fitted)
+        return Training(
+            fitted.encode(X), y if self.classes else y / self.target_scale, weights, fitted
+        )
 
     def each_fold(self) -> Iterator[tuple[Training, Array, int]]:
         """The training rows, the rows to score, and a seed."""
@@ -96,25 +98,25 @@ class Problem:
     def score(self, truths: Sequence[Array], responses: Sequence[Array]) -> Array:
         """In the target's own unit."""
         if not self.classes:
-            responses = [self.unit * part for part in responses]
+            responses = [self.target_scale * part for part in responses]
         elif self.risks:
-            truths, responses = self._from_leanings(self.risks, truths, responses)
+            truths, responses = self._from_logits(self.risks, truths, responses)
         return self.metric.over_folds(truths, responses, self.positive)
 
-    def _from_leanings(
-        self, risks: RiskPolicy, truths: Sequence[Array], leanings: Sequence[Array]
+    def _from_logits(
+        self, risks: RiskPolicy, truths: Sequence[Array], logits: Sequence[Array]
     ) -> tuple[Sequence[Array], Sequence[Array]]:
         if risks.keeps_labels:
-            return truths, [part[..., -1, :].astype(int) for part in leanings]
-        require_finite(leanings)
+            return truths, [part[..., -1, :].astype(int) for part in logits]
+        require_finite(logits)
         if self.metric.response == "score":  # recalibration changes no ranking
             assert self.positive is not None
             towards = np.array([-1.0, 1.0])[:: 1 if self.positive else -1]
-            return truths, [np.einsum("...kr,k->...r", part, towards) for part in leanings]
-        truth, found = np.concatenate(truths), np.concatenate(leanings, axis=-1)
-        chances = risks.probabilities(found, truth)
+            return truths, [np.einsum("...kr,k->...r", part, towards) for part in logits]
+        truth, found = np.concatenate(truths), np.concatenate(logits, axis=-1)
+        probabilities = risks.probabilities(found, truth)
         is_label = self.metric.response == "label"
-        return [truth], [risks.labels(chances, truth) if is_label else chances]
+        return [truth], [risks.labels(probabilities, truth) if is_label else probabilities]
 
     @property
     def out_of_bag_is_valid(self) -> bool:

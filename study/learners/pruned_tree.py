@@ -11,6 +11,7 @@ class PruningTuner(Tuner):
         axes = dict(space.grid)
         if problem.classes == 0 and "ccp_alpha" in axes:
             axes["ccp_alpha"] = [
-                alpha * float(problem.y.var()) / problem.unit**2 for alpha in axes["ccp_alpha"]
+                alpha * float(problem.y.var()) / problem.target_scale**2
+                for alpha in axes["ccp_alpha"]
             ]
         return grid_search(problem, axes, fit)

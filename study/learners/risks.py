@@ -1,6 +1,6 @@
-"""One source for a classifier's answers: leanings give probabilities, and those give the label.
+"""One source for a classifier's answers: logits give probabilities, and those give the label.
 
-A learner's *leanings* are numbers for each class that rise with its probability.
+A learner's *logits* are numbers for each class that rise with its probability.
 """
 
 from dataclasses import dataclass, replace
@@ -32,11 +32,11 @@ def for_every_class(model: Any, columns: Array, classes: int, absent: float | Ar
     return full
 
 
-def leanings_of_shares(shares: Array) -> Array:
+def logits_of_shares(shares: Array) -> Array:
     return np.log(shares + VOTE_FLOOR)
 
 
-def leanings_of_decisions(decisions: Array, model: Any, classes: int) -> Array:
+def logits_of_decisions(decisions: Array, model: Any, classes: int) -> Array:
     """As [row, class]. With two classes, there is one decision a row, for the second."""
     decisions = np.asarray(decisions, float).reshape(len(decisions), -1)
     if decisions.shape[1] == 1:
@@ -44,18 +44,18 @@ def leanings_of_decisions(decisions: Array, model: Any, classes: int) -> Array:
     return for_every_class(model, decisions, classes, decisions.min(axis=1, keepdims=True) - 1)
 
 
-def leanings(model: Any, X: Array, classes: int, source: Source) -> Array:
+def logits(model: Any, X: Array, classes: int, source: Source) -> Array:
     """As [row, class]."""
     if source != "own" and hasattr(model, "decision_function"):
         decisions, known = np.asarray(model.decision_function(X)), len(model.classes_)
         # Some estimators give one decision for each pair of classes, or for two classes only.
         outputs = decisions.size // len(X)
         if outputs == known or (outputs, known) == (1, 2):
-            return leanings_of_decisions(decisions, model, classes)
+            return logits_of_decisions(decisions, model, classes)
     if not hasattr(model, "predict_proba"):
         return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]
     shares = for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)
-    return np.log(np.maximum(shares, 1e-300)) if source == "own" else leanings_of_shares(shares)
+    return np.log(np.maximum(shares, 1e-300)) if source == "own" else logits_of_shares(shares)
 
 
 def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
@@ -71,17 +71,19 @@ def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
     return np.nextafter(ordered[..., last_negative], 2)
 
 
-def _labels(chances: Array, positive: int | None, cut: Array | float, weights: Array) -> Array:
-    """From [..., class, row]. Two classes go by the cut, and more by their weighted chances."""
+def _labels(
+    probabilities: Array, positive: int | None, cut: Array | float, weights: Array
+) -> Array:
+    """From [..., class, row]. Two classes go by the cut, and more by weighted probability."""
     if positive is None:
-        return (chances * weights[..., None]).argmax(axis=-2)
-    is_positive = chances[..., positive, :] >= np.asarray(cut)[..., None]
+        return (probabilities * weights[..., None]).argmax(axis=-2)
+    is_positive = probabilities[..., positive, :] >= np.asarray(cut)[..., None]
     return np.where(is_positive, positive, 1 - positive)
 
 
 @dataclass(frozen=True)
 class RiskRule:
-    """What turns one fitted model's leanings into its probabilities and labels."""
+    """What turns one fitted model's logits into its probabilities and labels."""
 
     source: Source
     slope: float
@@ -97,12 +99,12 @@ class RiskRule:
 
     def probabilities(self, model: Any, X: Array) -> Array:
         """As [row, class]."""
-        found = leanings(model, X, len(self.offsets), self.source)
+        found = logits(model, X, len(self.offsets), self.source)
         return softmax((self.slope * found + self.offsets).T).T
 
     def labels(self, model: Any, X: Array) -> Array:
-        require_finite([chances := self.probabilities(model, X).T])
-        return _labels(chances, self.positive, self.threshold, self.weights)
+        require_finite([probabilities := self.probabilities(model, X).T])
+        return _labels(probabilities, self.positive, self.threshold, self.weights)
 
     def with_threshold(self, threshold: float | str) -> "RiskRule":
         cut = cut_for(threshold, self.tuning_risks, self.tuning_truth == self.positive)
@@ -121,7 +123,7 @@ class RiskPolicy:
     keeps_labels: bool
     breaks_ties: bool  # candidates that nearly tie are told apart by their probabilities
     is_sampled: bool = False  # the folds score only some rows, whose class shares may be others
-    folds_differ_from_refit: bool = False  # so that their leanings must be brought to its scale
+    folds_differ_from_refit: bool = False  # so that their logits must be brought to its scale
 
     def _recalibration(self, candidates: Array, truth: Array) -> tuple[Array, Array]:
         if self.source == "own":
@@ -129,21 +131,21 @@ class RiskPolicy:
         return recalibration(candidates, truth, are_log_odds=self.source == "log-odds")
 
     def probabilities(self, found: Array, truth: Array) -> Array:
-        """From out-of-fold leanings as [..., class, row], each candidate's recalibrated on them."""
+        """From out-of-fold logits as [..., class, row], each candidate's recalibrated on them."""
         candidates = found.reshape(-1, *found.shape[-2:])
         slopes, offsets = self._recalibration(candidates, truth)
         return softmax(slopes[:, None, None] * candidates + offsets[..., None]).reshape(found.shape)
 
-    def _has_signal(self, chances: Array, truth: Array) -> Array:
+    def _has_signal(self, probabilities: Array, truth: Array) -> Array:
         """For each candidate, whether its probabilities beat the class shares on these rows."""
         if self.source == "own":  # they may rank well, however poorly they are calibrated
-            return np.ones(chances.shape[:-2], bool)
-        of_truth = np.maximum(chances[..., truth, np.arange(len(truth))], 1e-15)
+            return np.ones(probabilities.shape[:-2], bool)
+        of_truth = np.maximum(probabilities[..., truth, np.arange(len(truth))], 1e-15)
         shares = np.bincount(truth)[truth] / len(truth)
         return np.log(of_truth / shares).sum(axis=-1) > LEAST_GAIN_OF_A_SIGNAL
 
     def _cut_and_weights(
-        self, chances: Array, truth: Array, counts: Array, has_signal: Array
+        self, probabilities: Array, truth: Array, counts: Array, has_signal: Array
     ) -> tuple[Array, Array]:
         """Without a signal, a lower bar for a rare class would give it rows at random."""
         evens = has_signal & self.evens_classes
@@ -153,17 +155,17 @@ class RiskPolicy:
             return np.array(np.nan), weights
         if self.threshold is None:
             return np.where(evens, counts[self.positive] / counts.sum(), 0.5), weights
-        risks = chances[..., self.positive, :]
+        risks = probabilities[..., self.positive, :]
         return cut_for(self.threshold, risks, truth == self.positive), weights
 
-    def labels(self, chances: Array, truth: Array) -> Array:
+    def labels(self, probabilities: Array, truth: Array) -> Array:
         counts = np.bincount(truth, minlength=len(self.counts)) if self.is_sampled else self.counts
-        has_signal = self._has_signal(chances, truth)
-        rule = self._cut_and_weights(chances, truth, counts, has_signal)
-        return _labels(chances, self.positive, *rule)
+        has_signal = self._has_signal(probabilities, truth)
+        rule = self._cut_and_weights(probabilities, truth, counts, has_signal)
+        return _labels(probabilities, self.positive, *rule)
 
     def rule(self, found: Array, truth: Array) -> RiskRule:
-        """From the winner's out-of-fold leanings, as [class, row]."""
+        """From the winner's out-of-fold logits, as [class, row]."""
         (slope,), (offsets,) = self._recalibration(found[None], truth)
         has_signal = self._has_signal(softmax(slope * found + offsets[:, None]), truth)
         if not has_signal and self.evens_classes and self.threshold is None:
@@ -173,11 +175,11 @@ class RiskPolicy:
         if self.is_sampled and self.source != "own":
             sampled = np.bincount(truth, minlength=len(self.counts))
             offsets = offsets + np.log((self.counts + 0.5) / (sampled + 0.5))
-        chances = softmax(slope * found + offsets[:, None])
-        cut, weights = self._cut_and_weights(chances, truth, self.counts, has_signal)
+        probabilities = softmax(slope * found + offsets[:, None])
+        cut, weights = self._cut_and_weights(probabilities, truth, self.counts, has_signal)
         if self.keeps_labels and self.positive is not None:  # the risk at which its answer turns
             cut = softmax(offsets[:, None])[self.positive, 0]
-        risks = np.zeros(0) if self.positive is None else chances[self.positive]
+        risks = np.zeros(0) if self.positive is None else probabilities[self.positive]
         return RiskRule(
             self.source,
             float(slope),

@@ -9,7 +9,7 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.learners.problem import Problem, Training
-from study.learners.risks import leanings, leanings_of_shares
+from study.learners.risks import logits, logits_of_shares
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 
@@ -28,7 +28,7 @@ class Tuned:
     surface: dict[str, Any]
     engine: str = "sklearn"
     details: dict[str, Any] = field(default_factory=dict)
-    leanings: Array | None = None  # the winner's out-of-fold ones, if the problem has risks
+    logits: Array | None = None  # the winner's out-of-fold ones, if the problem has risks
 
 
 def rounded(scores: Array) -> Any:
@@ -54,7 +54,7 @@ def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any
         params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
         cv_score=float(scores[best]),
         surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": rounded(scores)},
-        leanings=None if found is None else found[winner, : problem.classes].astype(float),
+        logits=None if found is None else found[winner, : problem.classes].astype(float),
         **more,
     )
 
@@ -101,7 +101,7 @@ def respond(model: Any, X: Array, response: Response, positive: int | None) -> A
 def collect(problem: Problem, model: Any, X: Array) -> Array:
     if not problem.risks:
         return respond(model, X, problem.metric.response, problem.positive)
-    found = leanings(model, X, problem.classes, problem.risks.source).T
+    found = logits(model, X, problem.classes, problem.risks.source).T
     if problem.risks.keeps_labels:
         return np.vstack([found, respond(model, X, "label", None)])
     return found
@@ -136,8 +136,8 @@ def from_decisions(problem: Problem, decisions: Array, present: Array) -> Array:
 
 def from_shares(problem: Problem, shares: Array) -> Array:
     """What a search collects, from the probabilities of every class as [..., class, row]."""
-    if problem.response == "leanings":
-        return leanings_of_shares(shares)
+    if problem.response == "logits":
+        return logits_of_shares(shares)
     return (
         shares.argmax(axis=-2) if problem.response == "label" else shares[..., problem.positive, :]
     )

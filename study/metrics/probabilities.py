@@ -11,14 +11,14 @@ from study.metrics.metric import Metric
 LEAST = float(np.finfo(float).eps)  # as in scikit-learn
 
 
-def _log_losses(truth: Array, chances: Array) -> Array:
-    return -np.log(np.maximum(chances[..., truth, np.arange(len(truth))], LEAST))
+def _log_losses(truth: Array, probabilities: Array) -> Array:
+    return -np.log(np.maximum(probabilities[..., truth, np.arange(len(truth))], LEAST))
 
 
-def _squared_errors(truth: Array, chances: Array) -> Array:
+def _squared_errors(truth: Array, probabilities: Array) -> Array:
     """Of one class out of two, and else summed over all."""
-    classes = chances.shape[-2]
-    squares = ((chances - (np.arange(classes)[:, None] == truth)) ** 2).sum(axis=-2)
+    classes = probabilities.shape[-2]
+    squares = ((probabilities - (np.arange(classes)[:, None] == truth)) ** 2).sum(axis=-2)
     return squares / (2 if classes == 2 else 1)
 
 
@@ -28,7 +28,7 @@ def _mean_of(losses: Callable[[Array, Array], Array], name: str, label: str, **m
         label,
         response="probabilities",
         tasks=CLASSIFICATION,
-        score=lambda truth, chances, _: losses(truth, chances).mean(axis=-1),
+        score=lambda truth, probabilities, _: losses(truth, probabilities).mean(axis=-1),
         influence=lambda p: p.weighted_mean(losses(p.truth, p.responses.T), p.equal_weights),
         baseline="class-share",
         **more,

@@ -29,7 +29,7 @@ from study.models.file_format import (
     put_in_format,
 )
 from study.models.library_layouts import adapt_estimators, adapt_stored_objects
-from study.models.old_calibration import doubt_about_calibration
+from study.models.old_calibration import calibration_warning
 from study.models.parts import parts_of
 from study.models.stored_names import PATHS, stored_name
 from study.models.trained_model import TrainedModel
@@ -89,7 +89,7 @@ def read_model(path: Path, trust: bool) -> TrainedModel:
                 )
             check_parts(parts)
             try_a_row(model, is_from_other_version=bool(other_version))
-        doubt = doubt_about_calibration(model, format_of(archive))
+        doubt = calibration_warning(model, format_of(archive))
     except StudyError:
         raise
     except Exception as error:  # damage can surface anywhere, and so can a user's code

@@ -18,7 +18,7 @@ MOST_RELATIVE_MISS = 0.01
 ROUNDING = 1 + 1e-6
 
 
-def doubt_about_calibration(model: TrainedModel, file_format: int) -> str:
+def calibration_warning(model: TrainedModel, file_format: int) -> str:
     """Completes a sentence that starts with the file's name. Empty if there is no doubt."""
     rule = model.risks
     if file_format > LAST_FAULTY_FORMAT or rule is None or rule.source == "own":

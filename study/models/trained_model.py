@@ -16,7 +16,7 @@ from study.core.option_names import option
 from study.core.threshold import checked_threshold, split_threshold
 from study.data.new_rows.names import some
 from study.data.new_rows.reader import NewRows, NewTable
-from study.learners.probabilities import probabilities
+from study.learners.probabilities import own_probabilities
 from study.learners.risks import RiskRule
 from study.learners.search import respond
 from study.options.reading import RowOptions
@@ -112,7 +112,7 @@ class TrainedModel(BaseEstimator):
     def _predict(self, rows: Array) -> Array:
         raise NotImplementedError
 
-    def _chances(self, rows: Array) -> dict[str, Array]:
+    def _probability_columns(self, rows: Array) -> dict[str, Array]:
         return {}
 
     def predictions(
@@ -144,15 +144,17 @@ class TrainedModel(BaseEstimator):
 
     def _coded_predictions(self, X: Array) -> tuple[Array, Array]:
         """For rows that are already coded: the answers, and any probabilities as [row, class]."""
-        parts = self._in_steps(lambda rows: [self._predict(rows), *self._chances(rows).values()], X)
-        answers, *chances = map(np.concatenate, zip(*parts, strict=True))
-        return answers, np.array(chances).reshape(len(chances), len(X)).T
+        parts = self._in_steps(
+            lambda rows: [self._predict(rows), *self._probability_columns(rows).values()], X
+        )
+        answers, *probabilities = map(np.concatenate, zip(*parts, strict=True))
+        return answers, np.array(probabilities).reshape(len(probabilities), len(X)).T
 
     def _predicted(self, rows: NewRows) -> list[pd.DataFrame]:
         """By line, for those of the rows that have a value."""
 
         def answer(X: Array) -> pd.DataFrame:
-            return pd.DataFrame({"prediction": self._predict(X), **self._chances(X)})
+            return pd.DataFrame({"prediction": self._predict(X), **self._probability_columns(X)})
 
         parts = self._in_steps(answer, rows.X[rows.has_value])
         return [pd.concat(parts).set_axis(rows.ids.index[rows.has_value])] if parts else []
@@ -233,7 +235,7 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
     def _predict(self, rows: Array) -> Array:
         if self._cut:
             positive, cut = self._cut
-            is_positive = self._chances_by_code(rows)[:, positive] >= cut
+            is_positive = self._probabilities_by_code(rows)[:, positive] >= cut
             codes = np.where(is_positive, positive, 1 - positive)
         elif self.risks and not self.risks.keeps_labels:
             codes = self.risks.labels(self.estimator, rows)
@@ -241,18 +243,18 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
             codes = respond(self.estimator, rows, "label", None)
         return np.array(self.labels)[codes]
 
-    def _chances_by_code(self, rows: Array) -> Array:
+    def _probabilities_by_code(self, rows: Array) -> Array:
         if self.risks:
             return self.risks.probabilities(self.estimator, rows)
-        return probabilities(self.estimator, self.calibrator, rows, len(self.labels))
+        return own_probabilities(self.estimator, self.calibrator, rows, len(self.labels))
 
     def _probabilities(self, rows: Array) -> Array:
-        return self._chances_by_code(rows)[:, np.argsort(np.array(self.labels))]
+        return self._probabilities_by_code(rows)[:, np.argsort(np.array(self.labels))]
 
     def predict_proba(self, X: Any) -> Array:
         """A classifier's probabilities for each row, in the order of `classes_`."""
         return self._answers(self._probabilities, X)
 
-    def _chances(self, rows: Array) -> dict[str, Array]:
+    def _probability_columns(self, rows: Array) -> dict[str, Array]:
         names = [f"p_{label}" for label in self.classes_]
         return dict(zip(names, self._probabilities(rows).T, strict=True))

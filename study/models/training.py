@@ -62,7 +62,7 @@ def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
         fitted.training.preprocessor,
         fitted.model,
         card,
-        fitted.problem.unit,
+        fitted.problem.target_scale,
         fitted.calibrator,
         tuple(own_labels(dataset)),
         fitted.risks,

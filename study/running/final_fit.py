@@ -27,7 +27,9 @@ def terms_of(fitted: Fitted, dataset: Dataset) -> list[Term]:
     if not is_linear(fitted.learner.settings, fitted.learner.is_users):
         return []
     preprocessor = fitted.training.preprocessor
-    return linear_terms(fitted.model, preprocessor, dataset, fitted.problem.unit, fitted.risks)
+    return linear_terms(
+        fitted.model, preprocessor, dataset, fitted.problem.target_scale, fitted.risks
+    )
 
 
 def final_record(trial: Trial, dataset: Dataset, learner: Learner) -> Record:

@@ -10,12 +10,12 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Trial
-from study.evaluation.preprocessing import Preprocessor, fitting_unit
+from study.evaluation.preprocessing import Preprocessor, power_of_two_scale
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
 from study.evaluation.treatments import Split
 from study.learners.learner import Learner
-from study.learners.probabilities import calibrate, has_probabilities, probabilities
+from study.learners.probabilities import calibrate, has_probabilities, own_probabilities
 from study.learners.problem import Problem, Training
 from study.learners.refit_scale import on_scale_of_refit
 from study.learners.risks import RiskPolicy, RiskRule, Source
@@ -54,7 +54,9 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         metric=METRICS[trial.metric],
         engine=trial.protocol.engine,
         seed=trial.stream("search"),
-        unit=1.0 if dataset.classes or learner.is_users else float(fitting_unit(split.y.std())),
+        target_scale=1.0
+        if dataset.classes or learner.is_users
+        else float(power_of_two_scale(split.y.std())),
         deletes_beyond=most_sd if outliers == "delete" else None,
         risks=_risk_policy(trial, dataset, learner, split) if dataset.classes else None,
     )
@@ -127,11 +129,11 @@ class Fitted:
         if response == "label" and self.risks and not self.risks.keeps_labels:
             return self.risks.labels(self.model, rows)
         answer = respond(self.model, rows, response, self.problem.positive)
-        return answer if self.problem.classes else answer * self.problem.unit
+        return answer if self.problem.classes else answer * self.problem.target_scale
 
     @cached_property
     def risks(self) -> RiskRule | None:
-        problem, found = self.problem, self.tuned.leanings
+        problem, found = self.problem, self.tuned.logits
         if not problem.risks or found is None:
             return None
         if problem.risks.folds_differ_from_refit:
@@ -150,7 +152,7 @@ class Fitted:
         rows = self.training.transform(X)
         if self.risks:
             return self.risks.probabilities(self.model, rows)
-        return probabilities(self.model, self.calibrator, rows, self.problem.classes)
+        return own_probabilities(self.model, self.calibrator, rows, self.problem.classes)
 
 
 def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Fitted:

@@ -76,7 +76,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
             responses["score"] = fitted.respond(X, "score") if can_rank else risks
     # A learner whose labels are compared may have no usable probabilities, such as NaN.
     responses = {k: r for k, r in responses.items() if k in kinds or np.isfinite(r).all()}
-    chances = responses.get("probabilities", np.zeros((0, 0))).T
+    probabilities = responses.get("probabilities", np.zeros((0, 0))).T
     cut = {"threshold": fitted.risks.threshold} if fitted.risks and dataset.task == "binary" else {}
     scores, seen = _test_scores(dataset, truth, responses), _inspect(fitted)
     sizes = {"n_train": split.untreated_rows, "n_test": len(truth), "changed": split.changed}
@@ -96,15 +96,15 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         truth=truth.tolist(),
         predictions=responses[prediction].tolist(),
         scores=responses["score"].tolist() if "score" in responses else [],
-        probabilities=_with_six_digits(chances),
+        probabilities=_with_six_digits(probabilities),
         importance=importance,
         timings=fitted.timings,
     )
 
 
-def _with_six_digits(chances: Array) -> list[list[float]]:
+def _with_six_digits(probabilities: Array) -> list[list[float]]:
     """And not six decimals, since log-loss must tell a tiny probability from none."""
-    return [[float(f"{chance:.6g}") for chance in row] for row in chances.tolist()]
+    return [[float(f"{chance:.6g}") for chance in row] for row in probabilities.tolist()]
 
 
 def _test_scores(dataset: Dataset, truth: Array, responses: dict[str, Array]) -> dict[str, float]:

@@ -22,11 +22,11 @@ from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
+from study.running.speed_test import speed_test
 from study.running.versions import library_versions
-from study.running.yardstick import yardstick
 from study.studies.budget import as_budgeted
 
-YARDSTICKS_A_WORKER = 4
+SPEED_TESTS_A_WORKER = 4
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,9 @@ def compile_kernels(work: Sequence[Pending], pool: Pool) -> None:
     _do_chores([partial(k.call, *k.arguments) for k in kernels_of(work)], work[0], pool)
 
 
-def yardstick_seconds(work: Sequence[Pending], pool: Pool) -> float | None:
+def speed_test_seconds(work: Sequence[Pending], pool: Pool) -> float | None:
     """With all workers busy, as they are in the trials."""
-    times = _do_chores([yardstick] * YARDSTICKS_A_WORKER * pool.size(), work[0], pool)
+    times = _do_chores([speed_test] * SPEED_TESTS_A_WORKER * pool.size(), work[0], pool)
     return round(median(times), 4) if times else None
 
 

@@ -21,7 +21,8 @@ from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import READABLE_FILES, run_files
 from study.running.run_names import keep_older_method, obstacles
-from study.running.runner import Pending, compile_kernels, run_all, try_out, yardstick_seconds
+from study.running.runner import Pending, compile_kernels, run_all, speed_test_seconds, try_out
+from study.running.speed_test import STORED_AS
 from study.running.store import Store, open_store, sole_writer
 from study.running.store_migration import with_scored_rows
 from study.running.stored_runs import find_run, read_run, run_folder, write_run
@@ -78,7 +79,7 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
         resources.say(_outlook(prepared, work, resources))
         earlier, now = run.invocations, _invocation(resources)
         if work and run.study.protocol.benchmark:
-            now["yardstick"] = yardstick_seconds(work, pool)
+            now[STORED_AS] = speed_test_seconds(work, pool)
         run = replace(run, invocations=(*earlier, now) if work or final_fits else earlier)
         if not stored:
             for name in READABLE_FILES:

@@ -1,8 +1,8 @@
-"""A limit on a difference of bounded scores, from the units on which the two sides disagree.
+"""A limit on a difference of bounded scores, from the clusters on which the two sides disagree.
 
-Where two or three units carry a difference, its variance is hardly known, and a t-interval at a
-strict level reaches as far as if any one unit could move the score without end. But a score can be
-higher only by the share of units on which it is higher, and a count bounds that share.
+Where two or three clusters carry a difference, its variance is hardly known, and a t-interval at a
+strict level reaches as far as if any one cluster could move the score without end. But a score can
+be higher only by the share of clusters on which it is higher, and a count bounds that share.
 """
 
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ from study.core.dataset import Array
 
 @dataclass(frozen=True)
 class _Share:
-    """Of the units, those that favour one side."""
+    """Of the clusters, those that favour one side."""
 
     seen: float
-    units: float  # as many independent ones of equal weight as would tell the same
+    clusters: float  # as many independent ones of equal weight as would tell the same
 
     @staticmethod
     def of(parts: Array, weights: Array, together: int) -> "_Share":
@@ -31,8 +31,8 @@ class _Share:
         """Clopper and Pearson's upper limit."""
         if self.seen >= 1:
             return self.seen
-        count = self.seen * self.units
-        return float(special.betainccinv(count + 1, self.units - count, tail))
+        count = self.seen * self.clusters
+        return float(special.betainccinv(count + 1, self.clusters - count, tail))
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Discordance:
     lower: _Share
     higher: _Share
     span: float  # the largest difference that there can be
-    luck: float  # the standard error from lucky fits, which move many units at once
+    luck: float  # the standard error from lucky fits, which move many clusters at once
     splits: int
 
     @staticmethod
     def of(
         parts: Array, weights: Array, span: float, together: int, luck: float, splits: int
     ) -> "Discordance":
-        """The units' `parts` sum to the difference. They may disagree `together` at a time."""
+        """The clusters' `parts` sum to the difference. They may disagree `together` at a time."""
         lower, higher = (
             _Share.of(np.maximum(sign * parts / span, 0), weights, together) for sign in (-1, 1)
         )

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import special
 
 from study.core.dataset import Array
+from study.stats.cluster_interval import FEWEST_CLUSTERS, estimate_by_clusters
 from study.stats.influence import Influence
-from study.stats.unit_interval import FEWEST_UNITS, estimate_by_units
 
 CONFIDENCE = 0.95
 Ends = tuple[float, float]
@@ -62,8 +62,8 @@ BELOW_ONE = Scale(
 )
 
 
-def count_units(units: Array) -> int:
-    return int(np.count_nonzero(np.bincount(units)))
+def count_clusters(clusters: Array) -> int:
+    return int(np.count_nonzero(np.bincount(clusters)))
 
 
 def of_rows(value: float, values: Array) -> Influence:
@@ -72,13 +72,13 @@ def of_rows(value: float, values: Array) -> Influence:
     return Influence(np.array([value]), 0 * rows, rows, values, np.full(len(rows), 1 / len(rows)))
 
 
-def _error_and_freedom(total: Influence, units: Array) -> Ends | None:
-    if count_units(units[total.rows]) < FEWEST_UNITS or not np.abs(total.values).max() > 0:
+def _error_and_freedom(total: Influence, clusters: Array) -> Ends | None:
+    if count_clusters(clusters[total.rows]) < FEWEST_CLUSTERS or not np.abs(total.values).max() > 0:
         return None
-    found = estimate_by_units(
+    found = estimate_by_clusters(
         total,
         total.scores,
-        [units],
+        [clusters],
         retrains=False,
         gauges_training=False,
         miss=0.0,
@@ -89,9 +89,9 @@ def _error_and_freedom(total: Influence, units: Array) -> Ends | None:
     return (found.standard_error, found.freedom) if found.standard_error and found.freedom else None
 
 
-def from_influence(total: Influence, units: Array, scale: Scale = LINEAR) -> Interval:
-    """`units` numbers each row's unit, from 0."""
-    value, spread = float(total.scores[0]), _error_and_freedom(total, units)
+def from_influence(total: Influence, clusters: Array, scale: Scale = LINEAR) -> Interval:
+    """`clusters` numbers each row's cluster, from 0."""
+    value, spread = float(total.scores[0]), _error_and_freedom(total, clusters)
     if spread is None or not scale.range[0] < value < scale.range[1]:
         return Interval(value)
     centre, error, freedom = scale.forward(value), spread[0] * scale.slope(value), spread[1]
@@ -104,25 +104,25 @@ def from_influence(total: Influence, units: Array, scale: Scale = LINEAR) -> Int
     return Interval(value, ends)
 
 
-def mean_of(values: Array, units: Array) -> Interval:
+def mean_of(values: Array, clusters: Array) -> Interval:
     mean = float(values.mean())
-    return from_influence(of_rows(mean, (values - mean) / len(values)), units)
+    return from_influence(of_rows(mean, (values - mean) / len(values)), clusters)
 
 
-def share_of(hits: Array, units: Array) -> Interval:
-    """Wilson's interval, for as many rows as the units are worth."""
+def share_of(hits: Array, clusters: Array) -> Interval:
+    """Wilson's interval, for as many rows as the clusters are worth."""
     if not len(hits):
         return Interval()
-    share, sizes = float(hits.mean()), np.bincount(units)
-    if count_units(units) < FEWEST_UNITS:
+    share, sizes = float(hits.mean()), np.bincount(clusters)
+    if count_clusters(clusters) < FEWEST_CLUSTERS:
         return Interval(share)
     if sizes.max() == 1:
         return wilson(share, len(hits))
-    # Where all rows agree, nothing shows that a unit's rows are more than copies.
+    # Where all rows agree, nothing shows that a cluster's rows are more than copies.
     worth = len(hits) ** 2 / float((sizes**2).sum())
-    if spread := _error_and_freedom(of_rows(share, (hits - share) / len(hits)), units):
+    if spread := _error_and_freedom(of_rows(share, (hits - share) / len(hits)), clusters):
         worth = min(share * (1 - share) / spread[0] ** 2, len(hits))
-    return wilson(share, worth, count_units(units) - 1)
+    return wilson(share, worth, count_clusters(clusters) - 1)
 
 
 def wilson(share: float, rows: float, freedom: float = np.inf) -> Interval:

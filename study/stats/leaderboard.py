@@ -44,9 +44,9 @@ def _ratings(wins: Array, datasets: int, anchor: int) -> Array:
     """From [sample, learner], by Newton's method. Every pair meets on every dataset."""
     strengths, eye = np.zeros(wins.shape), np.eye(wins.shape[1])
     for _ in range(MOST_STEPS):
-        chances = expit(strengths[:, :, None] - strengths[:, None, :]) * (1 - eye)
-        gradient = wins - datasets * chances.sum(axis=2) - RIDGE * strengths
-        spread = datasets * chances * (1 - chances)
+        probabilities = expit(strengths[:, :, None] - strengths[:, None, :]) * (1 - eye)
+        gradient = wins - datasets * probabilities.sum(axis=2) - RIDGE * strengths
+        spread = datasets * probabilities * (1 - probabilities)
         curvature = eye * (spread.sum(axis=2, keepdims=True) + RIDGE) - spread
         step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
         longest = np.abs(step).max(axis=1, keepdims=True)

@@ -1,6 +1,6 @@
-"""From leanings to probabilities that mean what they say, for many candidates at once.
+"""From logits to probabilities that mean what they say, for many candidates at once.
 
-Probabilities are softmax(slope * leanings + offsets), with one offset a class. For two classes that
+Probabilities are softmax(slope * logits + offsets), with one offset a class. For two classes that
 is Platt's (1999) method. One logistic regression a candidate would take far longer than the search.
 """
 
@@ -13,8 +13,8 @@ from study.stats.convergence import warn_unconverged
 
 # Scores that are no log-odds may need any slope, but a huge one would magnify a solver's rounding.
 SLOPE_SD_OF_SCORES = 30
-LEAST_SLOPE = 1e-3  # for leanings of spread 1. On noise it must not turn the ranking round.
-# A class's leaning is an outlier if it lies this far below its row's highest, and also so many
+LEAST_SLOPE = 1e-3  # for logits of spread 1. On noise it must not turn the ranking round.
+# A class's logit is an outlier if it lies this far below its row's highest, and also so many
 # times as far as it does in nine rows of ten.
 OUTLYING_GAP, OUTLYING_RATIO = 20.0, 3.0
 MOST_STEPS, MOST_HALVINGS, LONGEST_STEP = 100, 50, 3.0
@@ -28,45 +28,45 @@ def softmax(logits: Array) -> Array:
     return weights / weights.sum(axis=-2, keepdims=True)
 
 
-def recalibration(leanings: Array, truth: Array, are_log_odds: bool) -> tuple[Array, Array]:
+def recalibration(logits: Array, truth: Array, are_log_odds: bool) -> tuple[Array, Array]:
     """Slopes as [candidate] and offsets as [candidate, class], from [candidate, class, row].
 
     A slope from few rows is noisy, so that of log-odds has a prior of 1 ± 1. The prior widens for
     log-odds that hardly vary, since a strong penalty shrinks those of a good model too.
     """
-    counts = np.bincount(truth, minlength=leanings.shape[1])
+    counts = np.bincount(truth, minlength=logits.shape[1])
     # The targets fall just short of 1, so that the slope stays finite where classes part. Platt
-    # doubts one row of each class. Half a row, as in Jeffreys's prior, leaves risks less timid.
-    doubt = 0.5 / (counts[truth] + 1)
+    # allows for one wrong row a class. Half a row, as in Jeffreys's prior, leaves risks less timid.
+    smoothing = 0.5 / (counts[truth] + 1)
     targets = np.where(
-        np.arange(len(counts))[:, None] == truth, 1 - doubt, doubt / (len(counts) - 1)
+        np.arange(len(counts))[:, None] == truth, 1 - smoothing, smoothing / (len(counts) - 1)
     )
     each = max(CELLS_AT_ONCE // targets.size, 1)
     parts = [
-        _fit(leanings[start : start + each].astype(float), targets, are_log_odds)
-        for start in range(0, len(leanings), each)
+        _fit(logits[start : start + each].astype(float), targets, are_log_odds)
+        for start in range(0, len(logits), each)
     ]
     slopes, offsets = map(np.concatenate, zip(*parts, strict=True))
     return slopes, offsets
 
 
-def without_outliers(leanings: Array) -> Array:
-    """Of [candidate, class, row]. Each row's highest leaning becomes 0.
+def without_outliers(logits: Array) -> Array:
+    """Of [candidate, class, row]. Each row's highest logit becomes 0.
 
     Boosting can give a rare class 1e50 on a few rows, which alone would decide the slope.
     """
-    gaps = leanings.max(axis=1, keepdims=True) - leanings
+    gaps = logits.max(axis=1, keepdims=True) - logits
     if gaps.max() > OUTLYING_GAP:
         usual = np.quantile(gaps, 0.9, axis=(1, 2), keepdims=True)
         gaps = np.minimum(gaps, np.maximum(OUTLYING_GAP, OUTLYING_RATIO * usual))
     return -gaps
 
 
-def _fit(leanings: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Array]:
-    """The solver works on leanings of mean 0 and spread 1."""
-    leanings = without_outliers(leanings)
-    means = leanings.mean(axis=2)
-    z = leanings - means[..., None]
+def _fit(logits: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Array]:
+    """The solver works on logits of mean 0 and spread 1."""
+    logits = without_outliers(logits)
+    means = logits.mean(axis=2)
+    z = logits - means[..., None]
     z -= z.mean(axis=1, keepdims=True)
     spread = np.maximum(np.sqrt((z**2).mean(axis=(1, 2))), 1e-9)
     z /= spread[:, None, None]

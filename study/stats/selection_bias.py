@@ -1,8 +1,8 @@
 """How much the best of several scores is flattered by having been chosen.
 
 This is the bootstrap bias correction (BBC-CV) of Tsamardinos, Greasidou and Borboudakis (2018):
-choose on a bootstrap sample of the units, and score the choice on the units that it left out.
-A sample is scored from its units' influences. For a mean over rows that is exact. For a metric
+choose on a bootstrap sample of the clusters, and score the choice on the clusters that it left out.
+A sample is scored from its clusters' influences. For a mean over rows that is exact. For a metric
 such as AUC it is right to first order, and needs no positive row in each part of each split.
 """
 
@@ -11,24 +11,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from study.core.dataset import Array
+from study.stats.cluster_interval import FEWEST_CLUSTERS
 from study.stats.influence import Influence
-from study.stats.unit_interval import FEWEST_UNITS
 
 SAMPLES = 2000
 MOST_UNITS = 1000  # more are bundled at random, which leaves the spread of their sums as it is
 
 
-def optimism(losses: Sequence[Influence], chosen: int, units: Array) -> float | None:
-    """What to add to the chosen learner's loss. None if too few units were scored.
+def optimism(losses: Sequence[Influence], chosen: int, clusters: Array) -> float | None:
+    """What to add to the chosen learner's loss. None if too few clusters were scored.
 
-    `losses` are the learners' influences, with lower as better, and `units` has each row's unit.
+    `losses` are the learners' influences, with lower as better, and `clusters` has each row's
+    cluster.
     """
-    scored = np.unique(units[np.concatenate([loss.rows for loss in losses])])
-    if len(scored) < FEWEST_UNITS:
+    scored = np.unique(clusters[np.concatenate([loss.rows for loss in losses])])
+    if len(scored) < FEWEST_CLUSTERS:
         return None
     rng, count = np.random.default_rng(0), min(len(scored), MOST_UNITS)
     bundle = rng.permutation(len(scored)) % count
-    places = [bundle[np.searchsorted(scored, units[loss.rows])] for loss in losses]
+    places = [bundle[np.searchsorted(scored, clusters[loss.rows])] for loss in losses]
     pairs = list(zip(places, losses, strict=True))
     weights = np.column_stack([np.bincount(at, loss.weights, count) for at, loss in pairs])
     values = np.column_stack([np.bincount(at, loss.values, count) for at, loss in pairs])
@@ -36,7 +37,7 @@ def optimism(losses: Sequence[Influence], chosen: int, units: Array) -> float | 
     overall = np.array([loss.scores.mean() for loss in losses])
 
     def loss_on(times: Array) -> Array:
-        """[sample, learner]. NaN where a sample has none of a learner's units."""
+        """[sample, learner]. NaN where a sample has none of a learner's clusters."""
         with np.errstate(invalid="ignore", divide="ignore"):
             return overall + (times @ values) / (times @ weights)
 

@@ -8,7 +8,7 @@ import numpy as np
 from study.analysis.validation.measures import Measures, measures_of
 from study.analysis.validation.predicted import Predicted
 from study.data.new_rows.labelled import WHOLE, Labelled
-from study.stats.fixed_intervals import count_units
+from study.stats.fixed_intervals import count_clusters
 
 # To be judged, two classes need so many units each, and a regression twice as many in all.
 FEWEST_TO_JUDGE = 20
@@ -28,8 +28,8 @@ class Subset:
     @property
     def is_too_small(self) -> bool:
         if self.rows.task == "regression":
-            return count_units(self.rows.units) < 2 * FEWEST_TO_JUDGE
-        return sorted(self.rows.units_by_class)[-2] < FEWEST_TO_JUDGE
+            return count_clusters(self.rows.clusters) < 2 * FEWEST_TO_JUDGE
+        return sorted(self.rows.clusters_by_class)[-2] < FEWEST_TO_JUDGE
 
     def miscalibration(self, tests: int) -> tuple[int, int]:
         """The side of the outcomes from the predictions, and of the slope from 1, or 0 for none."""
@@ -56,7 +56,7 @@ class Subset:
     def certain_and_wrong(self) -> int:
         """The rows whose own class was given no chance at all."""
         rows = self.rows
-        return int((rows.chances[np.arange(len(rows.truth)), rows.truth] == 0).sum())
+        return int((rows.probabilities[np.arange(len(rows.truth)), rows.truth] == 0).sum())
 
 
 @dataclass(frozen=True, eq=False)

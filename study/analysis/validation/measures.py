@@ -10,19 +10,19 @@ from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
 from study.metrics.registry import METRICS, reported_metrics
 from study.stats import calibration
+from study.stats.cluster_interval import FEWEST_CLUSTERS
 from study.stats.fixed_intervals import (
     BELOW_ONE,
     LOG,
     LOGIT,
     Interval,
-    count_units,
+    count_clusters,
     from_influence,
     mean_of,
     of_rows,
     share_of,
     wilson,
 )
-from study.stats.unit_interval import FEWEST_UNITS
 
 Measures = dict[str, Interval]
 _REPORTED = {task: reported_metrics(task, METRICS["r2"]) for task in EVERY_TASK}
@@ -44,17 +44,17 @@ def measures_of(rows: Predicted, threshold: float | None) -> Measures:
         return _of_risks(rows, threshold)
     found = {metric.name: _of_metric(metric, rows) for metric in _REPORTED[rows.task]}
     if rows.task == "multiclass":
-        return found | {"error": share_of(rows.answers != rows.truth, rows.units)}
+        return found | {"error": share_of(rows.answers != rows.truth, rows.clusters)}
     line = calibration.straight_line(rows.truth, rows.answers)
     return found | {
         "calibration-slope": _coefficient(line, 1, rows),
         "calibration-intercept": _coefficient(line, 0, rows),
-        "mean-error": mean_of(rows.truth - rows.answers, rows.units),
+        "mean-error": mean_of(rows.truth - rows.answers, rows.clusters),
     }
 
 
 def _of_risks(rows: Predicted, threshold: float | None) -> Measures:
-    events, risks, units, flagged = rows.events, rows.risks, rows.units, rows.answers == 1
+    events, risks, clusters, flagged = rows.events, rows.risks, rows.clusters, rows.answers == 1
     found = {
         "auc": _of_metric(_METRIC["auc"], rows),
         "brier": _of_metric(_METRIC["brier"], rows),
@@ -67,8 +67,12 @@ def _of_risks(rows: Predicted, threshold: float | None) -> Measures:
     }
     if threshold is not None and threshold < 1:
         gains = flagged * gain_of_acting(events, threshold)
-        is_known = min(count_units(units[flagged]), _units_of_rarest(rows)) >= FEWEST_UNITS
-        found["net-benefit"] = mean_of(gains, units) if is_known else Interval(float(gains.mean()))
+        is_known = (
+            min(count_clusters(clusters[flagged]), _clusters_of_rarest(rows)) >= FEWEST_CLUSTERS
+        )
+        found["net-benefit"] = (
+            mean_of(gains, clusters) if is_known else Interval(float(gains.mean()))
+        )
     return found
 
 
@@ -76,34 +80,34 @@ def _of_labels(rows: Predicted) -> Measures:
     events, flagged = rows.events, rows.answers == 1
     among = {"sensitivity": events, "specificity": ~events, "ppv": flagged, "npv": ~flagged}
     return {
-        name: share_of((flagged == events)[own], rows.units[own]) for name, own in among.items()
+        name: share_of((flagged == events)[own], rows.clusters[own]) for name, own in among.items()
     }
 
 
-def _units_of_rarest(rows: Predicted) -> int:
+def _clusters_of_rarest(rows: Predicted) -> int:
     """Of more than two classes, one that no row has is no part of any measure."""
     if rows.task == "regression":
-        return count_units(rows.units)
-    return min(n for n in rows.units_by_class if n or rows.task == "binary")
+        return count_clusters(rows.clusters)
+    return min(n for n in rows.clusters_by_class if n or rows.task == "binary")
 
 
 def _of_metric(metric: Metric, rows: Predicted) -> Interval:
     positive, places = 1 if rows.task == "binary" else None, np.arange(len(rows.truth))
-    responses = rows.chances if metric.response == "probabilities" else rows.answers
+    responses = rows.probabilities if metric.response == "probabilities" else rows.answers
     responses = rows.risks if metric.response == "score" else responses
     predictions = Predictions(0 * places, places, rows.truth, responses, rows.classes, positive)
     total = metric.is_defined(rows.truth, positive) and metric.influence(predictions)
     if not total:
         return Interval()
-    value, rarest = float(total.scores[0]), _units_of_rarest(rows)
+    value, rarest = float(total.scores[0]), _clusters_of_rarest(rows)
     is_by_class = metric.is_by_class or metric.ranks_rows
-    if rarest < FEWEST_UNITS and (is_by_class or rows.task == "binary"):
+    if rarest < FEWEST_CLUSTERS and (is_by_class or rows.task == "binary"):
         return Interval(value)
     if is_by_class and value in (0, 1):  # no row varies, and the rarest class's next one may
         return wilson(value, rarest)
     lowest, highest = metric.range_on(rows.task)
     scale = BELOW_ONE if lowest < 0 else LOGIT if highest == 1 else LOG
-    return from_influence(total, rows.units, scale)
+    return from_influence(total, rows.clusters, scale)
 
 
 def _coefficient(fit: calibration.Fit | None, place: int, rows: Predicted) -> Interval:
@@ -112,16 +116,18 @@ def _coefficient(fit: calibration.Fit | None, place: int, rows: Predicted) -> In
     value = float(fit.coefficients[place])
     if rows.classes:
         rows_in_fit = rows.only(calibration.is_uncertain(rows.risks))
-        if _units_of_rarest(rows_in_fit) < FEWEST_UNITS:
+        if _clusters_of_rarest(rows_in_fit) < FEWEST_CLUSTERS:
             return Interval(value)
-    return from_influence(of_rows(value, fit.influence[:, place]), rows.units)
+    return from_influence(of_rows(value, fit.influence[:, place]), rows.clusters)
 
 
 def _observed_to_expected(rows: Predicted) -> Interval:
     if not (expected := float(rows.risks.sum())):
         return Interval()
-    if rows.units_by_class[1] < FEWEST_UNITS:  # the count of events is then nearly all the noise
-        return share_of(rows.events, rows.units).over(float(rows.risks.mean()))
+    if (
+        rows.clusters_by_class[1] < FEWEST_CLUSTERS
+    ):  # the count of events is then nearly all the noise
+        return share_of(rows.events, rows.clusters).over(float(rows.risks.mean()))
     ratio = rows.events.sum() / expected
     influence = (rows.events - ratio * rows.risks) / expected
-    return from_influence(of_rows(ratio, influence), rows.units, LOG)
+    return from_influence(of_rows(ratio, influence), rows.clusters, LOG)

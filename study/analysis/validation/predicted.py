@@ -6,25 +6,25 @@ from functools import cached_property
 import numpy as np
 
 from study.core.dataset import Array, Task
-from study.stats.fixed_intervals import count_units
+from study.stats.fixed_intervals import count_clusters
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
     truth: Array  # class codes, of which 1 is the positive one out of two; or quantities
     answers: Array  # in the same form
-    chances: Array  # [row, class], so with no columns in regression
-    units: Array
+    probabilities: Array  # [row, class], so with no columns in regression
+    clusters: Array
     has_points: bool = False  # a score's points stand in for the risks, and can only rank rows
 
     @staticmethod
-    def of_risks(events: Array, flagged: Array, risks: Array, units: Array) -> "Predicted":
-        chances = np.column_stack([1 - risks, risks])
-        return Predicted(events.astype(int), flagged.astype(int), chances, units)
+    def of_risks(events: Array, flagged: Array, risks: Array, clusters: Array) -> "Predicted":
+        probabilities = np.column_stack([1 - risks, risks])
+        return Predicted(events.astype(int), flagged.astype(int), probabilities, clusters)
 
     @property
     def classes(self) -> int:
-        return self.chances.shape[1]
+        return self.probabilities.shape[1]
 
     @property
     def task(self) -> Task:
@@ -36,16 +36,16 @@ class Predicted:
 
     @property
     def risks(self) -> Array:
-        return self.chances[:, 1]
+        return self.probabilities[:, 1]
 
     @cached_property
-    def units_by_class(self) -> list[int]:
-        return [count_units(self.units[self.truth == code]) for code in range(self.classes)]
+    def clusters_by_class(self) -> list[int]:
+        return [count_clusters(self.clusters[self.truth == code]) for code in range(self.classes)]
 
     def only(self, rows: Array) -> "Predicted":
         parts = ("truth", "answers", "chances", "units")
         return replace(self, **{name: getattr(self, name)[rows] for name in parts})
 
     def against_the_rest(self, code: int) -> "Predicted":
-        risks = self.chances[:, code]
-        return self.of_risks(self.truth == code, self.answers == code, risks, self.units)
+        risks = self.probabilities[:, code]
+        return self.of_risks(self.truth == code, self.answers == code, risks, self.clusters)

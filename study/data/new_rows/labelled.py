@@ -13,13 +13,13 @@ from study.core.option_names import option
 from study.data.formats.cells import Cells
 from study.data.formats.numbers import missing_code_among
 from study.data.new_rows.batches import batches_of
+from study.data.new_rows.clusters import clusters_of
 from study.data.new_rows.known_rows import KnownRows
 from study.data.new_rows.names import match
 from study.data.new_rows.outcomes import class_codes, positive_class, two_classes
 from study.data.new_rows.reader import NewTable
 from study.data.new_rows.risk_column import read_risks
 from study.data.new_rows.training_subjects import Subjects
-from study.data.new_rows.units import units_of
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.named_columns import column_named
 from study.options.reading import TableOptions
@@ -39,7 +39,7 @@ class Labelled:
     classes: tuple[str, ...]  # empty in regression
     truth: Array
     X: Array  # coded for the model, or else one column of risks
-    units: Array
+    clusters: Array
     by: str | None
     subgroups: dict[str, Array]  # the rows of each
     notes: list[str]
@@ -202,14 +202,16 @@ class _Table:
         outcomes = np.array(classes, object)[truth] if classes else truth
         target = pd.Series(outcomes, lines, outcomes.dtype, self.target)
         skipped = [self.by] if self.by else []
-        units, notes = units_of(self.reader, features[self.used].set_axis(lines), target, skipped)
+        clusters, notes = clusters_of(
+            self.reader, features[self.used].set_axis(lines), target, skipped
+        )
         return Labelled(
             origin=self.cells.origin,
             target=self.target,
             classes=classes,
             truth=truth,
             X=X[self.used],
-            units=units,
+            clusters=clusters,
             by=self.by,
             subgroups=self._subgroups(self.by) if self.by else {},
             notes=self.notes + notes,

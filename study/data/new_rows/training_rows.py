@@ -60,10 +60,10 @@ def _chance_of_a_twin(X: Array, wanted: Array) -> Array:
     finest = np.argsort(shares.mean(axis=0), kind="stable")[:MOST_COLUMNS]
     distinct, logs = distinct[:, finest], np.log(shares[:, finest])
     others = np.random.default_rng(0).permutation(len(distinct))[:MOST_OTHERS]
-    compared, chances = distinct[others], np.ones(len(distinct))
+    compared, probabilities = distinct[others], np.ones(len(distinct))
     for row in np.unique(kind[wanted]) if len(distinct) > 1 else ():
-        chances[row] = np.exp((compared != distinct[row]) @ logs[row])[others != row].mean()
-    return chances[kind[wanted]]
+        probabilities[row] = np.exp((compared != distinct[row]) @ logs[row])[others != row].mean()
+    return probabilities[kind[wanted]]
 
 
 def _shares_of_values(values: Array) -> Array:

@@ -12,8 +12,8 @@ import pandas as pd
 from scipy.stats import combine_pvalues, norm
 
 from study.core.dataset import Array, Dataset
+from study.data.dependence.rows import MOST_ATTRIBUTES
 from study.data.new_rows.subject_ids import NO_ID, Part, id_digests
-from study.data.units.rows import MOST_ATTRIBUTES
 
 CHANCE = 0.001  # of taking reused IDs for the same subjects
 MOST_SUBJECTS, MOST_OTHERS = 500, 500  # enough for that, and they bound the time
@@ -42,7 +42,7 @@ class Subjects:
         new, own = _typical_rows(X, categorical, places)
         rng, is_category = np.random.default_rng(0), _compared(categorical)
         old, new = _as_ranks(self.typical_rows, new, is_category)
-        others, chances, nearer = rng.permutation(len(old))[:MOST_OTHERS], [], []
+        others, probabilities, nearer = rng.permutation(len(old))[:MOST_OTHERS], [], []
         for row in rng.permutation(len(new))[:MOST_SUBJECTS]:
             place = own[row]
             reach = min(NEIGHBOURS // 2, max(min(place, len(old) - 1 - place), 1))
@@ -51,11 +51,11 @@ class Subjects:
                 _distances(new[row], old[rows], is_category)
                 for rows in ([place], others[others != place], beside[beside != place])
             )
-            chances.append((1 + np.sum(to_others <= to_own)) / (1 + len(to_others)))
+            probabilities.append((1 + np.sum(to_others <= to_own)) / (1 + len(to_others)))
             nearer.append(np.mean(np.sign(to_beside - to_own) + 1) / 2)
         by_chance = 0.5 + norm.isf(CHANCE_AMONG_NEIGHBOURS) / np.sqrt(12 * len(nearer))
         is_nearest = np.mean(nearer) >= max(NEARER_THAN, by_chance)
-        return bool(is_nearest and combine_pvalues(chances, "fisher").pvalue < CHANCE)
+        return bool(is_nearest and combine_pvalues(probabilities, "fisher").pvalue < CHANCE)
 
 
 def subjects_of(dataset: Dataset) -> Sequence[Subjects]:

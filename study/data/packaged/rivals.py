@@ -12,7 +12,7 @@ FOLDER = Path(__file__).parent / "rival_scores"
 
 @cache
 def how_made(learner: str) -> dict[str, Any]:
-    """Its `settings`, the method's `revision`, library `versions`, and the `yardstick`'s time."""
+    """Its `settings`, the method's `revision`, library `versions`, and the speed test's time."""
     return json.loads((FOLDER / f"{learner}.json").read_text(encoding="utf-8"))
 
 

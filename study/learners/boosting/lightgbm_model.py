@@ -110,8 +110,12 @@ class LightGBM(EitherTask):
     @available_if(lambda self: not self.regression)
     def predict_proba(self, X: Array) -> Array:
         X = self._checked(X)
-        chances = self.booster_.predict(X, num_threads=1)
-        return chances if chances.ndim > 1 else np.column_stack([1 - chances, chances])
+        probabilities = self.booster_.predict(X, num_threads=1)
+        return (
+            probabilities
+            if probabilities.ndim > 1
+            else np.column_stack([1 - probabilities, probabilities])
+        )
 
 
 def build_lightgbm(regression: bool, **params: Any) -> LightGBM:

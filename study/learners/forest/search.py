@@ -12,7 +12,7 @@ from study.core.dataset import Array
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
 from study.learners.forest.plain_forest import VoteForest, plain_votes
 from study.learners.problem import Problem, Training
-from study.learners.risks import leanings_of_shares
+from study.learners.risks import logits_of_shares
 from study.learners.search import Tuned, choose, rounded
 from study.learners.tuner import Space
 
@@ -140,14 +140,16 @@ def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
     voted = votes.any(axis=-1) if problem.classes else votes[:, 1] > 0
     response = response_of_votes(problem, votes[voted], problem.seed)
     return float(
-        problem.score([y[voted] if problem.classes else problem.unit * y[voted]], [response])
+        problem.score(
+            [y[voted] if problem.classes else problem.target_scale * y[voted]], [response]
+        )
     )
 
 
 def response_of_votes(problem: Problem, votes: Array, seed: int) -> Array:
-    if problem.response == "leanings":
+    if problem.response == "logits":
         shares = votes / votes.sum(axis=-1, keepdims=True)
-        return leanings_of_shares(shares).swapaxes(-1, -2).astype(np.float32)
+        return logits_of_shares(shares).swapaxes(-1, -2).astype(np.float32)
     if problem.metric.response == "label":
         return most_voted(votes, seed).astype(np.int16)
     if problem.metric.response == "score":

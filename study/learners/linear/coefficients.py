@@ -30,12 +30,16 @@ def is_linear(settings: dict[str, Any], is_users: bool) -> bool:
 
 
 def linear_terms(
-    model: Any, preprocessor: Preprocessor, dataset: Dataset, unit: float, risks: RiskRule | None
+    model: Any,
+    preprocessor: Preprocessor,
+    dataset: Dataset,
+    target_scale: float,
+    risks: RiskRule | None,
 ) -> list[Term]:
     """Empty if the model has not seen every class, since no sum then gives its probabilities."""
     if dataset.classes and len(model.classes_) < len(dataset.classes):
         return []
-    weights, intercept = _weights(model, unit)
+    weights, intercept = _weights(model, target_scale)
     if risks:
         weights, intercept = risks.slope * weights, risks.slope * intercept + risks.offsets
     inputs, terms = _Inputs(preprocessor, weights), []
@@ -47,7 +51,7 @@ def linear_terms(
     return [Term("intercept", "", "", intercept.tolist()), *terms]
 
 
-def _weights(model: Any, unit: float) -> tuple[Array, Array]:
+def _weights(model: Any, target_scale: float) -> tuple[Array, Array]:
     """As [input, class] and [class], with the target as the one class of a regression."""
     model = model.model_ if isinstance(model, ElasticNetModel) else model
     if hasattr(model, "regressor_"):
@@ -56,7 +60,9 @@ def _weights(model: Any, unit: float) -> tuple[Array, Array]:
             model.transformer_.mean_,
             model.transformer_.scale_,
         )
-        return unit * scale * linear.coef_[:, None], unit * (scale * linear.intercept_ + centre)
+        return target_scale * scale * linear.coef_[:, None], target_scale * (
+            scale * linear.intercept_ + centre
+        )
     weights, intercept = model.coef_.T, model.intercept_ + np.zeros(len(model.coef_))
     if len(intercept) == 1:  # the one decision is for the second class
         return np.column_stack([np.zeros(len(weights)), weights]), np.append(0.0, intercept)

@@ -14,7 +14,7 @@ SMALL_GAIN = 1e-3  # of a sweep, as a share of all before it: then a fresh Newto
 @partial(kernel, _nrt=True, fastmath=True)
 def descend(
     columns: Array,
-    chances: Array,
+    probabilities: Array,
     shares: Array,
     gradient: Array,
     weights: Array,
@@ -27,15 +27,15 @@ def descend(
     `gradient` includes the L2 penalty. Only weights that are off zero, or pulled off it, can move.
     """
     outputs, places = np.nonzero((weights != 0) | (np.abs(gradient) >= l1))
-    weighted, moved = chances * shares, weights.copy()
+    weighted, moved = probabilities * shares, weights.copy()
     # How far each logit has moved, and the mean of that under each row's probabilities.
-    moves, mean_moves = np.zeros(chances.shape), np.zeros(len(shares))
+    moves, mean_moves = np.zeros(probabilities.shape), np.zeros(len(shares))
     curvatures, gained = np.zeros(len(places)), 0.0
     for sweep in range(MOST_SWEEPS):
         gain = 0.0
         for number in range(len(places)):
             k, j = outputs[number], places[number]
-            x, chance, mass, move = columns[j], chances[k], weighted[k], moves[k]
+            x, chance, mass, move = columns[j], probabilities[k], weighted[k], moves[k]
             if sweep == 0:
                 summed = 1e-12 + l2[j]
                 for i in range(len(x)):

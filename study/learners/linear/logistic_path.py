@@ -59,16 +59,21 @@ class LogisticPath:
 
     def _solve(self, starts: Sequence[Array], l1: Array, l2: Array) -> Array:
         states = (self._state(start, l1, l2) for start in starts)
-        objective, chances, weights = min(states, key=lambda state: state[0])
+        objective, probabilities, weights = min(states, key=lambda state: state[0])
         for _ in range(MOST_STEPS):
-            gradient = ((chances - self._targets) * self._shares) @ self._columns.T + l2 * weights
+            gradient = (
+                (probabilities - self._targets) * self._shares
+            ) @ self._columns.T + l2 * weights
             if l1.any():
                 from study.learners.linear.coordinate_descent import descend
 
-                rows, least = (self._columns, chances, self._shares), SWEEP_TOLERANCE * objective
+                rows, least = (
+                    (self._columns, probabilities, self._shares),
+                    SWEEP_TOLERANCE * objective,
+                )
                 step = descend(*rows, gradient, weights, l1, l2, least) - weights
             else:
-                step = self._newton_step(chances, gradient, l2)
+                step = self._newton_step(probabilities, gradient, l2)
             whole = step
             for _ in range(MOST_HALVINGS):
                 if (state := self._state(weights + step, l1, l2))[0] <= objective:
@@ -81,44 +86,44 @@ class LogisticPath:
                 ):  # only rounding is left
                     return weights
                 break
-            gain, (objective, chances, weights) = objective - state[0], state
+            gain, (objective, probabilities, weights) = objective - state[0], state
             if gain < TOLERANCE * objective:
                 return weights
         warn_unconverged("The logistic model")
         return weights
 
-    def _newton_step(self, chances: Array, gradient: Array, l2: Array) -> Array:
+    def _newton_step(self, probabilities: Array, gradient: Array, l2: Array) -> Array:
         if gradient.size <= MOST_FACTORED:
-            curvature = self._curvature(chances)
+            curvature = self._curvature(probabilities)
             diagonal = np.einsum("ii->i", curvature)
-            diagonal += np.tile(l2 + self._least_curvature, len(chances)) + DAMPING * diagonal
+            diagonal += np.tile(l2 + self._least_curvature, len(probabilities)) + DAMPING * diagonal
             _, solution, failure = dposv(curvature, -gradient.ravel())
             if not failure:
                 return solution.reshape(gradient.shape)
-        return self._by_gradients(chances, gradient, l2)
+        return self._by_gradients(probabilities, gradient, l2)
 
-    def _curvature(self, chances: Array) -> Array:
+    def _curvature(self, probabilities: Array) -> Array:
         X = self._columns
-        if len(chances) == 1:
-            scaled = X * np.sqrt(self._shares * chances[0] * (1 - chances[0]))
+        if len(probabilities) == 1:
+            scaled = X * np.sqrt(self._shares * probabilities[0] * (1 - probabilities[0]))
             return scaled @ scaled.T
-        across = (X * (chances * np.sqrt(self._shares))[:, None]).reshape(-1, X.shape[1])
+        across = (X * (probabilities * np.sqrt(self._shares))[:, None]).reshape(-1, X.shape[1])
         curvature = -(across @ across.T)
-        for output, masses in enumerate(chances * self._shares):
+        for output, masses in enumerate(probabilities * self._shares):
             own = slice(output * len(X), (output + 1) * len(X))
             curvature[own, own] += (X * masses) @ X.T
         return curvature
 
-    def _by_gradients(self, chances: Array, gradient: Array, l2: Array) -> Array:
+    def _by_gradients(self, probabilities: Array, gradient: Array, l2: Array) -> Array:
         """The same step, roughly, without ever forming the curvature."""
-        X, weighted = self._columns, chances * self._shares
-        diagonal = (weighted * (1 - chances)) @ (X * X).T
+        X, weighted = self._columns, probabilities * self._shares
+        diagonal = (weighted * (1 - probabilities)) @ (X * X).T
         ridge = l2 + self._least_curvature + DAMPING * diagonal
 
         def times(flat: Array) -> Array:
             direction = flat.reshape(gradient.shape)
             moves = direction @ X
-            moves -= (chances * moves).sum(axis=0)
+            moves -= (probabilities * moves).sum(axis=0)
             return ((weighted * moves) @ X.T + ridge * direction).ravel()
 
         shape, scale = (gradient.size,) * 2, (diagonal + ridge).ravel()

@@ -78,10 +78,10 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
             axes["gamma"],
             max_steps=cap,
             class_weights=training.class_weights,
-            by_class=problem.response == "leanings" and problem.classes > 2,
+            by_class=problem.response == "logits" and problem.classes > 2,
         )
-        if problem.response == "leanings":
-            return _as_leanings(decisions, problem.classes), hits
+        if problem.response == "logits":
+            return _as_logits(decisions, problem.classes), hits
         wants_labels = problem.metric.response == "label"
         return labels if wants_labels else towards(problem.positive, decisions), hits
 
@@ -91,7 +91,7 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
     return choose(problem, axes, responses, engine="fast", details=details)
 
 
-def _as_leanings(decisions: Array, classes: int) -> Array:
+def _as_logits(decisions: Array, classes: int) -> Array:
     if classes == 2:
         return np.stack([np.zeros_like(decisions), decisions], axis=-2)
     lacking = classes - decisions.shape[2]  # the last classes may have no row in this fold

@@ -55,7 +55,7 @@ def try_a_row(model: Any, is_from_other_version: bool) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
             model._predict(rows)
-            model._chances(rows)
+            model._probability_columns(rows)
     except ValueError:
         if not is_users:
             raise

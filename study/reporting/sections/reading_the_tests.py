@@ -2,7 +2,7 @@
 
 from study.reporting.findings import Findings
 from study.reporting.report import Block, Line, Paragraph, Section, bold
-from study.reporting.text.phrases import unit_names
+from study.reporting.text.phrases import cluster_names
 
 ON_ONE_DATASET = (
     " the splits reuse the same rows, so an ordinary test over them would find differences that "
@@ -22,7 +22,7 @@ ACROSS_DATASETS = (
 
 def reading_the_tests(found: Findings, brief: bool, *other_tests: str) -> Section:
     datasets = found.run.datasets.values()
-    on_one: Line = [bold("On one dataset,"), ON_ONE_DATASET.format(unit_names(found.evidence))]
+    on_one: Line = [bold("On one dataset,"), ON_ONE_DATASET.format(cluster_names(found.evidence))]
     blocks: list[Block] = [Paragraph(on_one), *other_tests]
     if any(dataset.is_test is not None for dataset in datasets):
         blocks.append(Paragraph([bold("With a separate test file,"), WITH_A_TEST_FILE]))

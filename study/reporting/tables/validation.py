@@ -8,7 +8,7 @@ from study.analysis import curves
 from study.analysis.validation.assessment import Assessment, Subset
 from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
 from study.reporting.text.validation import notation_for, size_needed
-from study.stats.fixed_intervals import count_units, share_of
+from study.stats.fixed_intervals import count_clusters, share_of
 
 _MEANINGS = {
     "binary": "AUC is how often an event is ranked above another row. Right risks have a "
@@ -64,8 +64,8 @@ def measures_table(found: Assessment) -> Table:
 def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) -> Table:
     """A column for each subgroup or class."""
     sizes = {"Rows": [len(part.rows.truth) for part in parts]}
-    if (units := [count_units(part.rows.units) for part in parts]) != sizes["Rows"]:
-        sizes["Independent units"] = units
+    if (clusters := [count_clusters(part.rows.clusters) for part in parts]) != sizes["Rows"]:
+        sizes["Independent units"] = clusters
     if parts[0].rows.task == "binary":
         sizes["Events"] = [int(part.rows.events.sum()) for part in parts]
     rows = [[Entry(title), *map(count_entry, counts)] for title, counts in sizes.items()]
@@ -104,7 +104,7 @@ def points_table(found: Assessment) -> Table:
     bands, lines = np.searchsorted(starts, rows.risks, "right") - 1, []
     for band, start in enumerate(starts.tolist()):
         own = rows.only(bands == band)
-        share, end = share_of(own.events, own.units), own.risks.max()
+        share, end = share_of(own.events, own.clusters), own.risks.max()
         lines.append(
             [
                 Entry(f"{start:g}" if start == end else f"{start:g} to {end:g}", start),

@@ -16,10 +16,10 @@ from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
 from study.reporting.text.notation import notation_of
 from study.reporting.text.one_table import rows_and_columns, split_sizes
 from study.reporting.text.phrases import (
+    cluster_names,
     focus_methods,
     repeats_text,
     treatment_clause,
-    unit_names,
     untreated_note,
 )
 from study.reporting.text.risks import risk_methods
@@ -251,7 +251,7 @@ def _testing(evidence: Evidence) -> Iterator[str]:
     retrained = any(evidence.resampling(name).retrains for name in run.datasets)
     yield (
         f"{difference} was judged by a t-test whose standard error came from the influence of "
-        f"each {unit_names(evidence)} on the held-out scores"
+        f"each {cluster_names(evidence)} on the held-out scores"
         + (", allowing for its use in training too." if retrained else ".")
     )
     broad = [

@@ -59,7 +59,7 @@ def focus_methods(standings: Standings) -> list[str]:
     ]
 
 
-def unit_names(evidence: Evidence) -> str:
+def cluster_names(evidence: Evidence) -> str:
     """What counts as one independent observation, such as "row or group of rows"."""
 
     def name(dataset: Dataset) -> str:

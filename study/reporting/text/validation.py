@@ -12,7 +12,7 @@ from study.core.option_names import option
 from study.core.wording import listing
 from study.reporting.text.notation import Notation, notation_of
 from study.stats.calibration import is_uncertain
-from study.stats.fixed_intervals import count_units
+from study.stats.fixed_intervals import count_clusters
 
 ADVISED_EVENTS = 100
 _LEVEL = {1: "too low on average", -1: "too high on average"}
@@ -93,8 +93,8 @@ def _too_small(found: Assessment) -> str:
         shown = ["sensitivity" if rows.truth[0] else "specificity"]
     else:
         said = f"No verdict: the table is too small to judge. That takes {size_needed(found)}."
-        if (units := count_units(rows.units)) < len(rows.truth):
-            said += f" Its {len(rows.truth):,} rows count as only {units:,}."
+        if (clusters := count_clusters(rows.clusters)) < len(rows.truth):
+            said += f" Its {len(rows.truth):,} rows count as only {clusters:,}."
         shown = ["auc", "observed-expected"]
     first = {"binary": shown, "multiclass": ("error",), "regression": ("rmse", "r2")}[rows.task]
     given = [measure for measure in first if measure in whole.measures]
@@ -190,7 +190,7 @@ def _acting(found: Assessment) -> list[str]:
 
 
 def _few_events(whole: Subset) -> list[str]:
-    if (rarer := min(whole.rows.units_by_class)) >= ADVISED_EVENTS:
+    if (rarer := min(whole.rows.clusters_by_class)) >= ADVISED_EVENTS:
         return []
     return [
         f"The rarer class has only {rarer} independent rows. A firm validation usually takes "
@@ -245,7 +245,7 @@ def _parts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
 
 def methods(found: Assessment) -> str:
     rows = found.rows
-    units = count_units(rows.units)
+    clusters = count_clusters(rows.clusters)
     said = [f"We scored {found.source} on {len(rows.truth):,} rows of {found.table.origin}."]
     if rows.has_points:
         said.append("Its values are points and not risks, so calibration was not assessed.")
@@ -269,7 +269,7 @@ def methods(found: Assessment) -> str:
         )
     said.append(
         "The 95% intervals come from each row's influence on the measure"
-        + (f", summed within each of {units:,} units." if units < len(rows.truth) else ".")
+        + (f", summed within each of {clusters:,} units." if clusters < len(rows.truth) else ".")
         + (" Those of proportions are Wilson's." if rows.classes else "")
     )
     if rows.has_points:

@@ -7,7 +7,7 @@ from study.analysis.key_columns import key_columns
 from study.core.wording import listing
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition
-from study.stats.unit_interval import FEWEST_UNITS, TOO_FEW_UNITS
+from study.stats.cluster_interval import FEWEST_CLUSTERS, TOO_FEW_CLUSTERS
 
 MOST_STAND_INS = 3  # that are named
 
@@ -24,9 +24,9 @@ class Verdict:
     def line(self) -> str:
         """The advice, and whether the leader has learned anything."""
         advice, place = self.advice, f"On {self.dataset.name}{condition(self.comparison)}"
-        if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_UNITS:
+        if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_CLUSTERS:
             return (
-                f"{place}, there is no verdict: a test needs {FEWEST_UNITS} independent "
+                f"{place}, there is no verdict: a test needs {FEWEST_CLUSTERS} independent "
                 f"{self._units}{' of each class' if self._counts_by_class else ''}, and fewer were "
                 "scored."
             )

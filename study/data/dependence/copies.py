@@ -1,0 +1,169 @@
+"""Rows with identical attributes, where chance cannot explain them.
+
+Chance that makes identical rows also makes rows that differ a little in one column. So a repeated
+row with such a neighbour is natural, and one that stands alone is a copy.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, stats
+
+from study.core.dataset import Array
+from study.data.dependence.rows import Rows, arrays_of, codes
+
+CHANCE = 0.001  # of taking a table's natural repeats for copies
+PLAUSIBLE = 0.05  # the chance of the repeats, at which a formula counts as their cause
+ALONE = 0.25  # a row stands alone if it should have fewer twins than this
+FEW_ROWS = 20
+NARROW = 10  # columns
+FEW_LEVELS = 4  # of more, a neighbour could have had many other values too
+WIDE = 200  # columns, beyond which dependent ones are not looked for
+
+
+def find_copies(rows: Rows) -> Array:
+    """A number for each row, which its copies share. Labels play no part: they may differ."""
+    free, features = np.arange(len(rows)), _without_serial_numbers(rows.features)
+    cells = np.column_stack([codes(column) for column in arrays_of(features)])
+    _, first, kind, counts = np.unique(
+        _hashes(cells).sum(axis=1), return_index=True, return_inverse=True, return_counts=True
+    )
+    if len(first) in (1, len(rows)):
+        return free
+    if _is_repeated_whole(kind, rows.labels):
+        return first[kind]
+    features = _with_dummies_joined(features.iloc[first])
+    cells = np.column_stack([codes(column) for column in arrays_of(features)])
+    columns = _independent_columns(features, cells)
+    categorical = (features.dtypes == np.dtype(object)).to_numpy()[columns]
+    kinds = cells[:, columns]
+    most = _most_copies(kinds, counts, categorical)
+    if not most or _is_explained_by_a_formula(kinds, counts, categorical):
+        return free
+    # Some copies have a neighbour by chance. Only rows far more common than any copy stay free.
+    return np.where(counts[kind] <= 3 * most, first[kind], free)
+
+
+def _most_copies(kinds: Array, counts: Array, categorical: Array, level: float = CHANCE) -> int:
+    """How often the commonest lone row comes, or 0 if chance explains the repeats."""
+    expected = np.maximum(
+        _twins_from_neighbours(kinds, categorical), _twins_from_frequencies(kinds, counts)
+    )
+    alone = (expected < ALONE) & (counts > 1)
+    # Crowded parts of the table say nothing of how often a lone row has a twin by chance.
+    by_chance = expected[expected <= 1].sum() / 2
+    # Every column gives an estimate of its own. Their sum is a margin, which must not grow forever.
+    by_chance *= min(1, NARROW / kinds.shape[1])
+    found = np.minimum(counts[alone] - 1, 3).sum()  # one common row must not decide for all
+    is_chance = not found or stats.poisson.sf(found - 1, by_chance) >= level
+    return 0 if is_chance else int(counts[alone].max())
+
+
+def _is_explained_by_a_formula(kinds: Array, counts: Array, categorical: Array) -> bool:
+    """A column such as BMI follows from others, and so hides the neighbours of natural repeats."""
+    if not 3 <= kinds.shape[1] <= NARROW:
+        return False
+    for others in ~np.eye(kinds.shape[1], dtype=bool):
+        follows = len(pd.unique(_hashes(kinds[:, others]).sum(axis=1))) == len(kinds)
+        if follows and not _most_copies(kinds[:, others], counts, categorical[others], PLAUSIBLE):
+            return True
+    return False
+
+
+def can_sway_a_score(copies: Array, rows: Rows) -> bool:
+    """More than 2% of the rows repeat another, or more than 10% of one class's."""
+    repeats = pd.Series(copies).duplicated()
+    of_a_class = repeats.groupby(rows.labels).agg(["sum", "mean"])
+    fills_a_class = ((of_a_class["sum"] >= 3) & (of_a_class["mean"] > 0.1)).any()
+    return bool(
+        (repeats.sum() >= 3 and repeats.mean() > 0.02) or (rows.has_classes and fills_a_class)
+    )
+
+
+def _without_serial_numbers(features: pd.DataFrame) -> pd.DataFrame:
+    """An ID that passed for an attribute would hide every copy."""
+    serial = [
+        name
+        for name, column in zip(features.columns, arrays_of(features), strict=True)
+        if column.dtype != object and (column % 1 == 0).all() and len(set(column)) == len(column)
+    ]
+    return features.drop(columns=serial) if len(serial) < features.shape[1] else features
+
+
+def _with_dummies_joined(features: pd.DataFrame) -> pd.DataFrame:
+    """Adjacent columns of 0 and 1 that are never 1 together become the category they stand for."""
+    columns: list[Array] = []
+    levels = 0  # of the last column, if it is made of dummies
+    for values in arrays_of(features):
+        is_dummy = values.dtype != object and ((values == 0) | (values == 1)).all()
+        if is_dummy and levels and not columns[-1][values == 1].any():
+            levels += 1
+            columns[-1] = (columns[-1] + levels * values).astype(object)
+        else:
+            columns.append(values)
+            levels = int(is_dummy)
+    return pd.DataFrame({i: pd.Series(v, dtype=v.dtype) for i, v in enumerate(columns)})
+
+
+def _hashes(cells: Array) -> Array:
+    """One for each cell. Their sum stands for the row, and one can be taken out of it again."""
+    offsets = np.arange(cells.shape[1]) << 32
+    return pd.util.hash_array((cells + offsets).ravel()).reshape(cells.shape)
+
+
+def _is_repeated_whole(kind: Array, labels: Array) -> bool:
+    """Every row comes twice, say, or a multiple of that. No draw by chance is so even."""
+    counts = np.unique(kind * (labels.max() + 1) + labels, return_counts=True)[1]
+    return kind.max() >= FEW_ROWS and np.gcd.reduce(counts) > 1
+
+
+def _independent_columns(features: pd.DataFrame, cells: Array) -> Array:
+    """Rows cannot differ in one column alone if it is a recoding, a total or a dummy of others."""
+    patterns = [pd.factorize(column)[0].tobytes() for column in cells.T]
+    # Where nearly every value is another, two columns share their pattern without being related.
+    is_fine = cells.max(axis=0) > len(cells) / 2
+    columns = np.flatnonzero(~pd.Series(patterns).duplicated().to_numpy() | is_fine)
+    if len(columns) > WIDE:
+        return columns
+    values = cells[:, columns].astype(float)
+    for place, (_, column) in enumerate(features.iloc[:, columns].items()):
+        if column.dtype != object:
+            values[:, place] = column.fillna(0)
+    values -= values.mean(axis=0)
+    values /= np.maximum(np.linalg.norm(values, axis=0), np.finfo(float).tiny)
+    triangle, order = linalg.qr(values, mode="r", pivoting=True)
+    rank = int((np.abs(np.diag(triangle)) > 1e-8).sum())
+    # With as many columns as rows, some always depend on the others.
+    return columns[np.sort(order[:rank])] if 0 < rank < len(cells) - 1 else columns
+
+
+def _twins_from_neighbours(kinds: Array, categorical: Array) -> Array:
+    """How many twins each distinct row should have, judged by those that differ in one column.
+
+    Such a neighbour could as well have had the row's own value: the more so, the nearer it is.
+    """
+    hashes = _hashes(kinds)
+    whole, expected = hashes.sum(axis=1), np.zeros(len(kinds))
+    for values, own, is_categorical in zip(kinds.T, hashes.T, categorical, strict=True):
+        rest = whole - own
+        order = np.lexsort([values, rest])
+        pairs = np.flatnonzero(rest[order][1:] == rest[order][:-1])
+        if not len(pairs):
+            continue
+        lower, upper = order[pairs], order[pairs + 1]
+        counts = np.bincount(values)
+        up_to = np.cumsum(counts)
+        below, low, high = up_to - counts, values[lower], values[upper]
+        twins = np.zeros(len(kinds))
+        twins[lower] = counts[low] / (up_to[high] - up_to[low])
+        twins[upper] = np.maximum(twins[upper], counts[high] / (below[high] - below[low]))
+        if is_categorical:  # levels have no order, so all that counts is how many are taken
+            others = np.bincount(codes(rest))[codes(rest)] - 1
+            twins = others * FEW_LEVELS / len(counts)
+        expected += np.minimum(twins, 1)
+    return expected
+
+
+def _twins_from_frequencies(kinds: Array, counts: Array) -> Array:
+    """How many twins each row should have if the columns were unrelated."""
+    shares = sum(np.log(np.bincount(column, counts)[column] / counts.sum()) for column in kinds.T)
+    return (counts.sum() - 1) * np.exp(shares)

@@ -1,0 +1,126 @@
+"""A table's rows as plain arrays, in an order that owes nothing to the file's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from study.core.dataset import Array
+
+MOST_ATTRIBUTES = 40  # of a wider table, an evenly spread sample is compared
+
+
+def codes(values: pd.Series | Array) -> Array:
+    """Equal values get one number, rising with the value. A missing cell gets the last."""
+    cells = np.asarray(values)
+    if cells.dtype != object:
+        return np.unique(cells, return_inverse=True)[1]
+    return pd.factorize(cells, sort=True, use_na_sentinel=False)[0]
+
+
+def arrays_of(frame: pd.DataFrame) -> list[Array]:
+    """Its columns. Where they are all of one kind, this spares making a Series of each."""
+    if frame.dtypes.nunique() == 1:
+        return list(frame.to_numpy().T)
+    return [column.to_numpy() for _, column in frame.items()]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Columns in which two rows can be compared."""
+
+    values: Array  # ranks from 0 to 1, so that no outlier or unit counts; or a category's code
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        categorical = (frame.dtypes == np.dtype(object)).to_numpy()
+        values = np.column_stack([codes(column) for _, column in frame.items()]).astype(np.float32)
+        values[:, ~categorical] = rankdata(values[:, ~categorical], axis=0) / len(frame)
+        return cls(values)
+
+    def distances(self, first: Array, second: Array) -> Array:
+        """For each column, how far apart the paired rows are on average."""
+        # Two different codes are 1 apart however far their numbers are, and ranks never more.
+        return np.minimum((self.values[first] - self.values[second]) ** 2, 1).mean(axis=0)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The attributes and the target. The index is each row's place in the file, from 0."""
+
+    features: pd.DataFrame
+    target: pd.Series
+
+    @classmethod
+    def shuffled(cls, features: pd.DataFrame, target: pd.Series, others: list[pd.Series]) -> Self:
+        """Sorted by content and then shuffled: the same rows always give the same findings."""
+        columns = [*others, target, *arrays_of(features)]
+        order = np.lexsort([codes(column) for column in columns])
+        order = np.random.default_rng(0).permutation(order)
+        return cls(
+            features.reset_index(drop=True).iloc[order], target.reset_index(drop=True).iloc[order]
+        )
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def places(self) -> Array:
+        return self.target.index.to_numpy()
+
+    @property
+    def has_classes(self) -> bool:
+        return self.target.dtype == object
+
+    @cached_property
+    def labels(self) -> Array:
+        return codes(self.target)
+
+    @cached_property
+    def strata(self) -> Array:
+        """Rows with the same class, or with nearly the same quantity, share a number."""
+        if self.has_classes:
+            return self.labels
+        return rankdata(self.labels, method="min") // int(np.sqrt(len(self)) + 1)
+
+    @cached_property
+    def target_traits(self) -> Traits:
+        return Traits.of(self.target.to_frame())
+
+    @cached_property
+    def compared(self) -> pd.DataFrame:
+        """The attributes that likeness is measured in."""
+        step = -(-self.features.shape[1] // MOST_ATTRIBUTES)
+        return self.features.iloc[:, ::step]
+
+    @property
+    def is_numeric(self) -> Array:
+        """Of each compared attribute."""
+        return (self.compared.dtypes != np.dtype(object)).to_numpy()
+
+    @cached_property
+    def _attribute_traits(self) -> Traits:
+        return Traits.of(self.compared)
+
+    def attribute_traits(self, *without: str) -> Traits:
+        """The column that paired the rows is no evidence that they are alike."""
+        others = ~self.compared.columns.isin(without)
+        return Traits(np.ascontiguousarray(self._attribute_traits.values[:, others]))
+
+    def target_is_sorted_by(self, key: Array, pasted: int = 1) -> bool:
+        """Whether the target follows the key as in a sorted file, or `pasted` of them."""
+        if self.has_classes:
+            middle = pd.Series(key).groupby(self.labels).transform("mean").to_numpy()
+            labels = self.labels[np.lexsort([self.labels, middle, key])]
+            return np.count_nonzero(np.diff(labels)) < pasted * (labels.max() + 1)
+        spans = pd.Series(self.labels).groupby(key).agg(["min", "max"]).to_numpy()
+        falls, rises = spans[1:, 0] < spans[:-1, 1], spans[1:, 1] > spans[:-1, 0]
+        return min(falls.sum(), rises.sum()) < pasted
+
+
+def one_of_each(clusters: Array) -> Array:
+    """The first row of every unit. The rows are shuffled, so it is a random one."""
+    return np.sort(np.unique(clusters, return_index=True)[1])

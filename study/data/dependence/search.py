@@ -1,0 +1,346 @@
+"""From the evidence in a table, and the user's options, to its units and a note on them."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.data.dependence import clocks, ids
+from study.data.dependence.blocks import Blocks, blocks_by_class
+from study.data.dependence.copies import can_sway_a_score, find_copies
+from study.data.dependence.dates import Times
+from study.data.dependence.file_order import FileOrder
+from study.data.dependence.made_up_rows import made_up_rows
+from study.data.dependence.near_copies import with_near_copies
+from study.data.dependence.rows import Rows, codes
+from study.data.dependence.subjects import find_subjects, joined
+from study.data.dependence.time_order import (
+    MANY_TIMES,
+    gap,
+    likeness_beyond_its_effect,
+    likeness_in_time,
+    time_steps,
+)
+from study.data.schema.column_profile import Target
+from study.data.schema.column_rules import COPY, FEW_SUBJECTS, Rule, rule_against
+from study.data.schema.column_types import ColumnReader
+
+ONE_SIDE = "kept on one side of every split"
+
+
+@dataclass
+class Dependence:
+    """What was decided. The arrays are in the file's order."""
+
+    used: Array  # False for a row that had to be left out. The other arrays lack it.
+    groups: Array | None = None
+    time: Array | None = None
+    time_gap: int = 0
+    has_direction: bool = True
+    stretches: Array | None = None
+    time_column: str | None = None
+    columns: list[str] = field(default_factory=list)  # they give the subjects or the time
+    note: str = ""
+
+
+def find_dependence(
+    reader: ColumnReader,
+    features: pd.DataFrame,
+    target: pd.Series,
+    ruled_out: dict[str, Rule],
+    given_groups: pd.Series | None,
+    is_test: Array,
+) -> Dependence:
+    """`doubts` has the rule by which each column was left out."""
+    search = _Search(reader, features, target, ruled_out, is_test)
+    made_up = made_up_rows(search.rows)
+    # With a test file, oversampling the training rows alone flatters no test score.
+    if made_up[is_test].any() if is_test.any() else made_up.any():
+        said = (
+            f"{made_up.sum()} rows lie on the line between two others, as oversampling makes them."
+        )
+        if reader.options.independent_rows:
+            search.sentences.append(
+                f"{said} They are used, as asked, so the scores may be too good."
+            )
+        else:
+            real = ~made_up
+            search = _Search(reader, features[real], target[real], ruled_out, is_test[real])
+            search.leave_out(made_up, f"{said} They would give those away, so they are left out.")
+            given_groups = None if given_groups is None else given_groups[real]
+    if given_groups is not None:
+        search.take_groups(given_groups)
+    if reader.options.independent_rows:
+        search.warn_of_copies()
+    else:
+        search.find_groups()
+    if reader.options.time is not None:
+        search.take_time(reader.options.time)
+    elif not reader.options.independent_rows:
+        search.find_time()
+        search.find_file_order()
+    return search.result()
+
+
+class _Search:
+    """Its arrays are in the order of `rows`, except for those of `units`."""
+
+    def __init__(
+        self,
+        reader: ColumnReader,
+        features: pd.DataFrame,
+        target: pd.Series,
+        ruled_out: dict[str, Rule],
+        is_test: Array,
+    ) -> None:
+        self.reader, self.options, self.index = reader, reader.options, target.index
+        self.clocks: list[pd.Series] = []
+        self.ids: list[pd.Series] = []
+        self.attributes: list[pd.Series] = []
+        attributes, against = dict(features.items()), Target(target, reader.cells.frame.shape[1])
+        for name in reader.cells.frame.columns:
+            if name not in (target.name, self.options.group):
+                self._sort_column(name, attributes.get(name), against, ruled_out.get(name))
+        others = [*self.ids, *self.clocks]
+        if self.options.group is not None:
+            others.append(self._values(self.options.group))
+        self.rows = Rows.shuffled(features, target, others)
+        self.is_test = is_test[self.rows.places]
+        exact = find_copies(self.rows)
+        self.copies = with_near_copies(self.rows, exact)
+        self.has_near_copies = self.copies is not exact
+        self.groups: Array | None = None
+        self.dependence = Dependence(used=np.ones(len(target), bool))
+        self.searched = np.ones(len(target), bool)
+        self.sentences: list[str] = []
+        self.can_be_turned_off = False
+
+    def _values(self, name: str) -> pd.Series:
+        return clocks.plain_values(self.reader, name).loc[self.index]
+
+    def _sort_column(
+        self, name: str, attribute: pd.Series | None, target: Target, rule: Rule | None
+    ) -> None:
+        if name in self.options.drop:
+            rule = rule_against(self._values(name), target)
+        if clocks.tells_time(self.reader, name, rule):
+            self.clocks.append(self._values(name))
+        elif name in (self.options.time, *self.options.keep) or rule is COPY:
+            return
+        elif rule:
+            self.ids.append(self._values(name))
+        else:
+            self.attributes.append(self._values(name) if attribute is None else attribute)
+
+    def _found(self, sentence: str) -> None:
+        self.sentences.append(sentence)
+        self.can_be_turned_off = True
+
+    def leave_out(self, made_up: Array, sentence: str) -> None:
+        """These rows of the file were not handed to this search."""
+        self.searched = ~made_up
+        self._found(sentence)
+
+    def take_groups(self, groups: pd.Series) -> None:
+        self.dependence.groups = groups.to_numpy()
+        self.groups = codes(groups)[self.rows.places]
+        self.sentences.append(
+            f"Each of the {groups.nunique()} groups in {groups.name!r} is {ONE_SIDE}."
+        )
+
+    def _set_groups(self, groups: Array) -> None:
+        self.groups = codes(groups)
+        self.dependence.groups = self.groups[np.argsort(self.rows.places)]
+
+    def warn_of_copies(self) -> None:
+        if self.groups is None and can_sway_a_score(self.copies, self.rows):
+            self.sentences.append(
+                f"The rows are taken as independent, as asked, though {_repeats(self.copies)} of "
+                "them look like copies of others. The scores may be too good."
+            )
+
+    def find_groups(self) -> None:
+        if self.groups is None:
+            candidates = [c for values in self.ids for c in ids.from_id(values)]
+            self._find_subjects(candidates + ids.from_attributes(self.attributes))
+        # The test file stays as it is. Its copies of training rows are reported elsewhere.
+        copies = codes(2 * self.copies + self.is_test)
+        if self.groups is not None:
+            self._join_copies(self.groups, copies)
+        elif can_sway_a_score(copies, self.rows):
+            self._set_groups(copies)
+            nearly = ", exactly or but for a little noise" if self.has_near_copies else ""
+            self._found(
+                f"{_repeats(copies)} of the {len(copies)} rows repeat another's "
+                f"attributes{nearly}, more than chance explains, so each row is {ONE_SIDE} with "
+                "its copies."
+            )
+
+    def _find_subjects(self, candidates: list[ids.Candidate], called: str = "subjects") -> None:
+        subjects, used = find_subjects(self.rows, candidates, self.copies)
+        if subjects is None:
+            return
+        shared = " or ".join(
+            f"part of {c.column!r} (such as {c.example})" if c.example else repr(c.column)
+            for c in used
+        )
+        if both := np.intersect1d(subjects[self.is_test], subjects[~self.is_test]).size:
+            raise StudyError(
+                f"{self.reader.cells.origin}: rows with the same {shared} are alike, and {both} "
+                f"of these {called} are in the test file too. That would flatter every score. "
+                f"Keep each in one file, or pass {option('independent_rows', True)} if that is "
+                "what you mean."
+            )
+        self._set_groups(subjects)
+        self.dependence.columns = [c.column for c in used]
+        self._found(
+            f"Rows with the same {shared} are alike, so each of the {subjects.max() + 1} "
+            f"{called} is {ONE_SIDE}."
+        )
+
+    def _join_copies(self, groups: Array, copies: Array) -> None:
+        both, before = joined(groups, copies), groups.max() + 1
+        after = both.max() + 1
+        if after == before:
+            return
+        sizes = np.bincount(both)
+        if after >= max(FEW_SUBJECTS, before / 2) and sizes.max() <= len(both) / 2:
+            self._set_groups(both)
+            self._found(f"Those that hold copies of one row are joined, which leaves {after}.")
+            return
+        strays = groups != pd.Series(groups).groupby(copies).transform("first").to_numpy()
+        self.dependence.used[self.rows.places[strays]] = False
+        self._found(f"Left out {strays.sum()} row(s) that are copies of a row in another group.")
+
+    def take_time(self, name: str) -> None:
+        name = name or clocks.only_time_column(self.reader.cells.origin, self.clocks)
+        times = clocks.given_time(self.reader, self._values(name))
+        if self.is_test.any():
+            late = "all" if self._test_rows_follow(times) else "not all"
+            self.sentences.append(
+                f"The test file decides the split, and {late} its rows come later in {name!r}."
+            )
+        else:
+            self.sentences.append(f"{name!r} gives the order in time, {self._set_time(times)}")
+
+    def _test_rows_follow(self, times: Times) -> bool:
+        steps = self._steps(times)
+        return bool(steps[self.is_test].min() >= steps[~self.is_test].max())
+
+    def find_time(self) -> None:
+        possible = clocks.possible_times(self.clocks)
+        long = [times for times in possible if time_steps(times).max() + 1 >= MANY_TIMES]
+        scores = [self._likeness_in_time(times) for times in long]
+        if any(scores):
+            self._found_time(long[int(np.argmax(scores))])
+        elif self.groups is None and not self.is_test.any():
+            # A few dates cannot be tested forward, but they can be kept apart as batches.
+            few = [t for t in possible if time_steps(t).max() + 1 < MANY_TIMES]
+            few = [t for t in few if t.column not in self.rows.features]
+            self._find_subjects([ids.Candidate(t.column, time_steps(t)) for t in few], "dates")
+
+    @property
+    def _clusters(self) -> Array:
+        return codes(self.copies if self.groups is None else self.groups)
+
+    def _is_in_doubt(self, column: str) -> bool:
+        """Whether this clock could be an ordinary attribute."""
+        return column in self.rows.features and clocks.may_be_a_quantity(column)
+
+    def _likeness_in_time(self, times: Times) -> float:
+        if times.column in self.options.keep and self._is_in_doubt(times.column):
+            return 0.0
+        test = likeness_beyond_its_effect if self._is_in_doubt(times.column) else likeness_in_time
+        return test(self.rows, times.column, self._steps(times), self._clusters)
+
+    def find_file_order(self) -> None:
+        if self.dependence.time is not None or self.is_test.any():
+            return
+        sortable = [*self.attributes, *(c for c in self.clocks if self._is_in_doubt(str(c.name)))]
+        sortable += [self._values(name) for name in self.options.keep if name in self.rows.features]
+        columns = {str(values.name): values.to_numpy() for values in sortable}
+        order = FileOrder(self.rows, self._clusters, columns)
+        if self.groups is None and order.turns >= FEW_SUBJECTS:
+            self._set_groups(joined(self.rows.places % order.turns, self.copies))
+            self._found(
+                f"Rows that are {order.turns} apart in the file are alike, as when the same "
+                f"subjects come wave after wave, so each of these is {ONE_SIDE}."
+            )
+        elif blocks := order.blocks():
+            self._found(
+                "Rows that follow each other in the file are alike, as in a recording or a series "
+                f"of subjects, {self._set_blocks(blocks)}"
+            )
+
+    def _set_blocks(self, blocks: Blocks) -> str:
+        """Returns the end of the sentence that says so."""
+        in_file = np.argsort(self.rows.places)
+        self.dependence.time, self.dependence.time_gap = blocks.steps[in_file], blocks.gap
+        self.dependence.has_direction = False
+        said = (
+            f"so {'each class is' if blocks.is_by_class else 'they are'} tested in contiguous "
+            "blocks"
+        )
+        said += ", with a gap on either side." if blocks.gap else "."
+        if blocks.stretches is None:
+            return said
+        self.dependence.stretches = blocks.stretches[in_file]
+        return (
+            f"{said} The likeness reaches further than that, so each of the "
+            f"{blocks.stretches.max() + 1} stretches of one class counts as one observation."
+        )
+
+    def _steps(self, times: Times) -> Array:
+        return time_steps(times)[self.rows.places]
+
+    def _found_time(self, times: Times) -> None:
+        alike, steps = f"Rows close in {times.column!r} are alike", self._steps(times)
+        if self.is_test.any():
+            if not self._test_rows_follow(times):
+                self.sentences.append(
+                    f"{alike}, and not all test rows come after the training rows. "
+                    "The scores may be too good."
+                )
+        elif self.rows.has_classes and self.rows.target_is_sorted_by(steps):
+            blocks = self._set_blocks(blocks_by_class(self.rows, steps))
+            self._found(f"{alike}, but the classes come one after another, {blocks}")
+        else:
+            self._found(f"{alike}, {self._set_time(times)}")
+
+    def _set_time(self, times: Times) -> str:
+        """Returns the end of the sentence that says so."""
+        self.dependence.time = time_steps(times)
+        self.dependence.columns.append(times.column)
+        self.dependence.time_column = times.column
+        self.dependence.time_gap = gap(self.rows, self._steps(times))
+        said = "so learners are trained on earlier rows and tested on later ones"
+        if self.dependence.time_gap:
+            said += f", with a gap of {self.dependence.time_gap} time step(s) between them"
+        if undated := np.isnan(times.values).sum():
+            place = "go with the row above" if times.is_in_order else "count as the earliest"
+            said += f"; the {undated} row(s) with no time {place}"
+        return f"{said}."
+
+    def result(self) -> Dependence:
+        way_out = (
+            [f"{option('independent_rows', True)} turns this off."]
+            if self.can_be_turned_off
+            else []
+        )
+        dependence, used = self.dependence, self.searched.copy()
+        used[used] = dependence.used
+        groups, time, stretches = (
+            None if a is None else a[dependence.used]
+            for a in (dependence.groups, dependence.time, dependence.stretches)
+        )
+        note = " ".join(self.sentences + way_out)
+        return replace(
+            dependence, used=used, groups=groups, time=time, stretches=stretches, note=note
+        )
+
+
+def _repeats(copies: Array) -> int:
+    return len(copies) - len(np.unique(copies))

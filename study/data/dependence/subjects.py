@@ -1,0 +1,79 @@
+"""Which of the possible IDs name subjects: those whose rows are alike."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from study.core.dataset import Array
+from study.data.dependence.ids import Candidate
+from study.data.dependence.likeness import Pairs, freely, likeness, neighbours, typical, within
+from study.data.dependence.rows import Rows, codes, one_of_each
+from study.data.schema.column_rules import FEW_SUBJECTS
+
+ALIKE = 0.1
+CLEARLY_ALIKE = 0.25  # asked of one attribute alone, and of a column that may be no ID
+REACH = 5  # each row is paired with so many of its subject's
+CLOSE_VALUES = 4
+
+
+def find_subjects(
+    rows: Rows, candidates: list[Candidate], copies: Array
+) -> tuple[Array | None, list[Candidate]]:
+    """A number for each row, which its subject's rows share, and the IDs that gave it."""
+    scores = [_likeness(rows, candidate, one_of_each(copies)) for candidate in candidates]
+    ranked = [candidates[i] for i in np.argsort(scores, kind="stable")[::-1] if scores[i]]
+    if not ranked:
+        return None, []
+    subjects, used = codes(ranked[0].key[rows.places]), ranked[:1]
+    # A wider ID counts too if it makes different ones of these alike, as a patient does sessions.
+    for wider in ranked[1:]:
+        both = joined(subjects, wider.key[rows.places])
+        if _can_be_split(both, rows) and _likeness(rows, wider, one_of_each(subjects)):
+            is_nested = both.max() == codes(wider.key).max()
+            subjects, used = both, [wider] if is_nested else [*used, wider]
+    return subjects, used
+
+
+def joined(first: Array, second: Array) -> Array:
+    """The smallest groups that keep whole both the first groups and the second."""
+    first, second = codes(first), codes(second) + len(first)
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(2 * len(first),) * 2)
+    return codes(connected_components(links, directed=False)[1][first])
+
+
+def _can_be_split(groups: Array, rows: Rows) -> bool:
+    sizes = np.bincount(codes(groups))
+    if not FEW_SUBJECTS <= len(sizes) < len(rows) or sizes.max() > len(rows) / 2:
+        return False
+    # An ID such as setosa_12 names the class, which is what there is to learn.
+    in_one_group = pd.Series(groups).groupby(rows.labels).nunique() == 1
+    return not rows.has_classes or in_one_group.mean() <= 0.5
+
+
+def _likeness(rows: Rows, candidate: Candidate, among: Array) -> float:
+    key = candidate.key[rows.places]
+    if not _can_be_split(key, rows):
+        return 0.0
+    pairs = neighbours(among, key, REACH)
+    pairs = pairs.where(key[pairs.first] == key[pairs.second])
+    # Rows of one class are alike anyway, so attributes are shuffled within the class.
+    attributes, shuffle = rows.attribute_traits(candidate.column), within(rows.strata)
+    if candidate.doubtful:
+        found = likeness(attributes, pairs, shuffle, CLEARLY_ALIKE, typical)
+        if not found or not candidate.ordered:
+            return found
+        # People of one age are alike, but so are those a year apart. Not so with IDs 7 and 8.
+        below = np.flatnonzero(key < key.max())
+        next_up = Pairs(below, np.unique(key, return_index=True)[1][key[below] + 1])
+        if likeness(attributes, next_up, shuffle, 0.6 * found, typical):
+            return 0.0
+        return likeness(attributes, pairs, within(key // CLOSE_VALUES), CLEARLY_ALIKE, typical)
+    if found := likeness(attributes, pairs, shuffle, ALIKE):
+        return found
+    if likeness(attributes, pairs, shuffle, CLEARLY_ALIKE, np.max):
+        return ALIKE
+    # Any numbering of a sorted file puts equal labels together.
+    if any(rows.target_is_sorted_by(order, pasted=2) for order in (key, rows.places)):
+        return 0.0
+    return likeness(rows.target_traits, pairs, freely, ALIKE)

@@ -1,0 +1,80 @@
+"""Which rows of a labelled table count as one: those of a group or subject, and copies."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from study.core.dataset import Array
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.data.dependence import clocks, ids
+from study.data.dependence.copies import can_sway_a_score, find_copies
+from study.data.dependence.rows import Rows, codes
+from study.data.dependence.subjects import find_subjects, joined
+from study.data.schema.column_profile import Target
+from study.data.schema.column_rules import COPY, rule_against
+from study.data.schema.column_types import ColumnReader
+
+MOST_COLUMNS = 50  # of those that no prediction came from
+FEWEST_ROWS = 12  # fewer hold too few subjects to be found
+
+
+def clusters_of(
+    reader: ColumnReader, features: pd.DataFrame, target: pd.Series, skipped: Collection[str]
+) -> tuple[Array, list[str]]:
+    """A number for each row of `target`, from 0, and notes.
+
+    `features` are what is known to describe the rows. Any other column that is not `skipped` may
+    describe them too, or name subjects.
+    """
+    name, clusters, notes = reader.options.group, np.arange(len(target)), []
+    if name is not None:
+        groups = reader.categories(name).loc[target.index]
+        if groups.isna().any():
+            raise StudyError(
+                f"{reader.place(name, groups.isna())}: this row has no group. Fill it in."
+            )
+        clusters = codes(groups)
+        notes.append(f"Each of the {clusters.max() + 1:,} groups in {name!r} counts as one unit.")
+    if reader.options.independent_rows or len(target) < FEWEST_ROWS:
+        return clusters, notes
+    names, described = _other_columns(reader, target, {*features, *skipped, name})
+    rows = Rows.shuffled(pd.concat([features, *described], axis=1), target, names)
+    copies, in_file, found = find_copies(rows), np.argsort(rows.places), []
+    if name is None:
+        candidates = [candidate for values in names for candidate in ids.from_id(values)]
+        subjects, used = find_subjects(rows, candidates + ids.from_attributes(described), copies)
+        if subjects is not None:
+            clusters, shared = codes(subjects[in_file]), " or ".join(repr(c.column) for c in used)
+            found.append(
+                f"Rows that share all or part of {shared} are alike, so each of the "
+                f"{clusters.max() + 1:,} subjects counts as one unit."
+            )
+    both = joined(clusters, copies[in_file])
+    if can_sway_a_score(copies, rows) and both.max() < clusters.max():
+        clusters = both
+        found.append(
+            "More rows repeat another than chance explains. Copies count as one unit, which "
+            f"leaves {clusters.max() + 1:,}."
+        )
+    way_out = f"{option('independent_rows', True)} turns this off."
+    return clusters, notes + ([" ".join([*found, way_out])] if found else [])
+
+
+def _other_columns(
+    reader: ColumnReader, target: pd.Series, known: Collection[str | None]
+) -> tuple[list[pd.Series], list[pd.Series]]:
+    """Those that may be IDs, and those that describe the rows."""
+    columns = reader.cells.frame.columns
+    names: list[pd.Series] = []
+    described: list[pd.Series] = []
+    against = Target(target, len(columns))
+    for name in [c for c in columns if c not in known and c != target.name][:MOST_COLUMNS]:
+        with suppress(StudyError):  # a slip in a column that nobody asked for must stop nothing
+            values = clocks.plain_values(reader, name).loc[target.index]
+            doubt = rule_against(values, against)
+            if doubt is not COPY and not clocks.tells_time(reader, name, doubt):
+                (names if doubt else described).append(values)
+    return names, described
