@@ -2,7 +2,8 @@
 
     python make_models.py FOLDER [MODEL ...]
 
-`format-1/` was made by commit c95aed8, under scikit-learn 1.9.1. Never make a folder again: it
+`format-1/` was made by commit c95aed8, and `format-2-every-learner/` by commit 41d78a0, under
+scikit-learn 1.9.1. Never make a folder again: it
 stands for the files that users have. A new format gets a new folder.
 """
 
