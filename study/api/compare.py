@@ -16,8 +16,10 @@ from study.api.result import Result
 from study.api.with_options import with_options
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.core.settings import listed
 from study.data.packaged.catalog import catalog
 from study.data.source import default_name, is_file
+from study.learners.user.transformers import checked_steps
 from study.options.runs import CompareOptions
 from study.studies.request import Request
 from study.studies.study_file import comparison_study
@@ -75,6 +77,7 @@ def compare(
         keeps_packaged_positive=False,
         given_datasets=frames,
         given_learners=objects,
+        steps=checked_steps(listed(options.steps)),
     )
     prepared = prepare_and_describe(request, describe_packaged=True, may_rename=True)
     if idle := set(more) - {cell.experiment for cell in prepared.run.plan}:

@@ -139,9 +139,11 @@ def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
     if learner is None:
         spec = result._run.study.learner.get(name)
         is_shipped = not stored.is_users and (name in LEARNERS or (spec and spec.base))
-        if not (is_shipped or ":" in name or (spec and spec.estimator)):
+        has_steps = "steps" in stored.settings
+        if has_steps or not (is_shipped or ":" in name or (spec and spec.estimator)):
+            what = "A step before" if has_steps else "The learner"
             raise StudyError(
-                f"The learner {name} was passed as a Python object, and a stored run does not "
+                f"{what} {name} was passed as a Python object, and a stored run does not "
                 "keep such objects. "
                 "Call study.compare again, which reuses the trials, and fit from its result."
             )

@@ -9,6 +9,7 @@ from study.core.dataset import CLASSIFICATION, Task
 from study.core.plain_data import plain
 from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding
+from study.evaluation.steps import seeded
 from study.learners.problem import Problem, Training
 from study.learners.search import Fit, Params, Tuned, fit_weighted
 from study.learners.tuner import Space, Tuner
@@ -57,6 +58,7 @@ class Learner:
     is_users: bool = False
     is_bare: bool = False  # a user's estimator with no steps of its own before it
     code: UserCode = field(default_factory=UserCode)
+    steps: tuple[Any, ...] = ()  # the user's unfitted transformers, which come before it
 
     @property
     def space(self) -> Space:
@@ -71,7 +73,7 @@ class Learner:
             "grid": [list(axis) for axis in self.grid.items()],
             "encoding": self.encoding,
         }
-        return plain(settings)
+        return plain(settings | ({"steps": self.steps} if self.steps else {}))
 
     @property
     def identity(self) -> str:
@@ -83,19 +85,15 @@ class Learner:
 
         Trees, which take codes, need none. Nor does a user's estimator that prepares its own input.
         """
+        if self.steps:
+            return "standardised"
         if self.is_bare:
             return "raw,standardised"
         return "raw" if self.is_users or self.encoding == "codes" else "standardised"
 
     def make(self, params: Params, regression: bool, seed: int) -> Any:
         model = self.build(regression, **self.params | spelt_out(params))
-        unseeded = [
-            name
-            for name, value in model.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
-        model.set_params(**dict.fromkeys(unseeded, seed))
-        return model
+        return seeded(model, seed)
 
     def example(self, regression: bool, **changes: Any) -> Any:
         """An unfitted estimator at the grid's first point."""

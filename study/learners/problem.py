@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ class Training:
 
     @property
     def categorical(self) -> Array:
-        """Which columns of X hold the codes of categories, under the encoding of that name."""
+        """Which columns of X hold the codes of categories."""
         return self.preprocessor.categorical_
 
     @property
@@ -69,21 +70,38 @@ class Problem:
 
     @property
     def attributes(self) -> int:
-        return len(self.preprocessor.sources)
+        """How many columns the forest chooses among. Behind steps, in the narrowest fold."""
+        if self.preprocessor.transformers:
+            return min(self.training(fold).X.shape[1] for fold in self.fold_training)
+        marked, is_number = self.preprocessor.marked, ~self.preprocessor.categorical
+        return len(is_number) + (0 if marked is None else int((marked & is_number).sum()))
+
+    @cached_property
+    def _prepared(self) -> dict[int, Training]:
+        return {}
 
     def training(self, fold: int = -1) -> Training:
-        """A fold's training rows, or by default all."""
+        """A fold's training rows, or by default all, with every step fitted on them alone."""
+        if not self.preprocessor.transformers:  # our own steps are too quick to be worth keeping
+            return self._prepare(fold)
+        if fold not in self._prepared:
+            self._prepared[fold] = self._prepare(fold)
+        return self._prepared[fold]
+
+    def _prepare(self, fold: int) -> Training:
         rows = self.fold_training[fold] if fold >= 0 else slice(None)
         X, y = self.X[rows], self.y[rows]
         if self.deletes_beyond is not None:
             kept = rows_without_outliers(X, self.preprocessor.categorical, self.deletes_beyond)
             X, y = X[kept], y[kept]
-        fitted = copy(self.preprocessor).fit(X)
-        X, y = self.remedy.resample(fitted.clean(X), y, fitted.categorical_, self.seed + fold + 1)
+        fitted, seed = copy(self.preprocessor), self.seed + fold + 1
+
+        def resample(X: Array, y: Array, categorical: Array) -> tuple[Array, Array]:
+            return self.remedy.resample(X, y, categorical, seed)
+
+        X, y = fitted.fit_resample(X, y, resample, seed)
         weights = balanced_weights(y, self.classes) if self.remedy.weighs_classes else None
-        return Training(
-            fitted.encode(X), y if self.classes else y / self.target_scale, weights, fitted
-        )
+        return Training(X, y if self.classes else y / self.target_scale, weights, fitted)
 
     def each_fold(self) -> Iterator[tuple[Training, Array, int]]:
         """The training rows, the rows to score, and a seed."""
@@ -120,5 +138,10 @@ class Problem:
 
     @property
     def out_of_bag_is_valid(self) -> bool:
-        """Not where a row's copies, its group or its neighbours in time can be in the bag."""
-        return self.independent_rows and not self.remedy.adds_rows
+        """Whether a row that a tree did not draw is new to it.
+
+        It is not where the row's copies, its group or its neighbours in time can be in the bag. Nor
+        is it behind a user's step, which may have learned from that row's target.
+        """
+        has_steps = bool(self.preprocessor.transformers)
+        return self.independent_rows and not (self.remedy.adds_rows or has_steps)

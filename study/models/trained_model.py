@@ -78,7 +78,7 @@ class TrainedModel(BaseEstimator):
         """The answers for a few coded rows at a time."""
         try:
             known = self.reading.get("training", {}).get("rows", USUAL_TRAINING_ROWS)
-            width = X.shape[1] + self.preprocessor.levels_.counts.sum()
+            width = max(len(step.sources_) for step in self.preprocessor.steps_)
             step = int(np.clip(MOST_PAIRS // max(known, width), FEWEST_ROWS, MOST_ROWS))
             steps = (X[start : start + step] for start in range(0, len(X), step))
             return [answer(self.preprocessor.transform(rows)) for rows in steps]

@@ -149,6 +149,14 @@ class CompareOptions(RunOptions):
         ),
     ] = None
     grids: Grids = None
+    steps: Annotated[
+        Any,
+        Option(
+            "A scikit-learn transformer, such as PCA or SelectKBest, or a list of them. They come "
+            "between the preprocessing and every learner, and are fitted anew in each fold.",
+            python_only=True,
+        ),
+    ] = None
     metric: Annotated[
         str | None,
         Option(

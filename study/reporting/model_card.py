@@ -63,6 +63,8 @@ def model_card(
         f"{evidence.run.learners[comparison.learners[learner]].about}.",
         f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",
     ]
+    if steps := evidence.run.learners[comparison.learners[learner]].settings.get("steps"):
+        model.append(f"Steps before it: {', and then '.join(steps)}.")
     model += on_risks
     how = evidence.resampling(name).sentence(repeats_text(evidence, [name]))
     trained = "on every row, so it cannot be scored on them"

@@ -10,9 +10,10 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Trial
-from study.evaluation.preprocessing import Preprocessor, power_of_two_scale
+from study.evaluation.preprocessing import Preprocessor
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
+from study.evaluation.steps import power_of_two_scale
 from study.evaluation.treatments import Split
 from study.learners.learner import Learner
 from study.learners.probabilities import calibrate, has_probabilities, own_probabilities
@@ -40,6 +41,7 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         marked=np.isnan(split.X).sum(axis=0) > 0 if marks else None,
         # An estimator that was tried out on a complete table may not take a blank.
         always_fills=remedy.needs_every_cell or not np.isnan(dataset.X).any(),
+        transformers=learner.steps,
     )
     return Problem(
         X=split.X,

@@ -10,6 +10,7 @@ from study.core.dataset import Array, Dataset
 from study.core.errors import NoProbabilitiesWarning
 from study.core.plain_data import plain
 from study.core.trial import Record, Trial
+from study.evaluation.steps import MIXED
 from study.evaluation.treatments import make_split
 from study.learners.learner import Inspection, Learner, spelt_out
 from study.metrics.metric import Response
@@ -49,9 +50,13 @@ def _inspect(fitted: Fitted) -> Inspection:
     measures, details = inspect(fitted.model, fitted.training) if inspect else ({}, {})
     if not fitted.problem.out_of_bag_is_valid:
         measures = {k: value for k, value in measures.items() if not k.startswith("out_of_bag")}
-    sources = fitted.training.preprocessor.sources
-    if len(details.get("importance", ())) == len(sources):  # a mark counts for its column
-        details["importance"] = np.bincount(sources, details["importance"]).round(4).tolist()
+    preprocessor = fitted.training.preprocessor
+    if preprocessor.transformers:  # the drawing names its splits after the table's columns
+        details.pop("heaviest_tree", None)
+    shares, sources = details.pop("importance", None), preprocessor.sources_
+    if shares is not None and MIXED not in sources:  # each input counts for its column
+        by_column = np.bincount(sources, shares, minlength=len(preprocessor.categorical))
+        details["importance"] = by_column.round(4).tolist()
     return Inspection(measures, details)
 
 

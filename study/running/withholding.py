@@ -16,11 +16,12 @@ def without_withheld(
     """`split` was drawn from the whole table, so its rows and folds are those of the other trials.
 
     A user's estimator may select columns by name or place, so for it they stay, as constants.
+    So they do for the user's steps, which may be set to keep a number of columns.
     """
     if not trial.withheld:
         return dataset, split
     is_kept = ~np.isin(np.arange(len(dataset.columns)), trial.withheld)
-    if learner.is_users:
+    if learner.is_users or learner.steps:
         whole, training = (np.where(is_kept, X, 0.0) for X in (dataset.X, split.X))
         return replace(dataset, X=whole), replace(split, X=training)
     whole, training = (X.compress(is_kept, axis=1) for X in (dataset.X, split.X))

@@ -15,6 +15,7 @@ from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS, tuner_of
+from study.learners.user.transformers import behind_steps
 from study.options.runs import RunOptions, Scope, StudyOptions
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study
@@ -39,6 +40,7 @@ class Request:
     resumes: Run | None = None  # the stored run that it must join
     given_datasets: Mapping[str, Dataset] = field(default_factory=dict)  # from the Python API
     given_learners: Mapping[str, Learner] = field(default_factory=dict)
+    steps: tuple[Any, ...] = ()  # the user's transformers, which come before every learner
 
 
 def study_request(options: StudyOptions) -> Request:
@@ -62,6 +64,7 @@ def prepare(request: Request) -> Prepared:
         name: request.given_learners.get(name) or resolve_learner(study, name, request.folder)
         for name in scope.learners
     }
+    learners = {name: behind_steps(learner, request.steps) for name, learner in learners.items()}
     varied = {name: under_variants(study, learner) for name, learner in learners.items()}
     loaded = _load(scope, request)
     datasets = [dataset for some in loaded.values() for dataset in some]

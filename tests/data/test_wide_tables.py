@@ -95,8 +95,8 @@ def test_preprocessing_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     X = np.hstack([rng.normal(size=(41, 30)), 2.0 * rng.integers(0, 4, (41, 30))])
     X[rng.random(X.shape) < 0.2] = np.nan
-    fitted = Preprocessor(np.arange(60) >= 30).fit(X)
+    fitted = Preprocessor(np.arange(60) >= 30, encoding="one-hot").fit(X)
     numbers = SimpleImputer(strategy="median").fit_transform(X[:, :30])
     levels = SimpleImputer(strategy="most_frequent").fit_transform(X[:, 30:])
     expected = np.hstack([numbers, OneHotEncoder(sparse_output=False).fit_transform(levels)])
-    assert np.array_equal(fitted.set_params(encoding="one-hot").encode(fitted.clean(X)), expected)
+    assert np.array_equal(fitted.transform(X), expected)

@@ -8,7 +8,6 @@ import importlib
 import inspect
 import pkgutil
 
-import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -16,7 +15,6 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import study
-from study.evaluation.preprocessing import Preprocessor
 from study.learners.either_task import EitherTask
 from study.models.trained_model import TrainedModel
 
@@ -37,18 +35,7 @@ def estimator_classes():
     }
 
 
-class NumbersPreprocessor(Preprocessor):
-    """The checks' tables differ in width, so the mask of categories is made to fit each."""
-
-    def fit(self, X, y=None):
-        given, self.categorical = self.categorical, np.zeros(X.shape[1], bool)
-        try:
-            return super().fit(X, y)
-        finally:
-            self.categorical = given
-
-
-CLASSES = estimator_classes() | {"Preprocessor": NumbersPreprocessor}
+CLASSES = estimator_classes()
 MEMBERS = [("a", LogisticRegression()), ("b", DecisionTreeClassifier(random_state=0))]
 BOTH_SOLVERS = [{}, {"max_libsvm_rows": 0}]
 UNTRAINED = {"reading": {"columns": []}, "preprocessor": None, "estimator": None, "card": "A card"}
@@ -63,7 +50,6 @@ PARAMETERS = {
     "MinorityDetector": [{"n_estimators": 5}],
     "Network": [{"regression": is_so, "epochs": 30} for is_so in (False, True)],
     "OwnEstimator": [{"model": Ridge(), "layout": None, "labels": (), "numbered": False}],
-    "Preprocessor": [{"categorical": None, "kind": "standardised"}],
     "RandomCutsClassifier": [{"ntree": 25}],
     "RandomCutsRegressor": [{"ntree": 25}],
     "SupportVectorClassifier": BOTH_SOLVERS,
@@ -113,21 +99,6 @@ EXCUSED = {
         "it fits the model that it is given, which is a fresh copy", "estimators_overwrite_params"
     )
     | because("the user's model decides what input it refuses", "estimator_sparse_tag"),
-    "Preprocessor": because("filling in missing cells is its job", "estimators_nan_inf")
-    | because(
-        "it gets only a Dataset's cells, which were checked when read, and checks nothing again",
-        "complex_data",
-        "dtype_object",
-        "estimator_sparse_array",
-        "estimator_sparse_matrix",
-        "estimator_sparse_tag",
-        "estimators_empty_data_messages",
-        "fit1d",
-        "fit2d_predict1d",
-        "n_features_in",
-        "n_features_in_after_fitting",
-        "transformer_data_not_an_array",
-    ),
 }
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy
-from models.make_calibration_models import fitted, training_table
+from files.models.make_calibration_models import fitted, training_table
 from sklearn.preprocessing import SplineTransformer
 from test_model_files import MODELS, PREDICTED, ROWS, Edited, X, holding, put, refusal, shortened
 

@@ -10,7 +10,7 @@ import numpy as np
 from study.core.trial import Record, Trial
 from study.learners.compiled.kernels import Kernel
 from study.learners.forest import estimators
-from study.learners.forest.search import categories_of, response_of_votes
+from study.learners.forest.search import response_of_votes
 from study.learners.forest.tuner import forest_kernels
 from study.learners.problem import Problem, Training
 from study.learners.search import ROUNDS, Fit, Tuned, choose
@@ -45,7 +45,7 @@ class BaggingTuner(FastTuner):
             return model
         ntree, nodesize, mtry = self._in_forest_terms(settings, training.X.shape[1])
         kind = self.kinds[model.__sklearn_tags__().estimator_type == "regressor"]
-        categories = np.flatnonzero(categories_of(training)).tolist()
+        categories = np.flatnonzero(training.categorical).tolist()
         return kind(ntree, mtry, nodesize, categories, model.random_state)
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
@@ -57,7 +57,7 @@ class BaggingTuner(FastTuner):
             (ntrees, nodesizes, mtries), places = zip(
                 *map(np.unique_inverse, np.transpose(wanted)), strict=True
             )
-            categories = None if self.cuts_at_random else categories_of(training)
+            categories = None if self.cuts_at_random else training.categorical
             rows = training.X, training.y, problem.classes, categories, training.row_weights
             sweep = Grower(*rows, self.cuts_at_random).sweep(
                 scored, ntrees, nodesizes, mtries, seed

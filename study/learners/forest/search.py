@@ -43,16 +43,10 @@ def build_forest(
     return (ForestRegressor if regression else ForestClassifier)(ntree, mtry, nodesize)
 
 
-def categories_of(training: Training) -> Array:
-    if training.preprocessor.encoding == "codes":
-        return training.categorical
-    return np.zeros(training.X.shape[1], bool)
-
-
 def adapt_forest(model: Any, training: Training, engine: str) -> Any:
     """Tell it which columns are categories. Under `sklearn`, it is the forest searched there."""
     if engine == "fast":
-        return model.set_params(categorical=np.flatnonzero(categories_of(training)).tolist())
+        return model.set_params(categorical=np.flatnonzero(training.categorical).tolist())
     if isinstance(model, ForestClassifier):
         return VoteForest(model.ntree, model.mtry, model.nodesize or 1, model.random_state)
     return RandomForestRegressor(
@@ -166,5 +160,5 @@ def _votes(
         return iter(plain_votes(X, y, scored, problem.classes, *grid, seed, weights))
     from study.learners.forest.sweep import Grower
 
-    grower = Grower(X, y, problem.classes, categories_of(training), training.row_weights)
+    grower = Grower(X, y, problem.classes, training.categorical, training.row_weights)
     return grower.sweep(scored, *grid, seed)

@@ -141,7 +141,7 @@ class ForestTuner(Tuner):
             )
             yield Curves("mtry", caption, "mtry", mtries, "CV", {"": curves.mean(axis=0)}, band)
         shares = [record.details.get("importance", ()) for record in records]
-        if len(set(map(len, shares))) == 1:
+        if all(shares) and len(set(map(len, shares))) == 1:
             caption = "Share of the fall in impurity, which favours attributes with many values."
             yield ColumnShares("importance", caption, np.mean(shares, axis=0))
 

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from study.core.dataset import Array, Column, Dataset
-from study.evaluation.preprocessing import BLANK, Preprocessor
+from study.evaluation.preprocessing import Preprocessor
+from study.evaluation.steps import BLANK, FillMissing, MarkMissing, OneHot, Scale
 from study.learners.linear.elastic_net import ElasticNetModel
 from study.learners.risks import RiskRule
 
@@ -26,7 +27,8 @@ class Term(NamedTuple):
 
 
 def is_linear(settings: dict[str, Any], is_users: bool) -> bool:
-    return settings["estimator"] in LINEAR and settings["encoding"] != "frame" and not is_users
+    """Whether a learner with these settings is a weighted sum of the table's own columns."""
+    return settings["estimator"] in LINEAR and not (is_users or "steps" in settings)
 
 
 def linear_terms(
@@ -73,11 +75,14 @@ class _Inputs:
     """Undoes the preprocessing. A column gives its terms, and what it adds to the intercept."""
 
     def __init__(self, preprocessor: Preprocessor, weights: Array) -> None:
-        self._steps, levels = preprocessor, preprocessor.levels_
-        self._weights = np.split(weights, np.cumsum(preprocessor.widths)[:-1])
+        self._filling, self._scaling = preprocessor.step(FillMissing), preprocessor.step(Scale)
+        levels, widths = self._filling.levels_, np.ones(len(weights), int)
+        if preprocessor.encoding == "one-hot":
+            widths = preprocessor.step(OneHot).widths_
+        self._weights = np.split(weights, np.cumsum(widths)[:-1])
         self._seen = dict(zip(levels.columns.tolist(), levels.by_column, strict=True))
-        sources = preprocessor.sources.tolist()
-        self._marks = {sources[i]: i for i in range(len(preprocessor.categorical), len(sources))}
+        marked = () if preprocessor.marked is None else preprocessor.step(MarkMissing).numbers_
+        self._marks = {int(c): i for i, c in enumerate(marked, start=len(preprocessor.categorical))}
 
     def _effects(self, place: int) -> dict[float, Array]:
         """Of each code that a categorical input had in training."""
@@ -86,11 +91,11 @@ class _Inputs:
         return dict(zip(seen, effects, strict=True))
 
     def number(self, place: int, column: Column) -> tuple[list[Term], Array]:
-        steps = self._steps
+        steps = self._scaling
         slope = self._weights[place][0] / steps.divisor_[place]
         low, high = float(steps.low_[place]), float(steps.high_[place])
         limits = (low, high) if np.isfinite(low) else (None, None)
-        fill = float(np.clip(steps.fill_[place], low, high))
+        fill = float(np.clip(self._filling.fill_[place], low, high))
         terms = [Term("per unit", column.name, "", slope.tolist(), fill, *limits)]
         if place in self._marks and len(effects := self._effects(self._marks[place])) > 1:
             terms.append(Term("missing", column.name, "", effects[1].tolist()))
@@ -98,7 +103,7 @@ class _Inputs:
 
     def category(self, place: int, column: Column) -> tuple[list[Term], Array]:
         """The reference is the commonest level, unless missing cells are commoner still."""
-        effects, commonest = self._effects(place), self._steps.fill_[place]
+        effects, commonest = self._effects(place), self._filling.fill_[place]
         reference = min(effects) if commonest == BLANK else commonest
         base = effects[reference]
         terms: list[Term] = []

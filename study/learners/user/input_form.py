@@ -145,8 +145,11 @@ def _find_form(learner: Learner, dataset: Dataset) -> tuple[Encoding, bool]:
         _samples(dataset), _encodings(learner, model, dataset), numberings
     ):
         tried = _in_form(learner, dataset, encoding, numbered)
-        X = Preprocessor(dataset.categorical, encoding=encoding).fit_transform(dataset.X[rows])
+        kind = "scaled" if learner.steps else "raw"  # which suits a step that takes no negatives
+        preprocessor = Preprocessor(dataset.categorical, kind, None, encoding)
+        preprocessor.transformers = learner.steps
         try:
+            X = preprocessor.fit_resample(dataset.X[rows], dataset.y[rows])[0]
             assert tried.adapt
             with warnings.catch_warnings(action="ignore"):
                 tried.adapt(learner.example(not dataset.classes)).fit(X, dataset.y[rows]).predict(X)

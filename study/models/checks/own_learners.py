@@ -23,14 +23,6 @@ def check_trained_model(model: Any) -> None:
         require(0 <= seen["twins"] <= len(seen["digests"]), "its training rows' digests are wrong")
 
 
-def check_preprocessor(preprocessor: Any) -> None:
-    levels, columns = preprocessor.levels_, np.flatnonzero(preprocessor.categorical_)
-    require(np.array_equal(levels.columns, columns), "the levels belong to other columns")
-    require_shape(levels.counts, columns.shape, "the numbers of levels")
-    is_whole = levels.counts.sum() == len(levels.seen) and (np.diff(levels.seen) > 0).all()
-    require(is_whole, "the levels are incomplete or out of order")
-
-
 def _require_vectors(count: int, **arrays: Array) -> None:
     for name, array in arrays.items():
         require_shape(array, (count,), f"a tree's {name}")

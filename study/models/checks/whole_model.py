@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from study.evaluation.preprocessing import check_levels
+from study.evaluation.steps import FillMissing
 from study.models.checks import own_learners, sklearn_arrays, sklearn_trees
 from study.models.parts import Part
 from study.models.stored_names import kinds_of
@@ -13,7 +15,7 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     kind: check
     for kinds, check in {
         "classifier regressor": own_learners.check_trained_model,
-        "preprocessor": own_learners.check_preprocessor,
+        "fill-missing": check_levels,
         "forest-classifier forest-regressor": own_learners.check_forest,
         "vote-forest": own_learners.check_vote_forest,
         "svm-classifier svm-regressor": own_learners.check_svm,
@@ -51,9 +53,10 @@ def try_a_row(model: Any, is_from_other_version: bool) -> None:
     if is_users and not is_from_other_version:
         return
     preprocessor = model.preprocessor
-    rows = preprocessor.transform(preprocessor.fill_[None, : len(preprocessor.categorical)].copy())
+    usual = preprocessor.step(FillMissing).fill_[None, : len(preprocessor.categorical)]
     try:
         with warnings.catch_warnings(action="ignore"):
+            rows = preprocessor.transform(usual.copy())
             model._predict(rows)
             model._probability_columns(rows)
     except ValueError:

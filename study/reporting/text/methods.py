@@ -225,6 +225,12 @@ def _input_sentences(evidence: Evidence) -> Iterator[str]:
     if "frame" in encodings:
         own = listing(encodings["frame"])
         yield f"For {own}, the columns kept their own names and types wherever it could take them."
+    behind: dict[str, list[str]] = {}
+    for info in run.learners.values():
+        if steps := info.settings.get("steps"):
+            behind.setdefault(", and then ".join(steps), []).append(info.label)
+    for steps, labels in behind.items():
+        yield f"For {listing(labels)}, that input then went through {steps}."
     yield "All preprocessing was fitted on the training rows of each fold or split only."
 
 
