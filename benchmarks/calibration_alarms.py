@@ -8,6 +8,7 @@ from calibration_nulls import HALF, Learner, Null, baseline
 from calibration_trials import Pair, run_pair
 
 from study.core.dataset import Array
+from study.evaluation.resampling import RESAMPLINGS
 from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 
@@ -41,7 +42,7 @@ def null_pair(null: Null, rng: np.random.Generator) -> Pair:
         partial(_predict, learner, X, targets, metric)
         for learner, X in ((null.learner, dataset.X[:, :HALF]), (other, dataset.X[:, HALF:]))
     )
-    scheme = "holdout" if null.resampling == "file" else null.resampling
+    scheme = null.resampling if null.resampling in RESAMPLINGS else "holdout"
     return run_pair(dataset, (first, second), metric, scheme, null.repeats, rng)
 
 

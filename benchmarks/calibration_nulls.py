@@ -6,14 +6,17 @@ Against the baseline, no column has any signal.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
+from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, ShuffleSplit, TimeSeriesSplit
 
 from study.core.dataset import Array, Column, Dataset
+from study.data.users_splits import with_splitter
 from study.learners.forest.sweep import Grower
 
 HALF = 5  # columns for each learner
@@ -75,7 +78,8 @@ class Null:
     rows: int = 200
     signal: float = 0.5  # the gap between classes, or the slope, in each column
     shares: tuple[float, ...] = (0.5, 0.5)  # of the classes; empty for regression
-    resampling: str = "cv"  # or holdout, time, or file for a separate test file
+    resampling: str = "cv"  # or holdout, time, blocks, file for a separate test file, or given
+    splitter: Any = None  # what gives those splits
     repeats: int | None = None  # by default the product's
     groups: int = 0
     unequal_groups: bool = False
@@ -93,8 +97,12 @@ class Null:
         if self.alike_but_for_noise:
             X[:, HALF:] = X[:, :HALF]
             X[:, [HALF - 1, -1]] = rng.normal(size=(self.rows, 2))
-        time = np.arange(self.rows) if self.resampling == "time" else None
-        return self._dataset(X, y, groups=groups, time=time, time_gap=TIME_GAP)
+        time = np.arange(self.rows) if self.resampling in ("time", "blocks") else None
+        dataset = self._dataset(X, y, groups=groups, time=time, time_gap=TIME_GAP)
+        dataset = replace(dataset, time_has_direction=self.resampling != "blocks")
+        if self.resampling == "given":
+            return with_splitter(dataset, self.splitter, pd.DataFrame(X), int(rng.integers(2**31)))
+        return dataset
 
     def _with_test_file(self, rng: np.random.Generator) -> Dataset:
         """A test file's verdict is about these very fits. So all tables have one training file,
@@ -214,6 +222,12 @@ FRESH = {
         centroid, "auc", rows=400, resampling="time", groups=20, memory=0.5
     ),
     "test file, AUC, 20 positives": Null(linear, "auc", shares=RARE, resampling="file", repeats=1),
+    "blocks": Null(centroid, rows=400, resampling="blocks", memory=0.8),
+    "given, KFold": Null(stump, resampling="given", splitter=KFold(10, shuffle=True)),
+    "given, ShuffleSplit": Null(linear, "auc", resampling="given", splitter=ShuffleSplit(20)),
+    "given, TimeSeriesSplit": Null(centroid, resampling="given", splitter=TimeSeriesSplit()),
+    "given, leave one out": Null(centroid, rows=60, resampling="given", splitter=LeaveOneOut()),
+    "given, GroupKFold": Null(neighbours(5), groups=20, resampling="given", splitter=GroupKFold()),
     "test file, tree, 10 seeds": Null(tree, resampling="file", repeats=10),
     "against the baseline, 1 neighbour": Null(neighbours(1), signal=0, against_baseline=True),
     "against the baseline, 3 classes": Null(

@@ -14,7 +14,7 @@ import pandas as pd
 
 import study
 from study.data.packaged.catalog import catalog, read_table
-from study.evaluation.benchmark_splits import UNUSED, stored_splits
+from study.evaluation.resampling.given import UNUSED, stored_splits
 
 THEIRS = {
     "rf_caret": "rf",

@@ -16,7 +16,7 @@ import pandas as pd
 from loky import ProcessPoolExecutor
 
 from study.data.packaged import rivals
-from study.evaluation import benchmark_splits as splits
+from study.evaluation.resampling import given as splits
 from study.learners.registry import LEARNERS
 from study.running.one_trial import run_trial
 from study.running.speed_test import speed_test

@@ -8,6 +8,7 @@ from study.analysis.evidence import Evidence
 from study.analysis.held_out import HeldOut, held_out, held_out_estimate
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
+from study.evaluation.resampling import Resampling
 from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 from study.stats.paired_tests import Estimate
@@ -28,16 +29,18 @@ def _score(records: list[Record], guesses: list[Guess], metric: Metric, dataset:
     return float(np.mean(scores)) if scores else float("nan")
 
 
-def baseline_guesses(records: list[Record], metric: Metric, dataset: Dataset) -> list[Guess]:
+def baseline_guesses(records: list[Record], metric: Metric, resampling: Resampling) -> list[Guess]:
     """Each split's guess from its training rows.
 
-    Among few groups, or in time, that guess can be worse than chance, and a learner would beat it
-    by knowing nothing. There the best single guess for the scored rows counts if it is better.
+    Among few groups, in time, or on a user's splits, that guess can be worse than chance, and a
+    learner would beat it by knowing nothing. There the best single guess for the scored rows counts
+    if it is better.
     """
+    dataset = resampling.dataset
     overall = metric.best_guess(dataset.y, len(dataset.classes))
     trained = [overall if record.guess is None else record.guess for record in records]
     rows = [row for record in records for row in record.rows]
-    if dataset.has_independent_rows or not rows:
+    if resampling.tests_like_training or not rows:
         return trained
     sign = 1 if metric.lower_is_better else -1
     single = [metric.best_guess(dataset.y[rows], len(dataset.classes))] * len(records)
@@ -46,20 +49,24 @@ def baseline_guesses(records: list[Record], metric: Metric, dataset: Dataset) ->
 
 def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
     """The baseline's test score on the arm's splits."""
-    dataset = evidence.resampling(name, arm.variant).dataset
+    resampling = evidence.resampling(name, arm.variant)
     metric = METRICS[evidence.metric(arm.experiment)]
     records = list(evidence.sample(arm, name).records.values())
-    return _score(records, baseline_guesses(records, metric, dataset), metric, dataset)
+    return _score(
+        records, baseline_guesses(records, metric, resampling), metric, resampling.dataset
+    )
 
 
 def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
     """The arm's test score minus the baseline's."""
     resampling = evidence.resampling(name, arm.variant)
-    dataset, metric = resampling.dataset, METRICS[evidence.measure(arm).name]
+    metric = METRICS[evidence.measure(arm).name]
     records = [record for record in evidence.sample(arm, name).records.values() if record.rows]
     guessed = [
         HeldOut(np.array(record.rows), _for_each(record.rows, guess))
-        for record, guess in zip(records, baseline_guesses(records, metric, dataset), strict=True)
+        for record, guess in zip(
+            records, baseline_guesses(records, metric, resampling), strict=True
+        )
     ]
     terms = [(1, [held_out(record, metric) for record in records]), (-1, guessed)]
     return held_out_estimate(terms, metric, resampling)

@@ -7,7 +7,7 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
-from study.evaluation.resampling import CrossValidation, Resampling
+from study.evaluation.resampling import Resampling
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
 from study.stats.cluster_interval import (
@@ -93,16 +93,12 @@ def held_out_estimate(
         total.scores - constant,
         resampling.clusters(),
         retrains=resampling.retrains,
-        gauges_training=not sum(signs) and _has_large_random_folds(resampling),
+        gauges_training=not sum(signs) and 0 < resampling.random_folds <= MOST_FOLDS_TO_GAUGE,
         miss=_size_of_a_miss(parts, metric, dataset),
         ranks=metric.ranks_rows,
         span=np.inf if constant else _span_of_difference(signs, metric),
         confidence=confidence,
     )
-
-
-def _has_large_random_folds(resampling: Resampling) -> bool:
-    return isinstance(resampling, CrossValidation) and resampling.folds <= MOST_FOLDS_TO_GAUGE
 
 
 def _span_of_difference(signs: list[int], metric: Metric) -> float:

@@ -54,7 +54,9 @@ def compare(
     more = [experiment for experiment in options.experiments if experiment != "stability"]
     variants = {}
     if "stability" in options.experiments:
-        variants = stability_variants(options.protocol.seed, resampling or "cv")
+        variants = stability_variants(
+            options.protocol.seed, "" if options.has_own_splits else resampling or "cv"
+        )
     table = comparison_study(
         options.name or _first_name(tables),
         list(named),
@@ -77,6 +79,7 @@ def compare(
         keeps_packaged_positive=False,
         given_datasets=frames,
         given_learners=objects,
+        splits=options.splits,
         steps=checked_steps(listed(options.steps)),
     )
     prepared = prepare_and_describe(request, describe_packaged=True, may_rename=True)
@@ -99,6 +102,10 @@ def _named_resampling(options: CompareOptions) -> str | None:
         raise StudyError(
             f"{option('test')} takes the place of resampling, so give only one of them."
         )
+    rivals = given & {"resampling", "outer_folds", "test_fraction"}
+    rivals |= {"time"} if options.table.time else set()
+    if options.has_own_splits and rivals:
+        raise StudyError(f"Your own splits take the place of {option(min(rivals))}. Leave it out.")
     if options.table.time and (resampling not in (None, "time") or "test_fraction" in given):
         raise StudyError(
             f"{option('time')} tests forward in time, so it cannot be used with another "

@@ -25,7 +25,7 @@ from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import failed_trials, model_card
 from study.reporting.text.expected_score import expected_score, score_after_choice
 from study.reporting.text.risks import risks_on_card
-from study.running.final_fit import terms_of, training_rows
+from study.running.final_fit import terms_of
 from study.running.run_names import later_run
 from study.running.versions import versions
 from study.studies.revisions import is_current
@@ -65,7 +65,7 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     trial, data = scored_trial(comparison, name, place), result._run.datasets[name]
     if trial is None:
         raise StudyError(f"{comparison.labels[place]} has no finished trial on {name}.")
-    scored, rows = _same_learner(result, comparison.learners[place], trial), training_rows(data)
+    scored, rows = _same_learner(result, comparison.learners[place], trial), data.outside_test_file
     fitted = fit_on_all_rows(_with_threshold(trial, data, options.threshold), data, scored)
     settings = {"input": trial.preprocessing} | plain(spelt_out(fitted.tuned.params))
     on_risks = risks_on_card(
@@ -75,7 +75,7 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     card = model_card(comparison, name, place, rows, settings, on_risks, terms, versions())
     model = as_model(fitted, data, card)
     LEARNER_OF[model] = scored
-    left_out = "" if data.is_test is None else ", and on none of its test file"
+    left_out = ", and on none of its test file" if len(rows) < len(data.y) else ""
     say(f"Fitted {comparison.labels[place]} on all {len(rows):,} rows of {name}{left_out}.")
     say(expected_score(comparison, name, place))
     if corrected := score_after_choice(comparison, name, place):

@@ -39,6 +39,14 @@ class Role:
 
 
 @dataclass(frozen=True, eq=False)
+class UsersSplits:
+    """Splits that the user gave, as a splitter, a list or a column of folds."""
+
+    source: str  # completes "the splits ...", as in "of the column 'fold'"
+    pairs: tuple[tuple[Array, Array], ...]  # training and test rows, in the order that they came
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows in canonical order. Missing cells are NaN; levels and classes are sorted codes."""
 
@@ -50,7 +58,9 @@ class Dataset:
     source_rows: Array  # where each row stood in its file, from 1
     positive: int | None = None  # set for two classes
     groups: Array | None = None  # rows of one group stay on one side of every split
+    named_groups: Array | None = None  # as the user's column sorts them, for a splitter
     is_test: Array | None = None  # the rows of a separate test file
+    splits: UsersSplits | None = None
     time: Array | None = (
         None  # each row's rank in time or in its file, from 0, if neighbours are alike
     )
@@ -82,6 +92,18 @@ class Dataset:
     @property
     def class_counts(self) -> Array:
         return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def file_places(self) -> Array:
+        """Numbers that rise down the user's file, and then down the test file."""
+        after = 0 if self.is_test is None else self.is_test * self.source_rows.max()
+        return self.source_rows + after
+
+    @property
+    def outside_test_file(self) -> Array:
+        """The rows that a final model is fitted on: all but those of a separate test file."""
+        rows = np.arange(len(self.y))
+        return rows if self.is_test is None else rows[~self.is_test]
 
     @property
     def has_clock(self) -> bool:
@@ -121,6 +143,8 @@ class Dataset:
         if self.time is not None:
             digest.update(np.append(self.time, self.time_gap).astype("<f8").tobytes())
             digest.update(b"" if self.time_has_direction else b"both ways")
+        for pair in self.splits.pairs if self.splits else ():
+            digest.update(b"|".join([b"", *(rows.astype("<i8").tobytes() for rows in pair)]))
         return digest.hexdigest()[:24]
 
 

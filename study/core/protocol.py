@@ -27,7 +27,8 @@ class Protocol(Settings):
         str,
         Option(
             "How to split the rows for testing: cv for cross-validation (the default of compare), "
-            "holdout for one random split, or time to go forward in time.",
+            "holdout for one random split, or time to go forward in time. In Python, compare also "
+            "takes a scikit-learn splitter, or a list of (train, test) row numbers.",
             "cv|holdout|time",
         ),
     ] = "holdout"

@@ -23,6 +23,7 @@ from study.data.schema.leaks import leak_cautions
 from study.data.schema.named_columns import has_column, with_column_names
 from study.data.schema.saved_schema import reading_from
 from study.data.schema.target import check_target, read_target, target_cautions
+from study.data.users_splits import sorted_as_by_user, with_column_of_folds
 from study.options.reading import TableOptions
 
 
@@ -37,9 +38,15 @@ def dataset_from_cells(
     if (target_name := options.target) is None:
         target_name, which = default_target(cells)
         notes.append(f"No {option('target')} was given, so it is {which}, {target_name!r}.")
-    if target_name in (*options.drop, options.group, options.time):
+    if target_name in (*options.drop, options.group, options.time, options.split_by):
         raise StudyError(
-            f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time."
+            f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time, "
+            "or give the folds."
+        )
+    if options.split_by is not None and (test or options.time is not None):
+        raise StudyError(
+            f"{cells.origin}: {option('split_by')} and {option('test' if test else 'time')} both "
+            "decide the splits, so give only one of them."
         )
 
     options = options.model_copy(update={"target": target_name})
@@ -117,7 +124,21 @@ def dataset_from_cells(
         notes=(*dataset.notes, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )
+    in_dataset = dataset.file_places.argsort().argsort()
+    if groups is not None:
+        dataset = replace(dataset, named_groups=sorted_as_by_user(groups[rows])[in_dataset])
+    if options.split_by is not None:
+        dataset = with_column_of_folds(
+            dataset, _folds(reader, options.split_by)[rows].iloc[in_dataset]
+        )
     return with_subject_ids(dataset, training_cells)
+
+
+def _folds(reader: ColumnReader, name: str) -> pd.Series:
+    folds = reader.categories(name)
+    if folds.isna().any():
+        raise StudyError(f"{reader.place(name, folds.isna())}: this row has no fold.")
+    return folds
 
 
 def _require_samples_in_rows(cells: Cells, options: TableOptions) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from study.core.dataset import CLASSIFICATION, EVERY_TASK, Array, Dataset, Task
 from study.core.errors import StudyError
 from study.core.trial import Trial, digest
-from study.evaluation.folds import hold_out, joining_order, sample_rows, share_of
+from study.evaluation.folds import hold_out, sample_rows, share_of
 from study.evaluation.resampling import resampling_of
 from study.metrics.registry import METRICS
 
@@ -105,8 +105,8 @@ def _outliers(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Gener
 
 
 def _subsample(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator) -> Split:
-    units = resampling_of(trial.protocol, dataset).strata_and_groups(split.train)
-    kept = hold_out(*units, trial.level, trial.stream("subsample"))
+    strata_and_groups = resampling_of(trial.protocol, dataset).strata_and_groups(split.train)
+    kept = hold_out(*strata_and_groups, trial.level, trial.stream("subsample"))
     return _keep_rows(split, dataset, trial, kept)
 
 
@@ -114,11 +114,8 @@ def _training_share(
     split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator
 ) -> Split:
     """Each level holds the rows of every lower one. One that cannot be tuned on is raised."""
-    if dataset.time is not None:
-        order = -dataset.time[split.train]  # the latest: a shorter past, and not a thinner one
-    else:
-        units = resampling_of(trial.protocol, dataset).strata_and_groups(split.train)
-        order = joining_order(*units, trial.stream("training share"))
+    resampling = resampling_of(trial.protocol, dataset)
+    order = resampling.joining_order(split.train, trial.stream("training share"))
     count = max(share_of(len(order), trial.level), FEWEST_KEPT, trial.protocol.folds)
     while count < len(order):
         kept = order <= np.sort(order)[count - 1]

@@ -88,6 +88,14 @@ class TableOptions(RowOptions):
     time: Annotated[
         Word, Option("Train on earlier rows and test on later ones, by this column.", "COL")
     ] = None
+    split_by: Annotated[
+        Word,
+        Option(
+            "Take the test folds from this column: each of its values is tested in turn. Rows with "
+            "the value train or -1 are only trained on.",
+            "COL",
+        ),
+    ] = None
     # By default, only a study's packaged tables are taken to have them.
     independent_rows: Annotated[
         bool | None, Option("Split at random, without looking for copies, subjects or time.")

@@ -1,9 +1,11 @@
 """The options of the commands that make or open a run."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from study.core.protocol import Protocol
 from study.core.settings import Option, Settings, listed
@@ -149,6 +151,7 @@ class CompareOptions(RunOptions):
         ),
     ] = None
     grids: Grids = None
+    splits: Any = Field(default=None, exclude=True)  # what `resampling` holds, if that is no name
     steps: Annotated[
         Any,
         Option(
@@ -187,6 +190,27 @@ class CompareOptions(RunOptions):
         Any, Option("Test on the rows of this table, in place of random splits.", "FILE")
     ] = None
     table: TableOptions = Field(default_factory=TableOptions)
+
+    @property
+    def has_own_splits(self) -> bool:
+        return self.splits is not None or self.table.split_by is not None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_splits_from_resampling(cls, given: Any) -> Any:
+        """The protocol is stored, and so can hold only the name of a resampling."""
+        protocol = given.get("protocol")
+        if not isinstance(protocol, dict) or isinstance(protocol.get("resampling", ""), str):
+            return given
+        rest = {key: value for key, value in protocol.items() if key != "resampling"}
+        splits = protocol["resampling"]
+        if not (hasattr(splits, "split") or isinstance(splits, Iterable)):
+            return given  # for the protocol to refuse
+        is_used_up = isinstance(splits, Iterator)  # by the first of several tables
+        return given | {
+            "protocol": rest,
+            "splits": list(islice(splits, 10_000)) if is_used_up else splits,
+        }
 
     @field_validator("metric")
     @classmethod

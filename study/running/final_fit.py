@@ -1,8 +1,6 @@
 """A fit on all training rows: the model that `fit` saves, and whose coefficients a report shows."""
 
-import numpy as np
-
-from study.core.dataset import Array, Dataset
+from study.core.dataset import Dataset
 from study.core.plain_data import plain
 from study.core.trial import Record, Trial
 from study.evaluation.treatments import Split, split_of
@@ -11,14 +9,8 @@ from study.learners.linear.coefficients import Term, is_linear, linear_terms
 from study.running.fitting import Fitted, tune_and_fit
 
 
-def training_rows(dataset: Dataset) -> Array:
-    """All but those of a test file, on which the model can then still be checked."""
-    rows = np.arange(len(dataset.y))
-    return rows if dataset.is_test is None else rows[~dataset.is_test]
-
-
 def final_split(dataset: Dataset, trial: Trial) -> Split:
-    rows = training_rows(dataset)
+    rows = dataset.outside_test_file
     return split_of(dataset, trial, rows, rows[:0])
 
 

@@ -21,7 +21,7 @@ from study.learners.problem import Problem, Training
 from study.learners.refit_scale import on_scale_of_refit
 from study.learners.risks import RiskPolicy, RiskRule, Source
 from study.learners.search import Tuned, respond
-from study.learners.user.input_form import file_places, for_dataset
+from study.learners.user.input_form import for_dataset
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.studies.budget import as_budgeted
@@ -106,9 +106,12 @@ def tuning_sample(problem: Problem) -> Problem:
     )
 
 
-def _in_file_order(split: Split, dataset: Dataset) -> Split:
-    """As scikit-learn's own cross-validation would hand the rows over."""
-    order = np.argsort(file_places(dataset)[split.train], kind="stable")
+def _in_users_order(split: Split, dataset: Dataset, trial: Trial) -> Split:
+    """With the training rows as scikit-learn's own cross-validation would hand them over."""
+    places = dataset.file_places
+    if not trial.is_final:
+        places = resampling_of(trial.protocol, dataset).places_in_training(trial.fold)
+    order = np.argsort(places[split.train], kind="stable")
     rows = {name: getattr(split, name)[order] for name in ("train", "X", "y", "folds")}
     masks = {fold: mask[order] for fold, mask in split.fold_training.items()}
     return replace(split, fold_training=masks, **rows)
@@ -162,7 +165,7 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     # A user's estimator may draw from the global generators.
     random.seed(trial.stream("global"))
     np.random.seed(trial.stream("global"))
-    split = _in_file_order(split, dataset) if learner.is_users else split
+    split = _in_users_order(split, dataset, trial) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
     searched = tuning_sample(problem) if trial.protocol.tuning_rows else problem
     start = perf_counter()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from study.core.dataset import Column, Dataset, Role
+from study.core.dataset import Column, Dataset, Role, UsersSplits
 from study.core.errors import unknown
 from study.core.protocol import Protocol
 from study.core.trial import Cell, Trial
@@ -15,7 +15,7 @@ from study.running.store_migration import from_format_1, with_scored_rows
 from study.studies.definition import Study
 from study.studies.run import LearnerInfo, Run
 
-_ARRAYS = ("X", "y", "source_rows", "groups", "is_test", "time", "stretches")
+_ARRAYS = ("X", "y", "source_rows", "groups", "named_groups", "is_test", "time", "stretches")
 
 
 def run_folder(out: Path, name: str) -> Path:
@@ -90,6 +90,8 @@ def _dataset_body(dataset: Dataset) -> dict[str, Any]:
     parts = {
         name: [list(vars(part).values()) for part in body[name]] for name in ("columns", "roles")
     }
+    if splits := dataset.splits:
+        body["splits"] = [splits.source, [[a.tolist(), b.tolist()] for a, b in splits.pairs]]
     return body | arrays | parts
 
 
@@ -105,4 +107,7 @@ def _dataset(body: dict[str, Any]) -> Dataset:
         "roles": tuple(Role(*role) for role in body.get("roles", ())),
     }
     keys: dict[str, Any] = body | arrays | texts | parts
+    if body.get("splits"):
+        source, pairs = body["splits"]
+        keys["splits"] = UsersSplits(source, tuple((np.array(a), np.array(b)) for a, b in pairs))
     return Dataset(**keys)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from study.core.option_names import option
 from study.core.wording import duration
+from study.evaluation.resampling import resampling_of
 from study.running.progress import Kind
 from study.running.runner import Pending, kernels_of
 from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
@@ -71,7 +72,7 @@ def _ways_to_shorten(run: Run, work: Sequence[Pending], slow: list[Pending]) -> 
         yield f"{option('engine', 'fast')}"
     if any(pending.trial.repeat for pending in slow):
         yield f"fewer {option('repeats')}"
-    if protocol.resampling == "cv":
+    if resampling_of(protocol, dataset).has_fewer_splits_as_holdout:
         yield f"{option('resampling', 'holdout')} {option('repeats', 1)}, which tests on one split"
     if others := dict.fromkeys(p.learner.name for p in work if p.learner.name != learner.name):
         yield f"{option('learners', list(others))}"

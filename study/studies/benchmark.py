@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from study.core.errors import unknown
-from study.evaluation.benchmark_splits import stored_splits
+from study.evaluation.resampling.given import stored_splits
 from study.studies.study_file import StudyTable, comparison_study
 
 RIVALS = (

@@ -82,18 +82,13 @@ def check_datasets(study: Study, datasets: Sequence[Dataset]) -> None:
         raise StudyError("A study takes classification or regression datasets, not both.")
     protocols = [study.protocol_of(variant) for variant in ("", *study.variant)]
     for dataset in datasets:
-        has_order = dataset.time is not None or dataset.is_test is not None
-        if not has_order and any(protocol.resampling == "time" for protocol in protocols):
-            raise StudyError(
-                f"{dataset.name} has no column of dates or times to split by. Name one with "
-                f"{option('time')}."
-            )
         for protocol in protocols:
-            _check_classes_span_groups(resampling_of(protocol, dataset).dataset)
+            if (resampling := resampling_of(protocol, dataset)).retrains:
+                _check_classes_span_groups(resampling.dataset)
 
 
 def _check_classes_span_groups(dataset: Dataset) -> None:
-    if dataset.groups is None or dataset.is_test is not None:
+    if dataset.groups is None:
         return
     for code, label in enumerate(dataset.classes):
         if len(np.unique(dataset.groups[dataset.y == code])) == 1:
@@ -170,7 +165,8 @@ def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
 
 def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
     name, wanted, metric = dataset.name, trial.protocol.folds, METRICS[trial.metric]
-    if len(split.train) < wanted and dataset.time is None:
+    resampling = resampling_of(trial.protocol, dataset)
+    if len(split.train) < wanted and not resampling.tunes_in_blocks:
         raise StudyError(
             f"{name} has {len(split.train)} training rows, fewer than the {wanted} folds. "
             f"Give it more rows, or lower {option('folds')}."
@@ -178,7 +174,11 @@ def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:
     can_tune = bool(split.fold_training) and all(m.any() for m in split.fold_training.values())
     if not (can_tune and len(split.test)):
         raise StudyError(f"{name} has too few groups to split: it needs at least three.")
-    has_small_folds = (trial.protocol.outer_folds or 0) > 5 and len(split.test) < FEWEST_TEST_ROWS
+    has_small_folds = (
+        bool(trial.protocol.outer_folds or dataset.splits)
+        and resampling.folds > 5
+        and len(split.test) < FEWEST_TEST_ROWS
+    )
     if metric.needs_large_folds and has_small_folds:
         raise StudyError(
             f"{name}: a test fold would have {len(split.test)} row(s), and the mean {metric.label} "

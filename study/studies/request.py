@@ -13,9 +13,11 @@ from study.core.trial import Cell
 from study.data.loading import load_all
 from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
+from study.data.users_splits import with_splitter
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS, tuner_of
 from study.learners.user.transformers import behind_steps
+from study.learners.user.wrapper import as_frame, frame_layout
 from study.options.runs import RunOptions, Scope, StudyOptions
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study
@@ -40,6 +42,7 @@ class Request:
     resumes: Run | None = None  # the stored run that it must join
     given_datasets: Mapping[str, Dataset] = field(default_factory=dict)  # from the Python API
     given_learners: Mapping[str, Learner] = field(default_factory=dict)
+    splits: Any = None  # the user's splitter, or list of (train, test) rows
     steps: tuple[Any, ...] = ()  # the user's transformers, which come before every learner
 
 
@@ -198,9 +201,19 @@ def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
     read = load_all(wanted, options.source, cache, printer(options.verbose))
     read |= {source: [given[source.data]] for source in sources.values() if source.data in given}
     return {
-        key: [_with_positive(dataset, source, request) for dataset in read[source]]
+        key: [
+            _with_positive(_with_splits(dataset, request, study.protocol.seed), source, request)
+            for dataset in read[source]
+        ]
         for key, source in sources.items()
     }
+
+
+def _with_splits(dataset: Dataset, request: Request, seed: int) -> Dataset:
+    if request.splits is None:
+        return dataset
+    table = as_frame(dataset.X, frame_layout(dataset, hold_places=False))
+    return with_splitter(dataset, request.splits, table, seed)
 
 
 def _with_positive(dataset: Dataset, source: DataSource, request: Request) -> Dataset:

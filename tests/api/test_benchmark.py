@@ -22,7 +22,7 @@ from support import compared, in_this_process
 import study
 from study.data.packaged import rivals
 from study.data.packaged.catalog import catalog, read_table
-from study.evaluation.benchmark_splits import FILE, TESTED, TRAINED, stored_splits
+from study.evaluation.resampling.given import FILE, TESTED, TRAINED, stored_splits
 from study.learners.registry import LEARNERS
 from study.running.one_trial import run_trial
 from study.studies.benchmark import METRICS, RIVALS, benchmark_study

@@ -104,7 +104,9 @@ def test_the_saved_model_holds_the_steps_and_the_report_names_them(here):
 
 
 def test_each_input_knows_the_column_that_it_comes_from():
-    X = np.column_stack([TABLE.x0.mask(TABLE.y * TABLE.index % 5 > 0), np.arange(120) % 3, TABLE.x3, TABLE.x1])
+    X = np.column_stack(
+        [TABLE.x0.mask(TABLE.y * TABLE.index % 5 > 0), np.arange(120) % 3, TABLE.x3, TABLE.x1]
+    )
     categorical, marked = np.array([False, True, False, False]), np.isnan(X).any(axis=0)
 
     def sources(*steps):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from study.evaluation.resampling import BenchmarkSplits, Resampling
 from study.metrics.registry import METRICS
 
 TABLES = 200
@@ -26,15 +27,18 @@ def benchmark(monkeypatch):
     return lambda part: importlib.import_module(f"calibration_{part}")
 
 
+def kinds_of(base):
+    return {kind for child in base.__subclasses__() for kind in (child, *kinds_of(child))}
+
+
 def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     nulls = (benchmark("nulls").DESIGN | benchmark("nulls").FRESH).values()
     nulls = [*nulls, *benchmark("nulls").ALIKE.values()]
     assert {null.metric for null in nulls} == set(METRICS)
-    assert {null.resampling for null in nulls} == {"cv", "holdout", "time", "file"}
-    for null in nulls:
-        assert np.isfinite(
-            benchmark("alarms").null_pair(null, np.random.default_rng(0)).by_units().mean
-        )
+    pairs = [benchmark("alarms").null_pair(null, np.random.default_rng(0)) for null in nulls]
+    assert all(np.isfinite(pair.by_units().mean) for pair in pairs)
+    # The benchmark's splits are given splits, and its verdicts are across datasets.
+    assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - {BenchmarkSplits}
 
 
 def test_false_alarms_are_rare_where_the_corrected_tests_are_not(benchmark):

@@ -28,7 +28,7 @@ def with_subject_ids(dataset: Dataset, cells: Cells) -> Dataset:
 
     A column with one row for each ID counts too, since a later table may hold further visits.
     """
-    rows = slice(None) if dataset.is_test is None else ~dataset.is_test
+    rows = dataset.outside_test_file
     roles = [role for role in dataset.roles if _may_name_subjects(role, dataset)]
     found = {}
     for role in sorted(roles, key=lambda role: role.role != "group")[:MOST_COLUMNS]:

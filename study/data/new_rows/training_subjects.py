@@ -59,7 +59,7 @@ class Subjects:
 
 
 def subjects_of(dataset: Dataset) -> Sequence[Subjects]:
-    rows = slice(None) if dataset.is_test is None else ~dataset.is_test
+    rows = dataset.outside_test_file
     in_file, found = np.argsort(dataset.source_rows[rows]), []
     for column, ids in dataset.reading.get("subjects", {}).items():
         digests = np.array(ids["digests"], np.int64)[in_file]

@@ -46,6 +46,8 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
     for name in cells.frame.columns:
         if name == target.name:
             found.roles[name] = Role(name, "target")
+        elif name == options.split_by:
+            found.leave_out(name, f"named by {option('split_by')}", "folds")
         elif name == options.group:
             found.leave_out(name, f"named by {option('group')}", "group")
         elif name == options.time and name not in options.keep:

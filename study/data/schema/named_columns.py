@@ -40,7 +40,9 @@ def column_named(given: str, cells: Cells) -> str:
 def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
     find = _Finder(cells)
     single = {
-        key: find.one(n) for key in ("target", "group") if (n := getattr(options, key)) is not None
+        key: find.one(n)
+        for key in ("target", "group", "split_by")
+        if (n := getattr(options, key)) is not None
     }
     if options.time:
         single["time"] = find.one(options.time)

@@ -29,14 +29,8 @@ _FOUND: dict[str, tuple[Encoding, bool]] = {}  # so that a worker tries each pai
 
 def naming_of(dataset: Dataset) -> str:
     """A digest of what a user's estimator sees, and the dataset's fingerprint does not cover."""
-    order = np.argsort(file_places(dataset)).tolist()
+    order = np.argsort(dataset.file_places).tolist()
     return digest([frame_layout(dataset, hold_places=True), own_labels(dataset), order])
-
-
-def file_places(dataset: Dataset) -> Array:
-    """Numbers that rise down the user's file, and then down the test file."""
-    after = 0 if dataset.is_test is None else dataset.is_test * dataset.source_rows.max()
-    return dataset.source_rows + after
 
 
 def _parts(model: Any) -> list[Any]:
@@ -118,7 +112,7 @@ def _in_form(learner: Learner, dataset: Dataset, encoding: Encoding, numbered: b
 
 def _samples(dataset: Dataset) -> Iterator[Array]:
     """Some rows with every class and each column's missing cells, and then all rows."""
-    rows = np.argsort(file_places(dataset))
+    rows = np.argsort(dataset.file_places)
     if len(rows) > TRIED_ROWS:
         chosen = np.zeros(len(rows), bool)
         chosen[np.random.default_rng(0).choice(len(rows), TRIED_ROWS, replace=False)] = True

@@ -10,7 +10,7 @@ from study.core.csv_text import frame_as_csv
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.files import file_stem, replace_files
-from study.evaluation.resampling import resampling_of
+from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import Split, make_split
 from study.studies.run import Run
 
@@ -29,10 +29,10 @@ def export_splits(run: Run, out: Path) -> Path:
             condition = f"{file_stem(cell.experiment)}-{cell.level:g}"
             if variant:
                 condition += f"-variant{list(run.study.variant).index(variant) + 1}"
-            has_folds = resampling_of(trial.protocol, dataset).folds > 1
-            number = f"{cell.repeat}-{cell.fold}" if has_folds else cell.repeat
+            resampling = resampling_of(trial.protocol, dataset)
+            number = f"{cell.repeat}-{cell.fold}" if resampling.folds > 1 else cell.repeat
             name = f"{stems[cell.dataset]}/{condition}-{number}.csv"
-            files[name], splits[place] = _split(dataset, split), (name, split.digest)
+            files[name], splits[place] = _split(resampling, split), (name, split.digest)
         record = run.record(cell)
         if record and record.status == "ok" and record.split != splits[place][1]:
             raise StudyError(
@@ -63,7 +63,8 @@ def _data(dataset: Dataset) -> str:
     return frame_as_csv(frame.set_axis(names, axis=1))
 
 
-def _split(dataset: Dataset, split: Split) -> str:
+def _split(resampling: Resampling, split: Split) -> str:
+    dataset = resampling.dataset
     blanked = np.isnan(split.X) & ~np.isnan(dataset.X[split.train])
     training = {
         "row": split.train + 1,
@@ -71,7 +72,7 @@ def _split(dataset: Dataset, split: Split) -> str:
         "label": _labels(dataset, split.y),
         "fold": np.where(split.folds >= 0, (split.folds + 1).astype(object), ""),
     }
-    if dataset.time is not None:
+    if resampling.tunes_in_blocks:
         training["trains"] = [
             " ".join(str(fold + 1) for fold, rows in split.fold_training.items() if rows[i])
             for i in range(len(split.train))

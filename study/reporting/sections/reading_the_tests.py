@@ -10,9 +10,9 @@ ON_ONE_DATASET = (
     "interval excludes zero exactly when its p is at most 0.05. When no difference is shown, the "
     "learners may still differ, by about as much as the interval allows."
 )
-WITH_A_TEST_FILE = (
-    " all repeats score the same rows, and the verdict speaks of models trained on this one "
-    "training file."
+WITH_A_FIXED_TEST_SET = (
+    " all repeats score the same rows, and the verdict speaks of models trained on these very "
+    "training rows."
 )
 ACROSS_DATASETS = (
     " each dataset's mean is one pair in a permutation test, which needs six or more. Its "
@@ -21,11 +21,12 @@ ACROSS_DATASETS = (
 
 
 def reading_the_tests(found: Findings, brief: bool, *other_tests: str) -> Section:
-    datasets = found.run.datasets.values()
+    datasets = found.run.datasets
     on_one: Line = [bold("On one dataset,"), ON_ONE_DATASET.format(cluster_names(found.evidence))]
     blocks: list[Block] = [Paragraph(on_one), *other_tests]
-    if any(dataset.is_test is not None for dataset in datasets):
-        blocks.append(Paragraph([bold("With a separate test file,"), WITH_A_TEST_FILE]))
+    fixed = (found.evidence.resampling(name).fixed_test_set for name in datasets)
+    for test_set in dict.fromkeys(filter(None, fixed)):
+        blocks.append(Paragraph([bold(f"With {test_set},"), WITH_A_FIXED_TEST_SET]))
     if len(datasets) > 1:
         links = "" if brief else " A dataset's name in a table leads to its trials."
         blocks.append(Paragraph([bold("Across datasets,"), ACROSS_DATASETS, links]))

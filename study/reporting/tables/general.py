@@ -75,10 +75,9 @@ def datasets_table(evidence: Evidence) -> Table:
     has_classes = any(data.classes for data in run.datasets.values())
     notes = ["The class ratio is the smallest class over the largest."] * has_classes
     notes.append("Training and test rows are those of one split.")
-    if any(data.groups is not None for data in run.datasets.values()):
-        notes.append("Groups are kept whole, so the sizes of a grouped dataset's splits vary.")
-    if any(data.has_clock for data in run.datasets.values()):
-        notes.append("Going forward in time, the training rows grow from split to split.")
+    notes += dict.fromkeys(
+        why for d in run.datasets for why in evidence.resampling(d).why_sizes_vary()
+    )
     numbered = any(data.number for data in run.datasets.values())
     shown = slice(0 if numbered else 1, None if has_classes else -2)
     return Table("table1", "The datasets", headings[shown], [row[shown] for row in rows], notes)

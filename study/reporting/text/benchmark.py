@@ -6,7 +6,7 @@ from study.analysis.benchmark import ANCHOR, Board
 from study.core.wording import counted, listing
 from study.data.packaged.catalog import catalog
 from study.data.packaged.rivals import how_made
-from study.evaluation.benchmark_splits import UNUSED, stored_splits
+from study.evaluation.resampling.given import UNUSED, stored_splits
 from study.learners.registry import LEARNERS
 from study.reporting.text.answer import against_each
 from study.reporting.text.methods import learner_methods, software, versions_in_use

@@ -10,6 +10,7 @@ from study.analysis.stability import variants_of
 from study.core.trial import Record
 from study.core.wording import counted, listing
 from study.evaluation.remedies import REMEDIES
+from study.evaluation.resampling import Resampling
 from study.evaluation.treatments import make_split
 from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
@@ -55,10 +56,13 @@ def _design(evidence: Evidence) -> Iterator[str]:
     subject = listing(labels) if len(labels) <= MOST_NAMED else counted(len(labels), "learner")
     where = f" on {len(run.datasets)} datasets" * (len(run.datasets) > 1)
     seed = f"drawn from seed {run.study.protocol.seed}"
+    parts = {evidence.resampling(name).seeded_parts for name in run.datasets}
+    seeded = min(parts) if len(parts) == 1 else "any random splits and folds"
     if len(labels) == 1:
-        yield f"We evaluated {subject}{where}, with splits and folds {seed}."
+        yield f"We evaluated {subject}{where}, with {seeded} {seed}."
     else:
-        yield f"We compared {subject}{where}. All had the same splits and folds, {seed}."
+        which = "" if seeded == Resampling.seeded_parts else f"with {seeded} "
+        yield f"We compared {subject}{where}. All had the same splits and folds, {which}{seed}."
     if variants := variants_of(evidence)[1:]:
         yield (
             f"The study was run as described here, and again under "

@@ -64,7 +64,7 @@ def split_sizes(evidence: Evidence, name: str) -> str:
     run, data = evidence.run, evidence.run.datasets[name]
     own = (c for c in run.default_plan if c.experiment == evidence.experiments[0])
     records = [record for cell in own if (record := run.record(cell)) and record.rows]
-    if data.is_test is not None or not records:
+    if len(data.outside_test_file) < len(data.y) or not records:
         return ""
     trained, tested = (
         np.mean([r.measures[size] for r in records]) for size in ("n_train", "n_test")

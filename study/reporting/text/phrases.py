@@ -3,7 +3,6 @@
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
-from study.core.dataset import Dataset
 from study.core.wording import counted, listing
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import TREATMENTS
@@ -61,14 +60,8 @@ def focus_methods(standings: Standings) -> list[str]:
 
 def cluster_names(evidence: Evidence) -> str:
     """What counts as one independent observation, such as "row or group of rows"."""
-
-    def name(dataset: Dataset) -> str:
-        if dataset.time is not None:
-            return "block of rows"
-        return "row" if dataset.groups is None else "group of rows"
-
-    datasets = (evidence.resampling(dataset).dataset for dataset in evidence.run.datasets)
-    return " or ".join(dict.fromkeys(map(name, datasets)))
+    names = (evidence.resampling(dataset).cluster_names[0] for dataset in evidence.run.datasets)
+    return " or ".join(dict.fromkeys(names))
 
 
 def untreated_note(evidence: Evidence, experiment: str) -> str:

@@ -14,7 +14,8 @@ MOST_STAND_INS = 3  # that are named
 
 class Verdict:
     def __init__(self, comparison: Comparison, dataset: str) -> None:
-        self.comparison, self.dataset = comparison, comparison.evidence.resampling(dataset).dataset
+        self.comparison, self.resampling = comparison, comparison.evidence.resampling(dataset)
+        self.dataset = self.resampling.dataset
         self.advice: Advice = advise(comparison, dataset)
         self.notation = notation_of(comparison.measure)
         self.leader = self._name(self.advice.leader)
@@ -25,10 +26,10 @@ class Verdict:
         """The advice, and whether the leader has learned anything."""
         advice, place = self.advice, f"On {self.dataset.name}{condition(self.comparison)}"
         if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_CLUSTERS:
+            clusters = self.resampling.cluster_names[1] + " of each class" * self._counts_by_class
             return (
                 f"{place}, there is no verdict: a test needs {FEWEST_CLUSTERS} independent "
-                f"{self._units}{' of each class' if self._counts_by_class else ''}, and fewer were "
-                "scored."
+                f"{clusters}, and fewer were scored."
             )
         if not advice.over_baseline.pairs and not advice.those("better"):
             return f"{place}, there are no results to judge."
@@ -95,14 +96,6 @@ class Verdict:
         return listing([self._name(rival.learner) for rival in rivals])
 
     @property
-    def _units(self) -> str:
-        if self.dataset.stretches is not None:
-            return "stretches of rows"
-        if self.dataset.time is not None:
-            return "blocks of time" + ("" if self.dataset.groups is None else " and groups")
-        return "rows" if self.dataset.groups is None else "groups"
-
-    @property
     def _counts_by_class(self) -> bool:
         return self.dataset.task == "binary" and self.comparison.measure.is_by_class
 
@@ -161,15 +154,7 @@ class Verdict:
         text = f"these rows cannot tell {self.leader} from {self._names(unsettled)}: "
         text += f"{self._figure(nearest)}."
         if growth := growth_needed(nearest.estimate, self.advice.margin):
-            groups, amount, noun = self.dataset.groups, len(self.dataset.y), "rows"
-            if self.dataset.is_test is not None:
-                amount, noun = int(self.dataset.is_test.sum()), "test rows"
-            elif (
-                groups is not None
-                and self.dataset.time is None
-                and 2 * (groups.max() + 1) <= amount
-            ):
-                amount, noun = int(groups.max()) + 1, "groups"
+            amount, noun = self.resampling.sample_size
             needed = float(f"{amount * growth:.2g}")
             text += f" If that gap holds, about {needed:,.0f} {noun} would settle it."
         return [text]

@@ -1,7 +1,8 @@
 """The ways of splitting a dataset into training and test rows.
 
-A resampling owns its outer splits, its tuning folds, its units and its sentence for the methods
-paragraph. A new one is a class here, and its entry in `RESAMPLINGS`.
+A resampling owns its outer splits, its tuning folds, its clusters of dependent rows, and the words
+that a report uses for them. Other code asks it these questions, and never what kind it is. A new
+one is a class here, and its entry in `__init__.py`.
 """
 
 from abc import ABC, abstractmethod
@@ -14,8 +15,7 @@ import numpy as np
 from study.core.dataset import Array, Dataset
 from study.core.protocol import Protocol
 from study.core.trial import seed_for
-from study.evaluation.benchmark_splits import TESTED, TRAINED, stored_sides
-from study.evaluation.folds import draw_folds, hold_out, share_of
+from study.evaluation.folds import draw_folds, hold_out, joining_order, share_of
 from study.metrics.registry import METRICS
 
 OWN_FIELDS = ("resampling", "test_fraction", "outer_folds")  # of the protocol
@@ -24,13 +24,15 @@ LARGE, VERY_LARGE = 3_000, 10_000  # rows, above which the default repeats are h
 
 @dataclass(frozen=True)
 class Resampling(ABC):
+    """How one dataset is split under one protocol. The defaults suit random splits."""
+
     protocol: Protocol
     dataset: Dataset
 
     reads: ClassVar[tuple[str, ...]] = ()  # which of OWN_FIELDS change its splits
     usual_repeats: ClassVar[int] = 10
-    retrains: ClassVar[bool] = True  # whether scored rows are training rows in other splits
-    tunes_forward: ClassVar[bool] = False  # whether a tuning fold learns only from earlier rows
+    seeded_parts: ClassVar[str] = "splits and folds"  # what the seed draws
+    has_fewer_splits_as_holdout: ClassVar[bool] = False
 
     @property
     def folds(self) -> int:
@@ -49,6 +51,62 @@ class Resampling(ABC):
     @abstractmethod
     def sentence(self, repeats: str) -> str:
         """For the methods paragraph. `repeats` is as in "4 repeats"."""
+
+    @property
+    def fixed_test_set(self) -> str:
+        """What it is called, if no tested row is a training row in another split. Else empty."""
+        return ""
+
+    @property
+    def retrains(self) -> bool:
+        """Whether tested rows are training rows in other splits, which widens an interval."""
+        return not self.fixed_test_set
+
+    @property
+    def random_folds(self) -> int:
+        """The number of folds that each repeat draws anew. It is 0 for any other way to split."""
+        return 0
+
+    @property
+    def tests_like_training(self) -> bool:
+        """Whether a test set has the training set's class shares, but for the luck of its rows."""
+        return self.dataset.has_independent_rows
+
+    @property
+    def tunes_in_blocks(self) -> bool:
+        """Whether a tuning fold is a block of neighbours, and may not train on all other rows."""
+        return False
+
+    @property
+    def tunes_forward(self) -> bool:
+        """Whether a tuning fold trains only on earlier rows."""
+        return False
+
+    @property
+    def cluster_names(self) -> tuple[str, str]:
+        """What counts as one independent observation, and what several of them are called."""
+        return ("row", "rows") if self.dataset.groups is None else ("group of rows", "groups")
+
+    @property
+    def sample_size(self) -> tuple[int, str]:
+        """What a user would collect more of to narrow an interval: its number, and its name."""
+        groups, rows = self.dataset.groups, len(self.dataset.y)
+        if groups is not None and not self.tunes_in_blocks and 2 * (groups.max() + 1) <= rows:
+            return int(groups.max()) + 1, "groups"
+        return rows, "rows"
+
+    def why_sizes_vary(self) -> list[str]:
+        """Sentences for under a table of the splits' sizes."""
+        grouped = "Groups are kept whole, so the sizes of a grouped dataset's splits vary."
+        return [] if self.dataset.groups is None else [grouped]
+
+    def places_in_training(self, fold: int) -> Array:
+        """For each row, a number by which a user's estimator gets its training rows sorted."""
+        return self.dataset.file_places
+
+    def joining_order(self, train: Array, seed: int) -> Array:
+        """When each of these rows joins the training set of a learning curve, the lowest first."""
+        return joining_order(*self.strata_and_groups(train), seed)
 
     @property
     def draws(self) -> str:
@@ -117,6 +175,8 @@ def _sides(is_test: Array) -> tuple[Array, Array]:
 
 
 class HoldOut(Resampling):
+    """One random split a repeat, stratified by class."""
+
     reads = ("test_fraction",)
     draws = ""  # the fingerprint, which the splits of stored runs derive from
 
@@ -135,8 +195,15 @@ class HoldOut(Resampling):
 
 
 class SeparateTestFile(Resampling):
-    retrains = False
+    """The user's test file is the one test set. Repeats differ only in their seeds."""
+
     draws = ""  # as in HoldOut
+    seeded_parts = "tuning folds"
+    fixed_test_set = "a separate test file"
+
+    @property
+    def sample_size(self) -> tuple[int, str]:
+        return len(self.split(0, 0)[1]), "test rows"
 
     @property
     def test_share(self) -> float:
@@ -151,8 +218,15 @@ class SeparateTestFile(Resampling):
 
 
 class CrossValidation(Resampling):
+    """Repeated k-fold cross-validation, stratified by class."""
+
     reads = ("resampling", "outer_folds")
     usual_repeats = 4
+    has_fewer_splits_as_holdout = True
+
+    @property
+    def random_folds(self) -> int:
+        return self.folds
 
     @cached_property
     def folds(self) -> int:
@@ -181,7 +255,7 @@ class ForwardInTime(Resampling):
 
     reads = ("outer_folds",)
     usual_repeats = 2  # the blocks stay, so repeats differ only in their seeds
-    tunes_forward = True
+    tunes_in_blocks = tunes_forward = True
     NEVER_TESTED = 0.4  # the earliest rows, which the first block needs to learn from
     FEWEST_TRAINING_ROWS = 8
 
@@ -189,6 +263,19 @@ class ForwardInTime(Resampling):
     def _time(self) -> Array:
         assert self.dataset.time is not None
         return self.dataset.time
+
+    @property
+    def cluster_names(self) -> tuple[str, str]:
+        if self.dataset.stretches is not None:
+            return "block of rows", "stretches of rows"
+        return "block of rows", "blocks of time" + " and groups" * (self.dataset.groups is not None)
+
+    def why_sizes_vary(self) -> list[str]:
+        growing = "Going forward in time, the training rows grow from split to split."
+        return super().why_sizes_vary() + [growing] * self.tunes_forward
+
+    def joining_order(self, train: Array, seed: int) -> Array:
+        return -self._time[train]  # the latest first: a shorter past, and not a thinner one
 
     def _blocks(self, rows: Array | slice, count: int) -> Array:
         """Each row's block from 0, or -1 before the first. Rows of one time stay together."""
@@ -276,7 +363,7 @@ class ForwardInTime(Resampling):
 
 
 class ContiguousBlocks(ForwardInTime):
-    """For rows whose direction in time is unknown: the rows on both sides of a block teach."""
+    """For rows whose direction in time is unknown: training rows lie on both sides of a block."""
 
     tunes_forward = False
     NEVER_TESTED = 0.0
@@ -302,62 +389,3 @@ class ContiguousBlocks(ForwardInTime):
             f"and scored each block in {repeats} with models of the other rows, less a gap on "
             "either side; tuning used blocks in the same way"
         )
-
-
-@dataclass(frozen=True)
-class BenchmarkSplits(Resampling):
-    """The test sets on which the benchmark's rivals were scored. Tuning is that of `drawn`."""
-
-    drawn: Resampling
-
-    reads = CrossValidation.reads
-
-    @cached_property
-    def _sides(self) -> Array:
-        return stored_sides(self.dataset)
-
-    @property
-    def folds(self) -> int:
-        return self._sides.shape[1]
-
-    @property
-    def default_repeats(self) -> int:
-        return len(self._sides)
-
-    @property
-    def test_share(self) -> float:
-        return 1 / self.folds
-
-    def split(self, repeat: int, fold: int) -> tuple[Array, Array]:
-        sides = self._sides[repeat, fold]
-        return np.flatnonzero(sides == TRAINED), np.flatnonzero(sides == TESTED)
-
-    def clusters(self) -> list[Array]:
-        return self.drawn.clusters()
-
-    def tuning_folds(self, train: Array, count: int, seed: int) -> tuple[Array, dict[int, Array]]:
-        return self.drawn.tuning_folds(train, count, seed)
-
-    def sentence(self, repeats: str) -> str:
-        return f"{self.drawn.sentence(repeats)}, on the benchmark's stored splits"
-
-
-RESAMPLINGS: dict[str, type[Resampling]] = {
-    "holdout": HoldOut,
-    "cv": CrossValidation,
-    "time": ForwardInTime,
-}
-
-
-def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
-    """A test file, or rows that are alike in time, decide before the protocol does."""
-    if protocol.benchmark:
-        drawn = resampling_of(protocol.with_defaults_for("benchmark"), dataset)
-        return BenchmarkSplits(protocol, drawn.dataset, drawn)
-    if protocol.repeated_rows == "together":
-        dataset = dataset.with_repeated_rows_grouped
-    if dataset.is_test is not None:
-        return SeparateTestFile(protocol, dataset)
-    if dataset.time is not None:
-        return (ForwardInTime if dataset.has_clock else ContiguousBlocks)(protocol, dataset)
-    return RESAMPLINGS[protocol.resampling](protocol, dataset)

@@ -1,0 +1,45 @@
+"""Resampling: how a dataset is split into training and test rows, and which way applies."""
+
+from study.core.dataset import Dataset
+from study.core.errors import StudyError
+from study.core.option_names import option
+from study.core.protocol import Protocol
+from study.evaluation.resampling.given import BenchmarkSplits, GivenSplits
+from study.evaluation.resampling.kinds import (
+    ContiguousBlocks,
+    CrossValidation,
+    ForwardInTime,
+    HoldOut,
+    Resampling,
+    SeparateTestFile,
+)
+
+RESAMPLINGS: dict[str, type[Resampling]] = {  # those that a user can name
+    "holdout": HoldOut,
+    "cv": CrossValidation,
+    "time": ForwardInTime,
+}
+
+
+def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
+    """How the dataset is split. Given splits, a test file or time decide before the protocol."""
+    if protocol.benchmark:
+        return BenchmarkSplits(protocol, dataset, _drawn(protocol, dataset))
+    if dataset.splits:
+        return GivenSplits(protocol, dataset, _drawn(protocol, dataset))
+    if protocol.repeated_rows == "together":
+        dataset = dataset.with_repeated_rows_grouped
+    return _drawn(protocol, dataset)
+
+
+def _drawn(protocol: Protocol, dataset: Dataset) -> Resampling:
+    if dataset.is_test is not None:
+        return SeparateTestFile(protocol, dataset)
+    if dataset.time is not None:
+        return (ForwardInTime if dataset.has_clock else ContiguousBlocks)(protocol, dataset)
+    if protocol.resampling == "time":
+        raise StudyError(
+            f"{dataset.name} has no column of dates or times to split by. Name one with "
+            f"{option('time')}."
+        )
+    return RESAMPLINGS[protocol.resampling](protocol, dataset)
