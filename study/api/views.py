@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with ASCII signs in its text and headings, such as - for a minus sign."""
     return frame.map(lambda v: with_ascii_signs(v) if isinstance(v, str) else v).rename(
         columns=with_ascii_signs
     )
 
 
 def differences_frame(standings: Standings) -> pd.DataFrame:
+    """A row for each dataset and tested pair of learners, with their difference and its test."""
     learners = standings.learners
     fields = ["mean", "low", "high", "p", "significant", "standard_error", "p_unadjusted"]
     rows = [

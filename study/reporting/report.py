@@ -10,7 +10,7 @@ from study.reporting.tables.table import Table
 
 @dataclass(frozen=True)
 class Span:
-    """A stretch of a paragraph that is not plain."""
+    """A stretch of a paragraph that is bold, code or a link."""
 
     text: str
     style: Literal["bold", "code", "link"]
@@ -18,14 +18,17 @@ class Span:
 
 
 def bold(text: str) -> Span:
+    """Bold text within a paragraph."""
     return Span(text, "bold")
 
 
 def code(text: str) -> Span:
+    """Text within a paragraph that is set as code."""
     return Span(text, "code")
 
 
 def link(text: str, target: str) -> Span:
+    """A link within a paragraph, to a web address, an anchor or a file."""
     return Span(text, "link", target)
 
 
@@ -34,7 +37,7 @@ Line = Sequence[str | Span]
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Where a plain string will not do."""
+    """A paragraph with styled text or a style of its own. A plain one is just a string."""
 
     line: Line
     style: str = ""  # here and below, classes of report.css
@@ -42,18 +45,22 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Subheading:
+    """A heading within a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Bullets:
+    """A bulleted list."""
+
     items: Sequence[Line]
     style: str = ""
 
 
 @dataclass(frozen=True)
 class Code:
-    """With a button that copies it."""
+    """A block of code, with a button that copies it."""
 
     text: str
 
@@ -67,6 +74,8 @@ class Methods:
 
 @dataclass(frozen=True)
 class ClaimCard:
+    """A box that shows one of a study's claims, with its verdict and the evidence for it."""
+
     number: int
     text: str
     verdict: str
@@ -91,26 +100,30 @@ Block = str | Paragraph | Subheading | Bullets | Code | Methods | ClaimCard | Ta
 
 
 def note(*line: str | Span) -> Paragraph:
+    """A paragraph in small print."""
     return Paragraph(line, "note")
 
 
 def folded(*tables: Table) -> list[Block]:
-    """The longer tables, for those who ask."""
+    """Each table folded away under its caption, until the reader opens it."""
     return [Group([table], "more", table.caption) for table in tables]
 
 
 def tiled(figures: Sequence[Figure]) -> list[Block]:
-    """The small ones side by side, and then the others."""
+    """Arrange figures: the small ones side by side, and then the others one below another."""
     small = [figure for figure in figures if figure.size[0] <= HALF_A_PAGE]
     return [*[Group(small, "tiles")] * bool(small), *(f for f in figures if f not in small)]
 
 
 def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    """All the blocks in reading order, with each group replaced by its contents."""
     for block in blocks:
         yield from unfolded(block.blocks) if isinstance(block, Group) else [block]
 
 
 def with_tables(blocks: Iterable[Block], change: Callable[[Table], Table]) -> list[Block]:
+    """The same blocks, with `change` applied to every table, also within groups."""
+
     def changed(block: Block) -> Block:
         if isinstance(block, Group):
             return replace(block, blocks=with_tables(block.blocks, change))
@@ -120,12 +133,14 @@ def with_tables(blocks: Iterable[Block], change: Callable[[Table], Table]) -> li
 
 
 def with_caveat(blocks: Iterable[Block], caveat: str) -> list[Block]:
-    """So that a table carries it wherever it is pasted."""
+    """The same blocks, with the caveat on every table, so that it stays when one is copied."""
     return with_tables(blocks, lambda table: replace(table, caveat=caveat))
 
 
 @dataclass(frozen=True)
 class Section:
+    """A titled part of a report, with an entry in the page's navigation."""
+
     name: str  # its anchor
     title: str
     blocks: Sequence[Block]
@@ -135,6 +150,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """A whole report, ready to be written as a page, as a Word document or as files."""
+
     title: str
     facts: Sequence[str]  # under the title
     sections: Sequence[Section]
@@ -146,23 +163,25 @@ class Report:
 
     @property
     def tables(self) -> list[Table]:
-        """Those that have files, the numbered ones first."""
+        """The tables that get files of their own, with the numbered ones first."""
         blocks = unfolded(b for s in self.sections if s.has_table_files for b in s.blocks)
         tables = [block for block in blocks if isinstance(block, Table) and not block.is_small]
         return sorted([*tables, *self.more_tables], key=lambda table: table.number is None)
 
     @property
     def figures(self) -> list[Figure]:
+        """Every figure, in reading order."""
         return [block for block in self._blocks if isinstance(block, Figure)]
 
     @property
     def wording(self) -> list[str]:
-        """All that its page says, to tell whether an existing page is current."""
+        """All the text of the page, which shows whether a page on disk is still current."""
         said = (b.caption if isinstance(b, Figure | Table) else repr(b) for b in self._blocks)
         return [self.title, *self.facts, *said]
 
     @property
     def methods(self) -> str:
+        """The paragraphs of methods for a manuscript, as one text."""
         return "\n\n".join(block.text for block in self._blocks if isinstance(block, Methods))
 
     @property

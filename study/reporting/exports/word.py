@@ -33,7 +33,7 @@ NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def export_word(report: Report, folder: Path) -> Path:
-    """Writes NAME.docx into the report's folder."""
+    """Write the report to NAME.docx in its folder, and give that file's path."""
     name, file = f"{folder.name}.docx", io.BytesIO()
     _Writer(report).document.save(file)
     update_files(folder, {name: file.getvalue()}, OUTPUTS)
@@ -41,12 +41,16 @@ def export_word(report: Report, folder: Path) -> Path:
 
 
 def _text(text: str) -> str:
+    """The text without the control characters that a Word file cannot hold."""
     return NOT_IN_XML.sub(" ", text)
 
 
 class _Writer:
+    """Builds the Word document of a report, block by block, in `document`."""
+
     def __init__(self, report: Report) -> None:
-        self.document, self._drawn = _empty_document(report.title), render_all(report.figures)
+        self.document = _empty_document(report.title)
+        self._drawn = render_all(report.figures, kinds=["png"])
         tables = [table for table in report.tables if table not in report.more_tables]
         self._table_numbers = count(1 + max((table.number or 0 for table in tables), default=0))
         self._figure_numbers = count(1)
@@ -116,6 +120,7 @@ class _Writer:
 
 
 def _empty_document(title: str) -> Any:
+    """An A4 document with our margins and paragraph styles."""
     from docx import Document
     from docx.enum.style import WD_STYLE_TYPE
     from docx.shared import Inches, Pt, RGBColor
@@ -138,6 +143,7 @@ def _empty_document(title: str) -> Any:
 
 
 def _fill(grid: Any, table: Table) -> None:
+    """Write the table's headings and rows into `grid`, an empty Word table."""
     from docx.oxml import OxmlElement
     from docx.oxml.ns import qn
     from docx.shared import Inches

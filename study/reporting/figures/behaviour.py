@@ -1,80 +1,91 @@
 """Figures on how learners behave: under damage, over rounds, in time, and inside a forest."""
 
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.core.dataset import Dataset
 from study.core.trial import Record
 from study.learners.search import ROUNDS
-from study.reporting.figures.style import (
-    INK,
-    MUTED,
-    RULE,
-    Figure,
-    Looks,
-    legend,
-    plain_log_ticks,
-    short,
-)
+from study.reporting.figures import frames, style
+from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, short
 from study.reporting.tables.general import level_curves, pooled, pools
 from study.reporting.text.notation import notation_of
 
 MOST_PANELS = 3
 
 
-def _panels(canvas: Any, comparison: Comparison) -> list[tuple[Any, list[str]]]:
-    """One plot for each set of datasets whose scores can be averaged."""
+def _panels(comparison: Comparison) -> dict[str, list[str]]:
+    """The title and the datasets of each panel. Its datasets' scores can be averaged."""
     shown = list(pools(comparison).items())[:MOST_PANELS]
-    panels = canvas.subplots(1, len(shown), squeeze=False)[0]
-    for axes, (title, datasets) in zip(panels, shown, strict=True):
-        axes.set_title(short(title) + " datasets" * (len(datasets) > 1), fontsize=8.5)
+    return {title + " datasets" * (len(datasets) > 1): datasets for title, datasets in shown}
+
+
+def _panel_axes(
+    canvas: Any, frame: pd.DataFrame, comparison: Comparison
+) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """Make the panels side by side, and give each one's axes with its part of the frame."""
+    titles = _panels(comparison)
+    for axes, title in zip(style.panel_grid(canvas, len(titles), len(titles)), titles, strict=True):
+        axes.set_title(short(title), fontsize=8.5)
+        axes.set(**frames.axis_titles(frame))
         axes.grid()
-    return [(axes, datasets) for axes, (_, datasets) in zip(panels, shown, strict=True)]
+        yield axes, frames.in_panel(frame, title)
 
 
 def against_level(comparison: Comparison, looks: Looks) -> Figure:
-    notation, title = (
-        notation_of(comparison.measure),
-        comparison.evidence.title(comparison.experiment),
-    )
+    """Each learner's test score against the level of a treatment, such as label noise."""
+    notation = notation_of(comparison.measure)
+    title = comparison.evidence.title(comparison.experiment)
 
-    def draw(canvas: Any) -> None:
-        keys = {}
-        for axes, datasets in _panels(canvas, comparison):
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for panel, datasets in _panels(comparison).items():
             levels, curves = level_curves(comparison, datasets)
-            percents = np.multiply(levels, 100)
-            for learner, label, curve in zip(
-                comparison.learners, comparison.labels, curves, strict=True
-            ):
-                keys[label] = axes.plot(percents, curve * notation.factor, **looks[learner])[0]
-            axes.set(xticks=percents, xlabel="Level (%)", ylabel=f"Test {notation.title}")
-        legend(canvas, keys, columns=3 if len(keys) > 4 else 4)
+            for i, label in enumerate(comparison.labels):
+                scores = curves[i] * notation.factor
+                rows += frames.points(i, label, np.multiply(levels, 100), scores, panel)
+        return frames.frame_of(rows, "Level (%)", f"Test {notation.title}")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        handles = {}
+        for axes, panel in _panel_axes(canvas, frame, comparison):
+            for i, learner in enumerate(comparison.learners):
+                levels, scores = frames.points_in(panel, i)
+                (handles[comparison.labels[i]],) = axes.plot(levels, scores, **looks[learner])
+            axes.set_xticks(levels)
+        style.legend(canvas, handles, columns=3 if len(handles) > 4 else 4)
 
     caption = f"{title}: test {notation.label} against the level. Only training rows are changed."
-    return Figure(f"{comparison.experiment}-levels", caption, draw)
+    return Figure(f"{comparison.experiment}-levels", caption, make_frame, plot)
 
 
 def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
+    """Bars of each learner's bias and variance, as means over the datasets."""
     evidence, datasets = comparison.evidence, comparison.datasets
 
-    def draw(canvas: Any) -> None:
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for score in ("bias", "variance"):
+            arms = [changed(arm, score=score) for arm in comparison.arms]
+            means = [100 * pooled(evidence, arm, datasets) for arm in arms]
+            rows += frames.points(score, "", comparison.labels, means, panel=score.capitalize())
+        return frames.frame_of(rows, frames.NAME, "Percent")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
         colours = [looks[learner]["color"] for learner in comparison.learners]
-        for axes, score in zip(
-            canvas.subplots(1, 2, sharey=True), ("bias", "variance"), strict=True
-        ):
-            means = [
-                100 * pooled(evidence, changed(a, score=score), datasets) for a in comparison.arms
-            ]
-            axes.bar_label(
-                axes.barh(range(len(means)), means, color=colours), fmt="%.1f", padding=3
-            )
-            axes.set_yticks(range(len(means)), [short(label) for label in comparison.labels])
-            axes.set_title(score.capitalize(), fontsize=8.5)
-            axes.set(xlabel="Percent", ylim=(len(means) - 0.4, -0.6))
+        panels = frame.groupby("Panel", sort=False)
+        for axes, (title, bars) in zip(canvas.subplots(1, 2, sharey=True), panels, strict=True):
+            rows = range(len(bars))
+            axes.bar_label(axes.barh(rows, bars["Percent"], color=colours), fmt="%.1f", padding=3)
+            axes.set_yticks(rows, [short(label) for label in bars[frames.NAME]])
+            axes.set_title(title, fontsize=8.5)
+            axes.set(xlabel="Percent", ylim=(len(bars) - 0.4, -0.6))
             axes.margins(x=0.15)
 
     caption = (
@@ -82,50 +93,63 @@ def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
         "repeat departs from it. Under 0-1 loss they do not add up to the error."
     )
     return Figure(
-        f"{comparison.experiment}-bars", caption, draw, (6, 1 + 0.3 * len(comparison.arms))
+        f"{comparison.experiment}-bars",
+        caption,
+        make_frame,
+        plot,
+        (6, 1 + 0.3 * len(comparison.arms)),
     )
 
 
 def against_time(comparison: Comparison, looks: Looks) -> Figure:
+    """Each learner's test score against the time of one fit and of its tuning."""
     evidence, notation = comparison.evidence, notation_of(comparison.measure)
     samples = (evidence.sample(a, d) for a in comparison.arms for d in comparison.datasets)
-    is_apart = all(record.timings for sample in samples for record in sample.records.values())
+    has_phases = all(record.timings for sample in samples for record in sample.records.values())
 
-    def draw(canvas: Any) -> None:
-        keys = {}
-        for axes, datasets in _panels(canvas, comparison):
-            for learner, label, arm in zip(
-                comparison.learners, comparison.labels, comparison.arms, strict=True
-            ):
-                records = [r for d in datasets for r in evidence.sample(arm, d).records.values()]
-                if not records:
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for panel, datasets in _panels(comparison).items():
+            for i, label in enumerate(comparison.labels):
+                if not (records := _records(comparison, i, datasets)):
                     continue
-                score = pooled(evidence, arm, datasets) * notation.factor
-                times = [
-                    [r.timings[p] for p in ("fit", "tuning")] if is_apart else [r.seconds]
-                    for r in records
-                ]
-                seconds, look = np.mean(times, axis=0).clip(1e-3), looks[learner]
-                ends = look | {"ms": 7, "lw": 0.6, "mfc": "white", "label": f"One fit of {label}"}
-                axes.plot(seconds, [score] * len(seconds), **ends | {"gid": "guide"})
-                axes.plot(seconds[:-1], [score] * is_apart, **ends)
-                keys[label] = axes.plot(seconds[-1], score, ms=7, ls="", **look)[0]
-            axes.set(
-                xscale="log",
-                xlabel="Seconds" if is_apart else "Seconds a trial",
-                ylabel=f"Test {notation.title}",
-            )
-            plain_log_ticks(axes.xaxis)
-        legend(canvas, keys)
+                score = pooled(evidence, comparison.arms[i], datasets) * notation.factor
+                if has_phases:
+                    series = [f"One fit of {label}", label]
+                    times = [[r.timings["fit"], r.timings["tuning"]] for r in records]
+                else:
+                    series, times = [label], [[r.seconds] for r in records]
+                for name, seconds in zip(series, np.mean(times, axis=0).clip(1e-3), strict=True):
+                    rows += frames.points(i, name, seconds, score, panel)
+        return frames.frame_of(
+            rows, "Seconds" if has_phases else "Seconds a trial", f"Test {notation.title}"
+        )
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        handles = {}
+        for axes, panel in _panel_axes(canvas, frame, comparison):
+            for i, learner in enumerate(comparison.learners):
+                (seconds, scores), look = frames.points_in(panel, i), looks[learner] | {"ms": 7}
+                if len(seconds):
+                    axes.plot(seconds, scores, lw=0.6, mfc="white", **look)
+                    (filled,) = axes.plot(seconds[-1], scores[-1], ls="", **look)
+                    handles[comparison.labels[i]] = filled
+            axes.set_xscale("log")
+            style.plain_log_ticks(axes.xaxis)
+        style.legend(canvas, handles)
 
     caption = f"Test {notation.label} against the time to tune, refit and score once."
-    if is_apart:
+    if has_phases:
         caption = (
             f"Test {notation.label} against time. An open marker is one fit with the chosen "
             "settings. A filled one is the tuning, whose time also depends on the size of the grid."
         )
     return Figure(
-        f"{comparison.experiment}-time", caption, draw, (6.4, 3.0 + 0.1 * len(comparison.arms))
+        f"{comparison.experiment}-time",
+        caption,
+        make_frame,
+        plot,
+        (6.4, 3.0 + 0.1 * len(comparison.arms)),
     )
 
 
@@ -135,7 +159,7 @@ def _records(comparison: Comparison, learner: int, datasets: list[str]) -> list[
 
 
 def against_rounds(comparison: Comparison, looks: Looks) -> list[Figure]:
-    """None unless some learner was tuned over its rounds alone."""
+    """The CV score against boosting rounds, if some learner was tuned over its rounds alone."""
     notation = notation_of(comparison.measure)
     boosters = [
         i
@@ -145,29 +169,42 @@ def against_rounds(comparison: Comparison, looks: Looks) -> list[Figure]:
         if all(type(rounds) is int for rounds in record.surface["axes"][ROUNDS])
     ]
 
-    def draw(canvas: Any) -> None:
-        keys = {}
-        for axes, datasets in _panels(canvas, comparison):
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for panel, datasets in _panels(comparison).items():
             for i in boosters:
                 if records := _records(comparison, i, datasets):
                     curve = np.mean([record.surface["scores"] for record in records], axis=0)
-                    look = looks[comparison.learners[i]] | {"markevery": 4}
                     rounds = records[0].surface["axes"][ROUNDS]
-                    keys[comparison.labels[i]] = axes.plot(rounds, curve * notation.factor, **look)[
-                        0
-                    ]
-            axes.set(xlabel="Rounds", ylabel=f"CV {notation.title}")
-        legend(canvas, keys)
+                    rows += frames.points(
+                        i, comparison.labels[i], rounds, curve * notation.factor, panel
+                    )
+        return frames.frame_of(rows, "Rounds", f"CV {notation.title}")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        handles = {}
+        for axes, panel in _panel_axes(canvas, frame, comparison):
+            for i in boosters:
+                (rounds, scores), look = frames.points_in(panel, i), looks[comparison.learners[i]]
+                if len(rounds):
+                    (handles[comparison.labels[i]],) = axes.plot(
+                        rounds, scores, markevery=4, **look
+                    )
+        style.legend(canvas, handles)
 
     caption = (
         f"CV {notation.label} against boosting rounds. "
         "A model that stopped early keeps its last value."
     )
-    return [Figure(f"{comparison.experiment}-rounds", caption, draw)] if boosters else []
+    name = f"{comparison.experiment}-rounds"
+    return [Figure(name, caption, make_frame, plot)] if boosters else []
 
 
 def inside_weighted_forest(comparison: Comparison, looks: Looks) -> list[Figure]:
-    """For the first repeat on one dataset: iris if it is there, else a numeric one."""
+    """The trees' errors and the heaviest tree of the weighted-vote forest, if the run has it.
+
+    They show the first repeat on one dataset: iris if it is there, or else a numeric one.
+    """
     known = comparison.evidence.run.datasets
     for i, learner in enumerate(comparison.learners):
         for name in sorted(
@@ -184,43 +221,56 @@ def inside_weighted_forest(comparison: Comparison, looks: Looks) -> list[Figure]
 
 
 def _tree_errors(dataset: Dataset, record: Record, colour: str) -> Figure:
-    def draw(canvas: Any) -> None:
-        axes = canvas.subplots()
-        axes.hist(np.multiply(record.details["tree_errors"], 100), 12, color=colour, ec="white")
-        axes.set(xlabel="A tree's out-of-bag error (%)", ylabel="Trees")
+    """A histogram of the out-of-bag errors of the forest's trees."""
+    counts, edges = np.histogram(np.multiply(record.details["tree_errors"], 100), 12)
+
+    def make_frame() -> pd.DataFrame:
+        bars = frames.points("trees", "", (edges[1:] + edges[:-1]) / 2, counts)
+        return frames.frame_of(bars, "A tree's out-of-bag error (%)", "Trees")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes, (errors, trees) = canvas.subplots(), frames.points_in(frame, "trees")
+        axes.hist(errors, edges, weights=trees, color=colour, ec="white")
+        axes.set(**frames.axis_titles(frame))
 
     caption = (
         f"The weighted-vote forest on {dataset.name}, first repeat. "
         "A tree's weight is 1 minus this error."
     )
-    return Figure("weighted-forest-errors", caption, draw, (4.6, 2.6))
+    return Figure("weighted-forest-errors", caption, make_frame, plot, (4.6, 2.6))
 
 
 def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
-    def draw(canvas: Any) -> None:
-        axes, columns = canvas.subplots(), count()
+    """The top of the tree with the largest weight. Its frame lists a node after its children."""
+    names = dict(enumerate(column.name for column in dataset.columns))
 
-        def place(node: dict[str, Any], depth: int) -> float:
-            if "children" in node:
-                below = [place(child, depth + 1) for child in node["children"]]
-                x = float(np.mean(below))
-                for child_x in below:
-                    axes.plot([x, child_x], [-depth, -depth - 1], color=MUTED, linewidth=1)
-                names = [column.name for column in dataset.columns]
-                column = short(dict(enumerate(names)).get(node["attribute"], "a blank"), 14)
-                if "levels" in node:
-                    text = f"{column} in {len(node['levels'])} of its levels"
-                else:
-                    text = f"{column} ≤ {node['threshold']:.3g}"
+    def nodes(node: dict[str, Any], depth: int) -> Iterator[tuple[str, int]]:
+        for child in node.get("children", ()):
+            yield from nodes(child, depth + 1)
+        if "children" in node:
+            text = short(names.get(node["attribute"], "a blank"), 14)
+            if "levels" in node:
+                text += f" in {len(node['levels'])} of its levels"
             else:
-                x = float(next(columns))
-                text = short(dataset.classes[node["label"]], 15) + ("" if node["leaf"] else " …")
-            box = {"boxstyle": "round", "fc": "white", "ec": RULE if "children" in node else colour}
-            look = {"ha": "center", "va": "center", "bbox": box, "fontsize": 7.5, "color": INK}
-            axes.text(x, -depth, f"{text}\n{node['rows']} rows", **look)
-            return x
+                text += f" ≤ {node['threshold']:.3g}"
+        else:
+            text = short(dataset.classes[node["label"]], 15) + ("" if node["leaf"] else " …")
+        yield f"{text}\n{node['rows']} rows", depth
 
-        place(record.details["heaviest_tree"], 0)
+    def make_frame() -> pd.DataFrame:
+        return pd.DataFrame(nodes(record.details["heaviest_tree"], 0), columns=["Series", "Depth"])
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes, leaves = canvas.subplots(), count()
+        without_parent: dict[int, list[float]] = {}  # at each depth, the x of such nodes
+        for text, depth in frame.itertuples(index=False):
+            children = without_parent.pop(depth + 1, [])
+            x = float(np.mean(children) if children else next(leaves))
+            without_parent.setdefault(depth, []).append(x)
+            for child_x in children:
+                axes.plot([x, child_x], [-depth, -depth - 1], color=MUTED, linewidth=1)
+            box = {"boxstyle": "round", "fc": "white", "ec": RULE if children else colour}
+            axes.text(x, -depth, text, ha="center", va="center", bbox=box, fontsize=7.5, color=INK)
         axes.margins(0.1)
         axes.set_axis_off()
 
@@ -228,4 +278,4 @@ def _tree(dataset: Dataset, record: Record, colour: str) -> Figure:
         "That forest's heaviest tree, to three levels. Rows that meet a condition go left, and "
         "thresholds are in preprocessed units. An ellipsis marks a branch that goes on."
     )
-    return Figure("weighted-forest-tree", caption, draw, (6.8, 3.2))
+    return Figure("weighted-forest-tree", caption, make_frame, plot, (6.8, 3.2))

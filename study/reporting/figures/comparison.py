@@ -1,26 +1,18 @@
 """Figures that compare learners or inputs, dataset by dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.standings import Standings
-from study.reporting.figures.style import (
-    INK,
-    MOST_ROWS,
-    MUTED,
-    RULE,
-    Figure,
-    Looks,
-    in_parts,
-    legend,
-    short,
-)
+from study.reporting.figures import frames, style
+from study.reporting.figures.style import INK, MOST_ROWS, MUTED, RULE, Figure, Looks, short
 from study.reporting.text.inputs import BY_DATASET, input_note
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import family
@@ -29,16 +21,10 @@ from study.stats.paired_tests import Estimate
 MOST_CURVES = 20  # panels in one figure
 
 
-def name_rows(axes: Any, names: Sequence[str], length: int = 24) -> None:
-    axes.set_yticks(range(len(names)), [short(name, length) for name in names])
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x")
-
-
 def differences(comparison: Standings, looks: Looks) -> list[Figure]:
+    """The difference between each pair of learners on each dataset, with its interval."""
     shown = [(d, *pair) for d in comparison.datasets for pair in comparison.shown_pairs(d)]
-    return in_parts(shown, MOST_ROWS, partial(_differences, comparison, looks))
+    return style.in_parts(shown, MOST_ROWS, partial(_differences, comparison, looks))
 
 
 def _differences(
@@ -50,35 +36,41 @@ def _differences(
         comparison.learners,
     )
 
-    def name(dataset: str, a: int, b: int) -> str:
-        pair = f"{short(labels[a], 16)} − {short(labels[b], 16)}"
+    def row_name(dataset: str, a: int, b: int, cut: Callable[[str, int], str]) -> str:
+        """Name the dataset, the pair or both, whichever tells the rows apart."""
+        pair = f"{cut(labels[a], 16)} − {cut(labels[b], 16)}"
         if len(labels) == 2:
-            return short(dataset)
-        full = f"{labels[a]} − {labels[b]}"
-        if len(comparison.datasets) == 1:
-            return short(full, shown=pair)
-        return short(f"{dataset}: {full}", shown=f"{short(dataset, 12)}: {pair}")
+            return cut(dataset, 24)
+        return pair if len(comparison.datasets) == 1 else f"{cut(dataset, 12)}: {pair}"
 
-    def draw(canvas: Any) -> None:
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for row, (dataset, a, b, estimate) in enumerate(shown):
+            name = row_name(dataset, a, b, cut=lambda whole, _: whole)
+            mean, low, high = frames.scaled(estimate, notation.factor)
+            rows += frames.intervals(row, "", name, (low, high)) + frames.points(
+                row, "Mean", name, mean
+            )
+        pair = f"{labels[0]} − {labels[1]}," if len(labels) == 2 else "Difference in"
+        return frames.frame_of(rows, frames.NAME, f"{pair} test {notation.difference_title}")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
         axes = canvas.subplots()
-        name_rows(axes, [""] * len(shown))
-        axes.set_yticklabels([name(*row[:3]) for row in shown])
+        style.name_rows(axes, [row_name(*row[:3], cut=short) for row in shown])
         axes.axvline(0, color=INK, linewidth=0.8)
         for row, (_, a, b, estimate) in enumerate(shown):
-            ahead = learners[a if (estimate.mean < 0) == notation.lower_is_better else b]
-            look = looks[ahead] if estimate.mean else {"color": MUTED, "marker": "o"}
-            if estimate.low is not None and estimate.high is not None:
-                ends = np.array([estimate.low, estimate.high]) * notation.factor
-                axes.plot(ends, [row, row], color=look["color"], gid="interval", label="_")
+            _, (mean,) = frames.points_in(frame, row)
+            ahead = learners[a if (mean < 0) == notation.lower_is_better else b]
+            look = looks[ahead] if mean else {"color": MUTED, "marker": "o"}
+            frames.error_bar(axes, frame, row, row, color=look["color"])
             fill = look["color"] if estimate.significant else "white"
-            axes.plot(estimate.mean * notation.factor, row, mfc=fill, ms=6, label="Mean", **look)
-        pair = f"{labels[0]} − {labels[1]}," if len(labels) == 2 else "Difference in"
-        axes.set_xlabel(f"{pair} test {notation.difference_title}")
-        keys = {
+            axes.plot(mean, row, mfc=fill, ms=6, **look)
+        axes.set_xlabel(frame.columns[-1])
+        handles = {
             f"Ahead: {label}": axes.plot([], [], markerfacecolor="white", **looks[learner])[0]
             for label, learner in zip(labels, learners, strict=True)
         }
-        legend(canvas, keys)
+        style.legend(canvas, handles)
 
     adjusted = f", adjusted for {family(comparison)}" * (len(comparison.pairs) > 1)
     caption = (
@@ -86,12 +78,17 @@ def _differences(
         "A filled marker is a significant difference."
     )
     return Figure(
-        f"{comparison.experiment}-differences", caption, draw, (6, 1.2 + 0.2 * len(shown))
+        f"{comparison.experiment}-differences",
+        caption,
+        make_frame,
+        plot,
+        (6, 1.2 + 0.2 * len(shown)),
     )
 
 
 def roc_curves(comparison: Comparison, looks: Looks) -> list[Figure]:
-    return in_parts(comparison.datasets, MOST_CURVES, partial(_roc_curves, comparison, looks))
+    """Each learner's mean ROC curve, in a panel for each dataset."""
+    return style.in_parts(comparison.datasets, MOST_CURVES, partial(_roc_curves, comparison, looks))
 
 
 def _roc_curves(comparison: Comparison, looks: Looks, datasets: Sequence[str]) -> Figure:
@@ -108,27 +105,31 @@ def _roc_curves(comparison: Comparison, looks: Looks, datasets: Sequence[str]) -
             curves.append(np.interp(rates, false, true))
         return np.mean(curves, axis=0) if curves else np.full(len(rates), np.nan)
 
-    def draw(canvas: Any) -> None:
-        panels, keys = canvas.subplots(rows, columns, squeeze=False).ravel(), {}
-        for axes, name in zip(panels, datasets, strict=False):
-            axes.plot([0, 1], [0, 1], color=RULE, gid="guide")
-            for i, arm in enumerate(comparison.arms):
-                look = {
-                    "color": looks[comparison.learners[i]]["color"],
-                    "ls": ("-", "--", ":")[i % 3],
-                }
-                keys[comparison.labels[i]] = axes.plot(
-                    [0, *rates], [0, *mean_curve(name, arm)], **look
-                )[0]
+    def make_frame() -> pd.DataFrame:
+        curves = []
+        for name in datasets:
+            for i, (label, arm) in enumerate(zip(comparison.labels, comparison.arms, strict=True)):
+                curves += frames.points(
+                    i, label, [0, *rates], [0, *mean_curve(name, arm)], panel=name
+                )
+        return frames.frame_of(curves, "False positive rate", "True positive rate")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        handles = {}
+        for axes, name in zip(
+            style.panel_grid(canvas, len(datasets), columns), datasets, strict=True
+        ):
+            panel = frames.in_panel(frame, name)
+            axes.plot([0, 1], [0, 1], color=RULE)
+            for i, learner in enumerate(comparison.learners):
+                look = {"color": looks[learner]["color"], "ls": ("-", "--", ":")[i % 3]}
+                (handles[comparison.labels[i]],) = axes.plot(*frames.points_in(panel, i), **look)
             axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
             axes.set_title(short(name, 18), fontsize=8.5)
-        for axes in panels[len(datasets) :]:
-            axes.remove()
-        canvas.supxlabel("False positive rate", fontsize=8.5)
-        canvas.supylabel("True positive rate", fontsize=8.5)
-        legend(canvas, keys)
+        style.shared_titles(canvas, **frames.axis_titles(frame))
+        style.legend(canvas, handles)
 
     caption = "ROC curves on the test rows, averaged over the repeats at each false positive rate."
     caption += f" {input_note(evidence, comparison.experiment, BY_DATASET)}"
     size = (max(1.7 * columns, 3.6), max(1.6 * rows + 0.6, 3.2))
-    return Figure(f"{comparison.experiment}-roc", caption, draw, size)
+    return Figure(f"{comparison.experiment}-roc", caption, make_frame, plot, size)

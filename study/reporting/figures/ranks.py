@@ -3,7 +3,10 @@
 from math import ceil
 from typing import Any
 
+import pandas as pd
+
 from study.analysis.standings import Standings
+from study.core.dataset import Array
 from study.core.wording import listing
 from study.reporting.figures.style import INK, MUTED, Figure, short
 from study.stats.ranking import Ranking
@@ -13,7 +16,8 @@ ABOVE_AXIS, BAR_STEP, NAME_STEP, MARGIN = 0.5, 0.085, 0.2, 0.13
 
 
 def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
-    order, ranks, count = ranking.order, ranking.mean_ranks, len(ranking.order)
+    """The learners along an axis of mean ranks, joined where they do not differ significantly."""
+    order, count = list(ranking.order), len(ranking.order)
     has_all_tests = ranking.can_tell_apart and not standings.focus
     bars, groups = (ranking.bars(), ranking.scattered_groups()) if has_all_tests else ([], [])
     on_the_right = ceil(count / 2)
@@ -21,31 +25,38 @@ def critical_difference(standings: Standings, ranking: Ranking) -> Figure:
     depth = first_name + NAME_STEP * (on_the_right - 1) + MARGIN
     beyond = 0.14 * (count - 1)  # how far the lines reach past the axis, with room for a rank
 
-    def draw(canvas: Any) -> None:
-        axes = canvas.subplots()
+    def make_frame() -> pd.DataFrame:
+        return pd.DataFrame({"Series": standings.labels, "Mean rank": ranking.mean_ranks}).loc[
+            order
+        ]
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes, ranks = canvas.subplots(), frame["Mean rank"].sort_index().to_numpy()
         axes.set_axis_off()
-        axes.set_xlabel("Mean rank")
         axes.set(xlim=(count + beyond, 1 - beyond), ylim=(depth, -ABOVE_AXIS))
         _rank_axis(axes, count)
-        for place, learner in enumerate(order):
+        for place, (learner, label, rank) in enumerate(frame.itertuples()):
             is_right = place < on_the_right
             height = first_name + NAME_STEP * (place if is_right else count - 1 - place)
             edge = 1 - beyond if is_right else count + beyond
-            axes.plot(ranks[learner], 0, label=f" {standings.labels[learner]}")  # for its numbers
             differs = any(ranking.differ(learner, own) for own in standings.focus)
-            _hang(
-                axes, short(standings.labels[learner]) + "*" * differs, ranks[learner], edge, height
-            )
+            _label_learner(axes, short(label) + "*" * differs, rank, edge, height)
         for row, bar in enumerate(bars):
             height = MARGIN + BAR_STEP * row
             look = {"color": INK, "linewidth": 3.2, "solid_capstyle": "butt", "gid": "bar"}
-            axes.plot(_bar_ends(ranking, bar), [height, height], **look)
+            axes.plot(_bar_ends(ranks, bar), [height, height], **look)
         for row, group in enumerate(groups, start=len(bars)):
             heights = [MARGIN + BAR_STEP * row] * len(group)
             axes.plot(ranks[list(group)], heights, "o-", color=INK, lw=0.6, ms=3.5, gid="group")
 
     size = (6.4, ABOVE_AXIS + depth + 0.1)
-    return Figure(f"{standings.experiment}-ranks", _caption(standings, ranking, groups), draw, size)
+    return Figure(
+        f"{standings.experiment}-ranks",
+        _caption(standings, ranking, groups),
+        make_frame,
+        plot,
+        size,
+    )
 
 
 def _rank_axis(axes: Any, count: int) -> None:
@@ -56,8 +67,8 @@ def _rank_axis(axes: Any, count: int) -> None:
     axes.text((1 + count) / 2, -0.3, "Mean rank (1 is best)", ha="center", va="bottom", color=MUTED)
 
 
-def _hang(axes: Any, label: str, rank: float, edge: float, height: float) -> None:
-    """A line down from the learner's rank, and out to its name."""
+def _label_learner(axes: Any, label: str, rank: float, edge: float, height: float) -> None:
+    """Draw a line down from the learner's rank, and out to its name."""
     axes.plot([rank, rank, edge], [0, height, height], color=MUTED, linewidth=0.8, clip_on=False)
     step, outside, inside = (1, "left", "right") if edge < 1 else (-1, "right", "left")
     at = {"xy": (edge, height), "textcoords": "offset points", "annotation_clip": False}
@@ -65,9 +76,8 @@ def _hang(axes: Any, label: str, rank: float, edge: float, height: float) -> Non
     axes.annotate(f"{rank:.2f}", xytext=(0, 1), ha=inside, va="bottom", size=7.5, color=MUTED, **at)
 
 
-def _bar_ends(ranking: Ranking, bar: tuple[int, ...]) -> list[float]:
-    """A little past its outer learners, but never as far as one that it does not join."""
-    ranks = ranking.mean_ranks
+def _bar_ends(ranks: Array, bar: tuple[int, ...]) -> list[float]:
+    """Where a bar ends: a little past its outer learners, but short of any that it leaves out."""
     low, high, overhang = ranks[bar[0]], ranks[bar[-1]], 0.012 * (len(ranks) - 1)
     return [
         low - min([overhang, *(low - ranks[ranks < low]) / 4]),
@@ -93,6 +103,7 @@ def _caption(standings: Standings, ranking: Ranking, groups: list[tuple[int, ...
 
 
 def _shared_dots(standings: Standings, ranking: Ranking, groups: list[tuple[int, ...]]) -> str:
+    """A sentence for the caption, if tied ranks hide which learners a line of dots joins."""
     ranks = ranking.mean_ranks
     unclear = [
         standings.labels[a]

@@ -4,6 +4,7 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from study.analysis import curves
 from study.analysis.comparison import Comparison
@@ -11,42 +12,39 @@ from study.analysis.importance import importances, most_important_first
 from study.analysis.learning_curve import learning_curve
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
+from study.reporting.figures import frames, style
 from study.reporting.figures.risks import decision_figure, distribution_figure
-from study.reporting.figures.style import (
-    GUIDE,
-    HALF_A_PAGE,
-    LARGEST,
-    LINES,
-    Figure,
-    Looks,
-    legend,
-    short,
-)
+from study.reporting.figures.style import GUIDE, HALF_A_PAGE, LARGEST, LINES, Figure, Looks, short
 from study.reporting.tables.results import worsening
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import notation_of
 
 MOST_COLUMNS = 15
 MOST_POINTS = 2000
+SD_ENDS = "mean minus SD", "mean plus SD"
 UNIT_SQUARE = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
 
 
 def _records(comparison: Comparison, name: str) -> dict[str, list[Record]]:
-    """By learner, for those with held-out predictions."""
+    """Each learner's records that hold predictions for the dataset. Others are left out."""
     samples = (comparison.evidence.sample(arm, name) for arm in comparison.arms)
     scored = [[record for record in s.records.values() if record.rows] for s in samples]
     return {k: records for k, records in zip(comparison.learners, scored, strict=True) if records}
 
 
 def _figure_name(comparison: Comparison, kind: str, name: str) -> str:
-    """Datasets are told apart by their place in the report, since names may be any text."""
+    """A figure's name. It ends in its dataset's number, since a dataset's name may be any text."""
     datasets = comparison.evidence.datasets()
     number = f"-{datasets.index(name) + 1}" if len(datasets) > 1 else ""
     return f"{comparison.experiment}-{kind}{number}"
 
 
 def prediction_figures(comparison: Comparison, name: str, looks: Looks) -> list[Figure]:
-    """Those that the records allow."""
+    """The figures of the held-out predictions on one dataset, as far as the records allow them.
+
+    For classes they are ROC, precision-recall, calibration and decision curves, and the
+    distribution of risks. For regression it is predicted against observed values.
+    """
     dataset, records = comparison.evidence.run.datasets[name], _records(comparison, name)
     if not dataset.classes:
         return [_against_observed(comparison, dataset, records, looks)] if records else []
@@ -61,31 +59,41 @@ def prediction_figures(comparison: Comparison, name: str, looks: Looks) -> list[
     return figures
 
 
-def _square(
+def _unit_square(
     comparison: Comparison,
     name: str,
     caption: str,
     lines: dict[str, tuple[Array, Array]],
     looks: Looks,
-    labels: tuple[str, str],
+    titles: tuple[str, str],
     guide: tuple[float, float] = (0, 1),
 ) -> Figure:
-    """One line a learner in the unit square, and a straight guide between two heights."""
-    titles = [comparison.evidence.label(learner) for learner in lines]
+    """A line for each learner on axes from 0 to 1, and a dotted line between the two heights
+    of `guide`.
+    """
+    labels = [comparison.evidence.label(learner) for learner in lines]
 
-    def draw(canvas: Any) -> None:
-        axes, keys = canvas.subplots(), {}
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for label, (learner, (x, y)) in zip(labels, lines.items(), strict=True):
+            rows += frames.points(learner, label, x, y)
+        return frames.frame_of(rows, *titles)
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes, handles = canvas.subplots(), {}
         axes.plot([0, 1], guide, **GUIDE)
-        for i, (learner, (x, y)) in enumerate(lines.items()):
+        for i, learner in enumerate(lines):
+            x, y = frames.points_in(frame, learner)
             look = looks[learner] | {"ls": LINES[i % len(LINES)]}
             if len(x) > curves.MOST_BINS:
                 look["marker"] = ""
-            keys[titles[i]] = axes.plot(x, y, **look)[0]
-        axes.set(xlabel=labels[0], ylabel=labels[1], **UNIT_SQUARE)
-        legend(canvas, keys, columns=2)
+            (handles[labels[i]],) = axes.plot(x, y, **look)
+        axes.set(**frames.axis_titles(frame), **UNIT_SQUARE)
+        style.legend(canvas, handles, columns=2)
 
     caption = f"{caption} {inputs_sentence(comparison, list(lines))}"
-    return Figure(name, caption, draw, (HALF_A_PAGE, 3.2 + 0.2 * ceil(len(lines) / 2)))
+    size = HALF_A_PAGE, 3.2 + 0.2 * ceil(len(lines) / 2)
+    return Figure(name, caption, make_frame, plot, size)
 
 
 def _averaging(dataset: Dataset) -> str:
@@ -104,9 +112,9 @@ def _roc(
     caption = (
         f"{dataset.name}: ROC curves {_averaging(dataset)}. Random guessing gives the diagonal."
     )
-    labels = "False positive rate (1 − specificity)", "True positive rate (sensitivity)"
+    titles = "False positive rate (1 − specificity)", "True positive rate (sensitivity)"
     name = _figure_name(comparison, "roc-curve", dataset.name)
-    return _square(comparison, name, caption, lines, looks, labels)
+    return _unit_square(comparison, name, caption, lines, looks, titles)
 
 
 def _precision_recall(
@@ -121,9 +129,9 @@ def _precision_recall(
         f"{dataset.name}: precision-recall curves {_averaging(dataset)}. Random guessing gives "
         "the horizontal line."
     )
-    labels = "Recall (sensitivity)", "Precision (positive predictive value)"
+    titles = "Recall (sensitivity)", "Precision (positive predictive value)"
     name = _figure_name(comparison, "precision-recall", dataset.name)
-    return _square(comparison, name, caption, lines, looks, labels, guide=(chance, chance))
+    return _unit_square(comparison, name, caption, lines, looks, titles, guide=(chance, chance))
 
 
 def _calibration(
@@ -138,8 +146,8 @@ def _calibration(
         "many held-out predictions. On the diagonal, a probability means what it says."
     )
     name = _figure_name(comparison, "calibration", dataset.name)
-    labels = "Predicted probability", "Observed share"
-    return _square(comparison, name, caption, lines, looks, labels)
+    titles = "Predicted probability", "Observed share"
+    return _unit_square(comparison, name, caption, lines, looks, titles)
 
 
 def _risk_figures(
@@ -171,38 +179,40 @@ def _risk_figures(
 def _against_observed(
     comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
 ) -> Figure:
-    points = {learner: curves.observed_and_predicted(own) for learner, own in records.items()}
-    titles = {learner: comparison.evidence.label(learner) for learner in points}
-    step = ceil(max(len(observed) for observed, _ in points.values()) / MOST_POINTS)
-    columns = min(len(points), 3)
-    rows, target = ceil(len(points) / columns), short(dataset.target)
+    pairs = {learner: curves.observed_and_predicted(own) for learner, own in records.items()}
+    labels = {learner: comparison.evidence.label(learner) for learner in pairs}
+    step = ceil(max(len(observed) for observed, _ in pairs.values()) / MOST_POINTS)
+    columns, target = min(len(pairs), 3), short(dataset.target)
 
-    def draw(canvas: Any) -> None:
-        panels = canvas.subplots(rows, columns, squeeze=False).ravel()
-        values = np.concatenate([part for pair in points.values() for part in pair])
-        ends = values.min(), values.max()
-        for axes, (learner, (observed, predicted)) in zip(panels, points.items(), strict=False):
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for learner, (observed, predicted) in pairs.items():
+            rows += frames.points(learner, "", observed[::step], predicted[::step], labels[learner])
+        return frames.frame_of(rows, f"Observed {target}", f"Predicted {target}")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        values = np.concatenate([part for pair in pairs.values() for part in pair])
+        diagonal = values.min(), values.max()
+        for axes, learner in zip(style.panel_grid(canvas, len(pairs), columns), pairs, strict=True):
             look = {"color": looks[learner]["color"], "ms": 3, "mew": 0, "alpha": 0.5}
-            axes.plot(observed[::step], predicted[::step], "o", **look)
-            axes.plot(ends, ends, **GUIDE)
-            axes.set_title(short(titles[learner]), fontsize=8.5)
-        for axes in panels[len(points) :]:
-            axes.remove()
-        canvas.supxlabel(f"Observed {target}", fontsize=8.5)
-        canvas.supylabel(f"Predicted {target}", fontsize=8.5)
+            axes.plot(*frames.points_in(frame, learner), "o", **look)
+            axes.plot(diagonal, diagonal, **GUIDE)
+            axes.set_title(short(labels[learner]), fontsize=8.5)
+        style.shared_titles(canvas, **frames.axis_titles(frame))
 
     drawn = "Each row is drawn once" if step == 1 else f"One row in {step} is drawn"
     caption = (
         f"{dataset.name}: predicted against observed. {drawn}, with its first held-out "
         "prediction. Perfect predictions would lie on the diagonal. "
-        f"{inputs_sentence(comparison, list(points))}"
+        f"{inputs_sentence(comparison, list(pairs))}"
     )
     name = _figure_name(comparison, "predicted", dataset.name)
-    return Figure(name, caption, draw, (1.2 + 1.9 * columns, 0.6 + 2.2 * rows))
+    size = 1.2 + 1.9 * columns, 0.6 + 2.2 * ceil(len(pairs) / columns)
+    return Figure(name, caption, make_frame, plot, size)
 
 
 def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[Figure]:
-    """None unless the records hold an importance."""
+    """The permutation importance of the dataset's columns, or no figure if none was computed."""
     if not (found := importances(comparison, name)):
         return []
     columns = comparison.evidence.run.datasets[name].columns
@@ -211,19 +221,32 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
     factor, xlabel = notation_of(comparison.measure).factor, worsening(comparison)
     learners, labels = comparison.learners, comparison.labels
 
-    def draw(canvas: Any) -> None:
-        axes, keys, places = canvas.subplots(), {}, np.arange(len(shown))
-        axes.axvline(0, **GUIDE)
-        for i, (place, own) in enumerate(found.items()):
-            heights = places + 0.7 * ((i + 0.5) / len(found) - 0.5)
+    def make_frame() -> pd.DataFrame:
+        names, means, bars = [columns[column].name for column in shown], [], []
+        for place, own in found.items():
             mean, sd = own.mean[shown] * factor, own.sd[shown] * factor
-            look = looks[learners[place]]
-            axes.hlines(heights, mean - sd, mean + sd, color=look["color"], linewidth=1, gid="sd")
-            keys[labels[place]] = axes.plot(mean, heights, ls="", **look)[0]
-        axes.set_yticks(places, [short(columns[column].name) for column in shown])
+            means += frames.points(place, labels[place], names, mean)
+            bars += frames.intervals(
+                place, labels[place], names, (mean - sd, mean + sd), ends=SD_ENDS
+            )
+        return frames.frame_of(means + bars, frames.NAME, f"{xlabel} when shuffled")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes, handles, rows = canvas.subplots(), {}, np.arange(len(shown))
+        axes.axvline(0, **GUIDE)
+        for i, place in enumerate(found):
+            heights, look = rows + style.dodge(i, len(found)), looks[learners[place]]
+            (names, mean), (_, low, high) = (
+                frames.points_in(frame, place),
+                frames.intervals_in(frame, place),
+            )
+            if len(low):
+                axes.hlines(heights, low, high, color=look["color"], linewidth=1)
+            (handles[labels[place]],) = axes.plot(mean, heights, ls="", **look)
+        axes.set_yticks(rows, [short(column) for column in names])
         axes.tick_params(axis="y", length=0)
-        axes.set(xlabel=f"{xlabel} when shuffled", ylim=(len(shown) - 0.5, -0.5))
-        legend(canvas, keys, columns=3)
+        axes.set(xlabel=frame.columns[-1], ylim=(len(shown) - 0.5, -0.5))
+        style.legend(canvas, handles, columns=3)
 
     which = f"the {len(shown)} columns that matter most"
     caption = (
@@ -232,30 +255,40 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
         + inputs_sentence(comparison, [learners[place] for place in found])
     )
     size = 5.2, 1.1 + len(shown) * height
-    return [Figure(_figure_name(comparison, "importance", name), caption, draw, size)]
+    return [Figure(_figure_name(comparison, "importance", name), caption, make_frame, plot, size)]
 
 
 def learning_curve_figure(comparison: Comparison, name: str, looks: Looks) -> Figure:
+    """Each learner's test score on one dataset against the number of training rows."""
     notation = notation_of(comparison.measure)
-    lines = [learning_curve(comparison.evidence, arm, name) for arm in comparison.arms]
-    learners, labels = comparison.learners, comparison.labels
 
-    def draw(canvas: Any) -> None:
-        axes, keys = canvas.subplots(), {}
-        for learner, label, points in zip(learners, labels, lines, strict=True):
-            rows, look = [point.rows for point in points], looks[learner]
-            scores = np.array([(p.score.mean, p.score.low, p.score.high) for p in points], float)
-            mean, low, high = scores.reshape(-1, 3).T * notation.factor
-            axes.fill_between(rows, low, high, color=look["color"], alpha=0.13, linewidth=0)
-            keys[label] = axes.plot(rows, mean, **look)[0]
-        axes.set(xlabel="Training rows", ylabel=f"Test {notation.title}")
+    def make_frame() -> pd.DataFrame:
+        means, bands = [], []
+        for i, (label, arm) in enumerate(zip(comparison.labels, comparison.arms, strict=True)):
+            curve = learning_curve(comparison.evidence, arm, name)
+            sizes = [point.rows for point in curve]
+            scores = [frames.scaled(point.score, notation.factor) for point in curve]
+            mean, low, high = np.reshape(scores, (-1, 3)).T
+            means += frames.points(i, label, sizes, mean)
+            bands += frames.intervals(i, label, sizes, (low, high))
+        return frames.frame_of(means + bands, "Training rows", f"Test {notation.title}")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes, handles = canvas.subplots(), {}
+        for i, learner in enumerate(comparison.learners):
+            look = looks[learner]
+            axes.fill_between(
+                *frames.intervals_in(frame, i), color=look["color"], alpha=0.13, linewidth=0
+            )
+            (handles[comparison.labels[i]],) = axes.plot(*frames.points_in(frame, i), **look)
+        axes.set(**frames.axis_titles(frame))
         axes.set_xlim(left=0)
         axes.grid()
-        legend(canvas, keys, columns=3)
+        style.legend(canvas, handles, columns=3)
 
     caption = (
         f"{name}: test {notation.label} against the number of training rows, with 95% intervals. "
         "A curve that still improves at its right end suggests that more rows would help. "
         + inputs_sentence(comparison)
     )
-    return Figure(_figure_name(comparison, "sizes", name), caption, draw, (5.2, 3.4))
+    return Figure(_figure_name(comparison, "sizes", name), caption, make_frame, plot, (5.2, 3.4))

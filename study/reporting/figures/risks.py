@@ -1,22 +1,16 @@
-"""Figures of risks, for a comparison and a validation alike."""
+"""Decision curves and distributions of predicted risks, for a comparison or a validation."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import ceil
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from study.analysis import curves
 from study.core.dataset import Array
-from study.reporting.figures.style import (
-    COLOURS,
-    GUIDE,
-    LINES,
-    MUTED,
-    Figure,
-    legend,
-    short,
-)
+from study.reporting.figures import frames, style
+from study.reporting.figures.style import COLOURS, GUIDE, LINES, MUTED, Figure, short
 
 Risks = tuple[Array, Array]  # which rows had the event, and their risks
 Panel = TypeVar("Panel")
@@ -32,29 +26,35 @@ def panels_figure(
     name: str,
     caption: str,
     panels: Mapping[str, Panel],
-    draw_one: Callable[[Any, Panel], Mapping[str, Any]],
-    labels: tuple[str, str],
+    rows_of: Callable[[Panel], Iterable[frames.Point]],
+    plot_panel: Callable[[Any, pd.DataFrame, str], Mapping[str, Any]],
+    titles: tuple[str, str],
 ) -> Figure:
-    """A panel for each title. `draw_one` gives the entries of the legend."""
+    """A figure with a panel for each entry of `panels`, and with these `titles` on its axes.
+
+    `rows_of` gives the rows of one panel. `plot_panel` gets that panel's axes, its part of the
+    frame and its title, and gives the entries of the legend.
+    """
     columns = 2 if len(panels) == 4 else min(len(panels), 3 if len(panels) <= 12 else 5)
     rows = ceil(len(panels) / columns)
 
-    def draw(canvas: Any) -> None:
-        grid, keys = canvas.subplots(rows, columns, squeeze=False).ravel(), dict[str, Any]()
-        for axes, (title, panel) in zip(grid, panels.items(), strict=False):
-            keys |= draw_one(axes, panel)
+    def make_frame() -> pd.DataFrame:
+        found = [row._replace(panel=title) for title in panels for row in rows_of(panels[title])]
+        return frames.frame_of(found, *titles)
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        grid, handles = style.panel_grid(canvas, len(panels), columns), dict[str, Any]()
+        for axes, title in zip(grid, panels, strict=True):
+            handles |= plot_panel(axes, frames.in_panel(frame, title), title)
             axes.set_title(short(title), fontsize=8.5)
-        for axes in grid[len(panels) :]:
-            axes.remove()
         if len(panels) == 1:
-            grid[0].set(xlabel=labels[0], ylabel=labels[1])
+            grid[0].set(**frames.axis_titles(frame))
         else:
-            canvas.supxlabel(labels[0], fontsize=8.5)
-            canvas.supylabel(labels[1], fontsize=8.5)
-        legend(canvas, keys, columns=2 if len(keys) == 4 or len(panels) == 1 else 3)
+            style.shared_titles(canvas, **frames.axis_titles(frame))
+        style.legend(canvas, handles, columns=2 if len(handles) == 4 or len(panels) == 1 else 3)
 
     size = (3.85, 3.4) if len(panels) == 1 else (1.2 + 1.9 * columns, 0.9 + 1.9 * rows)
-    return Figure(name, caption, draw, size)
+    return Figure(name, caption, make_frame, plot, size)
 
 
 def decision_figure(
@@ -64,48 +64,65 @@ def decision_figure(
     colours: Mapping[str, str],
     threshold: float | None = None,
 ) -> Figure:
-    """Each panel has a line for each of its names."""
+    """Net benefit against the threshold. Each panel has a curve for each of its named models."""
 
-    def draw_one(axes: Any, lines: Mapping[str, Risks]) -> dict[str, Any]:
-        keys, at = {}, curves.THRESHOLDS
-        for i, (title, (events, risks)) in enumerate(lines.items()):
-            look = {"color": colours[title], "ls": LINES[i % len(LINES)], "zorder": 3}
-            keys[title] = axes.plot(at, curves.net_benefit(events, risks), **look)[0]
-        share = max(float(events.mean()), 0.01)
-        keys["Treat all"] = axes.plot(at, curves.net_benefit_of_all(events), c=MUTED, lw=1)[0]
-        keys["Treat none"] = axes.axhline(0, color="black", linewidth=0.7, ls="--")
+    def events_of(models: Mapping[str, Risks]) -> Array:
+        return list(models.values())[-1][0]  # the models of a panel score the same rows
+
+    def rows_of(models: Mapping[str, Risks]) -> Iterator[frames.Point]:
+        for i, (label, (events, risks)) in enumerate(models.items()):
+            yield from frames.points(i, label, curves.THRESHOLDS, curves.net_benefit(events, risks))
+        of_all = curves.net_benefit_of_all(events_of(models))
+        yield from frames.points("all", "Treat all", curves.THRESHOLDS, of_all)
+
+    def plot_panel(axes: Any, frame: pd.DataFrame, title: str) -> dict[str, Any]:
+        handles, models = {}, panels[title]
+        for i, label in enumerate(models):
+            look = {"color": colours[label], "ls": LINES[i % len(LINES)], "zorder": 3}
+            (handles[label],) = axes.plot(*frames.points_in(frame, i), **look)
+        (handles["Treat all"],) = axes.plot(*frames.points_in(frame, "all"), c=MUTED, lw=1)
+        handles["Treat none"] = axes.axhline(0, color="black", linewidth=0.7, ls="--")
         if threshold is not None:
-            keys["Threshold"] = axes.axvline(threshold, **GUIDE)
-        reach = _reach([risks for _, risks in lines.values()], max(share, threshold or 0))
-        axes.set(xlim=(0, reach), ylim=(-0.25 * share, 1.1 * share))
-        return keys
+            handles["Threshold"] = axes.axvline(threshold, **GUIDE)
+        share = max(float(events_of(models).mean()), 0.01)
+        end = _axis_end([risks for _, risks in models.values()], max(share, threshold or 0))
+        axes.set(xlim=(0, end), ylim=(-0.25 * share, 1.1 * share))
+        return handles
 
-    labels = "Threshold of risk", "Net benefit"
-    return panels_figure(name, f"{caption} {DECISION_CURVE}", panels, draw_one, labels)
+    titles = "Threshold of risk", "Net benefit"
+    return panels_figure(name, f"{caption} {DECISION_CURVE}", panels, rows_of, plot_panel, titles)
 
 
 def distribution_figure(
     name: str, caption: str, panels: Mapping[str, Risks], threshold: float | None = None
 ) -> Figure:
-    def draw_one(axes: Any, panel: Risks) -> dict[str, Any]:
-        (events, risks), keys = panel, {}
-        top = max(threshold or 0, 0.001, *(float(own.max()) for _, own in panels.values()))
-        edges = np.linspace(0, top, BINS + 1)
-        sides = ("Events", events, 1, COLOURS[1]), ("Others", ~events, -1, COLOURS[0])
-        for title, rows, sign, colour in sides:
+    """Histograms of the predicted risks, of the events and of the other rows."""
+    top = max(threshold or 0, 0.001, *(float(risks.max()) for _, risks in panels.values()))
+    edges = np.linspace(0, top, BINS + 1)
+
+    def rows_of(panel: Risks) -> Iterator[frames.Point]:
+        events, risks = panel
+        for side, rows in (("Events", events), ("Others", ~events)):
             shares = 100 * np.histogram(risks[rows], edges)[0] / max(rows.sum(), 1)
-            keys[title] = axes.stairs(sign * shares, edges, fill=True, color=colour, alpha=0.8)
+            yield from frames.points(side, side, (edges[1:] + edges[:-1]) / 2, shares)
+
+    def plot_panel(axes: Any, frame: pd.DataFrame, _: str) -> dict[str, Any]:
+        handles = {}
+        for side, sign, colour in (("Events", 1, COLOURS[1]), ("Others", -1, COLOURS[0])):
+            heights = sign * frames.points_in(frame, side)[1]
+            handles[side] = axes.stairs(heights, edges, fill=True, color=colour, alpha=0.8)
         axes.axhline(0, color="black", linewidth=0.7)
         if threshold is not None:
-            keys["Threshold"] = axes.axvline(threshold, **GUIDE | {"color": "black"})
+            handles["Threshold"] = axes.axvline(threshold, **GUIDE | {"color": "black"})
         axes.yaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
-        return keys
+        return handles
 
     caption += " Events are drawn upwards and the other rows downwards, each as 100%."
-    return panels_figure(name, caption, panels, draw_one, ("Predicted risk", "Share of rows (%)"))
+    titles = "Predicted risk", "Share of rows (%)"
+    return panels_figure(name, caption, panels, rows_of, plot_panel, titles)
 
 
-def _reach(risks: list[Array], at_least: float) -> float:
-    """Beyond it, hardly any row is flagged."""
+def _axis_end(risks: list[Array], at_least: float) -> float:
+    """The highest threshold worth drawing. Beyond it, hardly any row is flagged."""
     highest = max(at_least, *(float(np.quantile(own, 0.995)) for own in risks))
     return min(1.0, max(0.1, 1.15 * highest))

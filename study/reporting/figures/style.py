@@ -1,9 +1,13 @@
-"""One look for every figure."""
+"""What a figure is, and the colours, markers and layout that all figures share."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle
+from math import ceil
 from typing import Any, TypeVar
+
+import pandas as pd
 
 from study.learners.registry import PAPERS_LEARNERS
 
@@ -16,8 +20,8 @@ COLOURS = (
 MARKERS = "os^Dv<>PX"
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#d9dee5"
 LINES = ("-", "--", "-.", ":")  # so that curves differ in grey print too
-GUIDE = {"color": MUTED, "linewidth": 0.7, "ls": ":", "gid": "guide"}
-LARGEST = 7.0, 9.0
+GUIDE = {"color": MUTED, "linewidth": 0.7, "ls": ":"}  # for a reference line, such as a diagonal
+LARGEST = 7.0, 9.0  # width and height, in inches
 HALF_A_PAGE = 3.45  # two such figures fit across the paper
 MOST_ROWS = 35  # of names, in one figure
 Item = TypeVar("Item")
@@ -25,20 +29,38 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Figure:
+    """A figure of a report: a frame of numbers, and the way to draw that frame.
+
+    Nothing is computed or drawn until it is asked for. `frames.py` helps to build the frame.
+    """
+
     name: str
     caption: str
-    draw: Callable[[Any], None]  # takes a Matplotlib figure, and is called only for a report
+    make_frame: Callable[[], pd.DataFrame]
+    plot: Callable[[Any, pd.DataFrame], None]  # draws the frame on an empty Matplotlib figure
     size: tuple[float, float] = (6.0, 3.4)  # in inches
 
     def __post_init__(self) -> None:
-        """A larger figure would be shrunk to fit the paper, and its text with it."""
+        # A larger figure would be shrunk to fit the paper, and its text with it.
         object.__setattr__(self, "size", tuple(map(min, self.size, LARGEST)))
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The numbers that the figure shows. They are saved as its CSV file."""
+        return self.make_frame()
+
+    def draw(self, canvas: Any) -> None:
+        """Draw the frame on an empty Matplotlib figure."""
+        self.plot(canvas, self.frame)
 
 
 def in_parts(
     items: Sequence[Item], most: int, make: Callable[[Sequence[Item]], Figure]
 ) -> list[Figure]:
-    """As few figures as hold these rows or panels. The first keeps the name."""
+    """Share the rows or panels among as few figures as possible, with at most `most` in each.
+
+    The first figure keeps its name, and the others end in "-part-2" and so on.
+    """
     figures = [make(items[start : start + most]) for start in range(0, len(items), most)]
     if len(figures) == 1:
         return figures
@@ -52,38 +74,57 @@ def in_parts(
     ]
 
 
-Looks = dict[str, dict[str, str]]
+Looks = dict[str, dict[str, str]]  # each learner's colour and marker, as Matplotlib's keywords
 
 
 def learner_looks(learners: Sequence[str]) -> Looks:
-    """The forest is blue and the SVM vermilion in every run."""
+    """Give each learner a colour and a marker. The forest and the SVM have the same in any run."""
     ordered = dict.fromkeys([*PAPERS_LEARNERS, *learners])
     styles = zip(ordered, cycle(COLOURS), cycle(MARKERS))
     return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
 
 
-class Shortened(str):
-    full: str  # for the figure's numbers
+def short(name: str, length: int = 24) -> str:
+    """The name, cut off with an ellipsis if it has more than `length` characters."""
+    return name if len(name) <= length else name[: length - 1] + "…"
 
 
-def short(name: str, length: int = 24, shown: str = "") -> str:
-    """Cut to the length, unless another form is to be `shown`."""
-    text = Shortened(shown or (name if len(name) <= length else name[: length - 1] + "…"))
-    text.full = name
-    return text
-
-
-def legend(canvas: Any, named: Mapping[str, Any], columns: int = 4) -> None:
-    """Above the plot, from each name's line or bar."""
-    labels = [" " + short(name, 32) for name in named]  # Matplotlib hides a label such as _x
+def legend(canvas: Any, handles: Mapping[str, Any], columns: int = 4) -> None:
+    """Put a legend above the plot. `handles` gives the line or bar that each name stands for."""
+    labels = [" " + short(name, 32) for name in handles]  # Matplotlib hides a label such as _x
     spacing = {"handletextpad": 0.2, "columnspacing": 1.0}
-    for name, handle in named.items():
-        handle.set_label(f" {name}")  # for the figure's numbers
-    canvas.legend(named.values(), labels, loc="outside upper center", ncols=columns, **spacing)
+    canvas.legend(handles.values(), labels, loc="outside upper center", ncols=columns, **spacing)
+
+
+def panel_grid(canvas: Any, count: int, columns: int, sharey: bool = False) -> list[Any]:
+    """Divide the figure into `count` panels, in rows of `columns`, and give their axes."""
+    grid = canvas.subplots(ceil(count / columns), columns, squeeze=False, sharey=sharey).ravel()
+    for axes in grid[count:]:
+        axes.remove()
+    return list(grid[:count])
+
+
+def shared_titles(canvas: Any, xlabel: str, ylabel: str) -> None:
+    """Give all the panels of a figure one title for each axis."""
+    canvas.supxlabel(xlabel, fontsize=8.5)
+    canvas.supylabel(ylabel, fontsize=8.5)
+
+
+def name_rows(axes: Any, names: Sequence[str]) -> None:
+    """List the names down the vertical axis, at heights 0, 1, 2 and so on from the top."""
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+
+
+def dodge(place: int, count: int) -> float:
+    """How far to shift one of `count` markers that share a row, so that they do not overlap."""
+    return 0.7 * ((place + 0.5) / count - 0.5)
 
 
 def plain_log_ticks(axis: Any) -> None:
-    """Such as 0.1 and 0.3, so that a short axis has some too."""
+    """Label a logarithmic axis at 0.1, 0.3, 1, 3 and so on, so that a short one has ticks too."""
     from matplotlib.ticker import LogLocator
 
     axis.set_major_locator(LogLocator(subs=(1, 3)))

@@ -1,25 +1,28 @@
 """How tuning went on one dataset. Each learner's tuner says what there is to show."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.learners.tuning_plots import ColumnShares, Curves, HeatMap
-from study.reporting.figures.style import HALF_A_PAGE, INK, Figure, Looks, legend, short
+from study.reporting.figures import frames, style
+from study.reporting.figures.style import HALF_A_PAGE, INK, LINES, Figure, Looks, short
 from study.reporting.text.notation import Notation, notation_of
 
 SIZE = (HALF_A_PAGE, 2.6)
 MOST_ATTRIBUTES = 10
+SHARE = "Importance (%)"
 
 
 def tuning_figures(
     comparison: Comparison, dataset: str, stem: str, looks: Looks
 ) -> Iterator[Figure]:
+    """The plots that each learner's tuner offers for the dataset. Their names start with `stem`."""
     run, notation = comparison.evidence.run, notation_of(comparison.measure)
     names = [column.name for column in run.datasets[dataset].columns]
     for learner, label, arm in zip(
@@ -30,57 +33,94 @@ def tuning_figures(
         for plot in (
             run.learners[learner].tuner.plots(records, comparison.measure) if records else ()
         ):
-            if isinstance(plot, HeatMap):
-                draw = partial(_heat_map, plot, notation)
-            elif isinstance(plot, Curves):
-                draw = partial(_curves, plot, notation, colour)
-            elif len(plot.shares) == len(names):  # and not of one-hot columns
-                draw = partial(_shares, plot, names, colour)
-            else:
-                continue
             caption = f"{label}, {sample.preprocessing} input. {plot.caption}"
-            yield Figure(f"{stem}-{learner}-{plot.name}", caption, draw, SIZE)
+            name = f"{stem}-{learner}-{plot.name}"
+            if isinstance(plot, HeatMap):
+                yield _heat_map(name, caption, plot, notation)
+            elif isinstance(plot, Curves):
+                yield _curves(name, caption, plot, notation, colour)
+            elif len(plot.shares) == len(names):  # and not of one-hot columns
+                yield _shares(name, caption, plot, names, colour)
 
 
 def _within_fixed_margins(canvas: Any, **margins: float) -> Any:
-    """A long report is mostly these figures, and measuring labels takes a quarter of its time."""
+    """Axes with fixed margins. Measuring their labels would take a quarter of a report's time."""
     canvas.set_layout_engine(None)
     return canvas.subplots(gridspec_kw={"left": 0.23, "right": 0.96, "bottom": 0.18} | margins)
 
 
-def _heat_map(plot: HeatMap, notation: Notation, canvas: Any) -> None:
-    axes = _within_fixed_margins(canvas, left=0.17, right=0.84, top=0.92)
-    scores = plot.scores * notation.factor
-    colours = "cividis_r" if notation.lower_is_better else "cividis"
-    mesh = axes.pcolormesh(*map(range, scores.shape), scores.T, cmap=colours)
-    canvas.colorbar(mesh, label=f"CV {notation.title}").outline.set_visible(False)
-    for x, y, is_on_edge in plot.winners:
-        axes.plot(x, y, "X" if is_on_edge else "o", mfc="white", mec=INK, ms=6, label="Chosen")
-    for axis, (label, values) in zip((axes.xaxis, axes.yaxis), plot.axes.items(), strict=True):
-        axis.set_ticks(range(len(values)), [f"{np.log2(v):.2g}" for v in values], size=7.5)
-        axis.set_label_text(f"log2 {label}")
+def _heat_map(name: str, caption: str, grid: HeatMap, notation: Notation) -> Figure:
+    """The CV score at each pair of two settings, with a mark on each split's choice."""
+    width, height = grid.scores.shape
+
+    def make_frame() -> pd.DataFrame:
+        chosen = [("Chosen", x, y, np.nan) for x, y, _ in grid.winners]
+        scores = np.ndenumerate(grid.scores.T * notation.factor)
+        cells = [("", x, y, score) for (y, x), score in scores]
+        titles = [f"log2 {setting}" for setting in grid.axes]
+        frame = pd.DataFrame(chosen + cells, columns=["Series", *titles, f"CV {notation.title}"])
+        frame.index = pd.MultiIndex.from_frame(frame[titles], names=["x", "y"])
+        for title, values in zip(titles, grid.axes.values(), strict=True):
+            frame[title] = pd.to_numeric(np.log2(values), downcast="integer")[frame[title]]
+        return frame
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes = _within_fixed_margins(canvas, left=0.17, right=0.84, top=0.92)
+        is_chosen, (_, x_title, y_title, score_title) = frame["Series"] == "Chosen", frame.columns
+        xs, ys, scores = frame[~is_chosen].iloc[:, 1:].to_numpy().T.reshape(3, height, width)
+        colours = "cividis_r" if notation.lower_is_better else "cividis"
+        mesh = axes.pcolormesh(range(width), range(height), scores, cmap=colours)
+        canvas.colorbar(mesh, label=score_title).outline.set_visible(False)
+        for place, (*_, is_on_edge) in zip(frame.index[is_chosen], grid.winners, strict=True):
+            axes.plot(*place, "X" if is_on_edge else "o", mfc="white", mec=INK, ms=6)
+        for axis, values in ((axes.xaxis, xs[0]), (axes.yaxis, ys[:, 0])):
+            axis.set_ticks(range(len(values)), [f"{value:.2g}" for value in values], size=7.5)
+        axes.set(xlabel=x_title, ylabel=y_title)
+
+    return Figure(name, caption, make_frame, plot, SIZE)
 
 
-def _curves(plot: Curves, notation: Notation, colour: str, canvas: Any) -> None:
-    axes = _within_fixed_margins(canvas, top=0.82 if any(plot.lines) else 0.92)
-    if plot.band:
-        low, high = (end * notation.factor for end in plot.band)
-        axes.fill_between(plot.values, low, high, color=colour, alpha=0.15, lw=0, gid="range")
-        axes.xaxis.get_major_locator().set_params(integer=True, nbins=6)
-    keys = {
-        label: axes.plot(plot.values, scores * notation.factor, c=colour, ls=dashes, label="Mean")[
-            0
-        ]
-        for (label, scores), dashes in zip(plot.lines.items(), cycle(("-", "--", "-.", ":")))
-    }
-    axes.set(xlabel=plot.setting, ylabel=f"{plot.kind} {notation.title}")
-    if any(keys):
-        legend(canvas, keys, columns=2)
+def _curves(name: str, caption: str, curves: Curves, notation: Notation, colour: str) -> Figure:
+    """Scores against one setting, with their range over the splits if the tuner gives it."""
+
+    def make_frame() -> pd.DataFrame:
+        rows = []
+        for label, scores in curves.lines.items():
+            rows += frames.points(label, label or "Mean", curves.values, scores * notation.factor)
+        if curves.band:
+            low, high = np.multiply(curves.band, notation.factor)
+            rows += frames.intervals(
+                "range", "", curves.values, (low, high), ends=("least", "most")
+            )
+        return frames.frame_of(rows, curves.setting, f"{curves.kind} {notation.title}")
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes = _within_fixed_margins(canvas, top=0.82 if any(curves.lines) else 0.92)
+        if curves.band:
+            axes.fill_between(*frames.intervals_in(frame, "range"), color=colour, alpha=0.15, lw=0)
+            axes.xaxis.get_major_locator().set_params(integer=True, nbins=6)
+        handles = {
+            label: axes.plot(*frames.points_in(frame, label), c=colour, ls=dashes)[0]
+            for label, dashes in zip(curves.lines, cycle(LINES))
+        }
+        axes.set(**frames.axis_titles(frame))
+        if any(handles):
+            style.legend(canvas, handles, columns=2)
+
+    return Figure(name, caption, make_frame, plot, SIZE)
 
 
-def _shares(plot: ColumnShares, names: list[str], colour: str, canvas: Any) -> None:
-    axes = canvas.subplots()
-    top = np.argsort(-plot.shares, kind="stable")[:MOST_ATTRIBUTES][::-1]
-    axes.barh(range(len(top)), 100 * plot.shares[top], color=colour)
-    axes.set_yticks(range(len(top)), [short(names[i], 20) for i in top])
-    axes.set_xlabel("Importance (%)")
+def _shares(name: str, caption: str, found: ColumnShares, names: list[str], colour: str) -> Figure:
+    """A bar for each of the most important columns, with the longest on top."""
+
+    def make_frame() -> pd.DataFrame:
+        top = np.argsort(-found.shares, kind="stable")[:MOST_ATTRIBUTES][::-1]
+        return pd.DataFrame({frames.NAME: [names[i] for i in top], SHARE: 100 * found.shares[top]})
+
+    def plot(canvas: Any, frame: pd.DataFrame) -> None:
+        axes = canvas.subplots()
+        axes.barh(range(len(frame)), frame[SHARE], color=colour)
+        axes.set_yticks(range(len(frame)), [short(column, 20) for column in frame[frames.NAME]])
+        axes.set_xlabel(SHARE)
+
+    return Figure(name, caption, make_frame, plot, SIZE)

@@ -1,14 +1,16 @@
 """The figures of a validation, with a panel for each subset of its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from study.analysis import curves
 from study.analysis.validation.assessment import Subset
 from study.analysis.validation.smooth_curve import smooth_curve
+from study.reporting.figures import frames
 from study.reporting.figures.results import MOST_POINTS
 from study.reporting.figures.risks import decision_figure, distribution_figure, panels_figure
 from study.reporting.figures.style import COLOURS, GUIDE, INK, Figure, short
@@ -20,6 +22,7 @@ MODEL = "Model"
 def risk_figures(
     prefix: str, subject: str, panels: Panels, threshold: float | None
 ) -> list[Figure]:
+    """The calibration curve, the decision curve and the distribution of the predicted risks."""
     risks = {title: (own.rows.events, own.rows.risks) for title, own in panels.items()}
     return [
         calibration_figure(f"{prefix}-calibration", subject, panels),
@@ -37,41 +40,63 @@ def risk_figures(
 
 
 def calibration_figure(name: str, subject: str, panels: Panels) -> Figure:
-    def draw_one(axes: Any, subset: Subset) -> dict[str, Any]:
-        rows, keys = subset.rows, {}
-        stated, observed = curves.binned(rows.events, rows.risks, len(rows.truth))
-        top = max(stated.max(), observed.max(), 0.01)
-        if curve := smooth_curve(rows):
-            axes.fill_between(curve.risks, curve.low, curve.high, fc=COLOURS[0], alpha=0.18)
-            keys["Smooth curve"] = axes.plot(curve.risks, curve.observed, color=COLOURS[0])[0]
-            top = max(top, curve.risks[-1], curve.observed.max())
-        keys["Bins"] = axes.plot(stated, observed, "o", color=INK, ms=3.5)[0]
-        keys["Ideal"] = axes.plot([0, 1], [0, 1], **GUIDE)[0]
-        top = min(1.0, 1.1 * top)
+    """The observed share of events against the predicted risk, in bins and as a smooth curve."""
+
+    def rows_of(subset: Subset) -> list[frames.Point]:
+        rows = subset.rows
+        bins = frames.points(
+            "bins", "Bins", *curves.binned(rows.events, rows.risks, len(rows.truth))
+        )
+        if not (curve := smooth_curve(rows)):
+            return bins
+        line = frames.points("curve", "Smooth curve", curve.risks, curve.observed)
+        return (
+            line
+            + bins
+            + frames.intervals("curve", "Smooth curve", curve.risks, (curve.low, curve.high))
+        )
+
+    def plot_panel(axes: Any, frame: pd.DataFrame, _: str) -> dict[str, Any]:
+        curve, bins, handles = frames.points_in(frame, "curve"), frames.points_in(frame, "bins"), {}
+        if len(curve[0]):
+            axes.fill_between(*frames.intervals_in(frame, "curve"), fc=COLOURS[0], alpha=0.18)
+            (handles["Smooth curve"],) = axes.plot(*curve, color=COLOURS[0])
+        (handles["Bins"],) = axes.plot(*bins, "o", color=INK, ms=3.5)
+        (handles["Ideal"],) = axes.plot([0, 1], [0, 1], **GUIDE)
+        top = min(1.0, 1.1 * max(0.01, *np.concatenate([*curve, *bins])))
         axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
-        return keys
+        return handles
 
     caption = (
         f"Calibration of the risks of {subject}. The curve is a spline with a pointwise 95% band, "
         "drawn where the rows allow one, and the dots are bins of about equally many rows. Below "
         "the diagonal, the risks are too high."
     )
-    return panels_figure(name, caption, panels, draw_one, ("Predicted risk", "Observed share"))
+    titles = "Predicted risk", "Observed share"
+    return panels_figure(name, caption, panels, rows_of, plot_panel, titles)
 
 
 def observed_figure(name: str, target: str, panels: Panels) -> Figure:
-    def draw_one(axes: Any, subset: Subset) -> dict[str, Any]:
+    """Observed against predicted values in regression, with the line that fits them best."""
+
+    def rows_of(subset: Subset) -> Iterator[frames.Point]:
         rows, step = subset.rows, ceil(len(subset.rows.truth) / MOST_POINTS)
-        look = {"color": COLOURS[0], "ms": 3, "mew": 0, "alpha": 0.5}
-        axes.plot(rows.answers[::step], rows.truth[::step], "o", **look)
+        yield from frames.points("rows", "", rows.answers[::step], rows.truth[::step])
         ends = np.array([rows.answers.min(), rows.answers.max()])
         intercept, slope = (subset.measures[f"calibration-{k}"] for k in ("intercept", "slope"))
-        fitted = axes.plot(ends, intercept.value + slope.value * ends, color=COLOURS[1])[0]
-        return {"Fitted line": fitted, "Ideal": axes.plot(ends, ends, **GUIDE | {"color": INK})[0]}
+        yield from frames.points("line", "Fitted line", ends, intercept.value + slope.value * ends)
+
+    def plot_panel(axes: Any, frame: pd.DataFrame, _: str) -> dict[str, Any]:
+        axes.plot(*frames.points_in(frame, "rows"), "o", color=COLOURS[0], ms=3, mew=0, alpha=0.5)
+        ends, fitted = frames.points_in(frame, "line")
+        return {
+            "Fitted line": axes.plot(ends, fitted, color=COLOURS[1])[0],
+            "Ideal": axes.plot(ends, ends, **GUIDE | {"color": INK})[0],
+        }
 
     caption = (
         f"Observed against predicted “{target}”. A panel shows at most {MOST_POINTS:,} rows, "
         "evenly chosen, and its line is fitted to all."
     )
-    labels = f"Predicted {short(target)}", f"Observed {short(target)}"
-    return panels_figure(name, caption, panels, draw_one, labels)
+    titles = f"Predicted {short(target)}", f"Observed {short(target)}"
+    return panels_figure(name, caption, panels, rows_of, plot_panel, titles)

@@ -1,4 +1,4 @@
-"""From figures to their files. A long report's are shared out among the cores."""
+"""Turns figures into PDF, SVG, PNG and CSV files. A long report's are drawn on several cores."""
 
 import gc
 import io
@@ -8,17 +8,18 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from threading import Thread
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from loky import cpu_count
 
+from study.core.csv_text import frame_as_csv
 from study.core.dataset import Array
-from study.reporting.figures.style import Figure
-from study.reporting.render.figure_numbers import numbers_of
-from study.reporting.render.figure_settings import settings
-from study.reporting.render.font import CHARACTERS
+from study.reporting.figures.style import INK, MUTED, RULE, Figure
+from study.reporting.render.font import CHARACTERS, small_family
 from study.reporting.render.installed_fonts import families_for
 from study.reporting.render.svg import compact
 from study.running.worker import new_worker
@@ -26,18 +27,45 @@ from study.running.worker import new_worker
 DPI = 300
 KINDS = ("pdf", "svg", "png", "csv")
 FIGURES_A_CORE = 20  # fewer are done before another process has started
-Files = dict[str, bytes]
+Files = dict[str, bytes]  # one figure's files, by their kind
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so that the bytes repeat
 
 
-def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
-    """The figure in each of KINDS. One with unusual characters is drawn a second time."""
+@cache
+def settings(more_fonts: tuple[str, ...] = ()) -> Any:
+    """Matplotlib's settings (rcParams) for every figure, with `more_fonts` to fall back on."""
+    return {
+        "font.family": [small_family(), *more_fonts, "sans-serif"],
+        "font.size": 8.5,
+        "text.parse_math": False,  # a dollar sign in a name is text
+        "text.color": INK,
+        "axes.edgecolor": MUTED,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titley": 1.0,  # no figure has ticks on top, so none need be measured
+        "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "grid.color": RULE,
+        "legend.frameon": False,
+        "lines.linewidth": 1.4,
+        "lines.markersize": 4.5,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "study",  # the same run gives the same bytes
+        "pdf.fonttype": 3 if len(more_fonts) > 1 else 42,  # 42 cannot embed most CJK fonts
+    }
+
+
+def render(figure: Figure, kinds: Sequence[str] = KINDS, more_fonts: tuple[str, ...] = ()) -> Files:
+    """Draw the figure, and give the content of its file in each of these formats.
+
+    If its text has unusual characters, it is drawn again with `more_fonts` that have them.
+    """
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas
 
     logging.getLogger("fontTools").setLevel(logging.ERROR)
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    files = {kind: io.BytesIO() for kind in undated}
+    files = {}
     with matplotlib.rc_context(settings(more_fonts)), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # a glyph that no installed font has
         canvas = Canvas(figure.size, DPI, layout="constrained")
@@ -46,18 +74,29 @@ def render(figure: Figure, more_fonts: tuple[str, ...] = ()) -> Files:
         pixels.draw()  # savefig would draw it twice
         if not more_fonts and (unusual := unusual_characters(canvas)):
             with suppress(Exception):  # a damaged font can open, and fail only at one glyph
-                return render(figure, families_for(unusual))
+                return render(figure, kinds, families_for(unusual))
         with ThreadPoolExecutor(1) as beside:  # packing pixels needs little of the interpreter
-            png = beside.submit(_as_png, np.asarray(pixels.buffer_rgba()))
-            numbers = numbers_of(canvas).encode()
+            rgba = np.asarray(pixels.buffer_rgba())
+            png = beside.submit(_as_png, rgba) if "png" in kinds else None
             _keep_layout(canvas)
-            for kind, metadata in undated.items():
-                canvas.savefig(files[kind], format=kind, metadata=metadata)
-    svg, pdf = compact(files["svg"].getvalue()), files["pdf"].getvalue()
-    return {"pdf": pdf, "svg": svg, "png": png.result(), "csv": numbers}
+            for kind in (kind for kind in UNDATED if kind in kinds):
+                canvas.savefig(file := io.BytesIO(), format=kind, metadata=UNDATED[kind])
+                files[kind] = compact(file.getvalue()) if kind == "svg" else file.getvalue()
+    if png:
+        files["png"] = png.result()
+    if "csv" in kinds:
+        files["csv"] = _as_csv(figure.frame)
+    return files
+
+
+def _as_csv(frame: pd.DataFrame) -> bytes:
+    """A figure's frame as CSV, with its numbers rounded to six significant digits."""
+    rounded = frame.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)
+    return frame_as_csv(rounded).encode()
 
 
 def unusual_characters(canvas: Any) -> frozenset[str]:
+    """The characters in a drawn figure's text that our small font lacks."""
     from matplotlib.text import Text
 
     written = "".join(text.get_text() for text in canvas.findobj(Text))
@@ -65,7 +104,10 @@ def unusual_characters(canvas: Any) -> frozenset[str]:
 
 
 def _as_png(rgba: Array) -> bytes:
-    """In 256 colours. Most pixels repeat the one before, so only the others are looked up."""
+    """The pixels as a PNG file of 256 colours.
+
+    Most pixels repeat the one before, so only the others are looked up in the palette.
+    """
     from PIL import Image
 
     pixels = rgba.reshape(-1, 4)
@@ -80,7 +122,7 @@ def _as_png(rgba: Array) -> bytes:
 
 
 def _keep_layout(canvas: Any) -> None:
-    """Otherwise each format chooses the ticks and measures their labels again."""
+    """Freeze the layout and the ticks, which Matplotlib would work out again for each format."""
     canvas.set_layout_engine(None)
     for axes in canvas.axes:
         for axis in (axes.xaxis, axes.yaxis) if axes.axison else ():
@@ -89,6 +131,7 @@ def _keep_layout(canvas: Any) -> None:
 
 
 def _keep_ticks(axis: Any) -> None:
+    """Make the axis draw the ticks and the title where they are now."""
     place = axis.label.get_transform().transform(axis.label.get_position())
     axis.set_label_coords(*axis.axes.transAxes.inverted().transform(place))
     low, high = sorted(axis.get_view_interval())
@@ -105,7 +148,7 @@ def _keep_ticks(axis: Any) -> None:
 
 @contextmanager
 def _young_garbage_only() -> Iterator[None]:
-    """Figures leave much garbage, and each search for it would go through the whole run too."""
+    """Hide existing objects from the garbage collector, so that it skips the run's records."""
     gc.freeze()
     try:
         yield
@@ -113,36 +156,39 @@ def _young_garbage_only() -> Iterator[None]:
         gc.unfreeze()
 
 
-def _render_as_helper(figure: Figure) -> Files:
-    files = render(figure)
+def _render_in_worker(figure: Figure, kinds: Sequence[str]) -> Files:
+    files = render(figure, kinds)
     if not gc.get_freeze_count():  # by now it has imported all that it needs
         gc.freeze()
     return files
 
 
-def render_all(figures: Sequence[Figure]) -> dict[str, Files]:
-    """This process works from the front, whose figures need the whole run, and helpers from the
-    back, where each needs only a few records."""
+def render_all(figures: Sequence[Figure], kinds: Sequence[str] = KINDS) -> dict[str, Files]:
+    """Render each figure in these formats, and give the files by the figure's name.
+
+    This process starts from the first figures, which need the whole run. Worker processes start
+    from the last, which need only a few records each and so are cheap to send.
+    """
     waiting = deque(figures)
     done: dict[str, Files] = {}
 
-    def help_out() -> None:
-        # Whatever a helper cannot do is done below, where a real error is then raised.
+    def feed_a_worker() -> None:
+        # Whatever a worker cannot do is done below, where a real error is then raised.
         with suppress(Exception), new_worker() as worker:
             while waiting:
                 figure = waiting.pop()
-                done[figure.name] = worker.submit(_render_as_helper, figure).result()
+                done[figure.name] = worker.submit(_render_in_worker, figure, kinds).result()
 
     cores = min(cpu_count(), len(figures) // FIGURES_A_CORE)
-    helpers = [Thread(target=help_out) for _ in range(cores - 1)]
-    for helper in helpers:
-        helper.start()
+    threads = [Thread(target=feed_a_worker) for _ in range(cores - 1)]
+    for thread in threads:
+        thread.start()
     try:
         with _young_garbage_only(), suppress(IndexError):  # none is left
             while figure := waiting.popleft():
-                done[figure.name] = render(figure)
+                done[figure.name] = render(figure, kinds)
     finally:
         waiting.clear()
-        for helper in helpers:
-            helper.join()
-    return {f.name: done.get(f.name) or render(f) for f in figures}
+        for thread in threads:
+            thread.join()
+    return {f.name: done.get(f.name) or render(f, kinds) for f in figures}

@@ -16,6 +16,7 @@ SOURCE = ".source"  # a digest of what a report is about, where no run says so
 
 
 def table_files(report: Report) -> dict[str, str]:
+    """The text of every table as CSV, Markdown and LaTeX, by its path in the report's folder."""
     files, tables = {}, report.tables
     for table in tables:
         stem = f"tables/{file_stem(table.name)}"
@@ -26,15 +27,17 @@ def table_files(report: Report) -> dict[str, str]:
 
 
 def _stamp(report: Report, tables: dict[str, str]) -> str:
-    """The page carries it, to show what it was written from."""
+    """A digest of what the report is written from. The page keeps it, to show if it is stale."""
     return digest([*report.state, tables])
 
 
 def is_up_to_date(report: Report, page: Path) -> bool:
+    """Whether the page on disk was written from the same results as this report."""
     return _stamp(report, table_files(report)).encode() in page.read_bytes()
 
 
 def is_of_the_same_kind(report: Report, page: Path) -> bool:
+    """Whether the page on disk is this kind of report, such as a run's or a validation's."""
     return f'content="{report.generator}"'.encode() in page.read_bytes()
 
 
@@ -46,18 +49,25 @@ def is_about_another(source: str, folder: Path) -> bool:
 
 
 def mark_source(source: str, folder: Path) -> None:
+    """Record in the folder what its report is about, for `is_about_another` to read."""
     write_files(folder, {SOURCE: source})
 
 
 def write_tables(report: Report, folder: Path) -> Path:
-    """Only where no outdated page would stay beside them."""
+    """Write only the tables' files, and give their folder. A page that is there stays.
+
+    The caller must first make sure that such a page is not outdated.
+    """
     write = update_files if (folder / PAGE).is_file() else replace_files
     write(folder, table_files(report))
     return folder / "tables"
 
 
 def write_report(report: Report, folder: Path, keeps_current: bool = False) -> Path:
-    """With `keeps_current`, nothing is drawn if the folder holds this very report."""
+    """Write the page with all its tables and figures, and give the page's path.
+
+    With `keeps_current`, nothing is drawn if the folder already holds this very report.
+    """
     require_writable(folder)
     methods = {
         "methods.txt": report.methods + "\n",

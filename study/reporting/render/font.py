@@ -16,14 +16,14 @@ CHARACTERS = "".join(map(chr, range(32, 127))) + "−…≤±×"
 
 
 def own_font_file() -> str:
-    """The copy that comes with Matplotlib, since the system's may be in any state."""
+    """The path of Matplotlib's own copy of DejaVu Sans. The system's may be damaged."""
     from matplotlib import get_data_path
 
     return str(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
 
 
 def forget_unreadable_fonts(family: str | None = None) -> None:
-    """Matplotlib lists the fonts once, and still picks one that is since damaged or locked."""
+    """Drop damaged or locked fonts from Matplotlib's list, since it would still pick them."""
     from matplotlib.font_manager import fontManager, get_font
 
     for font in [font for font in fontManager.ttflist if family in (None, font.name)]:
@@ -35,7 +35,7 @@ def forget_unreadable_fonts(family: str | None = None) -> None:
 
 @cache
 def small_family() -> str:
-    """Makes it known to Matplotlib, which takes any other character from the next font named."""
+    """Make the small font, register it with Matplotlib, and give its family name."""
     from fontTools import subset
     from matplotlib import font_manager
 

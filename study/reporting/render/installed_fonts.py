@@ -1,4 +1,4 @@
-"""Installed fonts for the characters of users' names, in whatever script."""
+"""Finds installed fonts that have the characters of users' names, in whatever script."""
 
 from contextlib import suppress
 from functools import cache
@@ -9,7 +9,7 @@ from study.reporting.render.font import FAMILY, forget_unreadable_fonts, own_fon
 
 @cache
 def families_for(characters: frozenset[str]) -> tuple[str, ...]:
-    """The figures' own font, and then as few others as have the characters that it lacks."""
+    """The font families for these characters: our own, and as few others as supply the rest."""
     lacking = characters - _among(own_font_file(), characters)
     offers = {font.name: _among(font.fname, lacking) for font in _fonts()} if lacking else {}
     families = [FAMILY]
@@ -20,6 +20,7 @@ def families_for(characters: frozenset[str]) -> tuple[str, ...]:
 
 
 def _among(file: str, characters: frozenset[str]) -> frozenset[str]:
+    """Those of the characters that the font in this file has."""
     from matplotlib.font_manager import get_font
 
     with suppress(OSError, RuntimeError):  # removed since it was listed, or damaged

@@ -32,11 +32,13 @@ ESCAPES = str.maketrans(
 
 
 def escape(text: str) -> str:
+    """The text on one line, with every character that is special to LaTeX made literal."""
     printable = re.sub(r"[\s\x00-\x1f\x7f]+", " ", text)
     return printable.translate(ESCAPES).replace("--", "-{}-")
 
 
 def paragraphs_as_latex(text: str) -> str:
+    """Plain paragraphs as LaTeX, with its quotation marks."""
     quoted = (escape(part).replace("“", "``").replace("”", "''") for part in text.split("\n\n"))
     return "\n\n".join(quoted) + "\n"
 
@@ -77,7 +79,10 @@ def _alignment(table: Table) -> str:
 
 
 def table_as_latex(table: Table) -> str:
-    """Needs booktabs and graphicx. It shrinks to the line if too wide, and goes on if too long."""
+    """The table as LaTeX floats, which need the packages booktabs and graphicx.
+
+    A wide table is shrunk to the line, and a long one continues in further floats.
+    """
     starts = range(0, max(len(table.rows), 1), ROWS_A_PAGE)
     label = re.sub(r"[^A-Za-z0-9]+", "-", table.name)
     lines = [NEEDS]
@@ -106,7 +111,10 @@ def table_as_latex(table: Table) -> str:
 
 
 def document(tables: Sequence[Table]) -> str:
-    """For pdflatex. A character that it cannot set shows as its code point instead of failing."""
+    """A whole document of these tables, for pdflatex.
+
+    A character that pdflatex cannot set shows as its code point, and causes no error.
+    """
     # LaTeX holds only so many waiting floats.
     body = "".join(table_as_latex(t) + "\\clearpage\n" * (i % 8 == 7) for i, t in enumerate(tables))
     foreign = sorted({char for char in body if not char.isascii()})
@@ -139,6 +147,7 @@ def document(tables: Sequence[Table]) -> str:
 
 
 def macros(comparison: Comparison, claims: Sequence[JudgedClaim], sentences: Sequence[str]) -> str:
+    """LaTeX commands for a run's main numbers and verdicts, such as `\\studyDatasets`."""
     evidence = comparison.evidence
     values = {
         "Datasets": str(len(evidence.run.datasets)),
@@ -163,5 +172,5 @@ def macros(comparison: Comparison, claims: Sequence[JudgedClaim], sentences: Seq
 
 
 def _spelt(number: int) -> str:
-    """A command's name cannot hold digits."""
+    """The number's digits as words, since the name of a LaTeX command cannot hold digits."""
     return "".join(NUMBER_WORDS[int(digit)] for digit in str(number))

@@ -8,19 +8,22 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
 from study.reporting.figures.style import Figure
-from study.reporting.render.figure_files import unusual_characters
-from study.reporting.render.figure_settings import settings
+from study.reporting.render.figure_files import settings, unusual_characters
 from study.reporting.render.installed_fonts import families_for
 
 SCREEN_DPI = 120
 
 
 class LiveFigure(Canvas):
-    """It keeps the report's look without changing the user's settings, and needs no pyplot."""
+    """A Matplotlib figure that keeps the report's style whenever it is shown or saved.
+
+    It needs no pyplot, and leaves the user's Matplotlib settings as they are.
+    """
 
     more_fonts: tuple[str, ...] = ()
 
     def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        """Save the figure as Matplotlib does, under the report's settings."""
         with matplotlib.rc_context(settings(self.more_fonts)):
             super().savefig(*arguments, **keywords)
 
@@ -31,6 +34,7 @@ class LiveFigure(Canvas):
 
 
 def live_figure(figure: Figure, more_fonts: tuple[str, ...] = ()) -> LiveFigure:
+    """Draw a report's figure as a Matplotlib figure that the user can change."""
     with matplotlib.rc_context(settings(more_fonts)):
         canvas = LiveFigure(figure.size, SCREEN_DPI, layout="constrained")
         canvas.more_fonts = more_fonts

@@ -9,6 +9,7 @@ HINT = "More is in <code>.tables</code>, <code>.figures</code> and <code>.report
 
 
 def summary_html(sentences: Sequence[str], table: Table) -> str:
+    """The findings and the main table as HTML, for a notebook to display."""
     paragraphs = "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
     head = "".join(f"<th>{escape(heading.flat)}</th>" for heading in table.headings)
     body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)

@@ -21,7 +21,10 @@ def _data_uri(content: bytes, kind: str) -> str:
 
 
 def page_of(report: Report, drawn: Mapping[str, Files], stamp: str, folder: Path) -> str:
-    """`drawn` gives each figure's files, and `folder` is where the page will lie."""
+    """The report's HTML. `drawn` has each figure's files, and `folder` is where it will lie.
+
+    `stamp` is a digest of what the page was written from, and is kept in it.
+    """
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

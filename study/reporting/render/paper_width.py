@@ -1,4 +1,4 @@
-"""Paper cannot scroll, and small print is no answer, so a wide table is cut into parts."""
+"""Splits a table that is too wide for a printed page into several narrower ones."""
 
 from itertools import accumulate, pairwise
 
@@ -10,7 +10,7 @@ LONG_TEXT = 16  # the least room for a column of sentences
 
 
 def column_widths(table: Table) -> list[float]:
-    """The least that each needs, in digits. Lines break only between words."""
+    """The least width that each column needs, in digits, if lines break only between words."""
     widths = []
     for i, heading in enumerate(table.headings):
         texts = [row[i].text + "†" * row[i].marked for row in table.rows]
@@ -22,7 +22,10 @@ def column_widths(table: Table) -> list[float]:
 
 
 def parts_of(table: Table) -> list[Table]:
-    """Each begins with the columns that name the rows. A group stays whole if it fits."""
+    """Split the table into parts that each fit across a page.
+
+    Each part repeats the columns that name the rows. A group of columns stays whole if it fits.
+    """
     widths, named = column_widths(table), max(table.name_columns, default=-1) + 1
     room = LINE - sum(widths[:named])
     parts: list[list[int]] = [[]]

@@ -25,7 +25,7 @@ LONG_DECIMALS = re.compile(r"(\.\d\d)\d{2,}")
 
 
 def compact(svg: bytes) -> bytes:
-    """To a hundredth of a point. The text that it shows stays as it is."""
+    """Shrink an SVG file: drop its metadata and round its coordinates, but leave its text."""
     parts = TEXT.split(svg.decode())
     markup = "\0".join(parts[::2]).replace("\n", " ")
     markup = " ".join(LONG_DECIMALS.sub(r"\1", NEEDLESS.sub("", markup)).split())
@@ -34,13 +34,14 @@ def compact(svg: bytes) -> bytes:
 
 
 def with_dark_theme(svg: bytes) -> bytes:
-    """For screens only. Black is SVG's default, and so is often not named."""
+    """Add a style sheet that swaps the SVG's colours on a screen with a dark theme."""
     rules = [
         f'[style*="{paint}: {light}"]{{{paint}:{dark}!important}}'
         for light, dark in ON_DARK.items()
         for paint in ("fill", "stroke")
         if f"{paint}: {light}".encode() in svg
     ]
+    # Black is SVG's default, and so is often not named.
     theme = f"svg{{fill:{ON_DARK[INK]}}}{''.join(rules)}"
     style = f'<style id="dark">@media screen and (prefers-color-scheme:dark){{{theme}}}</style>'
     return svg.replace(b"</svg>", f"{style}</svg>".encode())

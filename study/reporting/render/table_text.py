@@ -10,7 +10,7 @@ from study.reporting.tables.table import Entry, Table
 
 
 def table_as_frame(table: Table) -> pd.DataFrame:
-    """Numbers are in the headings' units, and have more digits than the printed table."""
+    """The table as a DataFrame. Numbers are in the headings' units, with more digits."""
 
     def value(cell: Entry) -> Any:
         if isinstance(cell.number, float):
@@ -22,11 +22,13 @@ def table_as_frame(table: Table) -> pd.DataFrame:
 
 
 def table_as_csv(table: Table) -> str:
+    """The table as CSV. Any caveat is repeated in a last column."""
     frame = table_as_frame(table)
     return frame_as_csv(frame.assign(Caveat=table.caveat) if table.caveat else frame)
 
 
 def markdown_text(text: str) -> str:
+    """The text on one line, escaped so that Markdown shows it literally."""
     text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"([\\`*_\[\]|~$#])", r"\\\1", text)
 
@@ -37,6 +39,7 @@ def _markdown_entry(cell: Entry) -> str:
 
 
 def table_as_markdown(table: Table) -> str:
+    """The table as Markdown, with its title and its footnotes."""
     lines = [
         [markdown_text(heading.flat) for heading in table.headings],
         ["--:" if heading.numeric else ":--" for heading in table.headings],

@@ -36,6 +36,7 @@ def _name(board: Board, learner: int) -> Entry:
 
 
 def leaderboard_table(board: Board) -> Table:
+    """The learners from best to worst, with mean rank, Elo rating, mean score and time."""
     notation = notation_of(board.measure)
     rows = [
         [
@@ -78,6 +79,7 @@ def verdict_pairs(board: Board) -> list[tuple[int, int]]:
 
 
 def verdicts_table(board: Board) -> Table:
+    """Each tested pair of learners: wins and losses, the mean difference, and its test."""
     notation, rows = notation_of(board.measure), []
     for a, b in verdict_pairs(board):
         estimate = board.difference(a, b)
@@ -106,6 +108,7 @@ def verdicts_table(board: Board) -> Table:
 
 
 def metrics_table(board: Board) -> Table:
+    """Each learner's mean rank by each of the benchmark's metrics."""
     ranks = [board.by(metric).ranks.mean(axis=0) for metric in METRICS]
     titles = [notation_of(metric).label for metric in METRICS]
     table = _ranks_table(board, dict(zip(titles, ranks, strict=True)))
@@ -114,6 +117,7 @@ def metrics_table(board: Board) -> Table:
 
 
 def kinds_table(board: Board) -> Table:
+    """Each learner's mean rank on each kind of dataset."""
     ranks = {
         f"{k} ({mask.sum()})": board.ranks[mask].mean(axis=0) for k, mask in board.kinds.items()
     }
@@ -130,7 +134,7 @@ def _ranks_table(board: Board, ranks: dict[str, np.ndarray]) -> Table:
 
 
 def wins_table(board: Board) -> Table:
-    """Each newcomer's meetings with the rivals, one for each rival and dataset."""
+    """How often each new learner beats, ties with and loses to a rival, by kind of dataset."""
     rivals = [i for i in range(len(board.learners)) if i not in board.focus]
     rows = []
     for learner in board.focus:
@@ -155,6 +159,7 @@ def wins_table(board: Board) -> Table:
 
 
 def scores_table(board: Board) -> Table:
+    """Each learner's mean test score on each dataset."""
     notation, order = notation_of(board.measure), board.ranking.order
     short = replace(notation, decimals=1) if notation.percent else notation
     rows = [
@@ -172,6 +177,7 @@ def scores_table(board: Board) -> Table:
 
 
 def failures_table(board: Board) -> Table:
+    """The datasets on which a new learner failed, with the reason."""
     lacking = f"It gave no {board.measure.label}."
     rows = [
         [

@@ -22,12 +22,17 @@ INPUT_RULES = {
 
 
 def datasets_of(evidence: Evidence, check: Check) -> list[str]:
+    """The datasets of the run on which this part of a claim is judged."""
     if check.dataset:
         return [check.dataset] if check.dataset in evidence.run.datasets else []
     return evidence.distinct(evidence.datasets(check.first.experiment, check.task))
 
 
 def claim_table(evidence: Evidence, name: str, check: Check, figure: str) -> Table:
+    """The two sides of one part of a claim on each dataset, and their difference.
+
+    `figure` is the overall result as text, which goes in a note below the table.
+    """
     datasets, notation = datasets_of(evidence, check), notation_of(evidence.measure(check.first))
     arms = [arm for arm in (check.first, check.second) if isinstance(arm, Arm)]
     contrast = Contrast(evidence, check.first, check.second)

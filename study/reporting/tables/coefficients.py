@@ -11,6 +11,7 @@ LARGEST_EXPONENT = 700  # beyond it, no float holds the odds ratio
 
 
 def coefficients_table(name: str, label: str, terms: Sequence[Term], dataset: Dataset) -> Table:
+    """A row for each term of a linear model, with notes on how to add them up."""
     is_clipped = any(term.lowest is not None for term in terms)
     has_many_classes = dataset.task == "multiclass"
     headings = [
@@ -37,6 +38,7 @@ def _reference_class(dataset: Dataset) -> int:
 def _against_reference(
     terms: Sequence[Term], dataset: Dataset
 ) -> Iterator[tuple[str, Term, float]]:
+    """Each class and term, with its coefficient minus that of the reference class."""
     if not dataset.classes:
         yield from ((dataset.target, term, term.coefficients[0]) for term in terms)
         return

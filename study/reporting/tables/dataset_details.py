@@ -1,4 +1,4 @@
-"""One dataset up close: what was chosen, what was confused, and every trial."""
+"""Tables on one dataset: its columns, the chosen settings, confusion matrices and every trial."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,12 +18,14 @@ SECONDS = Notation("seconds", decimals=1)
 
 
 def columns_table(dataset: Dataset) -> Table:
+    """The role that each of the dataset's columns was given, and why."""
     rows = [list(map(Entry, row)) for row in column_rows(dataset)]
     caption = f"{dataset.name}: what became of each column"
     return Table("columns", caption, words("Columns", "Role", "Reason"), rows, is_small=True)
 
 
 def choices_table(comparison: Comparison, dataset: str) -> Table:
+    """The hyperparameters that each learner chose most often, and the time that it took."""
     evidence, rows = comparison.evidence, []
     experiment = evidence.experiment(comparison.experiment)
     for learner, arm in zip(comparison.learners, comparison.arms, strict=True):
@@ -47,7 +49,7 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
 
 
 def _most_common(records: list[Record]) -> str:
-    """The whole combination, so that it is one that some split chose."""
+    """The combination of hyperparameters that the most splits chose, and how many did."""
     (chosen, times), *others = Counter(map(params_text, records)).most_common()
     if not chosen:
         return "nothing to tune"
@@ -58,10 +60,12 @@ def _most_common(records: list[Record]) -> str:
 
 
 def params_text(record: Record) -> str:
+    """The hyperparameters that a trial chose, as one line of text."""
     return ", ".join(f"{k} {setting_text(k, value)}" for k, value in record.params.items())
 
 
 def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
+    """A confusion matrix for each learner, over the test rows of all splits."""
     classes = comparison.evidence.run.datasets[dataset].classes
     for label, arm in zip(comparison.labels, comparison.arms, strict=True):
         records = comparison.evidence.sample(arm, dataset).records.values()
@@ -81,6 +85,7 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
 
 
 def trials_table(evidence: Evidence, dataset: str) -> Table:
+    """A row for each planned trial on the dataset, with its scores and hyperparameters."""
     run, rows = evidence.run, []
     for cell, trial in run.plan.items():
         if cell.dataset != dataset:

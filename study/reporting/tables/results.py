@@ -44,7 +44,10 @@ def _mean_and_ends(notation: Notation, estimate: Estimate) -> list[Entry]:
 
 
 def results_tables(comparison: Comparison) -> list[Table]:
-    """One to print, and the same with one number a cell. None without held-out predictions."""
+    """Each learner's metrics with intervals: a table to print, and one with a number in each cell.
+
+    There are no tables if the run kept no held-out predictions.
+    """
     evidence, printed, long, meanings = comparison.evidence, [], [], {}
     for name in comparison.datasets:
         resampling = evidence.resampling(name)
@@ -106,13 +109,13 @@ def _positive_classes(datasets: list[Dataset]) -> str:
 
 
 def worsening(comparison: Comparison) -> str:
-    """Such as "Rise in error (points)"."""
+    """The title for how much worse the score gets, such as "Rise in error (points)"."""
     notation = notation_of(comparison.measure)
     return f"{'Rise' if notation.lower_is_better else 'Fall'} in {notation.difference_title}"
 
 
 def importance_table(comparison: Comparison) -> Table:
-    """It has no rows if no record holds an importance."""
+    """Each column's permutation importance for each learner. It is empty if none was computed."""
     notation, rows = notation_of(comparison.measure), []
     for name in comparison.datasets:
         found = importances(comparison, name)
@@ -139,6 +142,7 @@ def importance_table(comparison: Comparison) -> Table:
 
 
 def learning_curve_table(comparison: Comparison) -> Table:
+    """Each learner's score at each size of training set, and the change up to the largest."""
     evidence, notation, rows = comparison.evidence, notation_of(comparison.measure), []
     one_test_set = TREATMENTS[evidence.experiment(comparison.experiment).treatment].one_test_set
     parts = [notation_of(part) for part in ("bias", "variance")] if one_test_set else []

@@ -13,7 +13,10 @@ RANKS = Notation("", decimals=2)
 
 
 def score_grid(standings: Standings, name: str, caption: str) -> Table:
-    """One row a dataset and one column a learner. A spreadsheet gets the means alone."""
+    """The scores with a row for each dataset and a column for each learner.
+
+    The CSV file holds the means alone.
+    """
     rows = [[dataset_entry(d), *_scores(standings, d)] for d in standings.datasets]
     places = product(standings.datasets, range(len(standings.learners)))
     has_spread = any(standings.spread(*place) is not None for place in places)

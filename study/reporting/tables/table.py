@@ -11,6 +11,8 @@ from study.stats.paired_tests import Estimate
 
 @dataclass(frozen=True)
 class Entry:
+    """One cell of a table."""
+
     text: str
     number: float | None = None  # what a spreadsheet gets in place of the text
     bold: bool = False
@@ -20,6 +22,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Heading:
+    """The heading of one column. Neighbours with the same `group` share a heading above theirs."""
+
     title: str
     group: str = ""
     numeric: bool = True
@@ -27,11 +31,14 @@ class Heading:
 
     @property
     def flat(self) -> str:
+        """The group and the title on one line, for formats with a single row of headings."""
         return f"{self.group}: {self.title}" if self.group else self.title
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table of a report: its caption, headings, rows of cells and notes."""
+
     name: str
     caption: str
     headings: list[Heading]
@@ -45,14 +52,16 @@ class Table:
 
     @property
     def body(self) -> list[list[Entry]]:
-        """The rows that can be sorted."""
+        """The rows that can be sorted, which are all but the summary rows at the end."""
         return self.rows[: len(self.rows) - self.summary - self.ends_in_mean]
 
     @property
     def shown(self) -> "Table":
+        """The table without the columns that only its files have."""
         return self.with_columns([i for i, heading in enumerate(self.headings) if heading.is_shown])
 
     def with_columns(self, columns: Sequence[int]) -> "Table":
+        """The table with only the columns at these positions."""
         rows = [[row[i] for i in columns] for row in self.rows]
         return replace(self, headings=[self.headings[i] for i in columns], rows=rows)
 
@@ -63,6 +72,7 @@ class Table:
 
     @property
     def footnotes(self) -> list[str]:
+        """All the notes below the table, with any caveat first."""
         return [note for note in (self.caveat, *self.notes, self.key) if note]
 
     @property
@@ -77,39 +87,46 @@ class Table:
 
     @property
     def number(self) -> int | None:
-        """The paper's five keep theirs."""
+        """The number of one of the paper's five tables, or None for any other table."""
         digits = self.name.removeprefix("table")
         return int(digits) if digits.isdecimal() else None
 
     @property
     def title(self) -> str:
+        """The caption, after the table's number if it has one."""
         return self.caption if self.number is None else f"Table {self.number}. {self.caption}"
 
 
 def words(*titles: str, group: str = "") -> list[Heading]:
+    """Headings for columns of text."""
     return [Heading(title, group, numeric=False) for title in titles]
 
 
 def numbers(*titles: str, group: str = "") -> list[Heading]:
+    """Headings for columns of numbers."""
     return [Heading(title, group) for title in titles]
 
 
 def dataset_entry(name: str) -> Entry:
+    """A cell that names a dataset, which the page can link to that dataset's section."""
     return Entry(name, dataset=True)
 
 
 def count_entry(count: int | None) -> Entry:
+    """A cell with a whole number, or an empty one for None."""
     return Entry("" if count is None else str(count), count)
 
 
 def score_entry(
     notation: Notation, value: float | None, bold: bool = False, signed: bool = False
 ) -> Entry:
+    """A cell with a score, in the notation's unit and number of decimals."""
     number = None if value is None or not isfinite(value) else value * notation.factor
     return Entry(notation.number(value, signed), number, bold)
 
 
 def best_in_bold(notation: Notation, values: Sequence[float], signed: bool = False) -> list[Entry]:
+    """A cell for each score, with the best one and any that tie with it in bold."""
     losses = [float(f"{value if notation.lower_is_better else -value:.12g}") for value in values]
     best = min(filter(isfinite, losses), default=None)
     return [
@@ -119,10 +136,12 @@ def best_in_bold(notation: Notation, values: Sequence[float], signed: bool = Fal
 
 
 def p_entry(estimate: Estimate) -> Entry:
+    """A cell with the p-value, or with the reason why there is none."""
     return Entry(estimate.why_not) if estimate.p is None else Entry(p_value(estimate.p), estimate.p)
 
 
 def interval_entries(notation: Notation, estimate: Estimate) -> list[Entry]:
+    """Three cells for a difference: its mean, and the two bounds of its interval."""
     ends = [
         replace(score_entry(notation, end), text=notation.end(end))
         for end in (estimate.low, estimate.high)

@@ -54,6 +54,7 @@ def _notes(found: Assessment) -> list[str]:
 
 
 def measures_table(found: Assessment) -> Table:
+    """Every measure on all the rows, with its 95% interval."""
     whole = found.whole
     rows = [[Entry(_title(name, whole)), *_numbers(whole, name)] for name in whole.measures]
     headings = [*words("Measure"), *numbers("Estimate", "95% from", "95% to")]
@@ -62,7 +63,7 @@ def measures_table(found: Assessment) -> Table:
 
 
 def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) -> Table:
-    """A column for each subgroup or class."""
+    """Every measure with its interval, in a column for each subgroup or class."""
     sizes = {"Rows": [len(part.rows.truth) for part in parts]}
     if (clusters := [count_clusters(part.rows.clusters) for part in parts]) != sizes["Rows"]:
         sizes["Independent units"] = clusters
@@ -85,6 +86,7 @@ def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) 
 
 
 def numbers_table(found: Assessment) -> Table:
+    """Every measure in every subgroup, with one number in each cell."""
     rows = [
         [Entry(subset.name), Entry(_title(name, subset)), *_numbers(subset, name)]
         for subset in found.subsets
@@ -96,7 +98,7 @@ def numbers_table(found: Assessment) -> Table:
 
 
 def points_table(found: Assessment) -> Table:
-    """What the points mean in this cohort: the share of events at each."""
+    """For a score in points, the share of events at each number of points."""
     rows, notation = found.rows, notation_for("ppv", found.whole)
     starts = np.unique(rows.risks)
     if len(starts) > MOST_POINTS:
@@ -117,6 +119,7 @@ def points_table(found: Assessment) -> Table:
 
 
 def net_benefit_table(found: Assessment) -> Table:
+    """The net benefit of the model and of treating all, at each threshold of risk."""
     notation, headings, columns = notation_for("net-benefit", found.whole), numbers("Threshold"), []
     for subset in found.subsets:
         events, risks = subset.rows.events, subset.rows.risks
