@@ -290,7 +290,7 @@ def test_with_both_time_and_groups_the_wider_interval_counts():
     rows = np.arange(600)
     y, groups = np.zeros(600), rows // 3 % 8
     both = crossed(y, time=rows, groups=groups)
-    blocks = both.units()[0]
+    blocks = both.clusters()[0]
     for unit in (groups, blocks):
         a, b = (held_out(both, r) for r in (1.0 + unit % 2, np.ones(600)))
         a, b = ([s for s in splits if len(s.rows)] for splits in (a, b))

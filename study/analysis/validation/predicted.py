@@ -43,8 +43,13 @@ class Predicted:
         return [count_clusters(self.clusters[self.truth == code]) for code in range(self.classes)]
 
     def only(self, rows: Array) -> "Predicted":
-        parts = ("truth", "answers", "chances", "units")
-        return replace(self, **{name: getattr(self, name)[rows] for name in parts})
+        return replace(
+            self,
+            truth=self.truth[rows],
+            answers=self.answers[rows],
+            probabilities=self.probabilities[rows],
+            clusters=self.clusters[rows],
+        )
 
     def against_the_rest(self, code: int) -> "Predicted":
         risks = self.probabilities[:, code]
