@@ -10,7 +10,7 @@ from study.core.files import require_writable
 from study.data.loading import load_all
 from study.data.packaged.catalog import catalog
 from study.data.source import is_file
-from study.learners.registry import LEARNERS
+from study.learners.registry import ENSEMBLE_STUDY_LEARNERS, LEARNERS
 from study.options.runs import FetchOptions, Scope
 from study.studies.request import Request, defined_study, narrowed
 from study.studies.study_file import read_study, shipped_studies
@@ -25,11 +25,13 @@ def available() -> dict[str, pd.DataFrame]:
     """
     datasets = [(e.name, e.number, e.task, e.rows, e.features) for e in catalog().values()]
     columns = ["name", "number", "task", "rows", "attributes"]
-    learners = [(learner.name, learner.about) for learner in LEARNERS.values()]
+    learners = [
+        (name, learner.about, name in ENSEMBLE_STUDY_LEARNERS) for name, learner in LEARNERS.items()
+    ]
     studies = [(name, read_study(name)[0]["title"]) for name in shipped_studies()]
     return {
         "datasets": pd.DataFrame(datasets, columns=columns).astype({"number": "Int64"}),
-        "learners": pd.DataFrame(learners, columns=["name", "about"]),
+        "learners": pd.DataFrame(learners, columns=["name", "about", "for_ensemble_studies"]),
         "studies": pd.DataFrame(studies, columns=["name", "about"]),
     }
 

@@ -232,9 +232,14 @@ def list_all() -> int:
     for row in shipped["datasets"].fillna(0).itertuples():
         size = f"{row.rows:>6} rows {row.attributes:>3} attributes"
         print(f"  {row.number or '':>2} {row.name:<21}{row.task:<11}{size}")
-    for kind in ("learners", "studies"):
-        print(f"\n{kind.capitalize()}")
-        for row in shipped[kind].itertuples():
+    learners = shipped["learners"]
+    for heading, table in {
+        "Learners": learners[~learners.for_ensemble_studies],
+        "Learners of the ensemble studies": learners[learners.for_ensemble_studies],
+        "Studies": shipped["studies"],
+    }.items():
+        print(f"\n{heading}")
+        for row in table.itertuples():
             print(f"  {row.name:<22}{row.about}")
     return 0
 

@@ -1,1 +1,1 @@
-"""The learners. `registry` lists them, one entry each."""
+"""The learners and their searches. `general/` and `ensemble_studies/` declare the shipped ones."""

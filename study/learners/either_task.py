@@ -1,5 +1,6 @@
-"""The base of an estimator that is a classifier or a regressor, as it is told."""
+"""Two ways for one learner to serve both classification and regression."""
 
+from collections.abc import Callable
 from typing import Any
 
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -7,7 +8,7 @@ from sklearn.utils import ClassifierTags, RegressorTags
 
 
 class EitherTask(BaseEstimator):
-    """Does what scikit-learn's two mixins do, by the parameter `regression`."""
+    """The base of an estimator whose parameter `regression` says which kind it is."""
 
     regression: bool
 
@@ -24,3 +25,12 @@ class EitherTask(BaseEstimator):
         """R² in regression, and else accuracy."""
         mixin = RegressorMixin if self.regression else ClassifierMixin
         return mixin.score(self, X, y, sample_weight)
+
+
+def build_by_task(classifier: Any, regressor: Any = None) -> Callable[..., Any]:
+    """Give a learner's `build` function, from its estimator class for each task."""
+
+    def build(regression: bool, **params: Any) -> Any:
+        return (regressor if regression else classifier)().set_params(**params)
+
+    return build

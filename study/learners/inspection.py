@@ -10,8 +10,6 @@ from study.learners.forest.plain_forest import VoteForest
 from study.learners.learner import Inspection
 from study.learners.problem import Training
 
-DRAWN_DEPTH = 3
-
 
 def inspect_trees(model: Any, training: Training) -> Inspection:
     trees = [member.tree_ for member in getattr(model, "estimators_", [model])]
@@ -57,31 +55,3 @@ def _out_of_bag(model: Any, votes: Array, y: Array) -> dict[str, float]:
         "out_of_bag_error": float(np.mean(model.classes_[votes.argmax(axis=1)][voted] != y[voted])),
         "out_of_bag_share": 1 - float(np.mean(drawn)) / len(y),
     }
-
-
-def inspect_weighted_votes(model: ForestClassifier, training: Training) -> Inspection:
-    root = int(model.trees_["roots"][np.argmin(model.tree_errors_)])
-    details = {
-        "tree_errors": model.tree_errors_.round(4).tolist(),
-        "heaviest_tree": _top_of(model, root, training.X, training.y, depth=0),
-    }
-    return Inspection({"leaves": model.leaves_}, details)
-
-
-def _top_of(model: ForestClassifier, node: int, X: Array, y: Array, depth: int) -> dict[str, Any]:
-    """With the training rows that reach each node."""
-    attribute, value = int(model.trees_["attribute"][node]), float(model.trees_["value"][node])
-    label = model.classes_[int(value)] if attribute < 0 else np.bincount(y).argmax()
-    drawn: dict[str, Any] = {"rows": len(y), "label": int(label), "leaf": attribute < 0}
-    if attribute < 0 or depth == DRAWN_DEPTH:
-        return drawn
-    if levels := int(model.levels_[attribute]):
-        bits = np.unpackbits(model.trees_["sets"][int(value) :], count=levels, bitorder="little")
-        drawn["levels"] = np.flatnonzero(bits).tolist()
-        left = np.isin(X[:, attribute], drawn["levels"])
-    else:
-        drawn["threshold"], left = value, X[:, attribute] <= value
-    first = node + int(model.trees_["child"][node])
-    sides = enumerate((left, ~left), start=first)
-    children = [_top_of(model, child, X[rows], y[rows], depth + 1) for child, rows in sides]
-    return drawn | {"attribute": attribute, "children": children}

@@ -36,12 +36,17 @@ def logits_of_shares(shares: Array) -> Array:
     return np.log(shares + VOTE_FLOOR)
 
 
-def logits_of_decisions(decisions: Array, model: Any, classes: int) -> Array:
-    """As [row, class]. With two classes, there is one decision a row, for the second."""
-    decisions = np.asarray(decisions, float).reshape(len(decisions), -1)
-    if decisions.shape[1] == 1:
-        decisions = np.column_stack([np.zeros(len(decisions)), decisions])
-    return for_every_class(model, decisions, classes, decisions.min(axis=1, keepdims=True) - 1)
+def logits_of_decisions(decisions: Array, present: Array, classes: int) -> Array:
+    """Turn decision values, as [..., output, row], into logits as [..., class, row].
+
+    There is an output for each of the `present` classes, or one alone for the second of two. A
+    class that the model never saw gets a logit below all the others.
+    """
+    if decisions.shape[-2] == 1:
+        decisions = np.concatenate([np.zeros_like(decisions), decisions], axis=-2)
+    found = np.repeat(decisions.min(axis=-2, keepdims=True) - 1, classes, axis=-2)
+    found[..., present, :] = decisions
+    return found
 
 
 def logits(model: Any, X: Array, classes: int, source: Source) -> Array:
@@ -51,7 +56,9 @@ def logits(model: Any, X: Array, classes: int, source: Source) -> Array:
         # Some estimators give one decision for each pair of classes, or for two classes only.
         outputs = decisions.size // len(X)
         if outputs == known or (outputs, known) == (1, 2):
-            return logits_of_decisions(decisions, model, classes)
+            by_output = decisions.astype(float).reshape(len(X), -1).T
+            found = logits_of_decisions(by_output, np.asarray(model.classes_, int), classes)
+            return np.ascontiguousarray(found.T)  # the layout decides the order of later sums
     if not hasattr(model, "predict_proba"):
         return np.eye(classes)[np.asarray(model.predict(X), int).ravel()]
     shares = for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)

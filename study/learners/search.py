@@ -9,7 +9,7 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.learners.problem import Problem, Training
-from study.learners.risks import logits, logits_of_shares
+from study.learners.risks import logits, logits_of_decisions, logits_of_shares
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 
@@ -123,15 +123,13 @@ def from_decisions(problem: Problem, decisions: Array, present: Array) -> Array:
     """
     if not problem.classes:
         return decisions[..., 0, :]
+    if problem.response == "logits":
+        return logits_of_decisions(decisions, present, problem.classes)
+    if problem.response == "score":  # which needs two classes, and so has one output
+        return towards(problem.positive, decisions[..., 0, :])
     if decisions.shape[-2] == 1:
-        decisions = np.concatenate([np.zeros_like(decisions), decisions], axis=-2)
-    if problem.response == "label":
-        return present[decisions.argmax(axis=-2)]
-    if problem.response == "score":
-        return towards(problem.positive, decisions[..., 1, :] - decisions[..., 0, :])
-    found = np.repeat(decisions.min(axis=-2, keepdims=True) - 1, problem.classes, axis=-2)
-    found[..., present, :] = decisions
-    return found
+        return present[(decisions[..., 0, :] > 0).astype(int)]
+    return present[decisions.argmax(axis=-2)]
 
 
 def from_shares(problem: Problem, shares: Array) -> Array:

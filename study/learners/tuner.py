@@ -153,13 +153,6 @@ class Tuner:
         return iter(())
 
 
-class BaselineTuner(Tuner):
-    """For a learner that has nothing to tune."""
-
-    def is_untuned(self, space: Space) -> bool:
-        return False
-
-
 @dataclass(frozen=True)
 class FastTuner(Tuner):
     """For a library's estimator, with a quicker way to search its usual settings.

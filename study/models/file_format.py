@@ -7,17 +7,17 @@ and marks a model whose calibration is free of the fault that `old_calibration` 
 
 import json
 import re
-from importlib.metadata import version
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 
 import sklearn
 
+from study.learners.registry import PACKAGES
 from study.models.archive import Archive, Node
 from study.models.stored_names import use_stored_names
 
 FORMAT = 3
 HEADER = "study"  # a key of the schema, which skops ignores
-# Beside scikit-learn, a model can hold objects of these.
-_OTHER_LIBRARIES = ("imbalanced-learn", "lightgbm", "numpy", "scipy", "skops")
 
 # These paths are history, so they stay as they are when a class moves.
 _NAMES_IN_FORMAT_1 = {
@@ -45,11 +45,21 @@ _NAMES_IN_FORMAT_1 = {
 }
 
 
+def _installed_libraries() -> dict[str, str]:
+    """Give the versions of the libraries, beside scikit-learn, whose objects a model can hold."""
+    optional = [package.name for package in PACKAGES]
+    installed = {}
+    for library in sorted(["imbalanced-learn", "numpy", "scipy", "skops", *optional]):
+        with suppress(PackageNotFoundError):
+            installed[library] = version(library)
+    return installed
+
+
 def put_in_format(archive: Archive) -> None:
     """For what skops has just written."""
     use_stored_names(archive.nodes)
     archive.schema[HEADER] = {"format": FORMAT, "scikit-learn": sklearn.__version__}
-    archive.schema[HEADER] |= {library: version(library) for library in _OTHER_LIBRARIES}
+    archive.schema[HEADER] |= _installed_libraries()
 
 
 def format_of(archive: Archive) -> int:
@@ -76,9 +86,9 @@ def other_scikit_learn(archive: Archive) -> str | None:
 
 def other_libraries(archive: Archive) -> dict[str, str]:
     """The other libraries' versions that saved the model, where known and not those installed."""
-    header = archive.schema[HEADER]
-    saved = {library: str(header[library]) for library in _OTHER_LIBRARIES if library in header}
-    return {library: number for library, number in saved.items() if number != version(library)}
+    header, installed = archive.schema[HEADER], _installed_libraries()
+    saved = {library: str(header[library]) for library in installed if library in header}
+    return {library: number for library, number in saved.items() if number != installed[library]}
 
 
 def _attribute(node: Node, name: str) -> str:

@@ -16,9 +16,9 @@ from study.core.errors import StudyError
 from study.core.files import require_replaceable, write_outputs
 from study.core.option_names import COMMAND, option
 from study.core.wording import listing
+from study.learners.registry import LEARNERS, SAVED_CLASSES
+from study.learners.saved_classes import Damaged
 from study.models.archive import Archive, path_of, set_path
-from study.models.checks.indices import Damaged
-from study.models.checks.lightgbm_text import check_boosters_when_built
 from study.models.checks.whole_model import check_parts, try_a_row
 from study.models.file_format import (
     FORMAT,
@@ -72,6 +72,7 @@ def save_model(model: TrainedModel, path: Path) -> None:
 def read_model(path: Path, trust: bool) -> TrainedModel:
     """Trust widens what the model may hold. Its indices are checked either way."""
     archive, other_version = _open(path)
+    _require_packages(archive, path)
     strangers: list[str] = []
     try:
         adapt_stored_objects(archive)
@@ -129,6 +130,16 @@ def _open(path: Path) -> tuple[Archive, str | None]:
     return archive, other_version
 
 
+def _require_packages(archive: Archive, path: Path) -> None:
+    """Say how to install a missing package, if the model holds its classes or a learner's of it."""
+    modules = {node["__module__"].partition(".")[0] for node in archive.nodes}
+    names = set(map(stored_name, archive.nodes))
+    for learner in LEARNERS.values():
+        is_held = any(saved.stored_name in names for saved in learner.saved_classes)
+        if learner.requires and (is_held or learner.requires.module in modules):
+            learner.requires.load(needed_by=str(path))
+
+
 def _resolve_names(archive: Archive) -> list[str]:
     """Give each node the path to import it from. Returns those that are not on the trusted list."""
     strangers = set()
@@ -152,10 +163,21 @@ def _importing_from(folders: list[Path]) -> Iterator[None]:
             sys.path.remove(str(folder))
 
 
+def _use_declared_rebuilds(archive: Archive) -> None:
+    """Have skops hand an object's state to the `rebuild` function of its class, if it has one."""
+    rebuilds = {saved.path: saved.rebuild for saved in SAVED_CLASSES}
+    for node in archive.nodes:
+        if node["__loader__"] == "ObjectNode" and (rebuild := rebuilds.get(path_of(node))):
+            arguments = {"__loader__": "TupleNode", "content": [node["content"]]}
+            set_path(arguments, "builtins.tuple")
+            node.update(__loader__="ConstructorFromReduceNode", content=arguments)
+            set_path(node, f"{rebuild.__module__}.{rebuild.__name__}")
+
+
 def _build(archive: Archive) -> Any:
     from skops import io
 
-    check_boosters_when_built(archive.nodes)
+    _use_declared_rebuilds(archive)
     # skops audits the file again, so it is told of all that has been let through.
     trusted = set(map(path_of, archive.nodes)) | archive.added_paths
     for node in archive.nodes:

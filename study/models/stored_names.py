@@ -1,8 +1,13 @@
-"""The names that model files use for our classes and functions.
+"""The names that model files use for our classes and functions, in place of their paths.
 
-After moving or renaming one, change its path here. Never change a name: saved files hold it.
+A learner declares its own, in `saved_classes`. The table here has those that belong to no learner.
+After moving or renaming one, change its path. Never change a name: saved files hold it.
 """
 
+from study.learners.registry import SAVED_CLASSES
+from study.learners.saved_classes import (
+    SavedClass,
+)
 from study.models.archive import Node, path_of, set_path
 
 PREFIX = "study:own"  # stands where skops expects a module, and no module can be called so
@@ -17,49 +22,45 @@ PATHS = {
     "scale": "study.evaluation.steps.Scale",
     "one-hot": "study.evaluation.steps.OneHot",
     "users-step": "study.evaluation.steps.UsersStep",
-    "minority-detector": "study.learners.isolation_forest.MinorityDetector",
-    "log-cosh-boosting": "study.learners.boosting.estimators.LogCoshBoosting",
-    "log-cosh-objective": "study.learners.boosting.estimators.log_cosh_objective",
-    "counted-vote": "study.learners.voting_and_stacking.CountedVote",
-    "every-class-folds": "study.learners.voting_and_stacking.EveryClassFolds",
-    "forest-classifier": "study.learners.forest.estimators.ForestClassifier",
-    "forest-regressor": "study.learners.forest.estimators.ForestRegressor",
-    "weighted-vote-forest": "study.learners.forest.estimators.WeightedVoteForest",
-    "random-cuts-classifier": "study.learners.forest.estimators.RandomCutsClassifier",
-    "random-cuts-regressor": "study.learners.forest.estimators.RandomCutsRegressor",
-    "neighbours-classifier": "study.learners.neighbours.NeighboursClassifier",
-    "network": "study.learners.network.Network",
-    "hard-first-forest": "study.learners.forest.hard_first.HardFirstForest",
-    "ordered-tree": "study.learners.forest.ordered_tree.OrderedTree",
-    "vote-forest": "study.learners.forest.plain_forest.VoteForest",
-    "floored-naive-bayes": "study.learners.naive_bayes.FlooredGaussianNB",
-    "svm-classifier": "study.learners.svm.estimators.SupportVectorClassifier",
-    "svm-regressor": "study.learners.svm.estimators.SupportVectorRegressor",
-    "elastic-net": "study.learners.linear.elastic_net.ElasticNetModel",
-    "lightgbm": "study.learners.boosting.lightgbm_model.LightGBM",
     "users-estimator": "study.learners.user.wrapper.OwnEstimator",
-}
+} | {saved.stored_name: saved.path for saved in SAVED_CLASSES if saved.stored_name}
 NAMES = {path: name for name, path in PATHS.items()}
+_LEARNERS_PACKAGES = {saved.path.partition(".")[0] for saved in SAVED_CLASSES} - {"study"}
 
 
 def use_stored_names(nodes: list[Node], names: dict[str, str] = NAMES) -> None:
-    """`names` gives the stored name for each path."""
+    """Put stored names in place of the paths of our classes. `names` has one for each path."""
     for node in nodes:
         if name := names.get(path_of(node)):
             set_path(node, f"{PREFIX}.{name}")
 
 
 def stored_name(node: Node) -> str | None:
-    """None for what is not ours."""
+    """Give the stored name of a node's class, or None if the class is not ours."""
     return node["__class__"] if node["__module__"] == PREFIX else None
 
 
+def kind_of(path: str) -> str | None:
+    """Give the short name by which the checks know the class at this dotted path.
+
+    That is our stored name, a bare name such as "Pipeline" for a class of scikit-learn, SciPy or
+    NumPy, or one such as "lightgbm.Booster" for another package's. Other classes have none.
+    """
+    package, name = path.partition(".")[0], path.rpartition(".")[2]
+    if package in ("sklearn", "scipy", "numpy"):
+        return name
+    return f"{package}.{name}" if package in _LEARNERS_PACKAGES else NAMES.get(path)
+
+
 def kinds_of(cls: type) -> list[str]:
-    """What the checks call a class and then its bases: our stored name, or a library's own."""
-    kinds = []
-    for base in cls.__mro__:
-        if name := NAMES.get(f"{base.__module__}.{base.__name__}"):
-            kinds.append(name)
-        elif base.__module__.startswith(("sklearn.", "lightgbm.", "scipy.", "numpy.")):
-            kinds.append(base.__name__)
-    return kinds
+    """Give `kind_of` a class and of each of its bases, so that a subclass gets their checks too."""
+    kinds = (kind_of(f"{base.__module__}.{base.__name__}") for base in cls.__mro__)
+    return [kind for kind in kinds if kind]
+
+
+def declarations_of(kinds: list[str]) -> list[SavedClass]:
+    """Give what the learners have declared about the classes of these kinds."""
+    return [_DECLARED[kind] for kind in kinds if kind in _DECLARED]
+
+
+_DECLARED = {kind_of(saved.path): saved for saved in SAVED_CLASSES}

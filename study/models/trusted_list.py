@@ -2,8 +2,10 @@
 
 skops's own defaults are wider: they take in every scikit-learn estimator. A name under a public
 module also stands for that name in the module's private files, since libraries move those.
+The learners add their own classes, and those of packages such as LightGBM, in `saved_classes`.
 """
 
+from study.learners.registry import SAVED_CLASSES
 from study.models.archive import Node
 from study.models.stored_names import PATHS, stored_name
 
@@ -80,8 +82,6 @@ _OBJECTS = {
     "imblearn.over_sampling": "ADASYN BorderlineSMOTE RandomOverSampler SMOTE SMOTEN SMOTENC",
     "imblearn.pipeline": "Pipeline",
     "imblearn.under_sampling": "RandomUnderSampler",
-    "lightgbm.basic": "Booster",
-    "lightgbm.sklearn": "LGBMClassifier LGBMRegressor",
     "scipy.interpolate": "BSpline",  # `library_layouts` rebuilds it, without its private parts
 }
 _LOSSES = {
@@ -141,8 +141,8 @@ LISTED = {
     for loader, modules in _BY_LOADER.items()
     for module, names in modules.items()
     for name in names.split()
-}
-_OUR_LOADERS = {"log-cosh-objective": "FunctionNode", "ordered-tree": "TupleNode"}
+} | {(saved.loader, *saved.path.rsplit(".", 1)) for saved in SAVED_CLASSES if not saved.stored_name}
+_OUR_LOADERS = {saved.stored_name: saved.loader for saved in SAVED_CLASSES if saved.stored_name}
 _OTHER_SPELLINGS = {"_loss": "sklearn._loss._loss"}  # in some builds of scikit-learn
 
 

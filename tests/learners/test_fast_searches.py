@@ -1,9 +1,17 @@
 """Each quick search gives what scikit-learn's estimators give when they are fitted one by one."""
 
+from functools import partial
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, SVR
@@ -15,10 +23,11 @@ from study.core.dataset import make_dataset
 from study.data.packaged.catalog import read_table
 from study.evaluation.treatments import make_split
 from study.learners.boosting.shallow_trees import ShallowTrees
-from study.learners.forest.estimators import RandomCutsClassifier, RandomCutsRegressor
+from study.learners.general.bagged_trees import RandomCutsClassifier, RandomCutsRegressor
 from study.learners.linear.elastic_net import ElasticNetModel
 from study.learners.linear.logistic_path import LogisticPath
 from study.learners.registry import LEARNERS
+from study.learners.risks import VOTE_FLOOR
 from study.learners.search import grid_search
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.running.fitting import make_problem
@@ -49,6 +58,13 @@ CASES = {
     "lightgbm": ({"grid": {"num_leaves": [3], "n_estimators": [4, 9]}}, 1e-5),
     "mlp": ({"grid": {"depth": [1], "epochs": [2, 5]}}, 1e-5),
 }
+# A random forest in which every column is a candidate is bagging.
+THEIR_TREES = {
+    "bagging": [
+        partial(kind, max_features=None) for kind in (RandomForestClassifier, RandomForestRegressor)
+    ],
+    "extra-trees": [ExtraTreesClassifier, ExtraTreesRegressor],
+}
 WAYS = [
     ("binary", {"metric": "log-loss"}),
     ("binary", {"metric": "auc", "remedy": "class-weights"}),
@@ -70,6 +86,36 @@ def test_a_search_equals_fitting_every_candidate(name, task, keys):
     plain = grid_search(problem, fast.surface["axes"], entry.fitter(problem))
     assert fast.engine == ("fast" if entry.tuner.has_fast_engine else "sklearn")
     np.testing.assert_allclose(fast.surface["scores"], plain.surface["scores"], atol=tolerance)
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize("name", ["bagging", "extra-trees"])
+def test_the_search_of_bagged_trees_votes_as_scikit_learns_trees_do(name, task):
+    """The test above has our kernel on both sides for these two, and this one has it on one.
+
+    The two sides draw other random numbers, so their means can differ by the noise of the trees.
+    """
+    dataset, trees, rng = table(task), 250, np.random.default_rng(0)
+    grid = {"max_features": ["sqrt", 1.0], "min_samples_split": [2, 16]}
+    entry = learner(name, params={"n_estimators": trees}, grid=grid if name != "bagging" else {})
+    trial = trial_on(dataset, folds=2, metric="log-loss" if dataset.classes else "rmse")
+    problem = make_problem(trial, dataset, entry, make_split(dataset, trial))
+    with patch("study.learners.general.bagged_trees.choose", lambda _, __, found, **___: found):
+        ours = entry.tune(problem)[0]  # the first fold's responses, for each candidate
+    training, scored, _ = next(problem.each_fold())
+    for found, settings in zip(ours, entry.space.each_setting(), strict=True):
+        model = THEIR_TREES[name][not dataset.classes](**settings, random_state=0)
+        members = model.fit(training.X, training.y).estimators_
+        if dataset.classes:  # a tree has one vote, and a tied leaf gives it to a class at random
+            shares = np.array([tree.predict_proba(scored) for tree in members])
+            is_top = shares == shares.max(axis=2, keepdims=True)
+            answers = np.eye(len(dataset.classes))[(is_top * rng.random(shares.shape)).argmax(2)]
+            found = (np.exp(found) - VOTE_FLOOR).T
+        else:
+            answers = np.array([tree.predict(scored) for tree in members])
+        gaps, noise = found - answers.mean(axis=0), 2 * answers.var(axis=0) / trees
+        # Noise alone makes the two means equal, and a wrong setting makes the first far larger.
+        assert np.mean(gaps**2) < 3 * np.mean(noise)
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,8 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from study.data.packaged.catalog import load_packaged
-from study.learners.forest.estimators import (
-    ForestClassifier,
-    ForestRegressor,
-    WeightedVoteForest,
-    most_voted,
-)
+from study.learners.ensemble_studies.weighted_forests import WeightedVoteForest
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
 from study.learners.forest.plain_forest import plain_votes
 from study.learners.forest.sweep import Grower
 

@@ -12,9 +12,9 @@ from study.core.errors import StudyError
 from study.data.packaged.catalog import load_packaged
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.treatments import make_split
-from study.learners.boosting.estimators import LogCoshBoosting, log_cosh_objective
-from study.learners.forest.hard_first import HardFirstForest, hard_first_order
-from study.learners.forest.ordered_tree import OrderedTree, grow_ordered, ordered_labels
+from study.learners.ensemble_studies._ordered_tree import OrderedTree, grow_ordered, ordered_labels
+from study.learners.ensemble_studies.boosting_variants import LogCoshBoosting, log_cosh_objective
+from study.learners.ensemble_studies.weighted_forests import HardFirstForest, hard_first_order
 from study.learners.inspection import inspect_bagging
 from study.learners.problem import Training
 from study.learners.registry import LEARNERS

@@ -39,7 +39,7 @@ def test_every_learner_predicts_from_its_file_as_when_it_was_fitted(name, task, 
     save_model(as_model(fitted, dataset, "# card"), tmp_path / "m.skops")
     with ZipFile(tmp_path / "m.skops") as file:
         schema = file.read("schema.json").decode()
-    assert not re.findall(r'"study\.[\w.]+"', schema), "give it a name in stored_names.py"
+    assert not re.findall(r'"study\.[\w.]+"', schema), "add it to the learner's saved_classes"
     frame = pd.DataFrame(dataset.X, columns=[column.name for column in dataset.columns])
     frame["kind"] = frame.kind.map(dict(enumerate(dataset.columns[2].levels)))
     found = study.predict(tmp_path / "m.skops", frame[frame.columns[::-1]])

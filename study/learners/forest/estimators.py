@@ -171,14 +171,6 @@ class ForestClassifier(ClassifierMixin, _Forest):
         return self.classes_[winners]
 
 
-class WeightedVoteForest(ForestClassifier):
-    """Each tree votes with weight 1 - its error on its own out-of-bag rows."""
-
-    def _tree_weights(self) -> Array:
-        weights = 1 - self.tree_errors_
-        return weights if weights.any() else np.ones(len(weights))
-
-
 class ForestRegressor(RegressorMixin, _Forest):
     """A random forest for a quantity, with the parameters of `ForestClassifier`.
 
@@ -201,18 +193,3 @@ class ForestRegressor(RegressorMixin, _Forest):
     def predict(self, X: Any) -> Array:
         summed = sum(answers.sum(axis=0) for _, answers in self._answers(self._rows(X)))
         return np.asarray(summed) / len(self.trees_["roots"])
-
-
-class RandomCutsClassifier(ForestClassifier):
-    """Extra Trees: each tree takes all rows, and tries one random cut of each candidate.
-
-    A category's codes are cut as numbers.
-    """
-
-    cuts_at_random = True
-
-
-class RandomCutsRegressor(ForestRegressor):
-    """As `RandomCutsClassifier`, for a quantity."""
-
-    cuts_at_random = True

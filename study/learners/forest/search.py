@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from study.core.dataset import Array
-from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
+from study.learners.forest.estimators import ForestClassifier, most_voted
 from study.learners.forest.plain_forest import VoteForest, plain_votes
 from study.learners.problem import Problem, Training
 from study.learners.risks import logits_of_shares
@@ -30,19 +30,6 @@ MTRY_RULES: dict[str, Callable[[int], Sequence[int]]] = {
 }
 
 
-def build_forest(
-    regression: bool,
-    tuning: str,
-    oob_step: int,
-    oob_from: int,
-    oob_tolerance: float,
-    ntree: int = 100,
-    mtry: int | None = None,
-    nodesize: int = 1,
-) -> Any:
-    return (ForestRegressor if regression else ForestClassifier)(ntree, mtry, nodesize)
-
-
 def adapt_forest(model: Any, training: Training, engine: str) -> Any:
     """Tell it which columns are categories. Under `sklearn`, it is the forest searched there."""
     if engine == "fast":
@@ -55,10 +42,6 @@ def adapt_forest(model: Any, training: Training, engine: str) -> Any:
         min_samples_split=model.nodesize + 1,
         random_state=model.random_state,
     )
-
-
-def adapt_to_categories(model: Any, training: Training, engine: str) -> Any:
-    return adapt_forest(model, training, "fast")
 
 
 def forest_axes(space: Space, attributes: int) -> dict[str, list[int]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from study.models.checks.indices import require, require_indices, require_shape
+from study.learners.saved_classes import require, require_indices, require_shape
 
 
 def check_libsvm(svm: Any) -> None:

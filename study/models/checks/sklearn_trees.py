@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from study.models.checks.indices import require, require_branches, require_indices, require_shape
+from study.learners.saved_classes import require, require_branches, require_indices, require_shape
 
 LEAF = -1  # as a left child
 BITSET_WORDS = 8  # of 32 bits, so a bit for each of 256 categories

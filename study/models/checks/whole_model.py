@@ -4,21 +4,36 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from study.data.schema.saved_schema import SHARES
 from study.evaluation.preprocessing import check_levels
 from study.evaluation.steps import FillMissing
-from study.models.checks import own_learners, sklearn_arrays, sklearn_trees
+from study.learners.saved_classes import (
+    require,
+    require_shape,
+)
+from study.models.checks import sklearn_arrays, sklearn_trees
 from study.models.parts import Part
-from study.models.stored_names import kinds_of
+from study.models.stored_names import declarations_of, kinds_of
 
-# By `kinds_of`, so a subclass gets the check too.
+
+def check_trained_model(model: Any) -> None:
+    require("preprocessor" in kinds_of(type(model.preprocessor)), "it has no preprocessor")
+    columns = len(model.reading["columns"])
+    require_shape(model.preprocessor.categorical, (columns,), "the column types")
+    if training := model.reading.get("training"):
+        for name in ("gaps", "medians", "nonzero"):
+            require_shape(training[name], (columns,), "the training statistics")
+        require_shape(training["quantiles"], (len(SHARES), columns), "the training statistics")
+    if seen := model.reading.get("seen"):
+        require(0 <= seen["twins"] <= len(seen["digests"]), "its training rows' digests are wrong")
+
+
+# For the classes that no learner declares. They go by `kinds_of`, so subclasses get them too.
 CHECKS: dict[str, Callable[[Any], None]] = {
     kind: check
     for kinds, check in {
-        "classifier regressor": own_learners.check_trained_model,
+        "classifier regressor": check_trained_model,
         "fill-missing": check_levels,
-        "forest-classifier forest-regressor": own_learners.check_forest,
-        "vote-forest": own_learners.check_vote_forest,
-        "svm-classifier svm-regressor": own_learners.check_svm,
         "Tree": sklearn_trees.check_tree,
         "BaseDecisionTree": sklearn_trees.check_decision_tree,
         "BaseGradientBoosting": sklearn_trees.check_gradient_boosting,
@@ -42,6 +57,9 @@ def check_parts(parts: list[Part]) -> None:
         for kind in part.kinds:
             if kind in CHECKS:
                 CHECKS[kind](part.value)
+        for saved in declarations_of(part.kinds):
+            if saved.check:
+                saved.check(part.value)
 
 
 def try_a_row(model: Any, is_from_other_version: bool) -> None:
@@ -49,8 +67,8 @@ def try_a_row(model: Any, is_from_other_version: bool) -> None:
 
     The row is made of medians and commonest levels, which a user's estimator may rightly refuse.
     """
-    is_users = "users-estimator" in kinds_of(type(model.estimator))
-    if is_users and not is_from_other_version:
+    may_refuse = "users-estimator" in kinds_of(type(model.estimator))
+    if may_refuse and not is_from_other_version:
         return
     preprocessor = model.preprocessor
     usual = preprocessor.step(FillMissing).fill_[None, : len(preprocessor.categorical)]
@@ -60,5 +78,5 @@ def try_a_row(model: Any, is_from_other_version: bool) -> None:
             model._predict(rows)
             model._probability_columns(rows)
     except ValueError:
-        if not is_users:
+        if not may_refuse:
             raise

@@ -6,15 +6,43 @@ from math import isqrt
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.ensemble import (
+    BaggingClassifier,
+    BaggingRegressor,
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+)
 
+from study.core.dataset import EVERY_TASK
 from study.core.trial import Record, Trial
 from study.learners.compiled.kernels import Kernel
-from study.learners.forest import estimators
+from study.learners.either_task import build_by_task
+from study.learners.forest.estimators import ForestClassifier, ForestRegressor
 from study.learners.forest.search import response_of_votes
 from study.learners.forest.tuner import forest_kernels
+from study.learners.inspection import inspect_bagging, inspect_forest
+from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
+from study.learners.saved_classes import (
+    SavedClass,
+)
 from study.learners.search import ROUNDS, Fit, Tuned, choose
 from study.learners.tuner import FastTuner, Size, Space
+
+
+class RandomCutsClassifier(ForestClassifier):
+    """Extra Trees: each tree takes all rows, and tries one random cut of each candidate.
+
+    A category's codes are cut as numbers.
+    """
+
+    cuts_at_random = True
+
+
+class RandomCutsRegressor(ForestRegressor):
+    """As `RandomCutsClassifier`, for a quantity."""
+
+    cuts_at_random = True
 
 
 def _mtry(max_features: Any, attributes: int) -> int:
@@ -31,7 +59,7 @@ class BaggingTuner(FastTuner):
 
     covered: ClassVar[frozenset[str]] = frozenset({ROUNDS})
     cuts_at_random: ClassVar[bool] = False
-    kinds: ClassVar[tuple[type, type]] = estimators.ForestClassifier, estimators.ForestRegressor
+    kinds: ClassVar[tuple[type, type]] = ForestClassifier, ForestRegressor
 
     def _in_forest_terms(self, settings: dict[str, Any], attributes: int) -> tuple[int, int, int]:
         """ntree, nodesize and mtry."""
@@ -85,7 +113,7 @@ class BaggingTuner(FastTuner):
 class ExtraTreesTuner(BaggingTuner):
     covered = frozenset({ROUNDS, "max_features", "min_samples_split"})
     cuts_at_random = True
-    kinds = estimators.RandomCutsClassifier, estimators.RandomCutsRegressor
+    kinds = RandomCutsClassifier, RandomCutsRegressor
 
     def _in_forest_terms(self, settings: dict[str, Any], attributes: int) -> tuple[int, int, int]:
         nodesize = settings["min_samples_split"] - 1
@@ -96,3 +124,34 @@ class ExtraTreesTuner(BaggingTuner):
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         return len(space.grid["max_features"]) ** 0.8 * 0.6 * super().fast_seconds(space, size)
+
+
+LEARNERS = [
+    Learner(
+        "bagging",
+        "Bagging",
+        "Bagged unpruned trees",
+        build_by_task(BaggingClassifier, BaggingRegressor),
+        params={"n_estimators": 100},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        inspect=inspect_bagging,
+        tuner=BaggingTuner(trees=150),
+    ),
+    Learner(
+        "extra-trees",
+        "Extra Trees",
+        "Trees with random split points, tuned over their candidates and their depth",
+        build_by_task(ExtraTreesClassifier, ExtraTreesRegressor),
+        params={"n_estimators": 200},
+        grid={"max_features": ["sqrt", 0.5, 1.0], "min_samples_split": [2, 4, 8, 16, 32]},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        inspect=inspect_forest,
+        tuner=ExtraTreesTuner(trees=140, may_rise=("min_samples_split",)),
+        saved_classes=(
+            SavedClass(RandomCutsClassifier, "random-cuts-classifier"),
+            SavedClass(RandomCutsRegressor, "random-cuts-regressor"),
+        ),
+    ),
+]

@@ -8,9 +8,14 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils.validation import _check_sample_weight
 
-from study.core.dataset import Array
+from study.core.dataset import EVERY_TASK, Array
 from study.core.trial import Record, Trial
+from study.learners.either_task import build_by_task
+from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
+from study.learners.saved_classes import (
+    SavedClass,
+)
 from study.learners.search import Fit, Tuned, choose, from_shares
 from study.learners.tuner import FastTuner, Size, Space
 
@@ -42,10 +47,6 @@ class NeighboursClassifier(KNeighborsClassifier):
 def _reweighed(shares: Array, class_weights: Array) -> Array:
     """Of [..., class]."""
     return shares * class_weights / (shares @ class_weights)[..., None]
-
-
-def build_neighbours(regression: bool, **params: Any) -> Any:
-    return (KNeighborsRegressor if regression else NeighboursClassifier)().set_params(**params)
 
 
 def _weights(distances: Array, kind: str) -> Array:
@@ -109,3 +110,21 @@ class NeighboursTuner(FastTuner):
         pairs = size.rows**2 * len(space.grid.get("p", [2])) * (size.folds > 0)
         explained = size.rows * min(size.rows / 4, 500) * size.attributes
         return 0.004 * size.folds + (pairs + explained) * (5e-9 + 5e-10 * size.attributes)
+
+
+LEARNERS = [
+    Learner(
+        "knn",
+        "k-NN",
+        "Nearest neighbours, tuned over their number, their weights and the distance",
+        build_by_task(NeighboursClassifier, KNeighborsRegressor),
+        grid={
+            "n_neighbors": [151, 101, 65, 41, 27, 17, 11, 7, 5, 3, 1],
+            "weights": ["uniform", "distance"],
+            "p": [2, 1],
+        },
+        tasks=EVERY_TASK,
+        tuner=NeighboursTuner(trees=1, may_rise=("n_neighbors",)),
+        saved_classes=(SavedClass(NeighboursClassifier, "neighbours-classifier"),),
+    ),
+]

@@ -1,13 +1,12 @@
 """Boosting that scikit-learn needs help with: small networks, and the log-cosh loss."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import (
     AdaBoostClassifier,
-    GradientBoostingClassifier,
-    GradientBoostingRegressor,
 )
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -15,33 +14,20 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from study.core.dataset import Array
-from study.core.errors import StudyError
+from study.core.dataset import Array, Task
+from study.learners.general.boosting import GBDT
+from study.learners.general.lightgbm import LIGHTGBM
+from study.learners.learner import Learner
+from study.learners.saved_classes import (
+    SavedClass,
+)
+from study.learners.tuner import Tuner
 
 
 def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:
     # On unscaled input the one hidden unit saturates, and AdaBoost refuses a learner at chance.
     network = MLPClassifier((1,), activation="tanh", solver="lbfgs", max_iter=100)
     return make_pipeline(StandardScaler(), AdaBoostClassifier(network).set_params(**params))
-
-
-def build_gbdt(regression: bool, **params: Any) -> Any:
-    if params.get("loss") == "log_cosh":
-        del params["loss"]
-        load_lightgbm()  # so that it fails before the run, not in every trial
-        return LogCoshBoosting(**params)
-    return (GradientBoostingRegressor if regression else GradientBoostingClassifier)(**params)
-
-
-def load_lightgbm() -> Any:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise StudyError(
-            "This learner needs LightGBM, which cannot load the OpenMP library. "
-            "On macOS, run `brew install libomp`. On Debian or Ubuntu, install libgomp1."
-        ) from error
-    return lightgbm
 
 
 def log_cosh_objective(truth: Array, predicted: Array) -> tuple[Array, Array]:
@@ -80,7 +66,7 @@ class LogCoshBoosting(RegressorMixin, BaseEstimator):
         self.start_ = float(np.median(y))
         self.unit_ = float(np.median(np.abs(y - self.start_)) or np.std(y) or 1)
         self.model_ = (
-            load_lightgbm()
+            LIGHTGBM.load()
             .LGBMRegressor(
                 objective=log_cosh_objective,
                 n_estimators=self.n_estimators,
@@ -102,3 +88,51 @@ class LogCoshBoosting(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         X = validate_data(self, X, reset=False)
         return self.start_ + self.unit_ * self.model_.booster_.predict(X)
+
+
+def build_log_cosh(regression: bool, loss: str, **params: Any) -> Any:
+    """Make `gbdt-log-cosh`'s estimator. A study file may have given it another loss."""
+    if loss == "log_cosh":
+        return LogCoshBoosting(**params)
+    return GBDT.build(regression, loss=loss, **params)
+
+
+def _gbdt_with(title: str, loss: str, task: Task, **changes: Any) -> Learner:
+    """Give `gbdt` under another loss, which suits only one task."""
+    return replace(
+        GBDT,
+        name=f"gbdt-{title.lower()}",
+        label=f"GBDT ({title})",
+        about=f"Gradient-boosted trees with {title} loss and early stopping",
+        params=GBDT.params | {"loss": loss},
+        tasks=(task,),
+        **changes,
+    )
+
+
+LEARNERS = [
+    Learner(
+        "adaboost-nn",
+        "AdaBoost NN",
+        "AdaBoost on networks of one hidden unit",
+        build_boosted_networks,
+        params={"n_estimators": 10},
+        gives_log_odds=False,
+        tuner=Tuner(trees=100),
+    ),
+    _gbdt_with("exponential", "exponential", "binary"),
+    _gbdt_with("absolute", "absolute_error", "regression"),
+    _gbdt_with("Huber", "huber", "regression"),
+    _gbdt_with("quantile", "quantile", "regression", grid={"alpha": [0.5, 0.4, 0.6], **GBDT.grid}),
+    _gbdt_with(
+        "log-cosh",
+        "log_cosh",
+        "regression",
+        build=build_log_cosh,
+        requires=LIGHTGBM,
+        saved_classes=(
+            SavedClass(LogCoshBoosting, "log-cosh-boosting"),
+            SavedClass(log_cosh_objective, "log-cosh-objective", loader="FunctionNode"),
+        ),
+    ),
+]

@@ -3,27 +3,16 @@
 import re
 from typing import Any
 
-from study.learners.boosting.estimators import load_lightgbm
-from study.models.archive import Node, path_of, set_path
-from study.models.checks.indices import require
+from study.learners.saved_classes import require
 
 END = "\nend of trees\n"
 MOST_LINES = 22  # LightGBM reads no more of a tree
 FOR_EACH_SPLIT = ("threshold", "decision_type", "split_gain", "internal_value", "internal_count")
 
 
-def check_boosters_when_built(nodes: list[Node]) -> None:
-    """Have skops hand each Booster's state to `checked_booster`, and not to LightGBM."""
-    for node in nodes:
-        if path_of(node) == "lightgbm.basic.Booster" and node["__loader__"] == "ObjectNode":
-            arguments = {"__loader__": "TupleNode", "content": [node["content"]]}
-            set_path(arguments, "builtins.tuple")
-            node.update(__loader__="ConstructorFromReduceNode", content=arguments)
-            set_path(node, f"{__name__}.{checked_booster.__name__}")
-
-
-def checked_booster(state: dict[str, Any]) -> Any:
-    trees, end, rest = state["_handle"].partition(END)
+def checked_model_text(text: str) -> str:
+    """Give a Booster's text in a form that is safe to parse, or raise `Damaged`."""
+    trees, end, rest = text.partition(END)
     require(end and not re.search("[\r\0]", trees), "LightGBM's text is cut short")
     head, *blocks = trees.split("\nTree=")
     header = _entries(line for line in head.split("\n") if "=" in line)
@@ -34,10 +23,7 @@ def checked_booster(state: dict[str, Any]) -> Any:
         _check_tree(_entries(lines), int(header["max_feature_idx"][0]) + 1)
     # With these offsets LightGBM parses on threads, where an error ends the process.
     trees = re.sub(r"(?m)^=*tree_sizes\b.*\n", "", trees)
-    kind = load_lightgbm().Booster
-    booster = kind.__new__(kind)
-    booster.__setstate__(state | {"_handle": trees + end + rest})
-    return booster
+    return trees + end + rest
 
 
 def _entries(lines: Any) -> dict[str, list[str]]:

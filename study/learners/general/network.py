@@ -11,10 +11,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from study.core.dataset import Array
+from study.core.dataset import EVERY_TASK, Array
 from study.learners.either_task import EitherTask
+from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
 from study.learners.rounds import Stages, rounds_search
+from study.learners.saved_classes import (
+    SavedClass,
+)
 from study.learners.search import Fit, Params, Tuned, collect
 from study.learners.tuner import Size, Space, Tuner
 
@@ -119,3 +123,22 @@ class NetworkTuner(Tuner):
         searched = space.fits_a_fold(EPOCHS)
         epoch = 1.2e-3 + size.rows * (1.5e-6 + 1e-8 * size.attributes)
         return min(USUAL_EPOCHS, max(space.grid[EPOCHS])) * epoch * (searched * size.folds + 1)
+
+
+LEARNERS = [
+    Learner(
+        "mlp",
+        "Network",
+        "A neural network, tuned over its depth and penalty, with early stopping",
+        Network,
+        params={"width": 64, "learning_rate": 0.01},
+        grid={
+            "depth": [1, 2],
+            "decay": [0.01, 0.0001],
+            "epochs": [4, 8, 14, 22, 35, 55, 85, 130, 200, 300],
+        },
+        tasks=EVERY_TASK,
+        tuner=NetworkTuner(may_rise=("epochs",)),
+        saved_classes=(SavedClass(Network, "network"),),
+    ),
+]

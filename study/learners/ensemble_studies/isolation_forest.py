@@ -9,6 +9,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from study.core.dataset import Array
+from study.learners.either_task import build_by_task
+from study.learners.learner import Learner
+from study.learners.saved_classes import (
+    SavedClass,
+)
+from study.learners.tuner import Tuner
 
 
 class MinorityDetector(ClassifierMixin, BaseEstimator):
@@ -48,3 +54,18 @@ class MinorityDetector(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         is_second = self.decision_function(X) > 0
         return self.classes_[is_second.astype(int)]
+
+
+LEARNERS = [
+    Learner(
+        "isolation-forest",
+        "Isolation forest",
+        "An unsupervised anomaly score, as a detector of the minority class",
+        build_by_task(MinorityDetector),
+        params={"n_estimators": 100},
+        tasks=("binary",),
+        encoding="codes",
+        tuner=Tuner(trees=70),
+        saved_classes=(SavedClass(MinorityDetector, "minority-detector"),),
+    ),
+]

@@ -4,16 +4,22 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import StackingClassifier, VotingClassifier
+from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from study.core.dataset import Array
 from study.evaluation.folds import draw_folds
+from study.learners.either_task import build_by_task
 from study.learners.forest.estimators import ForestClassifier
-from study.learners.naive_bayes import FlooredGaussianNB
-
-LOGISTIC_STEPS = 1000
+from study.learners.general.baselines import FlooredGaussianNB
+from study.learners.general.linear import LOGISTIC_STEPS
+from study.learners.inspection import inspect_bagging
+from study.learners.learner import Learner
+from study.learners.saved_classes import (
+    SavedClass,
+)
+from study.learners.tuner import Tuner
 
 
 class CountedVote(VotingClassifier):
@@ -60,3 +66,32 @@ def build_stacking(regression: bool, folds: int, **params: Any) -> StackingClass
     members = [*_members(), ("forest", ForestClassifier(100))]
     judge = LogisticRegression(max_iter=LOGISTIC_STEPS)
     return StackingClassifier(members, judge, cv=EveryClassFolds(folds)).set_params(**params)
+
+
+LEARNERS = [
+    Learner(
+        "bagged-logistic",
+        "Bagged logistic",
+        "Bagged logistic regressions",
+        build_by_task(lambda: BaggingClassifier(LogisticRegression(max_iter=LOGISTIC_STEPS))),
+        params={"n_estimators": 11},
+        inspect=inspect_bagging,
+        tuner=Tuner(trees=50),
+    ),
+    Learner(
+        "voting",
+        "Voting",
+        "An SVM, logistic regression and naive Bayes, by majority vote",
+        build_voting,
+        saved_classes=(SavedClass(CountedVote, "counted-vote"),),
+    ),
+    Learner(
+        "stacking",
+        "Stacking",
+        "The learners of voting and a forest, combined by logistic regression",
+        build_stacking,
+        params={"folds": 3},
+        tuner=Tuner(trees=200),
+        saved_classes=(SavedClass(EveryClassFolds, "every-class-folds"),),
+    ),
+]

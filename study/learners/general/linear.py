@@ -5,15 +5,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import enet_path
+from sklearn.linear_model import LogisticRegression, enet_path
 
-from study.core.dataset import Array
+from study.core.dataset import EVERY_TASK, Array
 from study.learners.compiled.kernels import Kernel
+from study.learners.either_task import build_by_task
+from study.learners.learner import Learner
 from study.learners.linear.elastic_net import ElasticNetModel, penalties
 from study.learners.linear.logistic_path import MOST_FACTORED, LogisticPath
 from study.learners.problem import Problem, Training
+from study.learners.saved_classes import (
+    SavedClass,
+)
 from study.learners.search import Fit, Params, Tuned, choose, from_decisions
 from study.learners.tuner import FastTuner, Size, Space
+
+LOGISTIC_STEPS = 1000
 
 
 def _logistic_decisions(training: Training, scored: Array, alphas: Array, mix: float) -> Array:
@@ -80,3 +87,33 @@ class LogisticTuner(ElasticNetTuner):
         if engine == "fast" and is_small and model.solver == "lbfgs":
             model.set_params(solver="newton-cholesky")
         return model
+
+
+def _ones_and_threes(lowest: int, highest: int) -> list[float]:
+    """Such as 0.1, 0.3, 1.0, between two powers of ten."""
+    return [float(f"{digit}e{power}") for power in range(lowest, highest + 1) for digit in (1, 3)][
+        :-1
+    ]
+
+
+LEARNERS = [
+    Learner(
+        "logistic",
+        "Logistic",
+        "Logistic regression with a tuned L2 penalty",
+        build_by_task(LogisticRegression),
+        params={"max_iter": LOGISTIC_STEPS},
+        grid={"C": _ones_and_threes(-4, 4)},
+        tuner=LogisticTuner(trees=2, may_fall=("C",), may_rise=("C",)),
+    ),
+    Learner(
+        "elastic-net",
+        "Elastic net",
+        "A linear or logistic model with a tuned mix of L1 and L2 penalties",
+        ElasticNetModel,
+        grid={"alpha": _ones_and_threes(-5, 1)[::-1], "l1_ratio": [0.95, 0.5, 0.05]},
+        tasks=EVERY_TASK,
+        tuner=ElasticNetTuner(trees=4, may_fall=("alpha",), may_rise=("alpha",)),
+        saved_classes=(SavedClass(ElasticNetModel, "elastic-net"),),
+    ),
+]

@@ -1,0 +1,1 @@
+"""The learners that serve only the shipped studies of ensembles, declared as in `general/`."""

@@ -1,0 +1,86 @@
+"""Gaussian naive Bayes that copes with one-hot columns."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from study.core.dataset import EVERY_TASK
+from study.learners.either_task import build_by_task
+from study.learners.inspection import inspect_trees
+from study.learners.learner import Learner
+from study.learners.problem import Problem
+from study.learners.saved_classes import (
+    SavedClass,
+)
+from study.learners.search import Fit, Tuned, grid_search
+from study.learners.tuner import Space, Tuner
+
+VARIANCE_FLOOR = 0.01
+
+
+class FlooredGaussianNB(GaussianNB):
+    """A class's variance in a column is at least 1% of that column's whole variance.
+
+    Otherwise a class that never shows some rare level has a near-infinite density there, and wins
+    every row.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "FlooredGaussianNB":
+        super().fit(X, y, sample_weight)
+        shares = self.class_count_ / self.class_count_.sum()
+        whole = shares @ (self.var_ + (self.theta_ - shares @ self.theta_) ** 2)
+        self.var_: Any = np.maximum(self.var_, VARIANCE_FLOOR * whole)
+        return self
+
+
+class BaselineTuner(Tuner):
+    """For a learner that has nothing to tune."""
+
+    def is_untuned(self, space: Space) -> bool:
+        return False
+
+
+class PruningTuner(Tuner):
+    def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        """In regression, ccp_alpha is a share of the target's variance, so that units cancel."""
+        axes = dict(space.grid)
+        if problem.classes == 0 and "ccp_alpha" in axes:
+            axes["ccp_alpha"] = [
+                alpha * float(problem.y.var()) / problem.target_scale**2
+                for alpha in axes["ccp_alpha"]
+            ]
+        return grid_search(problem, axes, fit)
+
+
+LEARNERS = [
+    Learner(
+        "majority",
+        "Majority",
+        "Always predicts the most common class, or in regression the mean",
+        build_by_task(DummyClassifier, DummyRegressor),
+        tasks=EVERY_TASK,
+        tuner=BaselineTuner(trees=1),
+    ),
+    Learner(
+        "naive-bayes",
+        "Naive Bayes",
+        "Gaussian naive Bayes",
+        build_by_task(FlooredGaussianNB),
+        tuner=Tuner(trees=1),
+        saved_classes=(SavedClass(FlooredGaussianNB, "floored-naive-bayes"),),
+    ),
+    Learner(
+        "tree",
+        "Tree",
+        "One CART tree, pruned by cross-validation",
+        build_by_task(DecisionTreeClassifier, DecisionTreeRegressor),
+        grid={"ccp_alpha": [0.1, 0.03, 0.01, 0.003, 0.001, 0.0]},
+        tasks=EVERY_TASK,
+        encoding="codes",
+        inspect=inspect_trees,
+        tuner=PruningTuner(trees=2),
+    ),
+]
