@@ -11,7 +11,7 @@ MOST_SWEEPS = 300
 SMALL_GAIN = 1e-3  # of a sweep, as a share of all before it: then a fresh Newton step gains more
 
 
-@partial(kernel, _nrt=True, fastmath=True)
+@partial(kernel, allocates=True, fastmath=True)
 def descend(
     columns: Array,
     probabilities: Array,
