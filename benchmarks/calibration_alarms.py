@@ -20,7 +20,7 @@ def measure_null(name: str, null: Null, tables: int, seed: int) -> dict[str, flo
     ours, corrected, own = [], [], []
     for table in range(tables):
         pair = null_pair(null, np.random.default_rng([seed, zlib.crc32(name.encode()), table]))
-        ours.append(pair.by_units())
+        ours.append(pair.by_clusters())
         corrected.append(pair.by_corrected_t().significant)
         own.append(pair.first_alone())
     true_score = np.mean([estimate.mean for estimate in own])

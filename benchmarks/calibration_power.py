@@ -96,7 +96,7 @@ def measure_power(name: str, rows: int, samples: int, seed: int) -> list[dict[st
             scores = np.array([learner(table, train, outside, number) for learner in (forest, svm)])
             for pair, responses in ((_for_error(by_auc), scores > 0), (by_auc, scores)):
                 gap = np.subtract(*pair.metric.compute(table.y[outside], responses, 1))
-                tests = {f"units, {scheme}": pair.by_units()}
+                tests = {f"units, {scheme}": pair.by_clusters()}
                 if scheme == "holdout":
                     tests["corrected t"] = pair.by_corrected_t()
                 for test, estimate in tests.items():
@@ -134,7 +134,7 @@ def measure_power_in_time(name: str, tables: int, seed: int) -> dict[str, float]
         null_pair(IN_TIME[name], np.random.default_rng([seed, zlib.crc32(name.encode()), table]))
         for table in range(tables)
     ]
-    ours, corrected = [p.by_units() for p in pairs], [p.by_corrected_t() for p in pairs]
+    ours, corrected = [p.by_clusters() for p in pairs], [p.by_corrected_t() for p in pairs]
     seen = np.array([estimate.mean for estimate in ours])
     gap, is_right = seen.mean(), seen * seen.mean() > 0
     return {

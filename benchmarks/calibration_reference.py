@@ -34,8 +34,11 @@ def measure_reference() -> dict[str, dict[str, float]]:
     """For each dataset. Differences, standard errors and half-widths are in points."""
     found = {}
     for name, pair in reference_pairs().items():
-        found[name] = {"difference": 100 * pair.by_units().mean}
-        for label, estimate in (("corrected t", pair.by_corrected_t()), ("units", pair.by_units())):
+        found[name] = {"difference": 100 * pair.by_clusters().mean}
+        for label, estimate in (
+            ("corrected t", pair.by_corrected_t()),
+            ("units", pair.by_clusters()),
+        ):
             found[name] |= {
                 f"{label}: SE": 100 * estimate.standard_error,
                 f"{label}: half-width": 100 * (estimate.high - estimate.mean),

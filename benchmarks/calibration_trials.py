@@ -26,7 +26,7 @@ class Pair:
     resampling: Resampling
     test_to_train: float
 
-    def by_units(self, constant: float = 0.0) -> Estimate:
+    def by_clusters(self, constant: float = 0.0) -> Estimate:
         terms = [(1, self.first), (-1, self.second)]
         return held_out_estimate(terms, self.metric, self.resampling, constant)
 

@@ -31,34 +31,34 @@ from study.stats.calibration import calibration_slope, logistic_fit
 THRESHOLD, POPULATION = 0.2, 1_000_000
 
 
-def risks(rng, units, each=1, base=-2.1, slope=1.0, knows_units=True):
-    """With `each` rows a unit, which share most of their risk and of their luck."""
-    unit = np.repeat(np.arange(units), each)
+def risks(rng, clusters, each=1, base=-2.1, slope=1.0, knows_clusters=True):
+    """With `each` rows a cluster, which share most of their risk and of their noise."""
+    cluster = np.repeat(np.arange(clusters), each)
 
     def shared():
-        return np.sqrt(0.8) * rng.normal(size=units)[unit] + np.sqrt(0.2) * rng.normal(
-            size=len(unit)
+        return np.sqrt(0.8) * rng.normal(size=clusters)[cluster] + np.sqrt(0.2) * rng.normal(
+            size=len(cluster)
         )
 
     signal = 1.1 * shared()
     events, stated = ndtr(shared()) < expit(base + signal), expit(base + signal / slope)
-    unit = unit if knows_units else np.arange(len(unit))
-    return Predicted.of_risks(events, stated >= THRESHOLD, stated, unit)
+    cluster = cluster if knows_clusters else np.arange(len(cluster))
+    return Predicted.of_risks(events, stated >= THRESHOLD, stated, cluster)
 
 
-def quantities(rng, units):
-    predicted = rng.normal(size=units)
-    observed = predicted + rng.normal(size=units) * (0.5 + 0.3 * np.abs(predicted))
-    return Predicted(observed, predicted, np.empty((units, 0)), np.arange(units))
+def quantities(rng, clusters):
+    predicted = rng.normal(size=clusters)
+    observed = predicted + rng.normal(size=clusters) * (0.5 + 0.3 * np.abs(predicted))
+    return Predicted(observed, predicted, np.empty((clusters, 0)), np.arange(clusters))
 
 
-def classes(rng, units):
-    probabilities = rng.dirichlet([1.5, 1, 0.5], units)
-    truth = (rng.random((units, 1)) > probabilities.cumsum(axis=1)[:, :2]).sum(axis=1)
-    return Predicted(truth, probabilities.argmax(axis=1), probabilities, np.arange(units))
+def classes(rng, clusters):
+    probabilities = rng.dirichlet([1.5, 1, 0.5], clusters)
+    truth = (rng.random((clusters, 1)) > probabilities.cumsum(axis=1)[:, :2]).sum(axis=1)
+    return Predicted(truth, probabilities.argmax(axis=1), probabilities, np.arange(clusters))
 
 
-# Each has its generator, its units, its settings, and whether its predictions are calibrated.
+# Each has its generator, its clusters, its settings, and whether its predictions are calibrated.
 CASES = {
     "200 rows": (risks, 200, {}, True),
     "1,000 rows": (risks, 1000, {}, True),
@@ -73,13 +73,13 @@ CASES = {
 
 def coverage(tables=1000):
     found = {}
-    for name, (make, units, settings, is_calibrated) in CASES.items():
+    for name, (make, clusters, settings, is_calibrated) in CASES.items():
         rng = np.random.default_rng(0)
         many = make(rng, POPULATION // settings.get("each", 1), **settings)
         truth = {key: own.value for key, own in Subset("", many, THRESHOLD).measures.items()}
         held = []
         for _ in range(tables):
-            subset = Subset("", make(rng, units, **settings), THRESHOLD)
+            subset = Subset("", make(rng, clusters, **settings), THRESHOLD)
             row = {
                 key: own.low <= truth[key] <= own.high
                 for key, own in subset.measures.items()

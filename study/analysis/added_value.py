@@ -1,4 +1,4 @@
-"""What some columns add: each learner with them, minus the same learner without them."""
+"""The added value of some columns: each learner's score with them, minus that without them."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +13,7 @@ from study.studies.definition import WITHOUT_ADDED
 
 @dataclass(frozen=True)
 class AddedValue:
-    """For one learner on one dataset. The scores are over the splits that both sides finished."""
+    """What the columns add for one learner on one dataset, on the splits that both sides ran."""
 
     dataset: str
     columns: list[str]
@@ -27,7 +27,7 @@ class AddedValue:
 
 
 def added_values(comparison: Comparison) -> list[AddedValue]:
-    """Empty unless the experiment was also run without some columns."""
+    """Test the added value for each dataset and learner. Empty if no columns were withheld."""
     evidence = comparison.evidence
     withheld = {
         cell.dataset: trial.withheld

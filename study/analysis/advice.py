@@ -1,4 +1,4 @@
-"""What one dataset's evidence advises: a winner, a tie, or more data."""
+"""The verdict on one dataset: a winner, a practical tie, or a need for more data."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -18,6 +18,8 @@ Outcome = Literal["better", "worse", "close", "open", "untested"]
 
 @dataclass(frozen=True)
 class Rival:
+    """How the leader compares with one other learner."""
+
     learner: int
     estimate: Estimate  # the leader minus this one
     outcome: Outcome
@@ -26,6 +28,8 @@ class Rival:
 
 @dataclass(frozen=True)
 class Advice:
+    """The verdict on one dataset: how the leader compares with the baseline and each rival."""
+
     dataset: str
     leader: int  # or the learner in focus
     over_baseline: Estimate
@@ -34,11 +38,13 @@ class Advice:
     rivals: list[Rival]  # the nearest first
 
     def those(self, outcome: Outcome) -> list[Rival]:
+        """The rivals against which the leader has this outcome."""
         return [rival for rival in self.rivals if rival.outcome == outcome]
 
 
 def advise(comparison: Comparison, dataset: str) -> Advice:
-    leader, measure = comparison.subject(dataset), comparison.measure
+    """Judge the best learner, or the one in focus, against the baseline and every other."""
+    leader, measure = comparison.reference(dataset), comparison.measure
     margin = MARGIN * (1 if measure.has_common_unit else comparison.baseline(dataset))
 
     def is_gain(estimate: Estimate) -> bool:
@@ -68,7 +74,9 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
 
 
 def growth_needed(estimate: Estimate, margin: float) -> float | None:
-    """How many times the data would settle the question, if the gap stayed as it is.
+    """Estimate the sample size that would settle a comparison, as a multiple of the present one.
+
+    This assumes that the gap stays as it is.
 
     It is settled once the interval excludes zero, or lies within the margin. An interval shrinks
     with the square root of the data.

@@ -1,4 +1,4 @@
-"""What can be scored without learning: always the same class, probabilities or value."""
+"""The baseline that learns nothing: it always predicts the same class, probabilities or value."""
 
 from collections.abc import Sized
 
@@ -30,7 +30,7 @@ def _score(records: list[Record], guesses: list[Guess], metric: Metric, dataset:
 
 
 def baseline_guesses(records: list[Record], metric: Metric, resampling: Resampling) -> list[Guess]:
-    """Each split's guess from its training rows.
+    """Return the baseline's constant prediction for each split, from its training rows.
 
     Among few groups, in time, or on a user's splits, that guess can be worse than chance, and a
     learner would beat it by knowing nothing. There the best single guess for the scored rows counts
@@ -58,7 +58,7 @@ def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
 
 
 def against_baseline(evidence: Evidence, arm: Arm, name: str) -> Estimate:
-    """The arm's test score minus the baseline's."""
+    """Estimate the arm's test score minus the baseline's, with its confidence interval."""
     resampling = evidence.resampling(name, arm.variant)
     metric = METRICS[evidence.measure(arm).name]
     records = [record for record in evidence.sample(arm, name).records.values() if record.rows]

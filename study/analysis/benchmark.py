@@ -1,4 +1,4 @@
-"""A run's learners among the benchmark's rivals, or the rivals alone."""
+"""The benchmark's leaderboard: a run's learners among the shipped rivals, or the rivals alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -40,7 +40,10 @@ KINDS: dict[str, Callable[[Entry], bool]] = {
 
 @dataclass(frozen=True, eq=False)
 class Board(ImportedScores):
-    """Its `rows` also have each metric and the seconds. The newcomers are those in focus."""
+    """The benchmark's scores, ranks and Elo ratings. The user's learners are those in focus.
+
+    Its `rows` also have a column for each metric, and the seconds.
+    """
 
     names: dict[str, str] = field(default_factory=dict)  # each learner's label
     failures: dict[tuple[str, str], str] = field(default_factory=dict)  # by dataset and learner
@@ -52,12 +55,12 @@ class Board(ImportedScores):
 
     @cached_property
     def measured_scores(self) -> Array:
-        """As [dataset, learner], and NaN unless every split has a score."""
+        """The mean scores as [dataset, learner], with NaN unless every split has a score."""
         return np.array([self.grids[name].mean(axis=0) for name in self.datasets])
 
     @cached_property
     def scores(self) -> Array:
-        """A learner that failed on a dataset gets the worst score there."""
+        """The mean scores, where a learner that failed on a dataset gets the worst one there."""
         worst = np.nanmax(self.measured_scores, axis=1, keepdims=True)
         return np.where(np.isnan(self.measured_scores), worst, self.measured_scores)
 
@@ -74,6 +77,7 @@ class Board(ImportedScores):
         return [name for name, score in rows if np.isnan(score)]
 
     def by(self, metric: str) -> "Board":
+        """The same learners and datasets, ranked by another metric."""
         return replace(
             self, rows=self.rows.assign(score=self.rows[metric]), measured=METRICS[metric]
         )
@@ -85,12 +89,12 @@ class Board(ImportedScores):
 
     @cached_property
     def ranks(self) -> Array:
-        """A failure comes last."""
+        """The ranks as [dataset, learner]. A failure comes last."""
         return ranks_of(np.nan_to_num(self.measured_scores, nan=np.inf))
 
     @cached_property
     def places(self) -> Array:
-        """By mean rank, from 1. Learners that are level share the better place."""
+        """Each learner's place by mean rank, from 1. Those that tie share the better place."""
         means = self.ranks.mean(axis=0).round(12)
         return 1 + (means[:, None] > means).sum(axis=1)
 
@@ -103,7 +107,7 @@ class Board(ImportedScores):
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        """In the order of the mean ranks, with each learner's number as the index."""
+        """The summary table in the order of the mean ranks, indexed by the learner's number."""
         anchor, ends = self.learners.index(ANCHOR), np.full((2, len(self.learners)), np.nan)
         if len(self.datasets) >= FEWEST_PAIRS:
             ends = leaderboard.elo_intervals(self.ranks, anchor)
@@ -125,10 +129,12 @@ class Board(ImportedScores):
 
 
 def shipped_board(datasets: Sequence[str], metric: str) -> Board:
+    """Make the leaderboard of the rivals alone, from their shipped scores."""
     return _board(_rivals(datasets, None), metric)
 
 
 def board_of(evidence: Evidence) -> Board:
+    """Make the leaderboard of a benchmark run's learners and the rivals, on finished datasets."""
     run = evidence.run
     unfinished = dict.fromkeys(c.dataset for c in run.plan if run.status(c) == "missing")
     datasets = [name for name in run.datasets if name not in unfinished]
@@ -160,7 +166,11 @@ def _board(trials: pd.DataFrame, metric: str) -> Board:
 
 
 def _rivals(datasets: Sequence[str], speed_test: float | None) -> pd.DataFrame:
-    """With their seconds on a machine that takes so long for the speed test, or else on ours."""
+    """The rivals' shipped scores, with one row for each split.
+
+    Their seconds are scaled to a machine that takes `speed_test` seconds for the speed test, or
+    else to the one that made them.
+    """
     own = {name: how_made(name)["speed_test"] for name in benchmark.RIVALS}
     trials = pd.concat(map(rival_trials, benchmark.RIVALS))
     trials["seconds"] *= (speed_test or median(own.values())) / trials.learner.map(own)
@@ -168,7 +178,10 @@ def _rivals(datasets: Sequence[str], speed_test: float | None) -> pd.DataFrame:
 
 
 def _newcomers(run: Run, datasets: Sequence[str]) -> pd.DataFrame:
-    """One row a split. Of the inputs that worked, CV chooses one, and all count in its seconds."""
+    """The scores of the run's own learners, with one row for each split.
+
+    Of the preprocessings that worked, the CV score chooses one, and all count in its seconds.
+    """
     splits: dict[tuple[str, str, int, int], dict[str, Record]] = {}
     for cell in run.plan:
         if cell.dataset in datasets and (record := run.record(cell)):

@@ -1,4 +1,4 @@
-"""The leader's score, corrected for having been the best of several."""
+"""The leader's score, corrected for the selection bias of being the best of several."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from study.stats.selection_bias import optimism
 
 
 def corrected_score(comparison: Comparison, dataset: str) -> Estimate | None:
-    """None where the held-out predictions are too few to tell.
+    """Estimate the leader's bias-corrected score. None with too few held-out predictions.
 
     The interval is the leader's own, with its worse end moved by the correction.
     """
@@ -35,6 +35,7 @@ def corrected_score(comparison: Comparison, dataset: str) -> Estimate | None:
 
 
 def _loss(comparison: Comparison, name: str, learner: int) -> Influence | None:
+    """A learner's influences, with the sign turned where needed so that lower is better."""
     evidence, metric = comparison.evidence, comparison.measure
     dataset = evidence.resampling(name).dataset
     records = evidence.sample(comparison.arms[learner], name).records.values()

@@ -20,6 +20,8 @@ RULES = {
 
 @dataclass(frozen=True)
 class JudgedCheck:
+    """One part of a claim, with its estimate and its verdict."""
+
     check: Check
     estimate: Estimate
     is_adjusted: bool  # by Holm, over the claim's parts
@@ -35,20 +37,25 @@ class JudgedCheck:
 
 @dataclass(frozen=True)
 class JudgedClaim:
+    """A claim, with the verdict on each of its parts."""
+
     number: int
     claim: Claim
     checks: list[JudgedCheck]
 
     @property
     def verdict(self) -> str:
-        """A claim holds if all its parts do, and falls if one does."""
+        """The worst of its parts' verdicts: a claim holds if all do, and falls if one does."""
         verdicts = {check.verdict for check in self.checks}
         worst_first = (NOT_TESTED, "contradicted", "inconclusive", "consistent", "supported")
         return next(verdict for verdict in worst_first if verdict in verdicts)
 
     @property
     def is_borderline(self) -> bool:
-        """One borderline part can undo a claim that holds, but one firm part keeps it down."""
+        """Whether other splits could well change the verdict.
+
+        One borderline part can undo a claim that holds, but one firm part keeps it down.
+        """
         deciding = [check.is_borderline for check in self.checks if check.verdict == self.verdict]
         if self.verdict in ("supported", "consistent"):
             return any(check.is_borderline for check in self.checks)
@@ -56,6 +63,7 @@ class JudgedClaim:
 
 
 def verdict_on(check: Check, estimate: Estimate) -> str:
+    """Say whether the estimate supports or contradicts what the check expects, or neither."""
     if estimate.p is None:
         return "inconclusive" if estimate.why_not == "undetermined" else NOT_TESTED
     if check.expect == "close":
@@ -73,6 +81,7 @@ def verdict_on(check: Check, estimate: Estimate) -> str:
 
 
 def judge_claims(evidence: Evidence, variant: str = "") -> list[JudgedClaim]:
+    """Judge every claim of the run's study, under its own protocol or under a variant."""
     judged = []
     for number, claim in enumerate(evidence.run.study.claims, start=1):
         if variant:
@@ -89,13 +98,14 @@ def _under(variant: str, check: Check) -> Check:
 
 
 def confidence_of(check: Check) -> float:
+    """The confidence level for a check: 90% for an equivalence test, and else 95%."""
     return 0.90 if check.expect == "close" else 0.95
 
 
 def judged_by(
     number: int, claim: Claim, estimates: list[Estimate], is_complete: bool = True
 ) -> JudgedClaim:
-    """From one unadjusted estimate for each of the claim's checks."""
+    """Judge a claim from one unadjusted estimate for each check, with Holm's adjustment."""
     estimates = list(estimates)
     directed = [i for i, check in enumerate(claim.checks) if RULES[check.expect] == "direction"]
     for i, adjusted in zip(directed, holm([estimates[i] for i in directed]), strict=True):

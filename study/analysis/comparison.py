@@ -18,7 +18,10 @@ from study.studies.definition import Arm
 
 @dataclass(frozen=True)
 class Comparison(Standings):
-    """On test scores at the experiment's last level, with preprocessing chosen by CV score."""
+    """The scores and pairwise tests of one experiment's learners.
+
+    It uses the test scores at the experiment's last level, with preprocessing chosen by CV score.
+    """
 
     evidence: Evidence
     experiment: str
@@ -50,7 +53,7 @@ class Comparison(Standings):
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """[dataset, learner]"""
+        """The mean test scores, as [dataset, learner]."""
         return np.column_stack([self.evidence.means(arm, self.datasets) for arm in self.arms])
 
     @cached_property
@@ -78,6 +81,7 @@ class Comparison(Standings):
         return ranking(self.evidence, self.arms, self.datasets, self.focus) if is_worth_it else None
 
     def contrast(self, a: int, b: int) -> Contrast:
+        """Learner `a` minus learner `b`."""
         return Contrast(self.evidence, self.arms[a], self.arms[b])
 
     def by_split(self, dataset: str, learner: int) -> list[float]:
@@ -90,7 +94,7 @@ class Comparison(Standings):
         return self.contrast(a, b).tally(datasets)
 
     def own(self, dataset: str) -> list[Estimate]:
-        """Each learner's score with its own interval, cut to what the metric can be."""
+        """Each learner's score with its confidence interval, clipped to the metric's range."""
         return self._own[dataset]
 
     def over_baseline(self, dataset: str) -> list[Estimate]:
@@ -115,4 +119,5 @@ class Comparison(Standings):
         }
 
     def baseline(self, dataset: str) -> float:
+        """The baseline's test score, on the leader's splits."""
         return baseline_score(self.evidence, self.arms[self.leader(dataset)], dataset)

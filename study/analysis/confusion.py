@@ -9,7 +9,7 @@ from study.core.trial import Record
 
 
 def confusion(records: Sequence[Record], classes: int) -> Array:
-    """Whole numbers as [true class, predicted class].
+    """Return the confusion matrix in whole numbers, as [true class, predicted class].
 
     A row that was scored four times gives a quarter to each of its predictions. A vote among them
     would show an ensemble of the splits' models, which is better than any one of them.
@@ -27,7 +27,7 @@ def confusion(records: Sequence[Record], classes: int) -> Array:
 
 
 def _rounded(shares: Array) -> Array:
-    """To whole numbers with the same sum: the largest remainders go up."""
+    """Round to whole numbers with the same sum: the largest remainders go up."""
     counts = np.floor(shares).astype(int)
     spare = round(shares.sum()) - counts.sum()
     counts[np.argsort(counts - shares, kind="stable")[:spare]] += 1

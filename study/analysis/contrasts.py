@@ -1,4 +1,7 @@
-"""One arm minus another: on one dataset's splits, and across datasets."""
+"""Paired differences between two arms, with their tests on one dataset and across datasets.
+
+An arm is one side of a comparison: a learner, its experimental condition, and which score counts.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,18 +33,21 @@ from study.studies.definition import Arm
 
 @dataclass(frozen=True)
 class Contrast:
+    """The first arm's score minus the second's, or minus a constant, paired by split."""
+
     evidence: Evidence
     first: Arm
     second: Arm | float
 
     def _paired(self, dataset: str) -> tuple[list[Sample], list[SplitNumber], Array]:
+        """The arms' samples, the splits that both finished, and the difference on each."""
         samples = [self.evidence.sample(self.first, dataset)]
         if isinstance(self.second, Arm):
             samples.append(self.evidence.sample(self.second, dataset))
             other = samples[1].values
         else:
             other = dict.fromkeys(samples[0].values, self.second)
-        splits = [split for split in samples[0].values if split in other and self._is_sound]
+        splits = [split for split in samples[0].values if split in other and self._is_comparable]
         return (
             samples,
             splits,
@@ -53,19 +59,23 @@ class Contrast:
         return [arm for arm in (self.first, self.second) if isinstance(arm, Arm)]
 
     @property
-    def _is_sound(self) -> bool:
-        """An AUC is never subtracted from an error."""
+    def _is_comparable(self) -> bool:
+        """Whether the arms measure one quantity. An AUC is never subtracted from an error."""
         return len({self.evidence.measure(arm).quantity for arm in self._arms}) == 1
 
     def mean(self, dataset: str) -> float:
         return mean_difference(self._paired(dataset)[2])
 
     def permutation(self, dataset: str) -> Estimate:
-        """The paper's test. It treats repeats as independent, which they are not."""
+        """The paper's permutation test. It treats repeats as independent, which they are not."""
         return sign_flip_test(self._paired(dataset)[2])
 
     def on_dataset(self, dataset: str, confidence: float = 0.95) -> Estimate:
-        """By the units of the held-out rows, or without such rows by the corrected t-test."""
+        """Test the difference on one dataset, and give its confidence interval.
+
+        The interval is cluster-robust, from the held-out rows. Without such rows, it is that of the
+        corrected t-test.
+        """
         samples, splits, differences = self._paired(dataset)
         if not splits:
             return sign_flip_test([])
@@ -74,7 +84,7 @@ class Contrast:
             terms.append((sign, [sample.records[split] for split in splits]))
             if sample.untreated:
                 terms.append((-sign, [sample.untreated[split] for split in splits]))
-        # If one arm's variant keeps more rows together, its units are the independent ones.
+        # If one arm's variant keeps more rows together, its clusters are the independent ones.
         resamplings = [self.evidence.resampling(dataset, arm.variant) for arm in self._arms]
         resampling = min(resamplings, key=lambda r: r.protocol.repeated_rows == "free")
         metric = METRICS.get(self.evidence.measure(self.first).name)
@@ -95,9 +105,11 @@ class Contrast:
         return corrected_t_test(differences, ratio, confidence)
 
     def on_each(self, datasets: list[str]) -> dict[str, Estimate]:
+        """Test the difference on each dataset, with Holm's adjustment over them."""
         return dict(zip(datasets, holm([self.on_dataset(name) for name in datasets]), strict=True))
 
     def across(self, datasets: list[str], confidence: float = 0.95) -> Estimate:
+        """Test the mean difference across the datasets, each of which is one observation."""
         datasets = self.evidence.distinct(datasets)
         if datasets and not self.evidence.measure(self.first).has_common_unit:
             return Estimate(float("nan"), len(datasets), why_not="no common unit")
@@ -118,7 +130,7 @@ class Contrast:
         return firsts.count(True), firsts.count(False)
 
     def relative_changes(self, datasets: list[str]) -> tuple[Array, int]:
-        """First over second, minus 1, and how many datasets were left out for a second of 0."""
+        """Each dataset's first / second - 1, and how many were left out for a second of 0."""
         assert isinstance(self.second, Arm)
         datasets = self.evidence.distinct(datasets)
         after, before = (self.evidence.means(arm, datasets) for arm in (self.first, self.second))
@@ -128,7 +140,7 @@ class Contrast:
 def pairwise(
     evidence: Evidence, arms: list[Arm], datasets: list[str], focus: Sequence[int] = ()
 ) -> dict[tuple[str, int, int], Estimate]:
-    """The tests of the pairs of arms on every dataset, as one Holm family."""
+    """Test the pairs of arms on every dataset, with Holm's adjustment over all those tests."""
     keys = [(name, a, b) for name in datasets for a, b in tested_pairs(len(arms), focus)]
     tests = holm([Contrast(evidence, arms[a], arms[b]).on_dataset(name) for name, a, b in keys])
     return dict(zip(keys, tests, strict=True))
@@ -137,7 +149,7 @@ def pairwise(
 def ranking(
     evidence: Evidence, arms: list[Arm], datasets: list[str], focus: Sequence[int] = ()
 ) -> Ranking | None:
-    """None unless some dataset has a score for every arm."""
+    """Rank the arms across the datasets. None unless some dataset has a score for every arm."""
     datasets = evidence.distinct(datasets)
     scores = np.column_stack([evidence.means(arm, datasets) for arm in arms])
     if not np.isfinite(scores).all(axis=1).any():

@@ -14,16 +14,17 @@ Ranked = tuple[Array, Array]  # which rows are of the class, and their scores fo
 
 
 def can_rank(records: Sequence[Record]) -> bool:
+    """Whether all these records kept the scores or probabilities that a ROC curve needs."""
     return bool(records) and all(record.scores or record.probabilities for record in records)
 
 
 def roc(records: Sequence[Record], dataset: Dataset) -> Array:
-    """The true positive rate at each false positive rate of GRID."""
+    """The mean ROC curve: the true positive rate at each false positive rate of GRID."""
     return _averaged(_roc, records, dataset)
 
 
 def precision_recall(records: Sequence[Record], dataset: Dataset) -> Array:
-    """The precision at each recall of GRID."""
+    """The mean precision-recall curve: the precision at each recall of GRID."""
     return _averaged(_precision, records, dataset)
 
 
@@ -35,7 +36,7 @@ def _roc(is_positive: Array, scores: Array) -> Array:
 
 
 def _precision(is_positive: Array, scores: Array) -> Array:
-    """At the first threshold that reaches each recall, since a straight line would flatter."""
+    """The precision at the first threshold to reach each recall. Interpolating would inflate it."""
     from sklearn.metrics import precision_recall_curve
 
     precision, recall, _ = precision_recall_curve(is_positive, scores)
@@ -46,7 +47,7 @@ def _precision(is_positive: Array, scores: Array) -> Array:
 def _averaged(
     curve: Callable[[Array, Array], Array], records: Sequence[Record], dataset: Dataset
 ) -> Array:
-    """Over the splits, whose models' scores cannot be pooled, and then over the classes."""
+    """Average a curve over the splits, whose scores cannot be pooled, and then over the classes."""
     means = []
     for splits in _by_class(records, dataset):
         curves = [curve(*split) for split in splits if split[0].any() and not split[0].all()]
@@ -56,6 +57,7 @@ def _averaged(
 
 
 def _by_class(records: Sequence[Record], dataset: Dataset) -> list[list[Ranked]]:
+    """For each class against the rest, each split's true labels and scores."""
     if dataset.task == "binary":
         return [[(np.array(r.truth) == dataset.positive, np.array(r.scores)) for r in records]]
     splits = [(np.array(r.truth), np.array(r.probabilities)) for r in records]
@@ -66,7 +68,7 @@ def _by_class(records: Sequence[Record], dataset: Dataset) -> list[list[Ranked]]
 
 
 def calibration(records: Sequence[Record], dataset: Dataset) -> tuple[Array, Array]:
-    """The mean probability and the share that came true, in bins of about equally many rows.
+    """The calibration curve: mean probability and observed frequency, in bins of equal size.
 
     Of two classes it is the positive one's probability, and of more the likeliest one's.
     """
@@ -79,7 +81,7 @@ def calibration(records: Sequence[Record], dataset: Dataset) -> tuple[Array, Arr
 
 
 def binned(came_true: Array, stated: Array, rows: int) -> tuple[Array, Array]:
-    """`rows` is how many different rows these predictions are of."""
+    """Bin predictions for a calibration curve. `rows` is how many different rows they are of."""
     from sklearn.calibration import calibration_curve
 
     bins = min(max(rows // ROWS_A_BIN, FEWEST_BINS), MOST_BINS)
@@ -90,27 +92,28 @@ def binned(came_true: Array, stated: Array, rows: int) -> tuple[Array, Array]:
 
 
 def held_out_risks(records: Sequence[Record], positive: int) -> Ranked:
-    """Of all splits. Unlike scores, the risks of different models are on one scale."""
+    """Pool the events and risks of all splits. Unlike scores, all models' risks share a scale."""
     risks = np.concatenate([np.array(record.probabilities)[:, positive] for record in records])
     return np.concatenate([record.truth for record in records]) == positive, risks
 
 
 def gain_of_acting(events: Array, threshold: float) -> Array:
-    """On each row: 1 for an event, and else minus the odds at which acting would just pay."""
+    """Each row's net benefit if treated: 1 for an event, and else minus the threshold's odds."""
     return np.where(events, 1.0, -threshold / (1 - threshold))
 
 
 def net_benefit(events: Array, risks: Array) -> Array:
-    """At each of THRESHOLDS, of acting on the rows whose risk is at least that."""
+    """The decision curve: the net benefit of treating the rows at or above each of THRESHOLDS."""
     return np.array([gain_of_acting(events[risks >= t], t).sum() for t in THRESHOLDS]) / len(risks)
 
 
 def net_benefit_of_all(events: Array) -> Array:
+    """The decision curve of treating every row."""
     return net_benefit(events, np.ones(len(events)))
 
 
 def observed_and_predicted(records: Sequence[Record]) -> tuple[Array, Array]:
-    """Each row once, with its first prediction. A mean over repeats would beat any one model."""
+    """Each row's target and first prediction. A mean over repeats would beat any one model."""
     first = np.unique(np.concatenate([record.rows for record in records]), return_index=True)[1]
     truth = np.concatenate([record.truth for record in records])
     return truth[first], np.concatenate([record.predictions for record in records])[first]

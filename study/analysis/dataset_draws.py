@@ -16,7 +16,10 @@ TASKS = ("binary", "multiclass")
 
 
 def verdicts_on_draws(evidence: Evidence, draws: int = DRAWS) -> dict[int, Counter[str]]:
-    """By claim number, how often each verdict fell. Empty if there is nothing to draw from."""
+    """Count each claim's verdicts over random subsets of the datasets, of the paper's size.
+
+    The keys are the claims' numbers. It is empty if there is nothing to draw from.
+    """
     pools = [evidence.distinct(evidence.datasets(task=task)) for task in TASKS]
     if not evidence.run.complete or min(map(len, pools)) <= PER_TASK:
         return {}

@@ -1,4 +1,4 @@
-"""Datasets that are one table under several names, and so are one piece of evidence."""
+"""Finding datasets that are one table under several names, and so are one piece of evidence."""
 
 import hashlib
 from collections import Counter
@@ -9,8 +9,8 @@ import numpy as np
 from study.core.dataset import Array, Dataset
 
 
-def _column_mark(values: Array, y: Array, has_classes: bool) -> bytes:
-    """The same whatever the order of the rows, and whatever the classes are called."""
+def _column_digest(values: Array, y: Array, has_classes: bool) -> bytes:
+    """Hash a column and its targets, whatever the order of the rows and the classes' names."""
     values = np.nan_to_num(values, nan=np.inf)
     if has_classes:
         parts = sorted(np.sort(values[y == label]).tobytes() for label in np.unique(y))
@@ -20,13 +20,13 @@ def _column_mark(values: Array, y: Array, has_classes: bool) -> bytes:
     return hashlib.sha256(b"|".join(parts)).digest()
 
 
-def _marks(dataset: Dataset) -> Counter[bytes]:
+def _column_digests(dataset: Dataset) -> Counter[bytes]:
     varying = [values for values in dataset.X.T if not (values == values[0]).all()]
-    return Counter(_column_mark(values, dataset.y, bool(dataset.classes)) for values in varying)
+    return Counter(_column_digest(values, dataset.y, bool(dataset.classes)) for values in varying)
 
 
 def originals(datasets: Iterable[Dataset]) -> dict[str, str]:
-    """For each dataset, the first one with the same rows. That may be itself.
+    """Map each dataset's name to that of the first one with the same rows, which may be itself.
 
     Rows are the same if most columns of the narrower table are, so another order of the columns,
     a dropped column or another --group does not make a new dataset.
@@ -34,12 +34,12 @@ def originals(datasets: Iterable[Dataset]) -> dict[str, str]:
     found: dict[str, str] = {}
     seen: list[tuple[Dataset, Counter[bytes]]] = []
     for dataset in datasets:
-        marks = _marks(dataset)
+        digests = _column_digests(dataset)
         found[dataset.name] = dataset.name
         for other, others in seen:
-            shared, narrower = (marks & others).total(), min(marks.total(), others.total())
+            shared, narrower = (digests & others).total(), min(digests.total(), others.total())
             if dataset.fingerprint == other.fingerprint or shared > narrower / 2:
                 found[dataset.name] = found[other.name]
                 break
-        seen.append((dataset, marks))
+        seen.append((dataset, digests))
     return found

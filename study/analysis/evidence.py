@@ -1,4 +1,7 @@
-"""A run's records, looked up by arm: one side of a comparison."""
+"""A run's scores, looked up by arm and dataset.
+
+An arm is one side of a comparison: a learner, its experimental condition, and which score counts.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,7 +27,7 @@ Records = dict[SplitNumber, Record]
 
 @dataclass(frozen=True)
 class Sample:
-    """An arm on one dataset, by split."""
+    """One arm's scores on one dataset, and the records that they come from, by split."""
 
     values: dict[SplitNumber, float]
     records: Records
@@ -39,6 +42,8 @@ class Sample:
 
 
 class Evidence:
+    """An index of a run's finished trials, from which every analysis takes its scores."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self._records: dict[tuple[object, ...], Records] = defaultdict(dict)
@@ -59,7 +64,7 @@ class Evidence:
                 records[cell.repeat, cell.fold] = record
 
     def repeats(self, datasets: list[str] | None = None) -> tuple[int, int]:
-        """The fewest and the most that are planned. A run that grew in steps can have a range."""
+        """The fewest and the most repeats planned. They can differ in a run that grew in steps."""
         counts = [n for (_, name, _), n in self._repeats.items() if name in (datasets or [name])]
         return min(counts, default=0), max(counts, default=0)
 
@@ -78,10 +83,11 @@ class Evidence:
 
     @cached_property
     def originals(self) -> dict[str, str]:
+        """Each dataset's name, mapped to that of the first one with the same rows."""
         return originals(self.run.datasets[name] for name in self.datasets())
 
     def distinct(self, datasets: list[str]) -> list[str]:
-        """Of those that hold the same rows, only the first."""
+        """Drop the duplicates: of datasets that hold the same rows, only the first stays."""
         first: dict[str, str] = {}
         for name in datasets:
             first.setdefault(self.originals[name], name)
@@ -107,7 +113,7 @@ class Evidence:
         return self.experiment(experiment).title or experiment
 
     def datasets(self, experiment: str | None = None, task: str | None = None) -> list[str]:
-        """The paper's by their numbers, then any others."""
+        """The planned datasets' names: the paper's by their numbers, then any others."""
         known = self.run.datasets
         planned = self._planned.get(experiment, {}).get("datasets", {}) if experiment else known
         chosen = [name for name in known if name in planned and task in (None, known[name].task)]
@@ -118,78 +124,88 @@ class Evidence:
         return _in_order(planned, list(self.run.study.learners))
 
     def label(self, learner: str) -> str:
+        """The learner's name as a report shows it."""
         info = self.run.learners.get(learner)
         if info is None:
             return learner
         return info.marked_label if info.is_users else info.label
 
     def metric(self, experiment: str) -> str:
+        """The name of the metric that the experiment tunes for."""
         return self._metrics.get(experiment) or self.experiment(experiment).metric or "error"
 
     def measure(self, arm: Arm) -> Measure:
         return measure_of(arm.score, self.metric(arm.experiment))
 
     def ways(self, experiment: str, learner: str) -> tuple[str, ...]:
-        """The preprocessings that are chosen among."""
+        """The preprocessings among which the experiment chooses for this learner."""
         info = self.run.learners.get(learner)
         return self.experiment(experiment).ways(info.suitable_preprocessing if info else "raw")
 
     def arm(self, experiment: str, learner: str, **keys: object) -> Arm:
-        """By default the test score under the first remedy, with preprocessing chosen by CV."""
+        """Make an arm: by default the test score, first remedy, and preprocessing chosen by CV."""
         keys = {"remedy": self.experiment(experiment).remedies[0]} | keys
         return Arm.model_validate({"experiment": experiment, "learner": learner, **keys})
 
     def means(self, arm: Arm, datasets: list[str]) -> Array:
+        """The arm's mean score on each dataset."""
         return np.array([self.sample(arm, dataset).mean for dataset in datasets])
 
     def sample(self, arm: Arm, dataset: str) -> Sample:
+        """The arm's score on each finished split of the dataset."""
         if (arm, dataset) not in self._samples:
-            self._samples[arm, dataset] = self._sample(arm, dataset, self._way(arm, dataset))
+            preprocessing = self._preprocessing(arm, dataset)
+            self._samples[arm, dataset] = self._sample(arm, dataset, preprocessing)
         return self._samples[arm, dataset]
 
     def untreated(self, arm: Arm, dataset: str) -> Arm:
-        """What a rise is measured from: level 0, or else generalisation under the same metric."""
+        """The control arm for a rise: level 0, or else generalisation under the same metric."""
         own = changed(arm, level=0.0, rise=False)
-        is_planned = all(place in self._records for place in self._places(own, dataset, ""))
+        is_planned = all(key in self._records for key in self._keys(own, dataset, ""))
         if is_planned or self.metric(arm.experiment) != self.metric(BASELINE):
             return own
         return changed(own, experiment=BASELINE)
 
-    def _way(self, arm: Arm, dataset: str) -> str:
+    def _preprocessing(self, arm: Arm, dataset: str) -> str:
         """The arm's one preprocessing. Empty if each split chooses its own."""
-        ways = [way for learner in arm.learner for way in self.ways(arm.experiment, learner)]
+        choices = [name for one in arm.learner for name in self.ways(arm.experiment, one)]
         if arm.preprocessing == "cv":
-            return ways[0] if len(set(ways)) == 1 else ""
+            return choices[0] if len(set(choices)) == 1 else ""
         if arm.preprocessing not in ("best", "best-cv"):
             return arm.preprocessing
         judged = arm
         if arm.preprocessing == "best-cv":
             judged = changed(self.untreated(arm, dataset) if arm.rise else arm, score="cv")
         sign = 1 if self.measure(judged).lower_is_better else -1
-        losses = {way: sign * self._sample(judged, dataset, way).mean for way in ways}
-        return min(_scaled_first(ways), key=lambda way: _comparable(losses[way]))
+        losses = {name: sign * self._sample(judged, dataset, name).mean for name in choices}
+        return min(_scaled_first(choices), key=lambda name: _comparable(losses[name]))
 
-    def _sample(self, arm: Arm, dataset: str, way: str) -> Sample:
-        records = self._chosen(arm, dataset, way)
+    def _sample(self, arm: Arm, dataset: str, preprocessing: str) -> Sample:
+        records = self._chosen(arm, dataset, preprocessing)
         values, untreated = _values(records, arm.score), {}
         if arm.rise:
-            untreated = self._chosen(self.untreated(arm, dataset), dataset, way)
+            untreated = self._chosen(self.untreated(arm, dataset), dataset, preprocessing)
             before = _values(untreated, arm.score)
             values = {s: value - before[s] for s, value in values.items() if s in before}
-        return Sample(values, records, untreated, way)
+        return Sample(values, records, untreated, preprocessing)
 
-    def _places(self, arm: Arm, dataset: str, way: str) -> list[tuple[object, ...]]:
+    def _keys(self, arm: Arm, dataset: str, preprocessing: str) -> list[tuple[object, ...]]:
+        """The keys in `_records` of the candidates among which the arm chooses."""
         levels = self.run.study.experiment_of(arm.experiment, arm.variant).levels
         level = levels[-1] if arm.level is None else arm.level
         return [
             (arm.experiment, dataset, learner, candidate, level, arm.remedy, arm.variant)
             for learner in arm.learner
-            for candidate in ([way] if way else _scaled_first(self.ways(arm.experiment, learner)))
+            for candidate in (
+                [preprocessing]
+                if preprocessing
+                else _scaled_first(self.ways(arm.experiment, learner))
+            )
         ]
 
-    def _chosen(self, arm: Arm, dataset: str, way: str) -> Records:
-        """In each split that has all the candidates, the one with the best CV score."""
-        candidates = [self._records.get(place, {}) for place in self._places(arm, dataset, way)]
+    def _chosen(self, arm: Arm, dataset: str, preprocessing: str) -> Records:
+        """In each split that has all the candidates, the record with the best CV score."""
+        candidates = [self._records.get(key, {}) for key in self._keys(arm, dataset, preprocessing)]
         loss = METRICS[self.metric(arm.experiment)].loss
         return {
             split: min(
@@ -201,17 +217,18 @@ class Evidence:
 
 
 def changed(arm: Arm, **keys: object) -> Arm:
+    """Copy an arm, with these fields changed."""
     return arm.model_copy(update=keys)
 
 
 def _comparable(loss: float) -> float:
-    """Rounding error cannot break a tie, in any unit, and no result comes last."""
+    """Round a loss so that rounding error cannot break a tie, in any unit. NaN comes last."""
     return np.inf if np.isnan(loss) else float(f"{loss:.12g}")
 
 
-def _scaled_first(ways: Sequence[str]) -> list[str]:
-    """The first wins a tie."""
-    return sorted(ways, key=lambda way: way != "scaled")
+def _scaled_first(choices: Sequence[str]) -> list[str]:
+    """Put "scaled" first, since the first wins a tie."""
+    return sorted(choices, key=lambda name: name != "scaled")
 
 
 def _in_order(names: list[str], preferred: list[str]) -> list[str]:
@@ -219,6 +236,7 @@ def _in_order(names: list[str], preferred: list[str]) -> list[str]:
 
 
 def _values(records: Records, score: str) -> dict[SplitNumber, float]:
+    """Read the named score from each split's record."""
     if score in ("bias", "variance"):
         return _bias_or_variance(records, score)
     own = {"test": "test_score", "cv": "cv_score", "seconds": "seconds"}
@@ -228,7 +246,7 @@ def _values(records: Records, score: str) -> dict[SplitNumber, float]:
 
 
 def _bias_or_variance(records: Records, score: str) -> dict[SplitNumber, float]:
-    """Under 0-1 loss, on a test set that the repeats share (Domingos, 2000).
+    """Bias or variance under 0-1 loss, on a test set that the repeats share (Domingos, 2000).
 
     A row's main prediction is its most common one. Bias is how often that is wrong, with a tie
     counted in part. Variance is how often a repeat departs from it.

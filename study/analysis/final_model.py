@@ -8,7 +8,7 @@ from study.studies.final_fits import as_final
 
 
 def scored_trial(comparison: Comparison, dataset: str, learner: int) -> Trial | None:
-    """One with the preprocessing that most splits chose. None if no trial has finished."""
+    """A finished trial with the preprocessing that most splits chose, as `fit` uses, or None."""
     trials = {trial.key: trial for trial in comparison.evidence.run.plan.values()}
     records = comparison.evidence.sample(comparison.arms[learner], dataset).records.values()
     scored = [trials[record.key] for record in records]
@@ -17,5 +17,6 @@ def scored_trial(comparison: Comparison, dataset: str, learner: int) -> Trial | 
 
 
 def final_fit(comparison: Comparison, dataset: str, learner: int) -> Record | None:
+    """The record of the learner's fit on all training rows, if the run made one."""
     trial = scored_trial(comparison, dataset, learner)
     return comparison.evidence.run.records.get(as_final(trial).key) if trial else None

@@ -1,4 +1,4 @@
-"""From learners' held-out predictions to a score, or a difference, with its interval."""
+"""From held-out predictions to a score, or a difference, with its confidence interval."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
 from study.stats.cluster_interval import (
     FEWEST_CLUSTERS,
-    MOST_FOLDS_TO_GAUGE,
+    MOST_FOLDS_TO_SHOW_TRAINING,
     TOO_FEW_CLUSTERS,
     estimate_by_clusters,
 )
@@ -34,17 +34,21 @@ Term = tuple[int, Sequence[HeldOut]]
 
 
 def held_out(record: Record, metric: Metric) -> HeldOut:
-    """It has no responses if the record did not keep that kind."""
+    """Take from a record the responses that the metric needs: none, if it did not keep them."""
     kept = {"score": record.scores, "probabilities": record.probabilities}
     return HeldOut(np.array(record.rows), np.array(kept.get(metric.response, record.predictions)))
 
 
 def is_defined(split: HeldOut, metric: Metric, dataset: Dataset) -> bool:
+    """Whether the metric can score this split's rows."""
     return len(split.rows) > 0 and metric.is_defined(dataset.y[split.rows], dataset.positive)
 
 
 def influence_of(splits: Sequence[HeldOut], metric: Metric, dataset: Dataset) -> Influence | None:
-    """The metric must be defined on every split. No step takes longer than sorting the rows."""
+    """Compute each held-out row's influence on the metric.
+
+    The metric must be defined on every split. No step takes longer than sorting the rows.
+    """
     rows = np.concatenate([split.rows for split in splits])
     responses = np.concatenate([split.responses for split in splits])
     return metric.influence(
@@ -93,7 +97,8 @@ def held_out_estimate(
         total.scores - constant,
         resampling.clusters(),
         retrains=resampling.retrains,
-        gauges_training=not sum(signs) and 0 < resampling.random_folds <= MOST_FOLDS_TO_GAUGE,
+        repeats_show_training=not sum(signs)
+        and 0 < resampling.random_folds <= MOST_FOLDS_TO_SHOW_TRAINING,
         miss=_size_of_a_miss(parts, metric, dataset),
         ranks=metric.ranks_rows,
         span=np.inf if constant else _span_of_difference(signs, metric),
@@ -102,12 +107,16 @@ def held_out_estimate(
 
 
 def _span_of_difference(signs: list[int], metric: Metric) -> float:
+    """The largest that the difference can be. Infinite for what is no difference."""
     lowest, highest = metric.range
     return np.inf if sum(signs) else signs.count(1) * (highest - lowest)
 
 
 def _clusters_of_rarer_class(resampling: Resampling) -> float:
-    """Half of such a score rests on them, however many rows the other class has."""
+    """Count the rarer class's clusters, on which half of a score by class rests.
+
+    That holds however many rows the other class has.
+    """
     dataset = resampling.dataset
     if dataset.task != "binary":
         return np.inf

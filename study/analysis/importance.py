@@ -1,4 +1,4 @@
-"""Permutation importance over a learner's splits."""
+"""Permutation importance of the columns, averaged over a learner's splits."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Importance:
 
 
 def importances(comparison: Comparison, dataset: str) -> dict[int, Importance]:
-    """By the learner's place in the comparison. One whose records hold none is left out."""
+    """Each learner's importances, by its place in the comparison, if its records hold any."""
     found = {}
     for place, arm in enumerate(comparison.arms):
         records = comparison.evidence.sample(arm, dataset).records.values()
@@ -29,6 +29,6 @@ def importances(comparison: Comparison, dataset: str) -> dict[int, Importance]:
 
 
 def most_important_first(found: dict[int, Importance]) -> list[int]:
-    """The columns, by their mean over the learners."""
+    """Order the columns by their mean importance over the learners."""
     means = np.mean([importance.mean for importance in found.values()], axis=0)
     return np.argsort(-means, kind="stable").tolist()

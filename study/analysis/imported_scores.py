@@ -17,6 +17,8 @@ from study.stats.ranking import Ranking, rank_learners, tested_pairs
 
 @dataclass(frozen=True, eq=False)
 class ImportedScores(Standings):
+    """A table of scores from elsewhere, as `analyse` reads it, with its tests and ranking."""
+
     rows: pd.DataFrame  # dataset, learner, split and score, which is NaN in a gap
     measured: Measure
     test_to_train: Mapping[str, float]  # by dataset; empty if the scores are not by split
@@ -67,7 +69,7 @@ class ImportedScores(Standings):
         return np.array([pd.DataFrame(self.grids[name]).mean() for name in self.datasets])
 
     def _differences(self, dataset: str, a: int, b: int) -> Array:
-        """On the splits that both have."""
+        """Learner `a` minus learner `b`, on the splits that both have."""
         grid = self.grids[dataset]
         return paired_tests.complete(paired_tests.subtract(grid[:, a], grid[:, b]))
 

@@ -13,7 +13,7 @@ WORTH_NAMING = 0.1  # the share that a second column must add
 
 @dataclass(frozen=True)
 class KeyColumns:
-    """The scores are means over the splits."""
+    """The columns that carry a learner's gain, with mean scores over the splits that show it."""
 
     learner: int
     columns: list[list[str]]  # one or two, each followed by those that can stand in for it
@@ -23,7 +23,10 @@ class KeyColumns:
 
 
 def key_columns(comparison: Comparison, dataset: str) -> KeyColumns | None:
-    """Shuffling them must cost the leader most of its gain, and shuffling the rest must not."""
+    """Find one or two columns that carry most of the leader's gain over the baseline, if any.
+
+    Shuffling them must cost the leader most of its gain, and shuffling the rest must not.
+    """
     advice, evidence = advise(comparison, dataset), comparison.evidence
     if not advice.beats_baseline:
         return None

@@ -1,4 +1,4 @@
-"""A learner's test score against the number of rows that it learned from."""
+"""Learning curves: a learner's test score against the number of its training rows."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ from study.studies.definition import Arm
 
 @dataclass(frozen=True)
 class Point:
+    """One point of a learning curve."""
+
     arm: Arm  # at this level
     share: float  # of the training set that was asked for
     rows: int  # that were really trained on, in the average split
@@ -20,7 +22,7 @@ class Point:
 
 
 def learning_curve(evidence: Evidence, arm: Arm, dataset: str) -> list[Point]:
-    """From the smallest share to the largest. One with no finished trial is left out."""
+    """The curve's points from the smallest share up, without any that has no finished trial."""
     # Level 0 is no treatment, and so the whole training set.
     levels = {level or 1.0: level for level in evidence.experiment(arm.experiment).levels}
     largest = changed(arm, level=levels[max(levels)])

@@ -1,4 +1,4 @@
-"""The measures that journals ask for, each with an interval by units, from held-out predictions."""
+"""The measures that journals ask for, from held-out predictions, with confidence intervals."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,10 @@ from study.stats.paired_tests import Estimate
 def performance(
     records: Sequence[Record], resampling: Resampling, metrics: Sequence[Metric]
 ) -> dict[str, Estimate]:
-    """By metric, for one learner's splits. One that needs what the records lack is left out."""
+    """Estimate each metric for one learner's splits, with a cluster-robust confidence interval.
+
+    A metric that needs what the records lack is left out.
+    """
     found = {}
     for metric in metrics:
         splits = [held_out(record, metric) for record in records if record.rows]

@@ -1,4 +1,4 @@
-"""Each verdict again under each variant of the study.
+"""Sensitivity analysis: each verdict again under each variant of the study, such as a new seed.
 
 A verdict is stable if it is the same under all of them. Otherwise it depends on those that differ.
 """
@@ -18,6 +18,8 @@ BASE = ""  # the study's own protocol
 
 @dataclass(frozen=True)
 class ClaimByVariant:
+    """One claim, judged under the study's own protocol and under each variant."""
+
     judged: dict[str, JudgedClaim]
     is_varied: bool  # whether any variant changes a trial on which the claim rests
 
@@ -32,6 +34,7 @@ class ClaimByVariant:
 
     @property
     def depends_on(self) -> list[str]:
+        """The variants under which the verdict is another."""
         return [v for v, j in self.judged.items() if j.verdict != self.default.verdict]
 
     @property
@@ -45,10 +48,13 @@ class ClaimByVariant:
 
 @dataclass(frozen=True)
 class AdviceByVariant:
+    """One dataset's verdict, under the study's own protocol and under each variant."""
+
     advice: dict[str, Advice]
 
     @property
     def depends_on(self) -> list[str]:
+        """The variants under which the winner is another."""
         return [v for v, a in self.advice.items() if winner(a) != winner(self.advice[BASE])]
 
 
@@ -59,7 +65,7 @@ def winner(advice: Advice) -> int | None:
 
 
 def variants_of(evidence: Evidence, among: Callable[[Cell], bool] = lambda _: True) -> list[str]:
-    """The base, then those that change one of these trials. Any other would prove nothing."""
+    """List the base, then the variants that change one of these trials. Others prove nothing."""
     keys: dict[str, set[str]] = {BASE: set()}
     for cell, trial in evidence.run.plan.items():
         if among(cell) and not trial.withheld:
@@ -90,7 +96,7 @@ def _is_varied(evidence: Evidence, check: Check) -> bool:
 
 
 def claims_by_variant(evidence: Evidence) -> list[ClaimByVariant]:
-    """Without the claims that name a variant themselves."""
+    """Judge each claim under every variant, except the claims that name a variant themselves."""
     judged = {variant: judge_claims(evidence, variant) for variant in variants_of(evidence)}
     return [
         ClaimByVariant(
@@ -103,7 +109,7 @@ def claims_by_variant(evidence: Evidence) -> list[ClaimByVariant]:
 
 
 def advice_by_variant(comparison: Comparison) -> dict[str, AdviceByVariant]:
-    """For each dataset that some variant changes."""
+    """Give the verdict under every variant, for each dataset that some variant changes."""
     evidence = comparison.evidence
     under = {variant: replace(comparison, variant=variant) for variant in variants_of(evidence)}
     return {

@@ -1,4 +1,4 @@
-"""Learners against each other on datasets: what a run and a plain table of scores both give."""
+"""The interface to learners' scores and tests, which a run and a table of scores both offer."""
 
 from abc import ABC, abstractmethod
 from typing import Literal
@@ -14,7 +14,10 @@ Outcome = Literal["better", "worse", "not shown"]
 
 
 class Standings(ABC):
-    """All that the tables, sentences and figures of a ranking ask for."""
+    """Learners compared on datasets: all that a ranking's tables, sentences and figures need.
+
+    A learner is given by its place in `learners`.
+    """
 
     experiment: str  # their names begin with it
 
@@ -51,7 +54,8 @@ class Standings(ABC):
 
     @property
     @abstractmethod
-    def ranking(self) -> Ranking | None: ...
+    def ranking(self) -> Ranking | None:
+        """The mean ranks and tests across datasets. None with too few learners or datasets."""
 
     @property
     @abstractmethod
@@ -59,7 +63,8 @@ class Standings(ABC):
         """Whether a mean over the datasets means anything. One of RMSEs does not."""
 
     @abstractmethod
-    def by_split(self, dataset: str, learner: int) -> list[float]: ...
+    def by_split(self, dataset: str, learner: int) -> list[float]:
+        """The learner's score on each split of the dataset."""
 
     @abstractmethod
     def across(self, a: int, b: int) -> Estimate:
@@ -71,12 +76,12 @@ class Standings(ABC):
 
     @property
     def distinct_datasets(self) -> list[str]:
-        """Those that count across datasets."""
+        """The datasets that count in a test across datasets, which leaves out duplicates."""
         return self.datasets
 
     @property
     def ranked_datasets(self) -> list[str]:
-        """Those on which every learner has a score."""
+        """The datasets on which every learner has a score."""
         rows = zip(self.datasets, self.scores, strict=True)
         return [name for name, scores in rows if np.isfinite(scores).all()]
 
@@ -92,9 +97,10 @@ class Standings(ABC):
         return np.argsort(losses, kind="stable").tolist()  # NaN comes last
 
     def leader(self, dataset: str) -> int:
+        """The learner with the best mean score on the dataset."""
         return self.order(dataset)[0]
 
-    def subject(self, dataset: str) -> int:
+    def reference(self, dataset: str) -> int:
         """The learner that a verdict is about: the one in focus, or else the leader."""
         return self.focus[0] if self.focus else self.leader(dataset)
 
@@ -108,22 +114,25 @@ class Standings(ABC):
         return self.ranking.pairs[a, b]
 
     def outcome(self, estimate: Estimate) -> Outcome:
-        """For the first of the two learners."""
+        """Say whether the first learner of a difference is significantly better or worse."""
         if not estimate.significant:
             return "not shown"
         return "better" if (estimate.mean < 0) == self.measure.lower_is_better else "worse"
 
     def is_beaten(self, dataset: str, learner: int) -> bool:
-        """Whether it is significantly worse there than the subject."""
-        subject = self.subject(dataset)
-        is_tested = (dataset, min(subject, learner), max(subject, learner)) in self.pairs
-        return is_tested and self.outcome(self.difference(subject, learner, dataset)) == "better"
+        """Whether the learner is significantly worse there than the reference learner."""
+        reference = self.reference(dataset)
+        is_tested = (dataset, min(reference, learner), max(reference, learner)) in self.pairs
+        return is_tested and self.outcome(self.difference(reference, learner, dataset)) == "better"
 
     def shown_pairs(self, dataset: str) -> list[tuple[int, int, Estimate]]:
-        """All of them for a few learners, else the subject's. The adjustment covers all."""
-        subject, few = self.subject(dataset), len(self.learners) <= 4
+        """The pairs that a report shows: all for a few learners, else the reference learner's.
+
+        The adjustment for multiple comparisons covers all pairs either way.
+        """
+        reference, few = self.reference(dataset), len(self.learners) <= 4
         return [
             (a, b, estimate)
             for (name, a, b), estimate in self.pairs.items()
-            if name == dataset and (few or subject in (a, b))
+            if name == dataset and (few or reference in (a, b))
         ]

@@ -10,13 +10,14 @@ _INERT = re.compile(r"[-+/ ]+|[=@]|[-+]([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[
 
 
 def _not_a_formula(value: Any) -> Any:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return value if _INERT.fullmatch(value) else "'" + value
     return value
 
 
 def frame_as_csv(frame: pd.DataFrame, delimiter: str = ",") -> str:
+    """Write a DataFrame as CSV text that is safe from formula injection."""
     safe = frame.rename(columns=_not_a_formula)
     for place, (_, cells) in enumerate(frame.items()):
         if cells.dtype.kind not in "fiub":

@@ -23,6 +23,7 @@ _LOG = logging.getLogger(__name__)
 
 @contextmanager
 def _writing_to(place: Path) -> Iterator[None]:
+    """Turn a failure to write into a message for the user."""
     try:
         yield
     except OSError as error:
@@ -32,7 +33,7 @@ def _writing_to(place: Path) -> Iterator[None]:
 
 
 def _digest(path: Path) -> str:
-    """The same after Git or an editor has changed the line ends."""
+    """Hash a file, alike before and after Git or an editor has changed its line ends."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(2**20):
@@ -59,6 +60,7 @@ class _Listing:
         return path.is_file() and self.digests.get(name) not in ("", _digest(path))
 
     def add(self, files: Files) -> None:
+        """List those of these files that are now on disk with this content."""
         for name, content in files.items():
             path = self.folder / name
             # One that is held open is still the old one.
@@ -85,6 +87,7 @@ class _Listing:
 
 
 def require_writable(folder: Path) -> None:
+    """Make the folder if needed, and refuse one that cannot be written to."""
     with _writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
@@ -93,7 +96,10 @@ def require_writable(folder: Path) -> None:
 def require_replaceable(
     paths: Iterable[Path], overwrite: bool, inputs: Iterable[Path] = ()
 ) -> None:
-    """For the files that `--output` names, before any work is done."""
+    """Refuse an `--output` that would overwrite an input, a store or a user's own file.
+
+    Call it before any work is done.
+    """
     another = f"Choose another {option('output')}"
     for path in paths:
         with _writing_to(path):
@@ -115,7 +121,7 @@ def require_replaceable(
 
 
 def write_files(folder: Path, files: Files) -> None:
-    """Write all under temporary names first, and only then put them in place."""
+    """Write all the files under temporary names first, and only then put them in place."""
     drafts: dict[Path, Path] = {}
     try:
         with _writing_to(folder):
@@ -133,7 +139,7 @@ def write_files(folder: Path, files: Files) -> None:
 
 
 def _put_in_place(draft: Path, path: Path) -> None:
-    """Windows lets nobody replace a file that is open in Excel, so the new one goes beside it."""
+    """Rename a draft to its path, or to one beside it if Windows has that file open in Excel."""
     beside = path.with_name(f"{path.stem}.pending{path.suffix}")
     try:
         draft.replace(path)
@@ -155,7 +161,7 @@ def _put_in_place(draft: Path, path: Path) -> None:
 
 
 def set_aside(path: Path) -> None:
-    """Keeps a file of the user's that lies where one of ours must go."""
+    """Keep a copy of a user's file that lies where one of ours must go."""
     if not path.is_file():
         return
     names = (f"{path.stem}.kept{number if number > 1 else ''}{path.suffix}" for number in count(1))
@@ -166,7 +172,7 @@ def set_aside(path: Path) -> None:
 
 
 def write_outputs(folder: Path, files: Files) -> None:
-    """For what has passed `require_replaceable`, which will know these files as ours."""
+    """Write files that passed `require_replaceable`, and list them so it knows them as ours."""
     write_files(folder, files)
     with _writing_to(folder):
         listing = _Listing(folder / OUTPUTS)
@@ -175,7 +181,7 @@ def write_outputs(folder: Path, files: Files) -> None:
 
 
 def update_files(folder: Path, files: Files, listed_in: str = LISTING) -> None:
-    """For files whose names we choose. A file of the user's in such a place is set aside."""
+    """Write files whose names we choose. A user's file in such a place is set aside."""
     with _writing_to(folder):
         listing = _Listing(folder / listed_in)
         for name, content in files.items():
@@ -188,7 +194,7 @@ def update_files(folder: Path, files: Files, listed_in: str = LISTING) -> None:
 
 
 def replace_files(folder: Path, files: Files) -> None:
-    """Also remove what the last call wrote there and this one does not."""
+    """Write a set of files, and remove those that the last call wrote and this one does not."""
     update_files(folder, files)
     with _writing_to(folder):
         listing = _Listing(folder / LISTING)
@@ -198,4 +204,5 @@ def replace_files(folder: Path, files: Files) -> None:
 
 
 def file_stem(name: str) -> str:
+    """Turn any name into one that is safe for a file."""
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:80]

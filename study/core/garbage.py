@@ -1,4 +1,4 @@
-"""Python's garbage collector, in the processes that are study's own."""
+"""Tuning Python's garbage collector, in the processes that are study's own."""
 
 import atexit
 import gc
@@ -7,6 +7,9 @@ NEW_OBJECTS = 200_000  # between collections, in place of 700
 
 
 def collect_seldom() -> None:
-    """Importing and compiling make many lasting objects, which it would scan again and again."""
+    """Make garbage collection rare, to save time.
+
+    Importing and compiling make many lasting objects, which it would scan again and again.
+    """
     gc.set_threshold(NEW_OBJECTS)
     atexit.register(gc.freeze)

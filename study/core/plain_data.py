@@ -7,11 +7,12 @@ import numpy as np
 
 
 def described(value: Any) -> str:
-    """Its repr, the same from one process to the next."""
+    """Return the value's repr without memory addresses, so it is the same in every process."""
     return re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
 
 
 def plain(value: Any) -> Any:
+    """Convert a value to what JSON can hold. Any other object becomes its repr."""
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, dict):
         return {str(plain(key)): plain(item) for key, item in value.items()}

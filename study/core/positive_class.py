@@ -1,4 +1,4 @@
-"""Which of two classes is the event, where the user names none."""
+"""Which of two classes is the positive one, where the user names none."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,6 @@ def default_positive(classes: Sequence[str], codes: Iterable[float]) -> int:
 
 
 def rarer_class(codes: Iterable[float]) -> int:
-    """The second one on a tie."""
+    """The code of the rarer of two classes, or of the second on a tie."""
     counts = Counter(codes)
     return int(counts[1] <= counts[0])

@@ -10,13 +10,17 @@ from study.core.protocol import Protocol
 
 
 def digest(value: Any) -> str:
+    """Return a short hash of plain data, the same in every process."""
     text = json.dumps(value, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One tune, refit and score: all that decides its result, and nothing else."""
+    """One learner tuned, refitted and scored on one split.
+
+    It holds all that decides the result, and nothing else.
+    """
 
     fingerprint: str
     protocol: Protocol  # with its metric filled in
@@ -42,7 +46,7 @@ class Trial:
 
     @cached_property
     def key(self) -> str:
-        """Stores find their records by it, so what it covers must keep its spelling."""
+        """The hash by which stores find its record. What it covers must keep its spelling."""
         parts = {f.name: getattr(self, f.name) for f in fields(self)} | self.protocol.keyed()
         parts["learner"] = parts.pop("learner_digest")
         del parts["protocol"]
@@ -54,13 +58,14 @@ class Trial:
         return digest(parts)
 
     def stream(self, purpose: str) -> int:
-        """The seed for one purpose. Learners, preprocessings and levels share it."""
+        """The random seed for one purpose. Learners, preprocessings and levels share it."""
         return seed_for(
             self.protocol.seed, self.draws or self.fingerprint, self.repeat, purpose, self.fold
         )
 
 
 def seed_for(seed: int, fingerprint: str, repeat: int, purpose: str, fold: int = 0) -> int:
+    """Derive a random seed for one dataset, split and purpose from the study's seed."""
     parts = [seed, fingerprint, repeat, purpose, *([fold] if fold else [])]
     return int(digest(parts)[:8], 16) // 2
 
@@ -86,6 +91,8 @@ Plan = dict[Cell, Trial]
 
 @dataclass(frozen=True)
 class Record:
+    """A trial's stored result: its scores, hyperparameters and predictions, or why it failed."""
+
     key: str
     seconds: float
     error: str | None = None

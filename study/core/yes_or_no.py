@@ -30,7 +30,7 @@ def answer_of(label: str) -> bool | None:
 
 
 def plain_answer_of(label: str) -> bool | None:
-    """The same for a column that may have more than two labels."""
+    """Like `answer_of`, but only by PLAIN_PAIRS, for a column that may have more labels."""
     return _PLAIN.get(_spelling(label))
 
 
@@ -43,6 +43,6 @@ def opposite_of(label: str) -> str | None:
 
 
 def place_of_yes(labels: Sequence[str]) -> int | None:
-    """None unless the labels are just one yes and one no."""
+    """The place of the label that says yes. None unless they are just one yes and one no."""
     answers = [answer_of(label) for label in labels]
     return answers.index(True) if answers in ([True, False], [False, True]) else None

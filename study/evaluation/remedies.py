@@ -1,4 +1,8 @@
-"""Remedies are part of the model: they see the training rows of one fold, and nothing else."""
+"""Remedies for class imbalance and outliers: class weights, resampling, SMOTE, dropping rows.
+
+A remedy is part of the model. To avoid leakage, it sees the training rows of one fold and nothing
+else.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +33,7 @@ def _oversample(X: Array, y: Array, categorical: Array, seed: int) -> tuple[Arra
 
 
 def check_smote(y: Array) -> None:
+    """Refuse labels among which a class has too few rows for SMOTE's neighbours."""
     fewest = np.unique(y, return_counts=True)[1].min()
     if fewest <= SMOTE_NEIGHBOURS:
         raise StudyError(
@@ -38,7 +43,7 @@ def check_smote(y: Array) -> None:
 
 
 def _smote(X: Array, y: Array, categorical: Array, seed: int) -> tuple[Array, Array]:
-    """Runs before one-hot encoding, and takes categories from neighbours rather than between."""
+    """Apply SMOTE before one-hot encoding, so categories are a neighbour's and not in between."""
     from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 
     check_smote(y)
@@ -60,6 +65,8 @@ def _drop_outliers(X: Array, y: Array, categorical: Array, seed: int) -> tuple[A
 
 @dataclass(frozen=True)
 class Remedy:
+    """A way to resample or reweight the training rows before a fit."""
+
     label: str
     resample: Callable[[Array, Array, Array, int], tuple[Array, Array]] = _unchanged
     weighs_classes: bool = False

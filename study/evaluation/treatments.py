@@ -1,4 +1,7 @@
-"""A trial's split. A treatment changes the training set once, before any cross-validation."""
+"""A trial's train/test split, and treatments such as label noise that alter its training set.
+
+A treatment changes the training set once, before any cross-validation.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -19,6 +22,8 @@ FEWEST_OF_A_CLASS = 3  # in two of the classes
 
 @dataclass(frozen=True)
 class Split:
+    """One outer split of nested cross-validation, with its training data and inner folds."""
+
     train: Array
     test: Array
     X: Array  # of the training rows, after the treatment
@@ -30,10 +35,12 @@ class Split:
 
     @property
     def digest(self) -> str:
+        """A hash of the rows, labels and folds, which shows whether two trials had one split."""
         return digest([part.tolist() for part in (self.train, self.test, self.y, self.folds)])
 
 
 def make_split(dataset: Dataset, trial: Trial) -> Split:
+    """Draw the trial's outer split and inner folds, and apply its treatment."""
     treatment = TREATMENTS[trial.treatment]
     repeat = 0 if treatment.one_test_set else trial.repeat
     train, test = resampling_of(trial.protocol, dataset).split(repeat, trial.fold)
@@ -43,6 +50,7 @@ def make_split(dataset: Dataset, trial: Trial) -> Split:
 
 
 def split_of(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split:
+    """Make the untreated split of these rows, and draw its inner folds for tuning."""
     count = trial.protocol.folds
     if METRICS[trial.metric].ranks_rows:
         count = min(count, np.bincount(dataset.y[train], minlength=2).min())
@@ -60,17 +68,18 @@ def split_of(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split
 
 
 def _keep_rows(split: Split, dataset: Dataset, trial: Trial, kept: Array) -> Split:
-    """The folds are drawn after the deletion."""
+    """Delete all training rows but these, and then draw the inner folds again."""
     fewer = split_of(dataset, trial, split.train[kept], split.test)
     return replace(fewer, untreated_rows=len(kept), changed=int((~kept).sum()))
 
 
 def _first_of_shuffle(count: int, level: float, rng: np.random.Generator) -> Array:
-    """One shuffle serves all levels, so a level's choice contains every lower level's."""
+    """Pick a share at random. One shuffle serves all levels, so each holds every lower one."""
     return np.argsort(rng.random(count), kind="stable")[: max(share_of(count, level), 1)]
 
 
 def _label_noise(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator) -> Split:
+    """Flip or shuffle a share of the training labels."""
     rows, classes = _first_of_shuffle(len(split.y), trial.level, rng), len(dataset.classes)
     draws, y = rng.random(len(rows)), split.y.copy()
     if trial.treatment_options["noise"] == "flip":
@@ -81,6 +90,7 @@ def _label_noise(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Ge
 
 
 def _imbalance(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator) -> Split:
+    """Delete minority rows until the class ratio is the trial's level."""
     counts = dataset.class_counts
     if counts.min() / counts.max() <= trial.treatment_options["trigger"]:
         return split
@@ -113,7 +123,10 @@ def _subsample(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Gene
 def _training_share(
     split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator
 ) -> Split:
-    """Each level holds the rows of every lower one. One that cannot be tuned on is raised."""
+    """Keep a share of the training rows, for one point of a learning curve.
+
+    Each level holds the rows of every lower one. One that cannot be tuned on is raised.
+    """
     resampling = resampling_of(trial.protocol, dataset)
     order = resampling.joining_order(split.train, trial.stream("training share"))
     count = max(share_of(len(order), trial.level), FEWEST_KEPT, trial.protocol.folds)
@@ -139,6 +152,8 @@ def _can_tune(split: Split, trial: Trial) -> bool:
 
 @dataclass(frozen=True)
 class Treatment:
+    """An experimental change to the training set, whose strength is the trial's level."""
+
     about: str  # takes the level, and the experiment's trigger
     apply: Callable[[Split, Dataset, Trial, np.random.Generator], Split]
     tasks: tuple[Task, ...] = EVERY_TASK

@@ -1,4 +1,4 @@
-"""Metrics of predicted labels, over all classes."""
+"""Metrics of predicted labels over all classes: error, balanced accuracy and macro F1."""
 
 import numpy as np
 
@@ -17,14 +17,17 @@ def _balanced_accuracy(truth: Array, labels: Array, _: int | None) -> Array:
 
 
 def _balanced_accuracy_influence(p: Predictions) -> Influence:
-    """A row is set against its class's recall over all splits, so it may be alone in its own."""
+    """Each row's influence on balanced accuracy.
+
+    A row is set against its class's recall over all splits, so it may be alone in its own.
+    """
     right, weights = p.responses == p.truth, p.balanced_weights
     recalls = ratio(np.bincount(p.truth, right * weights), np.bincount(p.truth, weights))
     return p.influence(p.total(right * weights), (right - recalls[p.truth]) * weights, weights)
 
 
 def _macro_f1(truth: Array, labels: Array, _: int | None) -> Array:
-    """Over the classes that occur in the truth or the labels, as scikit-learn."""
+    """The mean F1 of the classes that occur in the truth or the labels, as in scikit-learn."""
     classes = range(max(truth.max(), labels.max()) + 1)
     hits = np.array([(labels[..., truth == k] == k).sum(axis=-1) for k in classes])
     sizes = np.array([(labels == k).sum(axis=-1) + (truth == k).sum() for k in classes])
@@ -32,7 +35,10 @@ def _macro_f1(truth: Array, labels: Array, _: int | None) -> Array:
 
 
 def _macro_f1_influence(p: Predictions) -> Influence:
-    """A class's F1 is its share of right mentions. A row mentions its true and predicted class."""
+    """Each row's influence on macro F1.
+
+    A class's F1 is its share of right mentions. A row mentions its true and predicted class.
+    """
     right = p.responses == p.truth
     mentions = p.count(p.truth) + p.count(p.responses)
     weight = ratio(1.0, mentions * np.count_nonzero(mentions, axis=1)[:, None])

@@ -1,4 +1,4 @@
-"""Whether risks mean what they say."""
+"""The calibration slope as a metric: whether predicted risks are too extreme or too modest."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from study.stats.influence import Influence
 
 
 def _slope_influence(p: Predictions) -> Influence | None:
-    """One fit to all splits, since a small split's own slope can be wild or infinite."""
+    """The calibration slope of all splits pooled: a small split's own can be wild or infinite."""
     risks = p.responses[:, p.positive]
     # A constant guess differs between splits, and a slope through those guesses means nothing.
     if (risks == risks[np.searchsorted(p.split, p.split)]).all():

@@ -10,6 +10,8 @@ Unit = Literal["none", "percent", "target"]
 
 @dataclass(frozen=True)
 class Measure:
+    """A quantity that learners are compared by: its name, direction, unit, range and format."""
+
     name: str
     label: str  # in words, as it stands within a sentence
     _: KW_ONLY
@@ -21,6 +23,7 @@ class Measure:
 
     @property
     def quantity(self) -> str:
+        """What it measures. Only measures of the same quantity can be subtracted."""
         return self.kind_of or self.name
 
     @property

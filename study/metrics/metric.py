@@ -1,4 +1,4 @@
-"""What a metric declares. Tuning, intervals, tables and wording all ask it, and keep no list."""
+"""The definition of a metric. Tuning, intervals, tables and wording ask it, and keep no list."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ def require_finite(responses: Sequence[Array]) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(Measure):
+    """A measure that is computed from predictions, with all that the package asks of it."""
+
     response: Response  # the kind of prediction that it takes
     tasks: tuple[Task, ...]
     # Each row's influence, which gives the interval. None where these predictions have no score.
@@ -46,13 +48,18 @@ class Metric(Measure):
     baseline: Literal["majority", "class-share", "mean", "median"] = "majority"
 
     def compute(self, truth: Array, responses: Array, positive: int | None) -> Array:
+        """Score the responses against the truth, for one candidate or for many at once."""
         assert self.score, f"{self.name} cannot be tuned for"
         return self.score(truth, responses, positive)
 
     def over_folds(
         self, truths: Sequence[Array], responses: Sequence[Array], positive: int | None
     ) -> Array:
-        """Labels and values are pooled. Scores of different models cannot be: folds average."""
+        """Return the cross-validation score of these folds' predictions.
+
+        Labels and values are pooled. Different models' ranking scores cannot be, so there the
+        folds' results are averaged.
+        """
         require_finite(responses)
         if not self.ranks_rows:
             return self.compute(np.concatenate(truths), np.concatenate(responses, -1), positive)
@@ -67,7 +74,7 @@ class Metric(Measure):
 
     @property
     def counts_rows_alike(self) -> bool:
-        """Whether the likeliest class is its best label."""
+        """Whether all rows weigh the same, so that the likeliest class is the best label."""
         return self.response == "label" and not self.is_by_class
 
     def evens_classes(self, task: Task) -> bool:
@@ -75,6 +82,7 @@ class Metric(Measure):
         return not self.counts_rows_alike if task == "binary" else self.is_by_class
 
     def range_on(self, task: Task) -> tuple[float, float]:
+        """The lowest and the highest possible score on this task."""
         return (task == "binary" and self.range_for_two_classes) or self.range
 
     def shortfall(self, scores: Array) -> Array:
@@ -82,12 +90,12 @@ class Metric(Measure):
         return scores - self.range[0] if self.lower_is_better else self.range[1] - scores
 
     def loss(self, scores: Array) -> Array:
-        """Lower is better, and rounding cannot break a tie."""
+        """Turn scores into losses: lower is better, and rounding error cannot break a tie."""
         losses = self.shortfall(scores)
         return np.round(losses, 12) if self.has_common_unit else losses
 
     def best_guess(self, truth: Array, classes: int = 0) -> float | list[float]:
-        """What the baseline predicts, having seen these rows."""
+        """The best constant prediction for these rows, which is the baseline's."""
         if self.baseline == "class-share":
             counts = np.maximum(np.bincount(truth, minlength=classes), 0.5)  # nothing is impossible
             return (counts / counts.sum()).tolist()
@@ -96,6 +104,7 @@ class Metric(Measure):
         return float(np.median(truth) if self.baseline == "median" else truth.mean())
 
     def suits_test_set(self, truth: Array, classes: int, positive: int | None) -> bool:
+        """Whether a test set with these targets can be scored, as one with every class can."""
         if self.is_by_class:
             return len(np.unique(truth)) == classes
         return self.is_defined(truth, positive)

@@ -1,4 +1,4 @@
-"""Metrics of predicted labels that look at one class out of two."""
+"""Metrics of one class out of two: sensitivity (recall), specificity, PPV and NPV."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,7 @@ def _recall_influence(p: Predictions, is_of_class: Array) -> Influence:
 
 
 def _predictive_value(p: Predictions, is_given: Array) -> Influence | None:
-    """Of the rows that are given a class, the share that have it."""
+    """The share of the rows predicted as a class that really have it, pooled over the splits."""
     if not is_given.any():
         return None
     return p.pooled_ratio(is_given & (p.responses == p.truth), is_given, counts=is_given)

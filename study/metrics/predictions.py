@@ -10,13 +10,16 @@ from study.stats.influence import Influence
 
 
 def ratio(top: Array | float, bottom: Array) -> Array:
-    """Zero where the bottom is."""
+    """Divide, with zero where the denominator is zero."""
     return np.divide(top, bottom, out=np.zeros(bottom.shape), where=bottom != 0)
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """The splits are laid end to end, so each array has one entry a prediction."""
+    """One learner's held-out predictions, from which a metric computes the rows' influences.
+
+    The splits are laid end to end, so each array has one entry for each prediction.
+    """
 
     split: Array  # rising, from 0
     rows: Array
@@ -30,16 +33,17 @@ class Predictions:
         return int(self.split[-1]) + 1
 
     def total(self, values: Array) -> Array:
-        """For each split."""
+        """Sum the values within each split."""
         return np.bincount(self.split, values)
 
     def count(self, labels: Array, which: Array | None = None) -> Array:
-        """As [split, class]."""
+        """Count the labels, or sum `which` by label, as [split, class]."""
         cells = self.split * self.classes + labels
         return np.bincount(cells, which, self.splits * self.classes).reshape(self.splits, -1)
 
     @cached_property
     def equal_weights(self) -> Array:
+        """Row weights under which every row of a split counts the same."""
         return 1 / np.bincount(self.split)[self.split]
 
     @cached_property
@@ -49,11 +53,12 @@ class Predictions:
 
     @cached_property
     def balanced_weights(self) -> Array:
-        """Every class of a split counts the same."""
+        """Row weights under which every class of a split counts the same."""
         present = np.count_nonzero(self.count(self.truth), axis=1)
         return 1 / (present[self.split] * self.class_sizes)
 
     def influence(self, scores: Array, values: Array, weights: Array) -> Influence:
+        """Pack the splits' scores, and the rows' influences and weights, as an `Influence`."""
         return Influence(scores, self.split, self.rows, values, weights)
 
     def weighted_mean(self, values: Array, weights: Array) -> Influence:

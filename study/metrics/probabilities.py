@@ -1,4 +1,4 @@
-"""Metrics of class probabilities. Both are proper: the true probabilities score best."""
+"""Log-loss and the Brier score. Both are proper scoring rules: true probabilities score best."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,13 +16,14 @@ def _log_losses(truth: Array, probabilities: Array) -> Array:
 
 
 def _squared_errors(truth: Array, probabilities: Array) -> Array:
-    """Of one class out of two, and else summed over all."""
+    """Each row's Brier score: of one class out of two, and else summed over all classes."""
     classes = probabilities.shape[-2]
     squares = ((probabilities - (np.arange(classes)[:, None] == truth)) ** 2).sum(axis=-2)
     return squares / (2 if classes == 2 else 1)
 
 
 def _mean_of(losses: Callable[[Array, Array], Array], name: str, label: str, **more: Any) -> Metric:
+    """Make a metric that is the mean of a loss for each row."""
     return Metric(
         name,
         label,

@@ -1,4 +1,4 @@
-"""Metrics of how well a learner ranks the rows of a class above the others."""
+"""AUC and average precision: how well a learner ranks the rows of a class above the others."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ def _average_precision(truth: Array, scores: Array, positive: int | None) -> Arr
 
 @dataclass(frozen=True)
 class _Order:
-    """Within each split, the rows by their scores. Rows that tie share a level."""
+    """The rows of each split in the order of their scores. Rows that tie share a level."""
 
     level: Array  # of each row, rising through the splits
     first: Array  # the lowest level of each row's split
@@ -55,8 +55,10 @@ class _Order:
 
 
 def _auc_influence(p: Predictions) -> Influence:
-    """A row's placement is the share of the other class that it is ranked rightly against
-    (DeLong, DeLong and Clarke-Pearson, 1988)."""
+    """Each row's influence on the AUC, by DeLong, DeLong and Clarke-Pearson's method (1988).
+
+    A row's placement is the share of the other class that it is ranked rightly against.
+    """
     order, is_positive = _Order.of(p), p.truth == p.positive
     negatives_below, negatives_level, _ = order.sums(~is_positive)
     _, positives_level, positives_above = order.sums(is_positive)
@@ -70,7 +72,10 @@ def _auc_influence(p: Predictions) -> Influence:
 
 
 def _average_precision_influence(p: Predictions) -> Influence:
-    """Leaving a row out changes the precision at just those positives that it is not below."""
+    """Each row's influence on average precision, by the jackknife.
+
+    Leaving a row out changes the precision at just those positives that it is not below.
+    """
     order, is_positive = _Order.of(p), p.truth == p.positive
     found = np.add(*order.sums(is_positive)[1:])
     flagged = np.add(*order.sums(np.ones(len(found)))[1:])
@@ -89,7 +94,7 @@ def _average_precision_influence(p: Predictions) -> Influence:
 
 
 def _from_jackknife(p: Predictions, scores: Array, falls: Array) -> Influence:
-    """From how far each split's score falls when each of its rows is left out.
+    """Make influences from how far each split's score falls when each of its rows is left out.
 
     That sets a row against the others of its split. The distance of the split from the mean of all
     is then shared out by the rows' variances, which go with their squared weights. For a plain mean

@@ -32,12 +32,12 @@ MEASURES: dict[str, Measure] = {  # all that a claim can compare
 
 
 def measure_of(score: str, metric: str) -> Measure:
-    """An arm's `score`, in an experiment that tunes for this metric."""
+    """The measure that an arm's `score` stands for, in an experiment that tunes for `metric`."""
     return MEASURES[metric if score in ("test", "cv") else score]
 
 
 def reported_metrics(task: Task, tuned: Metric) -> list[Metric]:
-    """The rows of the results table. One page never gives two figures under one label."""
+    """The metrics of the results table. One page never gives two figures under one label."""
     by_label = {metric.label: metric for metric in _ALL if task in metric.reported_for}
     is_shown = tuned.label in by_label or tuned.response == "probabilities"
     return list((by_label | ({tuned.label: tuned} if is_shown else {})).values())

@@ -1,4 +1,4 @@
-"""Metrics of predicted quantities."""
+"""Regression metrics: RMSE, MAE, the sum of squared errors and R²."""
 
 from dataclasses import replace
 from functools import partial
@@ -25,7 +25,10 @@ def _rmse(truth: Array, values: Array, _: int | None) -> Array:
 
 
 def _rmse_influence(p: Predictions) -> Influence:
-    """By a - b = (a² - b²) / (a + b), which holds however far an outlier moves a split."""
+    """Each row's influence on the RMSE.
+
+    It uses a - b = (a² - b²) / (a + b), which holds however far an outlier moves a split.
+    """
     squares = (p.responses - p.truth) ** 2
     scores = np.sqrt(p.total(squares * p.equal_weights))
     values = ratio(squares - scores.mean() ** 2, scores[p.split] + scores.mean())
@@ -41,7 +44,7 @@ def _r2(truth: Array, values: Array, _: int | None) -> Array:
 
 
 def _r2_influence(p: Predictions) -> Influence:
-    """A row adds to its split's errors, and to the spread that they are set against."""
+    """Each row's influence on R²: it adds to its split's errors, and to the total variance."""
     squares = (p.responses - p.truth) ** 2
     spread = (p.truth - p.total(p.truth * p.equal_weights)[p.split]) ** 2
     unexplained = p.total(squares) / p.total(spread)

@@ -1,4 +1,4 @@
-"""A learner tuned and fitted on one split's training rows."""
+"""Tuning a learner's hyperparameters on a split's training rows, and refitting the best."""
 
 import random
 from dataclasses import dataclass, replace
@@ -30,6 +30,7 @@ FEW_ROWS = 10  # of a class. With half as many, a learner may give it quite othe
 
 
 def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Problem:
+    """Gather what a hyperparameter search needs. It holds no test row, so none can leak."""
     remedy = REMEDIES[trial.remedy]
     marks = trial.protocol.missing_cells == "mark" and learner.encoding != "frame"
     outliers, most_sd = trial.protocol.outliers, trial.protocol.clip_sd
@@ -67,6 +68,7 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
 def _risk_policy(
     trial: Trial, dataset: Dataset, learner: Learner, split: Split
 ) -> RiskPolicy | None:
+    """Decide how probabilities are calibrated and become labels. None if the trial needs none."""
     metric, threshold = METRICS[trial.metric], trial.protocol.threshold
     if not gives_risks(trial.protocol):
         return None
@@ -95,7 +97,7 @@ def _risk_policy(
 
 
 def tuning_sample(problem: Problem) -> Problem:
-    """Without the rows that are in no tuning fold, which an out-of-bag step would still use."""
+    """Drop the rows that are in no tuning fold, which an out-of-bag step would still use."""
     rows = np.any([problem.folds >= 0, *problem.fold_training.values()], axis=0)
     return replace(
         problem,
@@ -107,7 +109,7 @@ def tuning_sample(problem: Problem) -> Problem:
 
 
 def _in_users_order(split: Split, dataset: Dataset, trial: Trial) -> Split:
-    """With the training rows as scikit-learn's own cross-validation would hand them over."""
+    """Order the training rows as scikit-learn's own cross-validation would hand them over."""
     places = dataset.file_places
     if not trial.is_final:
         places = resampling_of(trial.protocol, dataset).places_in_training(trial.fold)
@@ -119,6 +121,8 @@ def _in_users_order(split: Split, dataset: Dataset, trial: Trial) -> Split:
 
 @dataclass(frozen=True)
 class Fitted:
+    """A tuned and refitted model, with the preprocessing and calibration that it predicts by."""
+
     learner: Learner
     problem: Problem  # as it was tuned on
     tuned: Tuned
@@ -127,7 +131,10 @@ class Fitted:
     timings: dict[str, float]
 
     def respond(self, X: Array, response: Response) -> Array:
-        """For rows of the dataset, in the target's own unit. Probabilities are [class, row]."""
+        """Predict labels, scores, probabilities or values for rows of the dataset.
+
+        Values are in the target's own unit. Probabilities are [class, row].
+        """
         if response == "probabilities":
             return self.probabilities(X).T
         rows = self.training.transform(X)
@@ -138,6 +145,7 @@ class Fitted:
 
     @cached_property
     def risks(self) -> RiskRule | None:
+        """The calibration and threshold, fitted on the out-of-fold logits, if there are any."""
         problem, found = self.problem, self.tuned.logits
         if not problem.risks or found is None:
             return None
@@ -148,12 +156,13 @@ class Fitted:
 
     @cached_property
     def calibrator(self) -> Any:
-        """Only for a classifier with neither `risks` nor probabilities of its own."""
+        """A fallback source of probabilities, for a classifier with no `risks` and none itself."""
         if not self.problem.classes or self.risks or has_probabilities(self.model):
             return None
         return calibrate(self.problem, self.learner.fitter(self.problem), self.tuned.params)
 
     def probabilities(self, X: Array) -> Array:
+        """Predict the class probabilities, as [row, class]."""
         rows = self.training.transform(X)
         if self.risks:
             return self.risks.probabilities(self.model, rows)
@@ -161,6 +170,7 @@ class Fitted:
 
 
 def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Fitted:
+    """Search the hyperparameters on the inner folds, and refit the best on all training rows."""
     learner = for_dataset(as_budgeted(learner, trial, dataset), dataset)
     # A user's estimator may draw from the global generators.
     random.seed(trial.stream("global"))

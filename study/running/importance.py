@@ -9,8 +9,8 @@ MOST_COLUMNS = 200  # of a table that gets it at all
 MOST_ROWS = 500  # of a test set that are used
 
 
-def some_rows(truth: Array, rng: np.random.Generator, most: int = MOST_ROWS) -> Array:
-    """Too many rows are thinned out within each class, so that a rare one keeps its share."""
+def stratified_sample(truth: Array, rng: np.random.Generator, most: int = MOST_ROWS) -> Array:
+    """Pick at most `most` rows, stratified so that a rare class keeps its share."""
     if len(truth) <= most:
         return np.arange(len(truth))
     order = np.lexsort((rng.random(len(truth)), truth))
@@ -18,11 +18,11 @@ def some_rows(truth: Array, rng: np.random.Generator, most: int = MOST_ROWS) -> 
 
 
 def permutation_importance(fitted: Fitted, X: Array, truth: Array, seed: int) -> list[float]:
-    """One shuffle of each of the dataset's columns. The model is fitted already, and stays so."""
+    """Shuffle each column once, and return how much the score worsens. Nothing is refitted."""
     problem, rng = fitted.problem, np.random.default_rng(seed)
     if X.shape[1] > MOST_COLUMNS or len(X) < 2:
         return []
-    used = some_rows(truth, rng)
+    used = stratified_sample(truth, rng)
     X, truth = X[used], truth[used]
     shuffled = np.array([rng.permutation(column) for column in X.T])
     # Only rows that a shuffle changes are asked about again. With few levels, most stay the same.

@@ -17,6 +17,8 @@ from study.running.versions import library_versions, package_version
 
 @dataclass(frozen=True)
 class Job:
+    """What is sent to a worker: a trial, its data and learner, and the versions to match."""
+
     trial: Trial
     dataset: Dataset
     learner: bytes  # pickled, so that only the process that may crash ever loads a user's code
@@ -26,14 +28,14 @@ class Job:
     libraries: dict[str, str]  # the parent's versions
     timeout: float | None
     command: str  # the parent's, which decides how a message spells an option
-    only_tries: bool = False  # whether the learner takes this dataset at all
-    chore: Callable[[], object] | None = None  # to do and to time, in place of the trial
+    is_dry_run: bool = False  # only test whether the learner takes this dataset at all
+    timed_call: Callable[[], object] | None = None  # to call and time, in place of the trial
 
 
-def mismatch(
+def version_mismatch(
     package: str | None, installed: dict[str, str], libraries: dict[str, str]
 ) -> str | None:
-    """Why this process cannot stand in for the parent, if it cannot."""
+    """Say how this process's code or libraries differ from the parent's. None if they match."""
     from study.learners.user.code_digest import module_digest
 
     if package and package != package_version():
@@ -51,19 +53,20 @@ def mismatch(
 
 
 def run_job(job: Job) -> Record:
+    """Do a job in this worker process, unless its versions differ from the parent's."""
     from study.learners.user.input_form import for_dataset
     from study.running.one_trial import run_trial
 
     if job.folder and str(job.folder) not in sys.path:
         sys.path.append(str(job.folder))
-    if reason := mismatch(job.package, job.installed, job.libraries):
+    if reason := version_mismatch(job.package, job.installed, job.libraries):
         return Record(job.trial.key, 0, error=f"Refused: the worker {reason}.")
-    if job.chore:
+    if job.timed_call:
         start = time.perf_counter()
-        job.chore()
+        job.timed_call()
         return Record(job.trial.key, time.perf_counter() - start)
     learner, start = cloudpickle.loads(job.learner), time.perf_counter()
-    if not job.only_tries:
+    if not job.is_dry_run:
         return run_trial(job.trial, job.dataset, learner)
     try:
         with command_line(job.command):

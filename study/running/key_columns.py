@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 
 from study.core.dataset import Array, Dataset
 from study.running.fitting import Fitted
-from study.running.importance import some_rows
+from study.running.importance import stratified_sample
 
 SUSPECTS = 4
 BINS = 8  # of a numeric column, at most
@@ -22,7 +22,7 @@ FEWEST_SHUFFLED_ROWS = 50  # a smaller test set is shuffled several times
 
 
 def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) -> dict[str, Any]:
-    """The test score as it is, with all columns shuffled, and for each suspect and pair of them.
+    """Score the test rows as they are, all shuffled, and with each suspect or pair shuffled.
 
     A suspect is a list of columns: one, and then those that can stand in for it. `without` is the
     score with the suspects shuffled, and `alone` with all other columns shuffled.
@@ -30,7 +30,7 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
     if len(test) < 2 or len(dataset.columns) < 2:
         return {}
     problem, rng = fitted.problem, np.random.default_rng(seed)
-    test = test[some_rows(dataset.y[test], rng)]
+    test = test[stratified_sample(dataset.y[test], rng)]
     orders = [rng.permutation(len(test)) for _ in range(-(-FEWEST_SHUFFLED_ROWS // len(test)))]
     rows, donors = np.concatenate(orders), np.concatenate([np.roll(order, 1) for order in orders])
     X, truth = dataset.X[test], dataset.y[test]
@@ -57,8 +57,8 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
 
 
 def suspect_columns(dataset: Dataset) -> list[list[int]]:
-    """In turn, the column that best explains what is left of the target, with its stand-ins."""
-    rows = some_rows(dataset.y, np.random.default_rng(0), MOST_SCREENED_ROWS)
+    """Greedily pick the columns that best explain the target, each with its near duplicates."""
+    rows = stratified_sample(dataset.y, np.random.default_rng(0), MOST_SCREENED_ROWS)
     y, bins = dataset.y[rows], _binned(dataset.X[rows], dataset.categorical)
     rest = np.eye(len(dataset.classes))[y] if dataset.classes else rankdata(y)[:, None]
     is_free = np.ones(len(dataset.columns), bool)
@@ -78,7 +78,7 @@ def suspect_columns(dataset: Dataset) -> list[list[int]]:
 
 
 def _binned(X: Array, categorical: Array) -> Array:
-    """A category's levels, or a number's quantiles, from 1. Blank cells have the bin 0."""
+    """Bin each column by its levels or its quantiles, from 1. Blank cells have the bin 0."""
     is_blank, count = np.isnan(X), int(np.clip(len(X) // 10, 2, BINS))
     ranks = rankdata(np.where(is_blank, np.inf, X), axis=0) - 0.5
     quantiles = ranks * count // np.maximum((~is_blank).sum(axis=0), 1)

@@ -1,4 +1,7 @@
-"""One trial: tune on the training rows, refit the winner, and score it once on the test rows."""
+"""One trial: tune on the training rows, refit the best setting, and score it on the test rows.
+
+That is one outer split of nested cross-validation, for one learner.
+"""
 
 import time
 import warnings
@@ -11,7 +14,7 @@ from study.core.errors import NoProbabilitiesWarning
 from study.core.plain_data import plain
 from study.core.trial import Record, Trial
 from study.evaluation.steps import MIXED
-from study.evaluation.treatments import make_split
+from study.evaluation.treatments import Split, make_split
 from study.learners.learner import Inspection, Learner, spelt_out
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
@@ -19,11 +22,10 @@ from study.running.final_fit import final_record
 from study.running.fitting import Fitted, tune_and_fit
 from study.running.importance import permutation_importance
 from study.running.key_columns import shuffled_scores
-from study.running.withholding import without_withheld
 
 
 def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
-    """A failure comes back as a record with its reason."""
+    """Run a trial and return its record. A failure comes back as a record with its reason."""
     start = time.perf_counter()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
@@ -31,21 +33,23 @@ def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
             record = (final_record if trial.is_final else _measure)(trial, dataset, learner)
         except (Exception, SystemExit) as error:
             record = Record(trial.key, 0, error=reason_for(error))
-    said = {warning.category: str(warning.message) for warning in caught}
+    messages = {warning.category: str(warning.message) for warning in caught}
     details = dict(record.details)
-    if reason := said.pop(NoProbabilitiesWarning, None):
+    if reason := messages.pop(NoProbabilitiesWarning, None):
         details["no_probabilities"] = reason
         record = replace(record, error=record.error and reason)  # it is the cause of any failure
-    if said:
-        details["warnings"] = sorted({kind.__name__ for kind in said})
+    if messages:
+        details["warnings"] = sorted({kind.__name__ for kind in messages})
     return replace(record, seconds=round(time.perf_counter() - start, 3), details=details)
 
 
 def reason_for(error: BaseException) -> str:
+    """Describe an exception in one line."""
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:1000]
 
 
 def _inspect(fitted: Fitted) -> Inspection:
+    """Collect what the learner reports of its fitted model, such as its out-of-bag error."""
     inspect = fitted.learner.inspect
     measures, details = inspect(fitted.model, fitted.training) if inspect else ({}, {})
     if not fitted.problem.out_of_bag_is_valid:
@@ -61,6 +65,7 @@ def _inspect(fitted: Fitted) -> Inspection:
 
 
 def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+    """Tune, refit and predict the test rows, and put all that was measured in a record."""
     dataset, split = without_withheld(trial, dataset, learner, make_split(dataset, trial))
     fitted = tune_and_fit(trial, dataset, learner, split)
     tuned, X, truth = fitted.tuned, dataset.X[split.test], dataset.y[split.test]
@@ -108,11 +113,12 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
 
 
 def _with_six_digits(probabilities: Array) -> list[list[float]]:
-    """And not six decimals, since log-loss must tell a tiny probability from none."""
-    return [[float(f"{chance:.6g}") for chance in row] for row in probabilities.tolist()]
+    """Round to significant digits, since log-loss must tell a tiny probability from none."""
+    return [[float(f"{probability:.6g}") for probability in row] for row in probabilities.tolist()]
 
 
 def _test_scores(dataset: Dataset, truth: Array, responses: dict[str, Array]) -> dict[str, float]:
+    """Compute every metric that suits the task and these responses."""
     both_classes = len(np.unique(truth)) > 1
     return {
         name: float(metric.over_folds([truth], [responses[metric.response]], dataset.positive))
@@ -122,3 +128,24 @@ def _test_scores(dataset: Dataset, truth: Array, responses: dict[str, Array]) ->
         and (both_classes or metric.tasks != ("binary",))
         and metric.is_defined(truth, dataset.positive)
     }
+
+
+def without_withheld(
+    trial: Trial, dataset: Dataset, learner: Learner, split: Split
+) -> tuple[Dataset, Split]:
+    """Remove the columns that the trial withholds, as a test of their added value does.
+
+    `split` was drawn from the whole table, so its rows and folds are those of the other trials.
+
+    A user's estimator may select columns by name or place, so for it they stay, as constants.
+    So they do for the user's steps, which may be set to keep a number of columns.
+    """
+    if not trial.withheld:
+        return dataset, split
+    is_kept = ~np.isin(np.arange(len(dataset.columns)), trial.withheld)
+    if learner.is_users or learner.steps:
+        whole, training = (np.where(is_kept, X, 0.0) for X in (dataset.X, split.X))
+        return replace(dataset, X=whole), replace(split, X=training)
+    whole, training = (X.compress(is_kept, axis=1) for X in (dataset.X, split.X))
+    columns = tuple(column for column, kept in zip(dataset.columns, is_kept, strict=True) if kept)
+    return replace(dataset, X=whole, columns=columns), replace(split, X=training)

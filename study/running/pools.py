@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from study.core.errors import StudyError
 from study.core.trial import Record
-from study.running.job import Job, mismatch
+from study.running.job import Job, version_mismatch
 from study.running.versions import library_versions, package_version
 from study.running.worker import WorkerProcesses, run_on_cluster_worker
 
@@ -17,6 +17,8 @@ CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Pool:
+    """Workers that take jobs, whether local or on a cluster."""
+
     submit: Callable[[Job], Future[Record]]
     size: Callable[[], int]
     package: str | None = None  # what its workers must match
@@ -24,6 +26,7 @@ class Pool:
 
 @contextmanager
 def local_pool(jobs: int) -> Iterator[Pool]:
+    """Open a pool of this many worker processes on this machine."""
     processes, threads = WorkerProcesses(), ThreadPoolExecutor(jobs)
     try:
         yield Pool(lambda job: threads.submit(processes.run, job), lambda: jobs)
@@ -34,6 +37,7 @@ def local_pool(jobs: int) -> Iterator[Pool]:
 
 @contextmanager
 def cluster_pool(address: str, installed: dict[str, str]) -> Iterator[Pool]:
+    """Connect to a Dask cluster, and refuse it if any worker has other versions."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -55,7 +59,11 @@ def cluster_pool(address: str, installed: dict[str, str]) -> Iterator[Pool]:
     with client:
         try:
             answers = client.run(
-                mismatch, package_version(), installed, library_versions(), on_error="return"
+                version_mismatch,
+                package_version(),
+                installed,
+                library_versions(),
+                on_error="return",
             )
         except Exception as error:  # a worker without the package cannot even load the question
             answers = {"of this cluster": error}

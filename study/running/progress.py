@@ -18,7 +18,9 @@ Kind = tuple[str, str]  # of a trial: its learner and its dataset
 
 
 class Progress:
-    """What is left of each kind is corrected by how its finished trials turned out.
+    """Counts the finished trials, and estimates the time left.
+
+    The estimate for each kind of trial is corrected by how long its finished trials took.
 
     A kind that has not begun takes its learner's mean correction, pulled towards none.
     """
@@ -29,19 +31,21 @@ class Progress:
         self._draw, self._total = draw, len(expected)
         self._statuses: Counter[str] = Counter()
         self._left: dict[Kind, float] = defaultdict(float)
-        self._foreseen: dict[Kind, float] = defaultdict(float)
+        self._expected: dict[Kind, float] = defaultdict(float)
         self._taken: dict[Kind, float] = defaultdict(float)
         for kind, seconds in expected:
             self._left[kind] += seconds
 
     def advance(self, kind: Kind, expected: float, record: Record) -> None:
+        """Count one finished trial, which was `expected` to take so many seconds."""
         self._statuses[record.status] += 1
         self._left[kind] -= expected
-        self._foreseen[kind] += expected
+        self._expected[kind] += expected
         self._taken[kind] += record.seconds
 
     def seconds_left(self) -> float:
-        ratios = {kind: taken / self._foreseen[kind] for kind, taken in self._taken.items()}
+        """Estimate how long one worker would need for the remaining trials."""
+        ratios = {kind: taken / self._expected[kind] for kind, taken in self._taken.items()}
         by_learner: dict[str, list[float]] = defaultdict(lambda: [1.0] * 3)
         for (learner, _), ratio in ratios.items():
             by_learner[learner].append(ratio)
@@ -59,6 +63,7 @@ class Progress:
 
 @contextmanager
 def showing_progress(expected: list[tuple[Kind, float]], verbose: bool) -> Iterator[Progress]:
+    """Show progress while the block runs. `expected` has each trial's kind and seconds."""
     if verbose and (sys.stdout.isatty() or "ipykernel" in sys.modules):
         # A bar of text, since that of `tqdm.auto` stays blank in a notebook without widgets.
         shape = "{bar:30} {desc} [{elapsed}]"

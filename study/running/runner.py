@@ -1,4 +1,4 @@
-"""Many trials at once: the longest first, each stored as it ends."""
+"""Running many trials in parallel: the longest first, and each stored as it ends."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
@@ -31,6 +31,8 @@ SPEED_TESTS_A_WORKER = 4
 
 @dataclass(frozen=True)
 class Pending:
+    """A trial that is still to be computed, with its data, its learner and its expected time."""
+
     trial: Trial
     dataset: Dataset
     learner: Learner
@@ -38,15 +40,17 @@ class Pending:
 
     @property
     def kind(self) -> Kind:
+        """The learner and the dataset, by which the progress bar corrects its estimates."""
         return self.learner.name, self.dataset.name
 
     @property
     def exact_learner(self) -> tuple[str, str]:
-        """The name is not enough, since a variant can give the learner other settings."""
+        """The learner's name and digest, since a variant can give one name other settings."""
         return self.learner.name, self.trial.learner_digest
 
     @cached_property
     def size(self) -> Size:
+        """The size of the training problem, from which its time is estimated."""
         data, protocol = self.dataset, self.trial.protocol
         rows = int(len(data.y) * resampling_of(protocol, data).training_share)
         folds = 0 if self.trial.skips_cv else protocol.folds
@@ -55,6 +59,7 @@ class Pending:
 
     @cached_property
     def expected_seconds(self) -> float:
+        """A rough estimate of the time to tune and refit."""
         trial, size = self.trial, self.size
         learner = as_budgeted(self.learner, trial, self.dataset)
         sample = size._replace(rows=min(size.rows, trial.protocol.tuning_rows or size.rows))
@@ -84,27 +89,30 @@ def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) ->
 
 
 def compile_kernels(work: Sequence[Pending], pool: Pool) -> None:
-    """Each in a worker of its own, and before any trial, whose time it would count against."""
-    _do_chores([partial(k.call, *k.arguments) for k in kernels_of(work)], work[0], pool)
+    """Compile the Numba code that the trials need, each kernel in a worker of its own.
+
+    This comes before any trial, whose time it would otherwise count against.
+    """
+    _time_calls([partial(k.call, *k.arguments) for k in kernels_of(work)], work[0], pool)
 
 
 def speed_test_seconds(work: Sequence[Pending], pool: Pool) -> float | None:
-    """With all workers busy, as they are in the trials."""
-    times = _do_chores([speed_test] * SPEED_TESTS_A_WORKER * pool.size(), work[0], pool)
+    """Time the speed test with all workers busy, as they are in the trials."""
+    times = _time_calls([speed_test] * SPEED_TESTS_A_WORKER * pool.size(), work[0], pool)
     return round(median(times), 4) if times else None
 
 
-def _do_chores(
-    chores: Sequence[Callable[[], object]], any_work: Pending, pool: Pool
+def _time_calls(
+    calls: Sequence[Callable[[], object]], any_work: Pending, pool: Pool
 ) -> list[float]:
-    """The seconds of those that succeed."""
-    futures = [pool.submit(replace(_job(any_work, b"", pool, None), chore=c)) for c in chores]
+    """Call each function in a worker, and return the seconds of those that succeed."""
+    futures = [pool.submit(replace(_job(any_work, b"", pool, None), timed_call=c)) for c in calls]
     records = [future.result() for future in futures if not future.exception()]
     return [record.seconds for record in records if not record.error]
 
 
 def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[Pending]:
-    """The work, with the time that a user's estimator took on some rows.
+    """Try each user's estimator on a few rows, and return the work with the times they took.
 
     Refuses one that cannot take its table, except in a benchmark, where that counts against it.
     A crash is left to the trials.
@@ -113,7 +121,7 @@ def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[
     jobs = {
         key: _job(p, cloudpickle.dumps(p.learner), pool, timeout) for key, p in pairings.items()
     }
-    futures = {key: pool.submit(replace(job, only_tries=True)) for key, job in jobs.items()}
+    futures = {key: pool.submit(replace(job, is_dry_run=True)) for key, job in jobs.items()}
     tried = {key: future.result() for key, future in futures.items() if not future.exception()}
     for record in tried.values():
         if (refusal := record.details.get("refusal")) and not work[0].trial.protocol.benchmark:
@@ -131,6 +139,7 @@ def run_all(
     save: Callable[[Record], None],
     progress: Progress,
 ) -> None:
+    """Run the trials in the pool, the longest first, and `save` each record as it arrives."""
     waiting = sorted(work, key=lambda pending: pending.expected_seconds)
     learners = {pending.exact_learner: pending.learner for pending in work}
     pickled = {key: cloudpickle.dumps(learner) for key, learner in learners.items()}

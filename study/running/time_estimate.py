@@ -17,7 +17,10 @@ STARTING_SECONDS = 3
 
 
 def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
-    """`workers` is None on a cluster, whose size is not yet known."""
+    """Say how many trials a run has to compute, and roughly how long they will take.
+
+    `workers` is None on a cluster, whose size is not yet known.
+    """
     planned = len({trial.key for trial in run.plan.values()})
     counts = f"Run {run.name!r}: {planned} trials, {len(work)} to compute"
     if not work:
@@ -29,7 +32,7 @@ def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
         workers = min(workers, len(work))
         compiling = [kernel.seconds for kernel in kernels_of(work) if not kernel.seems_cached]
         expected = STARTING_SECONDS + sum(
-            _side_by_side(part, workers) for part in (seconds, compiling)
+            _parallel_seconds(part, workers) for part in (seconds, compiling)
         )
         where = f"on {workers} worker{'s' * (workers > 1)}"
         where += ", with compiling that only a first run needs" * bool(compiling)
@@ -37,11 +40,13 @@ def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
     return "\n".join([*warning, f"{counts}, roughly {duration(expected)} {where}."])
 
 
-def _side_by_side(seconds: list[float], workers: int) -> float:
+def _parallel_seconds(seconds: list[float], workers: int) -> float:
+    """The time that these tasks take in parallel."""
     return max([sum(seconds) / workers, *seconds])
 
 
 def _what_is_slow(run: Run, work: Sequence[Pending]) -> list[str]:
+    """Name the slowest parts of a long run, and how to shorten it."""
     seconds: dict[Kind, float] = defaultdict(float)
     for pending in work:
         seconds[pending.kind] += pending.expected_seconds
@@ -59,7 +64,7 @@ def _what_is_slow(run: Run, work: Sequence[Pending]) -> list[str]:
 
 
 def _ways_to_shorten(run: Run, work: Sequence[Pending], slow: list[Pending]) -> Iterator[str]:
-    """Only those that apply to the slowest learner and dataset."""
+    """Suggest the options that would speed up the slowest learner and dataset."""
     trial, dataset, learner = slow[0].trial, slow[0].dataset, slow[0].learner
     protocol, study = trial.protocol, run.study
     on_budget = study.protocol.model_copy(update={"budget": "auto"})

@@ -1,4 +1,4 @@
-"""The code that computes scores. One run's trials must all come from the same."""
+"""The versions of the code that computes scores. All trials of one run must share them."""
 
 import hashlib
 import platform
@@ -24,10 +24,12 @@ def library_versions() -> dict[str, str]:
 
 
 def versions() -> dict[str, str]:
+    """The versions of this package, Python and the libraries."""
     return {"study": __version__, "Python": platform.python_version(), **library_versions()}
 
 
 def changed_libraries(expected: Mapping[str, str]) -> list[str]:
+    """Describe each library whose version is no longer the expected one."""
     return [
         f"{library} was {expected[library]}, and is now {found}"
         for library, found in library_versions().items()

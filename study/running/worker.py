@@ -33,6 +33,7 @@ class WorkerProcesses:
         self._closed = False
 
     def run(self, job: Job) -> Record:
+        """Run a job in this thread's worker. A crash or a time-out gives a failed record."""
         from study.running.one_trial import reason_for
 
         start = time.perf_counter()
@@ -73,7 +74,10 @@ class WorkerProcesses:
 
 
 def new_worker() -> ProcessPoolExecutor:
-    """One process, for a thread other than the main one. It needs no main guard in a script."""
+    """Start one worker process, from a thread other than the main one.
+
+    A script that uses it needs no main guard.
+    """
     worker = ProcessPoolExecutor(
         1, initializer=_follow_parent, initargs=(os.getpid(),), env=WORKER_SETTINGS
     )
@@ -113,6 +117,7 @@ _CLUSTER_PROCESSES = WorkerProcesses()
 
 
 def run_on_cluster_worker(job: Job) -> Record:
+    """Run a job on a Dask worker, in a child process that may crash without harm to it."""
     # Dask's nanny marks its workers as daemons, and a daemon may start no process.
     multiprocessing.current_process().daemon = False
     return _CLUSTER_PROCESSES.run(job)

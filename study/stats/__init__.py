@@ -1,1 +1,1 @@
-"""Intervals and tests on plain arrays. Nothing here knows of runs or learners."""
+"""Confidence intervals and significance tests on plain arrays, with no knowledge of runs."""

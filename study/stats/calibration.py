@@ -1,4 +1,7 @@
-"""Regressions of outcomes on predictions, with each row's influence on the coefficients."""
+"""Measuring calibration: the slope, intercept and spline of outcomes regressed on predictions.
+
+Each fit comes with each row's influence on the coefficients, from which standard errors follow.
+"""
 
 from dataclasses import dataclass
 
@@ -13,6 +16,8 @@ WORST_CONDITION = 1e12
 
 @dataclass(frozen=True)
 class Fit:
+    """A regression's coefficients, and each row's influence on them."""
+
     coefficients: Array
     influence: Array  # [row, coefficient]: about how far each falls if the row is left out
 
@@ -20,16 +25,20 @@ class Fit:
 def _with_influence(
     coefficients: Array, design: Array, residuals: Array, variances: Array
 ) -> Fit | None:
+    """Add each row's approximate leave-one-out effect to the coefficients."""
     pull = design @ np.linalg.inv((design.T * variances) @ design)
-    free = 1 - variances * (pull * design).sum(axis=1)
-    if free.min() < 1e-8:  # one row alone decides a coefficient
+    one_minus_leverage = 1 - variances * (pull * design).sum(axis=1)
+    if one_minus_leverage.min() < 1e-8:  # one row alone decides a coefficient
         return None
-    influence = pull * (residuals / free)[:, None]
+    influence = pull * (residuals / one_minus_leverage)[:, None]
     return Fit(coefficients, influence - influence.mean(axis=0))
 
 
 def logistic_fit(design: Array, events: Array, offset: Array | float = 0.0) -> Fit | None:
-    """By Newton's method, as scikit-learn's takes no offset. None if no finite fit is best."""
+    """Fit an unpenalised logistic regression. None if no finite fit is best.
+
+    It uses Newton's method, since scikit-learn's logistic regression takes no offset.
+    """
     if events.all() or not events.any():
         return None
     signs, coefficients = np.where(events, 1, -1), np.zeros(design.shape[1])
@@ -54,7 +63,10 @@ def logistic_fit(design: Array, events: Array, offset: Array | float = 0.0) -> F
 
 
 def is_uncertain(risks: Array) -> Array:
-    """A risk of exactly 0 or 1 has no logit, and any stand-in for it would decide the fit."""
+    """Mask the risks that lie strictly between 0 and 1.
+
+    A risk of exactly 0 or 1 has no logit, and any stand-in for it would decide the fit.
+    """
     return (risks > 0) & (risks < 1)
 
 
@@ -67,7 +79,7 @@ def _on_all_rows(fit: Fit | None, used: Array) -> Fit | None:
 
 
 def calibration_slope(events: Array, risks: Array) -> Fit | None:
-    """The last coefficient is that of logit(risk)."""
+    """Regress the events on logit(risk). The last coefficient is the calibration slope."""
     used = is_uncertain(risks)
     logits = logit(risks[used])
     if not len(logits) or np.ptp(logits) < 1e-9:
@@ -77,14 +89,14 @@ def calibration_slope(events: Array, risks: Array) -> Fit | None:
 
 
 def calibration_intercept(events: Array, risks: Array) -> Fit | None:
-    """With logit(risk) as an offset."""
+    """Fit calibration-in-the-large: an intercept, with logit(risk) as an offset."""
     used = is_uncertain(risks)
     fit = logistic_fit(np.ones((used.sum(), 1)), events[used], logit(risks[used]))
     return _on_all_rows(fit, used)
 
 
 def straight_line(observed: Array, predicted: Array) -> Fit | None:
-    """The intercept and slope of least squares."""
+    """Fit the least-squares intercept and slope of the observed values on the predicted."""
     centre, spread = predicted.mean(), predicted.std()
     if spread <= 1e-12 * abs(centre):
         return None
@@ -96,7 +108,10 @@ def straight_line(observed: Array, predicted: Array) -> Fit | None:
 
 
 def spline_basis(values: Array, knots: Array) -> Array:
-    """A constant and a restricted cubic spline, which is straight beyond the outer knots."""
+    """Return the design matrix of a constant and a restricted cubic spline.
+
+    Such a spline is straight beyond the outer knots.
+    """
     values, knots = (values - knots[0]) / np.ptp(knots), (knots - knots[0]) / np.ptp(knots)
     cubes = np.maximum(values[:, None] - knots, 0) ** 3
     bends = (cubes[:, :-1] - cubes[:, -1:]) / (1 - knots[:-1])

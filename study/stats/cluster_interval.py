@@ -1,4 +1,6 @@
-"""The interval and p behind a verdict on one dataset. docs/method/verdicts.md has the formula.
+"""The cluster-robust confidence interval and p-value of a score or difference on one dataset.
+
+docs/method/verdicts.md has the formula.
 
 Splits of one table share their rows, so their spread says little about another table of the same
 kind. What is independent is the clusters: rows, groups or blocks of time. So the variance comes
@@ -19,33 +21,33 @@ FEWEST_CLUSTERS = 6
 TOO_FEW_CLUSTERS = "too few independent units"
 # A repeat of five folds leaves out a fifth of each cluster's training rows. The spread that this
 # causes is a quarter of the variance from training, and one more quarter is a margin.
-MOST_FOLDS_TO_GAUGE = 5
+MOST_FOLDS_TO_SHOW_TRAINING = 5
 TRAINING_PER_SPREAD = 5
 
 
 @dataclass(frozen=True)
 class _Variance:
+    """An estimated variance with its degrees of freedom."""
+
     value: float
-    freedom: float
+    dof: float
 
     def __add__(self, other: "_Variance") -> "_Variance":
         """Satterthwaite's (1946) degrees of freedom, for a sum of independent estimates."""
         if not other.value:
             return self
         total = self.value + other.value
-        spread = sum((part.value / total) ** 2 / part.freedom for part in (self, other))
+        spread = sum((part.value / total) ** 2 / part.dof for part in (self, other))
         return _Variance(total, 1 / spread)
 
 
 @dataclass(frozen=True)
 class _ByCluster:
-    """One entry for each cluster that counts in some score."""
+    """Influences summed by cluster, with one entry for each cluster that counts in some score."""
 
     weights: Array
     influence: Array  # summed over the splits
-    unaveraged: (
-        Array  # what its square would be if its influences in different splits never cancelled
-    )
+    unaveraged: Array  # its square, if its influences in different splits never cancelled
     times_scored: Array
     in_one_split: float  # the sum of all squared influences, each of one cluster in one split
 
@@ -76,19 +78,21 @@ def estimate_by_clusters(
     partitions: Sequence[Array],
     *,
     retrains: bool,
-    gauges_training: bool,
+    repeats_show_training: bool,
     miss: float,
     ranks: bool,
     span: float,
     confidence: float,
 ) -> Estimate:
-    """The mean of the splits' scores `d`, with an interval from `signed_sum`'s influence on it.
+    """Estimate the mean of the splits' scores `d`, with a cluster-robust confidence interval.
+
+    `total` has the rows' influences on that mean, as `signed_sum` gives them.
 
     Each partition gives every row's cluster, and the one with the widest interval counts.
-    `retrains` says that scored rows are training rows in other splits, and `gauges_training` that
-    the repeats show how much that matters. `miss` is what a badly predicted row scores, and `ranks`
-    says that the metric ranks rows. `span` is the largest that a difference can be, and is infinite
-    for what has no such bound or is no difference.
+    `retrains` says that scored rows are training rows in other splits, and `repeats_show_training`
+    that the repeats show how much that matters. `miss` is what a badly predicted row scores, and
+    `ranks` says that the metric ranks rows. `span` is the largest that a difference can be, and is
+    infinite for what has no such bound or is no difference.
     """
     one_row = _step_of_one_row(total, miss)
     estimates = []
@@ -97,19 +101,20 @@ def estimate_by_clusters(
         if len(by_cluster.weights) < FEWEST_CLUSTERS:
             return Estimate(float(d.mean()), len(d), why_not=TOO_FEW_CLUSTERS)
         if retrains:
-            luck = _luck_of_fits(d, by_cluster.in_one_split)
-            variance = _with_retraining(by_cluster, one_row, ranks, gauges_training) + luck
+            from_seeds = _variance_from_seeds(d, by_cluster.in_one_split)
+            variance = _with_retraining(by_cluster, one_row, ranks, repeats_show_training)
         else:  # all splits have the same clusters, which so explain none of their spread
-            luck = _luck_of_fits(d, 0.0)
-            variance = _over_clusters(by_cluster.influence**2, by_cluster, one_row) + luck
+            from_seeds = _variance_from_seeds(d, 0.0)
+            variance = _cluster_variance(by_cluster.influence**2, by_cluster, one_row)
+        variance += from_seeds
         discordance = None
         if span < np.inf and len(partitions) == 1:  # no one count covers two kinds of cluster
             parts = by_cluster.influence + by_cluster.weights * d.mean()
             together = 2 if retrains else 1  # for the reason that the variance is doubled
             discordance = Discordance.of(
-                parts, by_cluster.weights, span, together, luck.value**0.5, len(d)
+                parts, by_cluster.weights, span, together, from_seeds.value**0.5, len(d)
             )
-        estimates.append(t_test(d, variance.value, variance.freedom, confidence, discordance))
+        estimates.append(t_test(d, variance.value, variance.dof, confidence, discordance))
     return max(estimates, key=lambda estimate: -np.inf if estimate.high is None else estimate.high)
 
 
@@ -119,7 +124,7 @@ def _step_of_one_row(total: Influence, miss: float) -> float:
 
 
 def _with_retraining(
-    by_cluster: _ByCluster, one_row: float, ranks: bool, is_gauged: bool
+    by_cluster: _ByCluster, one_row: float, ranks: bool, repeats_show_training: bool
 ) -> _Variance:
     """The variance from the clusters being tested, and as much again from their being trained on.
 
@@ -129,24 +134,28 @@ def _with_retraining(
     Summing over splits averages out a learner's own randomness. It can also hide real variance:
     with little signal, the fits contradict each other just when the score is furthest off.
     """
-    tested = _over_clusters(by_cluster.influence**2, by_cluster, one_row)
-    unaveraged = _over_clusters(by_cluster.unaveraged, by_cluster, one_row).value
+    tested = _cluster_variance(by_cluster.influence**2, by_cluster, one_row)
+    unaveraged = _cluster_variance(by_cluster.unaveraged, by_cluster, one_row).value
     # A rank moves smoothly with the training rows. Such effects are nearly all between pairs and
     # use up the whole doubling, which leaves nothing to spare for what summing hides.
     value = tested.value + unaveraged if ranks else max(2 * tested.value, unaveraged)
-    if is_gauged and by_cluster.times_scored.min() > 1:
-        value = min(value, tested.value + TRAINING_PER_SPREAD * _spread_between_repeats(by_cluster))
-    return _Variance(value, tested.freedom)
+    if repeats_show_training and by_cluster.times_scored.min() > 1:
+        from_training = TRAINING_PER_SPREAD * _variance_between_repeats(by_cluster)
+        value = min(value, tested.value + from_training)
+    return _Variance(value, tested.dof)
 
 
-def _spread_between_repeats(by_cluster: _ByCluster) -> float:
-    """Of the clusters' influences. Where other training rows hardly change them, it is small."""
+def _variance_between_repeats(by_cluster: _ByCluster) -> float:
+    """The variance of the clusters' influences between repeats.
+
+    It is small where other training rows hardly change them.
+    """
     times = by_cluster.times_scored
     spread = (by_cluster.unaveraged - by_cluster.influence**2) * times / (times - 1)
     return float((spread / (1 - by_cluster.weights)).sum())
 
 
-def _over_clusters(squares: Array, by_cluster: _ByCluster, one_row: float) -> _Variance:
+def _cluster_variance(squares: Array, by_cluster: _ByCluster, one_row: float) -> _Variance:
     """The variance of a sum over independent clusters, from their squared influences."""
     # A cluster pulls the mean toward itself by its weight, which hides that much of its variance.
     squares = squares / (1 - by_cluster.weights)
@@ -154,10 +163,11 @@ def _over_clusters(squares: Array, by_cluster: _ByCluster, one_row: float) -> _V
     unseen = one_row**2 - squares.sum()
     if unseen > 0:
         squares = np.append(squares, unseen)
-    return _Variance(float(squares.sum()), min(_freedom(squares), len(by_cluster.weights) - 1))
+    dof = min(_degrees_of_freedom(squares), len(by_cluster.weights) - 1)
+    return _Variance(float(squares.sum()), dof)
 
 
-def _freedom(squares: Array) -> float:
+def _degrees_of_freedom(squares: Array) -> float:
     """Satterthwaite's degrees of freedom, which fall when few clusters carry the variance."""
     if not squares.any():
         return 1.0
@@ -165,10 +175,10 @@ def _freedom(squares: Array) -> float:
     return 2 / unevenness if unevenness else np.inf
 
 
-def _luck_of_fits(d: Array, from_clusters: float) -> _Variance:
-    """The spread between splits that their clusters do not explain.
+def _variance_from_seeds(d: Array, from_clusters: float) -> _Variance:
+    """The variance from the fits' own randomness: what the clusters leave unexplained.
 
-    A lucky seed moves all rows of a split at once, so more rows do not average it out.
+    A seed moves all rows of a split at once, so more rows do not average it out.
     """
     splits = len(d)
     between = float(d.var()) / (splits - 1) if splits > 1 else 0.0

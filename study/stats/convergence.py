@@ -1,4 +1,4 @@
-"""What an iterative solver does when it runs out of steps."""
+"""The warning that an iterative solver gives when it runs out of steps."""
 
 import warnings
 
@@ -6,5 +6,5 @@ from sklearn.exceptions import ConvergenceWarning
 
 
 def warn_unconverged(solver: str) -> None:
-    """A trial keeps the warning with its scores, and its report counts it."""
+    """Warn that the solver did not converge. The trial stores this, and the report counts it."""
     warnings.warn(f"{solver} did not converge.", ConvergenceWarning, stacklevel=3)

@@ -1,6 +1,6 @@
-"""Intervals for measures of predictions that are fixed, as in a validation. Nothing is retrained.
+"""Confidence intervals for external validation, where the model is fixed and never retrained.
 
-The variance is that of `unit_interval`. Each interval is drawn on a scale that suits its measure.
+The variance is that of `cluster_interval`. Each interval is on a scale that suits its measure.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ Ends = tuple[float, float]
 
 @dataclass(frozen=True)
 class Interval:
-    """NaN stands for a value or an end that these rows do not give."""
+    """A value with its confidence interval. NaN stands for what these rows do not give."""
 
     value: float = np.nan
     ends: Callable[[float], Ends] = lambda confidence: (np.nan, np.nan)
@@ -34,11 +34,16 @@ class Interval:
         return self.ends(CONFIDENCE)[1]
 
     def side_of(self, mark: float, tests: int = 1) -> int:
-        """1 if it is shown above the mark, -1 below, and else 0. Bonferroni allows for `tests`."""
+        """Return 1 if the value is significantly above `mark`, -1 if below, and else 0.
+
+        The level is Bonferroni-adjusted for this many `tests`.
+        """
         low, high = self.ends(1 - (1 - CONFIDENCE) / tests)
         return int(low > mark) - int(high < mark)
 
     def over(self, divisor: float) -> "Interval":
+        """Divide the value and its interval by a constant."""
+
         def ends(confidence: float) -> Ends:
             low, high = self.ends(confidence)
             return low / divisor, high / divisor
@@ -48,6 +53,8 @@ class Interval:
 
 @dataclass(frozen=True)
 class Scale:
+    """A transformation, such as the logit, under which an interval is taken to be symmetric."""
+
     forward: Callable[[float], Any]
     back: Callable[[float], Any]
     slope: Callable[[float], float]
@@ -67,12 +74,13 @@ def count_clusters(clusters: Array) -> int:
 
 
 def of_rows(value: float, values: Array) -> Influence:
-    """From the influence of each row, where all rows count alike."""
+    """Make the `Influence` of one test set from each row's influence, with equal weights."""
     rows = np.arange(len(values))
     return Influence(np.array([value]), 0 * rows, rows, values, np.full(len(rows), 1 / len(rows)))
 
 
-def _error_and_freedom(total: Influence, clusters: Array) -> Ends | None:
+def _error_and_dof(total: Influence, clusters: Array) -> Ends | None:
+    """The cluster-robust standard error and its degrees of freedom, if the rows give them."""
     if count_clusters(clusters[total.rows]) < FEWEST_CLUSTERS or not np.abs(total.values).max() > 0:
         return None
     found = estimate_by_clusters(
@@ -80,37 +88,38 @@ def _error_and_freedom(total: Influence, clusters: Array) -> Ends | None:
         total.scores,
         [clusters],
         retrains=False,
-        gauges_training=False,
+        repeats_show_training=False,
         miss=0.0,
         ranks=False,
         span=np.inf,
         confidence=CONFIDENCE,
     )
-    return (found.standard_error, found.freedom) if found.standard_error and found.freedom else None
+    return (found.standard_error, found.dof) if found.standard_error and found.dof else None
 
 
 def from_influence(total: Influence, clusters: Array, scale: Scale = LINEAR) -> Interval:
-    """`clusters` numbers each row's cluster, from 0."""
-    value, spread = float(total.scores[0]), _error_and_freedom(total, clusters)
+    """Make a cluster-robust t-interval on `scale`. `clusters` numbers them from 0, by row."""
+    value, spread = float(total.scores[0]), _error_and_dof(total, clusters)
     if spread is None or not scale.range[0] < value < scale.range[1]:
         return Interval(value)
-    centre, error, freedom = scale.forward(value), spread[0] * scale.slope(value), spread[1]
+    centre, error, dof = scale.forward(value), spread[0] * scale.slope(value), spread[1]
 
     def ends(confidence: float) -> Ends:
-        reach = error * special.stdtrit(freedom, (1 + confidence) / 2)
+        half_width = error * special.stdtrit(dof, (1 + confidence) / 2)
         with np.errstate(over="ignore"):
-            return float(scale.back(centre - reach)), float(scale.back(centre + reach))
+            return float(scale.back(centre - half_width)), float(scale.back(centre + half_width))
 
     return Interval(value, ends)
 
 
 def mean_of(values: Array, clusters: Array) -> Interval:
+    """Return the mean of the values, with a cluster-robust confidence interval."""
     mean = float(values.mean())
     return from_influence(of_rows(mean, (values - mean) / len(values)), clusters)
 
 
 def share_of(hits: Array, clusters: Array) -> Interval:
-    """Wilson's interval, for as many rows as the clusters are worth."""
+    """Return a proportion with Wilson's interval, at the clusters' effective sample size."""
     if not len(hits):
         return Interval()
     share, sizes = float(hits.mean()), np.bincount(clusters)
@@ -119,17 +128,19 @@ def share_of(hits: Array, clusters: Array) -> Interval:
     if sizes.max() == 1:
         return wilson(share, len(hits))
     # Where all rows agree, nothing shows that a cluster's rows are more than copies.
-    worth = len(hits) ** 2 / float((sizes**2).sum())
-    if spread := _error_and_freedom(of_rows(share, (hits - share) / len(hits)), clusters):
-        worth = min(share * (1 - share) / spread[0] ** 2, len(hits))
-    return wilson(share, worth, count_clusters(clusters) - 1)
+    effective_rows = len(hits) ** 2 / float((sizes**2).sum())
+    if spread := _error_and_dof(of_rows(share, (hits - share) / len(hits)), clusters):
+        effective_rows = min(share * (1 - share) / spread[0] ** 2, len(hits))
+    return wilson(share, effective_rows, count_clusters(clusters) - 1)
 
 
-def wilson(share: float, rows: float, freedom: float = np.inf) -> Interval:
+def wilson(share: float, rows: float, dof: float = np.inf) -> Interval:
+    """Return Wilson's score interval for a proportion of this many rows."""
+
     def ends(confidence: float) -> Ends:
-        added = special.stdtrit(min(freedom, 1e12), (1 + confidence) / 2) ** 2 / rows
-        centre, reach = share + added / 2, np.sqrt(added * share * (1 - share) + added**2 / 4)
-        low, high = (centre - reach) / (1 + added), (centre + reach) / (1 + added)
+        added = special.stdtrit(min(dof, 1e12), (1 + confidence) / 2) ** 2 / rows
+        centre, half_width = share + added / 2, np.sqrt(added * share * (1 - share) + added**2 / 4)
+        low, high = (centre - half_width) / (1 + added), (centre + half_width) / (1 + added)
         return float(low) if share > 0 else 0.0, float(high) if share < 1 else 1.0
 
     return Interval(share, ends)

@@ -1,4 +1,4 @@
-"""How much each held-out row moves a score.
+"""Influence values: how much each held-out row moves a score. Standard errors come from them.
 
 A row's influence is its part of the distance between its split's score and the mean score of all
 splits. It is measured from the mean of all splits because a small split's own mean would swallow
@@ -15,7 +15,10 @@ from study.stats.paired_tests import subtract
 
 @dataclass(frozen=True)
 class Influence:
-    """One learner's splits, laid end to end. All but `scores` have one entry a prediction."""
+    """Each held-out prediction's influence on one learner's scores.
+
+    The splits are laid end to end. All fields but `scores` have one entry for each prediction.
+    """
 
     scores: Array  # of each split
     splits: Array
@@ -25,7 +28,10 @@ class Influence:
 
 
 def signed_sum(signs: list[int], parts: list[Influence]) -> Influence:
-    """The influence on the mean of all splits, with weights that come to 1 in all."""
+    """Add or subtract learners' influences, as for the difference of two learners.
+
+    The result is the influence on the mean of all splits, with weights that come to 1 in all.
+    """
     scores = np.array([part.scores for part in parts])
     added, taken = np.maximum(signs, 0) @ scores, -np.minimum(signs, 0) @ scores
     values = [sign * part.values for sign, part in zip(signs, parts, strict=True)]

@@ -19,12 +19,12 @@ TOLERANCE = 1e-4  # in log-odds, so a fiftieth of a point
 
 
 def elo(losses: Array, anchor: int) -> Array:
-    """The Bradley-Terry fit to each dataset's wins and losses, with a tie as half of each."""
+    """Return Elo ratings: a Bradley-Terry fit to the wins and losses, with a tie as half each."""
     return _ratings(_wins(losses).sum(axis=0)[None], len(losses), anchor)[0]
 
 
 def elo_intervals(losses: Array, anchor: int) -> Array:
-    """95% intervals for the gap to the anchor, as [end, learner], by resampling the datasets."""
+    """Bootstrap the datasets for 95% intervals of the gap to the anchor, as [end, learner]."""
     drawn = np.random.default_rng(0).integers(len(losses), size=(RESAMPLES, len(losses)))
     ratings = _ratings(_wins(losses)[drawn].sum(axis=1), len(losses), anchor)
     return np.quantile(ratings, [0.025, 0.975], axis=0)
@@ -41,14 +41,14 @@ def _wins(losses: Array) -> Array:
 
 
 def _ratings(wins: Array, datasets: int, anchor: int) -> Array:
-    """From [sample, learner], by Newton's method. Every pair meets on every dataset."""
+    """Fit ratings to wins[sample, learner] by Newton's method. All pairs meet on each dataset."""
     strengths, eye = np.zeros(wins.shape), np.eye(wins.shape[1])
     for _ in range(MOST_STEPS):
         probabilities = expit(strengths[:, :, None] - strengths[:, None, :]) * (1 - eye)
         gradient = wins - datasets * probabilities.sum(axis=2) - RIDGE * strengths
         spread = datasets * probabilities * (1 - probabilities)
-        curvature = eye * (spread.sum(axis=2, keepdims=True) + RIDGE) - spread
-        step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
+        hessian = eye * (spread.sum(axis=2, keepdims=True) + RIDGE) - spread
+        step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
         longest = np.abs(step).max(axis=1, keepdims=True)
         strengths += step / np.maximum(longest / LONGEST_STEP, 1)
         if longest.max() < TOLERANCE:

@@ -1,4 +1,4 @@
-"""Tests of paired differences, with intervals that agree with them.
+"""Significance tests of paired differences, with confidence intervals that agree with them.
 
 An interval excludes zero exactly when its p is significant, before and after Holm's adjustment.
 Incomplete pairs are left out.
@@ -24,7 +24,7 @@ ROUNDING = 1e-12  # always relative to the numbers at hand, since a target can h
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean difference. Where there is no p, `why_not` says why."""
+    """A mean difference with its p-value and confidence interval. Without a p, see `why_not`."""
 
     mean: float
     pairs: int
@@ -35,8 +35,8 @@ class Estimate:
     standard_error: float | None = None
     p_unadjusted: float | None = None  # the same as p, until `holm` adjusts that
     # What `holm` needs to draw the interval again at a stricter level:
-    freedom: float | None = None  # of a t-test
-    discordance: Discordance | None = field(default=None, repr=False)  # which cuts that one's ends
+    dof: float | None = None  # a t-test's degrees of freedom
+    discordance: Discordance | None = field(default=None, repr=False)  # limits a t-interval
     differences: tuple[float, ...] = field(default=(), repr=False)  # of a sign-flip test
 
     @property
@@ -49,7 +49,7 @@ class Estimate:
         return replace(self, mean=-self.mean, low=low, high=high)
 
     def within(self, lowest: float, highest: float) -> "Estimate":
-        """With its interval cut to what the measure can be."""
+        """Clip the confidence interval to the range that the measure can take."""
         if self.low is None or self.high is None:
             return self
         return replace(self, low=max(self.low, lowest), high=min(self.high, highest))
@@ -62,14 +62,14 @@ def subtract(first: Sequence[float] | Array, second: Sequence[float] | Array | f
 
 
 def complete(differences: Sequence[float] | Array) -> Array:
-    """Without NaN, and with zero for what is mere rounding error beside the largest."""
+    """Drop the NaNs, and set to zero what is mere rounding error beside the largest value."""
     values = np.asarray(differences, dtype=float)
     values = values[np.isfinite(values)]
     return np.where(np.abs(values) < ROUNDING * np.abs(values).max(initial=0), 0.0, values)
 
 
 def mean_difference(differences: Array) -> float:
-    """Gains and losses that cancel give exactly zero, which is a tie."""
+    """Return the mean. Gains and losses that cancel give exactly zero, which is a tie."""
     if not len(differences):
         return float("nan")
     gains, losses = differences.clip(min=0).mean(), -differences.clip(max=0).mean()
@@ -82,7 +82,7 @@ def wins_ties_losses(differences: Sequence[float], lower_is_better: bool) -> tup
 
 
 def without_units(scores: Array) -> Array:
-    """Scores[dataset, learner] as shares of each dataset's mean, so that units cancel."""
+    """Divide scores[dataset, learner] by each dataset's mean, so that physical units cancel."""
     return scores / np.maximum(np.abs(scores).mean(axis=1, keepdims=True), 1e-300)
 
 
@@ -101,7 +101,7 @@ def sign_flip_test(differences: Sequence[float] | Array) -> Estimate:
 
 
 def across_datasets(differences: Sequence[float] | Array, confidence: float = 0.95) -> Estimate:
-    """The sign-flip test of the datasets' means, with the interval of all that it does not reject.
+    """Test the datasets' mean differences by sign flips, and invert the test for an interval.
 
     The ends are infinite where the datasets are too few to reject anything at this confidence.
     """
@@ -149,7 +149,10 @@ def _subsets(pairs: int) -> Array:
 
 
 def _sign_flip_interval(d: Array, alpha: float) -> tuple[float, float]:
-    """The test's verdict on d - x changes only where x passes a subset's mean (Hartigan, 1969)."""
+    """The confidence interval of all shifts x that the sign-flip test does not reject.
+
+    The test's verdict on d - x changes only where x passes a subset's mean (Hartigan, 1969).
+    """
     means = _subset_means(d)
     in_each_tail = int(alpha / 2 * (len(means) + 1) + 1e-9)
     if not in_each_tail:
@@ -162,7 +165,7 @@ def _sign_flip_interval(d: Array, alpha: float) -> tuple[float, float]:
 def corrected_t_test(
     differences: Sequence[float] | Array, test_to_train: float, confidence: float = 0.95
 ) -> Estimate:
-    """For repeated splits of one dataset (Nadeau and Bengio, 2003)."""
+    """The corrected resampled t-test for one dataset's splits (Nadeau and Bengio, 2003)."""
     d = complete(differences)
     if len(d) < 2:
         return Estimate(float(d.mean()) if len(d) else float("nan"), len(d))
@@ -173,17 +176,17 @@ def corrected_t_test(
 def t_test(
     d: Array,
     variance: float,
-    freedom: float,
+    dof: float,
     confidence: float = 0.95,
     discordance: Discordance | None = None,
 ) -> Estimate:
-    """Of the mean of `d`, given that mean's variance."""
+    """Test the mean of `d` against zero by Student's t, given that mean's variance."""
     mean, error = float(d.mean()), float(np.sqrt(variance))
     if error <= ROUNDING * abs(mean):
         p = None if d.any() else 1.0
         return Estimate(mean, len(d), p, why_not=UNDETERMINED, p_unadjusted=p)
-    p = float(2 * special.stdtr(freedom, -abs(mean) / error))
-    tested = Estimate(mean, len(d), p, standard_error=error, p_unadjusted=p, freedom=freedom)
+    p = float(2 * special.stdtr(dof, -abs(mean) / error))
+    tested = Estimate(mean, len(d), p, standard_error=error, p_unadjusted=p, dof=dof)
     return _at_confidence(replace(tested, discordance=discordance), confidence)
 
 
@@ -193,28 +196,28 @@ def _at_confidence(estimate: Estimate, confidence: float) -> Estimate:
 
 
 def _with_interval(estimate: Estimate, alpha: float, rejected: bool) -> Estimate:
-    """With the interval of its own test at level `alpha`. Unchanged if that test gives none."""
+    """Add the interval of the estimate's own test at level `alpha`, if that test gives one."""
     if estimate.differences:
         low, high = _sign_flip_interval(np.array(estimate.differences), alpha)
-    elif estimate.standard_error is not None and estimate.freedom is not None:
-        reach = -float(special.stdtrit(estimate.freedom, alpha / 2)) * estimate.standard_error
-        low, high = estimate.mean - reach, estimate.mean + reach
+    elif estimate.standard_error is not None and estimate.dof is not None:
+        half_width = -float(special.stdtrit(estimate.dof, alpha / 2)) * estimate.standard_error
+        low, high = estimate.mean - half_width, estimate.mean + half_width
         if estimate.discordance:
             lowest, highest = estimate.discordance.limits(alpha)
             low, high = max(low, lowest), min(high, highest)
     else:
         return estimate
     # Where p is just at the level, rounding error must not put an end on the wrong side of zero.
-    hair = ROUNDING * abs(estimate.mean)
+    epsilon = ROUNDING * abs(estimate.mean)
     if not rejected:
         low, high = min(low, 0.0), max(high, 0.0)
     elif low <= 0 <= high:
-        low, high = (hair, high) if estimate.mean > 0 else (low, -hair)
+        low, high = (epsilon, high) if estimate.mean > 0 else (low, -epsilon)
     return replace(estimate, low=low, high=high)
 
 
 def holm(estimates: Sequence[Estimate]) -> list[Estimate]:
-    """With p adjusted over the family (Holm, 1979), and intervals widened to agree with it.
+    """Adjust p-values for multiple comparisons (Holm, 1979), and widen the intervals to agree.
 
     A significant estimate gets the interval at the level of its own step, and every other one that
     at the level where the procedure stopped. One without a p still counts as a member.

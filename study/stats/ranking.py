@@ -13,6 +13,8 @@ from study.stats.paired_tests import ALPHA, FEWEST_PAIRS, Estimate, across_datas
 
 @dataclass(frozen=True)
 class Ranking:
+    """Learners' mean ranks across datasets, with Friedman's test and a test of each pair."""
+
     datasets: int
     mean_ranks: Array  # 1 is best
     friedman_p: float | None
@@ -20,11 +22,12 @@ class Ranking:
 
     @property
     def order(self) -> list[int]:
+        """The learners from the best mean rank to the worst."""
         return np.argsort(self.mean_ranks, kind="stable").tolist()
 
     @property
     def fewest_datasets(self) -> int:
-        """With fewer, not even a learner that wins on all of them could be significantly better."""
+        """The fewest datasets on which a learner that wins them all is significantly better."""
         return ceil(log2(2 * len(self.pairs) / ALPHA))
 
     @property
@@ -32,6 +35,7 @@ class Ranking:
         return self.datasets >= self.fewest_datasets
 
     def differ(self, a: int, b: int) -> bool:
+        """Whether the two learners were tested and differ significantly."""
         pair = min(a, b), max(a, b)
         return pair in self.pairs and self.pairs[pair].significant
 
@@ -50,7 +54,7 @@ class Ranking:
         return [(a, b) for a in self.order for b in self.beaten_by(a, lower_is_better)]
 
     def bars(self) -> list[tuple[int, ...]]:
-        """The longest stretches of the rank axis within which no pair differs.
+        """The bars of a critical difference diagram: the longest runs where no pair differs.
 
         Learners with the same mean rank lie on one spot, so a stretch takes all of them or none.
         """
@@ -85,19 +89,22 @@ class Ranking:
 
 
 def ranks_of(losses: Array) -> Array:
-    """Along the last axis, from 1. Those that differ by rounding error alone share their ranks."""
+    """Rank along the last axis, from 1. Losses that differ by rounding error alone tie."""
     from scipy import stats  # slow to import
 
     return stats.rankdata(np.round(losses, 12), axis=-1)
 
 
 def tested_pairs(learners: int, focus: Collection[int] = ()) -> list[tuple[int, int]]:
-    """All pairs, or those with a learner in focus. Fewer tests need less adjustment."""
+    """List the pairs to test: all, or those with a learner in focus, which need less adjustment."""
     return [pair for pair in combinations(range(learners), 2) if not focus or {*pair} & {*focus}]
 
 
 def rank_learners(scores: Array, lower_is_better: bool, focus: Collection[int] = ()) -> Ranking:
-    """From scores[dataset, learner], using the datasets that have them all (Demšar, 2006)."""
+    """Rank and test learners from scores[dataset, learner] (Demšar, 2006).
+
+    Only the datasets on which every learner has a score count.
+    """
     from scipy import stats  # slow to import
 
     scores = scores[np.isfinite(scores).all(axis=1)]

@@ -1,4 +1,4 @@
-"""From logits to probabilities that mean what they say, for many candidates at once.
+"""Probability calibration (Platt scaling), for many hyperparameter candidates at once.
 
 Probabilities are softmax(slope * logits + offsets), with one offset a class. For two classes that
 is Platt's (1999) method. One logistic regression a candidate would take far longer than the search.
@@ -23,13 +23,13 @@ CELLS_AT_ONCE = 500_000
 
 
 def softmax(logits: Array) -> Array:
-    """Of [..., class, row]."""
+    """Turn logits of shape [..., class, row] into probabilities."""
     weights = np.exp(logits - logits.max(axis=-2, keepdims=True))
     return weights / weights.sum(axis=-2, keepdims=True)
 
 
 def recalibration(logits: Array, truth: Array, are_log_odds: bool) -> tuple[Array, Array]:
-    """Slopes as [candidate] and offsets as [candidate, class], from [candidate, class, row].
+    """Fit slopes[candidate] and offsets[candidate, class] to logits[candidate, class, row].
 
     A slope from few rows is noisy, so that of log-odds has a prior of 1 ± 1. The prior widens for
     log-odds that hardly vary, since a strong penalty shrinks those of a good model too.
@@ -51,7 +51,7 @@ def recalibration(logits: Array, truth: Array, are_log_odds: bool) -> tuple[Arra
 
 
 def without_outliers(logits: Array) -> Array:
-    """Of [candidate, class, row]. Each row's highest logit becomes 0.
+    """Clip extreme logits[candidate, class, row], and shift each row's highest to 0.
 
     Boosting can give a rare class 1e50 on a few rows, which alone would decide the slope.
     """
@@ -63,7 +63,7 @@ def without_outliers(logits: Array) -> Array:
 
 
 def _fit(logits: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Array]:
-    """The solver works on logits of mean 0 and spread 1."""
+    """Fit one batch of candidates. The solver works on logits of mean 0 and spread 1."""
     logits = without_outliers(logits)
     means = logits.mean(axis=2)
     z = logits - means[..., None]
@@ -91,14 +91,14 @@ class _Objective:
     prior_precision: Array
 
     def only(self, candidates: Array) -> "_Objective":
-        """For the candidates in this mask."""
+        """The objective of the candidates in this mask."""
         if candidates.all():
             return self
         prior = self.prior_mean[candidates], self.prior_precision[candidates]
         return _Objective(self.z[candidates], self.targets, *prior)
 
     def at(self, fit: Array) -> tuple[Array, Array]:
-        """Its values, and the probabilities."""
+        """The objective's values at this fit, and the probabilities."""
         logits = fit[:, :1, None] * self.z + fit[:, 1:, None]
         logits -= logits.max(axis=1, keepdims=True)
         powers = np.exp(logits)
@@ -108,31 +108,31 @@ class _Objective:
         return losses + penalties, powers / totals[:, None]
 
     def derivatives(self, fit: Array, probabilities: Array) -> tuple[Array, Array]:
-        """The gradient and the curvature."""
+        """The gradient and the Hessian."""
         z, size = self.z, fit.shape[1]
         errors = probabilities - self.targets
         apart = z - (probabilities * z).sum(axis=1, keepdims=True)
         gradient = np.column_stack([np.einsum("ckr,ckr->c", errors, z), errors.sum(axis=2)])
         gradient[:, 0] += self.prior_precision * (fit[:, 0] - self.prior_mean)
         weighted = probabilities * apart
-        curvature = np.empty((len(z), size, size))
-        curvature[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart) + self.prior_precision
-        curvature[:, 0, 1:] = curvature[:, 1:, 0] = weighted.sum(axis=2)
-        curvature[:, 1:, 1:] = probabilities.sum(axis=2)[..., None] * np.eye(size - 1)
-        curvature[:, 1:, 1:] -= probabilities @ probabilities.transpose(0, 2, 1)
-        return gradient, curvature + 1e-6 * np.eye(size)  # offsets matter only against each other
+        hessian = np.empty((len(z), size, size))
+        hessian[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart) + self.prior_precision
+        hessian[:, 0, 1:] = hessian[:, 1:, 0] = weighted.sum(axis=2)
+        hessian[:, 1:, 1:] = probabilities.sum(axis=2)[..., None] * np.eye(size - 1)
+        hessian[:, 1:, 1:] -= probabilities @ probabilities.transpose(0, 2, 1)
+        return gradient, hessian + 1e-6 * np.eye(size)  # offsets matter only against each other
 
 
 def _minimise(objective: _Objective, least: Array) -> Array:
-    """By Newton's method with a line search. No slope falls below its `least`."""
+    """Minimise by Newton's method with a line search. No slope falls below its `least`."""
     rows = objective.targets.shape[1]
     start = np.log(objective.targets.mean(axis=1))
     best = np.column_stack([least, np.tile(start, (len(least), 1))])
     active = np.arange(len(best))
     values, probabilities = objective.at(best)
     for _ in range(MOST_STEPS):
-        gradient, curvature = objective.derivatives(best[active], probabilities)
-        step = _newton_step(gradient, curvature, is_at_least=best[active, 0] <= least[active])
+        gradient, hessian = objective.derivatives(best[active], probabilities)
+        step = _newton_step(gradient, hessian, is_at_least=best[active, 0] <= least[active])
         goes_on = -(gradient * step).sum(axis=1) / 2 > TOLERANCE * rows
         if not goes_on.any():
             return best
@@ -144,11 +144,11 @@ def _minimise(objective: _Objective, least: Array) -> Array:
     return best
 
 
-def _newton_step(gradient: Array, curvature: Array, is_at_least: Array) -> Array:
-    """Where the slope is at its least and would fall, only the offsets move."""
-    step = -np.linalg.solve(curvature, gradient[..., None])[..., 0]
+def _newton_step(gradient: Array, hessian: Array, is_at_least: Array) -> Array:
+    """Newton's step. Where the slope is at its least and would fall, only the offsets move."""
+    step = -np.linalg.solve(hessian, gradient[..., None])[..., 0]
     if (is_held := is_at_least & (step[:, 0] < 0)).any():
-        of_offsets = curvature[is_held, 1:, 1:], gradient[is_held, 1:, None]
+        of_offsets = hessian[is_held, 1:, 1:], gradient[is_held, 1:, None]
         step[is_held, 0], step[is_held, 1:] = 0, -np.linalg.solve(*of_offsets)[..., 0]
     return step
 

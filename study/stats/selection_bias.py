@@ -1,4 +1,4 @@
-"""How much the best of several scores is flattered by having been chosen.
+"""Selection bias, or the winner's curse: how optimistic the best of several scores is.
 
 This is the bootstrap bias correction (BBC-CV) of Tsamardinos, Greasidou and Borboudakis (2018):
 choose on a bootstrap sample of the clusters, and score the choice on the clusters that it left out.
@@ -15,11 +15,11 @@ from study.stats.cluster_interval import FEWEST_CLUSTERS
 from study.stats.influence import Influence
 
 SAMPLES = 2000
-MOST_UNITS = 1000  # more are bundled at random, which leaves the spread of their sums as it is
+MOST_CLUSTERS = 1000  # more are bundled at random, which leaves the spread of their sums as it is
 
 
 def optimism(losses: Sequence[Influence], chosen: int, clusters: Array) -> float | None:
-    """What to add to the chosen learner's loss. None if too few clusters were scored.
+    """Estimate the bias to add to the chosen learner's loss. None with too few scored clusters.
 
     `losses` are the learners' influences, with lower as better, and `clusters` has each row's
     cluster.
@@ -27,7 +27,7 @@ def optimism(losses: Sequence[Influence], chosen: int, clusters: Array) -> float
     scored = np.unique(clusters[np.concatenate([loss.rows for loss in losses])])
     if len(scored) < FEWEST_CLUSTERS:
         return None
-    rng, count = np.random.default_rng(0), min(len(scored), MOST_UNITS)
+    rng, count = np.random.default_rng(0), min(len(scored), MOST_CLUSTERS)
     bundle = rng.permutation(len(scored)) % count
     places = [bundle[np.searchsorted(scored, clusters[loss.rows])] for loss in losses]
     pairs = list(zip(places, losses, strict=True))

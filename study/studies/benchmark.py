@@ -22,6 +22,7 @@ PROTOCOL = {
 
 
 def benchmark_tables(only: Sequence[str] = ()) -> list[str]:
+    """The names of the benchmark's datasets, or of `only` these once they are checked."""
     for name in only:
         if name not in stored_splits():
             raise unknown("benchmark dataset", name, stored_splits())
@@ -31,7 +32,7 @@ def benchmark_tables(only: Sequence[str] = ()) -> list[str]:
 def benchmark_study(
     learners: Sequence[str], datasets: Sequence[str], name: str = "benchmark", **keys: Any
 ) -> StudyTable:
-    """It is `compare`, but for PROTOCOL."""
+    """Define the benchmark's study, which is that of `compare` under PROTOCOL."""
     return comparison_study(
         name,
         learners,

@@ -14,12 +14,12 @@ VERDICTS = PRESETS / "committed_verdicts.json"
 
 @cache
 def committed_verdicts() -> dict[str, list[dict[str, Any]]]:
-    """By study, each claim's `verdict`, and under `otherwise` the variants that give another."""
+    """Read each claim's `verdict` by study, with the variants that give another in `otherwise`."""
     return json.loads(VERDICTS.read_text(encoding="utf-8"))
 
 
 def repeats_a_committed_run(run: Run) -> bool:
-    """Whether its study is one of theirs, unchanged."""
+    """Whether the run's study is that of a committed run, unchanged."""
     if run.study.name not in COMMITTED.values():
         return False
     shipped = validate(read_study(run.study.name)[0])

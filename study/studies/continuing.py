@@ -1,4 +1,4 @@
-"""A new request to a run that is already stored: what may change, and what the run then covers."""
+"""Resuming or extending a stored run: what a new request may change, and what is then covered."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ SCOPE_KEYS = {"title", "datasets", "skip_datasets", "learners"}  # of an experim
 
 
 def differences(stored: Run, new: Run) -> list[str]:
-    """Why the two cannot be one run: another protocol, or changed data."""
+    """List why a new request cannot join the stored run: another protocol, or changed data."""
     was, now = _settings(stored), _settings(new)
     if was["folds"] != now["folds"]:  # said once, and not for each dataset too
         was = {key: value for key, value in was.items() if not key.startswith("folds on ")}
@@ -44,6 +44,7 @@ def _shown(value: Any) -> str:
 
 
 def _settings(run: Run) -> dict[str, Any]:
+    """All settings that must stay the same within a run, under the names that messages use."""
     task = "classification" if any(d.classes for d in run.datasets.values()) else "regression"
     settings = {"study": run.study.name, "task": task, "quick": run.quick}
     # A budget counts by what it changes, so on a small table it is the full protocol.
@@ -66,7 +67,7 @@ def _settings(run: Run) -> dict[str, Any]:
 
 
 def added_to(stored: Run, new: Run) -> Run:
-    """The new scope, with what the stored run covered and the study has not since given up."""
+    """Merge a new request into a stored run, keeping the trials that the study still wants."""
     learners = stored.learners | new.learners
 
     def identity(cell: Cell) -> str:
@@ -101,6 +102,7 @@ def added_to(stored: Run, new: Run) -> Run:
 
 
 def _still_wanted(stored: Run, new: Run) -> Callable[[Cell], bool]:
+    """Make the test of whether a stored cell still belongs to the study."""
     was, now = stored.study, new.study
     entries = {source.key for source in was.datasets} - {source.key for source in now.datasets}
     datasets = {name for entry in entries for name in stored.loaded.get(entry, ())}

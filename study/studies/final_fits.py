@@ -9,12 +9,15 @@ from study.studies.run import Run
 
 
 def as_final(trial: Trial) -> Trial:
-    """The same for every split of one learner."""
+    """Turn a trial into the fit on all training rows, the same for every split of a learner."""
     return replace(trial, repeat=0, fold=0, is_final=True)
 
 
 def final_plan(run: Run) -> Plan:
-    """It follows from the plan, so a store keeps only its records."""
+    """Plan the linear learners' fits on all training rows, whose coefficients a report shows.
+
+    These follow from the run's plan, so a store keeps only their records.
+    """
     linear = [
         name for name, info in run.learners.items() if is_linear(info.settings, info.is_users)
     ]

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from study.core.dataset import Dataset
-from study.core.errors import StudyError
+from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.protocol import Protocol
 from study.core.trial import Cell, Plan, Trial
@@ -18,7 +18,6 @@ from study.learners.learner import Learner
 from study.learners.probabilities import has_probabilities
 from study.learners.user.input_form import naming_of
 from study.metrics.registry import METRICS
-from study.studies.added_columns import added_columns
 from study.studies.budget import budgeted
 from study.studies.definition import WITHOUT_ADDED, Study
 from study.studies.revisions import current_revision
@@ -28,7 +27,10 @@ WHOLE = 1.0  # the level at which a learning curve ends, with the trials of gene
 
 
 def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]) -> Iterator[Cell]:
-    """`suitable` gives each learner's suitable preprocessing."""
+    """Yield every combination of experiment, dataset, learner, condition and split to be run.
+
+    `suitable` gives each learner's suitable preprocessing.
+    """
     runs = list(product(["", *study.variant], study.experiments))
     if study.added_value and BASELINE in study.experiments:
         runs.append((WITHOUT_ADDED, BASELINE))
@@ -41,19 +43,20 @@ def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]
             levels = experiment.levels
             if 0 not in levels and _needs_own_baseline(study, name, dataset, learner):
                 levels = (0.0, *levels)
-            ways = [
+            choices = [
                 *experiment.ways(suitable.get(learner, "raw")),
                 *experiment.extra_preprocessing.get(learner, ()),
             ]
-            for way, level, remedy, (repeat, fold) in product(
-                ways, levels, experiment.remedies, splits
+            for preprocessing, level, remedy, (repeat, fold) in product(
+                choices, levels, experiment.remedies, splits
             ):
                 treatment = experiment.treatment if 0 < level < WHOLE else "none"
-                condition = way, treatment, level, remedy
+                condition = preprocessing, treatment, level, remedy
                 yield Cell(name, dataset.name, repeat, learner, *condition, variant, fold)
 
 
 def _takes(study: Study, name: str, dataset: Dataset) -> bool:
+    """Whether the named experiment runs on this dataset."""
     experiment = study.experiment[name]
     suits_task = dataset.task in TREATMENTS[experiment.treatment].tasks
     return suits_task and experiment.takes_dataset(dataset.name)
@@ -77,7 +80,7 @@ def _needs_own_baseline(study: Study, name: str, dataset: Dataset, learner: str)
 
 
 def _splits(study: Study, name: str, variant: str, dataset: Dataset) -> list[tuple[int, int]]:
-    """Each repeat and outer fold."""
+    """List the (repeat, outer fold) pairs that can be trained on and scored."""
     resampling = study.resampling_on(dataset, name, variant)
     if TREATMENTS[study.experiment[name].treatment].one_test_set:
         repeats = Resampling.usual_repeats if study.repeats == "auto" else study.repeats
@@ -114,7 +117,10 @@ def make_plan(
     learners: Mapping[str, Learner],
     varied: Mapping[str, Mapping[str, Learner]],
 ) -> Plan:
-    """`varied` gives each learner as it is under those variants that change it."""
+    """Map each cell of the study to the trial that computes it.
+
+    `varied` gives each learner as it is under those variants that change it.
+    """
     named = {dataset.name: dataset for dataset in datasets}
     suitable = {name: learner.suitable_preprocessing for name, learner in learners.items()}
     has_users = any(learner.is_users for learner in learners.values())
@@ -134,22 +140,25 @@ def make_plan(
 
 
 def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming: str) -> Trial:
+    """Make a cell's trial, which holds only what decides its result."""
     experiment = study.experiment_of(cell.experiment, cell.variant)
-    way = cell.preprocessing
-    if way == "raw":
-        way = study.variant_of(cell.variant).in_place_of_raw.get(cell.learner, way)
+    preprocessing = cell.preprocessing
+    if preprocessing == "raw":
+        preprocessing = study.variant_of(cell.variant).in_place_of_raw.get(
+            cell.learner, preprocessing
+        )
     if dataset.categorical.all():
-        way = "raw"
+        preprocessing = "raw"
     protocol = _protocol(study, cell, dataset, learner)
     trial = Trial(
         fingerprint=dataset.fingerprint,
-        protocol=protocol if way == "scaled" else protocol.with_defaults_for("outliers"),
+        protocol=protocol if preprocessing == "scaled" else protocol.with_defaults_for("outliers"),
         repeat=cell.repeat,
         fold=cell.fold,
         treatment=cell.treatment,
         level=0.0 if cell.level == WHOLE else cell.level,
         treatment_options={o: getattr(experiment, o) for o in TREATMENTS[cell.treatment].options},
-        preprocessing=way,
+        preprocessing=preprocessing,
         draws=resampling_of(protocol, dataset).draws,
         naming=naming if learner.is_users else "",
         remedy=cell.remedy,
@@ -161,14 +170,17 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
 
 
 def _needs_cv(learner: Learner, dataset: Dataset) -> bool:
-    """To choose its settings or its input, or to turn its scores into probabilities."""
+    """Whether inner CV must choose its hyperparameters or preprocessing, or calibrate it."""
     has_inputs = learner.is_bare and not dataset.categorical.all()
     keeps_probabilities = learner.is_users and has_probabilities(learner.example(regression=False))
     return len(learner.space.each_setting()) > 1 or has_inputs or not keeps_probabilities
 
 
 def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> Protocol:
-    """A setting that cannot change this trial is left at its default, so variants share it."""
+    """Settle the protocol of a cell's trial.
+
+    A setting that cannot change this trial is left at its default, so variants share it.
+    """
     resampling = resampling_of(study.protocol_of(cell.variant), dataset)
     protocol = resampling.trial_protocol
     if resampling.dataset is dataset:
@@ -185,3 +197,47 @@ def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> P
         "engine": protocol.engine if learner.tuner.has_fast_engine else "sklearn",
     }
     return protocol.model_copy(update=settled | budgeted(study, cell.variant, dataset, learner))
+
+
+def added_columns(names: Sequence[str], dataset: Dataset) -> tuple[int, ...]:
+    """Return the sorted places of the columns that `added_value` names, or refuse the names."""
+    places = {column.name: place for place, column in enumerate(dataset.columns)}
+    known = list(dict.fromkeys([*places, *(role.name for role in dataset.roles), dataset.target]))
+    parts = [part for text in names for part in ([text] if text in known else text.split(","))]
+    found = [_as_spelt(part, known, dataset) for part in parts if part.strip()]
+    if not found:
+        raise StudyError(f"{option('added_value')} needs the name of at least one column.")
+    for name in found:
+        if name not in places:
+            raise StudyError(f"{dataset.name}: {_why_unusable(name, dataset)}")
+    if set(found) == set(places):
+        raise StudyError(
+            f"{dataset.name}: {option('added_value')} names every column, which leaves none to "
+            "add them to. Name fewer. The comparison with the baseline shows what all of them add."
+        )
+    return tuple(sorted({places[name] for name in found}))
+
+
+def _as_spelt(given: str, known: list[str], dataset: Dataset) -> str:
+    """Find the column that a name means, whatever its case and spacing."""
+    name = " ".join(given.split())
+    alike = [other for other in known if other.casefold() == name.casefold()]
+    if name not in known and len(alike) != 1:
+        error = unknown("column", name, [column.name for column in dataset.columns])
+        raise StudyError(f"{dataset.name}, {option('added_value')}: {error}")
+    return name if name in known else alike[0]
+
+
+def _why_unusable(name: str, dataset: Dataset) -> str:
+    opening = f"{option('added_value')} names {name!r}, which"
+    if name == dataset.target:
+        return f"{opening} is the target. Name columns that predict it."
+    role = next(role for role in dataset.roles if role.name == name)
+    if role.role == "dropped":
+        return f"{opening} is dropped. Take it out of {option('drop')}."
+    if role.role == "group":
+        return f"{opening} holds the groups, and so is never learned from. Name another column."
+    return (
+        f"{opening} was left out ({role.reason}). Pass {option('keep', name)} if it is an "
+        "attribute."
+    )

@@ -31,7 +31,7 @@ from study.studies.study_learners import resolve_learner, under_variants
 
 @dataclass(frozen=True)
 class Request:
-    """A study's table, and the options that change its protocol or its scope."""
+    """What a user asked to run: a study as a dict, and options that change protocol or scope."""
 
     table: StudyTable
     folder: Path = Path()  # of the user's estimator files
@@ -47,20 +47,25 @@ class Request:
 
 
 def study_request(options: StudyOptions) -> Request:
+    """Make the request to run a shipped study or a study file."""
     return Request(*read_study(str(options.study)), options, options.scope)
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """A request that is ready to run: its data is loaded, and its trials are planned."""
+
     run: Run  # of this request alone, with no records
     learners: dict[str, Learner]
     varied: dict[str, dict[str, Learner]]  # by learner, then by each variant that changes it
 
     def learner_of(self, cell: Cell) -> Learner:
+        """The cell's learner, with any changes that the cell's variant makes."""
         return self.varied[cell.learner].get(cell.variant, self.learners[cell.learner])
 
 
 def prepare(request: Request) -> Prepared:
+    """Load a request's data and learners, check them, and plan its trials."""
     study = defined_study(request)
     scope = narrowed(study, request)
     learners = {
@@ -101,12 +106,12 @@ def prepare(request: Request) -> Prepared:
 
 
 def _place(data: str) -> str | Path:
-    """The same for every way of writing one file's path."""
+    """Resolve a file's path, so that every way of writing it compares equal."""
     return Path(data).expanduser().resolve() if is_file(data) else data
 
 
 def _entry(study: Study, name: str) -> DataSource:
-    """The study's own entry where it has one, so that its reading options hold."""
+    """Find a dataset's source: the study's own entry if any, so that its reading options hold."""
     own = [source for source in study.datasets if source.key == name] or [
         source for source in study.datasets if _place(source.data) == _place(name)
     ]
@@ -121,7 +126,7 @@ def _entry(study: Study, name: str) -> DataSource:
 
 
 def defined_study(request: Request) -> Study:
-    """The study with its protocol's options applied. Its scope is still the whole."""
+    """Make the study, with the options for its protocol applied. Its scope is still the whole."""
     study = validate(request.table)
     protocol = request.options.protocol.model_dump(exclude_unset=True)
     if request.options.quick:
@@ -147,7 +152,7 @@ def _params_from_options(study: Study, options: RunOptions) -> StudyTable:
 
 
 def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]:
-    """A test fraction means a hold-out, and outer folds mean anything else."""
+    """Infer the resampling: a test fraction means a hold-out, and outer folds anything else."""
     named = options.get("resampling")
     if "test_fraction" in options:
         if "outer_folds" in options or named not in (None, "holdout"):
@@ -166,6 +171,7 @@ def _implied_resampling(options: dict[str, Any], study: Study) -> dict[str, str]
 
 
 def narrowed(study: Study, request: Request) -> Study:
+    """Limit the study to the datasets, learners, experiments and repeats that were asked for."""
     sources = study.datasets
     if request.scope.datasets:
         sources = tuple(_entry(study, name) for name in request.scope.datasets)
@@ -193,6 +199,7 @@ def narrowed(study: Study, request: Request) -> Study:
 
 
 def _load(study: Study, request: Request) -> dict[str, list[Dataset]]:
+    """Load the datasets of each of the study's entries, by the entry's key."""
     given = request.given_datasets
     sources = {s.key: for_resampling(s, study.protocol.resampling) for s in study.datasets}
     wanted = [source for source in sources.values() if source.data not in given]
@@ -217,6 +224,7 @@ def _with_splits(dataset: Dataset, request: Request, seed: int) -> Dataset:
 
 
 def _with_positive(dataset: Dataset, source: DataSource, request: Request) -> Dataset:
+    """Choose the dataset's positive class, unless the user named one."""
     if source.positive is not None:
         return dataset
     if source.data in catalog() and not request.keeps_packaged_positive:
@@ -227,7 +235,7 @@ def _with_positive(dataset: Dataset, source: DataSource, request: Request) -> Da
 
 
 def for_resampling(source: DataSource, resampling: str | None) -> DataSource:
-    """Going forward in time needs the table's dates, whether or not a column is named."""
+    """Have a table's dates read if it is split in time, whether or not a column is named."""
     if resampling == "time" and source.time is None and source.test is None:
         return source.model_copy(update={"time": ""})
     return source

@@ -9,7 +9,10 @@ from study.metrics.registry import gives_risks
 
 
 def current_revision(trial: Trial) -> int:
-    """Revision 3 changed calibration, and the order of the rows that a user's estimator scores."""
+    """The revision of the method by which this release computes the trial.
+
+    Revision 3 changed calibration, and the order of the rows that a user's estimator scores.
+    """
     is_users_estimator = bool(trial.naming)
     return 3 if gives_risks(trial.protocol) or is_users_estimator else 2
 

@@ -23,7 +23,7 @@ def shipped_studies() -> list[str]:
 
 
 def read_study(name: str) -> tuple[StudyTable, Path]:
-    """The study's table, with all that it extends, and the folder of its estimators' files."""
+    """Read a study as a dict, with all that it extends, and give its estimator files' folder."""
     if not name.lower().endswith(".toml"):
         return _shipped(name), Path()
     path = Path(name)
@@ -38,7 +38,7 @@ def read_study(name: str) -> tuple[StudyTable, Path]:
 
 
 def _check_own_keys(own: StudyTable) -> None:
-    """Mistakes that would otherwise be valid, and silently change or decide nothing."""
+    """Refuse mistakes that would otherwise be valid, and silently change or decide nothing."""
     study = validate(_extended(own))
     is_benchmark = any(study.protocol_of(v).benchmark for v in ("", *study.variant))
     if is_benchmark or "ranked_by" in own:
@@ -58,13 +58,14 @@ def _check_own_keys(own: StudyTable) -> None:
 
 
 def default_study(**keys: Any) -> StudyTable:
+    """Define a study from these keys, on top of the standard experiments."""
     return _extended(keys)
 
 
 def comparison_study(
     name: str, learners: Sequence[str] | None, regression: bool, more: Sequence[str], **keys: Any
 ) -> StudyTable:
-    """What `compare` runs: generalisation, and `more` experiments."""
+    """Define the study that `compare` runs: generalisation, and `more` experiments."""
     name = name.replace(":", "-")
     experiments = list(dict.fromkeys(["generalisation", *more]))
     table = default_study(
@@ -98,6 +99,7 @@ def _read(path: Path) -> StudyTable:
 
 
 def _extended(table: StudyTable) -> StudyTable:
+    """Merge a study into the one that it extends, and apply its `add_` keys."""
     table = dict(table)
     parent = table.pop("extends", None)
     base = _read(PRESETS / "_experiments.toml") if parent is None else _shipped(str(parent))
@@ -114,7 +116,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def merged(base: StudyTable, changes: StudyTable) -> StudyTable:
-    """Tables merge key by key. Lists and values are replaced."""
+    """Merge nested dicts key by key. Lists and other values are replaced."""
     return base | {
         key: merged(base[key], value)
         if isinstance(value, dict) and isinstance(base.get(key), dict)
@@ -124,7 +126,7 @@ def merged(base: StudyTable, changes: StudyTable) -> StudyTable:
 
 
 def _beside(folder: Path, entry: Any) -> Any:
-    """A study file's paths start from its own folder."""
+    """Make a dataset entry's paths start from the study file's own folder."""
     entry = {"data": entry} if isinstance(entry, str) else entry
     if not isinstance(entry, dict):
         return entry
@@ -136,6 +138,7 @@ def _beside(folder: Path, entry: Any) -> Any:
 
 
 def validate(table: StudyTable) -> Study:
+    """Turn a study's dict into a `Study`, or explain its first mistake."""
     try:
         study = Study.model_validate(table)
     except ValidationError as error:
@@ -154,6 +157,7 @@ def _explained(error: ValidationError) -> str:
 
 
 def _keys_at(model: type[BaseModel], place: tuple[int | str, ...]) -> list[str]:
+    """List the keys that a study file allows at this place."""
     if not place:
         return [*model.model_fields, "extends", "add_datasets", "add_learners", "add_experiments"]
     steps = iter(place)

@@ -14,6 +14,7 @@ from study.studies.definition import LearnerSpec, Study
 
 
 def resolve_learner(study: Study, name: str, folder: Path) -> Learner:
+    """Find the learner that a name in the study means: a shipped one, or a user's estimator."""
     spec = study.learner.get(name, LearnerSpec())
     if spec.estimator and spec.base:
         raise StudyError(f"learner.{name}: give either estimator or base, not both.")
@@ -50,7 +51,10 @@ def under_variants(study: Study, learner: Learner) -> dict[str, Learner]:
 
 
 def adjusted(learner: Learner, spec: LearnerSpec) -> Learner:
-    """A value under `params` takes the place of the grid's axis of that name."""
+    """Apply a study's label, hyperparameters and grid to a learner, and check the result.
+
+    A value under `params` takes the place of the grid's axis of that name.
+    """
     if twice := spec.params.keys() & spec.grid.keys():
         raise StudyError(f"learner.{learner.name}: {min(twice)} is under both params and grid.")
     if spec.encoding == "frame" and not learner.is_users:
@@ -88,6 +92,7 @@ def _is_code(value: Any) -> bool:
 
 
 def _check(learner: Learner) -> None:
+    """Raise an error if the learner does not accept one of its hyperparameter values."""
     if learner.tuner.has_own_settings:
         learner.tuner.check(learner.space)
         return

@@ -1,4 +1,7 @@
-"""Variants of a study: those that `compare` makes, and the mistakes in those that users write."""
+"""Variants are named changes to a study's protocol, such as another seed.
+
+Variants of a study: those that `compare` makes, and the mistakes in those that users write.
+"""
 
 from typing import Any
 
@@ -26,7 +29,7 @@ KEYS = {
 
 
 def stability_variants(seed: int, resampling: str) -> dict[str, Any]:
-    """The next four seeds, and the other way to split at random."""
+    """Define the variants of a stability check: four more seeds, and the other random split."""
     variants: dict[str, Any] = {f"seed {seed + n}": {"seed": seed + n} for n in range(1, 5)}
     if resampling == "cv":
         variants["hold-out splits"] = {"resampling": "holdout"}
@@ -36,6 +39,7 @@ def stability_variants(seed: int, resampling: str) -> dict[str, Any]:
 
 
 def check_variants(study: Study) -> None:
+    """Refuse a variant with a reserved name, an unknown key, or a change that it may not make."""
     for name, changes in study.variant.items():
         if name in ("", "default", WITHOUT_ADDED):
             raise StudyError(f"A variant cannot be called {name!r}. Give it another name.")
@@ -68,7 +72,7 @@ def _check_variant(study: Study, name: str) -> None:
 
 
 def _arms_under(study: Study, variant: str) -> list[Arm]:
-    """Those that name it, and those of the claims that are judged again under every variant."""
+    """The arms that name this variant, and those of claims that are judged under every variant."""
     return [
         arm
         for claim in study.claims

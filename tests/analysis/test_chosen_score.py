@@ -35,13 +35,13 @@ def test_it_agrees_with_the_published_algorithm():
 
 
 def test_copies_within_a_unit_add_nothing_and_a_clear_winner_loses_nothing():
-    losses, units = np.random.default_rng(2).normal(size=(30, 4)), np.arange(30)
+    losses, clusters = np.random.default_rng(2).normal(size=(30, 4)), np.arange(30)
     best = losses.mean(axis=0).argmin()
-    copied = optimism(mean_losses(losses.repeat(9, axis=0)), best, units.repeat(9))
-    assert copied == pytest.approx(optimism(mean_losses(losses), best, units))
+    copied = optimism(mean_losses(losses.repeat(9, axis=0)), best, clusters.repeat(9))
+    assert copied == pytest.approx(optimism(mean_losses(losses), best, clusters))
     assert copied > 0
-    assert optimism(mean_losses(losses + np.array([0, 9, 9, 9])), 0, units) == 0
-    assert optimism(mean_losses(losses), best, units % 5) is None
+    assert optimism(mean_losses(losses + np.array([0, 9, 9, 9])), 0, clusters) == 0
+    assert optimism(mean_losses(losses), best, clusters % 5) is None
 
 
 def noise(task):

@@ -132,7 +132,7 @@ def test_a_mean_loss_has_the_paired_standard_error_and_retraining_doubles_the_va
     resampling = resampling_of(Protocol(resampling="cv", outer_folds=10), table(y, groups=groups))
     found = difference(resampling, METRICS["mae"], a, b, repeats=3)
     assert found.standard_error == pytest.approx(np.sqrt(2) * stats.sem(by_group))
-    assert found.freedom <= 9
+    assert found.dof <= 9
 
 
 @pytest.mark.parametrize(("wobble", "is_narrower"), [(0, True), (0.2, True), (0.7, False)])
@@ -146,10 +146,10 @@ def test_the_doubling_gives_way_to_what_repeats_show_of_the_training_rows(wobble
     terms = [(1, first), (-1, held_out(resampling, np.full(200, 10.0), 4))]
     tested, spread = stats.sem(losses.mean(axis=0)) ** 2, losses.var(axis=0, ddof=1).mean() / 199
     by_split = stats.sem([split.responses.mean() for split in first]) ** 2
-    luck = max(by_split - losses.var() / 800 * 20 / 19, 0)
+    from_seeds = max(by_split - losses.var() / 800 * 20 / 19, 0)
     variance = tested + 5 * spread if is_narrower else 2 * tested
     found = held_out_estimate(terms, METRICS["mae"], resampling)
-    assert found.standard_error**2 == pytest.approx(variance + luck)
+    assert found.standard_error**2 == pytest.approx(variance + from_seeds)
     assert (
         held_out_estimate(terms[:1], METRICS["mae"], resampling).standard_error ** 2
         >= 1.99 * tested
@@ -307,10 +307,10 @@ def test_on_a_test_file_repeats_add_only_the_luck_of_their_seeds():
     resampling, mae = as_test_file(y), METRICS["mae"]
     once, again = (difference(resampling, mae, a, b, repeats) for repeats in (1, 10))
     assert again.p == pytest.approx(once.p)
-    luck = np.array([1.0, 2.0, 4.0, 3.0])
-    seeds = [HeldOut(np.arange(300), y + offset) for offset in luck]
+    from_seeds = np.array([1.0, 2.0, 4.0, 3.0])
+    seeds = [HeldOut(np.arange(300), y + offset) for offset in from_seeds]
     found = held_out_estimate([(1, seeds)], mae, resampling)
-    expected = stats.ttest_1samp(luck, 0).confidence_interval()
+    expected = stats.ttest_1samp(from_seeds, 0).confidence_interval()
     assert (found.low, found.high) == pytest.approx(tuple(expected), abs=0.005)
 
 

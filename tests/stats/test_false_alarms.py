@@ -36,7 +36,7 @@ def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     nulls = [*nulls, *benchmark("nulls").ALIKE.values()]
     assert {null.metric for null in nulls} == set(METRICS)
     pairs = [benchmark("alarms").null_pair(null, np.random.default_rng(0)) for null in nulls]
-    assert all(np.isfinite(pair.by_units().mean) for pair in pairs)
+    assert all(np.isfinite(pair.by_clusters().mean) for pair in pairs)
     # The benchmark's splits are given splits, and its verdicts are across datasets.
     assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - {BenchmarkSplits}
 
@@ -95,7 +95,7 @@ def test_the_reference_runs_standard_errors_are_the_jackknifes_and_nadeau_and_be
         shares = scored.sum(axis=1) / scored.sum()
         # Leaving a row out differs from its influence by at most its share of the predictions.
         expected = pytest.approx(documented_variance(misses, shares) ** 0.5, rel=shares.max())
-        assert pair.by_units().standard_error == expected, name
+        assert pair.by_clusters().standard_error == expected, name
         gaps = np.nanmean(misses, axis=0)
         corrected = (1 / len(gaps) + scored.sum() / (~scored).sum()) * gaps.var(ddof=1)
         assert pair.by_corrected_t().standard_error == pytest.approx(corrected**0.5), name

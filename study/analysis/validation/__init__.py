@@ -1,1 +1,1 @@
-"""How fixed predictions fare on a labelled table."""
+"""External validation: how well a fixed model's predictions do on a labelled table."""

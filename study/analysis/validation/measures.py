@@ -1,4 +1,4 @@
-"""The measures of a validation, each with its interval by units."""
+"""The measures of a validation, each with its cluster-robust confidence interval."""
 
 import numpy as np
 
@@ -37,6 +37,7 @@ DESCRIBED: dict[str, Measure] = {
 
 
 def measures_of(rows: Predicted, threshold: float | None) -> Measures:
+    """Compute every measure that suits these predictions, each with its confidence interval."""
     if rows.has_points:
         labels = {} if threshold is None else _of_labels(rows)
         return {"auc": _of_metric(_METRIC["auc"], rows), **labels}
@@ -54,6 +55,7 @@ def measures_of(rows: Predicted, threshold: float | None) -> Measures:
 
 
 def _of_risks(rows: Predicted, threshold: float | None) -> Measures:
+    """The discrimination, calibration and net benefit of risks for two classes."""
     events, risks, clusters, flagged = rows.events, rows.risks, rows.clusters, rows.answers == 1
     found = {
         "auc": _of_metric(_METRIC["auc"], rows),
@@ -77,6 +79,7 @@ def _of_risks(rows: Predicted, threshold: float | None) -> Measures:
 
 
 def _of_labels(rows: Predicted) -> Measures:
+    """Sensitivity, specificity and the predictive values."""
     events, flagged = rows.events, rows.answers == 1
     among = {"sensitivity": events, "specificity": ~events, "ppv": flagged, "npv": ~flagged}
     return {
@@ -85,13 +88,14 @@ def _of_labels(rows: Predicted) -> Measures:
 
 
 def _clusters_of_rarest(rows: Predicted) -> int:
-    """Of more than two classes, one that no row has is no part of any measure."""
+    """Count the rarest class's clusters. Of more than two, a class without rows does not count."""
     if rows.task == "regression":
         return count_clusters(rows.clusters)
     return min(n for n in rows.clusters_by_class if n or rows.task == "binary")
 
 
 def _of_metric(metric: Metric, rows: Predicted) -> Interval:
+    """A metric's value, with a confidence interval on the scale that suits its range."""
     positive, places = 1 if rows.task == "binary" else None, np.arange(len(rows.truth))
     responses = rows.probabilities if metric.response == "probabilities" else rows.answers
     responses = rows.risks if metric.response == "score" else responses
@@ -111,6 +115,7 @@ def _of_metric(metric: Metric, rows: Predicted) -> Interval:
 
 
 def _coefficient(fit: calibration.Fit | None, place: int, rows: Predicted) -> Interval:
+    """One coefficient of a calibration fit, with its confidence interval."""
     if fit is None:
         return Interval()
     value = float(fit.coefficients[place])
@@ -122,11 +127,11 @@ def _coefficient(fit: calibration.Fit | None, place: int, rows: Predicted) -> In
 
 
 def _observed_to_expected(rows: Predicted) -> Interval:
+    """The O/E ratio: the number of events over the sum of the risks."""
     if not (expected := float(rows.risks.sum())):
         return Interval()
-    if (
-        rows.clusters_by_class[1] < FEWEST_CLUSTERS
-    ):  # the count of events is then nearly all the noise
+    # With few events, their count is nearly all the noise.
+    if rows.clusters_by_class[1] < FEWEST_CLUSTERS:
         return share_of(rows.events, rows.clusters).over(float(rows.risks.mean()))
     ratio = rows.events.sum() / expected
     influence = (rows.events - ratio * rows.risks) / expected

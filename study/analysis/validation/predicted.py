@@ -11,6 +11,8 @@ from study.stats.fixed_intervals import count_clusters
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
+    """Rows with their true outcomes, their predictions and their clusters."""
+
     truth: Array  # class codes, of which 1 is the positive one out of two; or quantities
     answers: Array  # in the same form
     probabilities: Array  # [row, class], so with no columns in regression
@@ -19,6 +21,7 @@ class Predicted:
 
     @staticmethod
     def of_risks(events: Array, flagged: Array, risks: Array, clusters: Array) -> "Predicted":
+        """Make it for two classes, from the positive class's risks."""
         probabilities = np.column_stack([1 - risks, risks])
         return Predicted(events.astype(int), flagged.astype(int), probabilities, clusters)
 
@@ -43,6 +46,7 @@ class Predicted:
         return [count_clusters(self.clusters[self.truth == code]) for code in range(self.classes)]
 
     def only(self, rows: Array) -> "Predicted":
+        """Select these rows."""
         return replace(
             self,
             truth=self.truth[rows],
@@ -52,5 +56,6 @@ class Predicted:
         )
 
     def against_the_rest(self, code: int) -> "Predicted":
+        """Recast the rows as two classes: this one, and all others."""
         risks = self.probabilities[:, code]
         return self.of_risks(self.truth == code, self.answers == code, risks, self.clusters)

@@ -18,6 +18,8 @@ DRAWN, POINTS = (0.01, 0.99), 100  # beyond these quantiles, few rows hold the c
 
 @dataclass(frozen=True)
 class SmoothCurve:
+    """A smooth calibration curve: the event rate at each risk, with a pointwise 95% band."""
+
     risks: Array
     observed: Array
     low: Array
@@ -25,7 +27,7 @@ class SmoothCurve:
 
 
 def smooth_curve(rows: Predicted) -> SmoothCurve | None:
-    """A logistic model of the outcome on a spline of logit(risk). None if the rows allow none."""
+    """Fit the outcome on a spline of logit(risk), by logistic regression. None if none fits."""
     rows = rows.only(is_uncertain(rows.risks))
     if (rarer := min(rows.clusters_by_class)) < FEWEST_CLUSTERS:
         return None
@@ -39,5 +41,5 @@ def smooth_curve(rows: Predicted) -> SmoothCurve | None:
     basis = spline_basis(logit(risks), knots)
     by_cluster = np.array([np.bincount(rows.clusters, column) for column in fit.influence.T])
     errors = np.sqrt(((basis @ (by_cluster @ by_cluster.T)) * basis).sum(axis=1).clip(0))
-    centre, reach = basis @ fit.coefficients, errors * stdtrit(rarer - 1, (1 + CONFIDENCE) / 2)
-    return SmoothCurve(risks, expit(centre), expit(centre - reach), expit(centre + reach))
+    centre, half_width = basis @ fit.coefficients, errors * stdtrit(rarer - 1, (1 + CONFIDENCE) / 2)
+    return SmoothCurve(risks, expit(centre), expit(centre - half_width), expit(centre + half_width))
