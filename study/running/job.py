@@ -28,7 +28,7 @@ class Job:
     libraries: dict[str, str]  # the parent's versions
     timeout: float | None
     command: str  # the parent's, which decides how a message spells an option
-    is_dry_run: bool = False  # only test whether the learner takes this dataset at all
+    checks_input: bool = False  # only test whether the learner takes this dataset at all
     timed_call: Callable[[], object] | None = None  # to call and time, in place of the trial
 
 
@@ -66,7 +66,7 @@ def run_job(job: Job) -> Record:
         job.timed_call()
         return Record(job.trial.key, time.perf_counter() - start)
     learner, start = cloudpickle.loads(job.learner), time.perf_counter()
-    if not job.is_dry_run:
+    if not job.checks_input:
         return run_trial(job.trial, job.dataset, learner)
     try:
         with command_line(job.command):

@@ -121,7 +121,7 @@ def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[
     jobs = {
         key: _job(p, cloudpickle.dumps(p.learner), pool, timeout) for key, p in pairings.items()
     }
-    futures = {key: pool.submit(replace(job, is_dry_run=True)) for key, job in jobs.items()}
+    futures = {key: pool.submit(replace(job, checks_input=True)) for key, job in jobs.items()}
     tried = {key: future.result() for key, future in futures.items() if not future.exception()}
     for record in tried.values():
         if (refusal := record.details.get("refusal")) and not work[0].trial.protocol.benchmark:

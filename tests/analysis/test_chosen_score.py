@@ -61,7 +61,9 @@ def test_every_metric_is_corrected_toward_a_worse_score(metric):
     main = two_learners(noise(task), metric=metric.name, task=task)._found.main
     own, corrected = main.own("data")[main.leader("data")], corrected_score(main, "data")
     assert metric.shortfall(corrected.mean) >= metric.shortfall(own.mean)
-    assert corrected.low <= own.low < corrected.mean < own.high <= corrected.high
+    assert corrected.low <= own.low <= corrected.mean < own.high <= corrected.high
+    # On noise no row reaches the threshold, and a recall of 0 is its own interval's end.
+    assert own.low < corrected.mean or own.mean == metric.range[0]
 
 
 @pytest.mark.parametrize("keys", [{"group": "unit"}, {"time": "unit"}])
