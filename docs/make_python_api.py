@@ -1,20 +1,30 @@
-"""Writes reference/python-api.md from the docstrings of the public names: `tox -e docs`."""
+"""Writes the Python API's reference page and its type stub: `tox -e docs`.
+
+Both are made from the signatures and docstrings that the public names have at run time.
+"""
 
 import inspect
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
 import study
 from study.models.trained_model import TrainedClassifier
+from study.options import argument_types
 
 PAGE = Path(__file__).parent / "reference/python-api.md"
+STUB = Path(__file__).parents[1] / "study/__init__.pyi"
 OPENING = """\
 # Python API
 
 <!-- Made from the docstrings by `tox -e docs`. Edit those, and not this page. -->
 
-These are the public names of `study`. [From Python](../guides/python.md) shows them at work."""
+These are the public names of `study`. [From Python](../guides/python.md) shows them at work.
+Passing a default is the same as leaving it out. Where a default depends on the table or the
+study, it is `None`, and the meaning says what happens then. [Types](#types) explains the types."""
 
 
 def parts_of(thing: object, name: str) -> tuple[str, dict[str, str], str]:
@@ -28,15 +38,33 @@ def parts_of(thing: object, name: str) -> tuple[str, dict[str, str], str]:
 
 
 def one_line(text: str) -> str:
-    """For a cell of a table. A line may have been broken after a hyphen."""
-    return " ".join(re.sub(r"(?<=\w)-\n +", "-", text).split()).replace("|", r"\|")
+    """Join wrapped lines. A line may have been broken after a hyphen."""
+    return " ".join(re.sub(r"(?<=\w)-\n +", "-", text).split())
+
+
+def table(*rows: list[str]) -> str:
+    """Write a Markdown table, whose first row is its heading."""
+    head, *body = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
+    return "\n".join([f"| {head} |", "|---" * len(rows[0]) + "|", *(f"| {row} |" for row in body)])
+
+
+def type_text(kind: Any, used: set[Any]) -> str:
+    """Write a type as source code, and add the names that it needs imported to `used`."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind is NoneType:
+        return "None"
+    if origin in (Union, UnionType):
+        members = sorted(arguments, key=lambda member: member is NoneType)
+        return " | ".join(type_text(member, used) for member in members)
+    used.add(origin or kind)
+    if origin is None:
+        return "pandas." * kind.__module__.startswith("pandas") + kind.__name__
+    inner = [repr(item) if origin is Literal else type_text(item, used) for item in arguments]
+    return f"{origin.__name__}[{', '.join(inner)}]"
 
 
 def default_of(parameter: inspect.Parameter) -> str:
-    value = parameter.default
-    if value is parameter.empty:
-        return ""
-    return repr(value.as_posix() if isinstance(value, Path) else value)
+    return "" if parameter.default is parameter.empty else repr(parameter.default)
 
 
 def call_of(name: str, function: object, *, in_full: bool) -> str:
@@ -60,9 +88,12 @@ def function_blocks(name: str, function: object) -> Iterator[str]:
     rows = []
     for key, parameter in inspect.signature(function).parameters.items():
         default = default_of(parameter)
-        rows.append(f"| `{key}` | {f'`{default}`' if default else 'required'} | {helps[key]} |")
+        kind = type_text(parameter.annotation, set())
+        rows.append(
+            [f"`{key}`", f"`{kind}`", f"`{default}`" if default else "required", helps[key]]
+        )
     if rows:
-        yield "\n".join(["| Parameter | Default | Meaning |", "|---|---|---|", *rows])
+        yield table(["Parameter", "Type", "Default", "Meaning"], *rows)
     if examples:
         yield f"```pycon\n{examples}\n```"
 
@@ -89,9 +120,9 @@ def class_blocks(title: str, kind: type) -> Iterator[str]:
         text, helps, _ = parts_of(member, f"{kind.__name__}.{name}")
         about = " ".join([one_line(text), *(f"`{key}`: {said}" for key, said in helps.items())])
         shown = call_of(name, member, in_full=True) if inspect.isfunction(member) else name
-        rows.append(f"| `{shown}` | {about} |")
+        rows.append([f"`{shown}`", about])
     if rows:
-        yield "\n".join(["| Member | Meaning |", "|---|---|", *rows])
+        yield table(["Member", "Meaning"], *rows)
 
 
 def page() -> str:
@@ -105,8 +136,55 @@ def page() -> str:
     for name, kind in classes.items():
         blocks += class_blocks(f"`{name}`", kind)
     blocks += class_blocks("The fitted model", TrainedClassifier)
+    types = [
+        [f"`{name}`", kind.__doc__]
+        for name, kind in inspect.getmembers(argument_types, inspect.isclass)
+        if kind.__module__ == argument_types.__name__
+    ]
+    types.append(["`TrainedModel`", "[The fitted model](#the-fitted-model)."])
+    blocks += ["## Types", table(["Type", "What it is"], *types)]
     return "\n\n".join(blocks) + "\n"
+
+
+def stub_of_function(name: str, function: Any, used: set[Any]) -> str:
+    """Write a function's signature and docstring as they stand in the stub."""
+    signature, lines = inspect.signature(function), []
+    for key, parameter in signature.parameters.items():
+        if parameter.kind is parameter.KEYWORD_ONLY and "*," not in lines:
+            lines.append("*,")
+        typed = f"{key}: {type_text(parameter.annotation, used)}"
+        lines.append(" = ".join(filter(None, [typed, default_of(parameter)])) + ",")
+    returned = type_text(signature.return_annotation, used)
+    text, helps, examples = parts_of(function, name)
+    # Pylance shows a keyword's own help only in this style, and only its first line.
+    arguments = "".join(f"\n    {key}: {about}" for key, about in helps.items())
+    docstring = "\n\n".join(filter(None, [text, arguments and f"Args:{arguments}", examples]))
+    body = indent("\n".join([*lines, ""]), "    ")
+    return f"def {name}(\n{body}) -> {returned}:\n" + indent(f'"""{docstring}\n"""', "    ")
+
+
+def import_of(thing: Any) -> str:
+    """Write the import of a class. That of a library comes from its public module."""
+    module, name = thing.__module__, thing.__name__
+    if module.startswith("pandas"):
+        return "import pandas"
+    if name in study.__all__:
+        return f"from {module} import {name} as {name}"
+    return f"from {module.partition('._')[0]} import {name}"
+
+
+def stub() -> str:
+    """Write `study/__init__.pyi`, which type checkers and editors read for `import study`."""
+    public = {name: getattr(study, name) for name in study.__all__}
+    used = {thing for thing in public.values() if inspect.isclass(thing)}
+    functions = [stub_of_function(n, f, used) for n, f in public.items() if inspect.isfunction(f)]
+    imports = sorted({import_of(thing) for thing in used if thing.__module__ != "builtins"})
+    notice = "# Made by `tox -e docs`. Edit the options and the docstrings, and not this file."
+    opening = f'{notice}\n"""{study.__doc__}"""'
+    names = f"__all__ = {study.__all__}\n__version__: str"
+    return "\n\n".join([opening, "\n".join(imports), names, *functions]) + "\n"
 
 
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8", newline="\n")
+    STUB.write_text(stub(), encoding="utf-8", newline="\n")

@@ -1,1 +1,1 @@
-"""Everything that study can do, as Python. `study` itself hands out these names."""
+"""The public functions and their results. Users import them from `study` itself."""

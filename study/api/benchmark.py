@@ -1,4 +1,4 @@
-"""Placing a classifier among the shipped rivals."""
+"""`study.benchmark`: ranks the user's classifiers among rivals whose scores ship with study."""
 
 from ast import literal_eval
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 from study.analysis.benchmark import shipped_board
 from study.api.benchmark_result import Benchmark
-from study.api.compare_inputs import learners_of, named_learners
+from study.api.compare_inputs import learner_definitions, named_learners
 from study.api.execution import run_prepared
 from study.api.with_options import with_options
 from study.core.console_text import printer
@@ -15,6 +15,7 @@ from study.core.errors import StudyError
 from study.core.files import file_stem
 from study.core.option_names import option
 from study.learners.registry import LEARNERS
+from study.options.argument_types import Learners
 from study.options.runs import BenchmarkOptions, RunOptions
 from study.running.run_names import checked_name
 from study.studies.benchmark import RIVALS, benchmark_study, benchmark_tables
@@ -22,7 +23,7 @@ from study.studies.request import Request, prepare
 
 
 @with_options()
-def benchmark(estimators: Any = None, *, options: BenchmarkOptions) -> Benchmark:
+def benchmark(estimators: Learners = None, *, options: BenchmarkOptions) -> Benchmark:
     """Rank classifiers among twelve rivals on 60 datasets. Only yours are computed.
 
     Trials are stored, and a stopped run resumes, only if `out` is given.
@@ -40,13 +41,13 @@ def benchmark(estimators: Any = None, *, options: BenchmarkOptions) -> Benchmark
     """
     named, datasets = named_learners(estimators), benchmark_tables(options.datasets)
     name = None if options.name is None else checked_name(options.name)
-    grids = dict.fromkeys(named, _grid(options.grid)) | (options.grids or {})
-    if strays := grids.keys() - named.keys():
-        raise StudyError(f"grids names {min(strays)!r}, which is not among the estimators.")
+    grids = dict.fromkeys(named, _parse_grid(options.grid)) | (options.grids or {})
+    if unknown_names := grids.keys() - named.keys():
+        raise StudyError(f"grids names {min(unknown_names)!r}, which is not among the estimators.")
     if not named:
-        return _shipped(datasets, name or "leaderboard", options)
+        return _rivals_only(datasets, name or "leaderboard", options)
     _refuse_rivals_names(named)
-    specs, objects = learners_of(named, grids)
+    specs, objects = learner_definitions(named, grids)
     own_name = f"benchmark-{file_stem(next(iter(named)).rpartition(':')[2])[:60]}"
     table = benchmark_study(
         list(named), datasets, own_name, learner=specs, ranked_by=options.metric
@@ -61,7 +62,8 @@ def benchmark(estimators: Any = None, *, options: BenchmarkOptions) -> Benchmark
     return Benchmark._of(result._found.board, result.name, result)
 
 
-def _shipped(datasets: list[str], name: str, options: BenchmarkOptions) -> Benchmark:
+def _rivals_only(datasets: list[str], name: str, options: BenchmarkOptions) -> Benchmark:
+    """Give the leaderboard of the rivals, for a call that names no estimator."""
     if options.grid:
         raise StudyError(f"{option('grid')} needs an estimator to tune.")
     shipped = Benchmark._of(shipped_board(datasets, options.metric), name)
@@ -81,8 +83,8 @@ def _refuse_rivals_names(named: Mapping[str, Any]) -> None:
             )
 
 
-def _grid(given: Sequence[Any]) -> Any:
-    """A dict, or a list of dicts, from those or from words such as C=0.1,1."""
+def _parse_grid(given: Sequence[Any]) -> Any:
+    """Turn the option `grid` into a dict or a list of dicts. It may hold texts such as C=0.1,1."""
     if given and all(isinstance(part, Mapping) for part in given):
         return given[0] if len(given) == 1 else list(given)
     axes: dict[str, list[Any]] = {}
@@ -92,13 +94,13 @@ def _grid(given: Sequence[Any]) -> Any:
             raise StudyError(
                 f"{option('grid')} takes a parameter and its values, as in C=0.1,1,10."
             )
-        axes.setdefault(name.strip(), []).extend(_values(values))
+        axes.setdefault(name.strip(), []).extend(_parse_values(values))
     return axes
 
 
-def _values(text: str) -> list[Any]:
-    """As Python reads them, such as 1, None or (8, 8). Any other word is text."""
+def _parse_values(text: str) -> list[Any]:
+    """Read comma-separated Python literals, such as 1, None or (8, 8). Any other word is text."""
     with suppress(ValueError, SyntaxError):
         return list(literal_eval(f"[{text}]"))
     parts = [part.strip() for part in text.split(",")]
-    return parts if len(parts) == 1 else [value for part in parts for value in _values(part)]
+    return parts if len(parts) == 1 else [value for part in parts for value in _parse_values(part)]

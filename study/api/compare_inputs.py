@@ -1,7 +1,7 @@
-"""The tables and estimators that are handed over in Python, as parts of a study."""
+"""Turns the tables and estimators that a caller passes into a study's datasets and learners."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +23,7 @@ from study.learners.search import candidates
 from study.learners.user.estimators import learner_from_object
 from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF
+from study.options.argument_types import Learners
 from study.options.reading import TableOptions
 from study.studies.definition import LearnerSpec
 from study.studies.request import for_resampling
@@ -31,16 +32,16 @@ from study.studies.study_learners import adjusted
 Data: TypeAlias = pd.DataFrame | str | Path
 
 
-def named_tables(data: Data | Sequence[Data] | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
-    """Each table with its name, where its source would not give it the right one."""
+def named_tables(data: object) -> list[tuple[str | None, Data]]:
+    """List the tables in `data` as (name, table). With None, it keeps its source's name."""
     if isinstance(data, Mapping):
-        tables: list[tuple[str | None, Data]] = [(k, _pandas(v)) for k, v in data.items()]
+        tables: list[tuple[str | None, Data]] = [(k, _as_pandas(v)) for k, v in data.items()]
     elif isinstance(data, list | tuple) and all(isinstance(item, str | Path) for item in data):
         places = list(dict.fromkeys(map(str, data)))
         stems = Counter(map(default_name, places))
         tables = [(p if is_file(p) and stems[default_name(p)] > 1 else None, p) for p in places]
     else:
-        tables = [("data" if is_table(data) else None, _pandas(data))]
+        tables = [("data" if is_table(data) else None, _as_pandas(data))]
     if not tables or not all(isinstance(item, pd.DataFrame | str | Path) for _, item in tables):
         raise StudyError(
             "data is a DataFrame, an array, a path, a dataset's name, a list of paths and names, "
@@ -49,11 +50,12 @@ def named_tables(data: Data | Sequence[Data] | Mapping[str, Data]) -> list[tuple
     return tables
 
 
-def _pandas(item: Any) -> Any:
+def _as_pandas(item: Any) -> Any:
     return as_frame(item) if is_table(item) else item
 
 
 def is_packaged(item: Data) -> bool:
+    """Whether this is the name of a dataset that ships with the package."""
     return isinstance(item, str) and item in catalog()
 
 
@@ -63,11 +65,11 @@ def sources_of(
     reading: TableOptions,
     resampling: str | None,
 ) -> tuple[list[dict[str, Any]], dict[str, Dataset]]:
-    """A study's `datasets`, and those of them that are read already.
+    """Make the entries of a study's `datasets`, and read those tables that are DataFrames.
 
     The reading options are for the user's own tables, or for all if all are packaged.
     """
-    own, test = [not is_packaged(item) for _, item in tables], _pandas(test)
+    own, test = [not is_packaged(item) for _, item in tables], _as_pandas(test)
     if test is not None and (sum(own) or len(own)) > 1:
         raise StudyError(
             f"{option('test')} needs exactly one training file. To give several, each with its "
@@ -99,7 +101,8 @@ def sources_of(
     return sources, frames
 
 
-def named_learners(learners: Any) -> Mapping[str, Any]:
+def named_learners(learners: Learners) -> Mapping[str, Any]:
+    """Give the learners by name. An estimator that has no name gets that of its class."""
     if isinstance(learners, Mapping):
         return learners
     named: dict[str, Any] = {}
@@ -109,10 +112,10 @@ def named_learners(learners: Any) -> Mapping[str, Any]:
     return named
 
 
-def learners_of(
+def learner_definitions(
     named: Mapping[str, Any], grids: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Learner]]:
-    """A study's `learner` table, and the learners that are made of objects."""
+    """Make the entries of a study's `learner` table, and a `Learner` of each estimator object."""
     specs, objects = {}, {}
     for key in dict.fromkeys([*named, *grids]):
         learner, axes = named.get(key, key), grids.get(key, {})
@@ -140,7 +143,10 @@ def learners_of(
 
 
 def _learner_of(name: str, model: Any) -> Learner:
-    """A model from `fit` is tuned and fitted anew, since its settings have seen its rows too."""
+    """Make a `Learner` of an estimator, or of a model from `fit`.
+
+    Such a model is tuned and fitted anew, since its hyperparameters were chosen on its rows too.
+    """
     if not isinstance(model, TrainedModel):
         return learner_from_object(name, model)
     if model not in LEARNER_OF:

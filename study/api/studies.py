@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from study.api.compare_inputs import learners_of, named_learners
+from study.api.compare_inputs import learner_definitions, named_learners
 from study.api.execution import prepare_and_describe, run_prepared
 from study.api.result import Result
 from study.api.with_options import with_options
@@ -31,14 +31,14 @@ def run_study(options: StudyOptions) -> Result:
 
 
 def _with_own_learners(request: Request) -> Request:
-    """With the scope's learners as names, and a definition for each name that is new."""
+    """Add the caller's own learners to the study, so that the request can refer to them by name."""
     named = named_learners(request.scope.learners)
     new = {name: given for name, given in named.items() if not _is_name(given, name)}
     if taken := new.keys() & {*LEARNERS, *validate(request.table).learner}:
         raise StudyError(
             f"The study has a learner {min(taken)!r} already. Give yours another name."
         )
-    specs, objects = learners_of(new, {})
+    specs, objects = learner_definitions(new, {})
     return replace(
         request,
         table=merged(
@@ -55,7 +55,7 @@ def _is_name(given: object, name: str) -> bool:
 
 @with_options("name", "out")
 def load(options: LoadOptions) -> Result:
-    """Open a stored run.
+    """Open a stored run, to read its results or write its report. Nothing is fitted.
 
     Examples
     --------

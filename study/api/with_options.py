@@ -1,4 +1,4 @@
-"""A function of the API takes each of its options as a keyword, and documents it."""
+"""The decorator that gives a public function one keyword for each of its options."""
 
 import inspect
 from collections.abc import Callable
@@ -14,7 +14,12 @@ Returned = TypeVar("Returned")
 def with_options(
     *positional: str,
 ) -> Callable[[Callable[..., Returned]], Callable[..., Returned]]:
-    """For a function whose last parameter is `options`. Those named can be given by position."""
+    """Replace a function's last parameter, `options`, with the keywords of that parameter's class.
+
+    Callers pass keywords, and the function gets them validated, as one object. The options named
+    in `positional` can also be given by position. `help()` shows the new signature and each
+    keyword's help, and `tox -e docs` copies both to `study/__init__.pyi` for mypy and editors.
+    """
 
     def decorate(function: Callable[..., Returned]) -> Callable[..., Returned]:
         declared = inspect.signature(function)
@@ -23,11 +28,9 @@ def with_options(
         parameters = [
             inspect.Parameter(
                 name,
-                inspect.Parameter.POSITIONAL_OR_KEYWORD
-                if name in positional
-                else last.KEYWORD_ONLY,
+                last.POSITIONAL_OR_KEYWORD if name in positional else last.KEYWORD_ONLY,
                 default=keywords[name].default,
-                annotation=keywords[name].annotation,
+                annotation=keywords[name].accepts,
             )
             for name in dict.fromkeys([*positional, *keywords])
         ]
@@ -35,12 +38,13 @@ def with_options(
 
         @wraps(function)
         def call(*arguments: Any, **named: Any) -> Returned:
-            strays = {key: named.pop(key) for key in named.keys() - signature.parameters.keys()}
-            given = signature.bind(*arguments, **named).arguments | strays
+            # An unknown keyword goes on to options_from, which suggests the one that was meant.
+            unknown = {key: named.pop(key) for key in named.keys() - signature.parameters.keys()}
+            given = signature.bind(*arguments, **named).arguments | unknown
             values = [given.pop(parameter.name, parameter.default) for parameter in own]
             return function(*values, options=options_from(last.annotation, given))
 
-        text, mark, examples = (inspect.getdoc(function) or "").partition("\n\nExamples\n")
+        text, heading, examples = (inspect.getdoc(function) or "").partition("\n\nExamples\n")
         lines = [text if own else f"{text}\n\nParameters\n----------"]
         for parameter in parameters:
             about = keywords[parameter.name].option.help
@@ -48,8 +52,10 @@ def with_options(
                 parameter.name,
                 fill(about, 96, initial_indent="    ", subsequent_indent="    "),
             ]
-        call.__doc__ = "\n".join(lines) + mark + examples
+        call.__doc__ = "\n".join(lines) + heading + examples
         call.__signature__ = signature  # type: ignore[attr-defined]
+        call.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
+        call.__annotations__["return"] = signature.return_annotation
         return call
 
     return decorate

@@ -1,4 +1,4 @@
-"""Arguments in, one command out, and errors as one clear line."""
+"""The entry point of the command line: runs one command, and prints an error as one line."""
 
 import io
 import os
@@ -17,7 +17,10 @@ from study.core.shell_quoting import joined
 
 
 def invoke(arguments: Sequence[str]) -> int:
-    """The exit status: 0 done, 1 some trial failed, 2 bad input, 130 interrupted."""
+    """Run the command that the arguments name, and give its exit status.
+
+    That is 0 if it is done, 1 if some trial failed, 2 for bad input, and 130 if it was interrupted.
+    """
     command = typer.main.get_command(app)
     if not arguments or "--help" in arguments:
         _hide_types_of_flags(command)
@@ -45,7 +48,7 @@ def invoke(arguments: Sequence[str]) -> int:
 
 
 def _hide_types_of_flags(command: Any) -> None:
-    """Typer would show <bool> beside each, as if it took a value."""
+    """Keep --help from showing <bool> beside each on/off flag, as if it took a value."""
     for parameter in command.get_params(typer.Context(command)):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
@@ -54,6 +57,7 @@ def _hide_types_of_flags(command: Any) -> None:
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
     collect_seldom()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""A command's flags, made from the class of its options."""
+"""Makes a command's flags from the class of its options."""
 
 import inspect
 from collections.abc import Callable
@@ -16,7 +16,10 @@ Command = Callable[..., int]
 
 
 def with_flags(*kinds: type[Settings]) -> Callable[[Command], Command]:
-    """The command gets those that were given as keywords, for the API to validate."""
+    """Give a command one flag for each option of these classes, in place of its `**options`.
+
+    The command gets the flags that the user gave as keywords, and the Python API validates them.
+    """
 
     def decorate(command: Command) -> Command:
         own = dict(inspect.signature(command).parameters)
@@ -34,7 +37,7 @@ def with_flags(*kinds: type[Settings]) -> Callable[[Command], Command]:
                 if values[name] is None:
                     del values[name]
                 elif keyword.option.split_at_commas:
-                    values[name] = _split(name, values[name])
+                    values[name] = _split_at_commas(name, values[name])
             return command(**values)
 
         parameters = [*own.values(), *(_parameter(*item) for item in keywords.items())]
@@ -45,7 +48,7 @@ def with_flags(*kinds: type[Settings]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _split(name: str, text: str) -> list[str]:
+def _split_at_commas(name: str, text: str) -> list[str]:
     names = [part.strip() for part in text.split(",") if part.strip()]
     if not names:
         raise StudyError(f"{flag(name)} needs at least one name.")
@@ -53,13 +56,16 @@ def _split(name: str, text: str) -> list[str]:
 
 
 def _type_to_parse(keyword: Keyword) -> Any:
-    kinds = keyword.annotation, *get_args(keyword.annotation)
-    if get_origin(keyword.annotation) is tuple and not keyword.option.split_at_commas:
+    """Choose the type that Typer turns the flag's text into."""
+    declared = keyword.field.annotation
+    kinds = declared, *get_args(declared)
+    if get_origin(declared) is tuple and not keyword.option.split_at_commas:
         return list[str]  # the flag can be repeated
     return next((k for k in kinds if k in (str, bool, int, float) or get_origin(k) is Literal), str)
 
 
 def _parameter(name: str, keyword: Keyword) -> inspect.Parameter:
+    """Declare one flag to Typer. Its value is None unless the user gives it."""
     kind, default = _type_to_parse(keyword), keyword.default
     flags = flag(name)
     if keyword.option.can_be_denied:
@@ -69,7 +75,7 @@ def _parameter(name: str, keyword: Keyword) -> inspect.Parameter:
         help=keyword.option.help,
         metavar=keyword.option.metavar,
         rich_help_panel=keyword.heading,
-        show_default=default if isinstance(default, str) else False,
+        show_default=str(default) if type(default) in (str, int) else False,
     )
     return inspect.Parameter(
         name,

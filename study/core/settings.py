@@ -1,18 +1,10 @@
-"""Typed settings, of which options and study files are made, and how a mistake in them is told."""
+"""The base class of options and study files, and the marks that make a field an option."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-
-
-class Settings(BaseModel):
-    """Validated, unchangeable, and strict about unknown keys."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-    heading: ClassVar[str] = "Options"  # over its options in --help
-    overrules_study: ClassVar[bool] = False  # an option that is not given leaves the study's value
 
 
 @dataclass(frozen=True)
@@ -26,8 +18,35 @@ class Option:
     python_only: bool = False
 
 
+@dataclass(frozen=True)
+class Accepts:
+    """Marks a field with the type that Python callers may pass, where that is not its own type.
+
+    A field that holds a tuple of names, for example, also accepts one name or a list.
+    """
+
+    type: Any
+
+
+@dataclass(frozen=True)
+class Override:
+    """Describes a shared option for one function in which it has another default or type."""
+
+    help: str = ""  # follows the option's own help
+    default: Any = None  # None if it depends on the table or the study, which `help` then says
+    accepts: Any = None
+
+
+class Settings(BaseModel):
+    """A group of settings that is validated, cannot be changed, and refuses unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    heading: ClassVar[str] = "Options"  # over its options in --help
+    overrides: ClassVar[Mapping[str, Override]] = {}  # by the option's name
+
+
 def listed(given: Any) -> list[Any]:
-    """One name, value or estimator stands for a list of it."""
+    """Make a list of what was given. One name, value, dict or estimator gives a list of one."""
     if given is None:
         return []
     is_one = isinstance(given, str | dict) or hasattr(given, "fit")
@@ -35,7 +54,7 @@ def listed(given: Any) -> list[Any]:
 
 
 def first_mistake(error: ValidationError) -> tuple[tuple[int | str, ...], str | None]:
-    """Where it is, and what is wrong there. That is None for an unknown key."""
+    """Give the path to the first invalid setting, and the reason (None for an unknown key)."""
     mistake = error.errors()[0]
     if mistake["type"] == "extra_forbidden":
         return mistake["loc"], None

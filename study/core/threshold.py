@@ -9,12 +9,13 @@ METAVAR = "0.2|sensitivity=0.9|specificity=0.9"
 
 
 def split_threshold(given: float | str) -> tuple[str, float]:
-    """What it is a value of, which is empty for a risk, and that value."""
+    """Split "sensitivity=0.9" into ("sensitivity", 0.9). A risk such as 0.2 gives ("", 0.2)."""
     target, _, number = str(given).rpartition("=")
     return target.strip().lower(), float(number)
 
 
 def checked_threshold(given: Any) -> float | str | None:
+    """Validate a threshold, and give it as a risk or as text such as "sensitivity=0.9"."""
     if given is None:
         return None
     try:

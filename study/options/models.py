@@ -28,6 +28,8 @@ OtherThreshold = Annotated[
 
 
 class FitOptions(Settings):
+    """The options of `fit`."""
+
     learner: Annotated[
         str | None, Option("The learner to fit. By default, the one with the best test score.")
     ] = None
@@ -35,8 +37,8 @@ class FitOptions(Settings):
     output: Annotated[
         Path | None,
         Option(
-            "Where to save the model, with its card beside it. The command's default is "
-            "results/RUN/model.skops.",
+            "Where to save the model, with its card beside it. By default Python saves nothing, "
+            "and the command saves results/RUN/model.skops.",
             "FILE.skops",
         ),
     ] = None
@@ -47,17 +49,21 @@ class FitOptions(Settings):
 
 
 class ModelOptions(Settings):
+    """The options of every function that loads a saved model."""
+
     trust: Annotated[
         bool, Option("Load a model that needs your own code, and import and run that code.")
     ] = False
 
 
 class PredictOptions(ModelOptions):
+    """The options of `predict`."""
+
     output: Annotated[
         Path | None,
         Option(
-            "Where to write the predictions: a .csv, .tsv, .xlsx or .parquet file. The command's "
-            "default is DATA-predictions.csv.",
+            "Where to write the predictions: a .csv, .tsv, .xlsx or .parquet file. By default "
+            "Python writes nothing, and the command writes DATA-predictions.csv.",
             "FILE",
         ),
     ] = None

@@ -1,34 +1,41 @@
-"""How a table is read. A study file's `datasets` have the same keys."""
+"""The options that say how a table is read. A study file's `datasets` have the same keys."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from study.core.settings import Option, Settings, listed
+from study.core.settings import Accepts, Option, Settings, listed
+from study.options.argument_types import NumPyScalar
 
 
 def _as_word(given: Any) -> Any:
-    """A number or truth value as a table's cell would show it."""
+    """Write a number or a boolean as the text that a table's cell would show."""
     if isinstance(given, Number) or getattr(given, "shape", None) == ():
         return "" if given != given else str(given).removesuffix(".0")
     return given
 
 
 def _as_words(given: Any) -> list[Any]:
-    """One value stands for a list of it, and {COL: WORD} for COL=WORD."""
+    """Make a list of texts from one value or several. A dict {COL: WORD} gives COL=WORD."""
     if isinstance(given, Mapping):
         return [f"{name}={word}" for name in given for word in _as_words(given[name])]
     return [_as_word(item) for item in listed(given)]
 
 
-Word = Annotated[str | None, BeforeValidator(_as_word)]
-Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
+CellValue = str | float | NumPyScalar  # to a type checker, an int or a bool is a float too
+# The name of a column or a sheet, which can be a number, and several such names.
+ColumnName = Annotated[str | None, BeforeValidator(_as_word), Accepts(str | int)]
+ColumnNames = Annotated[
+    tuple[str, ...], BeforeValidator(_as_words), Accepts(str | int | Iterable[str | int] | None)
+]
+Label = Annotated[ColumnName, Accepts(CellValue)]
+CellValues = Annotated[ColumnNames, Accepts(CellValue | Iterable[CellValue] | None)]
 
 
 class FileOptions(Settings):
-    """For any file that holds a table."""
+    """The options for reading any file that holds a table."""
 
     heading = "Reading data"
 
@@ -40,17 +47,18 @@ class FileOptions(Settings):
         Option("The decimal mark, for a file whose numbers can be read in two ways."),
     ] = None
     encoding: Annotated[str, Option("The text file's encoding, such as cp1252 or gbk.")] = "utf-8"
-    sheet: Annotated[Word, Option("The sheet to read, if the workbook has several.")] = None
+    sheet: Annotated[ColumnName, Option("The sheet to read, if the workbook has several.")] = None
 
 
 class RowOptions(FileOptions):
-    """For rows to learn from or to predict."""
+    """The options for reading rows to learn from or to predict."""
 
     missing: Annotated[
-        Words,
+        CellValues,
+        Accepts(CellValue | Iterable[CellValue] | Mapping[Any, Any] | None),
         Option(
             "Read this word or number as a missing cell: in every column, or as COL=WORD only in "
-            "that one. You can give several.",
+            "that one. You can give several. Python also takes a dict from columns to words.",
             "WORD|COL=WORD",
         ),
     ] = ()
@@ -68,17 +76,17 @@ class RowOptions(FileOptions):
 
 
 class TableOptions(RowOptions):
-    """For a table to learn from."""
+    """The options for reading a table to learn from, which give its columns their roles."""
 
-    target: Annotated[Word, Option("The column to predict. By default, the last one.", "COL")] = (
-        None
-    )
+    target: Annotated[
+        ColumnName, Option("The column to predict. By default, the last one.", "COL")
+    ] = None
     task: Annotated[
         Literal["classification", "regression"],
         Option("classification, or regression if the target is a quantity.", "KIND"),
     ] = "classification"
     group: Annotated[
-        Word,
+        ColumnName,
         Option(
             "Keep rows with the same value in this column, such as a patient ID, in the same fold.",
             "COL",
@@ -86,10 +94,10 @@ class TableOptions(RowOptions):
     ] = None
     # An empty name stands for the table's one column of dates.
     time: Annotated[
-        Word, Option("Train on earlier rows and test on later ones, by this column.", "COL")
+        ColumnName, Option("Train on earlier rows and test on later ones, by this column.", "COL")
     ] = None
     split_by: Annotated[
-        Word,
+        ColumnName,
         Option(
             "Take the test folds from this column: each of its values is tested in turn. Rows with "
             "the value train or -1 are only trained on.",
@@ -100,15 +108,15 @@ class TableOptions(RowOptions):
     independent_rows: Annotated[
         bool | None, Option("Split at random, without looking for copies, subjects or time.")
     ] = None
-    drop: Annotated[Words, Option("Leave out these columns.", "A,B")] = ()
+    drop: Annotated[ColumnNames, Option("Leave out these columns.", "A,B")] = ()
     keep: Annotated[
-        Words, Option("Use these columns even if they look like IDs, dates or leaks.", "A,B")
+        ColumnNames, Option("Use these columns even if they look like IDs, dates or leaks.", "A,B")
     ] = ()
     categorical: Annotated[
-        Words, Option("Read these columns as categories, even if they hold numbers.", "A,B")
+        ColumnNames, Option("Read these columns as categories, even if they hold numbers.", "A,B")
     ] = ()
     positive: Annotated[
-        Word,
+        Label,
         Option(
             "Which of two classes counts as positive. By default, 1 against 0, true, yes and the "
             "like, and otherwise the rarer one.",

@@ -1,23 +1,27 @@
 """The options of the commands that make or open a run."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from study.core.protocol import Protocol
-from study.core.settings import Option, Settings, listed
-from study.options.reading import TableOptions, Words
+from study.core.protocol import COMPARE_DEFAULTS, Protocol
+from study.core.settings import Accepts, Option, Override, Settings, listed
+from study.options.argument_types import Learners, Splitter, Table, Transformer
+from study.options.keywords import keywords_of
+from study.options.reading import ColumnNames, TableOptions
 
-Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Names = Annotated[tuple[str, ...], BeforeValidator(listed), Accepts(str | Iterable[str] | None)]
+AS_IN_STUDY = "By default, as the study says."
 OUT = Option("The folder in which results/ and reports/ are kept.", "DIR")
 Verbose = Annotated[bool, Option("Print what is read and done.", python_only=True)]
 Report = Annotated[bool, Option("Also write the HTML report.", python_only=True)]
 OutOrNone = Annotated[Path | None, Option(f"{OUT.help} In Python, None stores nothing.", "DIR")]
 Grids = Annotated[
     dict[str, Any] | None,
+    Accepts(Mapping[str, Any]),
     Option(
         "For a learner's name, the values of each parameter to tune over, or a list of such dicts.",
         python_only=True,
@@ -40,7 +44,7 @@ Datasets = Annotated[
 
 
 class Computing(Settings):
-    """Where and how trials run. None of it changes a score."""
+    """The options that say where and how trials run. None of them changes a score."""
 
     heading = "Computing"
 
@@ -57,11 +61,12 @@ class Computing(Settings):
 
 
 class Scope(Settings):
-    """Which part of a study to run."""
+    """The options that say which part of a study to run."""
 
     datasets: Datasets = ()
     learners: Annotated[
         Any,
+        Accepts(Learners),
         BeforeValidator(lambda given: given if isinstance(given, dict) else tuple(listed(given))),
         Option(
             "Use these learners in place of the study's own: shipped names, or module:Class. "
@@ -76,7 +81,7 @@ class Scope(Settings):
 
 
 class RunOptions(Settings):
-    """What a study and a comparison share."""
+    """The options that `run_study` and `compare` share."""
 
     name: Annotated[
         str | None,
@@ -95,10 +100,7 @@ class RunOptions(Settings):
     ] = False
     repeats: Annotated[
         int | None,
-        Option(
-            "How many times to split the rows anew and repeat the test. In compare, by default 4 "
-            "for cv, 10 for holdout and 2 for time, and fewer on large tables."
-        ),
+        Option("How many times to split the rows anew and repeat the test."),
     ] = Field(default=None, ge=1, le=1000)
     preprocessing: Annotated[
         Names,
@@ -112,8 +114,8 @@ class RunOptions(Settings):
     forest_tuning: Annotated[
         Literal["paper", "grid"] | None,
         Option(
-            "Tune the forest in the paper's two steps (the default), or by cross-validating all "
-            "its settings in one grid."
+            "Tune the forest in the paper's two steps, or by cross-validating all its "
+            "settings in one grid."
         ),
     ] = None
     source: Annotated[
@@ -127,6 +129,15 @@ class RunOptions(Settings):
 
 
 class StudyOptions(RunOptions):
+    """The options of `run_study`. Those that are left out keep the study's own values."""
+
+    overrides: ClassVar[Mapping[str, Override]] = {
+        **dict.fromkeys(
+            [*keywords_of(Protocol), "repeats", "forest_tuning"], Override(AS_IN_STUDY)
+        ),
+        "preprocessing": Override(AS_IN_STUDY, default=()),
+    }
+
     study: StudyName = "paper"
     scope: Scope = Field(default_factory=Scope)
     add: Annotated[
@@ -140,12 +151,43 @@ class StudyOptions(RunOptions):
 
 
 class CompareOptions(RunOptions):
+    """The options of `compare`."""
+
+    overrides: ClassVar[Mapping[str, Override]] = {
+        **{name: Override(default=value) for name, value in COMPARE_DEFAULTS.items()},
+        "repeats": Override(
+            "By default 4 for cv, 10 for holdout, 2 for time and 1 for your own splits, and fewer "
+            "on large tables."
+        ),
+        "preprocessing": Override("By default, each learner gets what suits it.", default=()),
+        "forest_tuning": Override(
+            "By default paper. Behind steps, or if rows belong together, it is always grid."
+        ),
+        "test_fraction": Override("By default, a hold-out tests on a third."),
+        "resampling": Override(
+            "By default cv, unless another option or the table calls for another way. Python also "
+            "takes a scikit-learn splitter, or a list of (train, test) row numbers.",
+            accepts=str | Splitter | Iterable[Sequence[Any]],
+        ),
+        "outer_folds": Override("By default 5 folds, or 10 blocks."),
+        "folds": Override(
+            "By default 10, or fewer in a quick run or under a large table's budget."
+        ),
+        "calibration": Override("By default out-of-fold, or none in regression."),
+        "threshold": Override(
+            "By default 0.5 for error, and else the positive class's share of the training rows."
+        ),
+        "independent_rows": Override(default=False),
+    }
+
     out: OutOrNone = None
     learners: Annotated[
         Any,
+        Accepts(Learners),
         Option(
             "The learners to compare: shipped names, or module:Class for your own estimator. "
-            "Python also takes estimator objects, and a dict from your names to any of these.",
+            "Python also takes estimator objects, and a dict from your names to any of these. By "
+            "default rf, svm and logistic, or in regression elastic-net in place of logistic.",
             "A,B",
             split_at_commas=True,
         ),
@@ -154,6 +196,7 @@ class CompareOptions(RunOptions):
     splits: Any = Field(default=None, exclude=True)  # what `resampling` holds, if that is no name
     steps: Annotated[
         Any,
+        Accepts(Transformer | Iterable[Transformer]),
         Option(
             "A scikit-learn transformer, such as PCA or SelectKBest, or a list of them. They come "
             "between the preprocessing and every learner, and are fitted anew in each fold.",
@@ -179,7 +222,7 @@ class CompareOptions(RunOptions):
     ] = ()
     focus: Focus = None
     added_value: Annotated[
-        Words,
+        ColumnNames,
         Option(
             "Test what these columns add, by running each learner again without them on the same "
             "splits.",
@@ -187,18 +230,21 @@ class CompareOptions(RunOptions):
         ),
     ] = ()
     test: Annotated[
-        Any, Option("Test on the rows of this table, in place of random splits.", "FILE")
+        Any,
+        Accepts(Table),
+        Option("Test on the rows of this table, in place of random splits.", "FILE"),
     ] = None
     table: TableOptions = Field(default_factory=TableOptions)
 
     @property
     def has_own_splits(self) -> bool:
+        """Whether the user gave a splitter, a list of splits or a column of folds."""
         return self.splits is not None or self.table.split_by is not None
 
     @model_validator(mode="before")
     @classmethod
     def _take_splits_from_resampling(cls, given: Any) -> Any:
-        """The protocol is stored, and so can hold only the name of a resampling."""
+        """Move a splitter or a list of splits to `splits`: a stored protocol holds only names."""
         protocol = given.get("protocol")
         if not isinstance(protocol, dict) or isinstance(protocol.get("resampling", ""), str):
             return given
@@ -219,6 +265,8 @@ class CompareOptions(RunOptions):
 
 
 class BenchmarkOptions(Settings):
+    """The options of `benchmark`."""
+
     datasets: Annotated[
         Names, Option("Use only these of the 60 datasets.", "A,B", split_at_commas=True)
     ] = ()
@@ -229,6 +277,7 @@ class BenchmarkOptions(Settings):
     grid: Annotated[
         tuple[Any, ...],
         BeforeValidator(listed),
+        Accepts(str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | None),
         Option(
             "Tune each of your estimators over these values, as in C=0.1,1,10. Give it once for "
             "each parameter. Python also takes a dict, or a list of dicts.",
@@ -250,6 +299,8 @@ class BenchmarkOptions(Settings):
 
 
 class FetchOptions(Settings):
+    """The options of `fetch`."""
+
     study: StudyName = "paper"
     datasets: Datasets = ()
     out: Annotated[Path, Option("The folder in which data_cache/ is kept.", "DIR")] = Path()
@@ -257,6 +308,8 @@ class FetchOptions(Settings):
 
 
 class LoadOptions(Settings):
+    """The options of `load`, and of the commands that open a stored run."""
+
     name: Annotated[
         str | None,
         Option(

@@ -1,4 +1,4 @@
-"""The options of `analyse`."""
+"""The options for analysing scores that were computed elsewhere."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,31 +6,35 @@ from typing import Annotated
 from pydantic import Field
 
 from study.core.settings import Option, Settings
-from study.options.reading import FileOptions, Word, Words
+from study.options.reading import CellValues, ColumnName, ColumnNames, FileOptions
 from study.options.runs import OUT, Focus, Report, Verbose
 
 
 class ColumnHints(Settings):
-    """Which column says what, where the columns' names do not show it."""
+    """The options that name the columns of a table of scores, if they are not recognised."""
 
     heading = "Layout of the table"
 
-    dataset: Annotated[Word, Option("The column that names the dataset.", "COL")] = None
-    learner: Annotated[Word, Option("The column that names the learner.", "COL")] = None
-    score: Annotated[Word, Option("The column that holds the score.", "COL")] = None
+    dataset: Annotated[ColumnName, Option("The column that names the dataset.", "COL")] = None
+    learner: Annotated[ColumnName, Option("The column that names the learner.", "COL")] = None
+    score: Annotated[ColumnName, Option("The column that holds the score.", "COL")] = None
     split: Annotated[
-        Words,
+        ColumnNames,
         Option(
             "The columns that name the split, such as repeat and fold.", "A,B", split_at_commas=True
         ),
     ] = ()
-    drop: Annotated[Words, Option("Leave out these columns.", "A,B", split_at_commas=True)] = ()
+    drop: Annotated[
+        ColumnNames, Option("Leave out these columns.", "A,B", split_at_commas=True)
+    ] = ()
     learners_in_rows: Annotated[bool, Option("Each row is a learner, each column a dataset.")] = (
         False
     )
 
 
 class AnalyseOptions(Settings):
+    """The options of `analyse`."""
+
     higher_is_better: Annotated[
         bool | None, Option("A higher score is better, as with accuracy.")
     ] = None
@@ -51,7 +55,7 @@ class AnalyseOptions(Settings):
     ] = None
     focus: Focus = None
     missing: Annotated[
-        Words,
+        CellValues,
         Option("Read this word or number, such as -1, as no score. You can give several.", "WORD"),
     ] = ()
     as_written: Annotated[

@@ -1,4 +1,4 @@
-"""The options of `validate`."""
+"""The options for scoring a saved model, or a column of risks, on labelled rows."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,13 +9,15 @@ from study.core.positive_class import DEFAULT_IN_WORDS
 from study.core.settings import Option
 from study.core.threshold import METAVAR, Threshold
 from study.options.models import ModelOptions
-from study.options.reading import RowOptions, Word
+from study.options.reading import ColumnName, Label, RowOptions
 from study.options.runs import OUT, Report, Verbose
 
 
 class ValidateOptions(ModelOptions):
+    """The options of `validate`."""
+
     risk: Annotated[
-        Word,
+        ColumnName,
         Option(
             "In place of a model: the column with each row's risk, from 0 to 1 or in percent, or "
             "its points on a score. In regression, its predicted value.",
@@ -23,10 +25,10 @@ class ValidateOptions(ModelOptions):
         ),
     ] = None
     target: Annotated[
-        Word, Option("The column of outcomes. By default, the model's own target.", "COL")
+        ColumnName, Option("The column of outcomes. By default, the model's own target.", "COL")
     ] = None
     positive: Annotated[
-        Word,
+        Label,
         Option(
             "The class whose risk is meant. By default a model's own. For a column of risks it is "
             f"{DEFAULT_IN_WORDS}.",
@@ -52,9 +54,11 @@ class ValidateOptions(ModelOptions):
     cutoff: Annotated[
         float | None, Option("For a score: the points from which a row is flagged.", "POINTS")
     ] = Field(default=None, allow_inf_nan=False)
-    by: Annotated[Word, Option("Repeat the measures for each value of this column.", "COL")] = None
+    by: Annotated[
+        ColumnName, Option("Repeat the measures for each value of this column.", "COL")
+    ] = None
     group: Annotated[
-        Word,
+        ColumnName,
         Option("Count rows that share this column, such as a patient ID, as one unit.", "COL"),
     ] = None
     independent_rows: Annotated[
