@@ -12,7 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 import study
-from study.models.trained_model import TrainedClassifier
+from study.models.trained_model import TrainedClassifier, TrainedModel
 from study.options import argument_types
 
 PAGE = Path(__file__).parent / "reference/python-api.md"
@@ -154,7 +154,9 @@ def stub_of_function(name: str, function: Any, used: set[Any]) -> str:
             lines.append("*,")
         typed = f"{key}: {type_text(parameter.annotation, used)}"
         lines.append(" = ".join(filter(None, [typed, default_of(parameter)])) + ",")
-    returned = type_text(signature.return_annotation, used)
+    kind = signature.return_annotation
+    # Only the data tells whether a model is a classifier, and its `predict_proba` must be no error.
+    returned = type_text(TrainedClassifier | Any if kind is TrainedModel else kind, used)
     text, helps, examples = parts_of(function, name)
     # Pylance shows a keyword's own help only in this style, and only its first line.
     arguments = "".join(f"\n    {key}: {about}" for key, about in helps.items())

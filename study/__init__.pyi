@@ -10,6 +10,7 @@ from study.api.benchmark_result import Benchmark as Benchmark
 from study.api.result import Result as Result
 from study.api.validate_result import Validation as Validation
 from study.core.errors import StudyError as StudyError
+from study.models.trained_model import TrainedClassifier
 from study.models.trained_model import TrainedModel
 from study.options.argument_types import DataFrame
 from study.options.argument_types import Estimator
@@ -123,7 +124,7 @@ def compare(
         missing: Read this word or number as a missing cell: in every column, or as COL=WORD only in that one. You can give several. Python also takes a dict from columns to words.
         header: Say whether the first row holds the column names. By default, this is detected.
         transpose: Swap rows and columns, for a table that has a sample in each column.
-        task: classification, or regression if the target is a quantity.
+        task: classification, or regression if the target is a quantity. The packaged regression datasets are read as such either way.
         group: Keep rows with the same value in this column, such as a patient ID, in the same fold.
         time: Train on earlier rows and test on later ones, by this column.
         split_by: Take the test folds from this column: each of its values is tested in turn. Rows with the value train or -1 are only trained on.
@@ -234,7 +235,7 @@ def fit(
     threshold: str | float | None = None,
     out: str | Path = '.',
     verbose: bool = True,
-) -> TrainedModel:
+) -> TrainedClassifier | Any:
     """Tune and fit one of a run's learners on all rows, just as the run did on its training rows.
 
     The rows of a separate test file are left out.
@@ -258,7 +259,7 @@ def load_model(
     path: str | Path,
     *,
     trust: bool = False,
-) -> TrainedModel:
+) -> TrainedClassifier | Any:
     """Open a model that `fit` saved. It is a scikit-learn estimator that takes your DataFrame.
 
     Args:

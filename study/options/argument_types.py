@@ -39,7 +39,9 @@ class Transformer(Protocol):
     """A transformer with scikit-learn's interface, such as `PCA(5)`."""
 
     def fit(self, *args: Any, **kwargs: Any) -> Any: ...
-    def transform(self, *args: Any, **kwargs: Any) -> Any: ...
+
+    @property  # since a Pipeline's is no plain method
+    def transform(self) -> Any: ...
 
 
 class Splitter(Protocol):

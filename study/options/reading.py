@@ -83,7 +83,11 @@ class TableOptions(RowOptions):
     ] = None
     task: Annotated[
         Literal["classification", "regression"],
-        Option("classification, or regression if the target is a quantity.", "KIND"),
+        Option(
+            "classification, or regression if the target is a quantity. The packaged regression "
+            "datasets are read as such either way.",
+            "KIND",
+        ),
     ] = "classification"
     group: Annotated[
         ColumnName,
