@@ -8,11 +8,22 @@ import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from support import compared, learner, trial_on
-from test_dependence import read, table
 
+from study.data.formats.cells import cells_from_frame
+from study.data.source import DataSource
+from study.data.user_table import dataset_from_cells
 from study.evaluation.treatments import make_split
 from study.running.fitting import tune_and_fit
 from study.running.key_columns import shuffled_scores, suspect_columns
+
+
+def table(X, y):
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+def read(frame):
+    source = DataSource(data="t.csv", target="y", task="classification")
+    return dataset_from_cells("t", cells_from_frame("t.csv", frame), source, None)
 
 
 def scans(rows=200, columns=6):

@@ -8,8 +8,8 @@ from scipy import stats
 from support import ROOT
 
 import study
-from study.analysis import dataset_draws as draws
 from study.analysis.claims import judged_by
+from study.analysis.dataset_draws import verdicts_on_draws
 from study.data.packaged.catalog import catalog
 from study.reporting.findings import Findings
 from study.reporting.layouts.paper.wide import wide_sections
@@ -32,8 +32,8 @@ def test_it_has_the_papers_claims_on_thirty_datasets_of_each_task():
 
 
 def test_draws_agree_with_scipys_permutation_test(reference, monkeypatch):
-    monkeypatch.setattr(draws, "PER_TASK", 8)
-    counts = draws.verdicts_on_draws(Findings(reference._run).evidence, draws=30)
+    monkeypatch.setattr("study.analysis.dataset_draws.PER_TASK", 8)
+    counts = verdicts_on_draws(Findings(reference._run).evidence, draws=30)
     scores = reference.scores.query(
         "experiment == 'generalisation' and preprocessing != 'standardised'"
     )
