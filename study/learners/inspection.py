@@ -12,6 +12,7 @@ from study.learners.problem import Training
 
 
 def inspect_trees(model: Any, training: Training) -> Inspection:
+    """Measure the leaves and the columns' importance of scikit-learn's tree or forest."""
     trees = [member.tree_ for member in getattr(model, "estimators_", [model])]
     importance = np.mean([tree.compute_feature_importances() for tree in trees], axis=0)
     measures = {"leaves": float(np.mean([tree.n_leaves for tree in trees]))}
@@ -21,6 +22,7 @@ def inspect_trees(model: Any, training: Training) -> Inspection:
 
 
 def inspect_forest(model: Any, training: Training) -> Inspection:
+    """Measure a forest's leaves, its columns' importance and any out-of-bag error."""
     if not isinstance(model, ForestClassifier | ForestRegressor):
         return inspect_trees(model, training)
     measures = {"leaves": model.leaves_}
@@ -30,6 +32,7 @@ def inspect_forest(model: Any, training: Training) -> Inspection:
 
 
 def inspect_bagging(model: Any, training: Training) -> Inspection:
+    """Measure the training error and the out-of-bag error of bagged classifiers."""
     if not hasattr(model, "classes_"):
         return Inspection({}, {})
     X, y = training.X, training.y

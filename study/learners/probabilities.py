@@ -18,6 +18,7 @@ from study.learners.search import Fit, Params
 
 
 def has_probabilities(model: Any) -> bool:
+    """Tell whether an estimator has `predict_proba`."""
     return hasattr(model, "predict_proba")
 
 
@@ -32,7 +33,7 @@ def _decision_values(model: Any, X: Array, classes: int) -> Array:
 
 
 def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
-    """Platt's (1999) method: a logistic model of the class, from out-of-fold decision values."""
+    """Fit Platt's (1999) logistic model of the class on the winner's out-of-fold decisions."""
     parts = [
         _decision_values(fit(params, training, seed), scored, problem.classes)
         for training, scored, seed in problem.each_fold()
@@ -44,7 +45,7 @@ def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
 
 
 def own_probabilities(model: Any, calibrator: Any, X: Array, classes: int) -> Array:
-    """[row, class]"""
+    """Give the model's probabilities as [row, class], through the calibrator if there is one."""
     if calibrator is not None:
         model, X = calibrator, _decision_values(model, X, classes)
     return for_every_class(model, np.asarray(model.predict_proba(X)), classes, absent=0.0)

@@ -1,4 +1,4 @@
-"""One source for a classifier's answers: logits give probabilities, and those give the label.
+"""Turns a classifier's output into calibrated probabilities, and those into labels.
 
 A learner's *logits* are numbers for each class that rise with its probability.
 """
@@ -26,13 +26,14 @@ Source = Literal["own", "log-odds", "scores"]
 
 
 def for_every_class(model: Any, columns: Array, classes: int, absent: float | Array) -> Array:
-    """A class that the model never saw gets `absent`."""
+    """Widen a model's columns to one for each class. One that it never saw gets `absent`."""
     full = np.zeros((len(columns), classes)) + absent
     full[:, np.asarray(model.classes_, int)] = columns
     return full
 
 
 def logits_of_shares(shares: Array) -> Array:
+    """Turn probabilities, or shares of the votes, into logits that are always finite."""
     return np.log(shares + VOTE_FLOOR)
 
 
@@ -50,7 +51,10 @@ def logits_of_decisions(decisions: Array, present: Array, classes: int) -> Array
 
 
 def logits(model: Any, X: Array, classes: int, source: Source) -> Array:
-    """As [row, class]."""
+    """Give a fitted model's logits as [row, class], from the best output that it has.
+
+    That is its decision values, or else its probabilities, or else its labels.
+    """
     if source != "own" and hasattr(model, "decision_function"):
         decisions, known = np.asarray(model.decision_function(X)), len(model.classes_)
         # Some estimators give one decision for each pair of classes, or for two classes only.
@@ -66,7 +70,10 @@ def logits(model: Any, X: Array, classes: int, source: Source) -> Array:
 
 
 def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
-    """The risk from which a row is positive. A target is met on these risks, as [..., row]."""
+    """Give the risk from which a row counts as positive.
+
+    A target sensitivity or specificity is met on `risks`, which are [..., row].
+    """
     target, value = split_threshold(threshold)
     if not target:
         return np.array(value)
@@ -81,7 +88,7 @@ def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
 def _labels(
     probabilities: Array, positive: int | None, cut: Array | float, weights: Array
 ) -> Array:
-    """From [..., class, row]. Two classes go by the cut, and more by weighted probability."""
+    """Label rows from [..., class, row]: two classes by the cut, more by weighted probability."""
     if positive is None:
         return (probabilities * weights[..., None]).argmax(axis=-2)
     is_positive = probabilities[..., positive, :] >= np.asarray(cut)[..., None]
@@ -105,15 +112,17 @@ class RiskRule:
     has_signal: bool = True  # whether it did better than the class shares on those rows
 
     def probabilities(self, model: Any, X: Array) -> Array:
-        """As [row, class]."""
+        """Give the model's calibrated probabilities, as [row, class]."""
         found = logits(model, X, len(self.offsets), self.source)
         return softmax((self.slope * found + self.offsets).T).T
 
     def labels(self, model: Any, X: Array) -> Array:
+        """Give the class that follows from each row's probabilities."""
         require_finite([probabilities := self.probabilities(model, X).T])
         return _labels(probabilities, self.positive, self.threshold, self.weights)
 
     def with_threshold(self, threshold: float | str) -> "RiskRule":
+        """Give a copy with another threshold. A target is met on the tuning folds."""
         cut = cut_for(threshold, self.tuning_risks, self.tuning_truth == self.positive)
         return replace(self, threshold=float(cut), keeps_labels=False)
 
@@ -138,7 +147,7 @@ class RiskPolicy:
         return recalibration(candidates, truth, are_log_odds=self.source == "log-odds")
 
     def probabilities(self, found: Array, truth: Array) -> Array:
-        """From out-of-fold logits as [..., class, row], each candidate's recalibrated on them."""
+        """Recalibrate each candidate's out-of-fold logits, which are [..., class, row]."""
         candidates = found.reshape(-1, *found.shape[-2:])
         slopes, offsets = self._recalibration(candidates, truth)
         return softmax(slopes[:, None, None] * candidates + offsets[..., None]).reshape(found.shape)
@@ -154,7 +163,10 @@ class RiskPolicy:
     def _cut_and_weights(
         self, probabilities: Array, truth: Array, counts: Array, has_signal: Array
     ) -> tuple[Array, Array]:
-        """Without a signal, a lower bar for a rare class would give it rows at random."""
+        """Give the threshold for two classes, and the classes' weights for more.
+
+        Without a signal, a lower bar for a rare class would give it rows at random.
+        """
         evens = has_signal & self.evens_classes
         counted = np.where(counts > 0, np.maximum(counts, FEWEST_COUNTED_ROWS), np.inf)
         weights = np.where(evens[..., None], counts.sum() / counted, 1.0)
@@ -166,13 +178,14 @@ class RiskPolicy:
         return cut_for(self.threshold, risks, truth == self.positive), weights
 
     def labels(self, probabilities: Array, truth: Array) -> Array:
+        """Give each candidate's labels, as the rule made from its probabilities would."""
         counts = np.bincount(truth, minlength=len(self.counts)) if self.is_sampled else self.counts
         has_signal = self._has_signal(probabilities, truth)
         rule = self._cut_and_weights(probabilities, truth, counts, has_signal)
         return _labels(probabilities, self.positive, *rule)
 
     def rule(self, found: Array, truth: Array) -> RiskRule:
-        """From the winner's out-of-fold logits, as [class, row]."""
+        """Make the refitted model's rule, from the winner's out-of-fold [class, row] logits."""
         (slope,), (offsets,) = self._recalibration(found[None], truth)
         has_signal = self._has_signal(softmax(slope * found + offsets[:, None]), truth)
         if not has_signal and self.evens_classes and self.threshold is None:

@@ -16,9 +16,9 @@ from study.learners.search import (
     Tuned,
     candidates,
     choose,
-    collect,
     fit_weighted,
-    from_decisions,
+    responses_of_decisions,
+    responses_of_model,
 )
 from study.metrics.registry import METRICS
 
@@ -31,13 +31,17 @@ Stager = Callable[[Training, Array, int], Stages]
 def rounds_search(
     problem: Problem, axes: Axes, stager: Stager, patience: float, axis: str = ROUNDS, **more: Any
 ) -> Tuned:
-    """All folds add rounds in step, until `patience` counts have brought no better CV score."""
+    """Search a grid whose `axis` counts rounds, with one growing model for all of its counts.
+
+    All folds add rounds in step, and stop early once `patience` counts have brought no better CV
+    score.
+    """
     others, counts = {k: values for k, values in axes.items() if k != axis}, sorted(axes[axis])
     folds = [stager(*fold) for fold in problem.each_fold()]
-    judge = problem
+    stopping = problem
     if problem.risks:  # recalibration would hide the overfitting that shows when to stop
         own = replace(problem.risks, source="own")
-        judge = replace(problem, risks=own, metric=METRICS["log-loss"])
+        stopping = replace(problem, risks=own, metric=METRICS["log-loss"])
     collected: list[Sequence[Array]] = []  # by candidate, and then by fold
     for params in candidates(others):
         curve: list[Sequence[Array]] = []
@@ -45,7 +49,7 @@ def rounds_search(
         for responses in zip(*(stages(params, counts) for stages in folds), strict=True):
             curve.append(responses)
             if patience < len(counts):
-                losses.append(judge.metric.loss(judge.cv_scores(responses)))
+                losses.append(stopping.metric.loss(stopping.cv_scores(responses)))
                 if len(losses) - 1 - np.argmin(losses) >= patience:
                     break
         # A stopped model stays as it is, and the earlier count wins the tie.
@@ -55,7 +59,7 @@ def rounds_search(
 
 
 def at_counts(rounds: Iterator[Any], counts: Sequence[int], read: Callable[..., Array]) -> Any:
-    """Reads what each of these rounds yields. If the rounds end early, the last one stays."""
+    """Give `read` of the state after each count of rounds. If they end early, the last stays."""
     done, state = 0, None
     for count in counts:
         for _ in range(count - done):
@@ -64,8 +68,8 @@ def at_counts(rounds: Iterator[Any], counts: Sequence[int], read: Callable[..., 
         yield read(state)
 
 
-def by_staged_decisions(problem: Problem, fit: Fit) -> Stager:
-    """For an estimator with scikit-learn's `staged_decision_function`."""
+def stages_by_staged_decisions(problem: Problem, fit: Fit) -> Stager:
+    """Get each count's responses from one fit, by scikit-learn's `staged_decision_function`."""
 
     def stager(training: Training, scored: Array, seed: int) -> Stages:
         def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
@@ -73,7 +77,9 @@ def by_staged_decisions(problem: Problem, fit: Fit) -> Stager:
             return at_counts(
                 model.staged_decision_function(scored),
                 counts,
-                lambda found: from_decisions(problem, np.atleast_2d(found.T), model.classes_),
+                lambda found: responses_of_decisions(
+                    problem, np.atleast_2d(found.T), model.classes_
+                ),
             )
 
         return stages
@@ -81,8 +87,8 @@ def by_staged_decisions(problem: Problem, fit: Fit) -> Stager:
     return stager
 
 
-def by_warm_starts(problem: Problem, fit: Fit) -> Stager:
-    """For an estimator with scikit-learn's `warm_start`."""
+def stages_by_warm_starts(problem: Problem, fit: Fit) -> Stager:
+    """Get each count's responses by adding rounds to one model, through its `warm_start`."""
 
     def stager(training: Training, scored: Array, seed: int) -> Stages:
         def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
@@ -90,7 +96,7 @@ def by_warm_starts(problem: Problem, fit: Fit) -> Stager:
             for count in counts:
                 if count > counts[0]:
                     fit_weighted(model.set_params(**{ROUNDS: count}), training)
-                yield collect(problem, model, scored)
+                yield responses_of_model(problem, model, scored)
 
         return stages
 

@@ -1,4 +1,8 @@
-"""The plain scikit-learn searches, and the choice of a winner that every search shares."""
+"""The grid search that fits every candidate, and the choice of a winner that all searches share.
+
+A *candidate* is one point of the grid. Its *responses* are what it says about a fold's held-out
+rows, in the form that `Problem.response` asks for: labels, scores, logits or values.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +27,8 @@ NEAR_TIE = 0.5  # standard errors of the CV score
 
 @dataclass(frozen=True)
 class Tuned:
+    """A search's outcome: the winner, its CV score, and in `surface` every candidate's score."""
+
     params: Params
     cv_score: float | None
     surface: dict[str, Any]
@@ -32,15 +38,16 @@ class Tuned:
 
 
 def rounded(scores: Array) -> Any:
-    """As lists for the store, with six digits of the largest, whatever their unit."""
+    """Round scores to six digits of the largest, whatever their unit, as lists for the store."""
     largest = float(np.abs(scores).max())
     return scores.round(6 - min(int(np.log10(largest or 1)), 0)).tolist()
 
 
 def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any) -> Tuned:
-    """The best candidate. A tie goes to the earliest value of the first axis, then the next.
+    """Score every candidate from its responses in each fold, and give the best.
 
-    Each fold's responses begin with the candidates, in the order of the axes.
+    Each fold's array has the candidates first, in the order of the axes. A tie goes to the earliest
+    value of the first axis, then of the next.
     """
     scores = np.reshape(problem.cv_scores(responses), [len(values) for values in axes.values()])
     losses, found = problem.metric.loss(scores).ravel(), None
@@ -60,7 +67,7 @@ def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any
 
 
 def _best_of_near_ties(problem: Problem, losses: Array, found: Array) -> int:
-    """Error and AUC hardly see how good the probabilities are, so log-loss decides among these."""
+    """Choose by log-loss among the nearly best, since error and AUC hardly see probabilities."""
     if problem.metric.response == "probabilities":
         return int(np.argmin(losses))
     truth = np.concatenate(problem.truths)
@@ -76,19 +83,21 @@ def _best_of_near_ties(problem: Problem, losses: Array, found: Array) -> int:
 
 
 def candidates(axes: Axes) -> Iterator[Params]:
+    """Give each point of the grid, with the last axis changing fastest."""
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 
 
-def towards(positive: int | None, decision: Array) -> Array:
-    """scikit-learn's decision values speak for the second class."""
+def toward_positive(positive: int | None, decision: Array) -> Array:
+    """Turn decision values, which speak for the second class, into scores for the positive one."""
     return decision if positive == 1 else -decision
 
 
 def respond(model: Any, X: Array, response: Response, positive: int | None) -> Array:
+    """Give a fitted model's label, score or value for each row, and refuse a malformed answer."""
     if response != "score":
         answer = np.asarray(model.predict(X))
     elif hasattr(model, "decision_function"):
-        answer = towards(positive, np.asarray(model.decision_function(X)))
+        answer = toward_positive(positive, np.asarray(model.decision_function(X)))
     else:
         answer = np.asarray(model.predict_proba(X))[:, positive]
     if answer.size != len(X):
@@ -98,7 +107,8 @@ def respond(model: Any, X: Array, response: Response, positive: int | None) -> A
     return answer.ravel().astype(int if response == "label" else float)
 
 
-def collect(problem: Problem, model: Any, X: Array) -> Array:
+def responses_of_model(problem: Problem, model: Any, X: Array) -> Array:
+    """Give a fitted candidate's responses for these rows, in the form that the problem needs."""
     if not problem.risks:
         return respond(model, X, problem.metric.response, problem.positive)
     found = logits(model, X, problem.classes, problem.risks.source).T
@@ -108,15 +118,18 @@ def collect(problem: Problem, model: Any, X: Array) -> Array:
 
 
 def grid_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
+    """Fit every candidate in every fold, and give the best."""
     responses = [
-        np.array([collect(problem, fit(p, training, seed), scored) for p in candidates(axes)])
+        np.array(
+            [responses_of_model(problem, fit(p, training, seed), scored) for p in candidates(axes)]
+        )
         for training, scored, seed in problem.each_fold()
     ]
     return choose(problem, axes, responses)
 
 
-def from_decisions(problem: Problem, decisions: Array, present: Array) -> Array:
-    """What a search collects, from [..., output, row].
+def responses_of_decisions(problem: Problem, decisions: Array, present: Array) -> Array:
+    """Give the responses that follow from decision values, which are [..., output, row].
 
     There is an output for each of the `present` classes, or just one: a predicted value, or the
     decision for the second of two classes.
@@ -126,14 +139,14 @@ def from_decisions(problem: Problem, decisions: Array, present: Array) -> Array:
     if problem.response == "logits":
         return logits_of_decisions(decisions, present, problem.classes)
     if problem.response == "score":  # which needs two classes, and so has one output
-        return towards(problem.positive, decisions[..., 0, :])
+        return toward_positive(problem.positive, decisions[..., 0, :])
     if decisions.shape[-2] == 1:
         return present[(decisions[..., 0, :] > 0).astype(int)]
     return present[decisions.argmax(axis=-2)]
 
 
-def from_shares(problem: Problem, shares: Array) -> Array:
-    """What a search collects, from the probabilities of every class as [..., class, row]."""
+def responses_of_probabilities(problem: Problem, shares: Array) -> Array:
+    """Give the responses that follow from probabilities, which are [..., class, row]."""
     if problem.response == "logits":
         return logits_of_shares(shares)
     return (
@@ -142,6 +155,7 @@ def from_shares(problem: Problem, shares: Array) -> Array:
 
 
 def fit_weighted(model: Any, training: Training) -> Any:
+    """Fit the model on the training rows, with their weights if a remedy gave them any."""
     if training.class_weights is None:
         model.fit(training.X, training.y)
     else:

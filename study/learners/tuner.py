@@ -30,21 +30,23 @@ OVERHEAD = 0.003  # seconds a fold, to prepare its rows and score its candidates
 
 
 class Space(NamedTuple):
-    """A learner's settings: those to search, and the fixed ones."""
+    """A learner's hyperparameters: the grid to search, and the fixed ones."""
 
     grid: Axes
     params: Params
 
     def each_setting(self) -> list[Params]:
-        """Every candidate, with the fixed settings."""
+        """List every candidate, together with the fixed parameters."""
         return [self.params | point for point in candidates(self.grid)]
 
-    def fits_a_fold(self, rounds_axis: str = ROUNDS) -> int:
-        """One fit serves every number of rounds."""
+    def fits_per_fold(self, rounds_axis: str = ROUNDS) -> int:
+        """Count the fits in one fold, where one fit serves every number of rounds."""
         return prod(len(values) for name, values in self.grid.items() if name != rounds_axis)
 
 
 class Size(NamedTuple):
+    """The size of a trial's problem, from which its time is estimated."""
+
     rows: int  # in training
     attributes: int
     classes: int  # 0 in regression
@@ -54,12 +56,14 @@ class Size(NamedTuple):
 
     @property
     def outputs(self) -> int:
-        """Of a boosted or linear model. Two classes need only one."""
+        """The number of outputs of a boosted or linear model. Two classes need only one."""
         return self.classes if self.classes > 2 else 1
 
 
 @dataclass(frozen=True)
 class Tuner:
+    """A plain grid search by cross-validation, and the base of all other searches."""
+
     trees: float = 10  # a candidate takes about as long to fit as this many trees
     per_class: bool = False  # and that many for each class
     # The settings whose best value could lie below the grid, and above it.
@@ -71,44 +75,49 @@ class Tuner:
     params_by_option: ClassVar[Mapping[str, str]] = {}  # options of a run that set a parameter
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        """Search the space on the problem's folds. `fit` fits one candidate on training rows."""
         return grid_search(problem, space.grid, fit)
 
     def adapt(self, model: Any, training: Training, engine: str) -> Any:
-        """The unfitted estimator that stands for this one under the engine."""
+        """Give the unfitted estimator to use in place of this one, for these rows and engine."""
         return model
 
     def check(self, space: Space) -> None:
-        """Raises a ValueError that says what is allowed."""
+        """Refuse bad settings before the run, with a ValueError that says what is allowed."""
 
     def kernels(self, space: Space, size: Size) -> list[Kernel]:
-        """The compiled code that its fast search needs."""
+        """List the compiled code that the fast search needs, so that a run compiles it first."""
         return []
 
     def seconds(self, space: Space, size: Size) -> float:
-        """Roughly, for the search and one refit. With no folds, for the refit alone."""
-        searched = space.fits_a_fold()
+        """Estimate the time of the search and one refit, or with no folds of the refit alone."""
+        searched = space.fits_per_fold()
         tree = 1e-3 + 1.5e-7 * size.rows * size.attributes
         models = {0: 2, 2: 1}.get(size.classes, size.classes) if self.per_class else 1
         return self.trees * models * tree * (searched * size.folds + 1)
 
     def wide_axes(self, space: Space, columns: int) -> dict[str, list[Any]]:
-        """For the budget: the axes that do not suit so many columns, and what does."""
+        """Give other values for those axes of the grid that do not suit so many columns."""
         return {}
 
     def describe_wide_axes(self, axes: Axes, label: str) -> str:
+        """Say in words what `wide_axes` changed."""
         return f"other values of {listing(list(axes))} for {label}"
 
     def is_searched(self, values: Sequence[Any]) -> bool:
+        """Tell whether these values of one axis leave a choice."""
         return len(values) > 1
 
     def has_choice(self, space: Space) -> bool:
+        """Tell whether the grid has more than one candidate."""
         return any(map(self.is_searched, space.grid.values()))
 
     def is_untuned(self, space: Space) -> bool:
-        """Whether it may lose merely because its grid leaves no choice."""
+        """Tell whether the learner may lose merely because its grid leaves no choice."""
         return not self.has_choice(space)
 
     def describe_values(self, name: str, values: Sequence[Any]) -> str:
+        """Put one axis's values into words for the report."""
         if len(values) > MOST_LISTED_VALUES and all(type(v) in (int, float) for v in values):
             low, high = setting_text(name, min(values)), setting_text(name, max(values))
             return f"{len(values)} values from {low} to {high}"
@@ -117,7 +126,7 @@ class Tuner:
     def methods(
         self, subject: str, space: Space, trials: Sequence[Trial], records: Sequence[Record]
     ) -> Iterator[str]:
-        """Its sentences in the methods, given the planned trials and the finished ones."""
+        """Describe the search for the report's methods, from the planned and finished trials."""
         searched = []
         fixed = [f"{name} at {setting_text(name, v)}" for name, v in space.params.items()]
         for name, values in space.grid.items():
@@ -132,15 +141,15 @@ class Tuner:
             yield f"{subject} was not tuned{f': we fixed {listing(fixed)}' if fixed else ''}."
 
     def on_categories(self, trials: Sequence[Trial]) -> Iterator[str]:
-        """More sentences, for a run that has categorical attributes."""
+        """Describe how the learner treats categorical columns, for a run that has any."""
         return iter(())
 
     def notes(self, records: Sequence[Record]) -> Iterator[str]:
-        """How smoothly these finished trials went."""
+        """Report any trouble in these finished trials, such as a solver that hit its cap."""
         return iter(())
 
     def is_on_edge(self, record: Record) -> bool:
-        """Whether the winner suggests that the grid is too narrow."""
+        """Tell whether a trial's winner lies on an edge beyond which a better one may lie."""
         axes = record.surface["axes"]
         return any(
             len(axes.get(name, ())) > 2 and record.params[name] == end(axes[name])
@@ -149,13 +158,13 @@ class Tuner:
         )
 
     def plots(self, records: Sequence[Record], metric: Metric) -> Iterator[Plot]:
-        """Of one dataset's splits. Their grids can differ, as their columns can."""
+        """Give the tuning plots of one dataset's splits, whose grids can differ."""
         return iter(())
 
 
 @dataclass(frozen=True)
 class FastTuner(Tuner):
-    """For a library's estimator, with a quicker way to search its usual settings.
+    """A quicker search of the usual settings of a library's estimator.
 
     Any other setting, or the engine "sklearn", gets `plain_search`.
     """
@@ -164,9 +173,11 @@ class FastTuner(Tuner):
     covered: ClassVar[frozenset[str]] = frozenset()
 
     def takes(self, name: str, value: Any) -> bool:
+        """Tell whether the fast search can handle this value of this parameter."""
         return name in self.covered
 
     def covers(self, space: Space) -> bool:
+        """Tell whether the fast search can handle every candidate."""
         return all(self.takes(*each) for s in space.each_setting() for each in s.items())
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
@@ -174,9 +185,11 @@ class FastTuner(Tuner):
         return (self.fast_search if is_fast else self.plain_search)(space, problem, fit)
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        """Give what `plain_search` would, in less time."""
         raise NotImplementedError
 
     def plain_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
+        """Search by fitting the library's own estimator."""
         return grid_search(problem, space.grid, fit)
 
     def seconds(self, space: Space, size: Size) -> float:
@@ -185,4 +198,5 @@ class FastTuner(Tuner):
         return super().seconds(space, size)
 
     def fast_seconds(self, space: Space, size: Size) -> float:
+        """Estimate the time of `fast_search` and one refit."""
         raise NotImplementedError

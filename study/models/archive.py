@@ -13,15 +13,17 @@ Node = dict[str, Any]  # one object in the schema: its class, its state, and how
 
 
 def path_of(node: Node) -> str:
+    """Give the dotted path of a node's class."""
     return f"{node['__module__']}.{node['__class__']}"
 
 
 def set_path(node: Node, path: str) -> None:
+    """Make a node name the class at this dotted path."""
     node["__module__"], _, node["__class__"] = path.rpartition(".")
 
 
 def nodes_within(entry: Any) -> Iterator[Node]:
-    """At any depth, each before those that it holds."""
+    """Give the nodes in a part of the schema, at any depth, each before those that it holds."""
     if isinstance(entry, dict):
         if isinstance(entry.get("__loader__"), str):
             yield entry
@@ -32,7 +34,7 @@ def nodes_within(entry: Any) -> Iterator[Node]:
 
 
 class Archive:
-    """Opening one imports nothing, and builds none of its objects.
+    """A model file opened as plain data, which imports nothing and builds none of its objects.
 
     `nodes` are all that `schema` holds from the file, at any depth. Changing one changes the
     schema. `added_paths` name the classes and functions that `node_for` has put in since.
@@ -62,7 +64,7 @@ class Archive:
         return json.loads(node["content"])
 
     def node_for(self, value: Any) -> Node:
-        """To be put in the schema. Call `list_nodes_again` after the last one."""
+        """Make a node to put in the schema. Call `list_nodes_again` after the last one."""
         from skops import io
 
         added = Archive(io.dumps(value))
@@ -76,10 +78,12 @@ class Archive:
         return added.schema
 
     def list_nodes_again(self) -> None:
+        """Drop from `nodes` those that added ones have replaced."""
         if self._added_nodes:
             self.nodes = [n for n in nodes_within(self.schema) if id(n) not in self._added_nodes]
 
     def zipped(self, compression: int) -> bytes:
+        """Give the file's bytes, with any changes to the schema."""
         buffer = BytesIO()
         with ZipFile(buffer, "w", compression) as zipped:
             for name, content in self._files.items():

@@ -56,13 +56,14 @@ def _installed_libraries() -> dict[str, str]:
 
 
 def put_in_format(archive: Archive) -> None:
-    """For what skops has just written."""
+    """Give what skops has just written our stored names and our header."""
     use_stored_names(archive.nodes)
     archive.schema[HEADER] = {"format": FORMAT, "scikit-learn": sklearn.__version__}
     archive.schema[HEADER] |= _installed_libraries()
 
 
 def format_of(archive: Archive) -> int:
+    """Read the file's format number."""
     number = archive.schema[HEADER]["format"] if HEADER in archive.schema else 1
     if type(number) is not int or number < 1:
         raise ValueError(f"its format number is {number!r}")
@@ -70,7 +71,7 @@ def format_of(archive: Archive) -> int:
 
 
 def migrate(archive: Archive) -> None:
-    """In memory, and the file is left as it is. Format 2 is read as format 3 is."""
+    """Bring an older file up to date in memory. Format 2 is read as format 3 is."""
     if format_of(archive) == 1:
         use_stored_names(archive.nodes, _NAMES_IN_FORMAT_1)
         on_card = re.findall(r"scikit-learn (\d[\w.+]*\w)", _attribute(archive.schema, "card"))
@@ -78,7 +79,7 @@ def migrate(archive: Archive) -> None:
 
 
 def other_scikit_learn(archive: Archive) -> str | None:
-    """The version that saved the model, unless it is the installed one."""
+    """Give the version of scikit-learn that saved the model, unless it is the installed one."""
     stamps = {_attribute(node, "_sklearn_version") for node in archive.nodes}
     stamps.add(str(archive.schema[HEADER]["scikit-learn"]))
     return min(stamps - {"", sklearn.__version__}, default=None)

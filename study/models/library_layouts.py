@@ -26,7 +26,7 @@ _WITHOUT_CATEGORIES = dict.fromkeys(
 
 
 def adapt_stored_objects(archive: Archive) -> None:
-    """For the objects that could not even be built from another version's file."""
+    """Rewrite the stored trees and splines that could not be built from another version's file."""
     for node in archive.nodes:
         if node["__loader__"] == "TreeNode":
             _adapt_tree(archive, node)

@@ -46,13 +46,14 @@ def _card_of(path: Path) -> Path:
 
 
 def require_place_for_model(path: Path, overwrite: bool) -> None:
+    """Refuse a path that is no .skops file, or whose model or card may not be replaced."""
     if path.suffix != ".skops":
         raise StudyError(f"A model's file ends in .skops, and {path} does not.")
     require_replaceable([path, _card_of(path)], overwrite)
 
 
 def save_model(model: TrainedModel, path: Path) -> None:
-    """The card goes beside it too, as a Markdown file."""
+    """Write the model to a file, and its card beside it as Markdown."""
     from skops import io
 
     try:
@@ -70,16 +71,20 @@ def save_model(model: TrainedModel, path: Path) -> None:
 
 
 def read_model(path: Path, trust: bool) -> TrainedModel:
-    """Trust widens what the model may hold. Its indices are checked either way."""
+    """Load a model file of any released format, and check it before it is used.
+
+    `trust` lets it hold classes that are not on the trusted list. Its indices are checked either
+    way.
+    """
     archive, other_version = _open(path)
     _require_packages(archive, path)
-    strangers: list[str] = []
+    untrusted: list[str] = []
     try:
         adapt_stored_objects(archive)
-        strangers = _resolve_names(archive)
-        if strangers and not trust:
-            raise _needs_trust(path, strangers, other_version)
-        with _importing_from([path.parent.resolve(), Path.cwd()] if strangers else []):
+        untrusted = _resolve_names(archive)
+        if untrusted and not trust:
+            raise _needs_trust(path, untrusted, other_version)
+        with _importing_from([path.parent.resolve(), Path.cwd()] if untrusted else []):
             model = _build(archive)
             parts = parts_of(model)
             adapt_estimators(parts)
@@ -90,25 +95,25 @@ def read_model(path: Path, trust: bool) -> TrainedModel:
                 )
             check_parts(parts)
             try_a_row(model, is_from_other_version=bool(other_version))
-        doubt = calibration_warning(model, format_of(archive))
+        warning = calibration_warning(model, format_of(archive))
     except StudyError:
         raise
     except Exception as error:  # damage can surface anywhere, and so can a user's code
         saved_with = {"scikit-learn": other_version} if other_version else {}
         saved_with |= other_libraries(archive)
-        raise _cannot_load(path, error, saved_with, bool(strangers)) from error
+        raise _cannot_load(path, error, saved_with, bool(untrusted)) from error
     if other_version:
         _note(
             f"{_both_versions(path, {'scikit-learn': other_version})} It loads and passes its "
             "checks, but scikit-learn does not promise the same predictions in another version."
         )
-    if doubt:
-        _note(f"{path} {doubt} It predicts as it did, but you should fit it again.")
+    if warning:
+        _note(f"{path} {warning} It predicts as it did, but you should fit it again.")
     return model
 
 
 def _open(path: Path) -> tuple[Archive, str | None]:
-    """In today's format, and with the version of scikit-learn if that is not the installed one."""
+    """Open and migrate a file. Also give its scikit-learn's version, if that is not ours."""
     try:
         archive = Archive(path.read_bytes())
         if (number := format_of(archive)) > FORMAT:
@@ -142,15 +147,15 @@ def _require_packages(archive: Archive, path: Path) -> None:
 
 def _resolve_names(archive: Archive) -> list[str]:
     """Give each node the path to import it from. Returns those that are not on the trusted list."""
-    strangers = set()
+    untrusted = set()
     for node in archive.nodes:
         if listed := trusted_path(node):
             set_path(node, listed)
             continue
         if name := stored_name(node):  # ours, but used otherwise: a method, or the class itself
             set_path(node, PATHS[name])
-        strangers.add(path_of(node))
-    return sorted(strangers)
+        untrusted.add(path_of(node))
+    return sorted(untrusted)
 
 
 @contextmanager
@@ -175,6 +180,7 @@ def _use_declared_rebuilds(archive: Archive) -> None:
 
 
 def _build(archive: Archive) -> Any:
+    """Have skops build the objects of an archive whose names have been let through."""
     from skops import io
 
     _use_declared_rebuilds(archive)
@@ -196,18 +202,18 @@ def _both_versions(path: Path, saved_with: dict[str, str]) -> str:
     return f"{path} was saved with {saved}, and {verb} {listing(list(map(version, saved_with)))}."
 
 
-def _way_out(saved_with: dict[str, str]) -> str:
+def _advice(saved_with: dict[str, str]) -> str:
     pinned = " ".join(f"{library}=={number}" for library, number in saved_with.items())
     return f"Install what saved it (pip install {pinned}), or fit the model again."
 
 
-def _needs_trust(path: Path, strangers: list[str], other_version: str | None) -> StudyError:
-    names = ", ".join(strangers)
-    if other_version and all(name.startswith(("sklearn.", "_loss.")) for name in strangers):
+def _needs_trust(path: Path, untrusted: list[str], other_version: str | None) -> StudyError:
+    names = ", ".join(untrusted)
+    if other_version and all(name.startswith(("sklearn.", "_loss.")) for name in untrusted):
         saved_with = {"scikit-learn": other_version}
         return StudyError(
             f"{_both_versions(path, saved_with)} It holds {names}, which study does not know "
-            f"as a part of this version. {_way_out(saved_with)} A part that is not on study's "
+            f"as a part of this version. {_advice(saved_with)} A part that is not on study's "
             f"trusted list also needs {option('trust', True)}."
         )
     return StudyError(
@@ -224,7 +230,7 @@ def _cannot_load(
     if saved_with and not is_damage:
         return StudyError(
             f"{_both_versions(path, saved_with)} The model does not work here "
-            f"({cause}). {_way_out(saved_with)}"
+            f"({cause}). {_advice(saved_with)}"
         )
     if runs_other_code and not is_damage:
         return StudyError(f"Cannot load {path} ({cause}).")

@@ -19,7 +19,10 @@ ROUNDING = 1 + 1e-6
 
 
 def calibration_warning(model: TrainedModel, file_format: int) -> str:
-    """Completes a sentence that starts with the file's name. Empty if there is no doubt."""
+    """Say what may be wrong with an old model's calibration, or give "" if nothing is.
+
+    The text completes a sentence that starts with the file's name.
+    """
     rule = model.risks
     if file_format > LAST_FAULTY_FORMAT or rule is None or rule.source == "own":
         return ""

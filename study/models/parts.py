@@ -13,13 +13,15 @@ _PLAIN = (str, int, float, type(None), np.generic, type, FunctionType, ModuleTyp
 
 
 class Part(NamedTuple):
+    """One object within a loaded model, and what kind of object holds it."""
+
     value: Any
     kinds: list[str]  # as `kinds_of` its class
     holder_kinds: list[str] | None  # None for the model itself
 
 
 def parts_of(model: Any) -> list[Part]:
-    """An object comes after all that it holds, and once for each of its holders."""
+    """List every object in a model: each after all that it holds, and once for each holder."""
     parts: list[Part] = []
     opened: set[int] = set()
     kinds_by_class = cache(kinds_of)

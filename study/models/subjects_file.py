@@ -23,6 +23,7 @@ _FILE_OF: WeakKeyDictionary[Any, bytes] = WeakKeyDictionary()
 
 
 def subjects_path(model_path: Path) -> Path:
+    """Give the path of the file of subjects that belongs beside a model's file."""
     return model_path.with_suffix(".subjects.npz")
 
 
@@ -45,6 +46,7 @@ def remember_subjects(model: TrainedModel, dataset: Dataset) -> None:
 
 
 def save_subjects(model: TrainedModel, model_path: Path) -> Path | None:
+    """Write the model's subjects beside its file, and give the path, or None if it has none."""
     if model.preprocessor not in _FILE_OF:
         return None
     path = subjects_path(model_path)
@@ -53,7 +55,7 @@ def save_subjects(model: TrainedModel, model_path: Path) -> Path | None:
 
 
 def load_subjects(model: TrainedModel, model_path: Path) -> None:
-    """Only if the file beside the model is the one that was saved with it."""
+    """Read the file of subjects beside a model, if it is the one that was saved with it."""
     path = subjects_path(model_path.expanduser())
     if "subjects" in model.reading and path.is_file():
         content = path.read_bytes()
@@ -62,7 +64,7 @@ def load_subjects(model: TrainedModel, model_path: Path) -> None:
 
 
 def training_subjects(model: TrainedModel) -> list[Subjects]:
-    """Empty if the model has none, or has been parted from their file."""
+    """List the subjects that the model was trained on. Without their file, there are none."""
     if model.preprocessor not in _FILE_OF:
         return []
     with np.load(BytesIO(_FILE_OF[model.preprocessor]), allow_pickle=False) as arrays:

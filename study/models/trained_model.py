@@ -170,6 +170,8 @@ def _on_rows_without_value(table: NewTable, outcome: str) -> list[str]:
 
 
 class TrainedRegressor(RegressorMixin, TrainedModel):
+    """A fitted model that predicts a quantity, in the target's own unit."""
+
     def _predict(self, rows: Array) -> Array:
         return self.unit * respond(self.estimator, rows, "value", None)
 

@@ -26,7 +26,10 @@ LEARNER_OF: WeakKeyDictionary[TrainedModel, Learner] = WeakKeyDictionary()
 
 
 def fit_on_all_rows(trial: Trial, dataset: Dataset, learner: Learner) -> Fitted:
-    """`trial` is any of those that were scored, and gives the protocol and the seeds."""
+    """Tune and fit the learner on every row of the dataset.
+
+    `trial` is any of those that were scored, and gives the protocol and the seeds.
+    """
     trial = as_final(trial)
     split = final_split(dataset, trial)
     # The run has reported the warnings.
@@ -56,6 +59,7 @@ def _keeping_random_state() -> Iterator[None]:
 
 
 def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
+    """Wrap a fitted learner as a model that takes the user's own table, and can be saved."""
     kind = TrainedClassifier if dataset.classes else TrainedRegressor
     model = kind(
         reading_for_model(dataset) | {"positive": dataset.positive},

@@ -147,7 +147,10 @@ _OTHER_SPELLINGS = {"_loss": "sklearn._loss._loss"}  # in some builds of scikit-
 
 
 def trusted_path(node: Node) -> str | None:
-    """Where to import it from, which is never the file's own word. None if it is not listed."""
+    """Give the path from which to import a node's class, or None if it is not on the list.
+
+    The path comes from our tables, and is never the file's own word.
+    """
     loader, module, name = node["__loader__"], node["__module__"], node["__class__"]
     if stored_name(node):
         return PATHS.get(name) if loader == _OUR_LOADERS.get(name, "ObjectNode") else None

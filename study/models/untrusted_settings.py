@@ -16,6 +16,7 @@ _PREDICTING_METHODS = {"auto", "decision_function", "predict", "predict_log_prob
 
 
 def untrusted_settings(parts: list[Part]) -> list[str]:
+    """List the settings among a model's parts that make it need `--trust`."""
     return sorted({setting for part in parts if part.kinds for setting in _settings_of(part)})
 
 

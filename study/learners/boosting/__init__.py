@@ -1,1 +1,1 @@
-"""Boosted trees: AdaBoost, gradient boosting and LightGBM, and their searches."""
+"""The quick searches of AdaBoost and gradient boosting, and the compiled trees that they grow."""

@@ -10,7 +10,11 @@ from study.learners.compiled.jit import allocating_kernel
 
 
 class ShallowTrees:
-    """Splits as scikit-learn's trees do: by squared error, which for one-hot classes is Gini's."""
+    """Grows small trees on one fold's rows, and tells which leaf each row ends in.
+
+    It splits as scikit-learn's trees do, by squared error. For one-hot classes that is the Gini
+    criterion.
+    """
 
     def __init__(self, X: Array, scored: Array, seed: int = 0) -> None:
         self._rng = np.random.default_rng(seed)
@@ -21,7 +25,10 @@ class ShallowTrees:
         self._sorted = np.take_along_axis(self._columns, self._order, axis=1)
 
     def leaves(self, targets: Array, weights: Array, depth: int) -> Array:
-        """From [tree, output, row], each tree's leaf for the training rows and then the scored."""
+        """Grow a tree for each of `targets`, which are [tree, output, row], and give its leaves.
+
+        They are [tree, row], for the training rows and then the scored ones.
+        """
         by_row = np.ascontiguousarray((targets * weights).swapaxes(1, 2))
         # Small nodes have many ties. If one column always won them, the trees would be too alike.
         firsts = self._rng.integers(len(self._order), size=(len(targets), depth))
@@ -32,7 +39,9 @@ class ShallowTrees:
 def _leaves(
     columns: Array, order: Array, ordered: Array, sums: Array, weights: Array, firsts: Array
 ) -> Array:
-    """`sums` are [tree, row, output]: weight times target. Rows of weight 0 have no say.
+    """Grow the trees level by level, and give the leaf of each row in each.
+
+    `sums` are [tree, row, output]: weight times target. Rows of weight 0 have no say.
 
     `firsts` are [tree, level]: the column that is tried first.
     """

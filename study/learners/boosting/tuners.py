@@ -13,11 +13,11 @@ from study.learners.problem import Problem, Training
 from study.learners.rounds import (
     Stages,
     at_counts,
-    by_staged_decisions,
-    by_warm_starts,
     rounds_search,
+    stages_by_staged_decisions,
+    stages_by_warm_starts,
 )
-from study.learners.search import ROUNDS, Fit, Params, Tuned, from_decisions
+from study.learners.search import ROUNDS, Fit, Params, Tuned, responses_of_decisions
 from study.learners.tuner import FastTuner, Size, Space
 from study.stats.recalibration import softmax
 
@@ -25,6 +25,8 @@ MOST_DEPTH = 8  # the kernel keeps sums for every possible node
 
 
 class Fold(NamedTuple):
+    """One tuning fold's rows, ready for boosting."""
+
     trees: Any  # its ShallowTrees
     y: Array  # classes from 0, without gaps, or floats
     weights: Array
@@ -33,12 +35,12 @@ class Fold(NamedTuple):
 
 
 def _adaboost_rounds(fold: Fold, settings: Params) -> Iterator[Array]:
-    """SAMME (Zhu and others, 2009). After each round, the scored rows' decisions."""
+    """Run SAMME (Zhu and others, 2009), and give the scored rows' decisions after each round."""
     (trees, y, weights, *_), rate = fold, settings.get("learning_rate", 1.0)
     rows, classes = len(y), y.max() + 1
     targets = np.eye(classes)[:, y]
     votes, total = np.zeros((classes, fold.scored)), 0.0
-    ballots = np.where(np.eye(classes), 1, -1 / (classes - 1))
+    vote_values = np.where(np.eye(classes), 1, -1 / (classes - 1))
     while True:
         weights = np.maximum(weights / weights.sum(), np.finfo(float).eps)
         (leaves,) = trees.leaves(targets[None], weights, depth=1)
@@ -50,12 +52,12 @@ def _adaboost_rounds(fold: Fold, settings: Params) -> Iterator[Array]:
             if not total:
                 raise ValueError("AdaBoost's first tree is no better than chance.")
             return
-        say = rate * np.log((1 - error) / error * (classes - 1)) if error > 0 else 1.0
-        votes, total = votes + say * ballots[:, labels[rows:]], total + say
+        tree_weight = rate * np.log((1 - error) / error * (classes - 1)) if error > 0 else 1.0
+        votes, total = votes + tree_weight * vote_values[:, labels[rows:]], total + tree_weight
         yield (votes if classes > 2 else votes[1:] - votes[:1]) / total
         if error == 0:
             return
-        weights = np.where(is_wrong, weights * np.exp(say), weights)
+        weights = np.where(is_wrong, weights * np.exp(tree_weight), weights)
 
 
 def _gradient_rounds(fold: Fold, settings: Params) -> Iterator[Array]:
@@ -113,7 +115,7 @@ class _BoostingTuner(FastTuner):
             def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
                 rounds = self.rounds(fold, space.params | params)
                 return at_counts(
-                    rounds, counts, lambda d: from_decisions(problem, d.copy(), present)
+                    rounds, counts, lambda d: responses_of_decisions(problem, d.copy(), present)
                 )
 
             return stages
@@ -123,11 +125,15 @@ class _BoostingTuner(FastTuner):
 
 @dataclass(frozen=True)
 class AdaBoostTuner(_BoostingTuner):
+    """AdaBoost's search, which scores every count of rounds from one run in each fold."""
+
     covered = frozenset({ROUNDS, "learning_rate"})
     rounds = staticmethod(_adaboost_rounds)
 
     def plain_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        return rounds_search(problem, space.grid, by_staged_decisions(problem, fit), self.patience)
+        return rounds_search(
+            problem, space.grid, stages_by_staged_decisions(problem, fit), self.patience
+        )
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         cells = size.rows * size.attributes
@@ -137,6 +143,8 @@ class AdaBoostTuner(_BoostingTuner):
 
 @dataclass(frozen=True)
 class GradientBoostingTuner(_BoostingTuner):
+    """Gradient boosting's search, which stops adding rounds when the CV score stops improving."""
+
     covered = frozenset({ROUNDS, "learning_rate", "subsample"})
     patience = 3
     rounds = staticmethod(_gradient_rounds)
@@ -145,7 +153,9 @@ class GradientBoostingTuner(_BoostingTuner):
         return name in self.covered or (name == "max_depth" and 0 < (value or 0) <= MOST_DEPTH)
 
     def plain_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        return rounds_search(problem, space.grid, by_warm_starts(problem, fit), self.patience)
+        return rounds_search(
+            problem, space.grid, stages_by_warm_starts(problem, fit), self.patience
+        )
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         cells, trees = size.rows * size.attributes, 100 * size.outputs

@@ -1,4 +1,4 @@
-"""The compiled code that searches need, so that a run can compile it first, and foretell that."""
+"""Describes the compiled code that a search needs, without importing Numba."""
 
 import os
 from collections.abc import Callable
@@ -10,6 +10,8 @@ USERS_CACHE = Path(os.path.expanduser("~/.cache/numba"))  # noqa: PTH111 (it nev
 
 
 class Kernel(NamedTuple):
+    """A piece of compiled code, which a run compiles first and counts in its time estimate."""
+
     module: str  # such as "forest/trees"
     seconds: float  # to compile it
     call: Callable[..., object]  # with `arguments`, runs it on a tiny table
@@ -17,7 +19,7 @@ class Kernel(NamedTuple):
 
     @property
     def seems_cached(self) -> bool:
-        """By the names of Numba's files, since importing it would slow a dry run."""
+        """Whether it was compiled before, by the names of Numba's files. Importing is slow."""
         source = LEARNERS_FOLDER / self.module
         places = [source.parent / "__pycache__", *USERS_CACHE.glob("*")]
         if chosen := os.environ.get("NUMBA_CACHE_DIR"):

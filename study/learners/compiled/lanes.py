@@ -1,7 +1,7 @@
-"""Sixteen numbers that are computed as one: portable SIMD for numba.
+"""Vectors of sixteen numbers, called lanes, that are computed as one: portable SIMD for Numba.
 
-LLVM maps a vector onto whatever registers the processor has. The width is fixed, so sums add up
-in the same order on every machine. Nothing here checks bounds: callers pad with `padded`.
+LLVM maps a vector onto whatever registers the processor has. The width is fixed, so sums add up in
+the same order on every machine. Nothing here checks bounds: callers pad with `padded`.
 """
 
 import operator
@@ -23,6 +23,8 @@ INSTRUCTIONS = next((name for name in ("avx512f", "avx2") if f"+{name}" in _FEAT
 
 
 class Lanes(types.Type):
+    """Numba's type for a vector of sixteen numbers. Operators work on it lane by lane."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         super().__init__(name=f"Lanes({dtype})")
@@ -36,6 +38,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def padded(count: int) -> int:
+    """Round a count up to a whole number of vectors."""
     return -(-count // WIDTH) * WIDTH
 
 
@@ -60,6 +63,7 @@ def pointer(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def count_bits(_: Any, word: Any) -> Any:
+    """Count the bits of a word that are 1."""
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
 
 
@@ -71,6 +75,8 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def load(_: Any, source: Any, offset: Any) -> Any:
+    """Read sixteen numbers, starting at `source[offset]`."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
@@ -79,6 +85,8 @@ def load(_: Any, source: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(_: Any, target: Any, offset: Any, value: Any) -> Any:
+    """Write sixteen numbers, starting at `target[offset]`."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
@@ -97,6 +105,7 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: Lanes) ->
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
+    """Repeat one number in every lane."""
     lanes = Lanes(types.unliteral(value))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -107,7 +116,7 @@ def splat(_: Any, value: Any) -> Any:
 
 @intrinsic
 def lane_numbers(_: Any) -> Any:
-    """0.0, 1.0, ... 15.0"""
+    """Give each lane's own number, from 0.0 to 15.0."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return context.get_value_type(signature.return_type)([float(i) for i in range(WIDTH)])
@@ -117,7 +126,7 @@ def lane_numbers(_: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, value: Any, kind: Any) -> Any:
-    """Integer lanes as floats, or floats in the other precision, or cut off to integers."""
+    """Convert every lane to another type of number. Floats are cut off to become integers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if value == signature.return_type:
@@ -178,16 +187,19 @@ _define(operator.le, lambda at, a, b: _compare(at, "<=", a, b), _MASK)
 
 @intrinsic
 def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
+    """In each lane, take `a` where the mask is true and `b` where it is not."""
     return _lanewise((mask, a, b), lambda builder, *values: builder.select(*values))
 
 
 @intrinsic
 def larger(_: Any, a: Any, b: Any) -> Any:
+    """Take the larger of the two in each lane, and `b` if either is NaN."""
     return _lanewise((a, b), _larger)
 
 
 @intrinsic
 def smaller(_: Any, a: Any, b: Any) -> Any:
+    """Take the smaller of the two in each lane, and `b` if either is NaN."""
     return _lanewise((a, b), lambda at, a, b: at.select(_compare(at, "<", a, b), a, b))
 
 
@@ -208,6 +220,8 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 @intrinsic
 def any_lane(_: Any, mask: Any) -> Any:
+    """Tell whether the mask is true in any lane."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.bitcast(args[0], ir.IntType(WIDTH))
         return builder.icmp_unsigned("!=", bits, bits.type(0))
@@ -223,7 +237,7 @@ def _picked(builder: Any, vector: Any, picks: list[int]) -> Any:
 
 @intrinsic
 def running_sum(_: Any, value: Any) -> Any:
-    """Of integers: each lane plus all before it."""
+    """Add to each lane of integers all the lanes before it."""
 
     def emit(builder: Any, vector: Any) -> Any:
         for shift in (1, 2, 4, 8):
@@ -236,6 +250,7 @@ def running_sum(_: Any, value: Any) -> Any:
 
 @intrinsic
 def last_lane(_: Any, value: Any) -> Any:
+    """Repeat the last lane's number in every lane."""
     return _lanewise((value,), lambda builder, v: _picked(builder, v, [WIDTH - 1] * WIDTH))
 
 
@@ -284,7 +299,7 @@ def store_nonzero(_: Any, target: Any, offset: Any, value: Any) -> Any:
 
 @intrinsic
 def look_up(_: Any, first: Any, second: Any, places: Any) -> Any:
-    """Of 32 integers, those at these places, counted modulo 32. Fast only under AVX-512."""
+    """Pick from the 32 integers of two vectors, at `places` modulo 32. Fast only under AVX-512."""
 
     def emit(builder: Any, first: Any, second: Any, places: Any) -> Any:
         if INSTRUCTIONS == "avx512f":
@@ -313,9 +328,11 @@ def _reduction(value: Lanes, combine: Callable[..., Any]) -> Any:
 
 @intrinsic
 def largest(_: Any, value: Any) -> Any:
+    """Give the largest of the sixteen numbers."""
     return _reduction(value, _larger)
 
 
 @intrinsic
 def total(_: Any, value: Any) -> Any:
+    """Give the sum of the sixteen numbers."""
     return _reduction(value, lambda builder, a, b: builder.fadd(a, b))

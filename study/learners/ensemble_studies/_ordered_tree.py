@@ -9,6 +9,8 @@ from study.learners.compiled.jit import allocating_kernel, inlined
 
 
 class OrderedTree(NamedTuple):
+    """A tree of the hard-first forest, as arrays with one entry for each node."""
+
     attribute: Array  # -1 in a leaf
     threshold: Array
     left: Array  # the right child is the next node
@@ -40,7 +42,7 @@ def _best_threshold(values: Array, y: Array, weights: Array, rows: Array, sides:
 def grow_ordered(
     columns: Array, y: Array, weights: Array, order: Array, nodesize: int, tree: OrderedTree
 ) -> None:
-    """Split on order[depth], cycling, and pass over an attribute that is constant in the node."""
+    """Fill `tree`, splitting at each depth on the next attribute of `order` that varies."""
     sides = np.zeros((2, y.max() + 1))
     waiting, nodes = [(0, 0, np.flatnonzero(weights))], 1
     while waiting:
@@ -69,6 +71,7 @@ def grow_ordered(
 
 @allocating_kernel
 def ordered_labels(tree: OrderedTree, X: Array) -> Array:
+    """Give the class of the leaf that each row ends in."""
     labels = np.zeros(len(X), np.int64)
     for row in range(len(X)):
         node = 0

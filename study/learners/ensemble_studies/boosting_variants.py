@@ -1,4 +1,4 @@
-"""Boosting that scikit-learn needs help with: small networks, and the log-cosh loss."""
+"""Variants of boosting: AdaBoost on small networks, and gradient boosting under other losses."""
 
 from dataclasses import replace
 from typing import Any
@@ -25,13 +25,14 @@ from study.learners.tuner import Tuner
 
 
 def build_boosted_networks(regression: bool, **params: Any) -> Pipeline:
+    """Make AdaBoost on networks of one hidden unit, behind a scaler."""
     # On unscaled input the one hidden unit saturates, and AdaBoost refuses a learner at chance.
     network = MLPClassifier((1,), activation="tanh", solver="lbfgs", max_iter=100)
     return make_pipeline(StandardScaler(), AdaBoostClassifier(network).set_params(**params))
 
 
 def log_cosh_objective(truth: Array, predicted: Array) -> tuple[Array, Array]:
-    """The gradient, and for the curvature its upper bound, 1.
+    """Give the gradient of log(cosh(residual)), and for its curvature the upper bound, 1.
 
     The true curvature vanishes at large residuals, where Newton's step would explode.
     """

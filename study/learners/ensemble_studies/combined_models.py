@@ -1,4 +1,4 @@
-"""Unlike learners combined, by vote or under a second model."""
+"""Learners that combine other models: by bagging, by a vote, or by stacking."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -28,8 +28,8 @@ class CountedVote(VotingClassifier):
     def predict_proba(self, X: Any) -> Array:
         if self.voting == "soft":
             return super().predict_proba(X)
-        ballots = np.asarray(self.transform(X))
-        return np.average(np.eye(len(self.classes_))[ballots], axis=1, weights=self.weights)
+        votes = np.asarray(self.transform(X))
+        return np.average(np.eye(len(self.classes_))[votes], axis=1, weights=self.weights)
 
 
 class EveryClassFolds:
@@ -59,13 +59,15 @@ def _members() -> list[tuple[str, Any]]:
 
 
 def build_voting(regression: bool, **params: Any) -> CountedVote:
+    """Make a majority vote of an SVM, logistic regression and naive Bayes."""
     return CountedVote(_members()).set_params(**params)
 
 
 def build_stacking(regression: bool, folds: int, **params: Any) -> StackingClassifier:
+    """Make a logistic model of the out-of-fold predictions of `voting`'s members and a forest."""
     members = [*_members(), ("forest", ForestClassifier(100))]
-    judge = LogisticRegression(max_iter=LOGISTIC_STEPS)
-    return StackingClassifier(members, judge, cv=EveryClassFolds(folds)).set_params(**params)
+    final_model = LogisticRegression(max_iter=LOGISTIC_STEPS)
+    return StackingClassifier(members, final_model, cv=EveryClassFolds(folds)).set_params(**params)
 
 
 LEARNERS = [

@@ -1,4 +1,4 @@
-"""A forest whose trees begin with the attributes that tell the most confused classes apart."""
+"""Two forests whose trees vote with weights: `weighted-vote-forest` and `hard-first-forest`."""
 
 from itertools import combinations
 from typing import Any
@@ -23,7 +23,7 @@ DRAWN_DEPTH = 3
 
 
 class WeightedVoteForest(ForestClassifier):
-    """Each tree votes with weight 1 - its error on its own out-of-bag rows."""
+    """A forest in which each tree votes with weight 1 - its out-of-bag error."""
 
     def _tree_weights(self) -> Array:
         weights = 1 - self.tree_errors_
@@ -38,6 +38,7 @@ class WeightedVoteTuner(Tuner):
 
 
 def inspect_weighted_votes(model: ForestClassifier, training: Training) -> Inspection:
+    """Give the trees' errors, and the top of the best tree for the report to draw."""
     root = int(model.trees_["roots"][np.argmin(model.tree_errors_)])
     details = {
         "tree_errors": model.tree_errors_.round(4).tolist(),
@@ -47,7 +48,7 @@ def inspect_weighted_votes(model: ForestClassifier, training: Training) -> Inspe
 
 
 def _top_of(model: ForestClassifier, node: int, X: Array, y: Array, depth: int) -> dict[str, Any]:
-    """With the training rows that reach each node."""
+    """Describe a node and those below it, with the number of training rows that reach each."""
     attribute, value = int(model.trees_["attribute"][node]), float(model.trees_["value"][node])
     label = model.classes_[int(value)] if attribute < 0 else np.bincount(y).argmax()
     drawn: dict[str, Any] = {"rows": len(y), "label": int(label), "leaf": attribute < 0}
@@ -98,7 +99,7 @@ def hard_first_order(X: Array, y: Array, weights: Array) -> Array:
 
 
 class HardFirstForest(VoteForest):
-    """Each tree splits on `hard_first_order` of its bootstrap sample, one attribute a depth."""
+    """A forest whose trees split on one attribute at each depth, in `hard_first_order`."""
 
     weighted_votes = True
     mtry = None  # no attribute is drawn at random

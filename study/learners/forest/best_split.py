@@ -14,13 +14,13 @@ from study.learners.compiled.lanes import (
     where,
 )
 from study.learners.forest.category_splits import split_by_sets
-from study.learners.forest.cheapest_way import Way
+from study.learners.forest.cheapest_way import SearchMethod
 from study.learners.forest.gini import count_block
 from study.learners.forest.small_node_splits import split_side_by_side
 from study.learners.forest.sorted_splits import split_by_packing, split_by_scan
 from study.learners.forest.weighted_splits import sum_block, sum_by_rows, sum_by_scan
 from study.learners.forest.working_memory import (
-    MAX_LIGHT_WEIGHT,
+    MAX_SMALL_NODE_WEIGHT,
     Node,
     RankedRows,
     Sums,
@@ -41,7 +41,7 @@ def _best_lane(
     whole: SumTotals,
     attribute: int,
 ) -> float:
-    """For an attribute whose every cut, or set of levels, has a lane."""
+    """Give the best purity of an attribute whose every cut, or set of levels, has a lane."""
     first, count = (
         pointer(ranked.first_lane, attribute)[0],
         pointer(ranked.cut_counts, attribute)[0],
@@ -62,6 +62,7 @@ def _best_lane(
 
 @inlined
 def first_best_lane(ranked: RankedRows, node: Node, attribute: int) -> int:
+    """Give the number of the attribute's best cut among its lanes, and the lowest if some tie."""
     purities, count = (
         pointer(node.purities, ranked.first_lane[attribute]),
         ranked.cut_counts[attribute],
@@ -87,7 +88,7 @@ def _best_set(
     if sums is None:
         weights = pointer(node.weights, 0)
         purity = max(split_by_sets(ranked, node, totals, attribute, weights, weights, seed), 0.0)
-        return float(np.float32(purity)) if totals.weight <= MAX_LIGHT_WEIGHT else purity
+        return float(np.float32(purity)) if totals.weight <= MAX_SMALL_NODE_WEIGHT else purity
     masses, values = pointer(sums.masses, 0), pointer(sums.values, 0)
     gain = split_by_sets(ranked, node, totals, attribute, masses, values, seed)
     return float(np.float32(whole.offset + whole.scale * gain)) if gain >= 0 else 0.0
@@ -100,14 +101,17 @@ def best_split(
     totals: Totals,
     sums: Sums | None,
     whole: SumTotals,
-    way: Way,
+    method: SearchMethod,
     attribute: int,
     to_beat: float,
     seed: int,
 ) -> tuple[float, int]:
-    """The attribute's highest purity, or 0 if it is constant, and that cut's code or set's lane."""
+    """Find an attribute's best split in the node, and give its purity and its cut.
+
+    The purity is 0 if the attribute is constant. The cut is a code, `IN_LANES` or `IN_GOES_LEFT`.
+    """
     is_ordered = not pointer(ranked.levels, attribute)[0]
-    if way.in_lanes and is_ordered:
+    if method.in_lanes and is_ordered:
         number = attribute >> 4
         if not pointer(node.block_done, number)[0]:
             pointer(node.block_done, number)[0] = True
@@ -117,13 +121,13 @@ def best_split(
                 sum_by_rows(ranked, node, totals, sums, whole, number)
         return pointer(node.purities, attribute)[0], pointer(node.best_cuts, attribute)[0]
     # Sets that tie can differ from way to way, so here the way must not depend on the processor.
-    most_cuts = way.most_cuts if is_ordered or way.most_cuts < 0 else len(ranked.lane_cuts)
+    most_cuts = method.most_cuts if is_ordered or method.most_cuts < 0 else len(ranked.lane_cuts)
     if pointer(ranked.first_lane, attribute)[0] and ranked.cut_counts[attribute] <= most_cuts:
         return _best_lane(ranked, node, totals, sums, whole, attribute), IN_LANES
     if not is_ordered:
         return _best_set(ranked, node, totals, sums, whole, attribute, seed), IN_GOES_LEFT
     if sums is not None:
-        return sum_by_scan(ranked, node, totals, sums, whole, attribute, way.packing, to_beat)
-    if way.packing:
-        return split_by_packing(ranked, node, totals, attribute, way.filtering, to_beat)
+        return sum_by_scan(ranked, node, totals, sums, whole, attribute, method.packing, to_beat)
+    if method.packing:
+        return split_by_packing(ranked, node, totals, attribute, method.filtering, to_beat)
     return split_by_scan(ranked, node, totals, attribute, to_beat)

@@ -8,7 +8,7 @@ from study.core.dataset import Array
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import pointer
 from study.learners.forest.best_split import IN_GOES_LEFT
-from study.learners.forest.random_draws import derive
+from study.learners.forest.random_draws import derive_seed
 from study.learners.forest.working_memory import Branch, Node, RankedRows, Sums, Work
 
 FIELDS = len(Branch._fields)
@@ -16,7 +16,10 @@ FIELDS = len(Branch._fields)
 
 @inlined
 def push(work: Work, top: int, branch: Branch) -> int:
-    """Unless trees are kept, a branch that no scored row reaches is dropped."""
+    """Put a branch on the stack, and give the new top.
+
+    Unless trees are kept, a branch that no scored row reaches is dropped.
+    """
     entry = pointer(work.stack, top * FIELDS)
     entry[0], entry[1], entry[2], entry[3], entry[4] = branch[:5]
     entry[5], entry[6], entry[7], entry[8] = branch[5:]
@@ -25,6 +28,7 @@ def push(work: Work, top: int, branch: Branch) -> int:
 
 @inlined
 def pop(work: Work, top: int) -> Branch:
+    """Read the branch at this place of the stack."""
     entry = pointer(work.stack, top * FIELDS)
     rows = entry[0], entry[1], entry[2], entry[3]
     return Branch(*rows, entry[4], entry[5], entry[6], entry[7], entry[8])
@@ -46,7 +50,10 @@ def _add_votes(work: Work, branch: Branch, first_nodesize: int, column: int, amo
 def end_in_leaf(
     work: Work, sums: Sums | None, branch: Branch, first_nodesize: int, answer: float
 ) -> None:
-    """Under the nodesizes from this one on. In regression the votes are a sum and a count."""
+    """Make the branch a leaf, which votes for its scored rows under the nodesizes from this one.
+
+    In regression the votes are a sum and a count.
+    """
     if work.keeps:
         work.kept.attribute[branch.place], work.kept.value[branch.place] = -1, answer
     column = int(answer)
@@ -62,12 +69,14 @@ def _divide_by_cut(
     ranked: RankedRows,
     node: Node,
     work: Work,
-    lots: Array | None,
+    cut_shares: Array | None,
     at: Branch,
     attribute: int,
     cut: int,
 ) -> tuple[int, int, float]:
-    """Left rows go forwards and right rows backwards, so classes stay in runs.
+    """Divide a node's training rows and its scored rows between its children, by a cut.
+
+    Left rows go forwards and right rows backwards, so classes stay in runs.
 
     Gives the numbers of left training rows and of left scored rows, and the threshold.
     """
@@ -79,7 +88,7 @@ def _divide_by_cut(
         beyond: Any = np.int64(codes[row]) - cut - 1
         left += beyond < 0
         gap = min(gap, np.uint64(beyond))  # a left row's wraps round to a huge number
-    if lots is None:
+    if cut_shares is None:
         from_cut = pointer(ranked.values, attribute * len(ranked.y) + cut)
         low, high = from_cut[0], from_cut[np.int64(gap) + 1]
         threshold = low / 2 + high / 2
@@ -132,7 +141,7 @@ def fork(
     ranked: RankedRows,
     node: Node,
     work: Work,
-    lots: Array | None,
+    cut_shares: Array | None,
     top: int,
     at: Branch,
     attribute: int,
@@ -142,14 +151,16 @@ def fork(
     if ranked.levels[attribute]:
         left, scored_left, value = _divide_by_set(ranked, node, work, at, attribute, cut)
     else:
-        left, scored_left, value = _divide_by_cut(ranked, node, work, lots, at, attribute, cut)
+        left, scored_left, value = _divide_by_cut(
+            ranked, node, work, cut_shares, at, attribute, cut
+        )
     child = work.used[0]
     if work.keeps:
         work.kept.attribute[at.place], work.kept.value[at.place] = attribute, value
         work.kept.child[at.place] = child - at.place
         work.used[0] += 2
-    reach, seed = (at.first_mtry, at.last_mtry, at.nodesizes), derive(at.seed, -2 - attribute)
+    reach, seed = (at.first_mtry, at.last_mtry, at.nodesizes), derive_seed(at.seed, -2 - attribute)
     first = at.start, left, at.scored_start, scored_left
     top = push(work, top, Branch(*first, *reach, seed, child))
     second = at.start + left, at.rows - left, at.scored_start + scored_left, at.scored - scored_left
-    return push(work, top, Branch(*second, *reach, derive(seed, -1), child + 1))
+    return push(work, top, Branch(*second, *reach, derive_seed(seed, -1), child + 1))

@@ -11,7 +11,7 @@ import numpy as np
 
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import count_bits, pointer
-from study.learners.forest.random_draws import derive, following
+from study.learners.forest.random_draws import derive_seed, next_draw
 from study.learners.forest.working_memory import Node, RankedRows, Totals
 
 # Both are R's values, and change results.
@@ -63,6 +63,7 @@ def _move(node: Node, runs: int, level: int, sign: float) -> float:
 
 @inlined
 def _by_means(node: Node, runs: int, seen: int, goes_left: Any) -> float:
+    """Find the best set among the cuts of the levels in the order of their means."""
     levels, by_level = pointer(node.seen_levels, 0), pointer(node.level_sums, 0)
     means = pointer(node.set_sums, 2 * (runs + 1))
     for i in range(seen):  # an insertion sort
@@ -84,7 +85,7 @@ def _by_means(node: Node, runs: int, seen: int, goes_left: Any) -> float:
 
 @inlined
 def _every_set(node: Node, runs: int, seen: int, goes_left: Any) -> float:
-    """In the order of a Gray code, so that one level moves at a time."""
+    """Try every set of levels, in the order of a Gray code so that one level moves at a time."""
     best, best_set, current = -1.0, 0, 0
     for step in range(1, 1 << (seen - 1)):
         bit = count_bits(np.uint64((step & -step) - 1))
@@ -99,15 +100,16 @@ def _every_set(node: Node, runs: int, seen: int, goes_left: Any) -> float:
 
 @inlined
 def _random_sets(node: Node, runs: int, seen: int, goes_left: Any, seed: int) -> float:
+    """Find the best of some random sets of levels."""
     left, by_level = pointer(node.set_sums, 0), pointer(node.level_sums, 0)
     best, best_seed = -1.0, seed
     for sample in range(SAMPLED_SETS):
-        state, chosen = derive(seed, sample), 0
+        state, chosen = derive_seed(seed, sample), 0
         first_state = state
         for k in range(runs + 1):
             left[k] = 0.0
         for i in range(seen):
-            state = following(state)
+            state = next_draw(state)
             if state < 0:
                 chosen += 1
                 for k in range(runs + 1):
@@ -116,7 +118,7 @@ def _random_sets(node: Node, runs: int, seen: int, goes_left: Any, seed: int) ->
         if chosen > 0 and chosen < seen and purity > best:
             best, best_seed = purity, first_state
     for i in range(seen):
-        best_seed = following(best_seed)
+        best_seed = next_draw(best_seed)
         goes_left[node.seen_levels[i]] = best_seed < 0
     return best
 
@@ -131,7 +133,7 @@ def split_by_sets(
     values: Any,
     seed: int,
 ) -> float:
-    """Leaves the best set in `node.goes_left`, and gives its purity, or -1 if there is no split.
+    """Put the best set of levels in `node.goes_left`, and give its purity, or -1 for no split.
 
     A level that the node never saw goes with the last one that it did see, as in R. Of an attribute
     with more than ten levels, it goes to a random side.
@@ -143,7 +145,7 @@ def split_by_sets(
         pointer(node.goes_left, ranked.first_level[attribute]),
         node.seen_levels[seen - 1],
     )
-    seed = derive(seed, attribute)
+    seed = derive_seed(seed, attribute)
     if totals.runs <= 2:
         purity = _by_means(node, totals.runs, seen, goes_left)
     elif seen <= MOST_EXHAUSTIVE:
@@ -155,6 +157,6 @@ def split_by_sets(
         if node.level_sums[level * (totals.runs + 1) + totals.runs] > 0:
             goes_left[level] ^= flipped
         else:
-            seed = following(seed)
+            seed = next_draw(seed)
             goes_left[level] = ranked.levels[attribute] > MOST_EXHAUSTIVE and seed < 0
     return purity

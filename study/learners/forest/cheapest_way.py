@@ -11,7 +11,13 @@ from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import INSTRUCTIONS, WIDTH
 from study.learners.forest.gini import MAX_LANE_WEIGHT
 from study.learners.forest.small_node_splits import MAX_RUNS
-from study.learners.forest.working_memory import MAX_LIGHT_WEIGHT, Node, RankedRows, Sums, Totals
+from study.learners.forest.working_memory import (
+    MAX_SMALL_NODE_WEIGHT,
+    Node,
+    RankedRows,
+    Sums,
+    Totals,
+)
 
 # Scanning one attribute costs much for each of the node's rows, and little for the fold's.
 SCAN_SETUP, SCAN_PER_ROW = 100, 10
@@ -48,7 +54,9 @@ SIDE_BY_SIDE_STEPS_PER_PASS = 6  # for each row: one pass, and one more for ever
 SORTING_STEPS = ((0, 2), (8, 2), (16, 2), (32, 3), (64, 3), (128, 3))  # (above rows, more a row)
 
 
-class Way(NamedTuple):
+class SearchMethod(NamedTuple):
+    """How one node's attributes are searched for their best splits."""
+
     in_lanes: bool  # sixteen attributes at once
     packing: bool  # else sorting by bits
     filtering: bool  # a faster way to pack
@@ -58,15 +66,15 @@ class Way(NamedTuple):
 @inlined
 def cheapest_way(
     ranked: RankedRows, node: Node, totals: Totals, sums: Sums | None, tried: int
-) -> Way:
-    """For a node that tries up to this many attributes."""
+) -> SearchMethod:
+    """Estimate the time of each method for a node that tries so many attributes, and pick one."""
     rows, runs, fold_rows = totals.rows, totals.runs, len(ranked.y)
     scan = SCAN_SETUP + SCAN_PER_ROW * rows + fold_rows // FOLD_ROWS_SCANNED_PER_CYCLE
     pack = PACK_SETUP + PACK_PER_VECTOR * fold_rows // WIDTH
     filtering = False
     if sums is None:
         if totals.weight > MAX_LANE_WEIGHT:
-            return Way(False, False, False, -1)
+            return SearchMethod(False, False, False, -1)
         has_lists = len(node.list_lengths) > 0
         filtering = CAN_FILTER and has_lists and tried >= FEWEST_FILTERED_ATTRIBUTES
         filtered = FILTER_SETUP + fold_rows // FOLD_ROWS_FILTERED_PER_CYCLE
@@ -78,7 +86,7 @@ def cheapest_way(
         for above, more in SORTING_STEPS:
             row_steps += more * (rows > above)
         in_lanes = (SIDE_BY_SIDE_STEPS + rows * row_steps) * CYCLES_OF_TIMED_STEPS // TIMED_STEPS
-        can_use_lanes = totals.weight <= MAX_LIGHT_WEIGHT and runs <= MAX_RUNS
+        can_use_lanes = totals.weight <= MAX_SMALL_NODE_WEIGHT and runs <= MAX_RUNS
     else:
         per_row = SUM_PER_ROW_OF_ONE_RUN if runs == 1 else SUM_PER_ROW_OF_SEVERAL_RUNS
         pack += SUM_SETUP + per_row * rows
@@ -94,7 +102,7 @@ def cheapest_way(
         every_cut = (len(ranked.lanes) - blocks) * (block + SHARED_BLOCK_SETUP)
         others = min(others, every_cut * NEEDED_BLOCKS // OF_EVERY_BLOCKS)
     is_cheapest = can_use_lanes and min(blocks, tried) * in_lanes < others
-    return Way(
+    return SearchMethod(
         is_cheapest,
         packing,
         filtering and packing and not is_cheapest,

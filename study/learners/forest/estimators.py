@@ -42,7 +42,10 @@ class _Forest(BaseEstimator):
     def _grow(
         self, X: Array, y: Array, classes: int, sample_weight: Any
     ) -> Iterator[tuple[Array, Array]]:
-        """Then gives, a few trees at a time, their answers for these rows and which they drew."""
+        """Grow the forest, and then give its answers for the training rows, a few trees at a time.
+
+        With each batch comes a mask of the rows that each tree did not draw.
+        """
         from study.learners.forest.prediction import draw_bootstraps
         from study.learners.forest.sweep import Grower, tree_seeds
 
@@ -67,10 +70,10 @@ class _Forest(BaseEstimator):
         grower = Grower(
             X[rows], y[rows], classes, self.is_categorical_, weights, self.cuts_at_random
         )
-        trees, falls = grower.keep(self.ntree, nodesize, mtry, self.seed_)
+        trees, impurity_decrease = grower.keep(self.ntree, nodesize, mtry, self.seed_)
         self.trees_, self.levels_ = trees._asdict(), grower.ranked.levels
-        falls = falls.clip(min=0)
-        self.feature_importances_ = falls / (falls.sum() or 1)
+        impurity_decrease = impurity_decrease.clip(min=0)
+        self.feature_importances_ = impurity_decrease / (impurity_decrease.sum() or 1)
         self.leaves_ = float((trees.attribute < 0).sum() / self.ntree)
         seeds = tree_seeds(self.seed_, self.ntree)
         for first, answers in self._answers(X):
@@ -82,7 +85,7 @@ class _Forest(BaseEstimator):
             yield answers, is_unseen
 
     def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
-        """A few trees at a time: the first one's number, and answers as [tree, row]."""
+        """Give answers as [tree, row], a few trees at a time, each with its first tree's number."""
         from study.learners.forest.prediction import ROWS_TOGETHER, answer_rows
         from study.learners.forest.sweep import check_input
         from study.learners.forest.working_memory import Trees

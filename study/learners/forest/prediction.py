@@ -42,7 +42,7 @@ def answer_rows(
                 rows[i], nodes[i], found[start + i] = start + i, root, trees.value[root]
             count *= attributes[root] >= 0
             while count:
-                going_on = 0
+                continuing = 0
                 for i in range(count):
                     row, node = rows[i], nodes[i]
                     attribute = attributes[node]
@@ -50,10 +50,10 @@ def answer_rows(
                     node += children[node] + _goes_right(
                         trees, pointer(levels, 0), node, attribute, value
                     )
-                    rows[going_on], nodes[going_on] = row, node
+                    rows[continuing], nodes[continuing] = row, node
                     found[row] = pointer(trees.value, 0)[node]
-                    going_on += attributes[node] >= 0
-                count = going_on
+                    continuing += attributes[node] >= 0
+                count = continuing
 
 
 @kernel

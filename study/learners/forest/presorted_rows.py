@@ -25,6 +25,7 @@ ROWS_PER_LOOK_UP = 2 * WIDTH * 32  # the bits of two vectors
 
 @inlined
 def mark_rows(ranked: RankedRows, node: Node, totals: Totals) -> None:
+    """Set a bit for each of the node's rows, and note the class of each run."""
     members, rows = pointer(node.members, 0), pointer(node.rows, 0)
     for at in range(0, len(node.members), WIDTH):
         store(members, at, splat(np.int32(0)))
@@ -53,6 +54,7 @@ def _list_drawn_rows(ranked: RankedRows, node: Node, attribute: int) -> None:
 
 @inlined
 def filter_rows(ranked: RankedRows, node: Node, attribute: int) -> None:
+    """Put the node's marked rows into `node.sorted_codes`, in this attribute's order."""
     if not node.list_lengths[attribute]:
         _list_drawn_rows(ranked, node, attribute)
     listed = pointer(node.drawn_lists, attribute * node.drawn_lists.shape[1])

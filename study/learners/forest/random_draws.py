@@ -9,8 +9,8 @@ MULTIPLIER, INCREMENT = np.uint64(6364136223846793005), np.uint64(14426950408889
 
 
 @inlined
-def derive(seed: int, purpose: int) -> int:
-    """Another seed, by SplitMix64 (Steele, Lea and Flood, 2014)."""
+def derive_seed(seed: int, purpose: int) -> int:
+    """Derive another seed, by SplitMix64 (Steele, Lea and Flood, 2014)."""
     z = np.uint64(seed) + GOLDEN * np.uint64(purpose + 1)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -18,13 +18,13 @@ def derive(seed: int, purpose: int) -> int:
 
 
 @inlined
-def following(state: int) -> int:
-    """The next of a cheap stream of draws, whose high bits are good."""
+def next_draw(state: int) -> int:
+    """Give the next number of a cheap random stream, whose high bits are good."""
     return np.int64(np.uint64(state) * MULTIPLIER + INCREMENT)  # type: ignore[return-value]
 
 
 @inlined
-def below(draw: int, limit: int) -> int:
-    """A whole number from 0 to limit - 1."""
+def draw_below(draw: int, limit: int) -> int:
+    """Turn a random draw into a whole number from 0 to limit - 1."""
     high_bits = np.uint64(draw) >> np.uint64(32)
     return np.int64((high_bits * np.uint64(limit)) >> np.uint64(32))  # type: ignore[return-value]

@@ -6,15 +6,16 @@ from study.core.dataset import Array
 from study.learners.compiled.jit import inlined
 from study.learners.compiled.lanes import WIDTH, convert, larger, load, pointer, smaller, store
 from study.learners.forest.gini import count_cuts
-from study.learners.forest.random_draws import below, derive
+from study.learners.forest.random_draws import derive_seed, draw_below
 from study.learners.forest.weighted_splits import sum_cuts
 from study.learners.forest.working_memory import Node, RankedRows, Sums, SumTotals, Totals
 
-LOTS = 2**13  # numbers from 0 to 1. A node takes sixteen in a row, from a random place.
+CUT_SHARES = 2**13  # numbers from 0 to 1, of which a node takes sixteen from a random place
 
 
-def draw_lots(seed: int) -> Array:
-    return np.random.default_rng(seed).random(LOTS + WIDTH)
+def draw_cut_shares(seed: int) -> Array:
+    """Draw the numbers that say how far along an attribute's range each random cut lies."""
+    return np.random.default_rng(seed).random(CUT_SHARES + WIDTH)
 
 
 @inlined
@@ -24,11 +25,14 @@ def random_split(
     totals: Totals,
     sums: Sums | None,
     whole: SumTotals,
-    lots: Array,
+    cut_shares: Array,
     attribute: int,
     seed: int,
 ) -> tuple[float, int]:
-    """The cut's purity, which is not above 0 if the attribute is constant, and its code."""
+    """Cut the attribute at random, and give the purity and the code of that cut.
+
+    The purity is not above 0 if the attribute is constant.
+    """
     number = attribute >> 4
     if not pointer(node.block_done, number)[0]:
         pointer(node.block_done, number)[0] = True
@@ -37,7 +41,7 @@ def random_split(
         for i in range(1, totals.rows):
             codes = load(block, rows[i] * WIDTH)
             low, high = smaller(low, codes), larger(high, codes)
-        shares = load(pointer(lots, 0), below(derive(seed, number), LOTS))
+        shares = load(pointer(cut_shares, 0), draw_below(derive_seed(seed, number), CUT_SHARES))
         span = convert(high, np.float64) - convert(low, np.float64)
         cuts = low + convert(shares * span, np.int32)
         if sums is None:

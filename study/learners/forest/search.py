@@ -31,7 +31,7 @@ MTRY_RULES: dict[str, Callable[[int], Sequence[int]]] = {
 
 
 def adapt_forest(model: Any, training: Training, engine: str) -> Any:
-    """Tell it which columns are categories. Under `sklearn`, it is the forest searched there."""
+    """Tell our forest its categorical columns, or under the engine `sklearn` swap in that one's."""
     if engine == "fast":
         return model.set_params(categorical=np.flatnonzero(training.categorical).tolist())
     if isinstance(model, ForestClassifier):
@@ -45,6 +45,7 @@ def adapt_forest(model: Any, training: Training, engine: str) -> Any:
 
 
 def forest_axes(space: Space, attributes: int) -> dict[str, list[int]]:
+    """Give the grid as rising whole numbers, with a rule for mtry turned into its values."""
     mtries = space.grid["mtry"]
     if mtries[0] in MTRY_RULES:
         mtries = MTRY_RULES[mtries[0]](attributes)
@@ -56,15 +57,20 @@ def forest_axes(space: Space, attributes: int) -> dict[str, list[int]]:
 
 
 def search_forest(space: Space, problem: Problem) -> Tuned:
+    """Tune the forest by cross-validation.
+
+    Under the paper's protocol, out-of-bag curves first settle ntree and nodesize, where they are
+    valid.
+    """
     axes, details = forest_axes(space, problem.attributes), {}
     if space.params["tuning"] == "paper" and problem.out_of_bag_is_valid:
-        ntree, nodesize, curves = _settle(space, problem, axes)
+        ntree, nodesize, curves = _choose_by_out_of_bag(space, problem, axes)
         axes |= {"ntree": [ntree], "nodesize": [nodesize]}
         details = {"out_of_bag": curves}
     responses = [
         np.array(
             [
-                response_of_votes(problem, v, seed)
+                responses_of_votes(problem, v, seed)
                 for v in _votes(problem, training, scored, seed, axes)
             ]
         )
@@ -74,7 +80,7 @@ def search_forest(space: Space, problem: Problem) -> Tuned:
     return choose(problem, axes, responses, engine=problem.engine, details=details)
 
 
-def _settle(
+def _choose_by_out_of_bag(
     space: Space, problem: Problem, axes: dict[str, list[int]]
 ) -> tuple[int, int, dict[str, Any]]:
     """The paper's first step: nodesize and ntree from the out-of-bag curves."""
@@ -107,7 +113,7 @@ def _settle(
 def settled(
     losses: Array, counts: Sequence[int], start: int, fewest: int, tolerance: float
 ) -> tuple[int, int]:
-    """The curve that is lowest from `start` trees on, and the count from which it stays put."""
+    """Give the curve that is lowest from `start` trees on, and the count where it levels off."""
     best = int(np.argmin(losses[:, np.array(counts) >= start].mean(axis=1).round(12)))
     steady = np.abs(losses[best] - losses[best, -1]).round(12) <= tolerance
     return best, next(n for i, n in enumerate(counts) if n >= fewest and steady[i:].all())
@@ -115,7 +121,7 @@ def settled(
 
 def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
     voted = votes.any(axis=-1) if problem.classes else votes[:, 1] > 0
-    response = response_of_votes(problem, votes[voted], problem.seed)
+    response = responses_of_votes(problem, votes[voted], problem.seed)
     return float(
         problem.score(
             [y[voted] if problem.classes else problem.target_scale * y[voted]], [response]
@@ -123,7 +129,8 @@ def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
     )
 
 
-def response_of_votes(problem: Problem, votes: Array, seed: int) -> Array:
+def responses_of_votes(problem: Problem, votes: Array, seed: int) -> Array:
+    """Give the responses that follow from the trees' votes, which are [..., row, class]."""
     if problem.response == "logits":
         shares = votes / votes.sum(axis=-1, keepdims=True)
         return logits_of_shares(shares).swapaxes(-1, -2).astype(np.float32)

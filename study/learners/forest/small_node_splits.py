@@ -1,4 +1,4 @@
-"""For light nodes: the best Gini splits of sixteen attributes at once, each in its own lane."""
+"""The best Gini splits of a small node, for sixteen attributes at once, each in its own lane."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from study.learners.compiled.lanes import (
     store,
     where,
 )
-from study.learners.forest.gini import light_purity
+from study.learners.forest.gini import small_node_purity
 from study.learners.forest.sorting_network import sort_lanes
 from study.learners.forest.working_memory import Node, RankedRows, Totals
 
@@ -77,7 +77,7 @@ def split_side_by_side(ranked: RankedRows, node: Node, totals: Totals, number: i
             )
         else:
             b, sums = left - a, (zero, zero)
-        purity = light_purity(totals, left, *_with_class(_with_class(sums, a, w0), b, w1))
+        purity = small_node_purity(totals, left, *_with_class(_with_class(sums, a, w0), b, w1))
         following = load(ordered, at + WIDTH)
         purity = where(following > (entries | TAG), purity, 0)
         best_entries, best = where(purity > best, entries, best_entries), larger(purity, best)

@@ -41,8 +41,8 @@ def _keep_purer(best: Any, totals: Totals, sums: Any, codes: Any, next_codes: An
 
 
 @inlined
-def winner(best: Any, to_beat: float) -> tuple[float, int]:
-    """The purity, and its lowest cut if it wins."""
+def best_cut_of_lanes(best: Any, to_beat: float) -> tuple[float, int]:
+    """Give the best of the lanes' purities, and its lowest cut if it beats `to_beat`."""
     top = largest(best[0])
     if top <= to_beat:
         return top, 0
@@ -62,7 +62,10 @@ def _may_beat(purity: float, totals: Totals, sums: Any) -> bool:
 
 @inlined
 def pack_rows(ranked: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
-    """Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps."""
+    """Sort the node's rows by this attribute, into `node.sorted_codes`.
+
+    Drop each row's code and tag at its place in the fold's order, then squeeze out the gaps.
+    """
     positions = pointer(ranked.positions, attribute * len(ranked.y))
     codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
     by_place, tags = pointer(node.by_place, 0), pointer(node.tags, 0)
@@ -87,7 +90,10 @@ def _count_two(entries: Any, mask: int, first: int, second: int) -> Any:
 def split_by_packing(
     ranked: RankedRows, node: Node, totals: Totals, attribute: int, filtering: bool, to_beat: float
 ) -> tuple[float, int]:
-    """For small folds. Running sums count two classes at once, in the halves of each lane."""
+    """Find an attribute's best purity and cut in a small fold, sixteen sorted rows at a time.
+
+    Running sums count two classes at once, in the halves of each lane.
+    """
     if filtering:
         filter_rows(ranked, node, attribute)
     else:
@@ -113,12 +119,15 @@ def split_by_packing(
         if _may_beat(to_beat, totals, sums):
             best = _keep_purer(best, totals, sums, entries >> shift, load(packed, i + 1) >> shift)
             has_found = True
-    return winner(best, to_beat) if has_found else (0.0, 0)
+    return best_cut_of_lanes(best, to_beat) if has_found else (0.0, 0)
 
 
 @inlined
 def sort_rows(ranked: RankedRows, node: Node, totals: Totals, attribute: int) -> None:
-    """Set a bit at each row's place in the fold's order: its rank is the number of bits below."""
+    """Sort the node's rows by this attribute, into `node.sorted_codes` and `node.sorted_tags`.
+
+    Set a bit at each row's place in the fold's order: its rank is the number of bits below.
+    """
     positions = pointer(ranked.positions, attribute * len(ranked.y))
     codes, rows = pointer(ranked.codes, attribute * len(ranked.y)), pointer(node.rows, 0)
     bits, bits_before = pointer(node.bits, 0), pointer(node.bits_before, 0)
@@ -161,7 +170,7 @@ def _accumulate(node: Node, totals: Totals) -> None:
 def split_by_scan(
     ranked: RankedRows, node: Node, totals: Totals, attribute: int, to_beat: float
 ) -> tuple[float, int]:
-    """For any size."""
+    """Find an attribute's best purity and cut by a scan of its sorted rows, at any size."""
     sort_rows(ranked, node, totals, attribute)
     _accumulate(node, totals)
     codes, running = pointer(node.sorted_codes, 0), pointer(node.running, 0)
@@ -174,4 +183,4 @@ def split_by_scan(
             convert(load(running, 2 * stride + i), np.float64),
         )
         best = _keep_purer(best, totals, sums, load(codes, i), load(codes, i + 1))
-    return winner(best, to_beat)
+    return best_cut_of_lanes(best, to_beat)

@@ -54,7 +54,10 @@ def _merge_eight(entries: Any, low_at: int, high_at: int, step: int, low: Any, h
 
 @inlined
 def sort_lanes(entries: Any, count: int) -> None:
-    """`entries` must have room up to the next power of two, and for at least eight."""
+    """Sort the first `count` vectors of `entries` in place, each lane on its own.
+
+    `entries` must have room up to the next power of two, and for at least eight.
+    """
     size, end = 8 * WIDTH, count * WIDTH
     while size < end:
         size *= 2

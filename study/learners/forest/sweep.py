@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from study.core.dataset import Array
-from study.learners.forest.random_splits import draw_lots
+from study.learners.forest.random_splits import draw_cut_shares
 from study.learners.forest.trees import add_trees
 from study.learners.forest.working_memory import (
     Trees,
@@ -15,8 +15,8 @@ from study.learners.forest.working_memory import (
     make_node,
     make_sums,
     make_work,
+    quantise_rows,
     rank_rows,
-    space_rows,
 )
 
 MAX_ROWS = 300_000  # purity's numerator stays below 2^53, and a code fits beside its tag
@@ -25,11 +25,12 @@ SPARE_NODES = 2**17  # a rough estimate, which changes no tree
 
 
 def tree_seeds(seed: int, count: int) -> Array:
+    """Give a seed for each tree. A larger forest begins with those of a smaller one."""
     return np.random.SeedSequence(seed).generate_state(count, np.uint64).view(np.int64)
 
 
 def check_input(X: Array, categorical: Array) -> None:
-    """The compiled code checks nothing."""
+    """Refuse values that the compiled code, which checks nothing, could not take."""
     if not np.isfinite(X).all():
         raise ValueError("The forest needs finite input.")
     codes = X[:, categorical]
@@ -38,7 +39,7 @@ def check_input(X: Array, categorical: Array) -> None:
 
 
 class Grower:
-    """Training rows, ready for trees. `classes` is 0 in regression."""
+    """Prepares training rows once, and grows forests on them. `classes` is 0 in regression."""
 
     def __init__(
         self,
@@ -60,7 +61,7 @@ class Grower:
         self.X = X[self.by_class].astype(np.float64)
         self.cuts_at_random, labels = cuts_at_random, labels[self.by_class]
         if cuts_at_random:
-            self.ranked = space_rows(self.X, labels)
+            self.ranked = quantise_rows(self.X, labels)
         else:
             self.ranked = rank_rows(self.X, labels, self.categorical)
         self.node, self.sums = make_node(self.ranked, max(classes, 1)), None
@@ -75,8 +76,8 @@ class Grower:
         return np.zeros(shape, np.int32 if self.sums is None else np.float64)
 
     def _adder(self, work: Work, seed: int) -> Callable[[Array, bool], int]:
-        lots = draw_lots(seed) if self.cuts_at_random else None
-        return partial(add_trees, self.ranked, self.node, work, self.sums, lots)
+        cut_shares = draw_cut_shares(seed) if self.cuts_at_random else None
+        return partial(add_trees, self.ranked, self.node, work, self.sums, cut_shares)
 
     def sweep(
         self,
@@ -105,7 +106,7 @@ class Grower:
             yield summed[:, :, np.argsort(self.by_class)] if scored is None else summed
 
     def keep(self, ntree: int, nodesize: int, mtry: int, seed: int) -> tuple[Trees, Array]:
-        """The very trees that `sweep` grows from this seed, and the attributes' importance."""
+        """Give the trees that `sweep` grows from this seed, and the attributes' importance."""
         votes, room = self._votes(1, [mtry], 0), 2 * len(self.X) + SPARE_NODES
         work = make_work(self.ranked, self.X[:0], votes, [nodesize], [mtry], room)
         seeds, kept, parts, before = tree_seeds(seed, ntree), work.kept, [], np.zeros(2, int)

@@ -18,9 +18,9 @@ from study.learners.forest.best_split import IN_LANES, best_split, first_best_la
 from study.learners.forest.branches import end_in_leaf, fork, pop, push
 from study.learners.forest.cheapest_way import cheapest_way
 from study.learners.forest.presorted_rows import mark_rows
-from study.learners.forest.random_draws import below, derive, following
+from study.learners.forest.random_draws import derive_seed, draw_below, next_draw
 from study.learners.forest.random_splits import random_split
-from study.learners.forest.weighted_splits import open_sums
+from study.learners.forest.weighted_splits import start_sums
 from study.learners.forest.working_memory import (
     MAX_DRAWS,
     Branch,
@@ -34,7 +34,7 @@ from study.learners.forest.working_memory import (
 
 
 @inlined
-def _open(ranked: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
+def _load_node(ranked: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
     """Copy the branch's rows into `node`."""
     rows = pointer(work.pool, branch.start)
     run_ends, run_weights = pointer(node.run_ends, 0), pointer(node.run_weights, 0)
@@ -58,19 +58,19 @@ def _open(ranked: RankedRows, node: Node, work: Work, branch: Branch) -> Totals:
 def _answer(
     ranked: RankedRows, node: Node, totals: Totals, sums: Sums | None, mean: float, seed: int
 ) -> float:
-    """What the node says as a leaf: its mean, or its heaviest class, with a tie drawn by lot."""
+    """Give what the node says as a leaf: its mean, or its heaviest class with ties drawn."""
     if sums is not None:  # noqa: SIM102 (numba prunes only a test that stands alone)
         if sums.is_regression:
             return mean
-    best, best_lot, answer = -1.0, 0, 0
+    best, best_draw, answer = -1.0, 0, 0
     for run in range(totals.runs):
         weight = float(node.run_weights[run])
         if sums is not None:
             weight = float(np.float32(sums.run_sums[run]))
         label = ranked.y[node.rows[node.run_ends[run] - 1]]
-        lot = derive(~seed, label)
-        if weight > best or (weight == best and lot > best_lot):
-            best, best_lot, answer = weight, lot, label
+        draw = derive_seed(~seed, label)
+        if weight > best or (weight == best and draw > best_draw):
+            best, best_draw, answer = weight, draw, label
     return float(answer)
 
 
@@ -80,7 +80,7 @@ def _split(
     node: Node,
     work: Work,
     sums: Sums | None,
-    lots: Array | None,
+    cut_shares: Array | None,
     top: int,
     branch: Branch,
     totals: Totals,
@@ -95,9 +95,9 @@ def _split(
     mtries = pointer(work.mtries, 0)
     for b in range(len(node.block_done)):
         node.block_done[b] = False
-    if lots is None:
-        way = cheapest_way(ranked, node, totals, sums, mtries[last])
-        if way.filtering:
+    if cut_shares is None:
+        method = cheapest_way(ranked, node, totals, sums, mtries[last])
+        if method.filtering:
             mark_rows(ranked, node, totals)
     perfect = float(totals.weight) if sums is None else whole.offset + 1  # both children are pure
     best, best_attribute, best_cut = 0.0, -1, 0
@@ -105,16 +105,18 @@ def _split(
     state, tried, fewest, m = seed, 0, 0, first
     while True:
         while m <= last and tried < max(mtries[m], fewest) and best < perfect:
-            state = following(state)
-            pick = tried + below(state, attributes - tried)
+            state = next_draw(state)
+            pick = tried + draw_below(state, attributes - tried)
             attribute: Any = np.int64(order[pick])
             order[pick], picks[tried] = order[tried], pick
-            if lots is None:
+            if cut_shares is None:
                 purity, cut = best_split(
-                    ranked, node, totals, sums, whole, way, attribute, best, seed
+                    ranked, node, totals, sums, whole, method, attribute, best, seed
                 )
             else:
-                purity, cut = random_split(ranked, node, totals, sums, whole, lots, attribute, seed)
+                purity, cut = random_split(
+                    ranked, node, totals, sums, whole, cut_shares, attribute, seed
+                )
                 if not (best > 0 or purity > 0):  # as in scikit-learn, go on until one can be cut
                     fewest = min(tried + 2, attributes)
             is_better = purity > best
@@ -125,7 +127,7 @@ def _split(
         if held >= 0 and (best_attribute != held or m > last):
             at = Branch(start, rows, scored_start, scored, first, m - 1, nodesizes, seed, place)
             cut = first_best_lane(ranked, node, held) if held_cut == IN_LANES else held_cut
-            top = fork(ranked, node, work, lots, top, at, held, cut)
+            top = fork(ranked, node, work, cut_shares, top, at, held, cut)
             start, scored_start, first = start + rows, scored_start + scored, m
         if m > last:
             break
@@ -147,8 +149,14 @@ def _split(
 
 @helper
 def _grow(
-    ranked: RankedRows, node: Node, work: Work, sums: Sums | None, lots: Array | None, root: Branch
+    ranked: RankedRows,
+    node: Node,
+    work: Work,
+    sums: Sums | None,
+    cut_shares: Array | None,
+    root: Branch,
 ) -> None:
+    """Grow one tree from its root, taking branches off the stack until none is left."""
     is_regression = False
     if sums is not None:
         is_regression = sums.is_regression
@@ -162,20 +170,22 @@ def _grow(
         if ranked.y[rows[0]] == ranked.y[rows[branch.rows - 1]] and not is_regression:
             end_in_leaf(work, sums, branch, 0, float(ranked.y[rows[0]]))
             continue
-        totals = _open(ranked, node, work, branch)
+        totals = _load_node(ranked, node, work, branch)
         whole, mean = SumTotals(0.0, 0.0, 0.0, 1.0), 0.0
         if sums is not None:
-            whole, mean = open_sums(node, totals, sums)
+            whole, mean = start_sums(node, totals, sums)
         # As in R, nodesize counts a row's copies in regression, and distinct rows with classes.
-        size, going_on = totals.weight if is_regression else totals.rows, 0
+        size, continuing = totals.weight if is_regression else totals.rows, 0
         for s in range(branch.nodesizes if whole.scale else 0):
-            going_on += work.nodesizes[s] < size
-        if going_on < branch.nodesizes:
+            continuing += work.nodesizes[s] < size
+        if continuing < branch.nodesizes:
             answer = _answer(ranked, node, totals, sums, mean, branch.seed)
-            end_in_leaf(work, sums, branch, going_on, answer)
-        if going_on:
-            branch = Branch(*branch[:6], going_on, *branch[7:])  # type: ignore[call-arg]
-            top, last_leaf = _split(ranked, node, work, sums, lots, top, branch, totals, whole)
+            end_in_leaf(work, sums, branch, continuing, answer)
+        if continuing:
+            branch = Branch(*branch[:6], continuing, *branch[7:])  # type: ignore[call-arg]
+            top, last_leaf = _split(
+                ranked, node, work, sums, cut_shares, top, branch, totals, whole
+            )
             if last_leaf >= branch.first_mtry:
                 leaf = Branch(*branch[:5], last_leaf, *branch[6:])
                 end_in_leaf(
@@ -185,10 +195,11 @@ def _grow(
 
 @inlined
 def draw_bootstrap(seed: int, drawn: Array) -> None:
+    """Fill `drawn` with how often this seed's bootstrap sample draws each row."""
     for row in range(len(drawn)):
         drawn[row] = 0
     for draw in range(len(drawn)):
-        count = pointer(drawn, below(derive(seed, draw), len(drawn)))
+        count = pointer(drawn, draw_below(derive_seed(seed, draw), len(drawn)))
         count[0] = min(count[0] + 1, MAX_DRAWS)
 
 
@@ -198,13 +209,13 @@ def add_trees(
     node: Node,
     work: Work,
     sums: Sums | None,
-    lots: Array | None,
+    cut_shares: Array | None,
     seeds: Array,
     out_of_bag: bool,
 ) -> int:
     """Add one tree a seed to the votes. With `out_of_bag` the scored rows are the training rows.
 
-    With `lots` they are Extra Trees, which cut at random and each take all rows.
+    With `cut_shares` they are Extra Trees, which cut at random and each take all rows.
     Gives the number grown, which is smaller if the room for kept trees ran out.
     """
     count = len(node.drawn)
@@ -214,7 +225,7 @@ def add_trees(
             if place + 2 * count > len(work.kept.value):
                 return tree
             work.kept.roots[tree], work.used[0] = place, place + 1
-        if lots is None:
+        if cut_shares is None:
             draw_bootstrap(seed, node.drawn)
         for attribute in range(len(node.list_lengths)):
             node.list_lengths[attribute] = 0
@@ -231,7 +242,7 @@ def add_trees(
             node,
             work,
             sums,
-            lots,
-            Branch(0, rows, 0, scored, *reach, derive(seed, -1), place),
+            cut_shares,
+            Branch(0, rows, 0, scored, *reach, derive_seed(seed, -1), place),
         )
     return len(seeds)

@@ -29,11 +29,14 @@ def _grow_one_tree(kind: Any, is_weighted: bool) -> None:
 
 
 def forest_kernels(kind: Any, size: Size) -> list[Kernel]:
+    """List the compiled code that this class of forest needs."""
     seconds = 4 if kind.cuts_at_random else 8
     return [Kernel("forest/trees", seconds, _grow_one_tree, (kind, size.weighted))]
 
 
 class ForestTuner(Tuner):
+    """The tuner of `rf`, which searches ntree, mtry and nodesize."""
+
     has_fast_engine = has_own_settings = True
     params_by_option: ClassVar[Mapping[str, str]] = {"forest_tuning": "tuning"}
 
@@ -108,7 +111,7 @@ class ForestTuner(Tuner):
         return _rules_of_trees(trials)
 
     def _two_steps(self, subject: str, space: Space, records: Sequence[Record]) -> Iterator[str]:
-        """The first reads ntree off a curve, so it can choose values that the grid lacks."""
+        """Describe the paper's two steps. The first can choose an ntree that the grid lacks."""
         values = {name: self.describe_values(name, axis) for name, axis in space.grid.items()}
         by_curves = [record for record in records if "out_of_bag" in record.details]
         yield (

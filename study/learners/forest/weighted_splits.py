@@ -20,15 +20,18 @@ from study.learners.compiled.lanes import (
     store,
     where,
 )
-from study.learners.forest.sorted_splits import pack_rows, sort_rows, winner
+from study.learners.forest.sorted_splits import best_cut_of_lanes, pack_rows, sort_rows
 from study.learners.forest.working_memory import Node, RankedRows, Sums, SumTotals, Totals
 
 NOTHING = 1e-11  # of the node's mass: a side with less is empty but for rounding
 
 
 @inlined
-def open_sums(node: Node, totals: Totals, sums: Sums) -> tuple[SumTotals, float]:
-    """Also gives the node's mean target. In regression, a scale of 0 means that all are equal."""
+def start_sums(node: Node, totals: Totals, sums: Sums) -> tuple[SumTotals, float]:
+    """Compute the node's weighted sums, and give their totals and its mean target.
+
+    In regression, a scale of 0 means that all targets are equal.
+    """
     rows, masses, values = pointer(node.rows, 0), pointer(sums.masses, 0), pointer(sums.values, 0)
     first, mass, summed = sums.targets[rows[0]], 0.0, 0.0
     for i in range(totals.rows):
@@ -56,7 +59,7 @@ def open_sums(node: Node, totals: Totals, sums: Sums) -> tuple[SumTotals, float]
 
 @inlined
 def _purity(whole: SumTotals, left: Any, left_squares: Any, overlap: Any) -> Any:
-    """0 for no split."""
+    """Give the purities of sixteen splits, or 0 where one side is empty."""
     right, right_squares = (
         whole.mass - left,
         multiply_add(overlap, -2, left_squares + whole.squares),
@@ -71,6 +74,7 @@ def _purity(whole: SumTotals, left: Any, left_squares: Any, overlap: Any) -> Any
 def sum_cuts(
     node: Node, totals: Totals, sums: Sums, whole: SumTotals, block: Any, cuts: Any
 ) -> Any:
+    """Give the purities of sixteen cuts or sets of levels at once, by summing over the rows."""
     rows, masses, values = pointer(node.rows, 0), pointer(sums.masses, 0), pointer(sums.values, 0)
     left = squares = overlap = splat(0.0)
     i = 0
@@ -90,7 +94,7 @@ def sum_cuts(
 def sum_block(
     ranked: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
 ) -> None:
-    """The purities of sixteen cuts or sets at once."""
+    """Fill in `node.purities` for the sixteen cuts or sets of one block."""
     block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
     cuts = load(pointer(ranked.lane_cuts, 0), number * WIDTH)
     purities = sum_cuts(node, totals, sums, whole, block, cuts)
@@ -101,7 +105,7 @@ def sum_block(
 def sum_by_rows(
     ranked: RankedRows, node: Node, totals: Totals, sums: Sums, whole: SumTotals, number: int
 ) -> None:
-    """For small nodes: try each row's own value as the cut, in sixteen attributes at once."""
+    """Search sixteen attributes of a small node at once, trying each row's value as the cut."""
     block = pointer(ranked.lanes, number * len(ranked.y) * WIDTH)
     best, best_cuts = splat(np.float32(0)), splat(np.int32(0))
     for i in range(totals.rows):
@@ -149,7 +153,7 @@ def sum_by_scan(
     packing: bool,
     to_beat: float,
 ) -> tuple[float, int]:
-    """For any size."""
+    """Find an attribute's best purity and cut by a scan of its sorted rows, at any size."""
     codes = pointer(node.sorted_codes, 0)
     if packing:
         pack_rows(ranked, node, totals, attribute)
@@ -170,4 +174,4 @@ def sum_by_scan(
         purity = _purity(whole, load(running, i), squares, overlap)
         purity = where((load(codes, i + 1) >> shift) > cuts, purity, 0)
         best_cuts, best = where(purity > best, cuts, best_cuts), larger(purity, best)
-    return winner((convert(best, np.float64), best_cuts), to_beat)
+    return best_cut_of_lanes((convert(best, np.float64), best_cuts), to_beat)

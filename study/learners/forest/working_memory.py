@@ -18,7 +18,7 @@ MAX_LANE_LEVELS = 5  # of a category whose every set of levels gets a lane
 MAX_MULTICLASS_LANE_LEVELS = 7  # more, since the other way then has to try every set too
 
 # These follow from how numbers are stored.
-MAX_LIGHT_WEIGHT = 400  # up to here, single precision holds a purity's numerator exactly
+MAX_SMALL_NODE_WEIGHT = 400  # up to here, single precision holds a purity's numerator exactly
 MAX_SIDE_BY_SIDE = 512  # rows: the next power of two
 MAX_FILTERED_ROWS, MAX_FILTERED_CLASSES = 2048, 64  # what fits an entry of `presorted_rows`
 STEPS = 2**30  # between an attribute's ends, where cuts are random
@@ -75,7 +75,7 @@ class Node(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """In place of counts: for regression, and for rows that weigh differently."""
+    """The weighted sums that take the place of class counts, in regression and under weights."""
 
     is_regression: bool
     targets: Array  # [row]: its target in regression, and else 1
@@ -88,6 +88,8 @@ class Sums(NamedTuple):
 
 
 class Totals(NamedTuple):
+    """A node's distinct rows, its classes, its drawn rows, and its squared class counts' sum."""
+
     rows: int
     runs: int
     weight: int
@@ -95,7 +97,10 @@ class Totals(NamedTuple):
 
 
 class SumTotals(NamedTuple):
-    """A split's purity is offset + scale * (sum(left^2) / left mass + the same on the right)."""
+    """The totals of a node's weighted sums.
+
+    A split's purity is offset + scale * (sum(left^2) / left mass + the same on the right).
+    """
 
     mass: float
     squares: float
@@ -104,6 +109,7 @@ class SumTotals(NamedTuple):
 
 
 def rank_rows(X: Array, y: Array, categorical: Array) -> RankedRows:
+    """Replace each value by its rank, and lay the rows out for the kernel."""
     rows, attributes = X.shape
     order = np.argsort(X.T, axis=1, kind="stable")
     ordered = np.take_along_axis(X.T, order, axis=1)
@@ -136,8 +142,8 @@ def rank_rows(X: Array, y: Array, categorical: Array) -> RankedRows:
     )
 
 
-def space_rows(X: Array, y: Array) -> RankedRows:
-    """For random cuts, a code counts even steps in place of ranks.
+def quantise_rows(X: Array, y: Array) -> RankedRows:
+    """Lay the rows out for random cuts, with codes that count even steps in place of ranks.
 
     `values` then holds each attribute's lowest value and its step.
     """
@@ -152,7 +158,10 @@ def space_rows(X: Array, y: Array) -> RankedRows:
 
 
 def _lay_out_lanes(codes: Array, cut_counts: Array, has_sets: Array) -> tuple[Array, Array, Array]:
-    """A row goes left in a lane if its entry there is at most the lane's cut."""
+    """Give `RankedRows` its `lanes`, `lane_cuts` and `first_lane`.
+
+    A row goes left in a lane if its entry there is at most the lane's cut.
+    """
     attributes, rows = codes.shape
     chosen = np.lexsort((cut_counts, ~has_sets))
     fits = np.cumsum(cut_counts[chosen]) * rows <= MAX_LANE_CELLS
@@ -175,6 +184,7 @@ def _lay_out_lanes(codes: Array, cut_counts: Array, has_sets: Array) -> tuple[Ar
 
 
 def make_node(ranked: RankedRows, classes: int) -> Node:
+    """Allocate the memory for splitting any one node of these rows."""
     rows, words, levels = len(ranked.y), len(ranked.y) // 64 + 1, int(ranked.levels.max())
     can_filter = (
         FEWEST_FILTERED_ROWS <= rows <= MAX_FILTERED_ROWS and classes <= MAX_FILTERED_CLASSES
@@ -215,6 +225,7 @@ def make_node(ranked: RankedRows, classes: int) -> Node:
 
 
 def make_sums(targets: Array | None, row_weights: Array, classes: int) -> Sums:
+    """Allocate the memory for weighted sums. `targets` is None with classes."""
     rows = len(row_weights)
     return Sums(
         is_regression=targets is not None,
@@ -253,6 +264,8 @@ class Trees(NamedTuple):
 
 
 class Work(NamedTuple):
+    """All that the growing of a forest reads and writes beyond one node: grid, stack and votes."""
+
     scored_values: Array  # [attribute, scored row]
     mtries: Array
     nodesizes: Array
@@ -277,7 +290,7 @@ def make_work(
     mtries: Sequence[int],
     room: int = 0,
 ) -> Work:
-    """With `room` for that many nodes, trees are kept."""
+    """Allocate the memory for growing a forest. With `room` for that many nodes, trees are kept."""
     attributes, rows = ranked.codes.shape
     # The waiting branches of any one mtry hold disjoint rows, which bounds the stack and the pools.
     waiting = rows if room else len(scored) * len(mtries)

@@ -1,4 +1,4 @@
-"""Bagging and Extra Trees, grown by the forest's kernel. Their settings are scikit-learn's."""
+"""The learners `bagging` and `extra-trees`: scikit-learn's settings, on our forest's kernel."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from study.core.trial import Record, Trial
 from study.learners.compiled.kernels import Kernel
 from study.learners.either_task import build_by_task
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor
-from study.learners.forest.search import response_of_votes
+from study.learners.forest.search import responses_of_votes
 from study.learners.forest.tuner import forest_kernels
 from study.learners.inspection import inspect_bagging, inspect_forest
 from study.learners.learner import Learner
@@ -40,13 +40,13 @@ class RandomCutsClassifier(ForestClassifier):
 
 
 class RandomCutsRegressor(ForestRegressor):
-    """As `RandomCutsClassifier`, for a quantity."""
+    """Extra Trees for regression, grown as those of `RandomCutsClassifier` are."""
 
     cuts_at_random = True
 
 
 def _mtry(max_features: Any, attributes: int) -> int:
-    """As scikit-learn reads it."""
+    """Count the candidate columns that scikit-learn would take for this `max_features`."""
     named = {"sqrt": isqrt(attributes), "log2": attributes.bit_length() - 1, None: attributes}
     if type(max_features) is float:
         max_features = int(max_features * attributes)
@@ -55,14 +55,14 @@ def _mtry(max_features: Any, attributes: int) -> int:
 
 @dataclass(frozen=True)
 class BaggingTuner(FastTuner):
-    """Bagged trees are a forest in which every attribute is a candidate."""
+    """Bagging's search, as that of a forest in which every attribute is a candidate."""
 
     covered: ClassVar[frozenset[str]] = frozenset({ROUNDS})
     cuts_at_random: ClassVar[bool] = False
     kinds: ClassVar[tuple[type, type]] = ForestClassifier, ForestRegressor
 
     def _in_forest_terms(self, settings: dict[str, Any], attributes: int) -> tuple[int, int, int]:
-        """ntree, nodesize and mtry."""
+        """Translate scikit-learn's settings into ntree, nodesize and mtry."""
         return settings[ROUNDS], 1, attributes
 
     def adapt(self, model: Any, training: Training, engine: str) -> Any:
@@ -90,7 +90,7 @@ class BaggingTuner(FastTuner):
             sweep = Grower(*rows, self.cuts_at_random).sweep(
                 scored, ntrees, nodesizes, mtries, seed
             )
-            responses.append(response_of_votes(problem, np.array(list(sweep))[places], seed))
+            responses.append(responses_of_votes(problem, np.array(list(sweep))[places], seed))
         return choose(problem, space.grid, responses, engine="fast")
 
     def kernels(self, space: Space, size: Size) -> list[Kernel]:
@@ -111,6 +111,8 @@ class BaggingTuner(FastTuner):
 
 @dataclass(frozen=True)
 class ExtraTreesTuner(BaggingTuner):
+    """The search of Extra Trees, which grows the trees of the whole grid at once."""
+
     covered = frozenset({ROUNDS, "max_features", "min_samples_split"})
     cuts_at_random = True
     kinds = RandomCutsClassifier, RandomCutsRegressor

@@ -1,4 +1,4 @@
-"""Gaussian naive Bayes that copes with one-hot columns."""
+"""The simplest learners, which others should beat: `majority`, `naive-bayes` and `tree`."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ VARIANCE_FLOOR = 0.01
 
 
 class FlooredGaussianNB(GaussianNB):
-    """A class's variance in a column is at least 1% of that column's whole variance.
+    """Gaussian naive Bayes in which a class's variance is at least 1% of the column's.
 
     Otherwise a class that never shows some rare level has a near-infinite density there, and wins
     every row.
@@ -37,13 +37,15 @@ class FlooredGaussianNB(GaussianNB):
 
 
 class BaselineTuner(Tuner):
-    """For a learner that has nothing to tune."""
+    """The tuner of a learner that has nothing to tune, and so is never marked as untuned."""
 
     def is_untuned(self, space: Space) -> bool:
         return False
 
 
 class PruningTuner(Tuner):
+    """The search of one tree's pruning strength."""
+
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         """In regression, ccp_alpha is a share of the target's variance, so that units cancel."""
         axes = dict(space.grid)

@@ -1,4 +1,4 @@
-"""LightGBM, as an estimator for both tasks."""
+"""The learner `lightgbm`: its package, its estimator, its search and its saved classes."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
@@ -17,7 +17,7 @@ from study.learners.rounds import Stages, rounds_search
 from study.learners.saved_classes import (
     SavedClass,
 )
-from study.learners.search import ROUNDS, Fit, Params, Tuned, from_decisions
+from study.learners.search import ROUNDS, Fit, Params, Tuned, responses_of_decisions
 from study.learners.tuner import Size, Space, Tuner
 
 LIGHTGBM = Package(
@@ -74,7 +74,7 @@ class LightGBM(EitherTask):
         return self
 
     def binned(self, X: Array, y: Array, sample_weight: Array | None) -> Any:
-        """The first half of `fit`: LightGBM's own form of the rows, which suits any settings."""
+        """Bin the rows into LightGBM's own form, which then suits any settings."""
         X, y = validate_data(self, X, y, ensure_all_finite=False, y_numeric=self.regression)
         if sample_weight is not None:
             sample_weight = _check_sample_weight(sample_weight, X, dtype=np.float64)
@@ -89,7 +89,7 @@ class LightGBM(EitherTask):
         )
 
     def settings(self) -> dict[str, Any]:
-        """In LightGBM's terms, once the rows are binned."""
+        """Give the parameters in LightGBM's terms. The rows must have been binned."""
         classes = len(getattr(self, "classes_", ()))
         objective = "regression" if self.regression else "multiclass" if classes > 2 else "binary"
         return BINNING | {
@@ -111,6 +111,7 @@ class LightGBM(EitherTask):
         return validate_data(self, X, ensure_all_finite=False, reset=False)
 
     def answers(self, raw: Array) -> Array:
+        """Turn LightGBM's raw scores into classes, or into values in the target's unit."""
         if self.regression:
             return self.centre_ + self.unit_ * raw
         return self.classes_[raw.argmax(axis=1) if raw.ndim > 1 else (raw > 0).astype(int)]
@@ -159,7 +160,7 @@ class LightGbmTuner(Tuner):
                         raw = raw + booster.predict(scored, first, raw_score=True, num_threads=1)
                     done = count
                     if problem.classes:
-                        yield from_decisions(problem, np.atleast_2d(raw.T), model.classes_)
+                        yield responses_of_decisions(problem, np.atleast_2d(raw.T), model.classes_)
                     else:
                         yield model.answers(raw)
 
@@ -168,7 +169,7 @@ class LightGbmTuner(Tuner):
         return rounds_search(problem, space.grid, stager, PATIENCE)
 
     def seconds(self, space: Space, size: Size) -> float:
-        searched = space.fits_a_fold()
+        searched = space.fits_per_fold()
         rounds = min(USUAL_ROUNDS, max(space.grid[ROUNDS]))
         tree = 5e-5 + size.attributes * (4e-6 + 2e-9 * size.rows)
         trees = rounds * size.outputs

@@ -1,4 +1,4 @@
-"""The searches of `logistic` and `elastic-net`: one path of penalties a fold."""
+"""The learners `logistic` and `elastic-net`, searched along one path of penalties in each fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from study.learners.problem import Problem, Training
 from study.learners.saved_classes import (
     SavedClass,
 )
-from study.learners.search import Fit, Params, Tuned, choose, from_decisions
+from study.learners.search import Fit, Params, Tuned, choose, responses_of_decisions
 from study.learners.tuner import FastTuner, Size, Space
 
 LOGISTIC_STEPS = 1000
@@ -42,6 +42,8 @@ def _fit_two_rows() -> None:
 
 @dataclass(frozen=True)
 class ElasticNetTuner(FastTuner):
+    """The elastic net's search, in which each penalty's fit starts from the one before."""
+
     covered = frozenset({"alpha", "l1_ratio"})
 
     def _alpha_and_mix(self, settings: Params, rows: int) -> tuple[float, float]:
@@ -56,7 +58,7 @@ class ElasticNetTuner(FastTuner):
             falling = np.flatnonzero(mixes == mix)[np.argsort(-alphas[mixes == mix], kind="stable")]
             found |= dict(zip(falling, solve(training, scored, alphas[falling], mix), strict=True))
         decisions = np.array([found[place] for place in range(len(settings))])
-        return from_decisions(problem, decisions, np.unique(training.y))
+        return responses_of_decisions(problem, decisions, np.unique(training.y))
 
     def kernels(self, space: Space, size: Size) -> list[Kernel]:
         is_needed = bool(size.classes) and "l1_ratio" in space.grid
@@ -75,6 +77,8 @@ class ElasticNetTuner(FastTuner):
 
 @dataclass(frozen=True)
 class LogisticTuner(ElasticNetTuner):
+    """Logistic regression's search, as that of an elastic net without the L1 penalty."""
+
     covered = frozenset({"C", "max_iter"})
 
     def _alpha_and_mix(self, settings: Params, rows: int) -> tuple[float, float]:
@@ -90,7 +94,7 @@ class LogisticTuner(ElasticNetTuner):
 
 
 def _ones_and_threes(lowest: int, highest: int) -> list[float]:
-    """Such as 0.1, 0.3, 1.0, between two powers of ten."""
+    """List numbers such as 0.1, 0.3 and 1.0, between two powers of ten."""
     return [float(f"{digit}e{power}") for power in range(lowest, highest + 1) for digit in (1, 3)][
         :-1
     ]

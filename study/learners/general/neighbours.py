@@ -1,4 +1,4 @@
-"""Nearest neighbours. One search for the most neighbours serves every smaller number."""
+"""The learner `knn`: nearest neighbours."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from study.learners.problem import Problem, Training
 from study.learners.saved_classes import (
     SavedClass,
 )
-from study.learners.search import Fit, Tuned, choose, from_shares
+from study.learners.search import Fit, Tuned, choose, responses_of_probabilities
 from study.learners.tuner import FastTuner, Size, Space
 
 COUNT, WEIGHTS = "n_neighbors", "weights"
@@ -24,7 +24,7 @@ MOST_COMPARED_ROWS = 10_000  # up to here a search tree rarely pays, with many n
 
 
 class NeighboursClassifier(KNeighborsClassifier):
-    """With `sample_weight`, a neighbour's vote counts as much as its class's mean weight."""
+    """Nearest neighbours in which a vote counts as much as its class's mean `sample_weight`."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         super().fit(X, y)
@@ -45,7 +45,7 @@ class NeighboursClassifier(KNeighborsClassifier):
 
 
 def _reweighed(shares: Array, class_weights: Array) -> Array:
-    """Of [..., class]."""
+    """Weigh probabilities, which are [..., class], and make them add up to 1 again."""
     return shares * class_weights / (shares @ class_weights)[..., None]
 
 
@@ -59,6 +59,8 @@ def _weights(distances: Array, kind: str) -> Array:
 
 @dataclass(frozen=True)
 class NeighboursTuner(FastTuner):
+    """The search of k-NN, in which one look-up of the most neighbours serves all smaller counts."""
+
     def takes(self, name: str, value: Any) -> bool:
         return name != WEIGHTS or value in ("uniform", "distance")
 
@@ -68,7 +70,7 @@ class NeighboursTuner(FastTuner):
         return model
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        """At most half of the smallest fold's rows, since more tell little but the class shares."""
+        """Search up to half of the smallest fold's rows, since more tell only the class shares."""
         fewest = min(len(training.y) for training, _, _ in problem.each_fold())
         counts = [count for count in space.grid[COUNT] if count <= fewest / 2]
         counts = counts or [min(*space.grid[COUNT], fewest)]
@@ -100,7 +102,9 @@ class NeighboursTuner(FastTuner):
                 by_class = training.class_weights
                 means.append((mean if by_class is None else _reweighed(mean, by_class)).T)
             return (
-                from_shares(problem, np.array(means)) if problem.classes else np.array(means)[:, 0]
+                responses_of_probabilities(problem, np.array(means))
+                if problem.classes
+                else np.array(means)[:, 0]
             )
 
         responses = [respond(*fold) for fold in problem.each_fold()]

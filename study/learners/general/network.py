@@ -1,4 +1,4 @@
-"""A small neural network, whose number of epochs is found by early stopping in the tuning folds."""
+"""The learner `mlp`: a small neural network, stopped early in the tuning folds."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -19,7 +19,7 @@ from study.learners.rounds import Stages, rounds_search
 from study.learners.saved_classes import (
     SavedClass,
 )
-from study.learners.search import Fit, Params, Tuned, collect
+from study.learners.search import Fit, Params, Tuned, responses_of_model
 from study.learners.tuner import Size, Space, Tuner
 
 EPOCHS = "epochs"
@@ -62,7 +62,7 @@ class Network(EitherTask):
     def stages(
         self, X: Array, y: Array, sample_weight: Array | None, counts: Sequence[int]
     ) -> Iterator[Self]:
-        """The model after each of these rising numbers of epochs."""
+        """Train, and give the model after each of these rising numbers of epochs."""
         X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=self.regression)
         weights = _check_sample_weight(sample_weight, X, dtype=np.float32)
         batch = int(np.clip(len(y) // BATCHES, 1, MOST_BATCH_ROWS))
@@ -107,20 +107,22 @@ class Network(EitherTask):
 
 
 class NetworkTuner(Tuner):
+    """The network's search, in which one training run serves every number of epochs."""
+
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         def stager(training: Training, scored: Array, seed: int) -> Stages:
             def stages(params: Params, counts: Sequence[int]) -> Iterator[Array]:
                 settings = {"random_state": seed} | space.params | params
                 model = Network(not problem.classes, **settings)
                 trained = model.stages(training.X, training.y, training.row_weights, counts)
-                return (collect(problem, stage, scored) for stage in trained)
+                return (responses_of_model(problem, stage, scored) for stage in trained)
 
             return stages
 
         return rounds_search(problem, space.grid, stager, PATIENCE, EPOCHS)
 
     def seconds(self, space: Space, size: Size) -> float:
-        searched = space.fits_a_fold(EPOCHS)
+        searched = space.fits_per_fold(EPOCHS)
         epoch = 1.2e-3 + size.rows * (1.5e-6 + 1e-8 * size.attributes)
         return min(USUAL_EPOCHS, max(space.grid[EPOCHS])) * epoch * (searched * size.folds + 1)
 

@@ -30,16 +30,18 @@ def build_forest(
     mtry: int | None = None,
     nodesize: int = 1,
 ) -> Any:
+    """Make the forest. The parameters of its search, `tuning` and the `oob_` ones, play no part."""
     return (ForestRegressor if regression else ForestClassifier)(ntree, mtry, nodesize)
 
 
 def _require_whole(values: Array, sizes: Any, what: str) -> None:
-    """For indices that are kept as floats."""
+    """Require whole numbers below `sizes`, of indices that are kept as floats."""
     is_inside = (values >= 0) & (values < sizes) & (values == np.floor(values))
     require(is_inside.all(), f"{what} is out of range")
 
 
 def check_forest(forest: Any) -> None:
+    """Check every index of a loaded forest's trees, which compiled code follows."""
     if not hasattr(forest, "trees_"):
         return
     attribute, child, value, sets, roots = (

@@ -16,6 +16,7 @@ from study.learners.svm.tuner import SvmTuner
 
 
 def check_svm(svm: Any) -> None:
+    """Check the shapes and indices of a loaded SVM that our own solver fitted."""
     if getattr(svm, "libsvm_", "not fitted") is not None:  # scikit-learn's has its own check
         return
     machines = comb(len(svm.classes_), 2) if hasattr(svm, "classes_") else 1

@@ -14,7 +14,10 @@ LINEAR = ("logistic", "elastic-net")
 
 
 class Term(NamedTuple):
-    """A row's sum is the intercept, plus what each of its cells adds."""
+    """One line of a linear model's equation.
+
+    A row's sum is the intercept, plus what each of its cells adds.
+    """
 
     kind: Literal["intercept", "per unit", "reference level", "level", "missing"]
     column: str
@@ -38,7 +41,10 @@ def linear_terms(
     target_scale: float,
     risks: RiskRule | None,
 ) -> list[Term]:
-    """Empty if the model has not seen every class, since no sum then gives its probabilities."""
+    """Write a fitted linear model as terms in the table's own columns.
+
+    There are none if the model has not seen every class, since no sum then gives its probabilities.
+    """
     if dataset.classes and len(model.classes_) < len(dataset.classes):
         return []
     weights, intercept = _weights(model, target_scale)
@@ -54,7 +60,7 @@ def linear_terms(
 
 
 def _weights(model: Any, target_scale: float) -> tuple[Array, Array]:
-    """As [input, class] and [class], with the target as the one class of a regression."""
+    """Give the weights as [input, class], and the intercepts. A regression has one class."""
     model = model.model_ if isinstance(model, ElasticNetModel) else model
     if hasattr(model, "regressor_"):
         linear, centre, scale = (

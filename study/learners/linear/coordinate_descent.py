@@ -35,11 +35,11 @@ def descend(
         gain = 0.0
         for number in range(len(places)):
             k, j = outputs[number], places[number]
-            x, chance, mass, move = columns[j], probabilities[k], weighted[k], moves[k]
+            x, probability, mass, move = columns[j], probabilities[k], weighted[k], moves[k]
             if sweep == 0:
                 summed = 1e-12 + l2[j]
                 for i in range(len(x)):
-                    summed += mass[i] * (1 - chance[i]) * x[i] * x[i]
+                    summed += mass[i] * (1 - probability[i]) * x[i] * x[i]
                 curvatures[number] = summed
             slope, curvature = (
                 gradient[k, j] + l2[j] * (moved[k, j] - weights[k, j]),
@@ -54,7 +54,7 @@ def descend(
                 moved[k, j], gain = new, gain + curvature * step * step / 2
                 for i in range(len(x)):
                     move[i] += step * x[i]
-                    mean_moves[i] += step * x[i] * chance[i]
+                    mean_moves[i] += step * x[i] * probability[i]
         gained += gain
         if gain <= max(SMALL_GAIN * gained, least_gain):
             break

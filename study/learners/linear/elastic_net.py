@@ -18,7 +18,7 @@ APPROACH = 2.0 ** np.arange(8, -1, -1)  # a weak penalty is reached sooner by wa
 
 
 def penalties(alpha: float, l1_ratio: float) -> tuple[float, float]:
-    """The L1 and the L2 one."""
+    """Split the strength `alpha` into that of the L1 penalty and that of the L2 penalty."""
     return alpha * l1_ratio, alpha * (1 - l1_ratio)
 
 

@@ -18,8 +18,9 @@ DAMPING = 1e-8  # one-hot columns, and the classes' intercepts, leave some direc
 
 
 class LogisticPath:
-    """The mean log-loss, by `row_weights`, plus l1 * sum(|w|) + l2 / 2 * sum(w^2).
+    """Fits logistic models to one set of rows, under one penalty after another.
 
+    Each minimises the mean log-loss, by `row_weights`, plus l1 * sum(|w|) + l2 / 2 * sum(w^2).
     Weights are [output, column], with the unpenalised intercept last. Two classes have one output.
     """
 

@@ -29,10 +29,12 @@ class Goal(NamedTuple):
 
 
 def two_classes(signs: Array, row_weights: Array) -> Goal:
+    """State classification as a `Goal`, from the signs +1 and -1 and the weights of the rows."""
     return Goal(signs, np.minimum(signs * row_weights, 0), np.maximum(signs * row_weights, 0))
 
 
 def regression(targets: Array) -> Goal:
+    """State regression as a `Goal`."""
     return Goal(targets, np.full(len(targets), -1.0), np.ones(len(targets)))
 
 
@@ -48,10 +50,11 @@ class Dual(NamedTuple):
     gradient: Array  # targets - K weights
     lower: Array
     upper: Array
-    # The objective's slope is gradient - rise_bar where a weight rises, gradient + fall_bar where
-    # it falls. A bar is epsilon away from 0, -epsilon towards it, and infinite at a bound.
-    rise_bar: Array
-    fall_bar: Array
+    # The objective's slope is gradient - rise_offset where a weight rises, and gradient +
+    # fall_offset where it falls. An offset is epsilon for a move away from 0, -epsilon for one
+    # towards it, and infinite at a bound.
+    rise_offset: Array
+    fall_offset: Array
     free: Array
     before: Array
     step: Array
@@ -60,11 +63,11 @@ class Dual(NamedTuple):
 
 
 def make_dual(goal: Goal, kernel: Array, most_free: int) -> Dual:
-    """Compiled Newton steps will take up to `most_free` rows."""
+    """Allocate a dual problem, whose compiled Newton steps will take up to `most_free` rows."""
     rows = len(goal.targets)
     free = min(rows, most_free)
     factor_width = padded(free + EXTRA_COLUMNS)
-    names = "targets least most weights gradient lower upper rise_bar fall_bar before"
+    names = "targets least most weights gradient lower upper rise_offset fall_offset before"
     vectors = {name: aligned_zeros(padded(rows), np.float64) for name in names.split()}
     for name, values in goal._asdict().items():
         vectors[name][:rows] = values
@@ -81,27 +84,29 @@ def make_dual(goal: Goal, kernel: Array, most_free: int) -> Dual:
 
 @inlined
 def kernel_row(dual: Dual, row: int) -> Any:
+    """Point to one row of the stored kernel matrix."""
     return pointer(dual.kernel, row * dual.kernel.shape[1])
 
 
 @inlined
-def mark(dual: Dual, row: int) -> None:
-    """Set a row's bars from its weight."""
+def set_offsets(dual: Dual, row: int) -> None:
+    """Set a row's two offsets from its weight."""
     weight, epsilon = dual.weights[row], dual.epsilon[0]
     rise, fall = epsilon if weight >= 0 else -epsilon, epsilon if weight <= 0 else -epsilon
-    dual.rise_bar[row] = rise if weight < dual.upper[row] else np.inf
-    dual.fall_bar[row] = fall if weight > dual.lower[row] else np.inf
+    dual.rise_offset[row] = rise if weight < dual.upper[row] else np.inf
+    dual.fall_offset[row] = fall if weight > dual.lower[row] else np.inf
 
 
 @inlined
 def ceiling(dual: Dual, row: int) -> float:
     """Where a rising weight must stop: at its bound, or at 0, where the slope changes."""
-    return 0.0 if dual.rise_bar[row] < 0 else dual.upper[row]
+    return 0.0 if dual.rise_offset[row] < 0 else dual.upper[row]
 
 
 @inlined
 def floor(dual: Dual, row: int) -> float:
-    return 0.0 if dual.fall_bar[row] < 0 else dual.lower[row]
+    """Where a falling weight must stop: at its bound, or at 0, where the slope changes."""
+    return 0.0 if dual.fall_offset[row] < 0 else dual.lower[row]
 
 
 @inlined
@@ -110,44 +115,51 @@ def list_free(dual: Dual) -> int:
     count = 0
     for row in range(len(dual.kernel)):
         dual.free[count] = row
-        count += dual.rise_bar[row] + dual.fall_bar[row] == 0
+        count += dual.rise_offset[row] + dual.fall_offset[row] == 0
     return count
 
 
 @inlined
 def restart(dual: Dual, epsilon: float) -> None:
+    """Set all weights to 0, to solve anew with this epsilon."""
     dual.epsilon[0] = epsilon
     for row in range(len(dual.gradient)):
         dual.weights[row], dual.gradient[row] = 0.0, dual.targets[row]
-        dual.rise_bar[row] = dual.fall_bar[row] = np.inf
+        dual.rise_offset[row] = dual.fall_offset[row] = np.inf
 
 
 @inlined
 def raise_cost(dual: Dual, cost: float, previous: float) -> None:
-    """Widen the box. Where many support vectors sat on the old bound, all grow with it."""
+    """Move to a higher Cost, starting from the last solution.
+
+    Widen the box. Where many support vectors sat on the old bound, all grow with it.
+    """
     support = bounded = 0
     for row in range(len(dual.kernel)):
         support += dual.weights[row] != 0
-        bounded += dual.weights[row] != 0 and dual.rise_bar[row] + dual.fall_bar[row] > 0
+        bounded += dual.weights[row] != 0 and dual.rise_offset[row] + dual.fall_offset[row] > 0
     growth = cost / previous if SUPPORT_PER_BOUNDED * bounded > support else 1.0
     for row in range(len(dual.kernel)):
         target = dual.targets[row]
         dual.lower[row], dual.upper[row] = dual.least[row] * cost, dual.most[row] * cost
         dual.weights[row] = min(max(dual.weights[row] * growth, dual.lower[row]), dual.upper[row])
         dual.gradient[row] = target - (target - dual.gradient[row]) * growth
-        mark(dual, row)
+        set_offsets(dual, row)
 
 
 @inlined
 def intercept(dual: Dual) -> float:
-    """As LIBSVM: the mean over free rows, else the middle of the range that the others allow."""
+    """Give the intercept of the current solution.
+
+    As LIBSVM: the mean over free rows, else the middle of the range that the others allow.
+    """
     free = list_free(dual)
     summed, highest, lowest = 0.0, -np.inf, np.inf
     for k in range(free):
-        summed += dual.gradient[dual.free[k]] - dual.rise_bar[dual.free[k]]
+        summed += dual.gradient[dual.free[k]] - dual.rise_offset[dual.free[k]]
     if free:
         return summed / free
     for row in range(len(dual.kernel)):
-        highest = max(highest, dual.gradient[row] - dual.rise_bar[row])
-        lowest = min(lowest, dual.gradient[row] + dual.fall_bar[row])
+        highest = max(highest, dual.gradient[row] - dual.rise_offset[row])
+        lowest = min(lowest, dual.gradient[row] + dual.fall_offset[row])
     return (highest + lowest) / 2

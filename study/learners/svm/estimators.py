@@ -20,17 +20,20 @@ MAX_LIBSVM_PREDICTIONS = 1200
 
 
 def with_margins(votes: Array, margins: Array) -> Array:
-    """As in scikit-learn, the sums of a class's decisions only break ties among the votes."""
+    """Add to each class's votes a fraction that only breaks ties, as scikit-learn does."""
     return votes + margins / (3 * (np.abs(margins) + 1))
 
 
 class Standardised(NamedTuple):
+    """A target's standardised values, with the mean and the deviation that undo that."""
+
     values: Array
     centre: float
     unit: float
 
 
 def standardised(y: Array) -> Standardised:
+    """Standardise a target, so that its unit changes no digit of the result."""
     centre = float(np.mean(y))
     reach = float(np.abs(y - centre).max())  # dividing by it first keeps the squares finite
     unit = (reach and reach * float(np.std((y - centre) / reach))) or 1.0
@@ -39,7 +42,9 @@ def standardised(y: Array) -> Standardised:
 
 
 class _Machines(BaseEstimator):
-    """Once fitted it holds either `libsvm_`, or plain arrays for one machine after another.
+    """The base of both SVMs. A machine is the model of one pair of classes, or of a regression.
+
+    Once fitted it holds either `libsvm_`, or plain arrays for one machine after another.
 
     Machine m has the entries from `starts_[m]` to `starts_[m + 1]` of `weights_`, and of `rows_`,
     which point into `support_vectors_`.

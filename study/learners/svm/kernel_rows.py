@@ -17,14 +17,14 @@ BLOCK = 64  # rows that are computed at once, and sampled to foretell that share
 
 
 def kernel_sums(X: Array, weights: Array, others: Array, gamma: float) -> Array:
-    """K(others, X) @ weights"""
+    """Compute K(others, X) @ weights, without storing the kernel matrix."""
     sums = np.zeros(padded(len(others)))
     add_kernel_sums(X, weights, as_columns(others), gamma, sums)
     return sums[: len(others)]
 
 
 def shared_kernel_sums(X: Array, weights: Array, others: Array, gamma: float) -> Array:
-    """weights @ K(X, others), for machines that share their vectors."""
+    """Compute weights @ K(X, others), for several machines that share their support vectors."""
     X, parts = np.require(X, np.float64, ["C", "W"]), []
     for start in range(0, len(others), BLOCK):
         columns = as_columns(others[start : start + BLOCK])

@@ -28,18 +28,21 @@ Solve = Callable[[Array], Array]  # multiplies each row by the kernel's inverse
 
 
 class LargeNewton:
-    """Works in single precision, at twice the speed, until the kernel proves too flat for it."""
+    """Takes Newton steps on many free rows.
+
+    Works in single precision, at twice the speed, until the kernel proves too flat for it.
+    """
 
     def __init__(self) -> None:
         self._precision: type = np.float32
 
     def improve(self, dual: Dual, free: Array) -> None:
-        """Move the weights of the rows `free`, and update the gradient, but not the bars."""
+        """Move the weights of the rows `free`, and update the gradient, but not the offsets."""
         solve = _inverse(dual.kernel, free, self._precision)
         if solve is None:
             self._precision = np.float64
             return
-        slopes = dual.gradient[free] - dual.rise_bar[free]
+        slopes = dual.gradient[free] - dual.rise_offset[free]
         weights = _walk(dual, free, slopes - slopes.mean(), solve)
         change, fall = weights - dual.weights[free], np.zeros(len(dual.gradient))
         add_rows(dual.kernel, free, change, fall)
@@ -53,15 +56,17 @@ class LargeNewton:
 
 def _walk(dual: Dual, free: Array, slopes: Array, solve: Solve) -> Array:
     """The weights at the minimum over `free`, less those that reach a bound on the way."""
-    weights, bar, count = dual.weights[free], dual.rise_bar[free], len(free)
-    floors = np.where(bar > 0, 0.0, dual.lower[free])
-    ceilings = np.where(bar < 0, 0.0, dual.upper[free])
+    weights, offset, count = dual.weights[free], dual.rise_offset[free], len(free)
+    floors = np.where(offset > 0, 0.0, dual.lower[free])
+    ceilings = np.where(offset < 0, 0.0, dual.upper[free])
     step, ones = solve(np.array([slopes, np.ones(count)]))
     step -= ones * step.sum() / ones.sum()
-    barred = np.empty((count // FREE_ROWS_PER_STOP + 2, count))  # directions that are projected out
-    barred[0] = ones / np.sqrt(ones.sum())  # the first keeps the weights' sum
+    projected_out = np.empty(
+        (count // FREE_ROWS_PER_STOP + 2, count)
+    )  # directions that are projected out
+    projected_out[0] = ones / np.sqrt(ones.sum())  # the first keeps the weights' sum
     moving, inverse = np.ones(count), dict[int, Array]()
-    for known in range(1, len(barred)):
+    for known in range(1, len(projected_out)):
         step = moving * (step - step @ moving / moving.sum())  # undoes rounding
         bounds = np.where(step > 0, ceilings, floors)
         reach = np.divide(bounds - weights, step, out=np.full(count, np.inf), where=step != 0)
@@ -77,10 +82,10 @@ def _walk(dual: Dual, free: Array, slopes: Array, solve: Solve) -> Array:
             soon = [row for row in nearest if reach[row] < BATCH_REACH]
             soon = list({first, *soon})
             inverse.update(zip(soon, solve(np.equal.outer(soon, np.arange(count))), strict=True))
-        column = inverse.pop(first) - barred[:known, first] @ barred[:known]
+        column = inverse.pop(first) - projected_out[:known, first] @ projected_out[:known]
         if column[first] <= 0:  # lost to rounding: SMO goes on from here
             break
-        barred[known] = column / np.sqrt(column[first])
+        projected_out[known] = column / np.sqrt(column[first])
         step = (1 - length) * (step - column * (step[first] / column[first]))
     return weights
 

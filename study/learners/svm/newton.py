@@ -36,7 +36,7 @@ def _gather(dual: Any, count: int, width: int) -> None:
         for j in range(i, count):
             row[j] = source[free[j]]
         row[i] += RIDGE
-        row[count] = dual.gradient[free[i]] - dual.rise_bar[free[i]]
+        row[count] = dual.gradient[free[i]] - dual.rise_offset[free[i]]
         row[count + 1] = 1.0
 
 

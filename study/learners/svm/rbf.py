@@ -7,9 +7,10 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 from study.core.dataset import Array
-from study.learners.compiled.exponential import exp
 from study.learners.compiled.jit import inlined, kernel
 from study.learners.compiled.lanes import (
     WIDTH,
@@ -28,6 +29,35 @@ NEGLIGIBLE = 1e-30  # smaller kernel values become 0 before they can turn denorm
 LEAST_EXPONENT = math.log(NEGLIGIBLE)
 # More rows at once reuse each column more, but scatter the stores. A multiple of four.
 ROWS_FILLED_TOGETHER = 16  # a rough estimate that affects speed only
+
+
+# Adding this rounds to a whole number, and leaves a double's biased exponent in the lowest bits.
+_ROUNDER = 1.5 * 2**52 + 1023
+_LOG2_E = 1 / math.log(2)
+_LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+
+
+@intrinsic
+def _lowest_bits_as_exponent(_: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = ir.VectorType(ir.IntType(64), WIDTH)
+        shifted = builder.shl(builder.bitcast(args[0], words), words([52] * WIDTH))
+        return builder.bitcast(shifted, args[0].type)
+
+    return value(value), generate
+
+
+@inlined
+def exp(x: Any) -> Any:
+    """Compute exp of sixteen doubles between -700 and 700, good to the last digit or two."""
+    rounded = multiply_add(x, _LOG2_E, _ROUNDER)
+    whole = rounded - _ROUNDER
+    rest = multiply_add(whole, -_LN2_LOW, multiply_add(whole, -_LN2_HIGH, x))
+    series = splat(_TAYLOR[0])
+    for term in _TAYLOR[1:]:
+        series = multiply_add(series, rest, term)
+    return series * _lowest_bits_as_exponent(rounded)
 
 
 def as_columns(*parts: Array) -> Array:
@@ -51,7 +81,10 @@ def _values(distances: Any, gamma: float) -> Any:
 
 @inlined
 def _four_rows(rows: Array, first: int, columns: Array, t: int, gamma: float) -> Any:
-    """Four at once keep the processor busy. Past the last row, that row is repeated."""
+    """Give the kernel values of four rows against sixteen columns.
+
+    Four at once keep the processor busy. Past the last row, that row is repeated.
+    """
     last = len(rows) - 1
     second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
     a = b = c = d = splat(0.0)
@@ -71,7 +104,7 @@ def _four_rows(rows: Array, first: int, columns: Array, t: int, gamma: float) ->
 
 @kernel
 def fill_kernel(rows: Array, columns: Array, gamma: float, out: Array) -> None:
-    """out[i, t] = K(row i, column t)"""
+    """Set out[i, t] to the kernel value of row i and column t."""
     width, last = columns.shape[1], len(rows) - 1
     for top in range(0, len(rows), ROWS_FILLED_TOGETHER):
         for t in range(0, width, WIDTH):
@@ -100,7 +133,7 @@ def add_kernel_sums(rows: Array, weights: Array, columns: Array, gamma: float, o
 
 @inlined
 def quadruple_gamma(matrix: Array) -> None:
-    """exp(-4 g d) is exp(-g d) squared twice."""
+    """Turn a kernel matrix into that of four times the Gamma, by squaring each value twice."""
     values = pointer(matrix, 0)
     for t in range(0, matrix.size, WIDTH):
         value = load(values, t)
@@ -111,6 +144,7 @@ def quadruple_gamma(matrix: Array) -> None:
 
 @inlined
 def add_multiple(target: Any, factor: float, source: Any, start: int, end: int) -> None:
+    """Add factor * source to target, from `start` to `end` in whole vectors."""
     for t in range(start, end, WIDTH):
         store(target, t, multiply_add(factor, load(source, t), load(target, t)))
 

@@ -15,7 +15,7 @@ from study.learners.search import (
     Tuned,
     choose,
     grid_search,
-    towards,
+    toward_positive,
 )
 from study.learners.svm.estimators import (
     SupportVectorClassifier,
@@ -28,22 +28,26 @@ EPSILONS = (0.1, 0.25, 0.5)  # in standard deviations of the target, where a stu
 
 
 def build_svm(regression: bool, epsilon: float = EPSILONS[0], **params: Any) -> Any:
+    """Make the SVM for the task. Only regression has an epsilon."""
     if regression:
         return SupportVectorRegressor(epsilon=epsilon, **params)
     return SupportVectorClassifier(**params)
 
 
 def epsilons(space: Space) -> Any:
+    """Give the values of epsilon to search: the grid's, the fixed one, or the default three."""
     fixed = [space.params["epsilon"]] if "epsilon" in space.params else EPSILONS
     return space.grid.get("epsilon", fixed)
 
 
 def svm_axes(space: Space, regression: bool) -> Axes:
+    """Give the grid with rising values, and in regression with epsilon as a third axis."""
     axes = {name: sorted(set(space.grid[name])) for name in ("cost", "gamma")}
     return axes | {"epsilon": sorted(set(epsilons(space)))} if regression else axes
 
 
 def search_svm(space: Space, problem: Problem, fit: Fit) -> Tuned:
+    """Tune the SVM by cross-validation, with our solver or with LIBSVM as the engine says."""
     axes = svm_axes(space, problem.classes == 0)
     if problem.engine == "fast":
         return _sweep(space, problem, axes)
@@ -83,7 +87,7 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
         if problem.response == "logits":
             return _as_logits(decisions, problem.classes), hits
         wants_labels = problem.metric.response == "label"
-        return labels if wants_labels else towards(problem.positive, decisions), hits
+        return labels if wants_labels else toward_positive(problem.positive, decisions), hits
 
     folds = (respond(training, scored) for training, scored, _ in problem.each_fold())
     responses, capped = zip(*folds, strict=True)
@@ -103,5 +107,6 @@ def _capped_solves(model: Any) -> int:
 
 
 def inspect_svm(model: Any, training: Training) -> Inspection:
+    """Count the support vectors, and the solves of the refit that hit the iteration cap."""
     measures = {"support_vectors": float(len(model.support_))}
     return Inspection(measures, {"capped_in_refit": _capped_solves(model)})

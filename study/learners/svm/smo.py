@@ -28,9 +28,9 @@ from study.learners.svm.dual import (
     intercept,
     kernel_row,
     list_free,
-    mark,
     raise_cost,
     restart,
+    set_offsets,
 )
 from study.learners.svm.newton import minimise_free
 from study.learners.svm.rbf import add_multiple, quadruple_gamma
@@ -55,12 +55,12 @@ def _place_of_largest(values: Any, places: Any) -> int:
 def _update_and_pick_rising(dual: Dual, i: int, j: int, amount: float) -> tuple[int, float]:
     """Apply the last step to the gradient, and in the same pass find the steepest way up."""
     row_i, row_j = kernel_row(dual, i), kernel_row(dual, j)
-    gradient, bar = pointer(dual.gradient, 0), pointer(dual.rise_bar, 0)
+    gradient, offset = pointer(dual.gradient, 0), pointer(dual.rise_offset, 0)
     best, best_place, place = splat(-np.inf), splat(0.0), lane_numbers()
     for t in range(0, len(dual.gradient), WIDTH):
         slope = multiply_add(amount, load(row_j, t) - load(row_i, t), load(gradient, t))
         store(gradient, t, slope)
-        slope = slope - load(bar, t)
+        slope = slope - load(offset, t)
         best_place = where(slope > best, place, best_place)
         best = larger(slope, best)
         place = place + WIDTH
@@ -71,11 +71,11 @@ def _update_and_pick_rising(dual: Dual, i: int, j: int, amount: float) -> tuple[
 def _pick_falling(dual: Dual, i: int, steepest: float) -> tuple[int, float]:
     """The partner of row i with the most to gain, and the largest violation of optimality."""
     row_i = kernel_row(dual, i)
-    gradient, bar = pointer(dual.gradient, 0), pointer(dual.fall_bar, 0)
+    gradient, offset = pointer(dual.gradient, 0), pointer(dual.fall_offset, 0)
     violation = best_gain = best_place = splat(0.0)
     best_curve, place = splat(1.0), lane_numbers()
     for t in range(0, len(dual.gradient), WIDTH):
-        gap = larger(steepest - load(gradient, t) - load(bar, t), 0.0)
+        gap = larger(steepest - load(gradient, t) - load(offset, t), 0.0)
         violation = larger(gap, violation)
         gain, curve = gap * gap, (1.0 + FLAT) - load(row_i, t)
         better = gain * best_curve > best_gain * curve  # ratios compared without dividing
@@ -91,12 +91,12 @@ def _move_pair(dual: Dual, i: int, j: int) -> float:
     curve = max(2.0 - 2.0 * kernel_row(dual, i)[j], FLAT)
     top, bottom = ceiling(dual, i), floor(dual, j)
     rise, fall = top - dual.weights[i], dual.weights[j] - bottom
-    gap = (dual.gradient[i] - dual.rise_bar[i]) - (dual.gradient[j] + dual.fall_bar[j])
+    gap = (dual.gradient[i] - dual.rise_offset[i]) - (dual.gradient[j] + dual.fall_offset[j])
     amount = min(gap / curve, min(rise, fall))
     dual.weights[i] = top if amount == rise else dual.weights[i] + amount
     dual.weights[j] = bottom if amount == fall else dual.weights[j] - amount
-    mark(dual, i)
-    mark(dual, j)
+    set_offsets(dual, i)
+    set_offsets(dual, j)
     return amount
 
 
@@ -109,7 +109,10 @@ def _steps_worth_newton(rows: int, free: int) -> int:
 
 @helper
 def solve(dual: Dual, tolerance: float, max_steps: int) -> int:
-    """Gives the steps taken, which are `max_steps` only if the cap came first."""
+    """Solve the dual problem from its current weights, and give the number of steps taken.
+
+    That is `max_steps` only if the cap came before convergence.
+    """
     rows = len(dual.kernel)
     i = j = since_newton = 0
     amount, next_look = 0.0, _steps_worth_newton(rows, 0)
@@ -124,7 +127,7 @@ def solve(dual: Dual, tolerance: float, max_steps: int) -> int:
             if since_newton >= next_look and free <= len(dual.pivots):
                 minimise_free(dual, free)
                 for k in range(free):
-                    mark(dual, dual.free[k])
+                    set_offsets(dual, dual.free[k])
                 amount, since_newton = 0.0, 0
                 continue
             next_look = max(next_look, since_newton + rows // ROWS_PER_STEP_BETWEEN_LOOKS)

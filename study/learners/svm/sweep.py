@@ -25,7 +25,7 @@ MAX_CHAIN = 10  # Gammas from one kernel: squaring it saves time, but quadruples
 
 
 class Grid(NamedTuple):
-    """Costs and gammas rise."""
+    """The values to solve for, with Costs and Gammas rising, and when a solve stops."""
 
     costs: Sequence[float]
     gammas: Sequence[float]
@@ -46,7 +46,9 @@ def sweep_svm(
     tolerance: float = TOLERANCE,
     by_class: bool = False,
 ) -> tuple[Array, Array, int]:
-    """Labels and decision values as [cost, gamma, row], and how many solves hit the cap.
+    """Fit a classifier at every Cost and Gamma, and predict the `scored` rows with each.
+
+    Labels and decision values as [cost, gamma, row], and how many solves hit the cap.
 
     Costs and gammas rise. The decision values are those of two classes, positive for the second.
     With `by_class` they are [cost, gamma, class, row], as scikit-learn's for more than two classes.
@@ -87,7 +89,10 @@ def sweep_svr(
     max_steps: int,
     tolerance: float = TOLERANCE,
 ) -> tuple[Array, int]:
-    """Predictions as [cost, gamma, epsilon, row], and how many solves hit the cap."""
+    """Fit a regression at every Cost, Gamma and epsilon, and predict the `scored` rows.
+
+    Predictions as [cost, gamma, epsilon, row], and how many solves hit the cap.
+    """
     goal, grid = regression(_finite(y)), Grid(costs, gammas, epsilons, tolerance, max_steps)
     predictions, capped = _solve_grid(goal, _finite(X), _finite(scored), grid)
     return predictions.transpose(2, 0, 1, 3), capped
@@ -129,13 +134,17 @@ def _solve_by_sets(
 
 
 def stored_dual(goal: Goal, scored: int) -> Dual:
+    """Allocate a dual problem with room for its whole kernel matrix, scored rows included."""
     rows = len(goal.targets)
     matrix = aligned_zeros(rows * (padded(rows) + padded(scored)), np.float64)
     return make_dual(goal, matrix.reshape(rows, -1), MAX_FREE)
 
 
 def solve_stored(dual: Dual, X: Array, scored: Array, grid: Grid) -> tuple[Array, int]:
-    """Decisions as [gamma, epsilon, cost, row]. `dual` is left holding the last solution."""
+    """Solve the whole grid on a stored kernel matrix, and count the solves that hit the cap.
+
+    Decisions as [gamma, epsilon, cost, row]. `dual` is left holding the last solution.
+    """
     columns = as_columns(X, scored)
     costs, epsilons = np.array(grid.costs, float), np.array(grid.epsilons, float)
     decisions = np.empty((len(grid.gammas), len(epsilons), len(costs), padded(len(scored))))

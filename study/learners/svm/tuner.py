@@ -1,7 +1,7 @@
 """The SVM's tuner: its settings, its budget, its time, and what the report says of it."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil, log
+from math import ceil, log, prod
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,54 @@ from study.core.trial import Record, Trial
 from study.learners.compiled.kernels import Kernel
 from study.learners.problem import Problem
 from study.learners.search import Axes, Fit, Tuned
-from study.learners.svm.search import epsilons, search_svm
-from study.learners.svm.time_estimate import refit_seconds, search_seconds
+from study.learners.svm.estimators import MAX_LIBSVM_ROWS
+from study.learners.svm.search import epsilons, search_svm, svm_axes
 from study.learners.tuner import Size, Space, Tuner
 from study.learners.tuning_plots import HeatMap, Plot
 from study.metrics.metric import Metric
 
 GAMMA_REACH = 64  # the lowest Gamma is to be so many times below 1 / columns
+
+# Regression takes this many times as long, since nearly every row is a support vector.
+REGRESSION = 4
+
+
+def _machines(rows: float, size: Size) -> tuple[float, float]:
+    """Give the number of machines to solve, weighed by their difficulty, and the rows of each."""
+    if size.classes == 0:
+        return REGRESSION, rows
+    return size.classes * (size.classes - 1) / 2, 2 * rows / size.classes
+
+
+def _libsvm_seconds(rows: float, size: Size) -> float:
+    machines, each = _machines(rows, size)
+    return 1e-3 + machines * 3e-9 * each**2.3 * (1 + size.attributes / 100)
+
+
+def _search_seconds(space: Space, size: Size) -> float:
+    """Estimate the time of a search, from times measured at 100 to 80,000 rows.
+
+    The data decide much: a table whose classes overlap has more support vectors, and takes several
+    times as long as one whose classes lie apart.
+    """
+    axes = svm_axes(space, size.classes == 0)
+    points = prod(map(len, axes.values()))
+    rows = size.rows * (1 - 1 / size.folds) if size.folds > 1 else size.rows
+    if not size.fast:
+        return size.folds * points * _libsvm_seconds(rows, size)
+    machines, each = _machines(rows, size)
+    solve = 3e-6 + 1.2e-10 * each**2.27
+    kernels = 1 if each < 10_000 else len(axes["gamma"])  # a stored one serves every Gamma
+    kernel = 4e-11 * each**2 * size.attributes
+    return size.folds * (4e-3 + machines * (points * solve + kernels * kernel))
+
+
+def _refit_seconds(size: Size) -> float:
+    """Estimate the time of a typical refit. A large Cost or a large Gamma takes far longer."""
+    if size.rows <= MAX_LIBSVM_ROWS:
+        return _libsvm_seconds(size.rows, size)
+    machines, each = _machines(size.rows, size)
+    return machines * (0.01 + 1.5e-10 * each**2 * (10 + size.attributes))
 
 
 def _sweep_two_rows() -> None:
@@ -26,6 +67,8 @@ def _sweep_two_rows() -> None:
 
 
 class SvmTuner(Tuner):
+    """The tuner of `svm`, which searches Cost and Gamma, and in regression epsilon."""
+
     has_fast_engine = has_own_settings = True
 
     def search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
@@ -51,7 +94,7 @@ class SvmTuner(Tuner):
         return [Kernel("svm/smo", 4, _sweep_two_rows)]
 
     def seconds(self, space: Space, size: Size) -> float:
-        return 0.02 + search_seconds(space, size) + refit_seconds(size)
+        return 0.02 + _search_seconds(space, size) + _refit_seconds(size)
 
     def wide_axes(self, space: Space, columns: int) -> dict[str, list[Any]]:
         """Squared distances grow with the columns, so the useful Gammas shrink with them."""

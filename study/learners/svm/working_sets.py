@@ -19,9 +19,9 @@ from study.learners.svm.dual import (
     Goal,
     intercept,
     make_dual,
-    mark,
     raise_cost,
     restart,
+    set_offsets,
 )
 from study.learners.svm.kernel_rows import KernelRows
 from study.learners.svm.large_newton import LargeNewton
@@ -68,9 +68,9 @@ def _intercept(dual: Dual) -> float:
 
 
 @kernel
-def _mark_all(dual: Dual) -> None:
+def _set_all_offsets(dual: Dual) -> None:
     for row in range(len(dual.kernel)):
-        mark(dual, row)
+        set_offsets(dual, row)
 
 
 @kernel
@@ -79,7 +79,7 @@ def _solve(dual: Dual, tolerance: float, max_steps: int) -> int:
 
 
 class WorkingSets:
-    """Call `restart`, then `solve` with rising Costs."""
+    """The solver of one large problem. Call `restart`, and then `solve` with rising Costs."""
 
     def __init__(self, goal: Goal, rows: KernelRows) -> None:
         self._rows, self._count = rows, len(goal.targets)
@@ -102,13 +102,13 @@ class WorkingSets:
         self._cost = 0.0
 
     def solve(self, cost: float, tolerance: float, max_steps: int) -> int:
-        """Gives the steps taken, which are `max_steps` only if the cap came first."""
+        """Solve at this Cost, and give the steps taken: `max_steps` only if the cap came first."""
         dual, steps = self._dual, 0
         _raise_cost(dual, cost, self._cost or cost)
         self._cost, self._visits = cost, 0.0
         while steps < max_steps:
-            rising = (dual.gradient - dual.rise_bar)[: self._count]
-            falling = (dual.gradient + dual.fall_bar)[: self._count]
+            rising = (dual.gradient - dual.rise_offset)[: self._count]
+            falling = (dual.gradient + dual.fall_offset)[: self._count]
             violation = rising.max() - falling.min()
             if violation < tolerance:
                 break
@@ -120,13 +120,13 @@ class WorkingSets:
     def _choose(self, rising: Array, falling: Array) -> Array:
         """The free rows, and the others whose slopes lie furthest on the wrong side."""
         level, is_free = self.intercept, rising == falling
-        urges = rising - level, level - falling
+        violations = rising - level, level - falling
         if is_free.sum() > max(ALL_FREE, self._near):
-            is_free = self._neighbourhood(is_free, int(np.maximum(*urges).argmax()))
+            is_free = self._neighbourhood(is_free, int(np.maximum(*violations).argmax()))
         half = min(max(NEWCOMERS, is_free.sum() // FREE_ROWS_PER_NEWCOMER) // 2, self._count - 1)
         chosen = is_free.copy()
-        for urge in urges:
-            chosen[np.argpartition(np.where(is_free, np.inf, -urge), half)[:half]] = True
+        for side in violations:
+            chosen[np.argpartition(np.where(is_free, np.inf, -side), half)[:half]] = True
         return np.flatnonzero(chosen)
 
     def _neighbourhood(self, is_free: Array, centre: int) -> Array:
@@ -151,11 +151,11 @@ class WorkingSets:
                 break
             if len(free := _free(part)) > SMALL_NEWTON:
                 self._newton.improve(part, free)
-                _mark_all(part)
+                _set_all_offsets(part)
         fall = self.weights[chosen] - part.weights[:count]
         self._rows.add(chosen[fall != 0], fall[fall != 0], self._dual.gradient)
         self.weights[chosen] = part.weights[:count]
-        _mark_all(self._dual)
+        _set_all_offsets(self._dual)
         return steps
 
     def _part(self, chosen: Array) -> Dual:
@@ -169,7 +169,7 @@ class WorkingSets:
         goal = Goal(dual.targets[chosen], dual.least[chosen], dual.most[chosen])
         part = make_dual(goal, matrix, SMALL_NEWTON)
         _restart(part, dual.epsilon[0])
-        for name in ("weights", "gradient", "lower", "upper", "rise_bar", "fall_bar"):
+        for name in ("weights", "gradient", "lower", "upper", "rise_offset", "fall_offset"):
             getattr(part, name)[:count] = getattr(dual, name)[chosen]
         return part
 
@@ -177,7 +177,7 @@ class WorkingSets:
 def solve_once(
     goal: Goal, X: Array, cost: float, gamma: float, epsilon: float, max_steps: int
 ) -> tuple[WorkingSets, int]:
-    """A solver at its solution, and its steps. A large Cost is reached sooner by smaller ones."""
+    """Solve at one Cost, by way of smaller ones, and give the solver and its last steps' number."""
     solver = WorkingSets(goal, KernelRows(X, gamma))
     solver.restart(epsilon)
     for power in range(int(math.log(cost, COST_FACTOR)), 0, -1):
@@ -186,7 +186,7 @@ def solve_once(
 
 
 def _free(dual: Dual) -> Array:
-    return np.flatnonzero(dual.rise_bar + dual.fall_bar == 0)
+    return np.flatnonzero(dual.rise_offset + dual.fall_offset == 0)
 
 
 def _steps_before_newton(rows: int, free: int) -> int:

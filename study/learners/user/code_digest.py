@@ -20,6 +20,7 @@ from study.core.trial import digest
 
 
 def file_digest(file: Path) -> str:
+    """Give the SHA-256 digest of a file's bytes."""
     return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
@@ -31,7 +32,7 @@ def module_digest(module_name: str) -> str:
 
 
 def local_modules(module_name: str, folder: Path) -> dict[str, Path]:
-    """The module and all that it imports from the folder. Empty if it is not there."""
+    """Find the files of a module in this folder, and of all that it imports from there."""
     found: dict[str, Path] = {}
     waiting = [module_name]
     while waiting:
@@ -79,7 +80,7 @@ def _is_library(file: Path) -> bool:
 
 
 def editable_files(modules: Iterable[str]) -> dict[str, str]:
-    """Digests of those that are no library's, and of all that they import from their folders."""
+    """Give digests of those modules that are no library's, and of their local imports."""
     found: dict[str, str] = {}
     for name in sorted(modules):
         file = _file_of(name)

@@ -26,7 +26,10 @@ from study.learners.user.input_form import is_bare
 
 
 def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Learner:
-    """A module in `folder` travels to the workers by value. An installed one must be there."""
+    """Make a learner of the estimator that `path` names as module:Class.
+
+    A module in `folder` travels to the workers by value. An installed one must be there.
+    """
     module_name, _, class_name = path.partition(":")
     module_name = module_name.removesuffix(".py")
     try:
@@ -53,6 +56,8 @@ def learner_from_path(name: str, path: str, params: Params, folder: Path) -> Lea
 
 
 def learner_from_object(name: str, model: Any) -> Learner:
+    """Make a learner of a user's estimator object, which is cloned for every fit."""
+
     def build(regression: bool, **settings: Any) -> Any:
         copied = clone(template)
         copied.set_params(**clone(settings, safe=False))

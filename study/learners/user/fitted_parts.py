@@ -15,7 +15,10 @@ WAY_OUT = (
 
 
 def refuse_fitted_parts(model: Any) -> None:
-    """`model` is a fresh copy, so all that is fitted in it would be scored without a refit."""
+    """Refuse an estimator that holds an already fitted part, which could leak test rows.
+
+    `model` is a fresh copy, so all that is fitted in it would be scored without a refit.
+    """
     search = _Search(io.BytesIO())
     with suppress(Exception):  # an estimator that is named by its path need not pickle
         search.dump(model)

@@ -19,7 +19,10 @@ SUM_TOLERANCE = 0.02  # of a row's probabilities, which may have been rounded
 
 
 def frame_layout(dataset: Dataset, hold_places: bool) -> Layout:
-    """With `hold_places`, a column that was left out stays as zeros, so that positions hold."""
+    """Describe the columns of the DataFrame that a user's estimator gets.
+
+    With `hold_places`, a column that was left out stays as zeros, so that positions hold.
+    """
     known = {c.name: {"source": i, **vars(c)} for i, c in enumerate(dataset.columns)}
     if not hold_places or not dataset.roles:
         return list(known.values())
@@ -28,6 +31,7 @@ def frame_layout(dataset: Dataset, hold_places: bool) -> Layout:
 
 
 def own_labels(dataset: Dataset) -> list[Any]:
+    """List the class labels as the user's table has them, in the order of our codes."""
     return list(dataset.labels or dataset.classes)
 
 
@@ -56,6 +60,7 @@ def _categories(codes: Array, column: dict[str, Any]) -> pd.Series:
 
 
 def as_frame(X: Array, layout: Layout) -> pd.DataFrame:
+    """Turn coded rows back into a DataFrame with the user's column names, types and levels."""
     columns = {}
     for column in layout:
         if column["source"] is None:
@@ -68,7 +73,7 @@ def as_frame(X: Array, layout: Layout) -> pd.DataFrame:
 
 
 def _checked(probabilities: Array) -> Array:
-    """With NaN for each row that holds no probabilities, so that it is never scored."""
+    """Put NaN in each row that holds no probabilities, so that it is never scored."""
     is_valid = (probabilities.min(axis=1) > -1e-6) & (
         np.abs(probabilities.sum(axis=1) - 1) <= SUM_TOLERANCE
     )

@@ -9,6 +9,7 @@ from study.learners.saved_classes import require, require_indices, require_shape
 
 
 def check_libsvm(svm: Any) -> None:
+    """Check that the arrays of scikit-learn's SVM agree in size, as LIBSVM assumes."""
     if not any(name.endswith("_") for name in vars(svm)):  # not fitted
         return
     vectors, classes = len(svm.support_), len(svm._n_support)
@@ -34,6 +35,7 @@ def check_libsvm(svm: Any) -> None:
 
 
 def check_neighbours(model: Any) -> None:
+    """Check that a nearest-neighbours model's rows, targets and search tree agree in size."""
     if not hasattr(model, "_fit_X"):
         return
     shape = (model.n_samples_fit_, model.n_features_in_)
@@ -47,7 +49,7 @@ def check_neighbours(model: Any) -> None:
 
 
 def check_search_tree(tree: Any) -> None:
-    """A KD tree or a ball tree, in which node i has the children 2i + 1 and 2i + 2."""
+    """Check a KD tree or a ball tree, in which node i has the children 2i + 1 and 2i + 2."""
     data, order, nodes, bounds, *numbers, metric, _ = tree.__getstate__()
     (rows, columns), count = data.shape, len(nodes)
     require(count == numbers[2] > 0, "a search tree's number of nodes is wrong")
@@ -66,19 +68,21 @@ def check_search_tree(tree: Any) -> None:
 
 
 def check_k_means(model: Any) -> None:
+    """Check that the clusters' centres have the model's number of columns."""
     if hasattr(model, "cluster_centers_"):
         shape = (max(len(model.cluster_centers_), 1), model.n_features_in_)
         require_shape(model.cluster_centers_, shape, "the clusters' centres")
 
 
 def check_factorisation(model: Any) -> None:
+    """Check the shape of a matrix factorisation's components."""
     if hasattr(model, "components_"):
         shape = (model.n_components_, model.n_features_in_)
         require_shape(model.components_, shape, "the components")
 
 
 def check_spline(spline: Any) -> None:
-    """Not by its constructor, which refuses the equal knots of a constant column."""
+    """Check a spline's knots. Its constructor would refuse the equal ones of a constant column."""
     knots, degree = spline.t, spline.k
     require_shape(knots, (knots.size,), "a spline's knots")
     require(np.isfinite(knots).all() and (np.diff(knots) >= 0).all(), "a spline's knots are mixed")
@@ -87,12 +91,14 @@ def check_spline(spline: Any) -> None:
 
 
 def check_sparse_matrix(matrix: Any) -> None:
+    """Check that a sparse matrix's indices stay within it."""
     if hasattr(matrix, "indptr"):  # the other layouts check themselves when they are built
         require((np.diff(matrix.indptr) >= 0).all(), "a sparse matrix's rows overlap")
         matrix.check_format(full_check=True)
 
 
 def check_random_state(generator: Any) -> None:
+    """Check that a random generator's position lies within its state."""
     state = generator.get_state(legacy=False)["state"]
     if "pos" in state:
         require(0 <= state["pos"] <= len(state["key"]), "a generator's position is out of range")

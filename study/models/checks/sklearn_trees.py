@@ -11,6 +11,7 @@ BITSET_WORDS = 8  # of 32 bits, so a bit for each of 256 categories
 
 
 def check_tree(tree: Any) -> None:
+    """Check that every path of a tree ends in a leaf, and reads only columns that exist."""
     # First, since the tree's arrays are views of this length.
     require(0 < tree.node_count == tree.capacity, "a tree's number of nodes is wrong")
     require(tree.n_outputs > 0 and tree.max_n_classes > 0, "a tree has no answers")
@@ -24,13 +25,16 @@ def check_tree(tree: Any) -> None:
 
 
 def check_decision_tree(estimator: Any) -> None:
-    """Rows are checked against the estimator's number of columns, and never against the tree's."""
+    """Check that a tree has its estimator's columns, since rows are checked only against those."""
     if hasattr(estimator, "tree_"):
         require(estimator.tree_.n_features == estimator.n_features_in_, "a tree has other columns")
 
 
 def check_gradient_boosting(model: Any) -> None:
-    """Only its first tree checks the rows, and its initial estimator makes room for the answers."""
+    """Check that all trees have the same columns, and the initial answer the right shape.
+
+    Only its first tree checks the rows, and its initial estimator makes room for the answers.
+    """
     if not hasattr(model, "estimators_"):
         return
     columns = model.estimators_[0, 0].n_features_in_
@@ -41,6 +45,7 @@ def check_gradient_boosting(model: Any) -> None:
 
 
 def check_histogram_boosting(model: Any) -> None:
+    """Check the nodes and the sets of levels of histogram-based boosting's trees."""
     if not hasattr(model, "_predictors"):
         return
     columns, is_categorical = model.n_features_in_, model._bin_mapper.is_categorical_

@@ -17,6 +17,7 @@ from study.models.stored_names import declarations_of, kinds_of
 
 
 def check_trained_model(model: Any) -> None:
+    """Check that a model's preprocessor and training statistics match its columns."""
     require("preprocessor" in kinds_of(type(model.preprocessor)), "it has no preprocessor")
     columns = len(model.reading["columns"])
     require_shape(model.preprocessor.categorical, (columns,), "the column types")
@@ -52,7 +53,7 @@ CHECKS: dict[str, Callable[[Any], None]] = {
 
 
 def check_parts(parts: list[Part]) -> None:
-    """In their order, so that a check can rely on what its part holds."""
+    """Run the checks of each part. Inner parts come first, so a check can rely on them."""
     for part in {id(part.value): part for part in parts}.values():
         for kind in part.kinds:
             if kind in CHECKS:
@@ -63,7 +64,7 @@ def check_parts(parts: list[Part]) -> None:
 
 
 def try_a_row(model: Any, is_from_other_version: bool) -> None:
-    """Raises what predicting would, for the parts that Python itself checks.
+    """Predict one typical row, so that damage which Python itself notices shows on loading.
 
     The row is made of medians and commonest levels, which a user's estimator may rightly refuse.
     """
