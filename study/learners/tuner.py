@@ -13,15 +13,7 @@ from study.core.trial import Record, Trial
 from study.core.wording import listing, setting_text
 from study.learners.compiled.kernels import Kernel
 from study.learners.problem import Problem, Training
-from study.learners.search import (
-    ROUNDS,
-    Axes,
-    Fit,
-    Params,
-    Tuned,
-    candidates,
-    grid_search,
-)
+from study.learners.search import ROUNDS, Axes, Fit, Params, Tuned, candidates, grid_search
 from study.learners.tuning_plots import Plot
 from study.metrics.metric import Metric
 

@@ -5,9 +5,7 @@ After moving or renaming one, change its path. Never change a name: saved files 
 """
 
 from study.learners.registry import SAVED_CLASSES
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.models.archive import Node, path_of, set_path
 
 PREFIX = "study:own"  # stands where skops expects a module, and no module can be called so

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import (
-    AdaBoostClassifier,
-)
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -18,9 +16,7 @@ from study.core.dataset import Array, Task
 from study.learners.general.boosting import GBDT
 from study.learners.general.lightgbm import LIGHTGBM
 from study.learners.learner import Learner
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.tuner import Tuner
 
 

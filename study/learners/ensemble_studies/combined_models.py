@@ -16,9 +16,7 @@ from study.learners.general.baselines import FlooredGaussianNB
 from study.learners.general.linear import LOGISTIC_STEPS
 from study.learners.inspection import inspect_bagging
 from study.learners.learner import Learner
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.tuner import Tuner
 
 

@@ -11,9 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from study.core.dataset import Array
 from study.learners.either_task import build_by_task
 from study.learners.learner import Learner
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.tuner import Tuner
 
 

@@ -23,9 +23,7 @@ from study.learners.forest.tuner import forest_kernels
 from study.learners.inspection import inspect_bagging, inspect_forest
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.search import ROUNDS, Fit, Tuned, choose
 from study.learners.tuner import FastTuner, Size, Space
 

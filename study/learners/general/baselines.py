@@ -12,9 +12,7 @@ from study.learners.either_task import build_by_task
 from study.learners.inspection import inspect_trees
 from study.learners.learner import Learner
 from study.learners.problem import Problem
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.search import Fit, Tuned, grid_search
 from study.learners.tuner import Space, Tuner
 

@@ -14,9 +14,7 @@ from study.learners.general._lightgbm_text import checked_model_text
 from study.learners.learner import Learner, Package
 from study.learners.problem import Problem, Training
 from study.learners.rounds import Stages, rounds_search
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.search import ROUNDS, Fit, Params, Tuned, responses_of_decisions
 from study.learners.tuner import Size, Space, Tuner
 

@@ -14,9 +14,7 @@ from study.learners.learner import Learner
 from study.learners.linear.elastic_net import ElasticNetModel, penalties
 from study.learners.linear.logistic_path import MOST_FACTORED, LogisticPath
 from study.learners.problem import Problem, Training
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.search import Fit, Params, Tuned, choose, responses_of_decisions
 from study.learners.tuner import FastTuner, Size, Space
 

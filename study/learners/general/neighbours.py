@@ -13,9 +13,7 @@ from study.core.trial import Record, Trial
 from study.learners.either_task import build_by_task
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.search import Fit, Tuned, choose, responses_of_probabilities
 from study.learners.tuner import FastTuner, Size, Space
 

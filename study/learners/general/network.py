@@ -16,9 +16,7 @@ from study.learners.either_task import EitherTask
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
 from study.learners.rounds import Stages, rounds_search
-from study.learners.saved_classes import (
-    SavedClass,
-)
+from study.learners.saved_classes import SavedClass
 from study.learners.search import Fit, Params, Tuned, responses_of_model
 from study.learners.tuner import Size, Space, Tuner
 

@@ -5,11 +5,7 @@ from typing import Any
 
 from study.core.dataset import EVERY_TASK
 from study.learners.learner import Learner
-from study.learners.saved_classes import (
-    SavedClass,
-    require_indices,
-    require_shape,
-)
+from study.learners.saved_classes import SavedClass, require_indices, require_shape
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.learners.svm.search import build_svm, inspect_svm
 from study.learners.svm.tuner import SvmTuner

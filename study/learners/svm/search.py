@@ -8,15 +8,7 @@ import numpy as np
 from study.core.dataset import Array
 from study.learners.learner import Inspection
 from study.learners.problem import Problem, Training
-from study.learners.search import (
-    Axes,
-    Fit,
-    Params,
-    Tuned,
-    choose,
-    grid_search,
-    toward_positive,
-)
+from study.learners.search import Axes, Fit, Params, Tuned, choose, grid_search, toward_positive
 from study.learners.svm.estimators import (
     SupportVectorClassifier,
     SupportVectorRegressor,

@@ -7,10 +7,7 @@ from typing import Any
 from study.data.schema.saved_schema import SHARES
 from study.evaluation.preprocessing import check_levels
 from study.evaluation.steps import FillMissing
-from study.learners.saved_classes import (
-    require,
-    require_shape,
-)
+from study.learners.saved_classes import require, require_shape
 from study.models.checks import sklearn_arrays, sklearn_trees
 from study.models.parts import Part
 from study.models.stored_names import declarations_of, kinds_of
