@@ -115,6 +115,20 @@ def scripted(run, scores):
     return replace(run, records=records, covers_study=True)
 
 
+def checks_of(subject, level=None):
+    """The code and facts of each check that a dataset, a table of new rows or a result has."""
+    checks = subject.checks
+    rows = checks.itertuples() if isinstance(checks, pd.DataFrame) else checks
+    return [(row.code, row.facts) for row in rows if level in (None, row.level)]
+
+
+def has_check(subject, code, **facts):
+    """Whether it has a check of this code with these facts, among any others."""
+    return any(
+        own == code and own_facts | facts == own_facts for own, own_facts in checks_of(subject)
+    )
+
+
 def scores_of(folder):
     """scores.csv without what may differ between equal runs."""
     frame = pd.read_csv(Path(folder) / "scores.csv").drop(columns="seconds")

@@ -7,6 +7,7 @@ from study.analysis.imported_scores import ImportedScores
 from study.api.analyse_result import Analysis
 from study.api.reported import known_by, report_name
 from study.api.with_options import with_options
+from study.core.checks import Check, messages
 from study.core.console_text import printer
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
@@ -78,16 +79,18 @@ def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
     given = ImportedScores(table.rows, measure, ratios, is_one_unit, in_focus=focus)
     if options.focus and options.focus not in given.learners:
         raise unknown("learner", options.focus, given.learners)
-    reading = _what_was_read(table, given)
+    checks = list(table.checks)
+    if len(given.datasets) > 1:
+        checks.append(Check("one-scale" if given.has_common_unit else "own-scales"))
+    reading = [_what_was_read(table, given), *messages(checks)]
     say("\n".join(reading))
     first = checked_name(f"{stem[:65]}-analysis" if options.name is None else options.name)
     source = digest([known_by(scores, table.rows["score"].to_numpy()), options.file.sheet])
     name = report_name(first, source, options.out, is_chosen=options.name is not None, say=say)
     text = ScoresText(given)
     sentences = [*filter(None, [text.caveat]), *text.answer]
-    analysis = Analysis(
-        sentences, scores_report(text, cells.origin, reading), name, text, _source=source
-    )
+    report, checks = scores_report(text, cells.origin, reading), text.gap_checks + checks
+    analysis = Analysis(sentences, report, name, text, _source=source, _checks=checks)
     if options.report:
         say("\n".join(["", *analysis.findings]))  # first, since drawing takes a while
         analysis.report(options.out)
@@ -114,21 +117,7 @@ def _cells(scores: Any, options: FileOptions) -> Cells:
     return cells_from_frame("scores", frame)
 
 
-def _what_was_read(table: ScoreTable, given: ImportedScores) -> list[str]:
+def _what_was_read(table: ScoreTable, given: ImportedScores) -> str:
     count = counted(int(table.rows["score"].count()), "score")
-    notes = [
-        f"{table.origin}: {count} on {counted(len(given.datasets), 'dataset')}, "
-        f"for {listing(given.learners)}.",
-        *table.notes,
-    ]
-    if len(given.datasets) > 1 and given.has_common_unit:
-        notes.append(
-            "The scores of all datasets are taken to be on one scale. If they are not, pass "
-            f"{option('common_unit', False)}."
-        )
-    elif len(given.datasets) > 1:
-        notes.append(
-            "Each dataset's scores are taken to have a unit of their own, so only relative "
-            f"differences count. If they are on one scale, pass {option('common_unit', True)}."
-        )
-    return notes
+    datasets = counted(len(given.datasets), "dataset")
+    return f"{table.origin}: {count} on {datasets}, for {listing(given.learners)}."

@@ -28,9 +28,10 @@ class Benchmark(Reported):
     @classmethod
     def _of(cls, board: Board, name: str, own: Result | None = None) -> Self:
         if own:
-            return cls(own.findings, own._full_report, name, board, own)
+            return cls(own.findings, own._full_report, name, board, own, _checks=own._found.checks)
         sentences = [*filter(None, [text.caveat(board)]), *text.answer(board)]
-        return cls(sentences, benchmark_report(board), name, board, None)
+        report, checks = benchmark_report(board), text.scope_checks(board)
+        return cls(sentences, report, name, board, None, _checks=checks)
 
     @property
     def leaderboard(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """What the results that belong to no run share: a report, with its tables and figures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from study.api.views import Figures, plain_frame
+from study.core.checks import LEVELS, Check
 from study.core.console_text import printable
 from study.core.dataset import Array
 from study.core.errors import StudyError
@@ -27,6 +29,15 @@ from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.report import Report
 from study.running.stored_runs import run_folder
+
+
+def checks_frame(checks: Iterable[Check]) -> pd.DataFrame:
+    """One row a check, the most serious first."""
+    rows = [
+        (c.code, c.level, printable(c.message), c.facts.get("dataset", ""), deepcopy(c.facts))
+        for c in sorted(checks, key=lambda check: LEVELS.index(check.level))
+    ]
+    return pd.DataFrame(rows, columns=["code", "level", "message", "dataset", "facts"])
 
 
 def known_by(given: object, content: Array) -> str:
@@ -60,11 +71,20 @@ class Reported:
     _report: Report
     name: str
     _source: str = field(default="", kw_only=True)  # a digest of what it is about, if that is known
+    _checks: list[Check] = field(kw_only=True)
 
     @property
     def findings(self) -> list[str]:
         """The verdict in sentences, after any cautions."""
         return [printable(sentence) for sentence in self._sentences]
+
+    @property
+    def checks(self) -> pd.DataFrame:
+        """Every caution, automatic decision and note, the most serious first.
+
+        Each has its `code`, `level` and `message`, its `dataset` if it is about one, and `facts`.
+        """
+        return checks_frame(self._checks)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.api.reported import checks_frame
 from study.api.views import Figures, differences_frame, plain_frame
 from study.core.console_text import printable
 from study.core.option_names import COMMAND
@@ -76,6 +77,14 @@ class Result:
         reasons = [f"{count} failed, {reason}" for reason, count in failures]
         answer = self._found.answer
         return [*filter(None, [self.caveat]), *map(printable, [*reasons, *answer])]
+
+    @property
+    def checks(self) -> pd.DataFrame:
+        """Every caution, automatic decision and note, the most serious first.
+
+        Each has its `code`, `level` and `message`, its `dataset` if it is about one, and `facts`.
+        """
+        return checks_frame(self._found.checks)
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -23,7 +23,7 @@ from study.models.subjects_file import load_subjects, training_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel
 from study.options.validation import ValidateOptions
 from study.reporting.layouts.validation import validation_report
-from study.reporting.text.validation import cautions, verdict, what_was_scored
+from study.reporting.text.validation import caveats, how_it_was_read, validation_checks, verdict
 from study.running.run_names import checked_name
 
 USUAL_THRESHOLD = 0.5
@@ -57,11 +57,12 @@ def validate(
     stem = Path(data).stem[:65] if isinstance(data, str | Path) else "table"
     first = checked_name(f"{stem}-validation" if options.name is None else options.name)
     found = _of_column(data, options) if model is None else _of_model(data, model, options)
-    sentences, say = [*cautions(found), *verdict(found)], printer(options.verbose)
+    sentences, say = [*caveats(found), *verdict(found)], printer(options.verbose)
     source = _source(data, model, found, options)
-    say("\n".join([what_was_scored(found), *found.table.notes]))
+    say("\n".join(how_it_was_read(found)))
     name = report_name(first, source, options.out, is_chosen=options.name is not None, say=say)
-    validation = Validation(sentences, validation_report(found), name, found, _source=source)
+    report, checks = validation_report(found), validation_checks(found)
+    validation = Validation(sentences, report, name, found, _source=source, _checks=checks)
     if options.report:
         say("\n".join(["", *validation.findings]))  # first, since drawing takes a while
         validation.report(options.out)
@@ -171,8 +172,8 @@ def _of_two_classes(
 
 
 def _with_positive(table: Labelled, given: str | None) -> tuple[Labelled, int]:
-    positive, notes = positive_class(table.classes, table.truth, given)
-    return replace(table, notes=table.notes + notes), positive
+    positive, checks = positive_class(table.classes, table.truth, given)
+    return replace(table, checks=table.checks + checks), positive
 
 
 def _refuse_options_of_two_classes(options: ValidateOptions) -> None:

@@ -11,7 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csgraph
 
+from study.core.checks import Check, messages
 from study.core.errors import unknown
+from study.core.option_names import option
 from study.core.positive_class import default_positive
 
 Task = Literal["binary", "multiclass", "regression"]
@@ -35,7 +37,13 @@ class Role:
 
     name: str
     role: str  # such as "number", "category", "target", "left out", or "dropped" by the user
-    reason: str = ""
+    found_because: str = ""
+    named_by: str = ""  # the option, if the user gave it this role
+
+    @property
+    def reason(self) -> str:
+        """Why it has its role, in words. Empty if that goes without saying."""
+        return f"named by {option(self.named_by)}" if self.named_by else self.found_because
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +75,12 @@ class Dataset:
     time_gap: int = 0  # how many of those ranks are left out before a test block
     time_has_direction: bool = True  # so that tests can go forward
     stretches: Array | None = None  # rows that drift together, and so count as one observation
-    units_note: str = ""  # which rows are kept together, and why
     target: str = "class"
     number: int | None = None  # its place among the paper's 20
     credit: str = ""
     doi: str = ""
-    notes: tuple[str, ...] = ()  # what the reader left out or decided, one sentence each
+    checks: tuple[Check, ...] = ()  # what was noticed or decided as the table was read
     left_out_rows: dict[str, int] = field(default_factory=dict)  # how many, by reason
-    cautions: tuple[str, ...] = ()  # notes that bear on the verdict
     labels: tuple[Any, ...] = ()  # the classes as the user wrote them, which need not be text
     roles: tuple[Role, ...] = ()  # in the order of the user's table
     reading: dict[str, Any] = field(default_factory=dict)  # how to read more rows alike
@@ -112,6 +118,21 @@ class Dataset:
     @property
     def has_independent_rows(self) -> bool:
         return self.groups is None and self.time is None
+
+    @property
+    def grouping_checks(self) -> list[Check]:
+        """The checks that say which rows are kept together, and why."""
+        return [check for check in self.checks if check.is_about_grouping]
+
+    @property
+    def units_note(self) -> str:
+        """The `grouping_checks` in words."""
+        return " ".join(messages(self.grouping_checks))
+
+    @property
+    def reading_checks(self) -> list[Check]:
+        """All other checks: those on the file, its columns and its target."""
+        return [check for check in self.checks if not check.is_about_grouping]
 
     @cached_property
     def with_repeated_rows_grouped(self) -> "Dataset":
@@ -165,7 +186,7 @@ def make_dataset(
     """Bring clean columns into canonical form.
 
     A feature of numeric dtype is numeric and any other is categorical. No label is missing and no
-    number is infinite. `about` fills the Dataset's other fields, such as its credit and notes.
+    number is infinite. `about` fills the Dataset's other fields, such as its credit and checks.
     """
     encoded = [_encode_feature(values) for _, values in features.items()]
     X = np.column_stack([values for _, values in encoded])

@@ -10,6 +10,23 @@ def listing(items: Sequence[object]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def first_few(words: Sequence[str], most: int) -> list[str]:
+    """The first of the words, and in place of the rest their number, as in "3 more"."""
+    return [*words[:most], *[f"{len(words) - most:,} more"] * (len(words) > most)]
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few names in quotes, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
+def some_names(names: Sequence[str], most: int = 12) -> str:
+    """The first dozen names without quotes, and how many more there are."""
+    more = f", and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

@@ -2,22 +2,19 @@
 
 import numpy as np
 
+from study.core.checks import Check, cautions, messages, other_than_cautions
 from study.core.dataset import Dataset, Role
 from study.core.option_names import option
+from study.core.wording import some_names
 from study.data.dependence.repeated_rows import repeated_rows
 
-LISTED = 12
 MOST_NOTES = 50  # a wide table can have one for each of thousands of columns
 
 
-def _some(names: list[str]) -> str:
-    more = f", and {len(names) - LISTED} more" if len(names) > LISTED else ""
-    return ", ".join(names[:LISTED]) + more
-
-
 def _notes(dataset: Dataset) -> list[str]:
-    more = len(dataset.notes) - MOST_NOTES
-    return [*dataset.notes[:MOST_NOTES], *([f"And {more:,} more notes."] if more > 0 else [])]
+    checks = other_than_cautions(dataset.reading_checks)
+    more = len(checks) - MOST_NOTES
+    return [*messages(checks[:MOST_NOTES]), *([f"And {more:,} more notes."] if more > 0 else [])]
 
 
 def column_rows(dataset: Dataset) -> list[tuple[str, str, str]]:
@@ -25,7 +22,7 @@ def column_rows(dataset: Dataset) -> list[tuple[str, str, str]]:
     alike: dict[tuple[str, str], list[Role]] = {}
     for role in dataset.roles:
         alike.setdefault((role.role, role.reason), []).append(role)
-    return [(_some([r.name for r in roles]), *key) for key, roles in alike.items()]
+    return [(some_names([r.name for r in roles]), *key) for key, roles in alike.items()]
 
 
 def _column_lines(dataset: Dataset) -> list[str]:
@@ -47,7 +44,7 @@ def what_was_read(dataset: Dataset) -> list[str]:
     lines = [f"{dataset.name}: {len(dataset.y)} rows, target {dataset.target!r} ({dataset.task})"]
     if dataset.classes:
         counts = zip(dataset.classes, dataset.class_counts, strict=True)
-        lines.append(f"classes: {_some([f'{name} {count}' for name, count in counts])}")
+        lines.append(f"classes: {some_names([f'{name} {count}' for name, count in counts])}")
     if dataset.positive is not None:
         lines.append(f"positive class: {dataset.classes[dataset.positive]}")
     lines += _column_lines(dataset)
@@ -60,33 +57,33 @@ def what_was_read(dataset: Dataset) -> list[str]:
         lines.append(f"time steps: {dataset.time.max() + 1}")
     if dataset.is_test is not None:
         lines.append(f"test file: {dataset.is_test.sum()} of the rows")
-    lines += [*_notes(dataset), *dataset.cautions]
-    if dataset.units_note:
-        lines.append(dataset.units_note)
+    lines += _notes(dataset)
+    lines += messages([*cautions(dataset.reading_checks), *dataset.grouping_checks])
     return [lines[0], *(f"  {line}" for line in lines[1:])]
+
+
+def content_checks(dataset: Dataset, test_share: float, folds: int) -> list[Check]:
+    """The checks on repeated rows, rare classes, constant columns and missing cells."""
+    X, found = np.nan_to_num(dataset.X, nan=np.inf), []
+    if repeated := repeated_rows(dataset):
+        leaks = repeated > len(X) / 10 and dataset.groups is None
+        found.append(Check("repeated-rows", count=repeated, rows=len(X), reach_test_rows=leaks))
+    if dataset.classes:
+        counts = dataset.class_counts
+        if rare := (counts * (1 - test_share) < folds).sum():
+            found.append(Check("rare-classes", count=rare, smallest=counts.min()))
+    columns = zip(dataset.columns, X.T, strict=True)
+    if constant := [c.name for c, values in columns if len(set(values.tolist()) - {np.inf}) < 2]:
+        found.append(Check("constant-columns", columns=constant))
+    if missing := np.isnan(dataset.X).sum():
+        found.append(Check("missing-cells", count=missing))
+    return found
 
 
 def remarks(
     dataset: Dataset, test_share: float, folds: int, counts_missing: bool = True
 ) -> list[str]:
     """What a reader of the scores should know about the data."""
-    X, found = np.nan_to_num(dataset.X, nan=np.inf), []
-    if repeated := repeated_rows(dataset):
-        leaks = repeated > len(X) / 10 and dataset.groups is None
-        found.append(
-            f"Rows that repeat another: {repeated} of {len(X)}"
-            + (", so many test rows have a twin in training." if leaks else ".")
-        )
-    if dataset.classes:
-        counts = dataset.class_counts
-        if rare := int((counts * (1 - test_share) < folds).sum()):
-            found.append(
-                f"{rare} class{'es have' if rare > 1 else ' has'} fewer training rows than there "
-                f"are folds (the smallest has {counts.min()} rows in all)."
-            )
-    columns = zip(dataset.columns, X.T, strict=True)
-    if constant := [c.name for c, values in columns if len(set(values.tolist()) - {np.inf}) < 2]:
-        found.append(f"Constant: {_some(constant)}.")
-    if counts_missing and (missing := int(np.isnan(dataset.X).sum())):
-        found.append(f"Missing cells: {missing}.")
-    return [*found, *_notes(dataset)]
+    found = content_checks(dataset, test_share, folds)
+    shown = [check for check in found if counts_missing or check.code != "missing-cells"]
+    return [*messages(shown), *_notes(dataset)]

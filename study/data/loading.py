@@ -80,14 +80,15 @@ def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
     )
     if dataset.task == "binary" and source.positive is None and dataset.target == entry.target:
         dataset = replace(dataset, positive=rarer_class(dataset.y))  # as in the plain table
-    if is_plain and not dataset.units_note:
+    if is_plain and not dataset.grouping_checks:
         return plain
     if source.independent_rows is None and dataset.has_independent_rows:
-        dataset = replace(dataset, units_note="")  # it would answer an option that nobody gave
+        # Those about grouping would answer an option that nobody gave.
+        dataset = replace(dataset, checks=tuple(dataset.reading_checks))
     return replace(
         dataset,
         number=plain.number if is_plain else None,
         credit=plain.credit,
         doi=plain.doi,
-        notes=plain.notes + dataset.notes,
+        checks=plain.checks + dataset.checks,
     )

@@ -1,4 +1,4 @@
-"""From a user's table to a Dataset, with a note for each thing decided on the way."""
+"""From a user's table to a Dataset, with a check for each thing decided on the way."""
 
 from dataclasses import replace
 from itertools import chain
@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Dataset, make_dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -19,10 +20,10 @@ from study.data.schema.attributes import Attributes, find_attributes
 from study.data.schema.column_samples import default_target, refuse_samples_in_columns
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.frame_types import with_user_types
-from study.data.schema.leaks import leak_cautions
+from study.data.schema.leaks import leak_checks
 from study.data.schema.named_columns import has_column, with_column_names
 from study.data.schema.saved_schema import reading_from
-from study.data.schema.target import check_target, read_target, target_cautions
+from study.data.schema.target import check_target, read_target, target_checks
 from study.data.users_splits import sorted_as_by_user, with_column_of_folds
 from study.options.reading import TableOptions
 
@@ -33,11 +34,11 @@ def dataset_from_cells(
     _require_samples_in_rows(cells, options)
     training_cells, training_rows = cells, len(cells.frame)
     cells = _with_test_rows(cells, test) if test else cells
-    notes = list(cells.notes)
+    checks = list(cells.checks)
     options = with_column_names(options, cells)
     if (target_name := options.target) is None:
-        target_name, which = default_target(cells)
-        notes.append(f"No {option('target')} was given, so it is {which}, {target_name!r}.")
+        target_name, place = default_target(cells)
+        checks.append(Check("default-target", target=target_name, place=place))
     if target_name in (*options.drop, options.group, options.time, options.split_by):
         raise StudyError(
             f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time, "
@@ -52,11 +53,11 @@ def dataset_from_cells(
     options = options.model_copy(update={"target": target_name})
     reader = ColumnReader(cells, options)
     as_it_is = target_name in (*options.keep, *options.categorical, *cells.categorical)
-    target, label_notes = read_target(reader, target_name, as_it_is)
+    target, label_checks = read_target(reader, target_name, as_it_is)
     used = target.notna().to_numpy()
     if not used.all():
         first = cells.frame.index[~used][0]
-        notes.append(f"Left out {(~used).sum()} row(s) with no label, the first on line {first}.")
+        checks.append(Check("rows-without-label", count=(~used).sum(), line=first))
         reader = ColumnReader(replace(cells, frame=cells.frame[used]), options)
     target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
     check_target(reader, target, is_test)
@@ -66,7 +67,7 @@ def dataset_from_cells(
 
     rows = features.notna().all(axis=1).to_numpy() | (not options.complete_rows)
     if not rows.all():
-        notes.append(f"Left out {(~rows).sum()} row(s) with missing cells.")
+        checks.append(Check("incomplete-rows", count=(~rows).sum()))
         check_target(reader, target[rows], is_test[rows])
     if test and not is_test[rows].any():
         raise StudyError(f"{test.origin} has no labelled rows to test on.")
@@ -99,20 +100,18 @@ def dataset_from_cells(
         time_gap=dependence.time_gap,
         time_has_direction=dependence.has_direction,
         stretches=dependence.stretches,
-        units_note=dependence.note,
         is_test=is_test[rows] if test else None,
         source_rows=_row_numbers(len(used), training_rows)[used][rows],
-        notes=(
-            *notes,
-            *label_notes,
-            *reader.limit_notes(target_name),
-            *chain.from_iterable(found.notes.values()),
+        checks=(
+            *checks,
+            *label_checks,
+            *reader.limit_checks(target_name),
+            *chain.from_iterable(found.checks.values()),
+            *leak_checks(features, target, list(cells.frame.columns)),
+            *target_checks(target, as_it_is),
+            *dependence.checks,
         ),
         left_out_rows={reason: int(count) for reason, count in left_out.items() if count},
-        cautions=(
-            *leak_cautions(features, target, list(cells.frame.columns)),
-            *target_cautions(target, as_it_is),
-        ),
         roles=tuple(found.roles.values()),
     )
     if options.positive is not None and dataset.task != "binary":
@@ -121,7 +120,7 @@ def dataset_from_cells(
         )
     dataset = replace(
         with_user_types(dataset, cells.types, cells.frame[target_name]),
-        notes=(*dataset.notes, *check_test_rows(dataset)),
+        checks=(*dataset.checks, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )
     in_dataset = dataset.file_places.argsort().argsort()
@@ -193,8 +192,8 @@ def _with_test_rows(cells: Cells, test: Cells) -> Cells:
     parts[1].index = [f"{line} of {test.origin}" for line in parts[1].index]
     frame = pd.concat(parts)
     require_shape(len(frame), frame.shape[1], f"{cells.origin} with {test.origin}")
-    notes = tuple(dict.fromkeys(cells.notes + test.notes))
-    return replace(cells, frame=frame, notes=notes, test_lines=frozenset(parts[1].index))
+    checks = tuple(dict.fromkeys(cells.checks + test.checks))
+    return replace(cells, frame=frame, checks=checks, test_lines=frozenset(parts[1].index))
 
 
 def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
@@ -219,7 +218,7 @@ def _give_roles_by_dependence(
     options = reader.options
     for name in dependence.columns:
         if name in found.values and name in (*options.categorical, *options.keep):
-            found.notes[name] = [note for note in found.notes[name] if option("group") not in note]
+            found.checks[name] = [c for c in found.checks[name] if c.code != "may-name-subjects"]
         elif name == dependence.time_column:
             if name != options.time:
                 found.leave_out(name, "it orders the rows in time", "time")

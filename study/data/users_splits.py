@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
+from study.core.checks.grouping import ORDER_CODES
 from study.core.dataset import Array, Dataset, UsersSplits
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -115,13 +117,9 @@ def _with_splits(dataset: Dataset, source: str, pairs: Iterable[tuple[Array, Arr
     for number, pair in enumerate(kept, start=1):
         if fault := next(_faults(dataset, *pair), None):
             raise StudyError(f"{subject}, number {number} {fault}")
-    if dataset.time is not None:  # its note would describe the splits that we would have drawn
-        note = (
-            "Rows that follow each other are alike. The given splits test them in runs, tuning "
-            "does so too, and each block of rows counts as one observation. "
-            f"{option('independent_rows', True)} turns this off."
-        )
-        dataset = replace(dataset, units_note=note)
+    if dataset.time is not None:
+        others = [check for check in dataset.checks if check.code not in ORDER_CODES]
+        dataset = replace(dataset, checks=(*others, Check("order-under-given-splits")))
     return replace(dataset, splits=UsersSplits(source, kept))
 
 

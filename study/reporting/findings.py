@@ -9,12 +9,16 @@ from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
+from study.core.checks import Check
+from study.data.description import content_checks
 from study.reporting.figures.style import learner_looks
 from study.reporting.text import benchmark, scorecard
 from study.reporting.text.added_value import added_value_sentences
-from study.reporting.text.answer import answer, caveat
+from study.reporting.text.answer import answer, caveat, key_column_checks
+from study.reporting.text.checks import scope_checks, solver_checks, split_checks, study_checks
 from study.reporting.text.related_runs import qualifications
 from study.reporting.text.stability import Stability
+from study.studies.budget import budget_checks
 from study.studies.committed import COMMITTED, repeats_a_committed_run
 from study.studies.plan import BASELINE
 from study.studies.run import Run
@@ -36,6 +40,21 @@ class Findings:
     @cached_property
     def caveat(self) -> str:
         return benchmark.caveat(self.board) if self.board else caveat(self.evidence)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """All of the run's checks. One about a single dataset names it in its fact `dataset`."""
+        evidence, board = self.evidence, self.board
+        found = benchmark.scope_checks(board) if board else list(scope_checks(evidence))
+        found += [] if board else key_column_checks(self.main, self.claims)
+        found += study_checks(evidence)
+        folds = {c.dataset: trial.protocol.folds for c, trial in self.run.default_plan.items()}
+        for name in evidence.datasets():
+            resampling = evidence.resampling(name)
+            content = content_checks(resampling.dataset, resampling.test_share, folds.get(name, 0))
+            found += [c.with_facts(dataset=name) for c in (*resampling.dataset.checks, *content)]
+            found += budget_checks(self.run, name)
+        return [*found, *split_checks(evidence), *solver_checks(evidence)]
 
     @cached_property
     def related_studies(self) -> list[str]:

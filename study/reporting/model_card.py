@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from study.analysis.comparison import Comparison
+from study.core.checks import Check, cautions, messages
 from study.core.dataset import Array, Dataset
 from study.core.wording import listing, setting_text
 from study.learners.linear.coefficients import Term
@@ -56,9 +57,8 @@ def model_card(
         sizes = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
         counts = zip(dataset.classes, sizes, strict=True)
         data.append(f"Classes: {listing([f'{kind} ({count})' for kind, count in counts])}.")
-    # The note's example is a real ID, and a card is passed on with its model.
-    units_note = re.sub(r" \(such as ['\"].*?['\"]\)", "", dataset.units_note)
-    data += [f"Columns: {listing(columns)}.", units_note, *dataset.cautions, dataset.credit]
+    checks = [*map(_without_ids, dataset.grouping_checks), *cautions(dataset.reading_checks)]
+    data += [f"Columns: {listing(columns)}.", *messages(checks), dataset.credit]
     model = [
         f"{evidence.run.learners[comparison.learners[learner]].about}.",
         f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",
@@ -76,7 +76,7 @@ def model_card(
         failed_trials(comparison, name, learner),
         f"This model was trained {trained}. To estimate its score, {how}.",
         Verdict(comparison, name).line,
-        Verdict(comparison, name).rests_on,
+        *messages(Verdict(comparison, name).key_column_checks),
     ]
     made = [
         f"From the run {evidence.run.name!r}.",
@@ -92,6 +92,13 @@ def model_card(
             *(f"- {markdown_text(text)}" for text in sentences if text),
         ]
     return "\n".join(lines) + "\n" + _coefficients(label, terms, dataset)
+
+
+def _without_ids(check: Check) -> Check:
+    """A check may quote a real ID as its example, and a card is passed on with its model."""
+    if check.code == "stored-grouping":
+        return check.with_facts(text=re.sub(r" \(such as ['\"].*?['\"]\)", "", check.facts["text"]))
+    return check.with_facts(examples=None)
 
 
 def _coefficients(label: str, terms: Sequence[Term], dataset: Dataset) -> str:

@@ -1,4 +1,7 @@
-"""Stores of format 1, brought to today's form as they are read. The file itself stays as it is."""
+"""Older stores, brought to today's form as they are read. The file itself stays as it is.
+
+They also lack fields of datasets, studies and trials, whose defaults suit them.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -24,6 +27,17 @@ def from_format_1(documents: dict[str, Any]) -> dict[str, Any]:
         protocol["clip_sd"] = protocol["clip_sd"] or documents["study"]["protocol"]["clip_sd"]
         plan.append([dict(zip(_CELL.split(), cell, strict=True)), trial | {"protocol": protocol}])
     return documents | {"plan": plan}
+
+
+def with_checks(dataset: dict[str, Any]) -> dict[str, Any]:
+    """Turn the sentences that a dataset held up to format 4 into checks that quote them."""
+    body = dict(dataset)
+    texts = {
+        "stored-note": body.pop("notes", ()),
+        "stored-caution": body.pop("cautions", ()),
+        "stored-grouping": filter(None, [body.pop("units_note", "")]),
+    }
+    return {"checks": [[code, {"text": text}] for code in texts for text in texts[code]]} | body
 
 
 def with_scored_rows(run: Run) -> Run:

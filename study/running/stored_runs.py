@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from study.core.checks import Check
 from study.core.dataset import Column, Dataset, Role, UsersSplits
 from study.core.errors import unknown
 from study.core.protocol import Protocol
 from study.core.trial import Cell, Trial
 from study.running.store import FILE, Store, open_store
-from study.running.store_migration import from_format_1, with_scored_rows
+from study.running.store_migration import from_format_1, with_checks, with_scored_rows
 from study.studies.definition import Study
 from study.studies.run import LearnerInfo, Run
 
@@ -45,10 +46,11 @@ def read_run(store: Store, name: str) -> Run | None:
         return None
     if store.format == 1:
         documents = from_format_1(documents)
+    decisions = _checks(documents["scope"].pop("decisions", ()))
     return Run(
         name=name,
-        study=Study.model_validate(documents["study"]),
-        datasets={body["name"]: _dataset(body) for body in documents["datasets"]},
+        study=Study.model_validate(documents["study"]).with_decisions(decisions),
+        datasets={body["name"]: _dataset(with_checks(body)) for body in documents["datasets"]},
         learners={key: LearnerInfo(**body) for key, body in documents["learners"].items()},
         plan={Cell(**cell): _trial(trial) for cell, trial in documents["plan"]},
         records=store.records(),
@@ -58,6 +60,7 @@ def read_run(store: Store, name: str) -> Run | None:
 
 
 def write_run(store: Store, run: Run) -> None:
+    scope = {key: getattr(run, key) for key in ("quick", "loaded", "covers_study")}
     store.save_documents(
         {
             "study": run.study.model_dump(mode="json"),
@@ -65,9 +68,13 @@ def write_run(store: Store, run: Run) -> None:
             "learners": {name: asdict(info) for name, info in run.learners.items()},
             "plan": [[vars(cell), _trial_body(trial)] for cell, trial in run.plan.items()],
             "invocations": run.invocations,
-            "scope": {key: getattr(run, key) for key in ("quick", "loaded", "covers_study")},
+            "scope": scope | {"decisions": [[c.code, c.facts] for c in run.study.decisions]},
         }
     )
+
+
+def _checks(stored: list[Any]) -> tuple[Check, ...]:
+    return tuple(Check(code, **facts) for code, facts in stored)
 
 
 def _fields(value: Any) -> dict[str, Any]:
@@ -88,7 +95,8 @@ def _dataset_body(dataset: Dataset) -> dict[str, Any]:
     body = _fields(dataset)
     arrays = {name: body[name].tolist() for name in _ARRAYS if body[name] is not None}
     parts = {
-        name: [list(vars(part).values()) for part in body[name]] for name in ("columns", "roles")
+        name: [list(vars(part).values()) for part in body[name]]
+        for name in ("columns", "roles", "checks")
     }
     if splits := dataset.splits:
         body["splits"] = [splits.source, [[a.tolist(), b.tolist()] for a, b in splits.pairs]]
@@ -101,9 +109,10 @@ def _tuple_if_list(value: Any) -> Any:
 
 def _dataset(body: dict[str, Any]) -> Dataset:
     arrays = {name: np.array(body[name]) for name in _ARRAYS if body.get(name) is not None}
-    texts = {name: tuple(body.get(name, ())) for name in ("classes", "notes", "cautions", "labels")}
+    texts = {name: tuple(body.get(name, ())) for name in ("classes", "labels")}
     parts = {
         "columns": tuple(Column(*map(_tuple_if_list, column)) for column in body["columns"]),
+        "checks": _checks(body["checks"]),
         "roles": tuple(Role(*role) for role in body.get("roles", ())),
     }
     keys: dict[str, Any] = body | arrays | texts | parts

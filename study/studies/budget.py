@@ -1,12 +1,10 @@
 """How tuning is cut down on a large or wide table. Testing and the refit never are."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from study.core.checks import Check
 from study.core.dataset import Dataset
-from study.core.option_names import option
-from study.core.protocol import Protocol
 from study.core.trial import Trial
 from study.evaluation.resampling import resampling_of
 from study.learners.learner import Learner
@@ -51,40 +49,35 @@ def as_budgeted(learner: Learner, trial: Trial, dataset: Dataset) -> Learner:
     return replace(learner, grid=learner.grid | axes)
 
 
-def cuts(run: Run, dataset: str) -> list[str]:
-    """In words, how the planned tuning on this dataset departs from the study's full protocol."""
-    protocols = {
-        cell.learner: trial.protocol
-        for cell, trial in run.default_plan.items()
-        if cell.dataset == dataset
-    }
-    found = list(dict.fromkeys(_shared_cuts(protocols.values(), run.study.protocol)))
-    for name in (name for name, protocol in protocols.items() if protocol.wide_grid):
-        info = run.learners[name]
-        axes = info.tuner.wide_axes(info.space, len(run.datasets[dataset].columns))
-        found += [info.tuner.describe_wide_axes(axes, info.label)] if axes else []
+def cuts(run: Run, dataset: str) -> dict[str, Any]:
+    """How the planned tuning on this dataset departs from the study's full protocol.
+
+    It may have `folds` with `full_folds`, `tuning_rows`, and a phrase for each of the `grids`.
+    """
+    plan, found = run.default_plan, dict[str, Any]()
+    protocols = {cell.learner: plan[cell].protocol for cell in plan if cell.dataset == dataset}
+    for name, protocol in protocols.items():
+        if protocol.folds != run.study.protocol.folds:
+            found |= {"folds": protocol.folds, "full_folds": run.study.protocol.folds}
+        if protocol.tuning_rows:
+            found["tuning_rows"] = protocol.tuning_rows
+        info, columns = run.learners[name], len(run.datasets[dataset].columns)
+        if protocol.wide_grid and (axes := info.tuner.wide_axes(info.space, columns)):
+            found.setdefault("grids", []).append(info.tuner.describe_wide_axes(axes, info.label))
     return found
 
 
-def _shared_cuts(protocols: Iterable[Protocol], full: Protocol) -> Iterable[str]:
-    for protocol in protocols:
-        if protocol.folds != full.folds:
-            yield f"{protocol.folds} folds in place of {full.folds}"
-        if protocol.tuning_rows:
-            yield f"a sample of about {protocol.tuning_rows:,} training rows (the refit uses all)"
+def budget_checks(run: Run, dataset: str) -> list[Check]:
+    """The check on this dataset's budget, unless the study has none and nothing is cut."""
+    found, is_automatic = cuts(run, dataset), run.study.protocol.budget == "auto"
+    if not (found or is_automatic):
+        return []
+    repeats = 1 + max((c.repeat for c in run.default_plan if c.dataset == dataset), default=0)
+    return [
+        Check("budget", dataset=dataset, repeats=repeats, cuts=found, is_automatic=is_automatic)
+    ]
 
 
 def budget_line(run: Run, dataset: str) -> str:
-    """What is printed before a run. Empty if the study has no budget and nothing is cut."""
-    found = cuts(run, dataset)
-    if not found and run.study.protocol.budget == "full":
-        return ""
-    cells = [cell for cell in run.default_plan if cell.dataset == dataset]
-    repeats = 1 + max((cell.repeat for cell in cells), default=0)
-    line = f"Budget for {dataset}: {repeats} repeat{'s' * (repeats > 1)}, "
-    if not found:
-        return f"{line}and the full tuning."
-    way_out = (
-        f" {option('budget', 'full')} tunes in full." if run.study.protocol.budget == "auto" else ""
-    )
-    return f"{line}and tuning with {'; '.join(found)}.{way_out}"
+    """The budget in words, as it is printed before a run."""
+    return " ".join(check.message for check in budget_checks(run, dataset))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from study.core.checks import Check
 from study.core.dataset import Dataset
-from study.core.option_names import option
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of
 from study.metrics.metric import Metric
@@ -40,16 +40,18 @@ def default_metric(datasets: Sequence[Dataset], protocol: Protocol, can_rank: bo
 
 
 def with_fitting_metric(study: Study, datasets: Sequence[Dataset], can_rank: bool) -> Study:
+    """Give a study that names no metric the default one, with a check that says why."""
     if study.protocol.metric or not any(dataset.classes for dataset in datasets):
         return study
     if (metric := default_metric(datasets, study.protocol, can_rank)).name == "error":
         return study
-    note = f"The learners are tuned and compared by {metric.label}. "
-    note += f"{option('metric')} chooses another."
-    if _largest_share(uneven := max(datasets, key=_largest_share)) > LARGEST_EVEN_SHARE:
-        note = (
-            f"{_largest_share(uneven):.0%} of the rows of {uneven.name} are of one class, so error "
-            f"could hide a real model. {note}"
-        )
+    uneven = max(datasets, key=_largest_share)
+    check = Check(
+        "default-metric",
+        metric=metric.name,
+        label=metric.label,
+        uneven_dataset=uneven.name if _largest_share(uneven) > LARGEST_EVEN_SHARE else None,
+        largest_share=_largest_share(uneven),
+    )
     protocol = study.protocol.model_copy(update={"metric": metric.name})
-    return study.model_copy(update={"protocol": protocol, "note": note})
+    return study.model_copy(update={"protocol": protocol}).with_decisions([check])

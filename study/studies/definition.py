@@ -1,5 +1,6 @@
 """A Study, typed and validated. A study file has the same keys."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -11,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from study.core import checks as core_checks
 from study.core.dataset import Dataset
 from study.core.plain_data import plain
 from study.core.protocol import Protocol
@@ -161,7 +163,9 @@ class Arm(Settings):
     variant: str = ""
 
 
-class Check(Settings):
+class ClaimPart(Settings):
+    """One testable part of a claim: an entry under its `checks` in a study file."""
+
     label: str = ""
     first: Arm
     second: Arm | float
@@ -176,10 +180,13 @@ class Check(Settings):
         return [side for side in (self.first, self.second) if isinstance(side, Arm)]
 
 
+Check = ClaimPart
+
+
 class Claim(Settings):
     text: str
     source: str = "no figures"
-    checks: Annotated[tuple[Check, ...], _filled]
+    checks: Annotated[tuple[ClaimPart, ...], _filled]
 
     @property
     def arms(self) -> list[Arm]:
@@ -244,6 +251,18 @@ class Study(Settings):
     added_value: Names = ()  # columns without which generalisation is run again
     focus: str = ""  # the learner that is tested against each other one, in place of all pairs
     ranked_by: MetricName = "error"  # in a benchmark
+    _decisions: tuple[core_checks.Check, ...] = ()  # private, since no study file can set them
+
+    @property
+    def decisions(self) -> tuple[core_checks.Check, ...]:
+        """The checks on settings that were chosen for the user, such as the metric."""
+        return self._decisions
+
+    def with_decisions(self, decisions: Iterable[core_checks.Check]) -> "Study":
+        """A copy that has these `decisions`."""
+        study = self.model_copy()
+        study._decisions = tuple(decisions)
+        return study
 
     @model_validator(mode="after")
     def _experiments_are_defined(self) -> "Study":

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from study.core.checks import Check
 from study.core.dataset import Dataset
-from study.core.option_names import option
 from study.core.positive_class import default_positive
 from study.studies.run import Run
 
@@ -25,11 +25,8 @@ def with_stored_positive(dataset: Dataset, entry: str, stored: Run) -> Dataset:
         return dataset
     assert old.positive is not None
     own, other = dataset.classes[old.positive], dataset.classes[1 - old.positive]
-    note = (
-        f"The positive class stays {own!r}, as in the stored run {stored.name!r}. A run with "
-        f"another {option('name')} would take {other!r}."
-    )
-    return replace(dataset, positive=old.positive, notes=(*dataset.notes, note))
+    check = Check("stored-positive-class", positive=own, other=other, run=stored.name)
+    return replace(dataset, positive=old.positive, checks=(*dataset.checks, check))
 
 
 def differs_only_in_positive(old: Dataset, new: Dataset) -> bool:

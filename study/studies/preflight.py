@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
+from study.core.checks import messages
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
@@ -92,10 +93,11 @@ def _check_classes_span_groups(dataset: Dataset) -> None:
         return
     for code, label in enumerate(dataset.classes):
         if len(np.unique(dataset.groups[dataset.y == code])) == 1:
+            why = " ".join(messages(dataset.grouping_checks))
             raise StudyError(
                 f"{dataset.name}: all rows of the class {label!r} are in one group, so that class "
                 "cannot be both learned and tested. Add rows of it from other groups, merge it "
-                f"with another class, or remove it. {dataset.units_note}".strip()
+                f"with another class, or remove it. {why}".strip()
             )
 
 

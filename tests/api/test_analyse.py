@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import ROOT, blobs, planned, scripted
+from support import ROOT, blobs, has_check, planned, scripted
 
 import study
 from study import StudyError
@@ -119,7 +119,8 @@ def test_what_is_unclear_is_refused(scores, keys, message):
 
 def test_gaps_are_named_and_left_out_of_the_ranks():
     analysis = analysed(LONG.drop(index=0))
-    assert "missing for C4.5 on adult (sample)" in analysis.findings[0]
+    assert has_check(analysis, "missing-scores", gaps=[["C4.5", "adult (sample)"]])
+    assert analysis.checks.message[0] == analysis.findings[0]
     assert ranks_of(analysis) == ranks_of(analysed(AUC.tail(13)))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import compared
+from support import compared, has_check
 
 RNG = np.random.default_rng(0)
 
@@ -55,6 +55,6 @@ def test_the_default_metric_sees_a_rare_class(counts, chosen, metric):
         pd.DataFrame({"x": RNG.normal(size=200), "y": y}), learners="naive-bayes", metric=chosen
     )
     assert set(result.scores.metric) == {metric}
-    assert ("error could hide a real model" in str(result)) == (
+    assert has_check(result, "default-metric", metric=metric, uneven_dataset="data") == (
         metric != "error" and max(counts) > 110
     )

@@ -10,12 +10,14 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import ROOT, compared
+from support import ROOT, checks_of, compared, has_check
 
 import study
 from study import StudyError
+from study.core.checks import messages
 from study.core.csv_text import frame_as_csv
 from study.data.new_rows import batches
+from study.data.new_rows.reader import NewTable
 
 FOLDER = ROOT / "tests/files/new_rows"
 TRAIN, NEW = (pd.read_csv(FOLDER / f"{name}.csv") for name in ("train", "new"))
@@ -173,27 +175,41 @@ def test_more_rows_than_a_training_table_may_have(predict):
 # Rows unlike the training rows
 
 
-def test_an_empty_column_is_refused_and_many_gaps_get_a_note(predict):
+@pytest.fixture
+def checked(model, predict):
+    """Gives the table of new rows with its checks, which must be what `predict` prints."""
+
+    def run(rows, model=model):
+        printed = predict(rows.to_csv(index=False), model)[1]
+        table = NewTable(model.reading, "new.csv", None)
+        list(table)
+        assert printed.splitlines() == messages(table.checks)
+        return table
+
+    return run
+
+
+def test_an_empty_column_is_refused_and_many_gaps_get_a_note(predict, checked):
     with pytest.raises(StudyError, match="'crp' is empty"):
         predict(NEW.assign(crp=np.nan).to_csv(index=False))
-    assert "'crp' is missing in 20 of 60" in predict(NEW.assign(crp=NEW.crp[20:]))[1]
-    assert "'crp' is missing in 1 of 1" in predict(NEW[:1].assign(crp=np.nan))[1]
+    assert has_check(checked(NEW.assign(crp=NEW.crp[20:])), "more-missing", count=20, rows=60)
+    assert has_check(checked(NEW[:1].assign(crp=np.nan)), "more-missing", column="crp", rows=1)
     assert not predict(NEW.assign(crp=NEW.crp[1:]))[1]
 
 
 @pytest.mark.parametrize(("name", "factor"), [("crp", 0.1), ("crp", 10), ("age", 12)])
-def test_another_unit_gets_a_note_with_both_medians(predict, small_batches, name, factor):
+def test_another_unit_gets_a_note_with_both_medians(checked, small_batches, name, factor):
     rows = NEW.assign(**{name: NEW[name] * factor})
-    [note] = predict(rows.to_csv(index=False))[1].splitlines()
-    assert f"{name!r} may be in another unit" in note
-    assert f"{rows[name].median():.4g} here" in note and f"{TRAIN[name].median():.4g} in" in note
+    [(code, facts)] = checks_of(checked(rows))
+    assert (code, facts["column"]) == ("other-unit", name)
+    medians = rows[name].median(), TRAIN[name].median()
+    assert (facts["value"], facts["training_value"]) == pytest.approx(medians)
 
 
-def test_a_model_without_training_statistics_tells_of_an_empty_column(predict):
+def test_a_model_without_training_statistics_tells_of_an_empty_column(checked):
     rows = pd.read_csv(ROOT / "tests/files/models/new-rows.csv").assign(dose=np.nan)
-    assert (
-        "'dose' is empty" in predict(rows, ROOT / "tests/files/models/format-2/rf-binary.skops")[1]
-    )
+    old = study.load_model(ROOT / "tests/files/models/format-2/rf-binary.skops")
+    assert has_check(checked(rows, old), "empty-column", column="dose")
 
 
 class Fussy(LogisticRegression):

@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
-from support import ROOT, compared
+from support import ROOT, compared, has_check
 
 import study
 from study import StudyError
@@ -187,7 +187,7 @@ def test_risks_of_zero_and_one():
     frame = patients()
     frame.loc[:3, ["risk", "died"]] = [[0, 0], [0, 1], [1, 1], [1, 1]]
     found = of_risks(frame)
-    assert "4 risk(s) are exactly 0 or 1, and 1 of those" in said(found)
+    assert has_check(found, "certain-risks", count=4, wrong=1)
     estimate = measures(found).estimate
     assert estimate["calibration-slope"] == pytest.approx(logistic(frame[4:]).params.iloc[1])
     assert estimate.brier == pytest.approx(metrics.brier_score_loss(frame.died, frame.risk))
@@ -208,7 +208,7 @@ def test_percentages_and_an_untidy_file(tmp_path):
     frame, path = patients(300).round({"risk": 3}), tmp_path / "a.csv"
     expected, percent = measures(of_risks(frame, threshold=0.123)), (100 * frame.risk).round(1)
     found = of_risks(frame.assign(risk=percent), threshold=0.123)
-    assert "read as percentages" in said(found)
+    assert has_check(found, "risks-as-percentages")
     pd.testing.assert_frame_equal(measures(found), expected)
     signed = frame.assign(risk=[f"{value}%".replace(".", ",") for value in percent])
     text = signed.to_csv(sep=";", index=False, decimal=",")
@@ -275,14 +275,14 @@ def test_training_rows_are_no_validation(model, training, later, tmp_path):
     with pytest.raises(StudyError, match="all 300 rows are rows that the model was trained on"):
         study.validate(tmp_path / "again.xlsx", model=tmp_path / "model.skops")
     mixed = study.validate(pd.concat([later, training[:3]]), model=model)
-    assert "Left out 3 of the 403 rows, the first on line 401" in said(mixed)
+    assert has_check(mixed, "training-rows", count=3, rows=403, line=401)
     pd.testing.assert_frame_equal(mixed.measures, study.validate(later, model=model).measures)
 
 
 def test_rows_that_match_by_chance_are_kept(training, later):
     coarse = [frame.assign(a=frame.a > 0, b=frame.b > 0) for frame in (training, later)]
     model = fitted(coarse[0], "died", "logistic")
-    assert "so they are kept" in said(study.validate(coarse[1], model=model))
+    assert has_check(study.validate(coarse[1], model=model), "chance-matches")
     with pytest.raises(StudyError, match="trained on"):
         study.validate(coarse[0], model=model)
 
@@ -292,7 +292,7 @@ def test_an_older_model_validates(task):
     path, rows = OLD / "format-1" / f"rf-{task}.skops", pd.read_csv(OLD / "new-rows.csv")
     labelled = rows.assign(outcome=study.predict(path, rows, verbose=False).prediction).dropna()
     found = study.validate(labelled, model=path, target="outcome")
-    assert "without digests" in said(found)
+    assert has_check(found, "no-saved-rows")
     miss = {"binary": "specificity", "multiclass": "error", "regression": "mae"}[task]
     assert measures(found).estimate[miss] == pytest.approx(float(task == "binary"))
 
@@ -344,7 +344,7 @@ def test_three_classes():
     }
     assert measures(found).estimate[list(expected)].to_dict() == pytest.approx(expected)
     assert "does better than chance" in said(found) and "validation-classes" in found.tables
-    assert "No row is of the class '30'" in said(study.validate(new[new.stage < 30], model))
+    assert has_check(study.validate(new[new.stage < 30], model), "absent-classes", classes=["30"])
     with pytest.raises(StudyError, match="needs a target of two classes"):
         study.validate(new, model, threshold=0.2)
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.metrics import recall_score, roc_auc_score
-from support import compared
+from support import compared, has_check
 
 import study
 from study import StudyError
@@ -61,7 +61,7 @@ def test_known_subjects_are_no_validation(saved, table):
     with pytest.raises(StudyError, match="rows are of subjects that the model was trained on"):
         study.validate(table, saved)
     asked = study.validate(table, saved, independent_rows=True)
-    assert "does not hold for new ones" in asked.findings[0]
+    assert has_check(asked, "training-subjects-scored")
 
 
 def test_only_the_known_subjects_are_left_out(saved):
@@ -75,13 +75,13 @@ def test_only_the_known_subjects_are_left_out(saved):
         (mixed.rename(columns={"patient_id": "who"}), {"group": "who"}),
     ):
         found = study.validate(table, model, **keys)
-        assert "Left out 8 of the 68 rows, the first on line 61" in said(found)
+        assert has_check(found, "training-subjects", count=8, rows=68, line=61)
         pd.testing.assert_series_equal(estimates(found), estimates(study.validate(new, model)))
 
 
 def test_another_hospital_can_reuse_the_ids(saved):
     found = study.validate(visits(people=1), saved)
-    assert "taken for other subjects" in said(found) and "Left out" not in said(found)
+    assert has_check(found, "reused-ids") and not has_check(found, "training-subjects")
 
 
 def test_two_files_that_are_sorted_alike_and_numbered_hold_other_people(here):
@@ -92,7 +92,7 @@ def test_two_files_that_are_sorted_alike_and_numbered_hold_other_people(here):
         for people in (0, 1)
     )
     old.to_csv("old.csv", index=False)
-    assert "taken for other subjects" in said(study.validate(new, fitted("old.csv")))
+    assert has_check(study.validate(new, fitted("old.csv")), "reused-ids")
 
 
 @pytest.mark.parametrize(("name", "each"), [("P{:04}", 1), ("rec_S{:02}_{}", 3), ("{}", 3)])
@@ -115,18 +115,19 @@ def test_a_model_holds_no_id_and_no_digest_of_one(saved, here):
             form in content for form in (text.encode(), b"%d" % digest, digest.tobytes())
         )
     shutil.copy(saved, "alone.skops")
-    assert "cannot be recognised by 'patient_id'" in said(
-        study.validate(visits(visit=5), "alone.skops")
-    )
+    alone = study.validate(visits(visit=5), "alone.skops")
+    assert has_check(alone, "no-saved-subjects", columns=["patient_id"])
     Path("alone.subjects.npz").write_bytes(b"of another model")
-    assert "belongs to another model" in said(study.validate(visits(visit=5), "alone.skops"))
+    mismatched = study.validate(visits(visit=5), "alone.skops")
+    assert has_check(mismatched, "no-saved-subjects", were_saved=True)
 
 
 def test_a_table_without_the_ids_and_a_model_without_subjects_get_a_caution(saved):
-    assert "lacks 'patient_id'" in said(study.validate(visits(1).drop(columns="patient_id"), saved))
+    lacking = study.validate(visits(1).drop(columns="patient_id"), saved)
+    assert has_check(lacking, "no-subject-column", columns=["patient_id"])
     older = study.load_model(shutil.copy(saved, saved.with_name("older.skops")))
     del older.reading["subjects"]
-    assert "saved without its training subjects" in said(study.validate(visits(1), older))
+    assert has_check(study.validate(visits(1), older), "no-saved-subjects", were_saved=False)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -177,18 +178,24 @@ def test_a_column_of_unknown_values_is_refused(model):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"),
+    ("change", "code", "facts"),
     [
-        ({"sex": lambda f: f.sex + 1}, "'sex' may be coded in another way"),
-        ({"stage": lambda f: f.stage + 1}, "'stage' may be coded in another way"),
-        ({"age": lambda f: f.age * 12}, "'age' may be in another unit"),
-        ({"age": lambda f: f.age[100:]}, "'age' is missing in 100 of 300"),
-        ({"smoking": lambda f: f.smoking.replace("never", "nie")}, "not seen in training"),
-        ({"y": lambda f: f.y[100:]}, "Left out 100 row(s) with no outcome"),
+        ({"sex": lambda f: f.sex + 1}, "other-coding", {"column": "sex"}),
+        ({"stage": lambda f: f.stage + 1}, "other-coding", {"column": "stage"}),
+        ({"age": lambda f: f.age * 12}, "other-unit", {"column": "age"}),
+        ({"age": lambda f: f.age[100:]}, "more-missing", {"count": 100, "rows": 300}),
+        (
+            {"smoking": lambda f: f.smoking.replace("never", "nie")},
+            "unseen-levels",
+            {"levels": ["nie"]},
+        ),
+        ({"y": lambda f: f.y[100:]}, "many-unusable-rows", {"count": 100, "is_target": True}),
     ],
 )
-def test_what_may_explain_the_verdict_stands_before_it(model, change, cause):
-    assert cause in study.validate(cohort(1).assign(**change), model).findings[0]
+def test_what_may_explain_the_verdict_stands_before_it(model, change, code, facts):
+    found = study.validate(cohort(1).assign(**change), model)
+    assert has_check(found, code, **facts) and found.checks.code[0] == code
+    assert found.findings[0] == found.checks.message[0]
     assert study.validate(cohort(1), model).findings[0].startswith("The risks rank")
 
 

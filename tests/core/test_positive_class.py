@@ -6,7 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from support import compared, in_this_process, prepared_study
+from support import compared, has_check, in_this_process, prepared_study
 
 import study
 from study import StudyError
@@ -82,7 +82,7 @@ def test_packaged_tables_keep_the_rarer_class_except_in_compare(here):
     assert event_of(compared("spectf", dry_run=True, **SMALL)._run.datasets["spectf"]) == "1"
 
 
-def test_a_stored_run_keeps_its_own_when_resumed_by_name(here, capsys):
+def test_a_stored_run_keeps_its_own_when_resumed_by_name(here):
     mostly_ill().to_csv("ill.csv", index=False)
     keys = SMALL | {"out": here, "verbose": True}
     with earlier_rule():
@@ -90,7 +90,7 @@ def test_a_stored_run_keeps_its_own_when_resumed_by_name(here, capsys):
     before = load_run(here, "ill")
     assert study.fit("ill", verbose=False).positive_ == 0
     resumed = compared("ill.csv", name="ill", repeats=2, **keys)._run
-    assert "The positive class stays '0'" in capsys.readouterr().out
+    assert has_check(resumed.datasets["ill"], "stored-positive-class", positive="0")
     assert {t.key for t in before.plan.values()} < {t.key for t in resumed.plan.values()}
     with pytest.raises(StudyError, match="the positive class of ill was '0', and is now '1'"):
         compared("ill.csv", name="ill", positive=1, **keys)

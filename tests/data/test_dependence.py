@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import has_check
 
 from study.core.errors import StudyError
 from study.data.description import what_was_read
@@ -32,7 +33,7 @@ def has_groups(dataset, truth):
 def is_left_alone(frame, **options):
     dataset = read(frame, **options)
     plain = read(frame, independent_rows=True, **options)
-    return dataset.fingerprint == plain.fingerprint and not dataset.units_note
+    return dataset.fingerprint == plain.fingerprint and not dataset.grouping_checks
 
 
 def table(X, y):
@@ -98,8 +99,8 @@ def test_copies_are_one_unit(kind, columns):
         frame = frame.assign(id=range(250), ticket=rng.choice(10**6, 250, replace=False))
     dataset = read(frame)
     assert has_groups(dataset, original)
-    assert f"{250 - len(set(original))} of the 250 rows repeat" in dataset.units_note
-    assert dataset.units_note in what_was_read(dataset)[-1]
+    assert has_check(dataset, "copies", count=250 - len(set(original)), rows=250)
+    assert dataset.grouping_checks[0].message in what_was_read(dataset)[-1]
 
 
 def test_a_crowded_table_that_was_pasted_in_twice():
@@ -126,7 +127,7 @@ def test_rows_that_are_alike_by_nature_stay_free():
 def test_independent_rows_overrules_the_copies_and_says_what_that_risks():
     dataset = read(pd.concat([independent(60)] * 3), independent_rows=True)
     assert dataset.groups is None
-    assert "120 of them look like copies" in dataset.units_note
+    assert has_check(dataset, "copies-ignored", count=120)
 
 
 def test_copies_across_given_groups_join_them_or_are_left_out():
@@ -136,7 +137,7 @@ def test_copies_across_given_groups_join_them_or_are_left_out():
     assert has_groups(read(many, group="g", independent_rows=True), many.g)
     dataset = read(frame.assign(g=[*np.arange(200) // 50, 2, 3]), group="g")
     assert (len(np.unique(dataset.X, axis=0)), len(dataset.y)) == (200, 200)
-    assert "Left out 2 row(s) that are copies" in dataset.units_note
+    assert has_check(dataset, "copies-across-groups", count=2)
 
 
 # Subjects
@@ -166,8 +167,8 @@ def test_subjects_are_found_however_they_are_named(name, style, target):
     dataset = read(frame.iloc[order])
     assert has_groups(dataset, who[order])
     assert name not in [column.name for column in dataset.columns]
-    assert f"{name!r}" in dataset.units_note and "32 subjects" in dataset.units_note
-    assert "group=" not in " ".join(dataset.notes)
+    assert has_check(dataset, "subjects", columns=[name], count=32, kind="subjects")
+    assert not has_check(dataset, "may-name-subjects")
 
 
 def test_what_is_found_does_not_depend_on_the_order_of_the_file():
@@ -228,7 +229,7 @@ def test_keep_and_group_overrule_the_search():
     assert read(frame.assign(patient=who), keep=["patient"]).groups is None
     dataset = read(frame.assign(patient_id=who, ward=who // 4), group="ward")
     assert has_groups(dataset, who // 4)
-    assert "8 groups in 'ward'" in dataset.units_note
+    assert has_check(dataset, "groups-named", column="ward", count=8)
 
 
 def test_a_test_file_keeps_its_rows_and_may_not_share_subjects():
@@ -241,7 +242,7 @@ def test_a_test_file_keeps_its_rows_and_may_not_share_subjects():
     assert read(frame[::2], frame[1::2], independent_rows=True).groups is None
     dated = walks().assign(date=days(range(400)))
     assert read(dated[:300], dated[300:]).time is None
-    assert "scores may be too good" in read(dated[::2], dated[1::2]).units_note
+    assert has_check(read(dated[::2], dated[1::2]), "test-file-not-later")
 
 
 # Time
@@ -267,7 +268,7 @@ def test_time_is_found_in_a_shuffled_file_however_dates_are_written(form):
     order = np.random.default_rng(0).permutation(400)
     dataset = read(walks().assign(date=days(np.arange(400) // 2).strftime(form)).iloc[order])
     assert in_file_order(dataset, dataset.time).tolist() == (order // 2).tolist()
-    assert dataset.groups is None and "'date'" in dataset.units_note
+    assert dataset.groups is None and has_check(dataset, "time-found", column="date")
 
 
 def test_timestamps_counters_and_clocks_tell_the_time_too():
@@ -311,9 +312,7 @@ def test_a_date_without_likeness_changes_nothing():
 def test_classes_that_follow_each_other_in_time_stay_testable():
     frame = walks().assign(y=["a"] * 200 + ["b"] * 200, date=days(range(400)))
     dataset = read(frame.sample(frac=1, random_state=0))
-    assert (
-        not dataset.has_clock and "each class is tested in contiguous blocks" in dataset.units_note
-    )
+    assert not dataset.has_clock and has_check(dataset, "classes-in-time", is_by_class=True)
     assert dataset.stretches.tolist() == dataset.y.tolist()  # two walks are two observations
 
 
@@ -395,7 +394,7 @@ def test_a_packaged_table_is_searched_only_on_request(tmp_path):
     for asked in (None, True):
         assert load("segment", independent_rows=asked).fingerprint == plain.fingerprint
     with_option = load("segment", drop=["1"])
-    assert with_option.groups is None and not with_option.units_note
+    assert with_option.groups is None and not with_option.grouping_checks
     searched = load("segment", independent_rows=False)
     assert searched.groups.max() + 1 == len(read_table("segment").drop_duplicates())
     assert (searched.number, searched.credit, searched.doi) == (

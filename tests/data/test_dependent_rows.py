@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import ADASYN, SMOTE
 from scipy import stats
-from support import ROOT, compared
+from support import ROOT, compared, has_check
 from test_dependence import has_groups, independent, is_left_alone, read, table
 
 import study
@@ -83,6 +83,7 @@ def test_a_run_in_blocks_is_stored_reported_and_fitted(here):
     result = compared(frame, learners=["knn", "tree"], out=here, report=True)
     assert "no verdict: a test needs 6 independent stretches" in result.findings[0]
     assert study.load("data").findings == result.findings
+    assert has_check(result, "file-order")
     assert "contiguous blocks" in (here / "reports/data/index.html").read_text("utf-8")
     assert len(study.fit("data", verbose=False).predict(frame)) == 400
 
@@ -127,8 +128,8 @@ def test_a_list_of_all_cases_is_left_alone():
 def test_packaged_tables_that_are_only_sorted_or_coarse_keep_their_random_splits(name, tmp_path):
     source = DataSource(data=name, independent_rows=False)
     (dataset,) = load_all([source], "packaged", tmp_path)[source]
-    assert dataset.time is None and "noise" not in dataset.units_note
-    assert "oversampling" not in dataset.units_note
+    assert dataset.time is None and not has_check(dataset, "copies", are_near=True)
+    assert not has_check(dataset, "oversampled-rows")
 
 
 def test_every_kind_in_the_benchmark_is_found_and_no_independent_one(monkeypatch):

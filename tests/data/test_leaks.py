@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import checks_of, has_check
 from test_dependence import independent, read
 
 ROWS = 400
@@ -23,27 +24,30 @@ def with_blanks(frame, is_blank, cells="numbers"):
 def test_blanks_that_follow_the_label_with_a_few_exceptions_are_a_leak(cells, label):
     frame = independent(ROWS)
     is_blank = (frame.y == label) ^ (np.arange(ROWS) % 20 == 0)
-    (caution,) = read(with_blanks(frame, is_blank, cells)).cautions
-    assert caution.startswith("'after' alone settles nearly every label, by being blank or not. If")
+    dataset = read(with_blanks(frame, is_blank, cells))
+    assert len(checks_of(dataset, "caution")) == 1
+    assert has_check(dataset, "leak-by-blanks", columns=["after"], has_classes=True, label=None)
 
 
 def test_blanks_that_give_away_one_of_several_classes_name_it():
     frame = independent(ROWS).assign(y=np.resize(["home", "ward", "died", "moved"], ROWS))
-    (caution,) = read(with_blanks(frame.sample(frac=1, random_state=0), frame.y != "died")).cautions
-    assert "whether it is 'died', by being blank" in caution
+    dataset = read(with_blanks(frame.sample(frac=1, random_state=0), frame.y != "died"))
+    assert len(checks_of(dataset, "caution")) == 1
+    assert has_check(dataset, "leak-by-blanks", columns=["after"], label="died")
 
 
 def test_blanks_that_give_away_a_quantity_are_a_leak():
     frame = independent(ROWS)
     stayed = frame.y == "yes"
-    (caution,) = read(with_blanks(frame.assign(y=10 * stayed + frame.x1), ~stayed)).cautions
-    assert caution.startswith("'after' alone settles most of 'y', by being blank")
-    assert not read(with_blanks(frame.assign(y=stayed + frame.x1), ~stayed)).cautions
+    dataset = read(with_blanks(frame.assign(y=10 * stayed + frame.x1), ~stayed))
+    assert len(checks_of(dataset, "caution")) == 1
+    assert has_check(dataset, "leak-by-blanks", columns=["after"], target="y", has_classes=False)
+    assert not checks_of(read(with_blanks(frame.assign(y=stayed + frame.x1), ~stayed)), "caution")
 
 
 def test_blanks_that_only_lean_to_a_class_or_match_a_tiny_one_are_no_leak():
     frame, rows = independent(ROWS), np.arange(ROWS)
-    assert not read(with_blanks(frame, (frame.y == "yes") ^ (rows % 4 == 0))).cautions
-    assert not read(with_blanks(frame, rows % 3 == 0)).cautions
+    assert not checks_of(read(with_blanks(frame, (frame.y == "yes") ^ (rows % 4 == 0))), "caution")
+    assert not checks_of(read(with_blanks(frame, rows % 3 == 0)), "caution")
     small = with_blanks(frame, np.isin(rows, [3, 17]))[:40]
-    assert not read(small.assign(y=small.y.mask(small.after.isna(), "rare"))).cautions
+    assert not checks_of(read(small.assign(y=small.y.mask(small.after.isna(), "rare"))), "caution")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import compared
+from support import compared, has_check
 
 import study
 from study.core.errors import StudyError
@@ -35,7 +35,7 @@ def first_column(dataset):
 
 def coded(dataset, cells):
     table = NewTable(dataset.reading, pd.DataFrame({"x": cells, "noise": 0.0}), None)
-    return next(iter(list(table))).X[:, 0].tolist(), table.notes
+    return next(iter(list(table))).X[:, 0].tolist(), table
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_limit_is_a_number_beyond_it(unit):
     cells = [cell + unit for cell in [">90", "≥90", "90+", *LIMITED[3:]]]
     dataset = read(cells)
     assert first_column(dataset) == [90.5, 90, 90, *np.where(TROPONIN < 0.05, 0.045, TROPONIN)[3:]]
-    assert f"only a limit in {3 + (TROPONIN[3:] < 0.05).sum()} row(s)" in dataset.notes[-1]
+    assert has_check(dataset, "limits", count=3 + (TROPONIN[3:] < 0.05).sum())
 
 
 def test_most_of_a_column_can_be_below_its_limit():
@@ -109,8 +109,10 @@ def test_a_limit_keeps_the_order(limit):
 
 def test_new_rows_are_read_in_the_models_unit():
     dataset = read(IN_KG)
-    values, notes = coded(dataset, ["70.5 KG", "80", "<40 kg"])
-    assert values == [70.5, 80, 39.5] and "39.5 for '<40 kg'" in notes[0]
+    values, table = coded(dataset, ["70.5 KG", "80", "<40 kg"])
+    assert values == [70.5, 80, 39.5] and has_check(
+        table, "limits-in-new-rows", value=39.5, example="<40 kg"
+    )
     with pytest.raises(StudyError, match=r"line 2, .* in kg, and this is '170 lb'"):
         coded(dataset, ["70 kg", "170 lb"])
     with pytest.raises(StudyError, match="without a unit, and this is '70 kg'"):

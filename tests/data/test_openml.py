@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 from openml_server import Server, as_arff, as_on_openml, as_parquet, tags
-from support import ROOT, scores_of
+from support import ROOT, has_check, scores_of
 
 from study.core.errors import StudyError
 from study.data.loading import load_all
@@ -158,7 +158,7 @@ def test_a_suite_skips_what_cannot_be_used_and_then_works_offline(server):
     server.suites[99] = [1, 2, 3, 4, 5, 6, 61, 7]
     datasets, said = load("openml-suite:99")
     assert [dataset.name for dataset in datasets] == ["set61-61"]
-    assert "skipped: 1, 2, 3, 4, 5, 6, 7." in datasets[0].notes[0]
+    assert has_check(datasets[0], "openml-skipped", members=[1, 2, 3, 4, 5, 6, 7])
     reasons = ["rows", "cells", "classes", "default target", "Cannot read", "Unknown", "regression"]
     skips = [line for line in said.splitlines() if line.startswith("Skipped")]
     assert all(reason in line for reason, line in zip(reasons, skips, strict=True))

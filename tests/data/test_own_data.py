@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import record_of
+from support import checks_of, has_check, record_of
 
 from study.core.errors import StudyError
 from study.data import limits
@@ -186,8 +186,8 @@ def test_a_serial_number_is_left_out_of_a_file_sorted_by_a_coarse_quantity(read)
 
 
 def test_subjects_with_mixed_labels_are_pointed_out(read):
-    notes = read(SORTED.assign(patient=ROWS % 15), target="class").notes
-    assert notes == ("If 'patient' names subjects that have several rows, pass it as group=....",)
+    dataset = read(SORTED.assign(patient=ROWS % 15), target="class")
+    assert checks_of(dataset) == [("may-name-subjects", {"column": "patient"})]
 
 
 def test_a_named_index_is_no_attribute_but_can_be_the_target_or_the_group(read, here):
@@ -211,7 +211,7 @@ def test_codes_match_however_their_numbers_are_written(read):
 
 def test_na_among_categories_follows_the_numbers_and_says_so(read):
     frame = changed(IRIS.assign(site=["NA", "EU", "AS"] * 50), "petalwidth", "NA")
-    assert "'NA' in 'site' is read as missing" in read(frame, target="class").notes[-1]
+    assert has_check(read(frame, target="class"), "word-as-missing", column="site", word="NA")
     assert read(frame, target="class", keep=["site"]).columns[-1].levels == ("AS", "EU", "NA")
 
 
@@ -283,19 +283,19 @@ def test_classes_called_none_or_na_are_classes(read):
 def test_rows_with_no_label_are_left_out_and_counted(read):
     dataset = read(IRIS.to_csv(index=False) + "1,2,3,4,\n1,2,total,4,?\n")
     assert same(dataset, "iris")
-    assert "Left out 2 row(s) with no label, the first on line 152." in dataset.notes
+    assert has_check(dataset, "rows-without-label", count=2, line=152)
 
 
 def test_a_near_copy_of_the_target_is_pointed_out(read):
     frame = changed(IRIS.assign(guess=IRIS["class"]), "guess", "Iris-virginica")
-    assert "'guess' alone settles nearly every label" in read(frame, target="class").cautions[0]
+    assert has_check(read(frame, target="class"), "leak", columns=["guess"])
 
 
 @pytest.mark.parametrize("others", [np.nan, 0.5])
 def test_a_continuous_column_that_settles_the_labels_is_pointed_out(read, others):
     noise = np.random.default_rng(0).random(len(ROWS))
     frame = SORTED.assign(dose=np.where(SORTED["class"] == "1", 10, others) + noise)
-    assert "'dose' alone settles nearly every label" in read(frame, target="class").cautions[0]
+    assert has_check(read(frame, target="class"), "leak", columns=["dose"])
 
 
 def test_a_test_file_of_training_rows_is_refused_but_chance_twins_are_not(read, here):
@@ -306,7 +306,7 @@ def test_a_test_file_of_training_rows_is_refused_but_chance_twins_are_not(read, 
         read(HEPATITIS, test="./data.csv")
     shuffled = read_table("breast-w").sample(frac=1, random_state=0)
     shuffled[450:].to_csv(here / "test.csv", index=False)
-    assert "test rows are also training rows" in read(shuffled[:450], test="test.csv").notes[-1]
+    assert has_check(read(shuffled[:450], test="test.csv"), "test-rows-in-training")
 
 
 def test_a_separate_test_file(read, here):

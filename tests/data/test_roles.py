@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import checks_of, has_check
 
+from study.core.checks import Check
 from study.data.description import what_was_read
 from study.data.formats.cells import cells_from_frame
 from study.data.schema import column_rules as rules
@@ -86,29 +88,32 @@ def test_columns_that_together_settle_the_target_are_named():
     grade, parts = RNG.integers(3, size=N), RNG.gamma(2, 10, (3, N))
     dummies = {"low": grade == 0, "mid": (grade == 1) * 1}
     for y in (grade == 2, np.array(["p", "q", "r"])[grade]):
-        assert "'low' and 'mid' together settle 'y'" in read(dummies | {"y": y}).cautions[0]
+        assert has_check(
+            read(dummies | {"y": y}), "leak-by-sum", columns=["low", "mid"], target="y"
+        )
     rounded = dict(zip("abc", parts.round(1), strict=True))
     total = read(rounded | {"y": parts.sum(axis=0).round(1)}, task="regression")
-    assert total.cautions[0].startswith("'a', 'b' and 'c' together settle")
-    assert not read(rounded | {"y": parts.sum(axis=0) + RISING}, task="regression").cautions
-    assert not read(dummies | {"y": MIXED}).cautions
+    assert has_check(total, "leak-by-sum", columns=["a", "b", "c"])
+    assert not checks_of(
+        read(rounded | {"y": parts.sum(axis=0) + RISING}, task="regression"), "caution"
+    )
+    assert not checks_of(read(dummies | {"y": MIXED}), "caution")
 
 
 def test_counts_point_to_regression_and_numbered_classes_do_not():
-    assert "task='regression'" in read({"y": RNG.poisson(3, N).clip(0, 7)}).cautions[0]
-    assert not read({"y": ROWS % 10}).cautions
+    assert has_check(read({"y": RNG.poisson(3, N).clip(0, 7)}), "counts-as-classes")
+    assert not checks_of(read({"y": ROWS % 10}), "caution")
 
 
 def test_the_verdict_and_the_report_show_cautions_and_roles(here):
-    from study.analysis.evidence import Evidence
+    from study.reporting.findings import Findings
     from study.reporting.tables.dataset_details import columns_table
-    from study.reporting.text.answer import independence_notes
     from study.studies.request import Request, prepare
     from study.studies.study_file import comparison_study
 
     pd.DataFrame({"id": ROWS, "x": (MIXED == "a") + RISING / 999, "y": MIXED}).to_csv("t.csv")
     table = comparison_study("t", ["logistic"], False, [], datasets=["t.csv"])
     run = prepare(Request(table)).run
-    assert "'x' alone settles" in independence_notes(Evidence(run))[0]
+    assert Check("leak", columns=["x"]).message in Findings(run).answer
     first = columns_table(run.datasets["t"]).rows[0]
     assert [entry.text for entry in first] == ["column 1, id", "left out", str(rules.ID)]

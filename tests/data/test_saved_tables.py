@@ -6,6 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from support import checks_of, has_check
 
 from study.core.errors import StudyError
 from study.data.formats.arff import read_arff
@@ -44,7 +45,7 @@ def test_an_error_word_is_a_missing_cell_in_any_column(read, word):
     gaps = PLAIN.mask(ROWS[:, None] % 15 == np.arange(4))
     dataset = read(gaps.to_csv(index=False, na_rep=word))
     assert dataset.fingerprint == read(gaps).fingerprint
-    assert any(f"{word} on line 5" in note for note in dataset.notes)
+    assert has_check(dataset, "error-cells", example=word, line=5)
     assert cells_from_frame("t", pd.DataFrame({"y": [word, "#1"]})).frame.y.tolist() == ["", "#1"]
 
 
@@ -126,7 +127,7 @@ def test_a_stray_separator_is_still_refused(read, text):
 
 
 def test_a_level_with_a_full_stop_is_pointed_out(read):
-    assert "only in punctuation" in read(CSV.replace("north", "north.", 1)).notes[-1]
+    assert has_check(read(CSV.replace("north", "north.", 1)), "levels-differ-in-punctuation")
 
 
 def workbook(cells, saved=None):
@@ -161,11 +162,12 @@ def test_computed_formulas_and_those_beside_the_table_do_no_harm(read):
 
 def test_an_extreme_target_is_named(read):
     def cautions(prices, **options):
-        return read(PLAIN.assign(y=prices), task="regression", **options).cautions
+        return checks_of(read(PLAIN.assign(y=prices), task="regression", **options), "caution")
 
     prices = RNG.normal(200, 50, N).round(1)
     slips = np.where(ROWS == 7, 212_000, np.where(ROWS == 30, -150_000, prices))
-    assert "212,000 on line 9, -150,000 on line 32" in cautions(slips)[0]
+    [(code, facts)] = cautions(slips)
+    assert (code, facts["values"], facts["lines"]) == ("extreme-target", [212e3, -150e3], [9, 32])
     assert not cautions(slips, keep="y") and not cautions(prices)
     assert not cautions(np.exp(np.linspace(0, 9, N))[RNG.permutation(N)])
 

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from support import has_check
 
 from study.api.compare_inputs import named_tables, sources_of
 from study.core.errors import StudyError
@@ -104,8 +105,10 @@ def test_a_code_for_missing_stops_in_the_target_and_is_noted_elsewhere(read, cod
     with pytest.raises(StudyError, match=f"line 2.*missing='y={code}'"):
         read(frame, task=task)
     dataset = read(frame, task=task, missing=f"y={code}")
-    assert len(dataset.y) == N - 5 and f"'x' is {code} in 7 row(s)" in dataset.notes[-1]
-    assert not read(PLAIN.assign(age=99 - ROWS * 7 % 60)).notes
+    assert len(dataset.y) == N - 5 and has_check(
+        dataset, "missing-code", column="x", value=code, count=7
+    )
+    assert not read(PLAIN.assign(age=99 - ROWS * 7 % 60)).checks
 
 
 def test_labels_that_differ_in_punctuation_are_refused_but_signs_count(read):
@@ -127,7 +130,7 @@ def test_missing_can_name_its_column(read):
 def test_extra_header_rows_and_skipped_rows(read):
     clean = read(CSV).fingerprint
     survey = read(CSV.replace("\n", '\nHow calm?,How many?,Again?\n"{""a"":1}",{b},{c}\n', 1))
-    assert survey.fingerprint == clean and "2 more header row(s)" in survey.notes[0]
+    assert survey.fingerprint == clean and has_check(survey, "extra-headers", count=2)
     assert read('a,b,c,d\n1,"2\n' + CSV, skip_rows=2).fingerprint == clean
     with pytest.raises(StudyError, match="line 3, column 'x'"):
         read("title\n" + CSV.replace("\n", "\nbroken,1,0\n", 1), skip_rows=1)
@@ -148,7 +151,9 @@ def test_workbooks_with_errors_hidden_sheets_and_empty_merged_cells(read):
     book["lists"].sheet_state = "veryHidden"
     book.save("t.xlsx")
     dataset = read(None, "t.xlsx", skip_rows=1)
-    assert dataset.X.shape == (N, 2) and "#DIV/0! on line 4" in dataset.notes[0]
+    assert dataset.X.shape == (N, 2) and has_check(
+        dataset, "error-cells", example="#DIV/0!", line=4
+    )
 
 
 ARFF = """% a comment
@@ -220,7 +225,7 @@ def test_arrays_and_other_frames_and_bare_options():
 def read_new_rows(reading, data):
     table = NewTable(reading, data, None)
     [rows] = table
-    return SimpleNamespace(X=rows.X, ids=rows.ids, notes=table.notes)
+    return SimpleNamespace(X=rows.X, ids=rows.ids, checks=table.checks)
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet", "frame"])
@@ -238,7 +243,7 @@ def test_new_rows_are_coded_as_the_training_rows_were(read, kind):
     rows = read_new_rows(reading, new if kind == "frame" else f"new.{kind}")
     np.testing.assert_array_equal(rows.X, in_file_order(dataset)[:40:-1])
     assert list(map(int, rows.ids["PassengerId"])) == new.PassengerId.tolist()
-    assert not rows.notes
+    assert not rows.checks
 
 
 def test_new_rows_that_differ_from_the_training_rows(read, here):
@@ -246,7 +251,7 @@ def test_new_rows_that_differ_from_the_training_rows(read, here):
     (here / "new.csv").write_text("site,n,x\nw,,500\n")
     rows = read_new_rows(reading, "new.csv")
     np.testing.assert_array_equal(rows.X, [[500, np.nan, np.nan]])
-    assert "far outside" in rows.notes[0] and "'w'" in rows.notes[1]
+    assert has_check(rows, "far-values") and has_check(rows, "unseen-levels", levels=["w"])
     with pytest.raises(StudyError, match=r"lacks 1 column.*'site'"):
         read_new_rows(reading, PLAIN)
     with pytest.raises(StudyError, match="'tall' is text in a column of numbers"):

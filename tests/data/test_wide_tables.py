@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
+from support import checks_of
 
 from study.core.errors import StudyError
 from study.data import limits
@@ -62,8 +63,7 @@ def test_chance_drops_and_flags_no_column(rows):
     X = np.hstack([rng.normal(size=shape), rng.integers(0, 18, shape), rng.random(shape) < 0.15])
     table = pd.DataFrame(X).add_prefix("gene").assign(y=["a"] * 2 + ["b"] * (rows - 2))
     dataset = from_frame(table)
-    assert dataset.X.shape == (rows, 3000) and not dataset.notes and not dataset.units_note
-    assert not dataset.cautions
+    assert dataset.X.shape == (rows, 3000) and not dataset.checks
 
 
 def test_real_leaks_are_still_found_in_a_wide_table():
@@ -71,7 +71,7 @@ def test_real_leaks_are_still_found_in_a_wide_table():
     is_a = table["y"] == "a"
     dataset = from_frame(table.assign(copy=1 * is_a, row=range(60), tell=table["gene0"] + 9 * is_a))
     assert [role.name for role in dataset.roles if role.role == "left out"] == ["copy", "row"]
-    assert [caution.split("'")[1] for caution in dataset.cautions] == ["tell"]
+    assert checks_of(dataset, "caution") == [("leak", {"columns": ["tell"]})]
     assert len(dataset.columns) == 501
 
 

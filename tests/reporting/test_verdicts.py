@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.dummy import DummyRegressor
-from support import blobs, compared, computed, planned
+from support import blobs, compared, computed, has_check, planned
 
 from study.analysis.advice import growth_needed
 from study.analysis.duplicate_datasets import originals
@@ -110,8 +110,9 @@ def test_copies_of_a_table_count_once():
         make_dataset("renamed", X, y.map({"1": "z", "2": "a"})),
         make_dataset("grouped", X, y, groups=pd.Series(np.arange(len(y)) // 2)),
     ]
-    answer = " ".join(erring(copies, every(4, 20)).answer)
-    assert "cross 6" not in answer and "so across datasets only first counts" in answer
+    found = erring(copies, every(4, 20))
+    assert "cross 6" not in " ".join(found.answer)
+    assert has_check(found, "same-datasets", original="first")
     assert set(originals(copies).values()) == {"first"}
     assert all(a == b for a, b in originals(map(load_packaged, catalog())).items())
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.stats import fisher_exact
 
+from study.core.checks import Check
 from study.core.dataset import Array, Dataset
 from study.core.errors import StudyError
 
@@ -20,7 +21,7 @@ def repeated_rows(dataset: Dataset) -> int:
     return len(dataset.y) - 1 - int(_kinds(dataset).max())
 
 
-def check_test_rows(dataset: Dataset) -> list[str]:
+def check_test_rows(dataset: Dataset) -> list[Check]:
     """Refuses a test file with more training rows in it than the data's own repeats explain."""
     if dataset.is_test is None:
         return []
@@ -29,12 +30,12 @@ def check_test_rows(dataset: Dataset) -> list[str]:
     twins, repeated = copies[is_test] > 0, copies[~is_test] > 1
     if not twins.any():
         return []
-    found = f"{twins.sum()} of the {len(twins)} test rows are also training rows"
     table = [[twins.sum(), (~twins).sum()], [repeated.sum(), (~repeated).sum()]]
     if fisher_exact(table, alternative="greater").pvalue < CHANCE:
         first = dataset.source_rows[is_test][twins].min()
         raise StudyError(
-            f"{dataset.name}: {found}, the first being row {first} of the test file. "
-            "That would flatter every score. Remove them from one of the files."
+            f"{dataset.name}: {twins.sum()} of the {len(twins)} test rows are also training rows, "
+            f"the first being row {first} of the test file. That would flatter every score. Remove "
+            "them from one of the files."
         )
-    return [f"{found}."]
+    return [Check("test-rows-in-training", count=twins.sum(), rows=len(twins))]

@@ -1,10 +1,13 @@
-"""From the evidence in a table, and the user's options, to its units and a note on them."""
+"""The search for rows that belong together: oversampled rows, subjects, copies and time order."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
+from study.core.checks.grouping import shared_ids
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -28,8 +31,6 @@ from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import COPY, FEW_SUBJECTS, Rule, rule_against
 from study.data.schema.column_types import ColumnReader
 
-ONE_SIDE = "kept on one side of every split"
-
 
 @dataclass
 class Dependence:
@@ -43,7 +44,7 @@ class Dependence:
     stretches: Array | None = None
     time_column: str | None = None
     columns: list[str] = field(default_factory=list)  # they give the subjects or the time
-    note: str = ""
+    checks: list[Check] = field(default_factory=list)
 
 
 def find_dependence(
@@ -54,22 +55,20 @@ def find_dependence(
     given_groups: pd.Series | None,
     is_test: Array,
 ) -> Dependence:
-    """`doubts` has the rule by which each column was left out."""
+    """Decide which rows must stay on one side of a split, and whether their order matters.
+
+    `ruled_out` has the rule by which each column was left out.
+    """
     search = _Search(reader, features, target, ruled_out, is_test)
     made_up = made_up_rows(search.rows)
     # With a test file, oversampling the training rows alone flatters no test score.
     if made_up[is_test].any() if is_test.any() else made_up.any():
-        said = (
-            f"{made_up.sum()} rows lie on the line between two others, as oversampling makes them."
-        )
         if reader.options.independent_rows:
-            search.sentences.append(
-                f"{said} They are used, as asked, so the scores may be too good."
-            )
+            search.record(Check("oversampled-rows-used", count=made_up.sum()))
         else:
             real = ~made_up
             search = _Search(reader, features[real], target[real], ruled_out, is_test[real])
-            search.leave_out(made_up, f"{said} They would give those away, so they are left out.")
+            search.leave_out(made_up)
             given_groups = None if given_groups is None else given_groups[real]
     if given_groups is not None:
         search.take_groups(given_groups)
@@ -86,7 +85,7 @@ def find_dependence(
 
 
 class _Search:
-    """Its arrays are in the order of `rows`, except for those of `units`."""
+    """Its arrays are in the order of `rows`, except for those of `dependence`."""
 
     def __init__(
         self,
@@ -115,8 +114,6 @@ class _Search:
         self.groups: Array | None = None
         self.dependence = Dependence(used=np.ones(len(target), bool))
         self.searched = np.ones(len(target), bool)
-        self.sentences: list[str] = []
-        self.can_be_turned_off = False
 
     def _values(self, name: str) -> pd.Series:
         return clocks.plain_values(self.reader, name).loc[self.index]
@@ -135,21 +132,18 @@ class _Search:
         else:
             self.attributes.append(self._values(name) if attribute is None else attribute)
 
-    def _found(self, sentence: str) -> None:
-        self.sentences.append(sentence)
-        self.can_be_turned_off = True
+    def record(self, check: Check) -> None:
+        self.dependence.checks.append(check)
 
-    def leave_out(self, made_up: Array, sentence: str) -> None:
-        """These rows of the file were not handed to this search."""
+    def leave_out(self, made_up: Array) -> None:
+        """Record that these rows of the file are oversampled, and were not searched."""
         self.searched = ~made_up
-        self._found(sentence)
+        self.record(Check("oversampled-rows", count=made_up.sum()))
 
     def take_groups(self, groups: pd.Series) -> None:
         self.dependence.groups = groups.to_numpy()
         self.groups = codes(groups)[self.rows.places]
-        self.sentences.append(
-            f"Each of the {groups.nunique()} groups in {groups.name!r} is {ONE_SIDE}."
-        )
+        self.record(Check("groups-named", column=groups.name, count=groups.nunique()))
 
     def _set_groups(self, groups: Array) -> None:
         self.groups = codes(groups)
@@ -157,10 +151,7 @@ class _Search:
 
     def warn_of_copies(self) -> None:
         if self.groups is None and can_sway_a_score(self.copies, self.rows):
-            self.sentences.append(
-                f"The rows are taken as independent, as asked, though {_repeats(self.copies)} of "
-                "them look like copies of others. The scores may be too good."
-            )
+            self.record(Check("copies-ignored", count=_repeats(self.copies)))
 
     def find_groups(self) -> None:
         if self.groups is None:
@@ -172,22 +163,17 @@ class _Search:
             self._join_copies(self.groups, copies)
         elif can_sway_a_score(copies, self.rows):
             self._set_groups(copies)
-            nearly = ", exactly or but for a little noise" if self.has_near_copies else ""
-            self._found(
-                f"{_repeats(copies)} of the {len(copies)} rows repeat another's "
-                f"attributes{nearly}, more than chance explains, so each row is {ONE_SIDE} with "
-                "its copies."
-            )
+            count, are_near = _repeats(copies), self.has_near_copies
+            self.record(Check("copies", count=count, rows=len(copies), are_near=are_near))
 
     def _find_subjects(self, candidates: list[ids.Candidate], called: str = "subjects") -> None:
         subjects, used = find_subjects(self.rows, candidates, self.copies)
         if subjects is None:
             return
-        shared = " or ".join(
-            f"part of {c.column!r} (such as {c.example})" if c.example else repr(c.column)
-            for c in used
-        )
+        columns, examples = [c.column for c in used], [c.example for c in used]
+        is_part = list(map(bool, examples))
         if both := np.intersect1d(subjects[self.is_test], subjects[~self.is_test]).size:
+            shared = shared_ids(columns, is_part, examples)
             raise StudyError(
                 f"{self.reader.cells.origin}: rows with the same {shared} are alike, and {both} "
                 f"of these {called} are in the test file too. That would flatter every score. "
@@ -195,11 +181,9 @@ class _Search:
                 "what you mean."
             )
         self._set_groups(subjects)
-        self.dependence.columns = [c.column for c in used]
-        self._found(
-            f"Rows with the same {shared} are alike, so each of the {subjects.max() + 1} "
-            f"{called} is {ONE_SIDE}."
-        )
+        self.dependence.columns = columns
+        named = {"columns": columns, "is_part": is_part, "examples": examples}
+        self.record(Check("subjects", count=subjects.max() + 1, kind=called, **named))
 
     def _join_copies(self, groups: Array, copies: Array) -> None:
         both, before = joined(groups, copies), groups.max() + 1
@@ -209,22 +193,20 @@ class _Search:
         sizes = np.bincount(both)
         if after >= max(FEW_SUBJECTS, before / 2) and sizes.max() <= len(both) / 2:
             self._set_groups(both)
-            self._found(f"Those that hold copies of one row are joined, which leaves {after}.")
+            self.record(Check("groups-joined", count=after))
             return
         strays = groups != pd.Series(groups).groupby(copies).transform("first").to_numpy()
         self.dependence.used[self.rows.places[strays]] = False
-        self._found(f"Left out {strays.sum()} row(s) that are copies of a row in another group.")
+        self.record(Check("copies-across-groups", count=strays.sum()))
 
     def take_time(self, name: str) -> None:
         name = name or clocks.only_time_column(self.reader.cells.origin, self.clocks)
         times = clocks.given_time(self.reader, self._values(name))
         if self.is_test.any():
-            late = "all" if self._test_rows_follow(times) else "not all"
-            self.sentences.append(
-                f"The test file decides the split, and {late} its rows come later in {name!r}."
-            )
+            is_later = self._test_rows_follow(times)
+            self.record(Check("time-with-test-file", column=name, is_later=is_later))
         else:
-            self.sentences.append(f"{name!r} gives the order in time, {self._set_time(times)}")
+            self.record(Check("time-named", **self._set_time(times)))
 
     def _test_rows_follow(self, times: Times) -> bool:
         steps = self._steps(times)
@@ -265,81 +247,56 @@ class _Search:
         order = FileOrder(self.rows, self._clusters, columns)
         if self.groups is None and order.turns >= FEW_SUBJECTS:
             self._set_groups(joined(self.rows.places % order.turns, self.copies))
-            self._found(
-                f"Rows that are {order.turns} apart in the file are alike, as when the same "
-                f"subjects come wave after wave, so each of these is {ONE_SIDE}."
-            )
+            self.record(Check("waves", count=order.turns))
         elif blocks := order.blocks():
-            self._found(
-                "Rows that follow each other in the file are alike, as in a recording or a series "
-                f"of subjects, {self._set_blocks(blocks)}"
-            )
+            self.record(Check("file-order", **self._set_blocks(blocks)))
 
-    def _set_blocks(self, blocks: Blocks) -> str:
-        """Returns the end of the sentence that says so."""
+    def _set_blocks(self, blocks: Blocks) -> dict[str, Any]:
+        """Have the rows tested in these blocks, and give the facts for a check."""
         in_file = np.argsort(self.rows.places)
         self.dependence.time, self.dependence.time_gap = blocks.steps[in_file], blocks.gap
         self.dependence.has_direction = False
-        said = (
-            f"so {'each class is' if blocks.is_by_class else 'they are'} tested in contiguous "
-            "blocks"
-        )
-        said += ", with a gap on either side." if blocks.gap else "."
-        if blocks.stretches is None:
-            return said
-        self.dependence.stretches = blocks.stretches[in_file]
-        return (
-            f"{said} The likeness reaches further than that, so each of the "
-            f"{blocks.stretches.max() + 1} stretches of one class counts as one observation."
-        )
+        stretches = 0
+        if blocks.stretches is not None:
+            self.dependence.stretches = blocks.stretches[in_file]
+            stretches = blocks.stretches.max() + 1
+        return {"is_by_class": blocks.is_by_class, "gap": blocks.gap, "stretches": stretches}
 
     def _steps(self, times: Times) -> Array:
         return time_steps(times)[self.rows.places]
 
     def _found_time(self, times: Times) -> None:
-        alike, steps = f"Rows close in {times.column!r} are alike", self._steps(times)
+        steps = self._steps(times)
         if self.is_test.any():
             if not self._test_rows_follow(times):
-                self.sentences.append(
-                    f"{alike}, and not all test rows come after the training rows. "
-                    "The scores may be too good."
-                )
+                self.record(Check("test-file-not-later", column=times.column))
         elif self.rows.has_classes and self.rows.target_is_sorted_by(steps):
             blocks = self._set_blocks(blocks_by_class(self.rows, steps))
-            self._found(f"{alike}, but the classes come one after another, {blocks}")
+            self.record(Check("classes-in-time", column=times.column, **blocks))
         else:
-            self._found(f"{alike}, {self._set_time(times)}")
+            self.record(Check("time-found", **self._set_time(times)))
 
-    def _set_time(self, times: Times) -> str:
-        """Returns the end of the sentence that says so."""
+    def _set_time(self, times: Times) -> dict[str, Any]:
+        """Have the rows tested forward in this time, and give the facts for a check."""
         self.dependence.time = time_steps(times)
         self.dependence.columns.append(times.column)
         self.dependence.time_column = times.column
         self.dependence.time_gap = gap(self.rows, self._steps(times))
-        said = "so learners are trained on earlier rows and tested on later ones"
-        if self.dependence.time_gap:
-            said += f", with a gap of {self.dependence.time_gap} time step(s) between them"
-        if undated := np.isnan(times.values).sum():
-            place = "go with the row above" if times.is_in_order else "count as the earliest"
-            said += f"; the {undated} row(s) with no time {place}"
-        return f"{said}."
+        return {
+            "column": times.column,
+            "gap": self.dependence.time_gap,
+            "undated": np.isnan(times.values).sum(),
+            "is_in_order": times.is_in_order,
+        }
 
     def result(self) -> Dependence:
-        way_out = (
-            [f"{option('independent_rows', True)} turns this off."]
-            if self.can_be_turned_off
-            else []
-        )
         dependence, used = self.dependence, self.searched.copy()
         used[used] = dependence.used
         groups, time, stretches = (
             None if a is None else a[dependence.used]
             for a in (dependence.groups, dependence.time, dependence.stretches)
         )
-        note = " ".join(self.sentences + way_out)
-        return replace(
-            dependence, used=used, groups=groups, time=time, stretches=stretches, note=note
-        )
+        return replace(dependence, used=used, groups=groups, time=time, stretches=stretches)
 
 
 def _repeats(copies: Array) -> int:

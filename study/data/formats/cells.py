@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.errors import StudyError
-from study.data.formats.error_cells import Found, error_notes, errors_among
+from study.data.formats.error_cells import Found, error_checks, errors_among
 from study.data.formats.grid import Row, rectangle
 from study.data.formats.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
 from study.data.formats.orange import Declared, orange_header
@@ -41,7 +42,7 @@ class Cells:
     index: frozenset[str] = frozenset()  # they were a DataFrame's named index
     places: tuple[int, ...] = ()  # each column's number in the file, if empty ones were skipped
     delimiter: str = ""
-    notes: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
     has_header: bool = True
     header_line: int = 0
     types: dict[str, Typed] = field(default_factory=dict)  # empty for text and sheets
@@ -104,8 +105,10 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
             types[name] = _typed(values.dtype, dict(zip(texts, given, strict=True)))
     table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
     from_index = frozenset(names[: len(index)])
-    notes = tuple(error_notes(errors))
-    return Cells(origin, table, frozenset(categorical), index=from_index, notes=notes, types=types)
+    checks = tuple(error_checks(errors))
+    return Cells(
+        origin, table, frozenset(categorical), index=from_index, checks=checks, types=types
+    )
 
 
 def _typed(dtype: Any, by_text: dict[str, Any]) -> Typed:
@@ -138,7 +141,7 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
     for line, place, text in errors:
         if place + 1 in names:
             by_column.setdefault(names[place + 1], []).append((line, text))
-    return replace(table, notes=(*table.notes, *error_notes(by_column)))
+    return replace(table, checks=(*table.checks, *error_checks(by_column)))
 
 
 def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
@@ -150,39 +153,36 @@ def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
     if header is not False and (declared := orange_header(below)):
         del rows[start + 1 : start + 1 + declared.rows]
         return _as_declared(_table(origin, rows, header=True), declared)
-    grid, notes = rectangle(origin, rows[start:])
+    grid, checks = rectangle(origin, rows[start:])
     if start and header is not False and _names_last_column(rows[start - 1][1], grid):
         start -= 1
-        grid, notes = rectangle(origin, rows[start:])
+        grid, checks = rectangle(origin, rows[start:])
     if start:
-        notes.insert(0, f"Skipped {start} line(s) above the table.")
+        checks.insert(0, Check("lines-above-table", count=start))
     require_shape(len(grid) - 1, grid.shape[1], origin)
     places = tuple(place + 1 for place in grid.columns)
     is_first_again = pd.Series((grid.to_numpy() == grid.to_numpy()[0]).all(axis=1), grid.index)
     is_first_again.iloc[0] = False
     if header is None and _first_row_is_data(grid[~is_first_again]):
         header = False
-        notes.append("The first row reads as data, so the columns are numbered from 1.")
+        checks.append(Check("no-header"))
     if header is False:
         numbered = grid.set_axis(list(map(str, places)), axis=1)
-        return Cells(origin, numbered, places=places, notes=tuple(notes), has_header=False)
+        return Cells(origin, numbered, places=places, checks=tuple(checks), has_header=False)
     if is_first_again.any():
-        notes.append(f"Skipped the header where it comes again, on line {is_first_again.idxmax()}.")
+        checks.append(Check("repeated-header", line=is_first_again.idxmax()))
     given = grid.iloc[0].tolist()
     names = _distinct(given)
     unnamed = frozenset(() if given[0] else names[:1])
     frame = grid[~is_first_again].iloc[1:].set_axis(names, axis=1)
     if extra := _extra_header_rows(frame.to_numpy()):
-        notes.append(
-            f"Skipped {extra} more header row(s), from line {frame.index[0]}: "
-            "they hold words above columns of numbers."
-        )
+        checks.append(Check("extra-headers", count=extra, line=frame.index[0]))
     return Cells(
         origin,
         frame.iloc[extra:],
         unnamed=unnamed,
         places=places,
-        notes=tuple(notes),
+        checks=tuple(checks),
         header_line=grid.index[0],
         titles=tuple(" ".join(filter(None, cells)) for _, cells in rows[:start]),
         extra_headers=tuple(map(tuple, frame.iloc[:extra].to_numpy())),
@@ -195,13 +195,12 @@ def _as_declared(cells: Cells, declared: Declared) -> Cells:
         [names[place + 1] for place in places if place + 1 in names]
         for places in (declared.categorical, declared.targets, declared.unused)
     )
-    note = f"Read {declared.rows} more header row(s) as Orange's types and roles of the columns."
     return replace(
         cells,
         categorical=frozenset(categorical),
         target=targets[0] if len(targets) == 1 else None,
         unused=tuple(unused),
-        notes=(*cells.notes, note),
+        checks=(*cells.checks, Check("orange-header", count=declared.rows)),
     )
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from study.core.checks import Check
+
 Found = tuple[int, str]  # an error's line and text
 
 # Each language has its own words, but they share a shape: #VALUE!, #¿NOMBRE?, #N/D.
@@ -18,9 +20,9 @@ def errors_among(texts: list[str]) -> list[int]:
     return [place for place, text in enumerate(texts) if _ERROR.fullmatch(text)]
 
 
-def error_notes(by_column: dict[str, list[Found]]) -> list[str]:
+def error_checks(by_column: dict[str, list[Found]]) -> list[Check]:
+    """One check for each column that holds errors."""
     return [
-        f"{len(found)} cell(s) of {name!r} hold an error, and are read as missing. "
-        f"The first is {found[0][1]} on line {found[0][0]}."
+        Check("error-cells", column=name, count=len(found), line=found[0][0], example=found[0][1])
         for name, found in by_column.items()
     ]

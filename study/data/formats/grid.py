@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric
@@ -12,15 +13,18 @@ FEWEST_ROWS = 4  # in fewer, a stray cell cannot be told from a column
 ROWS_PER_STRAY = 20
 
 
-def rectangle(origin: str, rows: list[Row]) -> tuple[pd.DataFrame, list[str]]:
-    """With notes. The index is the line, and the columns are the places in a row, from 0."""
+def rectangle(origin: str, rows: list[Row]) -> tuple[pd.DataFrame, list[Check]]:
+    """Cut the table out of the rows, and give a check for what is skipped around it.
+
+    The frame's index is the line, and its columns are the places in a row, from 0.
+    """
     lines, table = [line for line, _ in rows], [cells for _, cells in rows]
     width = len(table[0])
     if len(table) > 1 and all(len(cells) == width + 1 and cells[-1] for cells in table[1:3]):
         table[0], width = ["", *table[0]], width + 1  # R writes no header above its row names
-    names_end, notes = _names_end(table), []
+    names_end, checks = _names_end(table), []
     if (end := _remarks_start(table, names_end)) < len(table):
-        notes.append(f"Skipped the text below the table, from line {lines[end]}.")
+        checks.append(Check("text-below-table", line=lines[end]))
         lines, table = lines[:end], table[:end]
     longer = []
     for i, cells in enumerate(table):
@@ -39,13 +43,10 @@ def rectangle(origin: str, rows: list[Row]) -> tuple[pd.DataFrame, list[str]]:
     used = np.flatnonzero(is_filled.any(axis=0) & ~is_stray)
     frame = pd.DataFrame(grid[:, used], lines, used.tolist(), dtype=object, copy=False)
     if not strays:
-        return frame, notes
+        return frame, checks
     line, text = min(strays)
-    notes.append(
-        f"Skipped {len(strays)} stray cell(s) beside the table. The first is {text!r} on line "
-        f"{line}."
-    )
-    return frame[is_filled[:, used].any(axis=1)], notes
+    checks.append(Check("stray-cells", count=len(strays), example=text, line=line))
+    return frame[is_filled[:, used].any(axis=1)], checks
 
 
 def _few(rows: int) -> int:

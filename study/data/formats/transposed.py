@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.data.formats.cells import Cells, as_text, cells_from_frame, cells_from_rows
 from study.data.formats.grid import Row
 from study.data.formats.numbers import looks_numeric
 from study.data.limits import require_shape
-
-NOTE = "Rows and columns were swapped, so a line's number here is that of a column in the file."
 
 
 def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: bool) -> Cells:
@@ -19,7 +18,7 @@ def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: 
     saved = cells_from_rows(origin, rows, header=False)
     columns = zip(saved.places, saved.frame.to_numpy().T.tolist(), strict=True)
     cells = _from_columns(origin, list(columns), header)
-    return replace(cells, notes=(*saved.notes, *cells.notes))
+    return replace(cells, checks=(*saved.checks, *cells.checks))
 
 
 def cells_of_frame(origin: str, frame: pd.DataFrame, transpose: bool) -> Cells:
@@ -43,6 +42,6 @@ def _from_columns(origin: str, columns: list[Row], header: bool | None) -> Cells
     return replace(
         cells,
         unnamed=frozenset([str(first.name)]) if names_samples else cells.unnamed,
-        notes=(NOTE, *cells.notes),
+        checks=(Check("transposed"), *cells.checks),
         is_transposed=True,
     )

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
-from study.core.option_names import option
 from study.data.dependence import clocks, ids
 from study.data.dependence.copies import can_sway_a_score, find_copies
 from study.data.dependence.rows import Rows, codes
@@ -23,13 +23,13 @@ FEWEST_ROWS = 12  # fewer hold too few subjects to be found
 
 def clusters_of(
     reader: ColumnReader, features: pd.DataFrame, target: pd.Series, skipped: Collection[str]
-) -> tuple[Array, list[str]]:
-    """A number for each row of `target`, from 0, and notes.
+) -> tuple[Array, list[Check]]:
+    """Number the rows of `target` from 0, so that rows that count as one share their number.
 
     `features` are what is known to describe the rows. Any other column that is not `skipped` may
     describe them too, or name subjects.
     """
-    name, clusters, notes = reader.options.group, np.arange(len(target)), []
+    name, clusters, checks = reader.options.group, np.arange(len(target)), []
     if name is not None:
         groups = reader.categories(name).loc[target.index]
         if groups.isna().any():
@@ -37,30 +37,23 @@ def clusters_of(
                 f"{reader.place(name, groups.isna())}: this row has no group. Fill it in."
             )
         clusters = codes(groups)
-        notes.append(f"Each of the {clusters.max() + 1:,} groups in {name!r} counts as one unit.")
+        checks.append(Check("validation-groups", column=name, count=clusters.max() + 1))
     if reader.options.independent_rows or len(target) < FEWEST_ROWS:
-        return clusters, notes
+        return clusters, checks
     names, described = _other_columns(reader, target, {*features, *skipped, name})
     rows = Rows.shuffled(pd.concat([features, *described], axis=1), target, names)
-    copies, in_file, found = find_copies(rows), np.argsort(rows.places), []
+    copies, in_file = find_copies(rows), np.argsort(rows.places)
     if name is None:
         candidates = [candidate for values in names for candidate in ids.from_id(values)]
         subjects, used = find_subjects(rows, candidates + ids.from_attributes(described), copies)
         if subjects is not None:
-            clusters, shared = codes(subjects[in_file]), " or ".join(repr(c.column) for c in used)
-            found.append(
-                f"Rows that share all or part of {shared} are alike, so each of the "
-                f"{clusters.max() + 1:,} subjects counts as one unit."
-            )
+            clusters, columns = codes(subjects[in_file]), [c.column for c in used]
+            checks.append(Check("validation-subjects", columns=columns, count=clusters.max() + 1))
     both = joined(clusters, copies[in_file])
     if can_sway_a_score(copies, rows) and both.max() < clusters.max():
         clusters = both
-        found.append(
-            "More rows repeat another than chance explains. Copies count as one unit, which "
-            f"leaves {clusters.max() + 1:,}."
-        )
-    way_out = f"{option('independent_rows', True)} turns this off."
-    return clusters, notes + ([" ".join([*found, way_out])] if found else [])
+        checks.append(Check("validation-copies", count=clusters.max() + 1))
+    return clusters, checks
 
 
 def _other_columns(

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.formats.measurements import number_in
 from study.data.formats.numbers import MISSING_WORDS, parse_number
-from study.data.schema.column_measurements import Limits
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.named_columns import missing_words
 from study.options.reading import RowOptions, TableOptions
@@ -34,7 +34,7 @@ class Coder:
         self._reading, self._options = reading, options
         self._marks: dict[str, str] = {}  # the decimal marks of the batches so far
         self.unseen: dict[str, Counter[str]] = defaultdict(Counter)  # new levels, by column
-        self._limits: dict[str, Limits] = {}
+        self._limits: dict[str, Check] = {}
 
     def code(self, cells: Cells, names: dict[str, str]) -> Array:
         """`names` has the table's name for each of the model's columns. No other is looked at."""
@@ -63,14 +63,15 @@ class Coder:
         for name in marked:
             self._require_same_mark(reader, name)
         for name in units:
-            if limits := reader.limits(name):
-                before = self._limits[name].rows if name in self._limits else 0
-                self._limits[name] = replace(limits, rows=before + limits.rows)
+            for check in reader.limit_checks(name):
+                before = self._limits[name].facts["count"] if name in self._limits else 0
+                self._limits[name] = check.with_facts(count=before + check.facts["count"])
         return X
 
     @property
-    def notes(self) -> list[str]:
-        return [limits.note for limits in self._limits.values()]
+    def checks(self) -> list[Check]:
+        """The checks on cells such as "<0.05", over all batches so far."""
+        return [Check("limits-in-new-rows", **check.facts) for check in self._limits.values()]
 
     def _with_missing_words(self, cells: Cells, names: dict[str, str]) -> TableOptions:
         everywhere, by_column = missing_words(TableOptions(missing=self._options.missing), cells)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
+from study.core.checks.new_rows import of_training_subjects
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.new_rows.names import match, some
+from study.data.new_rows.names import match
 from study.data.new_rows.training_rows import match_training_rows
 from study.data.new_rows.training_subjects import Subjects
-
-FLATTERING = "Any that are in this file flatter the results."
 
 
 @dataclass
@@ -25,17 +25,14 @@ class KnownRows:
     origin: str
     frame: pd.DataFrame
     X: Array
-    cautions: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.left_out = np.zeros(len(self.X), bool)
 
     def leave_out_training_rows(self) -> None:
         if "seen" not in self.reading:
-            self.cautions.append(
-                "This model was saved without digests of its training rows, so they cannot be "
-                f"recognised. {FLATTERING}"
-            )
+            self.checks.append(Check("no-saved-rows"))
             return
         found = match_training_rows(self.reading["seen"]["digests"], self.X)
         if found.are_all_trained_on:
@@ -45,24 +42,10 @@ class KnownRows:
                 "score to expect."
             )
         if found.proven.any():
-            self._leave_out(
-                found.proven,
-                "the model was trained on rows with just these attributes, which would flatter it.",
-            )
-        if not (kept := int((found.same & ~found.proven).sum())):
-            return
-        said = f"{kept:,} of the {len(self.X):,} rows have the attributes of a training row. "
-        if found.exceed_chance:
-            said += (
-                "Chance cannot explain so many matches, so this file holds training rows, and the "
-                "results may be too good. It is unknown which of these they are, so they are kept."
-            )
-        else:
-            said += (
-                "Other people can have those too, so they are kept. Only you can tell whether "
-                "they are new."
-            )
-        self.cautions.append(said)
+            self._leave_out(found.proven, Check("training-rows"))
+        if kept := (found.same & ~found.proven).sum():
+            code = "training-rows-kept" if found.exceed_chance else "chance-matches"
+            self.checks.append(Check(code, count=kept, rows=len(self.X)))
 
     def find_training_subjects(
         self, known: Sequence[Subjects], group: str | None, are_scored: bool
@@ -74,22 +57,10 @@ class KnownRows:
         if group and columns and group not in names.values():
             names.setdefault(columns[0], group)
         if lacking := [name for name in saved.get("groups", ()) if name not in names]:
-            self.cautions.append(
-                f"{self.origin} lacks {some(lacking)}, so subjects that the model was trained on "
-                f"cannot be recognised. {FLATTERING} If their IDs are in another column, name it "
-                f"with {option('group')}."
-            )
+            self.checks.append(Check("no-subject-column", table=self.origin, columns=lacking))
         if names and not known:
-            cause = (
-                "The file that `fit` saved beside the model, ending in .subjects.npz, is absent or "
-                "belongs to another model"
-                if saved
-                else "This model was saved without its training subjects"
-            )
-            self.cautions.append(
-                f"{cause}, so those subjects cannot be recognised by {some(list(names.values()))}. "
-                + FLATTERING
-            )
+            own = list(names.values())
+            self.checks.append(Check("no-saved-subjects", columns=own, were_saved=bool(saved)))
         for subjects in known:
             if subjects.column in names:
                 self._find(subjects, names[subjects.column], are_scored)
@@ -101,35 +72,21 @@ class KnownRows:
         if not rows.any():
             return
         categorical = np.array([column["kind"] == "category" for column in self.reading["columns"]])
-        counted = f"{rows.sum():,} of the {len(rows):,} rows"
+        facts = {"column": name, "count": rows.sum(), "rows": len(rows)}
         if not subjects.are_alike(places[has_known_id], self.X[has_known_id], categorical):
-            self.cautions.append(
-                f"{counted} have a value of {name!r} that was in training, but are not shown to be "
-                "like its training rows. They are taken for other subjects, and are kept."
-            )
-            return
-        what = (
-            f"of subjects that the model was trained on, since {name!r} matches and the rows are "
-            "alike"
-        )
-        way_out = f"{option('independent_rows', True)} scores them."
-        if are_scored:
-            self.cautions.append(
-                f"{counted} are {what}. They are scored, as asked, so the verdict is about further "
-                "rows of known subjects, and does not hold for new ones."
-            )
+            self.checks.append(Check("reused-ids", **facts))
+        elif are_scored:
+            self.checks.append(Check("training-subjects-scored", **facts))
         elif (rows | self.left_out).all():
             raise StudyError(
-                f"{self.origin}: all {len(rows):,} rows are {what}. They cannot show how it does "
-                f"on new subjects. Use rows of other subjects. If you mean further rows of the "
-                f"same ones, {way_out}"
+                f"{self.origin}: all {len(rows):,} rows are {of_training_subjects(name)}. They "
+                "cannot show how it does on new subjects. Use rows of other subjects. If you mean "
+                f"further rows of the same ones, {option('independent_rows', True)} scores them."
             )
         else:
-            self._leave_out(rows, f"they are {what}. {way_out}")
+            self._leave_out(rows, Check("training-subjects", column=name))
 
-    def _leave_out(self, rows: Array, reason: str) -> None:
+    def _leave_out(self, rows: Array, reason: Check) -> None:
         self.left_out |= rows
-        self.cautions.append(
-            f"Left out {rows.sum():,} of the {len(rows):,} rows, the first on line "
-            f"{self.frame.index[rows][0]}: {reason}"
-        )
+        line = self.frame.index[rows][0]
+        self.checks.append(reason.with_facts(count=rows.sum(), rows=len(rows), line=line))

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
+from study.core.checks.new_rows import lack_of
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -42,8 +44,7 @@ class Labelled:
     clusters: Array
     by: str | None
     subgroups: dict[str, Array]  # the rows of each
-    notes: list[str]
-    cautions: list[str]  # notes that bear on the verdict
+    checks: list[Check]
     has_points: bool = False  # of a score, in place of risks
 
 
@@ -60,7 +61,7 @@ def with_risks(data: Any, options: ValidateOptions) -> Labelled:
         raise StudyError(f"{option('risk')} and {option('target')} both name {risk!r}.")
     is_quantity = options.task == "regression"
     table = _Table(cells, target, options, numbers=[risk, target] if is_quantity else [risk])
-    table.notes += cells.notes
+    table.checks += cells.checks
     classes = () if is_quantity else two_classes(table.reader, target, options.positive)
     truth = table.outcomes(classes)
     if is_quantity:
@@ -70,8 +71,8 @@ def with_risks(data: Any, options: ValidateOptions) -> Labelled:
         events = np.where(np.isnan(truth), np.nan, truth == positive)
         column = read_risks(table.reader, risk, options.risk_scale, events)
         values, has_points = column.values, column.are_points
-        table.cautions += column.cautions
-    table.leave_out(np.isnan(values), f"no value in {risk!r}")
+        table.checks += column.checks
+    table.leave_out(np.isnan(values), risk)
     labelled = table.labelled(classes, truth, values[:, None], pd.DataFrame({risk: values}))
     return replace(labelled, has_points=has_points)
 
@@ -94,16 +95,14 @@ def for_model(
     has_unit = not classes and "target_unit" in reading
     units = {target: reading["target_unit"]} if has_unit else {}
     table = _Table(cells, target, options, [] if classes else [target], reading["missing"], units)
-    table.notes += cells.notes
-    # The others say how the rows differ from the training rows, which may explain the verdict.
-    table.cautions += [note for note in new.notes if note not in cells.notes]
+    table.checks += new.checks
     truth = table.outcomes(classes)
-    table.leave_out(np.isnan(X).all(axis=1), "no value that the model can use")
+    table.leave_out(np.isnan(X).all(axis=1), None)
     known = KnownRows(reading, cells.origin, cells.frame[table.used], X[table.used])
     known.leave_out_training_rows()
     known.find_training_subjects(subjects, table.reader.options.group, options.independent_rows)
     table.used[table.used] = ~known.left_out
-    table.cautions += known.cautions
+    table.checks += known.checks
     levels = {names[c["name"]]: object for c in reading["columns"] if c["kind"] == "category"}
     features = pd.DataFrame(X, columns=[names[name] for name in needed]).astype(levels)
     return table.labelled(classes, truth, X, features)
@@ -113,8 +112,8 @@ def _joined(batches: Iterable[Cells]) -> Cells:
     parts = list(batches)
     if not any(len(part.frame) for part in parts):
         raise StudyError("The table has no rows to validate on.")
-    notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
-    return replace(parts[0], frame=pd.concat([part.frame for part in parts]), notes=notes)
+    checks = tuple(dict.fromkeys(check for part in parts for check in part.checks))
+    return replace(parts[0], frame=pd.concat([part.frame for part in parts]), checks=checks)
 
 
 def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
@@ -139,8 +138,7 @@ class _Table:
     numbers: Sequence[str]  # the columns that must hold numbers
     missing: Sequence[str] = ()  # words for a missing cell, beside those of the options
     known_units: dict[str, str] = field(default_factory=dict)  # of the numbers, as in training
-    notes: list[str] = field(default_factory=list)
-    cautions: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         options, cells = self.options, self.cells
@@ -164,35 +162,32 @@ class _Table:
     def quantities(self, name: str) -> Array:
         values = self.reader.numbers(name).to_numpy()
         if (code := missing_code_among(values)) is not None:
-            self.cautions.append(
-                f"In {name!r}, {code} lies far from the other values. If it means a missing cell, "
-                f"pass {option('missing', f'{name}={code}')}."
-            )
+            self.checks.append(Check("missing-code-in-scores", column=name, value=code))
         return values
 
     def outcomes(self, classes: tuple[str, ...]) -> Array:
         name = self.target
         if classes:
-            truth, notes = class_codes(self.reader, name, classes)
-            self.notes += notes
+            truth, checks = class_codes(self.reader, name, classes)
+            self.checks += checks
         else:
             truth = self.quantities(name)
-        self.leave_out(np.isnan(truth), f"no outcome in {name!r}")
+        self.leave_out(np.isnan(truth), name)
         return truth
 
-    def leave_out(self, rows: Array, lack: str) -> None:
-        rows = rows & self.used
+    def leave_out(self, rows: Array, column: str | None) -> None:
+        """Leave out rows that have no value in this column, or with None in any of the model's."""
+        rows, is_target = rows & self.used, column == self.target
         self.used &= ~rows
         if not self.used.any():
             raise StudyError(
-                f"{self.cells.origin} has no row to validate on: {rows.sum():,} have {lack}. "
-                "Fill them in, or name another column."
+                f"{self.cells.origin} has no row to validate on: {rows.sum():,} have "
+                f"{lack_of(column, is_target)}. Fill them in, or name another column."
             )
         if rows.any():
-            first = self.cells.frame.index[rows][0]
-            (self.cautions if rows.mean() >= MANY_LEFT_OUT else self.notes).append(
-                f"Left out {rows.sum():,} row(s) with {lack}, the first on line {first}."
-            )
+            code = "many-unusable-rows" if rows.mean() >= MANY_LEFT_OUT else "unusable-rows"
+            facts = {"count": rows.sum(), "line": self.cells.frame.index[rows][0]}
+            self.checks.append(Check(code, column=column, is_target=is_target, **facts))
 
     def labelled(
         self, classes: tuple[str, ...], truth: Array, X: Array, features: pd.DataFrame
@@ -202,7 +197,7 @@ class _Table:
         outcomes = np.array(classes, object)[truth] if classes else truth
         target = pd.Series(outcomes, lines, outcomes.dtype, self.target)
         skipped = [self.by] if self.by else []
-        clusters, notes = clusters_of(
+        clusters, checks = clusters_of(
             self.reader, features[self.used].set_axis(lines), target, skipped
         )
         return Labelled(
@@ -214,8 +209,7 @@ class _Table:
             clusters=clusters,
             by=self.by,
             subgroups=self._subgroups(self.by) if self.by else {},
-            notes=self.notes + notes,
-            cautions=self.cautions,
+            checks=self.checks + checks,
         )
 
     def _subgroups(self, name: str) -> dict[str, Array]:

@@ -5,14 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from study.core.errors import StudyError
+from study.core.wording import some
 
-MOST_NAMED = 5
 _REPEATED = re.compile(r"(.*) \(column \d+\)")  # as `Cells` names a column that comes again
-
-
-def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(map(repr, names[:MOST_NAMED])) + more
 
 
 def loosely(name: str) -> str:

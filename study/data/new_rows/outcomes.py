@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.positive_class import default_positive
-from study.core.wording import listing
+from study.core.wording import some
 from study.core.yes_or_no import answer_of, opposite_of, place_of_yes, plain_answer_of
 from study.data.formats.numbers import MISSING_WORDS
 from study.data.new_rows.coding import meaning
-from study.data.new_rows.names import some
 from study.data.schema.column_types import ColumnReader
 
 
@@ -27,8 +27,10 @@ def place_among(label: str, classes: Sequence[str]) -> int | None:
     return None if yes is None or answer is None else yes if answer else 1 - yes
 
 
-def class_codes(reader: ColumnReader, name: str, classes: Sequence[str]) -> tuple[Array, list[str]]:
-    """Each row's place among the classes, or NaN if it has no label, and notes."""
+def class_codes(
+    reader: ColumnReader, name: str, classes: Sequence[str]
+) -> tuple[Array, list[Check]]:
+    """Each row's place among the classes, or NaN if it has no label, and the checks on them."""
     labels = reader.categories(name, words_are_missing=False)
     written = _labels_among(labels, classes)
     codes = {label: code for label in written if (code := place_among(label, classes)) is not None}
@@ -44,13 +46,10 @@ def class_codes(reader: ColumnReader, name: str, classes: Sequence[str]) -> tupl
                 f"{classes[code]!r}. Make them one, or pass {option('missing', f'{name}={label}')} "
                 "if it means that there is no outcome."
             )
-    respelled = [
-        f"{label!r} as {classes[code]!r}"
-        for label, code in codes.items()
-        if meaning(label) != meaning(classes[code])
-    ]
-    notes = [f"In {name!r}, outcomes are read thus: {listing(respelled)}."] if respelled else []
-    return labels.map(codes).to_numpy(dtype=float), notes
+    read_as = {label: classes[code] for label, code in codes.items()}
+    read_as = {label: own for label, own in read_as.items() if meaning(label) != meaning(own)}
+    checks = [Check("respelled-outcomes", target=name, read_as=read_as)] if read_as else []
+    return labels.map(codes).to_numpy(dtype=float), checks
 
 
 def _labels_among(cells: pd.Series, classes: Sequence[str] = ()) -> list[str]:
@@ -106,8 +105,8 @@ def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[
 
 def positive_class(
     classes: Sequence[str], truth: Array, given: str | None
-) -> tuple[int, list[str]]:
-    """Its place, and a note if it was guessed."""
+) -> tuple[int, list[Check]]:
+    """The place of the positive class among the two, and a check if it had to be guessed."""
     if given is not None:
         if (place := place_among(given, classes)) is None:
             raise unknown("positive class", given, classes)
@@ -116,6 +115,5 @@ def positive_class(
     if place_of_yes(classes) is not None:
         return place, []
     return place, [
-        f"The positive class is taken to be {classes[place]!r}, the rarer one. If it is not, pass "
-        f"{option('positive', classes[1 - place])}."
+        Check("default-positive-class", positive=classes[place], other=classes[1 - place])
     ]

@@ -1,4 +1,4 @@
-"""A new table's rows in batches, with their IDs, and then the notes on all of them."""
+"""A new table's rows in batches, with their IDs, and then the checks on all of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check, messages
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.data.formats.cells import Cells
@@ -42,9 +43,14 @@ class NewTable:
         if options.header is None:
             options = options.model_copy(update={"header": reading["header"]})
         self._reading, self._data, self._options = reading, data, options
-        self.notes: list[str] = []
+        self.checks: list[Check] = []
         self.skips_lines = False
         self.lines_without_value: list[int] = []
+
+    @property
+    def notes(self) -> list[str]:
+        """The checks in words."""
+        return messages(self.checks)
 
     def __iter__(self) -> Iterator[NewRows]:
         reading = self._reading
@@ -53,7 +59,7 @@ class NewTable:
             reading.get("others", ()),
         )
         coder, shifts = Coder(reading, self._options), Shifts(reading)
-        notes: dict[str, None] = {}
+        checks: dict[Check, None] = {}
         origin, rows, header_line, last_line = "The new table", 0, 0, 0
         for batch in batches_of(self._data, self._options, needed):
             cells, lines = batch.cells, batch.cells.frame.index.to_numpy()
@@ -61,7 +67,7 @@ class NewTable:
             if not cells.is_transposed and not set(needed) & set(cells.frame.columns):
                 refuse_attributes_in_rows(cells, needed)
             names = require_columns(origin, needed, list(cells.frame.columns), others)
-            notes |= dict.fromkeys(cells.notes)
+            checks |= dict.fromkeys(cells.checks)
             if not len(lines):
                 continue
             read = NewRows(coder.code(cells, names), _ids(reading["ids"], needed, batch), cells)
@@ -71,7 +77,7 @@ class NewTable:
             yield read
         if not rows:
             raise StudyError(f"{origin} has no rows to predict.")
-        self.notes = [*notes, *coder.notes, *shifts.notes(origin, coder.unseen)]
+        self.checks = [*checks, *coder.checks, *shifts.checks(origin, coder.unseen)]
         self.skips_lines = last_line - header_line > rows
 
 

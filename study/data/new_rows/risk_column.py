@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -25,48 +26,41 @@ _SCORE = re.compile(r"score|points?|pts|index|odds", re.IGNORECASE)
 class RiskColumn:
     values: Array  # from 0 to 1 unless they are points, and NaN for none
     are_points: bool
-    cautions: list[str]
+    checks: list[Check]
 
 
 def read_risks(reader: ColumnReader, name: str, scale: str | None, events: Array) -> RiskColumn:
     """`scale` is the user's, if any. `events` has 1, 0 or NaN for each row."""
-    risks, caution = reader.numbers(name), ""
+    risks, check = reader.numbers(name), None
     has_signs = any(as_text(cell).endswith("%") for cell in reader.cells.frame[name])
     if has_signs and scale != "points":
         scale = "fraction"  # as they have been read
     elif scale is None and ((risks < 0) | (risks > 1)).any():
-        scale, caution = _scale_beyond_one(risks)
+        scale, check = _scale_beyond_one(risks)
     elif scale is None:
-        scale, caution = _scale_up_to_one(risks, events, reader.cells.origin)
-    if scale == "points" and caution:
+        scale, check = _scale_up_to_one(risks, events, reader.cells.origin)
+    if scale == "points" and check:
         _refuse_missing_code(reader, risks)
     elif scale != "points":
         _refuse_outside(reader, risks, 100 if scale == "percent" else 1)
     # Rounded, so that 12.3 meets a threshold of 0.123.
     values = (risks / 100).round(15) if scale == "percent" else risks
-    return RiskColumn(values.to_numpy(), scale == "points", [caution] if caution else [])
+    return RiskColumn(values.to_numpy(), scale == "points", [check] if check else [])
 
 
-def _scale_beyond_one(risks: pd.Series) -> tuple[str, str]:
+def _scale_beyond_one(risks: pd.Series) -> tuple[str, Check | None]:
     name, given = str(risks.name), risks.dropna()
     is_usual = (given > 1).sum() >= USUALLY_ABOVE_ONE * (given > 0).sum()
     is_in_steps = bool((given % 0.5 == 0).all())  # some scores give half points
     if not (_PERCENT.search(name) or is_usual or is_in_steps):
-        return "fraction", ""
+        return "fraction", None
     is_named_risk = _RISK.search(name) and not _SCORE.search(name)
     if _PERCENT.search(name) or (is_named_risk and not is_in_steps):
-        return "percent", (
-            f"The risks in {name!r} reach {given.max():.4g}, so they are read as percentages. If "
-            f"they are points or odds, pass {option('risk_scale', 'points')}."
-        )
-    way_out = f" If they are percentages, pass {option('risk_scale', 'percent')}."
-    return "points", (
-        f"The values of {name!r} run from {given.min():.4g} to {given.max():.4g}, so they are read "
-        "as the points of a score, and not as risks." + way_out * bool(given.between(0, 100).all())
-    )
+        return "percent", Check("risks-as-percentages", column=name, high=given.max())
+    return "points", Check("risks-as-points", column=name, low=given.min(), high=given.max())
 
 
-def _scale_up_to_one(risks: pd.Series, events: Array, origin: str) -> tuple[str, str]:
+def _scale_up_to_one(risks: pd.Series, events: Array, origin: str) -> tuple[str, Check | None]:
     """The two readings lie a hundredfold apart, so the number of events tells which can be meant.
 
     A name is not enough, since a spreadsheet stores a cell that shows 12% as 0.12.
@@ -75,22 +69,15 @@ def _scale_up_to_one(risks: pd.Series, events: Array, origin: str) -> tuple[str,
     observed, expected = events[scored].sum(), risks[scored].sum()
     if _PERCENT.search(name):
         if observed < NEARER_TO_PERCENT * expected:
-            return "percent", (
-                f"The risks in {name!r} are read as percentages under 1, which fits their name and "
-                f"the number of events. If they are not, pass {option('risk_scale', 'fraction')}."
-            )
-        return "fraction", (
-            f"Despite their name, the risks in {name!r} are read as fractions: none exceeds 1, and "
-            f"there are too many events for percentages. If they are percentages, pass "
-            f"{option('risk_scale', 'percent')}."
-        )
+            return "percent", Check("risks-as-small-percentages", column=name)
+        return "fraction", Check("risks-as-fractions", column=name)
     if 0 < observed < ONLY_IN_PERCENT * expected:
         raise StudyError(
             f"{origin}: as fractions, the risks in {name!r} expect {expected:,.0f} events, and "
             f"there are {observed:,.0f}. They may be percentages under 1. Say which they are, with "
             f"{option('risk_scale', 'percent')} or {option('risk_scale', 'fraction')}."
         )
-    return "fraction", ""
+    return "fraction", None
 
 
 def _refuse_missing_code(reader: ColumnReader, points: pd.Series) -> None:

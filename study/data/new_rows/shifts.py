@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.stats import hypergeom, kstwo
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.new_rows.names import some
+from study.core.wording import some
 from study.data.schema.saved_schema import SHARES
 
-CHANCE = 0.01  # that a file like the training table gets a note of one kind, over all its columns
+CHANCE = 0.01  # that a file like the training table gets a check of one kind, over all its columns
 # A long file shows the slightest difference, so one must also be large.
 MORE_GAPS, APART, FACTOR = 0.1, 0.2, 1.5
 MOST_CODES, MORE_CODES = 10, 0.05  # the second is the share of rows with a code beyond the range
@@ -22,7 +23,10 @@ SAMPLE_CELLS, FEWEST_SAMPLED = 2_000_000, 100
 
 
 class Shifts:
-    """Takes the coded rows a batch at a time. A model saved without statistics gets fewer notes."""
+    """Compares new rows, coded and a batch at a time, with the statistics of the training rows.
+
+    A model that was saved without those statistics gets fewer checks.
+    """
 
     def __init__(self, reading: dict[str, Any]) -> None:
         self._columns, self._training = reading["columns"], reading.get("training")
@@ -57,19 +61,20 @@ class Shifts:
             self._sample, self._stride = self._sample[::2], 2 * self._stride
         self._rows += len(X)
 
-    def notes(self, origin: str, unseen: Mapping[str, Counter[str]]) -> list[str]:
-        notes, gap_notes = [], []
-        for place, column in enumerate(self._columns):
-            levels = unseen.get(column["name"], Counter())
-            notes.append(self._code_note(place) or self._unit_note(place) or self._far_note(place))
-            if levels:
+    def checks(self, origin: str, unseen: Mapping[str, Counter[str]]) -> list[Check]:
+        """The checks on all rows that were added. `unseen` counts each column's new levels."""
+        checks, on_gaps = [], []
+        for place, name in enumerate(column["name"] for column in self._columns):
+            checks.append(self._coding(place) or self._unit(place) or self._far_values(place))
+            if count := (levels := unseen.get(name, Counter())).total():
                 self._require_a_known_level(origin, place, levels)
-                notes.append(
-                    f"{levels.total()} row(s) have a level of {column['name']!r} that was not "
-                    f"seen in training, and is read as missing: {some(list(levels))}."
-                )
-            gap_notes.append(self._gap_note(origin, place, self._gaps[place] - levels.total()))
-        return list(filter(None, notes + gap_notes))
+                checks.append(Check("unseen-levels", column=name, count=count, levels=[*levels]))
+            on_gaps.append(self._more_gaps(origin, place, self._gaps[place] - count))
+        return list(filter(None, checks + on_gaps))
+
+    def notes(self, origin: str, unseen: Mapping[str, Counter[str]]) -> list[str]:
+        """The `checks` in words."""
+        return [check.message for check in self.checks(origin, unseen)]
 
     def _require_a_known_level(self, origin: str, place: int, unseen: Counter[str]) -> None:
         """A column whose every value is unknown is as good as empty."""
@@ -82,79 +87,73 @@ class Shifts:
                 f"{option('drop', column['name'])} and fit a model without it."
             )
 
-    def _code_note(self, place: int) -> str:
+    def _coding(self, place: int) -> Check | None:
         """For a column of a few whole numbers, such as 0 and 1, that now has 1 and 2."""
         column = self._columns[place]
         if column["kind"] != "number" or not column.get("range") or not self._training:
-            return ""
+            return None
         (low, high), new = column["range"], self._sample[:, place]
         new, old = new[~np.isnan(new)], self._training["quantiles"][:, place]
         if not 0 < high - low < MOST_CODES or np.any(np.append(old, new) % 1):
-            return ""
+            return None
         others = new[(new < low) | (new > high)]
         if len(others) < max(FEWEST_TO_REFUSE, MORE_CODES * len(new)):
-            return ""
-        return (
-            f"{column['name']!r} may be coded in another way: it runs from {new.min():g} to "
-            f"{new.max():g} here, and ran from {low:g} to {high:g} in training. If it is, write "
-            "it as in training."
+            return None
+        training = {"training_low": low, "training_high": high}
+        return Check(
+            "other-coding", column=column["name"], low=new.min(), high=new.max(), **training
         )
 
-    def _far_note(self, place: int) -> str:
+    def _far_values(self, place: int) -> Check | None:
         if place not in self._first_far:
-            return ""
+            return None
         column, (value, line) = self._columns[place], self._first_far[place]
-        low, high = column["range"]
-        return (
-            f"{self._far[place]} value(s) of {column['name']!r} lie far outside the training "
-            f"range, {low:g} to {high:g}. The first is {value:g}, on line {line}."
-        )
+        facts = dict(zip(("training_low", "training_high"), column["range"], strict=True))
+        facts |= {"count": self._far[place], "value": value, "line": line}
+        return Check("far-values", column=column["name"], **facts)
 
-    def _gap_note(self, origin: str, place: int, gaps: int) -> str:
+    def _more_gaps(self, origin: str, place: int, gaps: int) -> Check | None:
         name, rows = self._columns[place]["name"], self._rows
         if gaps <= 0:
-            return ""
+            return None
         if not self._training:
-            return f"{name!r} is empty, so the model had to do without it." if gaps == rows else ""
+            return Check("empty-column", column=name) if gaps == rows else None
         old_rows, old_gaps = self._training["rows"], self._training["gaps"][place]
         if gaps / rows < old_gaps / old_rows + MORE_GAPS:
-            return ""
+            return None
         # Fisher's exact test.
         chance = hypergeom.sf(gaps - 1, rows + old_rows, gaps + old_gaps, rows)
         if chance > CHANCE / len(self._columns) and (gaps < rows or old_gaps):
-            return ""
+            return None
         if gaps == rows >= FEWEST_TO_REFUSE:
             raise StudyError(
                 f"{origin}: the column {name!r} is empty, and the model needs it: "
                 f"{1 - old_gaps / old_rows:.0%} of the training rows had a value. Fill it in, or "
                 f"compare again with {option('drop', name)} and fit a model without it."
             )
-        return (
-            f"{name!r} is missing in {gaps:,} of {rows:,} row(s), against "
-            f"{old_gaps / old_rows:.0%} in training. Their predictions are less sure."
-        )
+        share = old_gaps / old_rows
+        return Check("more-missing", column=name, count=gaps, rows=rows, training_share=share)
 
-    def _unit_note(self, place: int) -> str:
+    def _unit(self, place: int) -> Check | None:
         column = self._columns[place]
         if not self._training or column["kind"] != "number":
-            return ""
+            return None
         present = self._sample[~np.isnan(self._sample[:, place]), place]
         new, old = np.sort(present[present != 0]), self._training["quantiles"][:, place]
         count = self._training["nonzero"][place]
         if not (len(new) and count and _is_of_another_size(new, old)):
-            return ""
+            return None
         # The Kolmogorov-Smirnov distance, as far as the training quantiles show it.
         below, up_to = (np.searchsorted(new, old, side) / len(new) for side in ("left", "right"))
         distance = max((SHARES - up_to).max(), (below - SHARES).max()) - 1 / (count + 1)
         size = max(1, round(len(new) * count / (len(new) + count)))
         if distance < APART or kstwo.sf(distance, size) > CHANCE / len(self._columns):
-            return ""
+            return None
         what, here, there = "median", np.median(present), self._training["medians"][place]
         if here == there:
             what, here, there = "median without zeros", np.median(new), np.median(old)
-        return (
-            f"{column['name']!r} may be in another unit: its {what} is {here:.4g} here, and was "
-            f"{there:.4g} in training. If it is, convert it."
+        return Check(
+            "other-unit", column=column["name"], statistic=what, value=here, training_value=there
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -18,20 +19,17 @@ from study.data.packaged.catalog import Entry, as_dataset, load_packaged, read_t
 from study.data.source import DataSource
 from study.data.user_table import dataset_from_cells
 
-STATUS_NOTES = {
-    "deactivated": "is deactivated. OpenML does that to datasets with known faults or a newer "
-    "version, so look at its page there before you rely on it.",
-    "in_preparation": "is still in preparation, so OpenML has not checked it.",
-}
+STATUS_CODES = {"deactivated": "openml-deactivated", "in_preparation": "openml-in-preparation"}
 
 
 def _origin(about: dict[str, Any]) -> str:
     return f"OpenML dataset {about['id']}"
 
 
-def status_notes(about: dict[str, Any]) -> tuple[str, ...]:
-    note = STATUS_NOTES.get(about.get("status", ""))
-    return (f"{_origin(about)} {note}",) if note else ()
+def status_checks(about: dict[str, Any]) -> tuple[Check, ...]:
+    """The check on a dataset that OpenML does not list as active."""
+    code = STATUS_CODES.get(about.get("status", ""))
+    return (Check(code, number=about["id"]),) if code else ()
 
 
 def require_usable(source: DataSource, about: dict[str, Any]) -> None:
@@ -114,12 +112,12 @@ def dataset_from_download(source: DataSource, download: Download) -> Dataset:
     )
     wanted += tuple(",".join(source.keep).split(","))
     ignored = [name for name in listed if name in cells.frame and name not in wanted]
-    notes = tuple(f"Left out {name!r}, as OpenML's description asks." for name in ignored)
+    checks = tuple(Check("openml-ignored", column=name) for name in ignored)
     settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})
     test = read_file(Path(source.test), source) if source.test else None
     is_named = source.name and source.data.startswith("openml:")
     name = str(source.name) if is_named else f"{about['name']}-{about['id']}"
-    dataset = dataset_from_cells(name, replace(cells, notes=notes), settled, test)
+    dataset = dataset_from_cells(name, replace(cells, checks=checks), settled, test)
     creators = [about["creator"]] if isinstance(about["creator"], str) else about["creator"] or []
     credit = "; ".join([*creators, _origin(about)])
-    return replace(dataset, credit=credit, notes=status_notes(about) + dataset.notes)
+    return replace(dataset, credit=credit, checks=status_checks(about) + dataset.checks)

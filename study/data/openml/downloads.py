@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -16,7 +17,7 @@ from study.data.openml.conversion import (
     dataset_from_download,
     pinned_table,
     require_usable,
-    status_notes,
+    status_checks,
 )
 from study.data.packaged.catalog import Entry
 from study.data.source import DataSource
@@ -71,9 +72,9 @@ class OpenML:
             task = usable.pop(member).task
             self._say(f"Skipped member {member} of {source.data}. Unlike most, it is {task}.")
         first, *others = usable.values()
-        if skipped := ", ".join(str(member) for member in members if member not in usable):
-            note = f"Members of {source.data} that cannot be used were skipped: {skipped}."
-            first = replace(first, notes=(note, *first.notes))  # so that the report says it too
+        if skipped := [member for member in members if member not in usable]:
+            check = Check("openml-skipped", suite=source.data, members=skipped)
+            first = replace(first, checks=(check, *first.checks))  # so that the report says it too
         return [first, *others]
 
     def _member(self, source: DataSource, number: int, place: str) -> Dataset:
@@ -105,8 +106,8 @@ class OpenML:
     def _described(self, number: int, place: str) -> Download:
         self._say(f"Fetching OpenML dataset {number}{place}")
         about = self._connection.description(number) | {"id": number}
-        for note in status_notes(about):
-            self._say(note)
+        for check in status_checks(about):
+            self._say(check.message)
         return Download(about)
 
     def _with_file(self, described: Download) -> Download:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Dataset, Role, make_dataset
 from study.core.errors import unknown
 from study.core.positive_class import rarer_class
@@ -97,7 +98,7 @@ def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
         number=entry.number,
         credit=entry.credit,
         doi=entry.doi,
-        notes=(entry.note,) if entry.note else (),
+        checks=(Check("packaged-table", text=entry.note),) if entry.note else (),
     )
     roles = [Role(c.name, "number" if c.levels is None else "category") for c in dataset.columns]
     return replace(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Role
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -23,12 +24,13 @@ class Attributes:
     values: dict[str, pd.Series] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)  # of every column, in the table's order
     ruled_out: dict[str, Rule] = field(default_factory=dict)
-    notes: dict[str, list[str]] = field(default_factory=dict)
+    checks: dict[str, list[Check]] = field(default_factory=dict)
 
-    def leave_out(self, name: str, reason: str, role: str = LEFT_OUT) -> None:
+    def leave_out(self, name: str, reason: str = "", role: str = LEFT_OUT, by: str = "") -> None:
+        """Make this column no attribute. `by` is the option that asked for that, if one did."""
         self.values.pop(name, None)
-        self.notes.pop(name, None)
-        self.roles[name] = Role(name, role, reason)
+        self.checks.pop(name, None)
+        self.roles[name] = Role(name, role, reason, by)
 
     def require_some(self, origin: str) -> None:
         if not self.values:
@@ -47,13 +49,13 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
         if name == target.name:
             found.roles[name] = Role(name, "target")
         elif name == options.split_by:
-            found.leave_out(name, f"named by {option('split_by')}", "folds")
+            found.leave_out(name, role="folds", by="split_by")
         elif name == options.group:
-            found.leave_out(name, f"named by {option('group')}", "group")
+            found.leave_out(name, role="group", by="group")
         elif name == options.time and name not in options.keep:
-            found.leave_out(name, f"named by {option('time')}", "time")
+            found.leave_out(name, role="time", by="time")
         elif name in options.drop:
-            found.leave_out(name, "", "dropped")
+            found.leave_out(name, role="dropped")
         else:
             _consider(reader, name, against, found)
     found.require_some(cells.origin)
@@ -77,18 +79,17 @@ def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes
     elif pd.isna(values.to_numpy()).all():
         found.leave_out(name, "empty: it has no values")
     else:
-        reason = reason or (f"named by {option('keep')}" if name in options.keep else "")
+        named_by = "keep" if name in options.keep and not reason else ""
+        named_by = "categorical" if name in options.categorical else named_by
         is_category = values.dtype == object
         found.values[name] = values
-        found.roles[name] = Role(name, "category" if is_category else "number", reason)
+        found.roles[name] = Role(name, "category" if is_category else "number", reason, named_by)
         if is_category:
-            found.notes[name] = _level_notes(reader, values)
+            found.checks[name] = _level_checks(reader, values)
         else:
-            found.notes[name] = _number_notes(values) + reader.limit_notes(name)
+            found.checks[name] = _number_checks(values) + reader.limit_checks(name)
         if rules.may_name_subjects(values):
-            found.notes[name].append(
-                f"If {name!r} names subjects that have several rows, pass it as {option('group')}."
-            )
+            found.checks[name].append(Check("may-name-subjects", column=name))
 
 
 def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rule | None:
@@ -111,9 +112,7 @@ def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rul
 
 def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
     """With the reason, where they are not simply what the cells say."""
-    if name in reader.options.categorical:
-        return reader.categories(name), f"named by {option('categorical')}"
-    if name in reader.cells.categorical:
+    if name in reader.options.categorical or name in reader.cells.categorical:
         return reader.categories(name), ""
     if not reader.is_numeric(name):
         if reader.is_date(name):
@@ -129,37 +128,27 @@ def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
     return values, "time spans, in seconds" if is_span else ""
 
 
-def _level_notes(reader: ColumnReader, values: pd.Series) -> list[str]:
-    name, notes = str(values.name), []
+def _level_checks(reader: ColumnReader, values: pd.Series) -> list[Check]:
+    name, checks = str(values.name), []
     levels = values.dropna().unique().tolist()
     subject = f"{reader.cells.origin}: {name!r}"
     require_within(
         "levels", len(levels), subject, f"Merge some, or leave it out with {option('drop')}."
     )
     if len({level.casefold() for level in levels}) < len(levels):
-        notes.append(f"{name!r} has levels that differ only in case. They are kept apart.")
+        checks.append(Check("levels-differ-in-case", column=name))
     elif len({level.rstrip(".,;:") or level for level in levels}) < len(levels):
-        notes.append(f"{name!r} has levels that differ only in punctuation. They are kept apart.")
+        checks.append(Check("levels-differ-in-punctuation", column=name))
     if reader.keeps_spellings(name):
-        notes.append(f"{name!r} has levels that are one number, as 1 and 1.0. They are kept apart.")
-    notes += [
-        f"{word!r} in {name!r} is read as a level. If it means missing, pass "
-        f"{option('missing', word)}."
-        for word in levels
-        if word.lower() in MISSING_WORDS - {"none", "-"}
-    ]
-    return notes + [
-        f"{word!r} in {name!r} is read as missing, as it is among the numbers. "
-        f"If it is a level, pass {option('keep', name)}."
-        for word in reader.doubtful_words(name)
-    ]
+        checks.append(Check("levels-of-one-number", column=name))
+    words = [word for word in levels if word.lower() in MISSING_WORDS - {"none", "-"}]
+    checks += [Check("word-as-level", column=name, word=word) for word in words]
+    checks += [Check("word-as-missing", column=name, word=w) for w in reader.doubtful_words(name)]
+    return checks
 
 
-def _number_notes(values: pd.Series) -> list[str]:
+def _number_checks(values: pd.Series) -> list[Check]:
     cells = values.to_numpy()
     if (code := missing_code_among(cells)) is None:
         return []
-    return [
-        f"{values.name!r} is {code} in {np.sum(cells == code)} row(s), far from its other values. "
-        f"If that means a missing cell, pass {option('missing', values.name + '=' + str(code))}."
-    ]
+    return [Check("missing-code", column=values.name, value=code, count=np.sum(cells == code))]

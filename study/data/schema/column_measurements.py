@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from study.data.formats.measurements import Measurement, measurement_in
 from study.data.formats.unit_names import CURRENCY_SIGNS, is_known_unit, unit_key
@@ -92,20 +91,3 @@ def without_unit(cells: Mapping[str, Measurement]) -> list[str]:
     return [
         t for t, cell in cells.items() if not (unit_of(cell) or cell.sign or _ZERO.fullmatch(t))
     ]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """A column's cells such as "<0.05"."""
-
-    column: str
-    rows: int
-    example: str
-    value: float  # that the example is read as
-
-    @property
-    def note(self) -> str:
-        return (
-            f"{self.column!r} gives only a limit in {self.rows:,} row(s). Each is read as a number "
-            f"at or just beyond its limit, such as {self.value:.10g} for {self.example!r}."
-        )

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -282,16 +283,14 @@ class ColumnReader:
         if unit:
             self.units[name] = unit
 
-    def limits(self, name: str) -> measured.Limits | None:
+    def limit_checks(self, name: str) -> list[Check]:
+        """The check on this column's cells such as "<0.05", if it has any."""
         texts = [text for text, cell in self._measurements.get(name, {}).items() if cell.sign]
         if not texts:
-            return None
+            return []
         rows = self.cells.frame[name].isin(texts).to_numpy()
         example, value = self._columns[name][rows][0], self.numbers(name)[rows].iloc[0]
-        return measured.Limits(name, int(rows.sum()), example, value)
-
-    def limit_notes(self, name: str) -> list[str]:
-        return [limits.note] if (limits := self.limits(name)) else []
+        return [Check("limits", column=name, count=rows.sum(), example=example, value=value)]
 
     @cached_property
     def _marks(self) -> dict[str, set[str]]:

@@ -4,57 +4,35 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
+from study.core.checks import Check
 from study.core.dataset import Array
-from study.core.option_names import option
 from study.data.schema import chance
 from study.data.schema.column_profile import Profile, Target
 
 FEWEST_ROWS = 20
 MOST_ROWS, MOST_COLUMNS = 5000, 200  # that a sum is looked for in
 ROUNDING = 0.01  # of the target's spread, which a sum of rounded parts may miss it by
-MOST_NAMED = 8
 # The share of the baseline's errors, or of the variance, that a column may leave and yet settle the
 # target. Good measurements come close by right, but the absence of one seldom does.
 LEFT_BY_VALUES, LEFT_BY_BLANKS = 0.05, 0.2
 
 
-def leak_cautions(features: pd.DataFrame, target: pd.Series, order: list[str]) -> list[str]:
-    """`order` lists all the table's columns."""
+def leak_checks(features: pd.DataFrame, target: pd.Series, order: list[str]) -> list[Check]:
+    """Find the columns that give the target away. `order` lists all the table's columns."""
     if len(target) < FEWEST_ROWS:
         return []
     against = Target(target, len(order))
     alone = [str(name) for name, values in features.items() if _settles_labels(values, against)]
-    cautions = [_caution(alone, "nearly every label")] if alone else []
-    by_blanks: dict[str, list[str]] = {}
+    checks = [Check("leak", columns=alone)] if alone else []
+    by_blanks: dict[Check, list[str]] = {}
     for name in features.columns[features.isna().any().to_numpy()].difference(alone, sort=False):
-        if settled := _settled_by_blanks(features[name].isna().to_numpy(), target, against):
-            by_blanks.setdefault(settled, []).append(str(name))
-    cautions += [
-        _caution(names, f"{what}, by being blank or not") for what, names in by_blanks.items()
-    ]
+        if leak := _leak_by_blanks(features[name].isna().to_numpy(), target, against):
+            by_blanks.setdefault(leak, []).append(str(name))
+    checks += [leak.with_facts(columns=names) for leak, names in by_blanks.items()]
     parts = _parts_of_target(features, target, against, order)
     if parts and not set(parts) <= set(alone):
-        verb = "alone settles" if len(parts) == 1 else "together settle"
-        cautions.append(
-            f"{_listed(parts)} {verb} {target.name!r}, as dummies of one category or the parts "
-            f"of a sum do. If that is a leak, leave {'it' if len(parts) == 1 else 'them'} out "
-            f"with {option('drop')}."
-        )
-    return cautions
-
-
-def _caution(names: list[str], settled: str) -> str:
-    verb = "alone settles" if len(names) == 1 else "each settle"
-    return (
-        f"{_listed(names)} {verb} {settled}. If that is a leak, leave it out with {option('drop')}."
-    )
-
-
-def _listed(names: list[str]) -> str:
-    shown = list(map(repr, names[:MOST_NAMED]))
-    if len(names) > MOST_NAMED:
-        shown.append(f"{len(names) - MOST_NAMED:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+        checks.append(Check("leak-by-sum", columns=parts, target=target.name))
+    return checks
 
 
 def _settles_labels(values: pd.Series, target: Target) -> bool:
@@ -81,12 +59,13 @@ def _settles_labels(values: pd.Series, target: Target) -> bool:
     return not target.is_luck(chance.of_matching(target.counts, parts, cuts, wrong))
 
 
-def _settled_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> str:
-    """In words, what the blank cells give away. Empty if they give away nothing."""
+def _leak_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> Check | None:
+    """What the blank cells give away, if anything, as a check that names no columns yet."""
     if is_blank.all():
-        return ""
+        return None
+    leak = Check("leak-by-blanks", target=target.name, has_classes=against.has_classes, label=None)
     if not against.has_classes:
-        return f"most of {target.name!r}" if _blanks_settle_values(is_blank, against) else ""
+        return leak if _blanks_settle_values(is_blank, against) else None
     counts, rows, blanks = against.counts, len(is_blank), int(is_blank.sum())
     # Of several classes, one may be all that has the cell, or all that lacks it.
     differing = counts + blanks - 2 * np.bincount(against.values[is_blank], minlength=len(counts))
@@ -97,10 +76,8 @@ def _settled_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> s
     by_luck = chance.of_matching(sides, 2, wrong=int(wrong[best])) + np.log(len(counts))
     # A class of two or three rows is soon matched by luck, even in a narrow table.
     if left[best] > LEFT_BY_BLANKS or not chance.is_beyond_luck(by_luck, against.columns):
-        return ""
-    if len(counts) == 2:
-        return "nearly every label"
-    return f"for nearly every row whether it is {target.unique()[best]!r}"
+        return None
+    return leak if len(counts) == 2 else leak.with_facts(label=target.unique()[best])
 
 
 def _blanks_settle_values(is_blank: Array, target: Target) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -20,11 +21,14 @@ from study.data.schema.column_types import ColumnReader
 MOST_NUMBERED_CLASSES = 20
 MANY_NUMBERED_CLASSES = 6  # more than the usual scale of five answers
 EXTREME_GAP = 4  # times as far from the median as any ordinary value
-ROWS_PER_EXTREME, MOST_NAMED = 20, 5
+ROWS_PER_EXTREME = 20
 
 
-def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[str]]:
-    """The target, missing where a row has no label, and notes. `as_it_is` skips the doubts."""
+def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Series, list[Check]]:
+    """Read the target, which is missing where a row has no label, and give the checks on it.
+
+    With `as_it_is`, the user has vouched for its values, so none of them is questioned.
+    """
     _refuse_deleted_labels(reader, name)
     if reader.options.task == "regression":
         if not reader.is_numeric(name):
@@ -37,15 +41,15 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
     labels = reader.categories(name, words_are_missing=False)
     if as_it_is:
         return labels, []
-    notes = []
+    checks = []
     if name in reader.respelled:
-        notes.append(f"{name!r} writes true and false in several ways, which are read as two.")
+        checks.append(Check("true-and-false", target=name))
     words = [label for label in labels.dropna().unique() if label.lower() in MISSING_WORDS]
     if reader.is_numeric(name) and not reader.has_words(name):
         _refuse_continuous(reader, name)
         _refuse_missing_code(reader, name)
         if labels[~labels.isin(words)].nunique() > 1:
-            return labels.mask(labels.isin(words)), notes
+            return labels.mask(labels.isin(words)), checks
     for word in words:
         if word in reader.missing_words and word != "-":
             raise StudyError(
@@ -55,11 +59,7 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
             )
     _refuse_twins(reader, name, labels)
     _refuse_mixed_answers(reader, name, labels)
-    return labels, notes + [
-        f"{word!r} is read as a class. If it means no label, pass {option('missing', word)}."
-        for word in words
-        if word != "-"
-    ]
+    return labels, checks + [Check("word-as-class", word=word) for word in words if word != "-"]
 
 
 def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
@@ -101,20 +101,18 @@ def _are_counts(labels: pd.Series) -> bool:
     return bool(by_number.iloc[[0, -1]].min() < by_number.max() / 2)
 
 
-def target_cautions(target: pd.Series, as_it_is: bool) -> list[str]:
+def target_checks(target: pd.Series, as_it_is: bool) -> list[Check]:
+    """Look for extreme values in a quantity, and for classes that may really be counts."""
     if as_it_is:
         return []
     if target.dtype != object:
-        return _extreme_cautions(target)
+        return _extreme_values(target)
     if not _are_counts(target):
         return []
-    return [
-        f"The {target.nunique()} numbers in {target.name!r} are read as classes with no order. "
-        f"If they are counts or amounts, pass {option('task', 'regression')}."
-    ]
+    return [Check("counts-as-classes", target=target.name, count=target.nunique())]
 
 
-def _extreme_cautions(target: pd.Series) -> list[str]:
+def _extreme_values(target: pd.Series) -> list[Check]:
     """A few values that lie apart, and weigh more in a squared error than all others together."""
     distances = (target - target.median()).abs().sort_values(ascending=False, kind="stable")
     far, most = distances.to_numpy(), max(len(target) // ROWS_PER_EXTREME, 1)
@@ -123,14 +121,9 @@ def _extreme_cautions(target: pd.Series) -> list[str]:
     if not len(counts):
         return []
     lines = distances.index[: counts[-1]]
-    named = ", ".join(f"{target[line]:,.10g} on line {line}" for line in lines[:MOST_NAMED])
-    more = f" and {len(lines) - MOST_NAMED} more" if len(lines) > MOST_NAMED else ""
-    others = target.drop(lines)
-    return [
-        f"The target {target.name!r} is {named}{more}, while its other values run from "
-        f"{others.min():,.10g} to {others.max():,.10g}. That outweighs all other rows in a squared "
-        f"error. Correct any slip, or pass {option('keep', target.name)} if it is real."
-    ]
+    values, (low, high) = [target[line] for line in lines], target.drop(lines).agg(["min", "max"])
+    extremes = {"values": values, "lines": lines.tolist()}
+    return [Check("extreme-target", target=target.name, low=low, high=high, **extremes)]
 
 
 def _refuse_continuous(reader: ColumnReader, name: str) -> None:

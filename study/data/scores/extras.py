@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.data.scores import names
 from study.data.scores.score_table import ScoreTable, require_rivals
@@ -15,21 +16,21 @@ MOST_CHANCE = 0.01  # that a real dataset's scores would match the averages as c
 
 def without_extras(table: ScoreTable, lower_is_better: bool) -> ScoreTable:
     grid = table.grid
-    table = _without(table, "learner", _spreads(grid), "as spreads")
+    table = _without(table, "learner", _spreads(grid), "spreads")
     sizes = _sizes(table.grid, lower_is_better)
-    table = _without(table, "learner", sizes, "as facts about the datasets")
+    table = _without(table, "learner", sizes, "dataset-facts")
     if not table.is_by_split:
-        table = _without(table, "dataset", _averages(table.grid), "as the average of the others")
-        table = _without(table, "learner", _averages(table.grid.T), "as the average of the others")
+        table = _without(table, "dataset", _averages(table.grid), "averages")
+        table = _without(table, "learner", _averages(table.grid.T), "averages")
     require_rivals(table.origin, table.rows)
     return table
 
 
-def _without(table: ScoreTable, role: str, found: list[str], why: str) -> ScoreTable:
+def _without(table: ScoreTable, role: str, found: list[str], code: str) -> ScoreTable:
     if not found:
         return table
     rows = table.rows[~table.rows[role].isin(found)].reset_index(drop=True)
-    return replace(table, rows=rows, notes=[*table.notes, f"Left out {why}: {', '.join(found)}."])
+    return replace(table, rows=rows, checks=[*table.checks, Check(code, names=found)])
 
 
 def _spreads(grid: pd.DataFrame) -> list[str]:

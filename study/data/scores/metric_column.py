@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.wording import listing
@@ -30,10 +31,9 @@ def of_one_metric(cells: Cells, unused: list[str], wanted: str | None) -> tuple[
             f"{listing(found)}, which cannot be pooled. Choose one, as with "
             f"{option('metric', found[0])}, or pass {option('drop', column)} to pool them anyway."
         )
-    notes = (*cells.notes, f"Only the rows whose {column!r} is {metrics[key]} are used.")
-    return replace(cells, frame=cells.frame[given.map(simple_name) == key], notes=notes), metrics[
-        key
-    ]
+    checks = (*cells.checks, Check("one-metric", column=column, metric=metrics[key]))
+    rows = cells.frame[given.map(simple_name) == key]
+    return replace(cells, frame=rows, checks=checks), metrics[key]
 
 
 def _names_metrics(column: pd.Series) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from study.core.checks import Check
 from study.core.errors import unknown
 from study.data.formats.cells import Cells, as_text
 from study.data.scores.score_table import ScoreTable, numbers_in, read_scores
@@ -47,11 +48,7 @@ def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> 
     scores = replace(cells, frame=frame.loc[chosen.index].drop(columns="metric"))
     table = read_scores(scores, AnalyseOptions(hints=hints, as_written=True), "")
     first = chosen.iloc[0]
-    note = (
-        f"Read as a run's scores: {hints.score} in the experiment {first['experiment']}, at level "
-        f"{numbers['level'].max():g} with the remedy {first['remedy']}. Each split takes the "
-        "preprocessing with the best CV score. The run's own report tests each dataset on its "
-        "held-out rows, which this file lacks, so its p-values for single datasets differ."
-    )
+    trial = {"experiment": first["experiment"], "remedy": first["remedy"]}
+    check = Check("scores-of-a-run", column=hints.score, level=numbers["level"].max(), **trial)
     metric = tuned_for if hints.score in ("test_score", "cv_score") else table.metric
-    return replace(table, metric=metric, notes=[*cells.notes, note], is_of_a_run=True)
+    return replace(table, metric=metric, checks=[*cells.checks, check], is_of_a_run=True)

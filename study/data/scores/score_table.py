@@ -6,6 +6,7 @@ from math import isfinite, nan
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
@@ -24,7 +25,7 @@ class ScoreTable:
     origin: str
     rows: pd.DataFrame  # KEYS, line and score, and n_train and n_test if the table has them
     metric: str  # as a column of metrics or the heading above a long table's scores has it
-    notes: list[str]  # how it was read
+    checks: list[Check]  # how it was read
     is_of_a_run: bool = False
 
     @property
@@ -109,15 +110,15 @@ def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> Sco
         ignore_index=True,
     )
     rows = _in_one_case(_without_centres(rows))
-    notes = [*cells.notes, _layout_note(layout, is_long, headed)]
+    checks = [*cells.checks, _layout_check(layout, is_long, headed)]
     if layout.unused:
-        notes.append(f"Columns not used: {', '.join(layout.unused)}.")
+        checks.append(Check("unused-columns", columns=layout.unused))
     if summaries:
-        notes.append(f"Rows left out as summaries: {', '.join(summaries)}.")
-    notes += _cell_notes(cells.frame[layout.scores])
+        checks.append(Check("summary-rows", names=summaries))
+    checks += _cell_checks(cells.frame[layout.scores])
     _refuse_duplicates(cells.origin, rows)
     require_rivals(cells.origin, rows)
-    return ScoreTable(cells.origin, rows, metric or (layout.scores[0] if is_long else ""), notes)
+    return ScoreTable(cells.origin, rows, metric or (layout.scores[0] if is_long else ""), checks)
 
 
 def _without_missing(cells: Cells, columns: list[str], words: tuple[str, ...]) -> Cells:
@@ -147,8 +148,8 @@ def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
     is_remark = has_none & (lacks_label | (is_blank & (not is_long)))
     if not is_remark.any():
         return cells
-    note = f"Skipped {is_remark.sum()} row(s) with no score, from line {is_remark.idxmax()}."
-    return replace(cells, frame=cells.frame[~is_remark], notes=(*cells.notes, note))
+    check = Check("rows-without-score", count=is_remark.sum(), line=is_remark.idxmax())
+    return replace(cells, frame=cells.frame[~is_remark], checks=(*cells.checks, check))
 
 
 def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
@@ -182,23 +183,25 @@ def _in_one_case(rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def _cell_notes(scores: pd.DataFrame) -> list[str]:
-    cells, notes = sorted({c for c in scores.to_numpy().ravel() if isinstance(c, str)}), []
+def _cell_checks(scores: pd.DataFrame) -> list[Check]:
+    cells, checks = sorted({c for c in scores.to_numpy().ravel() if isinstance(c, str)}), []
     if marked := next((cell for cell in cells if bare_score(cell) != cell), None):
-        notes.append(f"Of a cell such as {marked!r}, only {bare_score(marked)} is used.")
+        checks.append(Check("marked-scores", example=marked, score=bare_score(marked)))
     words = [c for c in cells if is_wordy(c) and c.lower() not in MISSING_WORDS]
     if words:
-        notes.append(f"Read as no score: {', '.join(words)}.")
-    return notes
+        checks.append(Check("words-as-no-score", words=words))
+    return checks
 
 
-def _layout_note(layout: Layout, is_long: bool, headed: str) -> str:
-    parts = [f"the scores are in {layout.scores[0]!r}" if is_long else f"each {headed} is a column"]
+def _layout_check(layout: Layout, is_long: bool, headed: str) -> Check:
     roles = {"dataset": layout.dataset, "learner": layout.learner}
-    parts += [f"{column!r} names the {role}" for role, column in roles.items() if column]
-    if layout.splits:
-        parts.append(f"the split is given by {' and '.join(map(repr, layout.splits))}")
-    return f"Read as a {'long' if is_long else 'wide'} table: {'; '.join(parts)}."
+    return Check(
+        "score-layout",
+        score_column=layout.scores[0] if is_long else None,
+        heading=headed,
+        columns_by_role={role: column for role, column in roles.items() if column},
+        split_columns=layout.splits,
+    )
 
 
 def require_rivals(origin: str, rows: pd.DataFrame) -> None:

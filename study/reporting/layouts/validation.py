@@ -9,8 +9,8 @@ from study.reporting.text import validation as text
 
 
 def validation_report(found: Assessment) -> Report:
-    caveat = " ".join(text.cautions(found))
-    reading = Bullets([[line] for line in (text.what_was_scored(found), *found.table.notes)])
+    caveat = " ".join(text.caveats(found))
+    reading = Bullets([[line] for line in text.how_it_was_read(found)])
     methods: list[Block] = [
         Methods(text.methods(found)),
         Subheading("How the table was read"),

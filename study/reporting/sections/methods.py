@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from study.core.checks import messages
 from study.core.wording import duration
 from study.data.packaged.catalog import UCI_LICENCE, is_from_uci
 from study.reporting.findings import Findings
@@ -20,7 +21,8 @@ from study.reporting.report import (
     link,
 )
 from study.reporting.sections.references import HOLM_BIBTEX, Cited, bibtex
-from study.reporting.text.methods import methods_paragraph, solver_notes
+from study.reporting.text.checks import solver_checks
+from study.reporting.text.methods import methods_paragraph
 from study.studies.run import Run
 
 
@@ -35,7 +37,7 @@ def methods(
         Methods("\n\n".join(filter(None, [unfinished, methods_paragraph(evidence, own_rules)]))),
         *more,
         *credits_and_bibtex([run.datasets[name] for name in evidence.datasets()], works),
-        *how_it_was_made(run, facts + solver_notes(evidence)),
+        *how_it_was_made(run, facts + messages(solver_checks(evidence))),
     ]
     return Section("methods", "Methods", blocks)
 

@@ -5,8 +5,10 @@ from study.analysis.claims import NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
+from study.core.checks import Check, cautions, messages
 from study.core.wording import counted, listing
 from study.reporting.text import scorecard
+from study.reporting.text.checks import scope_checks, split_checks, study_checks
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition, friedman_note
 from study.reporting.text.verdict import Verdict
@@ -28,35 +30,7 @@ ABBREVIATIONS = {"CV": "cross-validation", "AUC": "area under the ROC curve"}
 
 def caveat(evidence: Evidence) -> str:
     """How the run differs from its study as defined. Empty if it does not."""
-    run = evidence.run
-    counts, reasons = run.trial_counts(), []
-    if run.quick:
-        reasons.append(
-            "Quick run: it uses too few datasets, repeats and folds for its results to be quoted."
-        )
-    elif not run.covers_study:
-        reasons.append("Partial run: it covers only part of the study.")
-    elif run.study.claims and (extras := _beyond_the_study(evidence)):
-        reasons.append(f"Wider than the study: tables and verdicts also cover {listing(extras)}.")
-    if not evidence.is_even:
-        reasons.append(
-            "Uneven run: the learners do not all have the same datasets and repeats, "
-            "and each difference uses only those that its two sides share."
-        )
-    lacking = [f"{counts[k]} {k}" for k in ("failed", "missing") if counts[k]]
-    if lacking:
-        reasons.append(f"Incomplete: of {sum(counts.values())} trials, {listing(lacking)}.")
-    return " ".join(reasons)
-
-
-def _beyond_the_study(evidence: Evidence) -> list[str]:
-    run, study = evidence.run, evidence.run.study
-    own = {name for source in study.datasets for name in run.loaded.get(source.key, ())}
-    extras = [name for name in run.datasets if name not in own]
-    extras += [evidence.label(name) for name in run.learners if name not in study.learners]
-    if study.repeats != "auto" and evidence.repeats()[1] > study.repeats:
-        extras.append(f"more than its {counted(study.repeats, 'repeat')}")
-    return extras
+    return " ".join(messages(scope_checks(evidence)))
 
 
 def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
@@ -193,39 +167,21 @@ def by_dataset_sentence(comparison: Standings) -> str | None:
     return f"Dataset by dataset, {', and '.join(parts)}.{tail}"
 
 
-def independence_notes(evidence: Evidence) -> list[str]:
-    """Which rows were kept together, what else bears on the verdict, and which datasets are one."""
-    datasets = evidence.datasets()
-    notes = [
-        f"{name}: {note}" if len(datasets) > 1 else note
-        for name in datasets
-        for note in (evidence.run.datasets[name].units_note, *evidence.run.datasets[name].cautions)
-        if note
+def _on_datasets(evidence: Evidence) -> list[str]:
+    """Which rows of each dataset were kept together, and what else in it bears on the verdict."""
+    datasets = [evidence.run.datasets[name] for name in evidence.datasets()]
+    return [
+        f"{dataset.name}: {line}" if len(datasets) > 1 else line
+        for dataset in datasets
+        for line in messages([*dataset.grouping_checks, *cautions(dataset.reading_checks)])
     ]
-    notes += filter(None, (_left_out_splits(evidence, name) for name in datasets))
-    for first in datasets:
-        same = [name for name in datasets if evidence.originals[name] == first]
-        if len(same) > 1:
-            notes.append(
-                f"{listing(same)} hold the same rows, so across datasets only {first} counts."
-            )
-    return notes
 
 
-def _left_out_splits(evidence: Evidence, dataset: str) -> str:
-    first, folds = evidence.experiments[0], evidence.resampling(dataset).folds
-    cells = [
-        c for c in evidence.run.plan if (c.experiment, c.dataset, c.variant) == (first, dataset, "")
-    ]
-    planned = {(cell.repeat, cell.fold) for cell in cells}
-    drawn = folds * (1 + max((cell.repeat for cell in cells), default=-1))
-    if len(planned) >= drawn or evidence.experiment(first).treatment != "none":
-        return ""
-    lacking = "a class" if evidence.run.datasets[dataset].classes else "the spread"
-    return (
-        f"{drawn - len(planned)} of the {drawn} splits of {dataset} were left out, since their "
-        f"test rows lack {lacking} that the metric needs, or too few rows come before them."
-    )
+def key_column_checks(comparison: Comparison, claims: list[JudgedClaim]) -> list[Check]:
+    """The checks on key columns, for each dataset that the answer gives a verdict of its own."""
+    if claims or len(comparison.datasets) > MOST_LISTED:
+        return []
+    return [c for name in comparison.datasets for c in Verdict(comparison, name).key_column_checks]
 
 
 def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
@@ -246,9 +202,8 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
         for verdict in (Verdict(comparison, name) for name in datasets):
             lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
         lines.insert(0 if is_many else len(lines), across_sentence(comparison))
-    if not claims and len(datasets) <= MOST_LISTED:
-        lines += [Verdict(comparison, name).rests_on for name in datasets]
-    return [*filter(None, [*lines, evidence.run.study.note]), *independence_notes(evidence)]
+    lines += messages([*key_column_checks(comparison, claims), *study_checks(evidence)])
+    return [*filter(None, lines), *_on_datasets(evidence), *messages(split_checks(evidence))]
 
 
 def _baseline_sentence(comparison: Comparison) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from study.analysis.benchmark import ANCHOR, Board
+from study.core.checks import Check, messages
 from study.core.wording import counted, listing
 from study.data.packaged.catalog import catalog
 from study.data.packaged.rivals import how_made
@@ -20,13 +21,15 @@ MOST_NAMED = 8
 FAILURE_RULE = "gets that dataset's worst score and its last rank"
 
 
+def scope_checks(board: Board) -> list[Check]:
+    """The check on a benchmark that covers only some of the datasets."""
+    count, datasets, unfinished = len(board.datasets), len(stored_splits()), len(board.unfinished)
+    check = Check("partial-benchmark", count=count, datasets=datasets, unfinished=unfinished)
+    return [check] if count != datasets else []
+
+
 def caveat(board: Board) -> str:
-    if len(board.datasets) == len(stored_splits()):
-        return ""
-    text = f"Partial benchmark: {len(board.datasets)} of the {len(stored_splits())} datasets."
-    if board.unfinished:
-        text += f" Trials are missing on {len(board.unfinished)}: the same command computes them."
-    return text
+    return " ".join(messages(scope_checks(board)))
 
 
 def answer(board: Board) -> list[str]:

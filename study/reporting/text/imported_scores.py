@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from study.analysis.imported_scores import ImportedScores
+from study.core.checks import Check, messages
 from study.core.wording import counted, listing
 from study.reporting.text.answer import across_sentence, against_each, by_dataset_sentence
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import focus_methods
 from study.stats.paired_tests import FEWEST_PAIRS
-
-MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -43,23 +42,24 @@ class ScoresText:
         return text
 
     @cached_property
-    def caveat(self) -> str:
-        """Where scores are missing, and what was done about it."""
+    def gap_checks(self) -> list[Check]:
+        """The check on where scores are missing, and what was done about it."""
         scores = self.scores
         gaps = [
-            f"{scores.labels[learner]} on {name}"
+            (scores.labels[learner], name)
             for name in scores.datasets
             for learner in np.flatnonzero(np.isnan(scores.grids[name]).any(axis=0))
         ]
-        if not gaps:
-            return ""
-        more = [f"{len(gaps) - MOST_NAMED} more"] if len(gaps) > MOST_NAMED else []
-        text = f"Scores are missing for {listing([*gaps[:MOST_NAMED], *more])}."
-        if scores.test_to_train:
-            text += " A mean uses the splits that it has, and a test those that both learners have."
-        if left_out := len(scores.datasets) - len(scores.ranked_datasets):
-            text += f" Comparisons across datasets leave out {counted(left_out, 'dataset')}."
-        return text
+        left_out, by_split = (
+            len(scores.datasets) - len(scores.ranked_datasets),
+            scores.test_to_train,
+        )
+        check = Check("missing-scores", gaps=gaps, is_by_split=bool(by_split), left_out=left_out)
+        return [check] if gaps else []
+
+    @property
+    def caveat(self) -> str:
+        return " ".join(messages(self.gap_checks))
 
     @property
     def methods(self) -> str:

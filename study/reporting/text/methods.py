@@ -7,12 +7,11 @@ import numpy as np
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.analysis.stability import variants_of
-from study.core.trial import Record
+from study.core.checks.runs import budget_cuts
 from study.core.wording import counted, listing
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import Resampling
 from study.evaluation.treatments import make_split
-from study.learners.tuner import Tuner
 from study.reporting.text.inputs import has_choice, input_meanings, inputs_text
 from study.reporting.text.notation import notation_of
 from study.reporting.text.one_table import rows_and_columns, split_sizes
@@ -204,7 +203,7 @@ def _budgets(evidence: Evidence) -> Iterator[str]:
     cut: dict[str, list[str]] = {}
     for name in evidence.datasets():
         if found := cuts(evidence.run, name):
-            cut.setdefault(listing(found), []).append(name)
+            cut.setdefault(listing(budget_cuts(found)), []).append(name)
     for how, names in cut.items():
         where = f" on {listing(names)}" * (len(evidence.run.datasets) > 1)
         yield f"To save time{where}, tuning used {how}."
@@ -283,34 +282,3 @@ def _testing(evidence: Evidence) -> Iterator[str]:
     if len(run.learners) > 1 or len(run.datasets) > 1:
         yield "Tests that were made together were adjusted by Holm's (1979) method."
     yield from focus_methods(Comparison(evidence, evidence.experiments[0]))
-
-
-def solver_notes(evidence: Evidence) -> list[str]:
-    """What went less than smoothly within the trials that count as done."""
-    run = evidence.run
-    done = {trial.key: (cell, trial, run.record(cell)) for cell, trial in run.plan.items()}
-    records = [(s, t, r) for s, t, r in done.values() if r and r.status == "ok"]
-    by_tuner: dict[Tuner, list[Record]] = {}
-    for cell, _, record in records:
-        by_tuner.setdefault(run.learners[cell.learner].tuner, []).append(record)
-    notes = [note for tuner, own in by_tuner.items() for note in tuner.notes(own)]
-    if plain := sum(trial.protocol.engine != record.engine for _, trial, record in records):
-        notes.append(
-            f"{counted(plain, 'trial')} that no compiled sweep supports ran in scikit-learn."
-        )
-    has_categories = any(dataset.categorical.any() for dataset in run.datasets.values())
-    if has_categories and run.study.protocol.engine == "sklearn":
-        notes.append("Under the sklearn engine, the forest cuts categories as integer codes.")
-    unscored = {c.learner: why for c, _, r in records if (why := r.details.get("no_probabilities"))}
-    notes += [
-        f"The probabilities of {evidence.label(learner)} are not scored. {reason}"
-        for learner, reason in unscored.items()
-    ]
-    warned: dict[tuple[str, str], int] = {}
-    for cell, _, record in records:
-        for warning in record.details.get("warnings", ()):
-            warned[cell.learner, warning] = warned.get((cell.learner, warning), 0) + 1
-    return notes + [
-        f"{evidence.label(learner)} gave a {warning} in {counted(count, 'trial')}."
-        for (learner, warning), count in warned.items()
-    ]

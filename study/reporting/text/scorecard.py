@@ -8,7 +8,7 @@ from study.analysis.evidence import Evidence
 from study.core.wording import listing
 from study.evaluation.remedies import REMEDIES
 from study.reporting.text.notation import level_text, notation_of, p_phrase, relative
-from study.studies.definition import Arm, Check
+from study.studies.definition import Arm, ClaimPart
 
 
 def quoted(judged: JudgedClaim) -> str:
@@ -90,7 +90,7 @@ def score_title(evidence: Evidence, arm: Arm) -> str:
     return title[0].upper() + title[1:]
 
 
-def sides_of(evidence: Evidence, check: Check) -> list[str]:
+def sides_of(evidence: Evidence, check: ClaimPart) -> list[str]:
     """A short name for each arm: its learner, and whatever else tells it from the other."""
     first = _traits(evidence, check.first)
     if not isinstance(check.second, Arm):
@@ -100,7 +100,7 @@ def sides_of(evidence: Evidence, check: Check) -> list[str]:
     return [", ".join(traits[i] for i in shown if traits[i]) for traits in (first, second)]
 
 
-def label_of(evidence: Evidence, check: Check) -> str:
+def label_of(evidence: Evidence, check: ClaimPart) -> str:
     """The two arms, by what tells them apart."""
     first = _traits(evidence, check.first)
     if isinstance(check.second, Arm):

@@ -8,6 +8,7 @@ import numpy as np
 from study.analysis.curves import gain_of_acting
 from study.analysis.validation.assessment import CLOSE, FEWEST_TO_JUDGE, Assessment, Subset
 from study.analysis.validation.measures import DESCRIBED
+from study.core.checks import Check, cautions, messages, other_than_cautions
 from study.core.option_names import option
 from study.core.wording import listing
 from study.reporting.text.notation import Notation, notation_of
@@ -52,20 +53,25 @@ def what_was_scored(found: Assessment) -> str:
     return f"{text}, of which {rows.events.sum():,} are events ({found.positive!r})."
 
 
-def cautions(found: Assessment) -> list[str]:
-    rows, said = found.rows, list(found.table.cautions)
+def validation_checks(found: Assessment) -> list[Check]:
+    """All checks of a validation: those from reading its table, and those on its predictions."""
+    rows, checks = found.rows, list(found.table.checks)
     has_risks = rows.task == "binary" and not rows.has_points
-    if has_risks and (certain := int((~is_uncertain(rows.risks)).sum())):
-        said.append(
-            f"{certain:,} risk(s) are exactly 0 or 1, and {found.whole.certain_and_wrong:,} of "
-            "those rows had the other outcome. They have no logit, so the calibration slope, "
-            "intercept and smooth curve leave them out. All other measures count them."
-        )
-    if absent := [repr(own.name) for own in found.each_class if not own.rows.events.any()]:
-        said.append(
-            f"No row is of the class {listing(absent)}, so this says nothing of finding it."
-        )
-    return said
+    if has_risks and (certain := (~is_uncertain(rows.risks)).sum()):
+        checks.append(Check("certain-risks", count=certain, wrong=found.whole.certain_and_wrong))
+    if absent := [own.name for own in found.each_class if not own.rows.events.any()]:
+        checks.append(Check("absent-classes", classes=absent))
+    return checks
+
+
+def caveats(found: Assessment) -> list[str]:
+    """The cautions in words, which stand before the verdict."""
+    return messages(cautions(validation_checks(found)))
+
+
+def how_it_was_read(found: Assessment) -> list[str]:
+    """What was scored, and then the decisions and notes in words."""
+    return [what_was_scored(found), *messages(other_than_cautions(found.table.checks))]
 
 
 def verdict(found: Assessment) -> list[str]:

@@ -4,12 +4,11 @@ from study.analysis.advice import Advice, Rival, advise, growth_needed
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.key_columns import key_columns
+from study.core.checks import Check
 from study.core.wording import listing
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition
 from study.stats.cluster_interval import FEWEST_CLUSTERS, TOO_FEW_CLUSTERS
-
-MOST_STAND_INS = 3  # that are named
 
 
 class Verdict:
@@ -72,21 +71,14 @@ class Verdict:
         )
 
     @property
-    def rests_on(self) -> str:
-        """Names the one or two columns that give the leader most of its gain. Empty if none do."""
+    def key_column_checks(self) -> list[Check]:
+        """The check on the one or two columns that give the leader most of its gain, if any do."""
         if not (key := key_columns(self.comparison, self.dataset.name)):
-            return ""
-        notation, named = self.notation, " and on ".join(map(_with_stand_ins, key.columns))
-        is_one = sum(map(len, key.columns)) == 1
-        them, they_are = ("it", "it is") if is_one else ("them", "they are")
-        return (
-            f"On {self.dataset.name}, most of what {self.leader} gains over the baseline rests on "
-            f"{named}. Shuffling {them} among the test rows takes its {notation.label} from "
-            f"{notation.score(key.whole)} to {notation.score(key.without)}, and shuffling all "
-            f"other columns instead, to {notation.score(key.alone)}. That may be genuine, but "
-            f"check that {they_are} known before the outcome, and no trace of how the rows were "
-            "collected."
-        )
+            return []
+        scores = {"whole": key.whole, "without": key.without, "alone": key.alone}
+        facts = {"dataset": self.dataset.name, "learner": self.leader, "columns": key.columns}
+        shown = list(map(self.notation.score, scores.values()))
+        return [Check("key-columns", label=self.notation.label, shown=shown, **facts, **scores)]
 
     def _name(self, learner: int) -> str:
         info = self.comparison.evidence.run.learners[self.comparison.learners[learner]]
@@ -163,10 +155,3 @@ class Verdict:
         untested = self.advice.those("untested")
         text = f"{self.leader} has too few results in common with {self._names(untested)} to test."
         return [text] if untested else []
-
-
-def _with_stand_ins(columns: list[str]) -> str:
-    first, *others = map(repr, columns)
-    if len(others) > MOST_STAND_INS + 1:
-        others[MOST_STAND_INS:] = [f"{len(others) - MOST_STAND_INS:,} more"]
-    return f"{first} (with {listing(others)}, which can stand in for it)" if others else first

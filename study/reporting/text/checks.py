@@ -1,0 +1,84 @@
+"""The checks that are worked out from a run's plan and records, each time that it is read."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from study.analysis.evidence import Evidence
+from study.core.checks import Check
+from study.core.trial import Record
+from study.core.wording import counted
+from study.learners.tuner import Tuner
+
+
+def scope_checks(evidence: Evidence) -> Iterator[Check]:
+    """How the run differs from its study as defined."""
+    run = evidence.run
+    if run.quick:
+        yield Check("quick-run")
+    elif not run.covers_study:
+        yield Check("partial-run")
+    elif run.study.claims and (extras := _beyond_the_study(evidence)):
+        yield Check("wider-run", extras=extras)
+    if not evidence.is_even:
+        yield Check("uneven-run")
+    counts = run.trial_counts()
+    if counts["failed"] or counts["missing"]:
+        yield Check("incomplete-run", trials=sum(counts.values()), **counts)
+
+
+def _beyond_the_study(evidence: Evidence) -> list[str]:
+    run, study = evidence.run, evidence.run.study
+    own = {name for source in study.datasets for name in run.loaded.get(source.key, ())}
+    extras = [name for name in run.datasets if name not in own]
+    extras += [evidence.label(name) for name in run.learners if name not in study.learners]
+    if study.repeats != "auto" and evidence.repeats()[1] > study.repeats:
+        extras.append(f"more than its {counted(study.repeats, 'repeat')}")
+    return extras
+
+
+def study_checks(evidence: Evidence) -> Iterator[Check]:
+    """The study's own note, and the settings that were chosen for the user."""
+    if note := evidence.run.study.note:
+        yield Check("study-note", text=note)
+    yield from evidence.run.study.decisions
+
+
+def split_checks(evidence: Evidence) -> Iterator[Check]:
+    """Which splits could not be scored, and which datasets count as one."""
+    run, datasets, first = evidence.run, evidence.datasets(), evidence.experiments[0]
+    for name in datasets if evidence.experiment(first).treatment == "none" else ():
+        cells = [c for c in run.default_plan if (c.experiment, c.dataset) == (first, name)]
+        drawn = evidence.resampling(name).folds * (1 + max((c.repeat for c in cells), default=-1))
+        if (count := drawn - len({(cell.repeat, cell.fold) for cell in cells})) > 0:
+            facts = {
+                "count": count,
+                "splits": drawn,
+                "has_classes": bool(run.datasets[name].classes),
+            }
+            yield Check("splits-left-out", dataset=name, **facts)
+    for original in datasets:
+        if len(same := [name for name in datasets if evidence.originals[name] == original]) > 1:
+            yield Check("same-datasets", names=same, original=original)
+
+
+def solver_checks(evidence: Evidence) -> Iterator[Check]:
+    """What went less than smoothly within the trials that count as done."""
+    run = evidence.run
+    done = {trial.key: (cell, trial, run.record(cell)) for cell, trial in run.plan.items()}
+    records = [(c.learner, t, r) for c, t, r in done.values() if r and r.status == "ok"]
+    by_tuner: dict[Tuner, list[Record]] = {}
+    for learner, _, record in records:
+        by_tuner.setdefault(run.learners[learner].tuner, []).append(record)
+    for tuner, own in by_tuner.items():
+        yield from (Check("solver", text=note) for note in tuner.notes(own))
+    if count := sum(trial.protocol.engine != record.engine for _, trial, record in records):
+        yield Check("sklearn-fallback", count=count)
+    has_categories = any(dataset.categorical.any() for dataset in run.datasets.values())
+    if has_categories and run.study.protocol.engine == "sklearn":
+        yield Check("categories-as-codes")
+    unscored = {name: why for name, _, r in records if (why := r.details.get("no_probabilities"))}
+    for name, reason in unscored.items():
+        yield Check("unscored-probabilities", learner=evidence.label(name), reason=reason)
+    warned = Counter((name, w) for name, _, r in records for w in r.details.get("warnings", ()))
+    for (name, warning), count in warned.items():
+        yield Check("learner-warning", learner=evidence.label(name), warning=warning, count=count)

@@ -1,0 +1,163 @@
+"""Checks are data: each has a wording and a line in the manual, and each interface spells it."""
+
+import ast
+import re
+import shutil
+from inspect import signature
+from string import Formatter
+
+import numpy as np
+import pandas as pd
+import pytest
+from docx import Document
+from sklearn.model_selection import TimeSeriesSplit
+from support import ROOT, compared, has_check
+
+import study
+from study.core.checks import CODES, LEVELS, Check, messages
+from study.core.option_names import command_line
+
+NUMBERS = """count rows
+line number value low high wrong smallest gap undated stretches trials failed
+missing repeats datasets unfinished left_out level splits largest_share training_low training_high
+training_value training_share"""
+LISTS = "columns names words classes levels members extras values lines is_part examples"
+# Any other fact is a word.
+FACTS = {
+    **dict.fromkeys(NUMBERS.split(), 2),
+    **{name: ["a", "b"] for name in LISTS.split()},
+    "values": [1.5, 2.5],
+    "shown": ["0.9", "0.6", "0.8"],
+    "gaps": [["knn", "iris"]],
+    "cuts": {"folds": 5, "full_folds": 10, "tuning_rows": 5000},
+    "read_as": {"Y": "yes"},
+    "columns_by_role": {"dataset": "table"},
+    "split_columns": ["fold"],
+    "are_near": True,
+    "is_automatic": True,
+}
+
+
+def facts_needed(code):
+    wording = CODES[code][1]
+    if isinstance(wording, str):
+        return {name for _, name, _, _ in Formatter().parse(wording) if name}
+    return set(signature(wording).parameters)
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_every_code_is_worded_in_each_interfaces_spelling(code):
+    check = Check(code, **{name: FACTS.get(name, "word.") for name in facts_needed(code)})
+    with command_line("python -m study compare"):
+        in_terminal = check.message
+    assert check.level in LEVELS and check.message.endswith(".") and "{" not in check.message
+    flags = [flag.replace("-", "_") for flag in re.findall(r"--(?:no-)?([\w-]+)", in_terminal)]
+    assert flags == re.findall(r"\b(\w+)=(?:\.\.\.|'|True|False)", check.message)
+    assert "--" not in check.message
+
+
+def test_the_source_uses_every_code_and_no_other():
+    used = set()
+    for path in (ROOT / "study").rglob("*.py"):
+        if path.parent == ROOT / "study/core/checks":
+            continue
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Constant):
+                used.add(node.value)
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Check":
+                code = getattr(node.args[0], "value", None) if node.args else None
+                assert code is None or code in CODES, path
+    assert set(CODES) <= used
+
+
+def test_the_reference_lists_every_code_with_its_level():
+    page = (ROOT / "docs/reference/checks.md").read_text("utf-8")
+    rows = re.findall(r"^\| (`.*?`) \| (caution|decision|note) \|", page, re.MULTILINE)
+    listed = [(code, level) for codes, level in rows for code in re.findall(r"`(.*?)`", codes)]
+    assert sorted(listed) == sorted((code, level) for code, (level, _) in CODES.items())
+
+
+def test_checks_on_grouping_share_a_line_and_one_way_out():
+    joined, waves = Check("groups-joined", count=9), Check("waves", count=20)
+    first, line = messages([Check("no-header"), waves, joined])
+    assert first == Check("no-header").message and line.endswith(joined.message)
+    assert line.count("independent_rows") == waves.message.count("independent_rows") == 1
+
+
+def visits():
+    """Of 30 patients, with a leak, a row without a label, and the patient as part of an ID."""
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(30), 4)
+    is_ill = patient % 3 == 0
+    frame = pd.DataFrame(rng.normal(size=(30, 3))[patient] + rng.normal(0, 0.1, (120, 3)))
+    frame = frame.add_prefix("x").assign(
+        record_id=[f"rec_S{number:02}_{row % 4}" for row, number in enumerate(patient)],
+        ward=rng.integers(0, 3, 120),
+        after=np.where(is_ill, rng.normal(size=120), np.nan),
+        y=np.where(is_ill, "ill", "well"),
+    )
+    return frame.assign(y=frame.y.mask(frame.index == 3)).sample(frac=1, random_state=0)
+
+
+def test_a_run_from_python_is_worded_by_whichever_interface_shows_it(here, cli):
+    visits().to_csv("t.csv", index=False)
+    keys = {"learners": "tree", "outer_folds": 2, "categorical": "ward", "out": here}
+    made = compared("t.csv", "y", **keys)
+    stored = study.load("t")
+    pd.testing.assert_frame_equal(stored.checks, made.checks)
+    assert list(stored.checks) == ["code", "level", "message", "dataset", "facts"]
+    assert stored.checks.level.map(LEVELS.index).is_monotonic_increasing
+    assert has_check(stored, "leak", columns=["after"], dataset="t")
+    assert has_check(stored, "rows-without-label", count=1) and has_check(stored, "budget")
+    assert has_check(stored, "default-metric", metric="auc")
+    assert "rec_S" in stored.checks.set_index("code").message["subjects"]
+
+    def documents():
+        word = Document(here / "reports/t/t.docx")
+        page = (here / "reports/t/index.html").read_text("utf-8")
+        return page, " ".join(paragraph.text for paragraph in word.paragraphs)
+
+    for command in ("report t --brief", "export word t", "fit t --output m.skops"):
+        assert cli(command).code == 0
+    card = (here / "m.card.md").read_text("utf-8")
+    for text in (*documents(), card):
+        assert "--drop" in text and "--independent-rows" in text and "drop=" not in text
+    assert "--metric" in documents()[0] and "named by --categorical" in documents()[0]
+    assert "part of" in card and not re.search(r"S\d\d", card)
+    assert not stored.has_outdated_report()
+
+    stored.report(brief=True), stored.export_word()
+    for text in (*documents(), study.fit(stored, verbose=False).card):
+        assert "drop=..." in text and "--drop" not in text
+    assert "named by categorical=..." in documents()[0]
+
+
+def test_the_sentences_of_an_older_store_still_show(here):
+    shutil.copytree(ROOT / "tests/files/stores/format-4-notes", here / "results/old")
+    old = study.load("old")
+    quoted = old.checks[old.checks.code.str.match("stored-|study-note")]
+    assert quoted.code.value_counts().to_dict() == {
+        "stored-note": 3,
+        "stored-caution": 1,
+        "stored-grouping": 1,
+        "study-note": 1,
+    }
+    assert set(quoted.message[quoted.code != "stored-note"]) <= set(old.findings)
+    page = old.report(brief=True).read_text("utf-8")
+    assert "pass --missing age=-999" in page and "leave it out with --drop" in page
+
+
+def test_given_splits_replace_only_the_check_on_the_splits_that_we_would_draw():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=200).cumsum(), "z": rng.normal(size=200).cumsum()})
+    frame["y"] = np.sin(np.arange(200) / 6) > 0
+    keys = {"learners": "tree", "dry_run": True}
+    assert has_check(compared(frame, "y", **keys), "file-order")
+    given = compared(frame, "y", resampling=TimeSeriesSplit(3), repeats=None, **keys)
+    assert has_check(given, "order-under-given-splits") and not has_check(given, "file-order")
+
+
+def test_an_analysis_and_a_benchmark_have_checks():
+    analysis = study.analyse(ROOT / "docs/examples/auc.csv", higher_is_better=True, verbose=False)
+    assert has_check(analysis, "score-layout", score_column=None)
+    benchmark = study.benchmark(datasets=["iris", "sonar"], verbose=False)
+    assert has_check(benchmark, "partial-benchmark", count=2)
