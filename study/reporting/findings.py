@@ -10,6 +10,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.core.checks import Check
+from study.core.option_names import COMMAND, command_line
 from study.data.description import content_checks
 from study.reporting.figures.style import learner_looks
 from study.reporting.text import benchmark, scorecard
@@ -83,6 +84,18 @@ class Findings:
 
     @cached_property
     def answer(self) -> list[str]:
+        """The verdict in sentences, with the checks that bear on it."""
+        return self._worded_answer()
+
+    @cached_property
+    def answer_for_files(self) -> list[str]:
+        """The answer with options spelt as flags, for files that must not depend on who asks."""
+        if COMMAND.get():
+            return self.answer
+        with command_line("python -m study"):
+            return self._worded_answer()
+
+    def _worded_answer(self) -> list[str]:
         """A learner that was added on a few datasets does not narrow a study's headline to them."""
         if self.board:
             return benchmark.answer(self.board)

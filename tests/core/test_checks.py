@@ -16,6 +16,7 @@ from support import ROOT, compared, has_check
 import study
 from study.core.checks import CODES, LEVELS, Check, messages
 from study.core.option_names import command_line
+from study.reporting.model_card import _without_ids
 
 NUMBERS = """count rows
 line number value low high wrong smallest gap undated stretches trials failed
@@ -144,6 +145,21 @@ def test_the_sentences_of_an_older_store_still_show(here):
     assert set(quoted.message[quoted.code != "stored-note"]) <= set(old.findings)
     page = old.report(brief=True).read_text("utf-8")
     assert "pass --missing age=-999" in page and "leave it out with --drop" in page
+
+
+def test_a_card_quotes_no_id_from_an_older_stores_sentence():
+    text = "Rows with the same part of 'id' (such as 'S01' in 'S01_2') are alike."
+    on_card = _without_ids(Check("stored-grouping", text=text))
+    assert on_card.message == "Rows with the same part of 'id' are alike."
+
+
+def test_the_checks_of_a_stored_run_come_back_with_their_facts(here):
+    shutil.copytree(ROOT / "tests/files/stores/format-5-split-by", here / "results/old")
+    old = study.load("old")
+    assert has_check(old, "leak", columns=["mark"]) and has_check(old, "subjects", count=30)
+    assert has_check(old, "default-metric", metric="auc") and "--" not in "".join(
+        old.checks.message
+    )
 
 
 def test_given_splits_replace_only_the_check_on_the_splits_that_we_would_draw():

@@ -30,7 +30,8 @@ def run_report(found: Findings, brief: bool = False) -> Report:
         for section in layout(found, brief)
         if section.blocks
     ]
-    sentences = [*filter(None, [found.caveat]), *found.answer]
+    # The macros count toward whether a page is out of date, so they have one spelling.
+    sentences = [*filter(None, [found.caveat]), *found.answer_for_files]
     return Report(
         title=run.study.title or f"Comparison of learners: {run.name}",
         facts=[
