@@ -12,16 +12,18 @@ import dependent_tables as made_up
 import pandas as pd
 from calibration_alarms import measure_null
 from calibration_dependence import measure_dependence
-from calibration_nulls import ALIKE, DESIGN, FRESH
+from calibration_nulls import ALIKE, DESIGN, FRESH, OTHER_SPLITS
 from calibration_power import IN_TIME, SETTINGS, measure_power, measure_power_in_time
 from calibration_reference import measure_reference
+
+KINDS = {"design": DESIGN, "fresh": FRESH, "alike": ALIKE, "other splits": OTHER_SPLITS}
 
 
 def alarms(options: argparse.Namespace) -> None:
     rates = pd.DataFrame.from_dict(
         {
             (kind, name): measure_null(name, null, options.tables, options.seed)
-            for kind, nulls in (("design", DESIGN), ("fresh", FRESH), ("alike", ALIKE))
+            for kind, nulls in KINDS.items()
             for name, null in nulls.items()
         },
         orient="index",

@@ -43,7 +43,7 @@ def null_pair(null: Null, rng: np.random.Generator) -> Pair:
         for learner, X in ((null.learner, dataset.X[:, :HALF]), (other, dataset.X[:, HALF:]))
     )
     scheme = null.resampling if null.resampling in RESAMPLINGS else "holdout"
-    return run_pair(dataset, (first, second), metric, scheme, null.repeats, rng)
+    return run_pair(dataset, (first, second), metric, scheme, null.repeats, rng, null.folds)
 
 
 def _predict(

@@ -7,13 +7,21 @@ Against the baseline, no column has any signal.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
-from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, ShuffleSplit, TimeSeriesSplit
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    LeaveOneOut,
+    ShuffleSplit,
+    TimeSeriesSplit,
+)
 
 from study.core.dataset import Array, Column, Dataset
 from study.data.users_splits import with_splitter
@@ -81,6 +89,7 @@ class Null:
     resampling: str = "cv"  # or holdout, time, blocks, file for a separate test file, or given
     splitter: Any = None  # what gives those splits
     repeats: int | None = None  # by default the product's
+    folds: int | None = None  # of cv
     groups: int = 0
     unequal_groups: bool = False
     memory: float = 0  # in time: the correlation of each row with the one before
@@ -222,12 +231,6 @@ FRESH = {
         centroid, "auc", rows=400, resampling="time", groups=20, memory=0.5
     ),
     "test file, AUC, 20 positives": Null(linear, "auc", shares=RARE, resampling="file", repeats=1),
-    "blocks": Null(centroid, rows=400, resampling="blocks", memory=0.8),
-    "given, KFold": Null(stump, resampling="given", splitter=KFold(10, shuffle=True)),
-    "given, ShuffleSplit": Null(linear, "auc", resampling="given", splitter=ShuffleSplit(20)),
-    "given, TimeSeriesSplit": Null(centroid, resampling="given", splitter=TimeSeriesSplit()),
-    "given, leave one out": Null(centroid, rows=60, resampling="given", splitter=LeaveOneOut()),
-    "given, GroupKFold": Null(neighbours(5), groups=20, resampling="given", splitter=GroupKFold()),
     "test file, tree, 10 seeds": Null(tree, resampling="file", repeats=10),
     "against the baseline, 1 neighbour": Null(neighbours(1), signal=0, against_baseline=True),
     "against the baseline, 3 classes": Null(
@@ -263,4 +266,21 @@ ALIKE = {
     "few errors, rare classes": Null(
         centroid, "balanced-accuracy", signal=4, shares=WITH_RARE, likeness=0.9
     ),
+}
+
+# Other ways to split. The stump without a signal is the most unstable learner that we found, and
+# the factor for many folds was worked out on it, with other seeds than the benchmark's.
+_given = partial(Null, resampling="given")
+OTHER_SPLITS = {
+    "blocks": Null(centroid, rows=400, resampling="blocks", memory=0.8),
+    "50 folds, stump, no signal": Null(stump, signal=0, repeats=1, folds=50),
+    "KFold(10), stump, no signal": _given(stump, signal=0, splitter=KFold(10, shuffle=True)),
+    "KFold(20), stump, no signal": _given(stump, signal=0, splitter=KFold(20, shuffle=True)),
+    "30 groups left out in turn, stump, no signal": _given(
+        stump, signal=0, groups=30, splitter=LeaveOneGroupOut()
+    ),
+    "GroupKFold, 5 neighbours": _given(neighbours(5), groups=20, splitter=GroupKFold()),
+    "ShuffleSplit(20), AUC": _given(linear, "auc", splitter=ShuffleSplit(20)),
+    "TimeSeriesSplit, MAE": _given(linear, "mae", shares=(), splitter=TimeSeriesSplit()),
+    "LeaveOneOut, stump, MAE": _given(stump, "mae", rows=60, shares=(), splitter=LeaveOneOut()),
 }

@@ -53,8 +53,11 @@ def run_pair(
     scheme: str,
     repeats: int | None,
     rng: np.random.Generator,
+    folds: int | None = None,
 ) -> Pair:
-    resampling = resampling_of(Protocol(seed=_seed(rng), resampling=scheme), dataset)
+    resampling = resampling_of(
+        Protocol(seed=_seed(rng), resampling=scheme, outer_folds=folds), dataset
+    )
     splits = [
         resampling.split(repeat, fold)
         for repeat in range(repeats or resampling.default_repeats)

@@ -12,6 +12,7 @@ from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
 from study.stats.cluster_interval import (
     FEWEST_CLUSTERS,
+    LEAVES_ONE_OUT,
     MOST_FOLDS_TO_SHOW_TRAINING,
     TOO_FEW_CLUSTERS,
     estimate_by_clusters,
@@ -88,10 +89,11 @@ def held_out_estimate(
         return UNDEFINED
     signs = [sign for sign, _ in terms]
     total = signed_sum(signs, parts)
+    mean = float(total.scores.mean() - constant)
     if metric.is_by_class and _clusters_of_rarer_class(resampling) < FEWEST_CLUSTERS:
-        return Estimate(
-            float(total.scores.mean() - constant), len(usable), why_not=TOO_FEW_CLUSTERS
-        )
+        return Estimate(mean, len(usable), why_not=TOO_FEW_CLUSTERS)
+    if (variance_factor := resampling.variance_factor if dataset.classes else 1.0) == np.inf:
+        return Estimate(mean, len(usable), why_not=LEAVES_ONE_OUT)
     return estimate_by_clusters(
         total,
         total.scores - constant,
@@ -103,6 +105,7 @@ def held_out_estimate(
         ranks=metric.ranks_rows,
         span=np.inf if constant else _span_of_difference(signs, metric),
         confidence=confidence,
+        variance_factor=variance_factor,
     )
 
 

@@ -188,7 +188,8 @@ def fit(run: RunName = None, **options: Any) -> int:
     """Tune and fit a learner on all rows, and save the model."""
     result = _stored(run, options)
     output = Path(options.get("output") or _out(options) / "results" / result.name / "model.skops")
-    study.fit(result, **_among(FitOptions, options) | {"output": output})
+    options["output"] = output
+    study.fit(result, **_among(FitOptions, options))
     print(f"Model: {output}\nCard: {output.with_suffix('.card.md')}")
     return 0
 
@@ -253,7 +254,7 @@ def _among(kind: type[FitOptions | LoadOptions], options: dict[str, Any]) -> dic
 
 
 def _stored(run: str | None, options: dict[str, Any]) -> "study.Result":
-    return study.load(**_among(LoadOptions, options) | ({"name": run} if run else {}))
+    return study.load(**_among(LoadOptions, options | ({"name": run} if run else {})))
 
 
 def _tell_failures(result: "study.Result | study.Benchmark") -> int:

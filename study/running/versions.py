@@ -9,13 +9,16 @@ from pathlib import Path
 
 from study.core.version import __version__
 
-LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba", "pandas", "imbalanced-learn", "lightgbm")
+LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba", "pandas", "imbalanced-learn")
 
 
 @cache
 def library_versions() -> dict[str, str]:
+    """Those of the libraries that every run uses, and of the packages that learners need."""
+    from study.learners.registry import PACKAGES  # here, so that a worker starts without it
+
     found = {}
-    for library in LIBRARIES:
+    for library in (*LIBRARIES, *sorted(package.name for package in PACKAGES)):
         try:
             found[library] = version(library)
         except PackageNotFoundError:

@@ -19,6 +19,7 @@ from study.stats.paired_tests import Estimate, t_test
 
 FEWEST_CLUSTERS = 6
 TOO_FEW_CLUSTERS = "too few independent units"
+LEAVES_ONE_OUT = "no valid interval for leave-one-out"
 # A repeat of five folds leaves out a fifth of each cluster's training rows. The spread that this
 # causes is a quarter of the variance from training, and one more quarter is a margin.
 MOST_FOLDS_TO_SHOW_TRAINING = 5
@@ -83,6 +84,7 @@ def estimate_by_clusters(
     ranks: bool,
     span: float,
     confidence: float,
+    variance_factor: float = 1.0,
 ) -> Estimate:
     """Estimate the mean of the splits' scores `d`, with a cluster-robust confidence interval.
 
@@ -92,7 +94,8 @@ def estimate_by_clusters(
     `retrains` says that scored rows are training rows in other splits, and `repeats_show_training`
     that the repeats show how much that matters. `miss` is what a badly predicted row scores, and
     `ranks` says that the metric ranks rows. `span` is the largest that a difference can be, and is
-    infinite for what has no such bound or is no difference.
+    infinite for what has no such bound or is no difference. `variance_factor` multiplies the
+    variance from the clusters.
     """
     one_row = _step_of_one_row(total, miss)
     estimates = []
@@ -106,7 +109,7 @@ def estimate_by_clusters(
         else:  # all splits have the same clusters, which so explain none of their spread
             from_seeds = _variance_from_seeds(d, 0.0)
             variance = _cluster_variance(by_cluster.influence**2, by_cluster, one_row)
-        variance += from_seeds
+        variance = _Variance(variance_factor * variance.value, variance.dof) + from_seeds
         discordance = None
         if span < np.inf and len(partitions) == 1:  # no one count covers two kinds of cluster
             parts = by_cluster.influence + by_cluster.weights * d.mean()

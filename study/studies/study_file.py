@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from study.core.errors import StudyError, unknown
+from study.core.protocol import COMPARE_DEFAULTS
 from study.core.settings import first_mistake
 from study.data.source import is_file
 from study.learners.registry import default_learners
@@ -74,9 +75,8 @@ def comparison_study(
         experiments=experiments,
         protocol={
             "resampling": "cv",
-            "missing_cells": "mark",
+            **COMPARE_DEFAULTS,
             "explain": True,
-            "budget": "auto",
             "calibration": "none" if regression else "out-of-fold",
         },
     )

@@ -33,12 +33,20 @@ def kinds_of(base):
 
 def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     nulls = (benchmark("nulls").DESIGN | benchmark("nulls").FRESH).values()
-    nulls = [*nulls, *benchmark("nulls").ALIKE.values()]
+    nulls = [*nulls, *(benchmark("nulls").ALIKE | benchmark("nulls").OTHER_SPLITS).values()]
     assert {null.metric for null in nulls} == set(METRICS)
     pairs = [benchmark("alarms").null_pair(null, np.random.default_rng(0)) for null in nulls]
     assert all(np.isfinite(pair.by_clusters().mean) for pair in pairs)
     # The benchmark's splits are given splits, and its verdicts are across datasets.
     assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - {BenchmarkSplits}
+
+
+def test_many_folds_do_not_hide_an_unstable_learners_variance(benchmark):
+    name = "KFold(20), stump, no signal"  # without the factor for many folds, 15% are false alarms
+    rate = benchmark("alarms").measure_null(
+        name, benchmark("nulls").OTHER_SPLITS[name], 200, seed=1
+    )
+    assert rate["units"] <= 100 * stats.binom.ppf(0.995, 200, 0.05) / 200
 
 
 def test_false_alarms_are_rare_where_the_corrected_tests_are_not(benchmark):

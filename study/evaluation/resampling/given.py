@@ -62,6 +62,14 @@ class GivenSplits(Resampling):
             return self.drawn.sample_size
         return len(np.unique(np.concatenate([test for _, test in self._pairs(0)]))), "test rows"
 
+    @property
+    def variance_factor(self) -> float:
+        """Larger than for our own folds, since these need not be stratified."""
+        if not self.retrains:
+            return 1.0
+        is_leave_one_out = self.test_share * len(self.dataset.y) < 2
+        return np.inf if is_leave_one_out else max(0.2 / self.test_share, 1) ** 0.5
+
     def why_sizes_vary(self) -> list[str]:
         sizes = {(len(train), len(test)) for train, test in self._pairs(0)}
         return ["The given splits differ in size."] * (len(sizes) > 1)

@@ -68,6 +68,15 @@ class Resampling(ABC):
         return 0
 
     @property
+    def variance_factor(self) -> float:
+        """How many times its usual size a classifier's variance is taken to be.
+
+        With many folds the training sets are nearly the same, so the splits hide how an unstable
+        learner would differ on other rows. It is infinite where no interval is valid.
+        """
+        return 1.0
+
+    @property
     def tests_like_training(self) -> bool:
         """Whether a test set has the training set's class shares, but for the luck of its rows."""
         return self.dataset.has_independent_rows
@@ -227,6 +236,10 @@ class CrossValidation(Resampling):
     @property
     def random_folds(self) -> int:
         return self.folds
+
+    @property
+    def variance_factor(self) -> float:
+        return max(self.folds / 10, 1) ** 0.5
 
     @cached_property
     def folds(self) -> int:
