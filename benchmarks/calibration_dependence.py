@@ -59,7 +59,7 @@ def beats_baseline(dataset) -> bool:
         for train, test in splits
         for guess in [metric.best_guess(y[train], classes)]
     ]
-    guesses = zip(splits, baseline_guesses(records, metric, dataset), strict=True)
+    guesses = zip(splits, baseline_guesses(records, metric, resampling), strict=True)
     guessed = [HeldOut(test, np.array([guess] * len(test))) for (_, test), guess in guesses]
     gaps = []
     for learner in (neighbours, forest):
@@ -82,7 +82,7 @@ def measure_dependence(generator, tables: int, seed: int, is_noise: bool) -> dic
         except StudyError:  # such as a table of one class
             continue
         seconds.append(time.process_time() - start)
-        found.append(bool(dataset.units_note))
+        found.append(bool(dataset.grouping_checks))
         if is_noise:
             false.append(beats_baseline(dataset))
         if is_noise and number % 5 == 0:

@@ -21,7 +21,7 @@ def notes_on(reading: dict, X: np.ndarray) -> str:
     shifts = Shifts(reading)
     shifts.add(X, np.arange(len(X)))
     try:
-        return " ".join(shifts.notes("new", {}))
+        return " ".join(check.message for check in shifts.checks("new", {}))
     except study.StudyError:
         return "is missing in"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
 from study.stats.paired_tests import Estimate, holm
-from study.studies.definition import Check, Claim
+from study.studies.definition import Claim, ClaimPart
 
 NOT_TESTED = "not tested"
 BORDERLINE_P = (0.01, 0.2)
@@ -19,10 +19,10 @@ RULES = {
 
 
 @dataclass(frozen=True)
-class JudgedCheck:
+class JudgedPart:
     """One part of a claim, with its estimate and its verdict."""
 
-    check: Check
+    check: ClaimPart
     estimate: Estimate
     is_adjusted: bool  # by Holm, over the claim's parts
     verdict: str
@@ -41,7 +41,7 @@ class JudgedClaim:
 
     number: int
     claim: Claim
-    checks: list[JudgedCheck]
+    checks: list[JudgedPart]
 
     @property
     def verdict(self) -> str:
@@ -62,7 +62,7 @@ class JudgedClaim:
         return all(deciding)
 
 
-def verdict_on(check: Check, estimate: Estimate) -> str:
+def verdict_on(check: ClaimPart, estimate: Estimate) -> str:
     """Say whether the estimate supports or contradicts what the check expects, or neither."""
     if estimate.p is None:
         return "inconclusive" if estimate.why_not == "undetermined" else NOT_TESTED
@@ -92,12 +92,12 @@ def judge_claims(evidence: Evidence, variant: str = "") -> list[JudgedClaim]:
     return judged
 
 
-def _under(variant: str, check: Check) -> Check:
+def _under(variant: str, check: ClaimPart) -> ClaimPart:
     arms = [changed(arm, variant=variant) for arm in check.arms]
     return check.model_copy(update=dict(zip(("first", "second"), arms, strict=False)))
 
 
-def confidence_of(check: Check) -> float:
+def confidence_of(check: ClaimPart) -> float:
     """The confidence level for a check: 90% for an equivalence test, and else 95%."""
     return 0.90 if check.expect == "close" else 0.95
 
@@ -112,7 +112,7 @@ def judged_by(
         estimates[i] = adjusted
     is_adjusted = [i in directed and len(directed) > 1 for i in range(len(estimates))]
     checks = [
-        JudgedCheck(
+        JudgedPart(
             check, estimate, by_holm, verdict_on(check, estimate) if is_complete else NOT_TESTED
         )
         for check, estimate, by_holm in zip(claim.checks, estimates, is_adjusted, strict=True)
@@ -120,7 +120,7 @@ def judged_by(
     return JudgedClaim(number, claim, checks)
 
 
-def _estimate(evidence: Evidence, check: Check) -> Estimate:
+def _estimate(evidence: Evidence, check: ClaimPart) -> Estimate:
     contrast = Contrast(evidence, check.first, check.second)
     if check.dataset:
         return contrast.on_dataset(check.dataset, confidence_of(check))

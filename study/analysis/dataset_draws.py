@@ -8,7 +8,7 @@ from study.analysis.claims import confidence_of, judged_by
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.stats.paired_tests import across_datasets
-from study.studies.definition import Check
+from study.studies.definition import ClaimPart
 
 DRAWS = 500
 PER_TASK = 10
@@ -41,12 +41,12 @@ def verdicts_on_draws(evidence: Evidence, draws: int = DRAWS) -> dict[int, Count
     return counts
 
 
-def _differences(evidence: Evidence, check: Check) -> dict[str, float]:
+def _differences(evidence: Evidence, check: ClaimPart) -> dict[str, float]:
     contrast = Contrast(evidence, check.first, check.second)
     return {d: contrast.mean(d) for d in evidence.datasets(check.first.experiment, check.task)}
 
 
-def _among(differences: dict[str, float], draw: list[list[str]], check: Check) -> list[float]:
+def _among(differences: dict[str, float], draw: list[list[str]], check: ClaimPart) -> list[float]:
     # The paper added label noise to only half of its datasets.
     each = PER_TASK // 2 if check.first.experiment == "noise" else PER_TASK
     return [differences[name] for names in draw for name in names[:each] if name in differences]

@@ -11,7 +11,7 @@ from study.analysis.claims import NOT_TESTED, JudgedClaim, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.core.trial import Cell
-from study.studies.definition import Arm, Check
+from study.studies.definition import Arm, ClaimPart
 
 BASE = ""  # the study's own protocol
 
@@ -90,7 +90,7 @@ def has_fixed_test_rows(evidence: Evidence, dataset: str) -> bool:
     return all(rows == splits[BASE] for rows in splits.values())
 
 
-def _is_varied(evidence: Evidence, check: Check) -> bool:
+def _is_varied(evidence: Evidence, check: ClaimPart) -> bool:
     datasets = [check.dataset] if check.dataset else evidence.datasets(task=check.task)
     return len(_changing(evidence, check.arms, datasets)) > 1
 

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csgraph
 
-from study.core.checks import Check, messages
+from study.core.checks import Check
 from study.core.errors import unknown
 from study.core.option_names import option
 from study.core.positive_class import default_positive
@@ -123,11 +123,6 @@ class Dataset:
     def grouping_checks(self) -> list[Check]:
         """The checks that say which rows are kept together, and why."""
         return [check for check in self.checks if check.is_about_grouping]
-
-    @property
-    def units_note(self) -> str:
-        """The `grouping_checks` in words."""
-        return " ".join(messages(self.grouping_checks))
 
     @property
     def reading_checks(self) -> list[Check]:

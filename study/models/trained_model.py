@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
@@ -93,11 +94,8 @@ class TrainedModel(BaseEstimator):
         """One for every row, as scikit-learn expects."""
         table = NewTable(self.reading, X, None)
         parts = [part for rows in table for part in self._in_steps(answer, rows.X)]
-        notes = table.notes + _on_rows_without_value(table, "Their answers are only guesses.")
-        if table.skips_lines:
-            notes.append("Some lines hold no row. `study.predict` gives each row's line.")
-        for note in notes:
-            warnings.warn(note, stacklevel=3)
+        for check in _checks_on(table, is_table=False):
+            warnings.warn(check.message, stacklevel=3)
         return np.concatenate(parts)
 
     def with_threshold(self, threshold: float | str | None) -> Self:
@@ -131,7 +129,6 @@ class TrainedModel(BaseEstimator):
             )
         answers, found = pd.concat(parts), pd.concat(ids)
         parts.clear()
-        notes = table.notes + _on_rows_without_value(table, "They get no prediction.")
         if table.lines_without_value:
             if answers["prediction"].dtype.kind in "iub":  # gaps would turn them into floats
                 answers["prediction"] = answers["prediction"].convert_dtypes()
@@ -139,7 +136,7 @@ class TrainedModel(BaseEstimator):
         found = found.rename(columns={name: f"{name} (given)" for name in (LINE, *answers)})
         if table.skips_lines:
             found.insert(0, LINE, found.index)
-            notes.append("Some lines hold no row, such as empty ones, so each row's line is given.")
+        notes = [check.message for check in _checks_on(table, is_table=True)]
         return pd.concat([found, answers], axis=1).reset_index(drop=True), tuple(notes)
 
     def _coded_predictions(self, X: Array) -> tuple[Array, Array]:
@@ -160,13 +157,16 @@ class TrainedModel(BaseEstimator):
         return [pd.concat(parts).set_axis(rows.ids.index[rows.has_value])] if parts else []
 
 
-def _on_rows_without_value(table: NewTable, outcome: str) -> list[str]:
-    if not (lines := table.lines_without_value):
-        return []
-    return [
-        f"{len(lines)} row(s) have no value that the model can use, the first on line {lines[0]}. "
-        + outcome
-    ]
+def _checks_on(table: NewTable, is_table: bool) -> list[Check]:
+    """The checks on rows that were predicted. A table can leave gaps, and an array cannot."""
+    checks = list(table.checks)
+    if lines := table.lines_without_value:
+        checks.append(
+            Check("rows-without-value", count=len(lines), line=lines[0], is_table=is_table)
+        )
+    if table.skips_lines:
+        checks.append(Check("lines-without-row", is_table=is_table))
+    return checks
 
 
 class TrainedRegressor(RegressorMixin, TrainedModel):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from study.analysis.added_value import AddedValue, added_values
 from study.analysis.benchmark import Board, board_of
-from study.analysis.claims import JudgedCheck, JudgedClaim, judge_claims
+from study.analysis.claims import JudgedClaim, JudgedPart, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
@@ -110,13 +110,13 @@ class Findings:
             return [*by_variant, "What follows is under the default choices.", *found]
         return [*found, *self.stability.advice_sentences]
 
-    def papers_test(self, part: JudgedCheck) -> Contrast | None:
+    def papers_test(self, part: JudgedPart) -> Contrast | None:
         """The paper counts wins by its own test where it claims that there is no difference."""
         check = part.check
         is_counted = self.follows_paper and check.expect == "no-difference"
         return Contrast(self.evidence, check.first, check.second) if is_counted else None
 
-    def figure_of(self, part: JudgedCheck) -> str:
+    def figure_of(self, part: JudgedPart) -> str:
         figure, check = scorecard.figure_of(self.evidence, part), part.check
         if contrast := self.papers_test(part):
             datasets = self.evidence.datasets(check.first.experiment, check.task)

@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from study.core import checks as core_checks
+from study.core.checks import Check
 from study.core.dataset import Dataset
 from study.core.plain_data import plain
 from study.core.protocol import Protocol
@@ -180,9 +180,6 @@ class ClaimPart(Settings):
         return [side for side in (self.first, self.second) if isinstance(side, Arm)]
 
 
-Check = ClaimPart
-
-
 class Claim(Settings):
     text: str
     source: str = "no figures"
@@ -251,14 +248,14 @@ class Study(Settings):
     added_value: Names = ()  # columns without which generalisation is run again
     focus: str = ""  # the learner that is tested against each other one, in place of all pairs
     ranked_by: MetricName = "error"  # in a benchmark
-    _decisions: tuple[core_checks.Check, ...] = ()  # private, since no study file can set them
+    _decisions: tuple[Check, ...] = ()  # private, since no study file can set them
 
     @property
-    def decisions(self) -> tuple[core_checks.Check, ...]:
+    def decisions(self) -> tuple[Check, ...]:
         """The checks on settings that were chosen for the user, such as the metric."""
         return self._decisions
 
-    def with_decisions(self, decisions: Iterable[core_checks.Check]) -> "Study":
+    def with_decisions(self, decisions: Iterable[Check]) -> "Study":
         """A copy that has these `decisions`."""
         study = self.model_copy()
         study._decisions = tuple(decisions)

@@ -18,7 +18,7 @@ from study.reporting.render.table_text import table_as_frame
 from study.reporting.text.methods import methods_paragraph
 from study.stats.paired_tests import Estimate
 from study.studies.continuing import added_to
-from study.studies.definition import Check
+from study.studies.definition import ClaimPart
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +146,7 @@ def test_each_part_of_a_claim_has_its_own_macros(paper):
     ],
 )
 def test_the_rules(expect, estimate, verdict):
-    check = Check(first={"learner": "rf"}, second=0, expect=expect)
+    check = ClaimPart(first={"learner": "rf"}, second=0, expect=expect)
     assert verdict_on(check, Estimate(estimate[0], 10, *estimate[1:])) == verdict
 
 

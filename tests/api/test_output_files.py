@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from matplotlib import font_manager
 from support import ROOT, compared
@@ -109,5 +110,5 @@ def test_an_unreadable_font_costs_no_figure(tmp_path, monkeypatch):
     monkeypatch.setattr(font_manager.fontManager, "ttflist", broken + fonts)
     font_manager.fontManager._findfont_cached.cache_clear()
     small_family.__wrapped__()
-    figure = Figure("f", "", lambda canvas: canvas.text(0.4, 0.4, "é"), (1, 1))
+    figure = Figure("f", "", pd.DataFrame, lambda canvas, _: canvas.text(0.4, 0.4, "é"), (1, 1))
     assert render(figure)["pdf"].startswith(b"%PDF")

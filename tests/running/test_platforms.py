@@ -170,7 +170,9 @@ def test_figures_use_any_font_that_has_a_names_characters(tmp_path, monkeypatch)
     monkeypatch.setattr(installed_fonts, "_fonts", installed_fonts._fonts.__wrapped__)
 
     def picture(text):
-        figure = Figure("f", "", lambda canvas: canvas.text(0.4, 0.4, text), (1, 1))
+        figure = Figure(
+            "f", "", pd.DataFrame, lambda canvas, _: canvas.text(0.4, 0.4, text), (1, 1)
+        )
         return rendering.render(figure)["png"]
 
     assert families_for(frozenset(rare)) == ("DejaVu Sans", "Newcomer")

@@ -56,6 +56,10 @@ WORDING: dict[str, dict[str, Any]] = {
         "more-missing": "{column!r} is missing in {count:,} of {rows:,} row(s), against "
         "{training_share:.0%} in training. Their predictions are less sure.",
         "empty-column": "{column!r} is empty, so the model had to do without it.",
+        "rows-without-value": lambda count, line, is_table: (
+            f"{count} row(s) have no value that the model can use, the first on line {line}. "
+            + ("They get no prediction." if is_table else "Their answers are only guesses.")
+        ),
         "limits-in-new-rows": LIMITS,
         "many-unusable-rows": _unusable_rows,
         "missing-code-in-scores": lambda column, value: (
@@ -128,5 +132,12 @@ WORDING: dict[str, dict[str, Any]] = {
             f"{option('positive', other)}."
         ),
     },
-    "note": {"validation-groups": "Each of the {count:,} groups in {column!r} counts as one unit."},
+    "note": {
+        "lines-without-row": lambda is_table: (
+            "Some lines hold no row, such as empty ones, so each row's line is given."
+            if is_table
+            else "Some lines hold no row. `study.predict` gives each row's line."
+        ),
+        "validation-groups": "Each of the {count:,} groups in {column!r} counts as one unit.",
+    },
 }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from study.core.checks import Check, messages
+from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.data.formats.cells import Cells
@@ -46,11 +46,6 @@ class NewTable:
         self.checks: list[Check] = []
         self.skips_lines = False
         self.lines_without_value: list[int] = []
-
-    @property
-    def notes(self) -> list[str]:
-        """The checks in words."""
-        return messages(self.checks)
 
     def __iter__(self) -> Iterator[NewRows]:
         reading = self._reading

@@ -72,10 +72,6 @@ class Shifts:
             on_gaps.append(self._more_gaps(origin, place, self._gaps[place] - count))
         return list(filter(None, checks + on_gaps))
 
-    def notes(self, origin: str, unseen: Mapping[str, Counter[str]]) -> list[str]:
-        """The `checks` in words."""
-        return [check.message for check in self.checks(origin, unseen)]
-
     def _require_a_known_level(self, origin: str, place: int, unseen: Counter[str]) -> None:
         """A column whose every value is unknown is as good as empty."""
         column = self._columns[place]

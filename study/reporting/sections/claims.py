@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from study.analysis.claims import NOT_TESTED, JudgedCheck, JudgedClaim
+from study.analysis.claims import NOT_TESTED, JudgedClaim, JudgedPart
 from study.reporting.findings import Findings
 from study.reporting.report import (
     Block,
@@ -103,7 +103,7 @@ def claim_tables(found: Findings, claim: JudgedClaim) -> list[Table]:
     ]
 
 
-def _part_table(found: Findings, name: str, part: JudgedCheck) -> Table:
+def _part_table(found: Findings, name: str, part: JudgedPart) -> Table:
     table = claim_table(found.evidence, name, part.check, found.figure_of(part))
     if not (contrast := found.papers_test(part)):
         return table

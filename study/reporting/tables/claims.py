@@ -8,7 +8,7 @@ from study.reporting.tables.table import Entry, Table, dataset_entry, numbers, s
 from study.reporting.text import scorecard
 from study.reporting.text.notation import Notation, notation_of
 from study.stats.paired_tests import complete
-from study.studies.definition import Arm, Check
+from study.studies.definition import Arm, ClaimPart
 
 PERCENT = Notation("", percent=True, decimals=1)
 INPUT_RULES = {
@@ -21,14 +21,14 @@ INPUT_RULES = {
 }
 
 
-def datasets_of(evidence: Evidence, check: Check) -> list[str]:
+def datasets_of(evidence: Evidence, check: ClaimPart) -> list[str]:
     """The datasets of the run on which this part of a claim is judged."""
     if check.dataset:
         return [check.dataset] if check.dataset in evidence.run.datasets else []
     return evidence.distinct(evidence.datasets(check.first.experiment, check.task))
 
 
-def claim_table(evidence: Evidence, name: str, check: Check, figure: str) -> Table:
+def claim_table(evidence: Evidence, name: str, check: ClaimPart, figure: str) -> Table:
     """The two sides of one part of a claim on each dataset, and their difference.
 
     `figure` is the overall result as text, which goes in a note below the table.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from study.analysis.claims import NOT_TESTED, JudgedCheck, JudgedClaim, confidence_of
+from study.analysis.claims import NOT_TESTED, JudgedClaim, JudgedPart, confidence_of
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.core.wording import listing
@@ -16,7 +16,7 @@ def quoted(judged: JudgedClaim) -> str:
     return f"“{judged.claim.text.rstrip('.')}”"
 
 
-def figure_of(evidence: Evidence, judged: JudgedCheck) -> str:
+def figure_of(evidence: Evidence, judged: JudgedPart) -> str:
     check, estimate = judged.check, judged.estimate
     if not estimate.pairs:
         return "no results"
@@ -52,7 +52,7 @@ def reasons_of(evidence: Evidence, claim: JudgedClaim) -> list[str]:
     return [f"{why[0].upper()}{why[1:]}."]
 
 
-def _reason(evidence: Evidence, judged: JudgedCheck) -> str:
+def _reason(evidence: Evidence, judged: JudgedPart) -> str:
     check, verdict = judged.check, judged.verdict
     if verdict == NOT_TESTED and not evidence.run.complete:
         return "only a complete run can judge a claim"
