@@ -40,7 +40,7 @@ def our_forests(run):
             training = problem.training()
             scored = training.transform(dataset.X[record.rows])
             for seed in range(OUR_SEEDS):
-                model = forest.fitter(problem)(record.params, training, trial.stream(str(seed)))
+                model = forest.fitter(problem)(record.params, training, trial.seed_for(str(seed)))
                 yield cell.dataset, "ours", seed, loss(dataset, record, model.predict(scored))
 
 

@@ -25,7 +25,7 @@ from sklearn.model_selection import (
 
 from study.core.dataset import Array, Column, Dataset
 from study.data.users_splits import with_splitter
-from study.learners.forest.sweep import Grower
+from study.learners.forest.sweep import ForestGrower
 
 HALF = 5  # columns for each learner
 TRAINING_FILE_ROWS = 100
@@ -60,7 +60,9 @@ def stump(X: Array, Y: Array, scored: Array, _: int) -> Array:
 
 def tree(X: Array, Y: Array, scored: Array, seed: int) -> Array:
     """One unpruned tree of the product's forest, with its bootstrap and its random columns."""
-    return next(Grower(X, Y.argmax(axis=1), Y.shape[1]).sweep(scored, [1], [1], [2], seed))[0, 0]
+    return next(ForestGrower(X, Y.argmax(axis=1), Y.shape[1]).sweep(scored, [1], [1], [2], seed))[
+        0, 0
+    ]
 
 
 def linear(X: Array, Y: Array, scored: Array, _: int) -> Array:

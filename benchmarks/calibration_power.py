@@ -20,7 +20,7 @@ from study.analysis.held_out import HeldOut
 from study.core.dataset import Array, Dataset
 from study.data.packaged.catalog import load_packaged
 from study.evaluation.folds import draw_folds
-from study.learners.forest.sweep import Grower
+from study.learners.forest.sweep import ForestGrower
 from study.learners.svm.sweep import sweep_svm
 from study.metrics.registry import METRICS
 
@@ -43,7 +43,7 @@ IN_TIME = {
 def forest(table: Dataset, train: Array, test: Array, seed: int) -> Array:
     """Like `svm`, gives scores that are positive for the second class."""
     mtry = int(np.sqrt(table.X.shape[1]))
-    grower = Grower(table.X[train], table.y[train], 2)
+    grower = ForestGrower(table.X[train], table.y[train], 2)
     votes = next(grower.sweep(table.X[test], [TREES], [1], [mtry], seed))[0, 0]
     return votes[:, 1] - votes[:, 0]
 

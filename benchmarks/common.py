@@ -38,9 +38,9 @@ def paper_trials(datasets, repeats=1, learners=None):
 
 
 def compile_for(trials):
-    from study.running.runner import Pending, kernels_of
+    from study.running.runner import PendingTrial, kernels_of
 
-    for kernel in kernels_of([Pending(*trial) for trial in trials]):
+    for kernel in kernels_of([PendingTrial(*trial) for trial in trials]):
         kernel.call(*kernel.arguments)
 
 

@@ -16,7 +16,7 @@ from scipy import stats
 
 from study.data.packaged.catalog import catalog
 from study.running.one_trial import run_trial
-from study.running.runner import Pending
+from study.running.runner import PendingTrial
 
 MOST_CELLS = 30_000
 # The number of splits, and the small search's fixed settings and grid.
@@ -50,7 +50,7 @@ def on_table(name, table):
         small = replace(learner, params=learner.params | params, grid=learner.grid | grid)
         ours, theirs = (run_trial(trial, dataset, each) for each in (learner, small))
         assert not (ours.error or theirs.error), (table, ours.error, theirs.error)
-        foretold = Pending(trial, dataset, learner).expected_seconds / ours.seconds
+        foretold = PendingTrial(trial, dataset, learner).expected_seconds / ours.seconds
         rows.append([ours.test_score - theirs.test_score, learner.tuner.is_on_edge(ours), foretold])
     return np.mean(rows, axis=0)
 

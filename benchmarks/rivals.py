@@ -19,7 +19,7 @@ from study.data.packaged import rivals
 from study.evaluation.resampling import given as splits
 from study.learners.registry import LEARNERS
 from study.running.one_trial import run_trial
-from study.running.speed_test import speed_test
+from study.running.runner import speed_test
 from study.running.versions import versions
 from study.studies.benchmark import METRICS, RIVALS, benchmark_study, benchmark_tables
 from study.studies.request import Request, prepare

@@ -10,7 +10,7 @@ import common
 import numpy as np
 import pandas as pd
 
-from study.learners.forest.sweep import Grower
+from study.learners.forest.sweep import ForestGrower
 
 NTREE, REPEATS = 100, 2
 
@@ -18,7 +18,7 @@ NTREE, REPEATS = 100, 2
 def cv_curves(problem):
     shared, independent = [], []
     for fold, scored, seed in problem.each_fold():
-        grower = Grower(fold.X, fold.y, problem.classes, fold.categorical)
+        grower = ForestGrower(fold.X, fold.y, problem.classes, fold.categorical)
         work = scored, [NTREE], [1]
         mtries = range(1, fold.X.shape[1] + 1)
         shared.append(next(grower.sweep(*work, mtries, seed))[0].argmax(axis=-1))

@@ -19,9 +19,7 @@ from scipy.special import expit, ndtr
 
 import study
 from study.analysis.held_out import HeldOut, held_out_estimate
-from study.analysis.validation.assessment import Subset
-from study.analysis.validation.predicted import Predicted
-from study.analysis.validation.smooth_curve import smooth_curve
+from study.analysis.validation import PredictedRows, Subset, smooth_curve
 from study.core.dataset import make_dataset
 from study.core.protocol import Protocol
 from study.evaluation.resampling import resampling_of
@@ -43,19 +41,19 @@ def risks(rng, clusters, each=1, base=-2.1, slope=1.0, knows_clusters=True):
     signal = 1.1 * shared()
     events, stated = ndtr(shared()) < expit(base + signal), expit(base + signal / slope)
     cluster = cluster if knows_clusters else np.arange(len(cluster))
-    return Predicted.of_risks(events, stated >= THRESHOLD, stated, cluster)
+    return PredictedRows.of_risks(events, stated >= THRESHOLD, stated, cluster)
 
 
 def quantities(rng, clusters):
     predicted = rng.normal(size=clusters)
     observed = predicted + rng.normal(size=clusters) * (0.5 + 0.3 * np.abs(predicted))
-    return Predicted(observed, predicted, np.empty((clusters, 0)), np.arange(clusters))
+    return PredictedRows(observed, predicted, np.empty((clusters, 0)), np.arange(clusters))
 
 
 def classes(rng, clusters):
     probabilities = rng.dirichlet([1.5, 1, 0.5], clusters)
     truth = (rng.random((clusters, 1)) > probabilities.cumsum(axis=1)[:, :2]).sum(axis=1)
-    return Predicted(truth, probabilities.argmax(axis=1), probabilities, np.arange(clusters))
+    return PredictedRows(truth, probabilities.argmax(axis=1), probabilities, np.arange(clusters))
 
 
 # Each has its generator, its clusters, its settings, and whether its predictions are calibrated.

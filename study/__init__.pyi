@@ -272,7 +272,7 @@ def load_model(
 
 def predict(
     model: TrainedModel | str | Path,
-    data: Any,
+    data: DataFrame | NumPyArray | str | Path,
     *,
     trust: bool = False,
     output: str | Path | None = None,
@@ -309,7 +309,7 @@ def predict(
     """
 
 def validate(
-    data: Any,
+    data: DataFrame | NumPyArray | str | Path,
     model: TrainedModel | str | Path | None = None,
     *,
     trust: bool = False,
@@ -370,7 +370,7 @@ def validate(
     """
 
 def analyse(
-    scores: Any,
+    scores: DataFrame | NumPyArray | str | Path,
     *,
     higher_is_better: bool | None = None,
     lower_is_better: bool | None = None,

@@ -37,7 +37,7 @@ class Advice:
     margin: float
     rivals: list[Rival]  # the nearest first
 
-    def those(self, outcome: Outcome) -> list[Rival]:
+    def rivals_with(self, outcome: Outcome) -> list[Rival]:
         """The rivals against which the leader has this outcome."""
         return [rival for rival in self.rivals if rival.outcome == outcome]
 
@@ -73,7 +73,7 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
     return Advice(dataset, leader, over_baseline, has_learned, margin, rivals)
 
 
-def growth_needed(estimate: Estimate, margin: float) -> float | None:
+def sample_size_factor(estimate: Estimate, margin: float) -> float | None:
     """Estimate the sample size that would settle a comparison, as a multiple of the present one.
 
     This assumes that the gap stays as it is.

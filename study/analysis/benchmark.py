@@ -17,7 +17,7 @@ from study.data.packaged.catalog import Entry, catalog
 from study.data.packaged.rivals import how_made, rival_trials
 from study.learners.registry import LEARNERS
 from study.metrics.registry import METRICS
-from study.running.speed_test import STORED_AS
+from study.running.runner import SPEED_TEST_KEY
 from study.stats import leaderboard
 from study.stats.paired_tests import FEWEST_PAIRS, subtract, wins_ties_losses
 from study.stats.ranking import Ranking, rank_learners, ranks_of
@@ -39,7 +39,7 @@ KINDS: dict[str, Callable[[Entry], bool]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Board(ImportedScores):
+class Leaderboard(ImportedScores):
     """The benchmark's scores, ranks and Elo ratings. The user's learners are those in focus.
 
     Its `rows` also have a column for each metric, and the seconds.
@@ -76,7 +76,7 @@ class Board(ImportedScores):
         rows = zip(self.datasets, self.measured_scores[:, learner], strict=True)
         return [name for name, score in rows if np.isnan(score)]
 
-    def by(self, metric: str) -> "Board":
+    def by(self, metric: str) -> "Leaderboard":
         """The same learners and datasets, ranked by another metric."""
         return replace(
             self, rows=self.rows.assign(score=self.rows[metric]), measured=METRICS[metric]
@@ -128,12 +128,12 @@ class Board(ImportedScores):
         return pd.DataFrame(columns).sort_values("mean_rank", kind="stable")
 
 
-def shipped_board(datasets: Sequence[str], metric: str) -> Board:
+def rivals_leaderboard(datasets: Sequence[str], metric: str) -> Leaderboard:
     """Make the leaderboard of the rivals alone, from their shipped scores."""
     return _board(_rivals(datasets, None), metric)
 
 
-def board_of(evidence: Evidence) -> Board:
+def leaderboard_of(evidence: Evidence) -> Leaderboard:
     """Make the leaderboard of a benchmark run's learners and the rivals, on finished datasets."""
     run = evidence.run
     unfinished = dict.fromkeys(c.dataset for c in run.plan if run.status(c) == "missing")
@@ -146,7 +146,7 @@ def board_of(evidence: Evidence) -> Board:
         if (record := run.record(cell))
         and (reason := record.error or record.details.get("no_probabilities"))
     }
-    speed_tests = [call[STORED_AS] for call in run.invocations if call.get(STORED_AS)]
+    speed_tests = [call[SPEED_TEST_KEY] for call in run.invocations if call.get(SPEED_TEST_KEY)]
     rivals = _rivals(datasets, median(speed_tests) if speed_tests else None)
     board = _board(pd.concat([_newcomers(run, datasets), rivals]), run.study.ranked_by)
     return replace(
@@ -158,11 +158,13 @@ def board_of(evidence: Evidence) -> Board:
     )
 
 
-def _board(trials: pd.DataFrame, metric: str) -> Board:
+def _board(trials: pd.DataFrame, metric: str) -> Leaderboard:
     rows = trials.assign(split=trials.groupby(["repeat", "fold"]).ngroup()).reset_index(drop=True)
     ratios = dict.fromkeys(rows.dataset, 1 / rows.fold.max())
     names = {name: LEARNERS[name].label for name in benchmark.RIVALS}
-    return Board(rows, METRICS[metric], ratios, experiment="benchmark", names=names).by(metric)
+    return Leaderboard(rows, METRICS[metric], ratios, experiment="benchmark", names=names).by(
+        metric
+    )
 
 
 def _rivals(datasets: Sequence[str], speed_test: float | None) -> pd.DataFrame:

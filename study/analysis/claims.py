@@ -1,10 +1,13 @@
 """Verdicts on a study's claims, by rules that its file fixes before any run."""
 
+from collections import Counter
 from dataclasses import dataclass
+
+import numpy as np
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence, changed
-from study.stats.paired_tests import Estimate, holm
+from study.stats.paired_tests import Estimate, across_datasets, holm
 from study.studies.definition import Claim, ClaimPart
 
 NOT_TESTED = "not tested"
@@ -16,6 +19,9 @@ RULES = {
     "no-difference": "null",
     "mean-higher": "sign",
 }
+DRAWS = 500
+PER_TASK = 10
+TASKS = ("binary", "multiclass")
 
 
 @dataclass(frozen=True)
@@ -127,3 +133,40 @@ def _estimate(evidence: Evidence, check: ClaimPart) -> Estimate:
     return contrast.across(
         evidence.datasets(check.first.experiment, check.task), confidence_of(check)
     )
+
+
+def verdicts_on_draws(evidence: Evidence, draws: int = DRAWS) -> dict[int, Counter[str]]:
+    """Count each claim's verdicts over random subsets of the datasets, of the paper's size.
+
+    The keys are the claims' numbers. It is empty if there is nothing to draw from.
+    """
+    pools = [evidence.distinct(evidence.datasets(task=task)) for task in TASKS]
+    if not evidence.run.complete or min(map(len, pools)) <= PER_TASK:
+        return {}
+    rng = np.random.default_rng(0)
+    drawn = [[rng.permutation(sorted(p))[:PER_TASK].tolist() for p in pools] for _ in range(draws)]
+    counts = {}
+    for number, claim in enumerate(evidence.run.study.claims, start=1):
+        if any(check.dataset for check in claim.checks):
+            continue
+        parts = [(check, _differences(evidence, check)) for check in claim.checks]
+        counts[number] = Counter(
+            judged_by(
+                number,
+                claim,
+                [across_datasets(_among(by, draw, c), confidence_of(c)) for c, by in parts],
+            ).verdict
+            for draw in drawn
+        )
+    return counts
+
+
+def _differences(evidence: Evidence, check: ClaimPart) -> dict[str, float]:
+    contrast = Contrast(evidence, check.first, check.second)
+    return {d: contrast.mean(d) for d in evidence.datasets(check.first.experiment, check.task)}
+
+
+def _among(differences: dict[str, float], draw: list[list[str]], check: ClaimPart) -> list[float]:
+    # The paper added label noise to only half of its datasets.
+    each = PER_TASK // 2 if check.first.experiment == "noise" else PER_TASK
+    return [differences[name] for names in draw for name in names[:each] if name in differences]

@@ -1,5 +1,6 @@
 """One experiment's learners set against each other, computed once for tables and sentences."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,11 +10,13 @@ from study.analysis.baseline import against_baseline, baseline_score
 from study.analysis.contrasts import Contrast, pairwise, ranking
 from study.analysis.evidence import Evidence
 from study.analysis.standings import Standings
+from study.core.trial import Record, Trial
 from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 from study.stats.paired_tests import Estimate, holm
 from study.stats.ranking import Ranking
 from study.studies.definition import Arm
+from study.studies.plan import as_final
 
 
 @dataclass(frozen=True)
@@ -121,3 +124,18 @@ class Comparison(Standings):
     def baseline(self, dataset: str) -> float:
         """The baseline's test score, on the leader's splits."""
         return baseline_score(self.evidence, self.arms[self.leader(dataset)], dataset)
+
+
+def scored_trial(comparison: Comparison, dataset: str, learner: int) -> Trial | None:
+    """A finished trial with the preprocessing that most splits chose, as `fit` uses, or None."""
+    trials = {trial.key: trial for trial in comparison.evidence.run.plan.values()}
+    records = comparison.evidence.sample(comparison.arms[learner], dataset).records.values()
+    scored = [trials[record.key] for record in records]
+    ways = Counter(trial.preprocessing for trial in scored)
+    return max(scored, key=lambda trial: ways[trial.preprocessing], default=None)
+
+
+def final_fit(comparison: Comparison, dataset: str, learner: int) -> Record | None:
+    """The record of the learner's fit on all training rows, if the run made one."""
+    trial = scored_trial(comparison, dataset, learner)
+    return comparison.evidence.run.records.get(as_final(trial).key) if trial else None

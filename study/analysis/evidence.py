@@ -14,7 +14,7 @@ from study.analysis.duplicate_datasets import originals
 from study.core.dataset import Array
 from study.core.trial import Record
 from study.evaluation.resampling import Resampling, resampling_of
-from study.metrics.measure import Measure
+from study.metrics.metric import Measure
 from study.metrics.registry import METRICS, measure_of
 from study.stats.paired_tests import mean_difference
 from study.studies.definition import Arm, Experiment
@@ -71,7 +71,9 @@ class Evidence:
     @property
     def is_even(self) -> bool:
         """Whether each experiment's learners all have the same datasets and repeats."""
-        if any(self.everywhere(name) != self.learners(name) for name in self.experiments):
+        if any(
+            self.learners_on_all_datasets(name) != self.learners(name) for name in self.experiments
+        ):
             return False
         if self.run.study.repeats != "auto":
             return len(set(self._repeats.values())) == 1
@@ -93,7 +95,7 @@ class Evidence:
             first.setdefault(self.originals[name], name)
         return list(first.values())
 
-    def everywhere(self, experiment: str) -> list[str]:
+    def learners_on_all_datasets(self, experiment: str) -> list[str]:
         """The learners that are planned on all of the experiment's datasets."""
         datasets = self.datasets(experiment)
         return [
@@ -137,10 +139,12 @@ class Evidence:
     def measure(self, arm: Arm) -> Measure:
         return measure_of(arm.score, self.metric(arm.experiment))
 
-    def ways(self, experiment: str, learner: str) -> tuple[str, ...]:
+    def preprocessings(self, experiment: str, learner: str) -> tuple[str, ...]:
         """The preprocessings among which the experiment chooses for this learner."""
         info = self.run.learners.get(learner)
-        return self.experiment(experiment).ways(info.suitable_preprocessing if info else "raw")
+        return self.experiment(experiment).preprocessings(
+            info.suitable_preprocessing if info else "raw"
+        )
 
     def arm(self, experiment: str, learner: str, **keys: object) -> Arm:
         """Make an arm: by default the test score, first remedy, and preprocessing chosen by CV."""
@@ -168,7 +172,7 @@ class Evidence:
 
     def _preprocessing(self, arm: Arm, dataset: str) -> str:
         """The arm's one preprocessing. Empty if each split chooses its own."""
-        choices = [name for one in arm.learner for name in self.ways(arm.experiment, one)]
+        choices = [name for one in arm.learner for name in self.preprocessings(arm.experiment, one)]
         if arm.preprocessing == "cv":
             return choices[0] if len(set(choices)) == 1 else ""
         if arm.preprocessing not in ("best", "best-cv"):
@@ -199,7 +203,7 @@ class Evidence:
             for candidate in (
                 [preprocessing]
                 if preprocessing
-                else _scaled_first(self.ways(arm.experiment, learner))
+                else _scaled_first(self.preprocessings(arm.experiment, learner))
             )
         ]
 

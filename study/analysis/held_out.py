@@ -139,3 +139,19 @@ def _size_of_a_miss(parts: list[Influence], metric: Metric, dataset: Dataset) ->
         return worst
     # Every prediction is exact but for rounding, so only the target itself gives a scale.
     return float(metric.compute(truth, np.full(len(truth), dataset.y.mean()), None))
+
+
+def performance(
+    records: Sequence[Record], resampling: Resampling, metrics: Sequence[Metric]
+) -> dict[str, Estimate]:
+    """Estimate each metric for one learner's splits, with a cluster-robust confidence interval.
+
+    A metric that needs what the records lack is left out.
+    """
+    found = {}
+    for metric in metrics:
+        splits = [held_out(record, metric) for record in records if record.rows]
+        if splits and all(split.responses.size for split in splits):
+            estimate = held_out_estimate([(1, splits)], metric, resampling)
+            found[metric.name] = estimate.within(*metric.range_on(resampling.dataset.task))
+    return found

@@ -1,11 +1,15 @@
-"""Permutation importance of the columns, averaged over a learner's splits."""
+"""Which columns matter: permutation importance, and the one or two that carry most of the gain."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from study.analysis.advice import advise
 from study.analysis.comparison import Comparison
 from study.core.dataset import Array
+
+KEY_SHARE = 2 / 3  # and not a half, so that the shuffles' noise cannot make "most" untrue
+WORTH_NAMING = 0.1  # the share that a second column must add
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,44 @@ def most_important_first(found: dict[int, Importance]) -> list[int]:
     """Order the columns by their mean importance over the learners."""
     means = np.mean([importance.mean for importance in found.values()], axis=0)
     return np.argsort(-means, kind="stable").tolist()
+
+
+@dataclass(frozen=True)
+class KeyColumns:
+    """The columns that carry a learner's gain, with mean scores over the splits that show it."""
+
+    learner: int
+    columns: list[list[str]]  # one or two, each followed by those that can stand in for it
+    whole: float
+    without: float  # with these columns shuffled
+    alone: float  # with all others shuffled
+
+
+def key_columns(comparison: Comparison, dataset: str) -> KeyColumns | None:
+    """Find one or two columns that carry most of the leader's gain over the baseline, if any.
+
+    Shuffling them must cost the leader most of its gain, and shuffling the rest must not.
+    """
+    advice, evidence = advise(comparison, dataset), comparison.evidence
+    if not advice.beats_baseline:
+        return None
+    records = evidence.sample(comparison.arms[advice.leader], dataset).records.values()
+    splits = [scores for record in records if (scores := record.details.get("shuffled"))]
+    if not splits:
+        return None
+    names = [column.name for column in evidence.run.datasets[dataset].columns]
+    whole, nothing = (float(np.mean([s[key] for s in splits])) for key in ("whole", "nothing"))
+    sign = -1 if comparison.measure.lower_is_better else 1
+    # Within a block of time or a group, shuffling every column may leave some of the gain.
+    gain = max(sign * (whole - nothing), abs(advice.over_baseline.mean))
+    best, best_merit = None, -np.inf
+    for tries in zip(*(split["tried"] for split in splits), strict=True):
+        columns = [[names[column] for column in suspect] for suspect in tries[0]["suspects"]]
+        without, alone = (float(np.mean([t[key] for t in tries])) for key in ("without", "alone"))
+        share = min(sign * (whole - without), sign * (alone - nothing)) / gain
+        merit = share - WORTH_NAMING * len(columns)
+        # That a score rests on most of the columns is no news.
+        is_few = 2 * sum(map(len, columns)) <= len(names)
+        if is_few and share >= KEY_SHARE and merit > best_merit:
+            best, best_merit = KeyColumns(advice.leader, columns, whole, without, alone), merit
+    return best

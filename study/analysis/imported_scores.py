@@ -9,7 +9,7 @@ import pandas as pd
 
 from study.analysis.standings import Standings
 from study.core.dataset import Array
-from study.metrics.measure import Measure
+from study.metrics.metric import Measure
 from study.stats import paired_tests
 from study.stats.paired_tests import Estimate
 from study.stats.ranking import Ranking, rank_learners, tested_pairs

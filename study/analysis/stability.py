@@ -60,7 +60,7 @@ class AdviceByVariant:
 
 def winner(advice: Advice) -> int | None:
     """The learner that is shown to beat the baseline and every other, if there is one."""
-    has_won = advice.beats_baseline and len(advice.those("better")) == len(advice.rivals)
+    has_won = advice.beats_baseline and len(advice.rivals_with("better")) == len(advice.rivals)
     return advice.leader if has_won else None
 
 

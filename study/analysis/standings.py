@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from study.core.dataset import Array
-from study.metrics.measure import Measure
+from study.metrics.metric import Measure
 from study.stats.paired_tests import Estimate
 from study.stats.ranking import Ranking
 

@@ -22,6 +22,7 @@ from study.data.scores.extras import without_extras
 from study.data.scores.scales import has_common_unit, measure_of_table, names_own_units, size_ratios
 from study.data.scores.score_table import ScoreTable, read_scores
 from study.data.scores.suspect_scores import refuse_suspect_scores
+from study.options.argument_types import Table
 from study.options.reading import FileOptions, RowOptions
 from study.options.scores import AnalyseOptions
 from study.reporting.layouts.imported_scores import scores_report
@@ -30,7 +31,7 @@ from study.running.run_names import checked_name
 
 
 @with_options()
-def analyse(scores: Any, options: AnalyseOptions) -> Analysis:
+def analyse(scores: Table, options: AnalyseOptions) -> Analysis:
     """Rank and test learners from their scores, wherever those were computed.
 
     Either `higher_is_better` or `lower_is_better` must be given.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from study.analysis.benchmark import shipped_board
+from study.analysis.benchmark import rivals_leaderboard
 from study.api.benchmark_result import Benchmark
 from study.api.compare_inputs import learner_definitions, named_learners
 from study.api.execution import run_prepared
@@ -57,7 +57,7 @@ def benchmark(estimators: Learners = None, *, options: BenchmarkOptions) -> Benc
     prepared = prepare(Request(table, options=running, given_learners=objects))
     result = run_prepared(prepared, running, "benchmark", may_rename=True)
     if options.dry_run:
-        return Benchmark._of(shipped_board(datasets, options.metric), result.name)
+        return Benchmark._of(rivals_leaderboard(datasets, options.metric), result.name)
     assert result._found.board
     return Benchmark._of(result._found.board, result.name, result)
 
@@ -66,7 +66,7 @@ def _rivals_only(datasets: list[str], name: str, options: BenchmarkOptions) -> B
     """Give the leaderboard of the rivals, for a call that names no estimator."""
     if options.grid:
         raise StudyError(f"{option('grid')} needs an estimator to tune.")
-    shipped = Benchmark._of(shipped_board(datasets, options.metric), name)
+    shipped = Benchmark._of(rivals_leaderboard(datasets, options.metric), name)
     if options.report and not options.dry_run:
         printer(options.verbose)(repr(shipped))  # first, since drawing takes a while
         shipped.report(options.out or ".")

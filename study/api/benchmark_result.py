@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from study.analysis.benchmark import Board
+from study.analysis.benchmark import Leaderboard
 from study.api.reported import Reported
 from study.api.result import Result
 from study.api.views import differences_frame
@@ -22,11 +22,11 @@ from study.studies.plan import BASELINE
 class Benchmark(Reported):
     """Your learners among the rivals. Scores and shares are fractions, except in `tables`."""
 
-    _board: Board
+    _board: Leaderboard
     _own: Result | None  # the run of the newcomers
 
     @classmethod
-    def _of(cls, board: Board, name: str, own: Result | None = None) -> Self:
+    def _of(cls, board: Leaderboard, name: str, own: Result | None = None) -> Self:
         if own:
             return cls(own.findings, own._full_report, name, board, own, _checks=own._found.checks)
         sentences = [*filter(None, [text.caveat(board)]), *text.answer(board)]

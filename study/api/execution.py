@@ -14,13 +14,13 @@ from study.running import workflow
 from study.running.run_names import checked_name, free_name, quick_name
 from study.running.stored_runs import find_run
 from study.studies.budget import budget_line
-from study.studies.request import Prepared, Request, prepare
+from study.studies.request import PreparedRun, Request, prepare
 from study.studies.run import Run
 
 
 def prepare_and_describe(
     request: Request, describe_packaged: bool, may_rename: bool = False
-) -> Prepared:
+) -> PreparedRun:
     say = printer(request.options.verbose)
     if request.options.name is not None:
         checked_name(request.options.name)
@@ -47,7 +47,7 @@ def _first_name(options: RunOptions, out: Path, study: str) -> str:
 
 
 def run_prepared(
-    prepared: Prepared,
+    prepared: PreparedRun,
     options: RunOptions,
     function: str,
     add: bool = False,

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from study.analysis.comparison import Comparison
-from study.analysis.final_model import scored_trial
+from study.analysis.comparison import Comparison, scored_trial
 from study.api.result import Result
 from study.api.studies import load
 from study.api.with_options import with_options
@@ -15,7 +14,7 @@ from study.core.files import require_replaceable
 from study.core.option_names import option
 from study.core.plain_data import plain
 from study.core.trial import Trial
-from study.learners.learner import Learner, spelt_out
+from study.learners.learner import Learner, expand_combination
 from study.learners.registry import LEARNERS
 from study.models.model_files import read_model, require_place_for_model, save_model
 from study.models.subjects_file import load_subjects, save_subjects, subjects_path
@@ -25,7 +24,7 @@ from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import failed_trials, model_card
 from study.reporting.text.expected_score import expected_score, score_after_choice
 from study.reporting.text.risks import risks_on_card
-from study.running.final_fit import terms_of
+from study.running.fitting import terms_of
 from study.running.run_names import later_run
 from study.running.versions import versions
 from study.studies.revisions import is_current
@@ -67,7 +66,7 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
         raise StudyError(f"{comparison.labels[place]} has no finished trial on {name}.")
     scored, rows = _same_learner(result, comparison.learners[place], trial), data.outside_test_file
     fitted = fit_on_all_rows(_with_threshold(trial, data, options.threshold), data, scored)
-    settings = {"input": trial.preprocessing} | plain(spelt_out(fitted.tuned.params))
+    settings = {"input": trial.preprocessing} | plain(expand_combination(fitted.tuned.params))
     on_risks = risks_on_card(
         fitted, data, is_as_scored=options.threshold in (None, trial.protocol.threshold)
     )

@@ -1,7 +1,6 @@
 """From a model to predictions."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -10,12 +9,13 @@ from study.core.console_text import printer
 from study.core.files import require_replaceable, write_outputs
 from study.models.model_files import read_model
 from study.models.trained_model import TrainedModel
+from study.options.argument_types import Table
 from study.options.models import PredictOptions
 from study.reporting.exports.table_formats import format_named_by
 
 
 @with_options()
-def predict(model: TrainedModel | str | Path, data: Any, options: PredictOptions) -> pd.DataFrame:
+def predict(model: TrainedModel | str | Path, data: Table, options: PredictOptions) -> pd.DataFrame:
     """Predict new rows, in their order: their IDs, `prediction`, and a `p_CLASS` for each class.
 
     Parameters

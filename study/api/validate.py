@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from study.analysis.validation.assessment import Assessment
-from study.analysis.validation.predicted import Predicted
+from study.analysis.validation import Assessment, PredictedRows
 from study.api.reported import known_by, report_name
 from study.api.validate_result import Validation
 from study.api.with_options import with_options
@@ -21,6 +20,7 @@ from study.data.new_rows.outcomes import positive_class
 from study.models.model_files import read_model
 from study.models.subjects_file import load_subjects, training_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel
+from study.options.argument_types import Table
 from study.options.validation import ValidateOptions
 from study.reporting.layouts.validation import validation_report
 from study.reporting.text.validation import caveats, how_it_was_read, validation_checks, verdict
@@ -31,7 +31,7 @@ USUAL_THRESHOLD = 0.5
 
 @with_options()
 def validate(
-    data: Any, model: TrainedModel | str | Path | None = None, *, options: ValidateOptions
+    data: Table, model: TrainedModel | str | Path | None = None, *, options: ValidateOptions
 ) -> Validation:
     """Score a saved model, or a column of risks from anywhere, on rows whose outcomes are known.
 
@@ -72,7 +72,7 @@ def validate(
 def _source(data: Any, model: Any, found: Assessment, options: ValidateOptions) -> str:
     """What a report is about."""
     table = known_by(data, np.column_stack([found.table.X, found.table.truth]))
-    predictions = found.rows.probabilities if found.rows.classes else found.rows.answers
+    predictions = found.rows.probabilities if found.rows.classes else found.rows.predictions
     scored = options.risk or known_by(model, predictions)
     return digest([table, options.rows.sheet, found.table.target, scored])
 
@@ -87,7 +87,7 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
     values = table.X[:, 0]
     if not table.classes:
         _refuse_options_of_two_classes(options)
-        rows = Predicted(table.truth, values, np.empty((len(values), 0)), table.clusters)
+        rows = PredictedRows(table.truth, values, np.empty((len(values), 0)), table.clusters)
         return Assessment(table, rows, source)
     table, positive = _with_positive(table, options.positive)
     if table.has_points:
@@ -100,7 +100,9 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
     threshold, note = options.threshold, "as given"
     if threshold is None:
         threshold, note = USUAL_THRESHOLD, f"the default; {option('threshold')} sets yours"
-    rows = Predicted.of_risks(table.truth == positive, values >= threshold, values, table.clusters)
+    rows = PredictedRows.of_risks(
+        table.truth == positive, values >= threshold, values, table.clusters
+    )
     return Assessment(table, rows, source, table.classes[positive], threshold, note, is_column=True)
 
 
@@ -113,7 +115,7 @@ def _of_points(table: Labelled, positive: int, source: str, options: ValidateOpt
         )
     points = table.X[:, 0]
     flagged = points >= (np.inf if options.cutoff is None else options.cutoff)
-    rows = Predicted.of_risks(table.truth == positive, flagged, points, table.clusters)
+    rows = PredictedRows.of_risks(table.truth == positive, flagged, points, table.clusters)
     rows, event = replace(rows, has_points=True), table.classes[positive]
     return Assessment(table, rows, source, event, options.cutoff, is_column=True)
 
@@ -142,7 +144,9 @@ def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
         return _of_two_classes(table, model, source, options)
     answers, probabilities = model._coded_predictions(table.X)
     answers = np.searchsorted(labels, answers) if labels else answers
-    return Assessment(table, Predicted(table.truth, answers, probabilities, table.clusters), source)
+    return Assessment(
+        table, PredictedRows(table.truth, answers, probabilities, table.clusters), source
+    )
 
 
 def _of_two_classes(
@@ -167,7 +171,7 @@ def _of_two_classes(
         threshold = 1 - model.threshold_ if is_turned else model.threshold_
         if not np.array_equal(flagged, (risks > threshold) if is_turned else (risks >= threshold)):
             note = "roughly, since this model's own labels do not follow its risks"
-    rows = Predicted.of_risks(table.truth == positive, flagged, risks, table.clusters)
+    rows = PredictedRows.of_risks(table.truth == positive, flagged, risks, table.clusters)
     return Assessment(table, rows, source, table.classes[positive], threshold, note)
 
 

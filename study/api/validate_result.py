@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from study.analysis import curves
-from study.analysis.validation.assessment import Assessment
+from study.analysis.validation import Assessment
 from study.api.reported import Reported
 
 

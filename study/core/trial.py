@@ -57,7 +57,7 @@ class Trial:
             parts["clip_sd"] = None
         return digest(parts)
 
-    def stream(self, purpose: str) -> int:
+    def seed_for(self, purpose: str) -> int:
         """The random seed for one purpose. Learners, preprocessings and levels share it."""
         return seed_for(
             self.protocol.seed, self.draws or self.fingerprint, self.repeat, purpose, self.fold

@@ -45,7 +45,7 @@ def make_split(dataset: Dataset, trial: Trial) -> Split:
     repeat = 0 if treatment.one_test_set else trial.repeat
     train, test = resampling_of(trial.protocol, dataset).split(repeat, trial.fold)
     split = split_of(dataset, trial, train, test)
-    rng = np.random.default_rng(trial.stream(trial.treatment))
+    rng = np.random.default_rng(trial.seed_for(trial.treatment))
     return treatment.apply(split, dataset, trial, rng)
 
 
@@ -57,11 +57,11 @@ def split_of(dataset: Dataset, trial: Trial, train: Array, test: Array) -> Split
         if count < 2:
             raise StudyError(f"{dataset.name}: AUC needs at least two training rows of each class.")
     resampling = resampling_of(trial.protocol, dataset)
-    folds, training = resampling.tuning_folds(train, count, trial.stream("folds"))
+    folds, training = resampling.tuning_folds(train, count, trial.seed_for("folds"))
     if (size := trial.protocol.tuning_rows) and size < len(train):
         # The folds are thinned out, so groups stay on one side of them and time keeps its order.
         strata = resampling.strata_and_groups(train)[0]
-        kept = sample_rows(strata, folds, size, trial.stream("tuning rows"))
+        kept = sample_rows(strata, folds, size, trial.seed_for("tuning rows"))
         folds = np.where(kept, folds, -1)
         training = {fold: rows & kept for fold, rows in training.items()}
     return Split(train, test, dataset.X[train], dataset.y[train], folds, training, len(train))
@@ -116,7 +116,7 @@ def _outliers(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Gener
 
 def _subsample(split: Split, dataset: Dataset, trial: Trial, rng: np.random.Generator) -> Split:
     strata_and_groups = resampling_of(trial.protocol, dataset).strata_and_groups(split.train)
-    kept = hold_out(*strata_and_groups, trial.level, trial.stream("subsample"))
+    kept = hold_out(*strata_and_groups, trial.level, trial.seed_for("subsample"))
     return _keep_rows(split, dataset, trial, kept)
 
 
@@ -128,7 +128,7 @@ def _training_share(
     Each level holds the rows of every lower one. One that cannot be tuned on is raised.
     """
     resampling = resampling_of(trial.protocol, dataset)
-    order = resampling.joining_order(split.train, trial.stream("training share"))
+    order = resampling.joining_order(split.train, trial.seed_for("training share"))
     count = max(share_of(len(order), trial.level), FEWEST_KEPT, trial.protocol.folds)
     while count < len(order):
         kept = order <= np.sort(order)[count - 1]

@@ -27,7 +27,7 @@ class Inspection(NamedTuple):
     details: dict[str, Any]
 
 
-def spelt_out(params: Params) -> Params:
+def expand_combination(params: Params) -> Params:
     """Replace a winning combination, from a list of grids, by the parameters that it holds."""
     combination = params.get(COMBINATION)
     if not isinstance(combination, dict):
@@ -135,7 +135,7 @@ class Learner:
         """Make a seeded, unfitted estimator with these values from the grid."""
         if self.requires:
             self.requires.load()
-        model = self.build(regression, **self.params | spelt_out(params))
+        model = self.build(regression, **self.params | expand_combination(params))
         return seeded(model, seed)
 
     def example(self, regression: bool, **changes: Any) -> Any:

@@ -15,7 +15,7 @@ from study.learners.search import (
     Params,
     Tuned,
     candidates,
-    choose,
+    choose_winner,
     fit_weighted,
     responses_of_decisions,
     responses_of_model,
@@ -55,7 +55,7 @@ def rounds_search(
         # A stopped model stays as it is, and the earlier count wins the tie.
         collected += curve + curve[-1:] * (len(counts) - len(curve))
     by_fold = [np.array(responses) for responses in zip(*collected, strict=True)]
-    return choose(problem, {**others, axis: counts}, by_fold, **more)
+    return choose_winner(problem, {**others, axis: counts}, by_fold, **more)
 
 
 def at_counts(rounds: Iterator[Any], counts: Sequence[int], read: Callable[..., Array]) -> Any:

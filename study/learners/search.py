@@ -43,7 +43,7 @@ def rounded(scores: Array) -> Any:
     return scores.round(6 - min(int(np.log10(largest or 1)), 0)).tolist()
 
 
-def choose(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any) -> Tuned:
+def choose_winner(problem: Problem, axes: Axes, responses: Sequence[Array], **more: Any) -> Tuned:
     """Score every candidate from its responses in each fold, and give the best.
 
     Each fold's array has the candidates first, in the order of the axes. A tie goes to the earliest
@@ -125,7 +125,7 @@ def grid_search(problem: Problem, axes: Axes, fit: Fit) -> Tuned:
         )
         for training, scored, seed in problem.each_fold()
     ]
-    return choose(problem, axes, responses)
+    return choose_winner(problem, axes, responses)
 
 
 def responses_of_decisions(problem: Problem, decisions: Array, present: Array) -> Array:

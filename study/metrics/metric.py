@@ -1,19 +1,48 @@
-"""The definition of a metric. Tuning, intervals, tables and wording ask it, and keep no list."""
+"""What a metric declares, and the wider class of measures, which includes a learner's time.
+
+Tuning, intervals, tables and wording all ask the metric, and keep no list of their own.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from math import inf
 from typing import Literal
 
 import numpy as np
 
 from study.core.dataset import Array, Task
-from study.metrics.measure import Measure
 from study.metrics.predictions import Predictions
 from study.stats.influence import Influence
 
+# "percent" is a share that is shown in percent. "target" is the unit of a regression's target.
+Unit = Literal["none", "percent", "target"]
 # A score is any number that is higher for the positive class. A value is a predicted quantity.
 Response = Literal["label", "score", "probabilities", "value"]
 Score = Callable[[Array, Array, int | None], Array]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A quantity that learners are compared by: its name, direction, unit, range and format."""
+
+    name: str
+    label: str  # in words, as it stands within a sentence
+    _: KW_ONLY
+    lower_is_better: bool = True
+    unit: Unit = "none"
+    range: tuple[float, float] = (0, inf)
+    decimals: int | None = None  # by default, four significant digits
+    kind_of: str = ""  # the measure that it can be subtracted from, beside itself
+
+    @property
+    def quantity(self) -> str:
+        """What it measures. Only measures of the same quantity can be subtracted."""
+        return self.kind_of or self.name
+
+    @property
+    def has_common_unit(self) -> bool:
+        """Whether a mean over datasets means anything. One of RMSEs does not."""
+        return self.unit != "target"
 
 
 def require_finite(responses: Sequence[Array]) -> None:

@@ -5,8 +5,7 @@ from functools import partial
 from study.core.dataset import Task
 from study.core.protocol import Protocol
 from study.metrics import all_classes, calibration, one_class, probabilities, ranking, regression
-from study.metrics.measure import Measure
-from study.metrics.metric import Metric
+from study.metrics.metric import Measure, Metric
 
 _ALL = [
     metric

@@ -16,10 +16,9 @@ from study.learners.learner import Learner
 from study.learners.user.wrapper import own_labels
 from study.models.subjects_file import remember_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel, TrainedRegressor
-from study.running.final_fit import final_split
-from study.running.fitting import Fitted, tune_and_fit
+from study.running.fitting import Fitted, final_split, tune_and_fit
 from study.running.one_trial import reason_for
-from study.studies.final_fits import as_final
+from study.studies.plan import as_final
 
 # For a model that is handed to `compare`. It is no attribute, since a file cannot hold a learner.
 LEARNER_OF: WeakKeyDictionary[TrainedModel, Learner] = WeakKeyDictionary()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from study.analysis.added_value import AddedValue, added_values
-from study.analysis.benchmark import Board, board_of
+from study.analysis.benchmark import Leaderboard, leaderboard_of
 from study.analysis.claims import JudgedClaim, JudgedPart, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
@@ -12,7 +12,7 @@ from study.analysis.evidence import Evidence
 from study.core.checks import Check
 from study.core.option_names import COMMAND, command_line
 from study.data.description import content_checks
-from study.reporting.figures.style import learner_looks
+from study.reporting.figures.style import learner_styles
 from study.reporting.text import benchmark, scorecard
 from study.reporting.text.added_value import added_value_sentences
 from study.reporting.text.answer import answer, caveat, key_column_checks
@@ -31,12 +31,12 @@ class Findings:
         self.comparisons = {name: self._comparison(name) for name in self.evidence.experiments}
         self.main = next(iter(self.comparisons.values()))
         self.stability = Stability(self.main)
-        self.looks = learner_looks([*run.study.learners, *run.learners])
+        self.styles = learner_styles([*run.study.learners, *run.learners])
 
     @cached_property
-    def board(self) -> Board | None:
+    def board(self) -> Leaderboard | None:
         """Of a benchmark, whose report and answer are its own."""
-        return board_of(self.evidence) if self.run.study.protocol.benchmark else None
+        return leaderboard_of(self.evidence) if self.run.study.protocol.benchmark else None
 
     @cached_property
     def caveat(self) -> str:
@@ -99,7 +99,7 @@ class Findings:
         """A learner that was added on a few datasets does not narrow a study's headline to them."""
         if self.board:
             return benchmark.answer(self.board)
-        learners = self.evidence.everywhere(self.main.experiment)
+        learners = self.evidence.learners_on_all_datasets(self.main.experiment)
         is_wider = self.claims and 2 <= len(learners) < len(self.main.learners)
         main = replace(self.main, only=tuple(learners)) if is_wider else self.main
         found = answer(main, self.claims)

@@ -1,4 +1,8 @@
-"""Tuning a learner's hyperparameters on a split's training rows, and refitting the best."""
+"""Tuning a learner's hyperparameters on a split's training rows, and refitting the best.
+
+The final fit does so on all training rows. It gives the model that `fit` saves, and whose
+coefficients a report shows.
+"""
 
 import random
 from dataclasses import dataclass, replace
@@ -9,13 +13,15 @@ from typing import Any
 import numpy as np
 
 from study.core.dataset import Array, Dataset
-from study.core.trial import Trial
+from study.core.plain_data import plain
+from study.core.trial import Record, Trial
 from study.evaluation.preprocessing import Preprocessor
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
 from study.evaluation.steps import power_of_two_scale
-from study.evaluation.treatments import Split
-from study.learners.learner import Learner
+from study.evaluation.treatments import Split, split_of
+from study.learners.learner import Learner, expand_combination
+from study.learners.linear.coefficients import Term, is_linear, linear_terms
 from study.learners.probabilities import calibrate, has_probabilities, own_probabilities
 from study.learners.problem import Problem, Training
 from study.learners.refit_scale import on_scale_of_refit
@@ -56,7 +62,7 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         remedy=remedy,
         metric=METRICS[trial.metric],
         engine=trial.protocol.engine,
-        seed=trial.stream("search"),
+        seed=trial.seed_for("search"),
         target_scale=1.0
         if dataset.classes or learner.is_users
         else float(power_of_two_scale(split.y.std())),
@@ -173,8 +179,8 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     """Search the hyperparameters on the inner folds, and refit the best on all training rows."""
     learner = for_dataset(as_budgeted(learner, trial, dataset), dataset)
     # A user's estimator may draw from the global generators.
-    random.seed(trial.stream("global"))
-    np.random.seed(trial.stream("global"))
+    random.seed(trial.seed_for("global"))
+    np.random.seed(trial.seed_for("global"))
     split = _in_users_order(split, dataset, trial) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
     searched = tuning_sample(problem) if trial.protocol.tuning_rows else problem
@@ -182,6 +188,31 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     tuned = learner.untuned if trial.skips_cv else learner.tune(searched)
     tuning = perf_counter() - start
     training = problem.training()
-    model = learner.fitter(problem)(tuned.params, training, trial.stream("refit"))
+    model = learner.fitter(problem)(tuned.params, training, trial.seed_for("refit"))
     timings = {"tuning": round(tuning, 4), "fit": round(perf_counter() - start - tuning, 4)}
     return Fitted(learner, searched, tuned, training, model, timings)
+
+
+def final_split(dataset: Dataset, trial: Trial) -> Split:
+    """Make the split that trains on every row outside the test file, and tests on none."""
+    rows = dataset.outside_test_file
+    return split_of(dataset, trial, rows, rows[:0])
+
+
+def terms_of(fitted: Fitted, dataset: Dataset) -> list[Term]:
+    """The coefficients of a linear model. Empty for any other."""
+    if not is_linear(fitted.learner.settings, fitted.learner.is_users):
+        return []
+    preprocessor = fitted.training.preprocessor
+    return linear_terms(
+        fitted.model, preprocessor, dataset, fitted.problem.target_scale, fitted.risks
+    )
+
+
+def final_record(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+    """Tune and fit on all training rows, and record the hyperparameters and coefficients."""
+    fitted = tune_and_fit(trial, dataset, learner, final_split(dataset, trial))
+    details = {"terms": [list(term) for term in terms_of(fitted, dataset)]}
+    return Record(
+        trial.key, 0, params=plain(expand_combination(fitted.tuned.params)), details=details
+    )

@@ -15,13 +15,11 @@ from study.core.plain_data import plain
 from study.core.trial import Record, Trial
 from study.evaluation.steps import MIXED
 from study.evaluation.treatments import Split, make_split
-from study.learners.learner import Inspection, Learner, spelt_out
+from study.learners.learner import Inspection, Learner, expand_combination
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
-from study.running.final_fit import final_record
-from study.running.fitting import Fitted, tune_and_fit
-from study.running.importance import permutation_importance
-from study.running.key_columns import shuffled_scores
+from study.running.fitting import Fitted, final_record, tune_and_fit
+from study.running.importance import permutation_importance, shuffled_scores
 
 
 def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
@@ -74,8 +72,8 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
     importance, explained = [], {}
     if trial.protocol.explain:
-        importance = permutation_importance(fitted, X, truth, trial.stream("importance"))
-        seed = trial.stream("key columns")
+        importance = permutation_importance(fitted, X, truth, trial.seed_for("importance"))
+        seed = trial.seed_for("key columns")
         explained["shuffled"] = shuffled_scores(fitted, dataset, split.test, seed)
     if trial.protocol.explain or trial.protocol.benchmark:
         if dataset.classes and "probabilities" not in responses:
@@ -94,7 +92,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         trial.key,
         seconds=0,
         engine=tuned.engine,
-        params=plain(spelt_out(tuned.params)),
+        params=plain(expand_combination(tuned.params)),
         cv_score=tuned.cv_score,
         test_score=scores[trial.metric],
         measures=scores | seen.measures | sizes | cut,

@@ -14,8 +14,8 @@ from study.running.store import FILE
 from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
 from study.studies.committed import COMMITTED
-from study.studies.continuing import differences
-from study.studies.final_fits import final_plan
+from study.studies.plan import final_plan
+from study.studies.resuming import differences
 from study.studies.revisions import is_current
 from study.studies.run import Run
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from statistics import median
 
 import cloudpickle
+import numpy as np
 
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
@@ -22,15 +23,15 @@ from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
-from study.running.speed_test import speed_test
 from study.running.versions import library_versions
 from study.studies.budget import as_budgeted
 
 SPEED_TESTS_A_WORKER = 4
+SPEED_TEST_KEY = "yardstick"  # under which its time is kept in a stored run
 
 
 @dataclass(frozen=True)
-class Pending:
+class PendingTrial:
     """A trial that is still to be computed, with its data, its learner and its expected time."""
 
     trial: Trial
@@ -75,7 +76,7 @@ class Pending:
         return fits * self.tried_seconds * max(size.rows / TRIED_ROWS, 1)
 
 
-def kernels_of(work: Sequence[Pending]) -> list[Kernel]:
+def kernels_of(work: Sequence[PendingTrial]) -> list[Kernel]:
     """The compiled code that these trials need, the slowest to compile first."""
     fast = (pending for pending in work if pending.size.fast)
     kinds = {(p.exact_learner, p.size.classes > 0, p.size.weighted): p for p in fast}.values()
@@ -83,12 +84,12 @@ def kernels_of(work: Sequence[Pending]) -> list[Kernel]:
     return sorted(dict.fromkeys(needed), key=lambda kernel: -kernel.seconds)
 
 
-def _job(pending: Pending, pickled: bytes, pool: Pool, timeout: float | None) -> Job:
+def _job(pending: PendingTrial, pickled: bytes, pool: Pool, timeout: float | None) -> Job:
     needs = pickled, pending.learner.code.folder, pending.learner.code.installed, pool.package
     return Job(pending.trial, pending.dataset, *needs, library_versions(), timeout, COMMAND.get())
 
 
-def compile_kernels(work: Sequence[Pending], pool: Pool) -> None:
+def compile_kernels(work: Sequence[PendingTrial], pool: Pool) -> None:
     """Compile the Numba code that the trials need, each kernel in a worker of its own.
 
     This comes before any trial, whose time it would otherwise count against.
@@ -96,14 +97,14 @@ def compile_kernels(work: Sequence[Pending], pool: Pool) -> None:
     _time_calls([partial(k.call, *k.arguments) for k in kernels_of(work)], work[0], pool)
 
 
-def speed_test_seconds(work: Sequence[Pending], pool: Pool) -> float | None:
+def speed_test_seconds(work: Sequence[PendingTrial], pool: Pool) -> float | None:
     """Time the speed test with all workers busy, as they are in the trials."""
     times = _time_calls([speed_test] * SPEED_TESTS_A_WORKER * pool.size(), work[0], pool)
     return round(median(times), 4) if times else None
 
 
 def _time_calls(
-    calls: Sequence[Callable[[], object]], any_work: Pending, pool: Pool
+    calls: Sequence[Callable[[], object]], any_work: PendingTrial, pool: Pool
 ) -> list[float]:
     """Call each function in a worker, and return the seconds of those that succeed."""
     futures = [pool.submit(replace(_job(any_work, b"", pool, None), timed_call=c)) for c in calls]
@@ -111,7 +112,9 @@ def _time_calls(
     return [record.seconds for record in records if not record.error]
 
 
-def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[Pending]:
+def try_users_estimators(
+    work: Sequence[PendingTrial], pool: Pool, timeout: float | None
+) -> list[PendingTrial]:
     """Try each user's estimator on a few rows, and return the work with the times they took.
 
     Refuses one that cannot take its table, except in a benchmark, where that counts against it.
@@ -133,7 +136,7 @@ def try_out(work: Sequence[Pending], pool: Pool, timeout: float | None) -> list[
 
 
 def run_all(
-    work: Sequence[Pending],
+    work: Sequence[PendingTrial],
     pool: Pool,
     timeout: float | None,
     save: Callable[[Record], None],
@@ -143,7 +146,7 @@ def run_all(
     waiting = sorted(work, key=lambda pending: pending.expected_seconds)
     learners = {pending.exact_learner: pending.learner for pending in work}
     pickled = {key: cloudpickle.dumps(learner) for key, learner in learners.items()}
-    running: dict[Future[Record], Pending] = {}
+    running: dict[Future[Record], PendingTrial] = {}
 
     def collect() -> None:
         for future in [future for future in running if future.done()]:
@@ -170,3 +173,17 @@ def run_all(
     except KeyboardInterrupt:
         collect()
         raise
+
+
+def speed_test() -> None:
+    """Do a fixed piece of work, whose time compares one machine's speed with another's.
+
+    It mixes Python, sorting and arithmetic, as learners do. After a change to it, the rivals' times
+    must be measured again.
+    """
+    rng = np.random.default_rng(0)
+    values, square = rng.random(20_000), rng.random((150, 150))
+    for _ in range(60):
+        sum(number * number % 7 for number in range(20_000))
+        np.exp(values[np.argsort(values, kind="stable")]).cumsum()
+        square @ square

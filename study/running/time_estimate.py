@@ -7,7 +7,7 @@ from study.core.option_names import option
 from study.core.wording import duration
 from study.evaluation.resampling import resampling_of
 from study.running.progress import Kind
-from study.running.runner import Pending, kernels_of
+from study.running.runner import PendingTrial, kernels_of
 from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
 from study.studies.run import Run
 
@@ -16,7 +16,7 @@ MOST_NAMED = 3
 STARTING_SECONDS = 3
 
 
-def outlook(run: Run, work: Sequence[Pending], workers: int | None) -> str:
+def describe_work(run: Run, work: Sequence[PendingTrial], workers: int | None) -> str:
     """Say how many trials a run has to compute, and roughly how long they will take.
 
     `workers` is None on a cluster, whose size is not yet known.
@@ -45,7 +45,7 @@ def _parallel_seconds(seconds: list[float], workers: int) -> float:
     return max([sum(seconds) / workers, *seconds])
 
 
-def _what_is_slow(run: Run, work: Sequence[Pending]) -> list[str]:
+def _what_is_slow(run: Run, work: Sequence[PendingTrial]) -> list[str]:
     """Name the slowest parts of a long run, and how to shorten it."""
     seconds: dict[Kind, float] = defaultdict(float)
     for pending in work:
@@ -63,7 +63,9 @@ def _what_is_slow(run: Run, work: Sequence[Pending]) -> list[str]:
     ]
 
 
-def _ways_to_shorten(run: Run, work: Sequence[Pending], slow: list[Pending]) -> Iterator[str]:
+def _ways_to_shorten(
+    run: Run, work: Sequence[PendingTrial], slow: list[PendingTrial]
+) -> Iterator[str]:
     """Suggest the options that would speed up the slowest learner and dataset."""
     trial, dataset, learner = slow[0].trial, slow[0].dataset, slow[0].learner
     protocol, study = trial.protocol, run.study

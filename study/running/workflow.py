@@ -21,16 +21,22 @@ from study.running.pools import Pool, cluster_pool, local_pool
 from study.running.progress import showing_progress
 from study.running.run_files import READABLE_FILES, run_files
 from study.running.run_names import keep_older_method, obstacles
-from study.running.runner import Pending, compile_kernels, run_all, speed_test_seconds, try_out
-from study.running.speed_test import STORED_AS
+from study.running.runner import (
+    SPEED_TEST_KEY,
+    PendingTrial,
+    compile_kernels,
+    run_all,
+    speed_test_seconds,
+    try_users_estimators,
+)
 from study.running.store import Store, open_store, sole_writer
 from study.running.store_migration import with_scored_rows
 from study.running.stored_runs import find_run, read_run, run_folder, write_run
-from study.running.time_estimate import outlook
+from study.running.time_estimate import describe_work
 from study.running.versions import versions
-from study.studies.continuing import added_to, covers_study
-from study.studies.final_fits import final_plan
-from study.studies.request import Prepared
+from study.studies.plan import final_plan
+from study.studies.request import PreparedRun
+from study.studies.resuming import added_to, covers_study
 from study.studies.revisions import is_current
 from study.studies.run import Run
 
@@ -51,13 +57,13 @@ class Resources:
         printer(self.verbose)(text)
 
 
-def dry_run(prepared: Prepared, out: Path, resources: Resources, add: bool = False) -> Run:
+def dry_run(prepared: PreparedRun, out: Path, resources: Resources, add: bool = False) -> Run:
     run = _with_stored(find_run(out, prepared.run.name), prepared.run, add)
     resources.say(_outlook(prepared, _pending(prepared, prepared.run.plan, run), resources))
     return with_scored_rows(run)
 
 
-def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = False) -> Run:
+def execute(prepared: PreparedRun, out: Path, resources: Resources, add: bool = False) -> Run:
     """The run then covers what was asked for. With `add`, also what it covered before."""
     folder = run_folder(out, prepared.run.name)
     require_writable(folder)
@@ -75,11 +81,11 @@ def execute(prepared: Prepared, out: Path, resources: Resources, add: bool = Fal
         final_fits = _pending(prepared, final_plan(prepared.run), run)
         if work or final_fits:
             pool = stack.enter_context(_pool(work, resources))
-            work = try_out(work, pool, resources.computing.timeout)
+            work = try_users_estimators(work, pool, resources.computing.timeout)
         resources.say(_outlook(prepared, work, resources))
         earlier, now = run.invocations, _invocation(resources)
         if work and run.study.protocol.benchmark:
-            now[STORED_AS] = speed_test_seconds(work, pool)
+            now[SPEED_TEST_KEY] = speed_test_seconds(work, pool)
         run = replace(run, invocations=(*earlier, now) if work or final_fits else earlier)
         if not stored:
             for name in READABLE_FILES:
@@ -115,27 +121,29 @@ def _with_stored(stored: Run | None, new: Run, add: bool) -> Run:
     return replace(new, covers_study=covers_study(new))
 
 
-def _pending(prepared: Prepared, plan: Plan, run: Run) -> list[Pending]:
+def _pending(prepared: PreparedRun, plan: Plan, run: Run) -> list[PendingTrial]:
     by_key = {
-        trial.key: Pending(trial, run.datasets[cell.dataset], prepared.learner_of(cell))
+        trial.key: PendingTrial(trial, run.datasets[cell.dataset], prepared.learner_of(cell))
         for cell, trial in plan.items()
         if trial.key not in run.records or run.records[trial.key].status != "ok"
     }
     return list(by_key.values())
 
 
-def _outlook(prepared: Prepared, work: list[Pending], resources: Resources) -> str:
-    return outlook(prepared.run, work, None if resources.computing.scheduler else resources.workers)
+def _outlook(prepared: PreparedRun, work: list[PendingTrial], resources: Resources) -> str:
+    return describe_work(
+        prepared.run, work, None if resources.computing.scheduler else resources.workers
+    )
 
 
-def _pool(work: list[Pending], resources: Resources) -> AbstractContextManager[Pool]:
+def _pool(work: list[PendingTrial], resources: Resources) -> AbstractContextManager[Pool]:
     if not resources.computing.scheduler:
         return local_pool(resources.workers)
     installed = {k: v for pending in work for k, v in pending.learner.code.installed.items()}
     return cluster_pool(resources.computing.scheduler, installed)
 
 
-def _compute(work: list[Pending], pool: Pool, store: Store, resources: Resources) -> None:
+def _compute(work: list[PendingTrial], pool: Pool, store: Store, resources: Resources) -> None:
     if not resources.computing.scheduler:
         compile_kernels(work, pool)
     expected = [(pending.kind, pending.expected_seconds) for pending in work]

@@ -95,7 +95,7 @@ class Experiment(Settings):
     def takes_learner(self, name: str) -> bool:
         return name in (self.learners or [name])
 
-    def ways(self, suitable: str) -> tuple[str, ...]:
+    def preprocessings(self, suitable: str) -> tuple[str, ...]:
         """The preprocessings to choose among, given a learner's `suitable_preprocessing`."""
         ways = ",".join(suitable if way == "suitable" else way for way in self.preprocessing)
         return tuple(dict.fromkeys(ways.split(",")))

@@ -15,12 +15,14 @@ from study.core.trial import Cell, Plan, Trial
 from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS
 from study.learners.learner import Learner
+from study.learners.linear.coefficients import is_linear
 from study.learners.probabilities import has_probabilities
 from study.learners.user.input_form import naming_of
 from study.metrics.registry import METRICS
 from study.studies.budget import budgeted
 from study.studies.definition import WITHOUT_ADDED, Study
 from study.studies.revisions import current_revision
+from study.studies.run import Run
 
 BASELINE = "generalisation"  # the experiment whose scores a rise is measured from
 WHOLE = 1.0  # the level at which a learning curve ends, with the trials of generalisation
@@ -44,7 +46,7 @@ def cells(study: Study, datasets: Sequence[Dataset], suitable: Mapping[str, str]
             if 0 not in levels and _needs_own_baseline(study, name, dataset, learner):
                 levels = (0.0, *levels)
             choices = [
-                *experiment.ways(suitable.get(learner, "raw")),
+                *experiment.preprocessings(suitable.get(learner, "raw")),
                 *experiment.extra_preprocessing.get(learner, ()),
             ]
             for preprocessing, level, remedy, (repeat, fold) in product(
@@ -241,3 +243,23 @@ def _why_unusable(name: str, dataset: Dataset) -> str:
         f"{opening} was left out ({role.reason}). Pass {option('keep', name)} if it is an "
         "attribute."
     )
+
+
+def as_final(trial: Trial) -> Trial:
+    """Turn a trial into the fit on all training rows, the same for every split of a learner."""
+    return replace(trial, repeat=0, fold=0, is_final=True)
+
+
+def final_plan(run: Run) -> Plan:
+    """Plan the linear learners' fits on all training rows, whose coefficients a report shows.
+
+    These follow from the run's plan, so a store keeps only their records.
+    """
+    linear = [
+        name for name, info in run.learners.items() if is_linear(info.settings, info.is_users)
+    ]
+    return {
+        replace(cell, repeat=0, fold=0): as_final(trial)
+        for cell, trial in run.default_plan.items()
+        if cell.learner in linear and cell.experiment == BASELINE and trial.protocol.explain
+    }

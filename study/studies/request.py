@@ -52,7 +52,7 @@ def study_request(options: StudyOptions) -> Request:
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedRun:
     """A request that is ready to run: its data is loaded, and its trials are planned."""
 
     run: Run  # of this request alone, with no records
@@ -64,7 +64,7 @@ class Prepared:
         return self.varied[cell.learner].get(cell.variant, self.learners[cell.learner])
 
 
-def prepare(request: Request) -> Prepared:
+def prepare(request: Request) -> PreparedRun:
     """Load a request's data and learners, check them, and plan its trials."""
     study = defined_study(request)
     scope = narrowed(study, request)
@@ -102,7 +102,7 @@ def prepare(request: Request) -> Prepared:
         records={},
         loaded={key: [dataset.name for dataset in some] for key, some in loaded.items()},
     )
-    return Prepared(run, learners, varied)
+    return PreparedRun(run, learners, varied)
 
 
 def _place(data: str) -> str | Path:

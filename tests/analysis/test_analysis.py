@@ -17,8 +17,8 @@ from study.reporting.render.folder import table_files
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.text.methods import methods_paragraph
 from study.stats.paired_tests import Estimate
-from study.studies.continuing import added_to
 from study.studies.definition import ClaimPart
+from study.studies.resuming import added_to
 
 
 @pytest.fixture(scope="module")

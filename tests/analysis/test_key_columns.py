@@ -14,7 +14,7 @@ from study.data.source import DataSource
 from study.data.user_table import dataset_from_cells
 from study.evaluation.treatments import make_split
 from study.running.fitting import tune_and_fit
-from study.running.key_columns import shuffled_scores, suspect_columns
+from study.running.importance import shuffled_scores, suspect_columns
 
 
 def table(X, y):

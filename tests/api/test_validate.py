@@ -12,8 +12,7 @@ from support import ROOT, compared, has_check
 
 import study
 from study import StudyError
-from study.analysis.validation.predicted import Predicted
-from study.analysis.validation.smooth_curve import smooth_curve
+from study.analysis.validation import PredictedRows, smooth_curve
 from study.models.model_files import save_model
 
 OLD = ROOT / "tests/files/models"
@@ -111,7 +110,7 @@ def test_net_benefit_is_that_of_dcurves():
 def test_the_smooth_curve_is_a_natural_spline_in_statsmodels():
     frame = patients(slope=0.7)
     events, risks, x = frame.died.to_numpy(), frame.risk.to_numpy(), logit(frame.risk)
-    curve = smooth_curve(Predicted.of_risks(events, events, risks, np.arange(len(x))))
+    curve = smooth_curve(PredictedRows.of_risks(events, events, risks, np.arange(len(x))))
     first, *inner, last = np.quantile(x, [0.05, 0.35, 0.65, 0.95]).tolist()
     formula = f"died ~ cr(x, knots={inner}, lower_bound={first}, upper_bound={last}) - 1"
     fit = sm.GLM.from_formula(formula, frame.assign(x=x), family=sm.families.Binomial()).fit()

@@ -99,12 +99,12 @@ def test_a_splitter_without_a_seed_resumes_and_another_starts_a_new_run(here):
     assert "the 2 splits of ShuffleSplit(n_splits=2" in methods
 
 
-def test_unstratified_splits_do_not_let_noise_beat_the_baseline():
+def test_leave_one_out_gives_classifiers_a_fair_baseline_and_no_verdict():
     """Leaving one out, the training rows' majority is always the other class."""
     noise = X[:40].assign(y=["no", "yes"] * 20)
     keys = {"learners": ["naive-bayes"], "metric": "error", "resampling": ms.LeaveOneOut()}
     result = compared(noise, **keys)
-    assert "no learner is shown to beat" in result.findings[0]
+    assert "there is no verdict: no confidence interval is valid" in result.findings[0]
     assert "baseline it is 50.0" in result.findings[1]
 
 

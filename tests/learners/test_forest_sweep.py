@@ -14,7 +14,7 @@ from study.data.packaged.catalog import load_packaged
 from study.learners.ensemble_studies.weighted_forests import WeightedVoteForest
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor, most_voted
 from study.learners.forest.plain_forest import plain_votes
-from study.learners.forest.sweep import Grower
+from study.learners.forest.sweep import ForestGrower
 
 pytestmark = pytest.mark.kernels
 
@@ -106,7 +106,7 @@ def check_against_brute_force(rows, spans, classes, seed, mtries, nodesizes, wei
     scored[:, categorical] = scored[:, categorical] // 1
     y = np.sort(rng.integers(classes, size=rows)) if classes else rng.normal(size=rows).round(1)
     weights = (1 + y) / (1 + y.max()) * 1.0 if weighted else None
-    grower = Grower(X, y, classes, categorical, weights)
+    grower = ForestGrower(X, y, classes, categorical, weights)
     votes = next(grower.sweep(scored, [1], nodesizes, mtries, seed))
     drawn, root = bootstrap(seed, rows)
     masses, bag = drawn * weights if weighted else drawn, drawn > 0
@@ -148,7 +148,7 @@ def test_a_node_takes_the_best_of_all_sets_of_levels(levels, classes, seed):
     rng = np.random.default_rng(seed)
     x = rng.integers(levels, size=80).astype(float)
     y = np.sort(rng.integers(classes, size=80)) if classes else rng.normal(size=80)
-    trees = Grower(x[:, None], y, classes, np.array([True])).keep(1, 1, 1, seed)[0]
+    trees = ForestGrower(x[:, None], y, classes, np.array([True])).keep(1, 1, 1, seed)[0]
     goes_left = np.unpackbits(trees.sets[int(trees.value[0]) :], bitorder="little") == 1
     drawn = bootstrap(seed, 80)[0]
     x, y, drawn = x[drawn > 0], y[drawn > 0], drawn[drawn > 0]
@@ -192,7 +192,7 @@ def test_forests_equal_scikit_learns_in_distribution(out_of_bag):
     X, y, scored = data.X[::2], data.y[::2], None if out_of_bag else data.X[1::2]
     grid = [400], [1, 10], [1, 13]
     ours, theirs = (
-        next(Grower(X, y, 3).sweep(scored, *grid, 0)),
+        next(ForestGrower(X, y, 3).sweep(scored, *grid, 0)),
         plain_votes(X, y, scored, 3, *grid, 0)[0],
     )
     counts = [votes.sum(axis=-1, keepdims=True) for votes in (ours, theirs)]
@@ -206,7 +206,7 @@ def test_forests_equal_scikit_learns_in_distribution(out_of_bag):
 def test_the_refitted_forest_is_the_one_that_was_searched():
     data = load_packaged("credit-g")
     X, y, scored = data.X[::2], data.y[::2], data.X[1::2]
-    grower, grid = Grower(X, y, 2, data.categorical), ([7, 700], [1, 5], range(1, 21))
+    grower, grid = ForestGrower(X, y, 2, data.categorical), ([7, 700], [1, 5], range(1, 21))
     columns = np.flatnonzero(data.categorical)
     forest = pickle.loads(pickle.dumps(ForestClassifier(700, 4, 5, columns.tolist(), 3).fit(X, y)))
     votes = list(grower.sweep(scored[:9], *grid, 3))[1][1, 3]
@@ -248,4 +248,4 @@ def test_units_do_not_matter(unit):
 @pytest.mark.parametrize(("bad", "message"), [(np.nan, "finite"), (-1, "whole"), (0.5, "whole")])
 def test_input_that_the_compiled_code_cannot_take_is_refused(bad, message):
     with pytest.raises(ValueError, match=message):
-        Grower(np.array([[0.0], [bad]]), np.arange(2), 2, np.array([True]))
+        ForestGrower(np.array([[0.0], [bad]]), np.arange(2), 2, np.array([True]))

@@ -11,7 +11,7 @@ from support import blobs, compared, computed, planned, trial_on
 
 from study.analysis import curves
 from study.analysis.confusion import confusion
-from study.analysis.performance import performance
+from study.analysis.held_out import performance
 from study.core.dataset import make_dataset
 from study.core.protocol import Protocol
 from study.core.trial import Record

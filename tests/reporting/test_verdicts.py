@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.dummy import DummyRegressor
 from support import blobs, compared, computed, has_check, planned
 
-from study.analysis.advice import growth_needed
+from study.analysis.advice import sample_size_factor
 from study.analysis.duplicate_datasets import originals
 from study.core.dataset import make_dataset
 from study.core.errors import StudyError
@@ -68,7 +68,7 @@ def test_the_rows_needed_are_those_of_the_textbook_formula():
     """A gap of 0.2 SD takes 196 pairs for a power of 80% (Cohen, 1988)."""
     error = 1 / np.sqrt(50)
     estimate = Estimate(0.2, 50, 0.16, 0.2 - 1.96 * error, 0.2 + 1.96 * error, standard_error=error)
-    assert 50 * growth_needed(estimate, margin=0.01) == pytest.approx(196, abs=1)
+    assert 50 * sample_size_factor(estimate, margin=0.01) == pytest.approx(196, abs=1)
 
 
 def test_five_groups_give_no_verdict():

@@ -11,10 +11,10 @@ from study.evaluation.treatments import make_split
 from study.learners.tuner import Tuner
 from study.reporting.text.methods import methods_paragraph
 from study.running.one_trial import run_trial
-from study.running.runner import Pending
-from study.running.time_estimate import outlook
+from study.running.runner import PendingTrial
+from study.running.time_estimate import describe_work
 from study.studies.budget import budget_line
-from study.studies.continuing import differences
+from study.studies.resuming import differences
 
 AUTO = {"budget": "auto"}
 LONG = blobs((6000, 3000), columns=3, name="long")
@@ -113,8 +113,8 @@ def test_a_long_run_first_names_what_is_slow(hours):
     for cell, trial in run.plan.items():
         each = seconds[cell.learner] / 10
         slow = replace(learner(cell.learner), tuner=Slow(each))
-        work.append(Pending(trial, LONG, slow))
-    *warning, counts = outlook(run, work, workers=2).splitlines()
+        work.append(PendingTrial(trial, LONG, slow))
+    *warning, counts = describe_work(run, work, workers=2).splitlines()
     assert counts.startswith("Run 'test': 8 trials") and bool(warning) == (hours > 2)
     if warning:
         assert "svm on long (90%), then rf on long (10%)" in warning[0]

@@ -19,7 +19,7 @@ from study.core.errors import StudyError
 from study.data.packaged.catalog import load_packaged
 from study.evaluation.treatments import make_split
 from study.reporting.text.methods import methods_paragraph
-from study.studies.continuing import added_to
+from study.studies.resuming import added_to
 
 STUDY = {
     "experiments": ["generalisation", "noise", "imbalance"],

@@ -8,8 +8,7 @@ from scipy import stats
 from support import ROOT
 
 import study
-from study.analysis.claims import judged_by
-from study.analysis.dataset_draws import verdicts_on_draws
+from study.analysis.claims import judged_by, verdicts_on_draws
 from study.data.packaged.catalog import catalog
 from study.reporting.findings import Findings
 from study.reporting.layouts.paper.wide import wide_sections
@@ -32,7 +31,7 @@ def test_it_has_the_papers_claims_on_thirty_datasets_of_each_task():
 
 
 def test_draws_agree_with_scipys_permutation_test(reference, monkeypatch):
-    monkeypatch.setattr("study.analysis.dataset_draws.PER_TASK", 8)
+    monkeypatch.setattr("study.analysis.claims.PER_TASK", 8)
     counts = verdicts_on_draws(Findings(reference._run).evidence, draws=30)
     scores = reference.scores.query(
         "experiment == 'generalisation' and preprocessing != 'standardised'"

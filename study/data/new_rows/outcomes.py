@@ -8,9 +8,14 @@ from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
-from study.core.positive_class import default_positive
+from study.core.positive_class import (
+    answer_of,
+    default_positive,
+    opposite_of,
+    place_of_yes,
+    plain_answer_of,
+)
 from study.core.wording import some
-from study.core.yes_or_no import answer_of, opposite_of, place_of_yes, plain_answer_of
 from study.data.formats.numbers import MISSING_WORDS
 from study.data.new_rows.coding import meaning
 from study.data.schema.column_types import ColumnReader

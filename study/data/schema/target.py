@@ -7,7 +7,7 @@ from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.core.yes_or_no import plain_answer_of
+from study.core.positive_class import plain_answer_of
 from study.data.formats.cells import as_level, as_text
 from study.data.formats.numbers import (
     MISSING_CODES,

@@ -7,7 +7,7 @@ import numpy as np
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.scores.score_table import ScoreTable
-from study.metrics.measure import Measure
+from study.metrics.metric import Measure
 from study.metrics.registry import MEASURES
 
 # Words in a score's name which show that each dataset has a unit of its own.

@@ -47,7 +47,7 @@ class _Forest(BaseEstimator):
         With each batch comes a mask of the rows that each tree did not draw.
         """
         from study.learners.forest.prediction import draw_bootstraps
-        from study.learners.forest.sweep import Grower, tree_seeds
+        from study.learners.forest.sweep import ForestGrower, tree_seeds
 
         usual = (isqrt(X.shape[1]), 1) if classes else (max(X.shape[1] // 3, 1), 5)
         mtry = usual[0] if self.mtry is None else min(self.mtry, X.shape[1])
@@ -67,7 +67,7 @@ class _Forest(BaseEstimator):
         self.seed_ = int(
             self.random_state if is_number else check_random_state(self.random_state).randint(2**31)
         )
-        grower = Grower(
+        grower = ForestGrower(
             X[rows], y[rows], classes, self.is_categorical_, weights, self.cuts_at_random
         )
         trees, impurity_decrease = grower.keep(self.ntree, nodesize, mtry, self.seed_)

@@ -106,7 +106,7 @@ def plain_votes(
     seed: int,
     class_weights: Array | None = None,
 ) -> Array:
-    """As `Grower.sweep`, with one scikit-learn forest for each nodesize and mtry.
+    """As `ForestGrower.sweep`, with one scikit-learn forest for each nodesize and mtry.
 
     In regression (no classes) a row's "votes" are the sum of its predictions and their number.
     """

@@ -13,7 +13,7 @@ from study.learners.forest.estimators import ForestClassifier, most_voted
 from study.learners.forest.plain_forest import VoteForest, plain_votes
 from study.learners.problem import Problem, Training
 from study.learners.risks import logits_of_shares
-from study.learners.search import Tuned, choose, rounded
+from study.learners.search import Tuned, choose_winner, rounded
 from study.learners.tuner import Space
 
 
@@ -77,7 +77,7 @@ def search_forest(space: Space, problem: Problem) -> Tuned:
         for training, scored, seed in problem.each_fold()
     ]
     responses = [part.swapaxes(1, 2) for part in responses]  # mtry comes before nodesize
-    return choose(problem, axes, responses, engine=problem.engine, details=details)
+    return choose_winner(problem, axes, responses, engine=problem.engine, details=details)
 
 
 def _choose_by_out_of_bag(
@@ -148,7 +148,7 @@ def _votes(
     X, y, weights = training.X, training.y, training.class_weights
     if problem.engine == "sklearn":
         return iter(plain_votes(X, y, scored, problem.classes, *grid, seed, weights))
-    from study.learners.forest.sweep import Grower
+    from study.learners.forest.sweep import ForestGrower
 
-    grower = Grower(X, y, problem.classes, training.categorical, training.row_weights)
+    grower = ForestGrower(X, y, problem.classes, training.categorical, training.row_weights)
     return grower.sweep(scored, *grid, seed)

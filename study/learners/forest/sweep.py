@@ -38,7 +38,7 @@ def check_input(X: Array, categorical: Array) -> None:
         raise ValueError("The forest needs categories as whole numbers from 0.")
 
 
-class Grower:
+class ForestGrower:
     """Prepares training rows once, and grows forests on them. `classes` is 0 in regression."""
 
     def __init__(

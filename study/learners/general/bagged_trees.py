@@ -24,7 +24,7 @@ from study.learners.inspection import inspect_bagging, inspect_forest
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
 from study.learners.saved_classes import SavedClass
-from study.learners.search import ROUNDS, Fit, Tuned, choose
+from study.learners.search import ROUNDS, Fit, Tuned, choose_winner
 from study.learners.tuner import FastTuner, Size, Space
 
 
@@ -75,7 +75,7 @@ class BaggingTuner(FastTuner):
         return kind(ntree, mtry, nodesize, categories, model.random_state)
 
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
-        from study.learners.forest.sweep import Grower
+        from study.learners.forest.sweep import ForestGrower
 
         responses = []
         for training, scored, seed in problem.each_fold():
@@ -85,11 +85,11 @@ class BaggingTuner(FastTuner):
             )
             categories = None if self.cuts_at_random else training.categorical
             rows = training.X, training.y, problem.classes, categories, training.row_weights
-            sweep = Grower(*rows, self.cuts_at_random).sweep(
+            sweep = ForestGrower(*rows, self.cuts_at_random).sweep(
                 scored, ntrees, nodesizes, mtries, seed
             )
             responses.append(responses_of_votes(problem, np.array(list(sweep))[places], seed))
-        return choose(problem, space.grid, responses, engine="fast")
+        return choose_winner(problem, space.grid, responses, engine="fast")
 
     def kernels(self, space: Space, size: Size) -> list[Kernel]:
         return forest_kernels(self.kinds[not size.classes], size) * self.covers(space)

@@ -15,7 +15,7 @@ from study.learners.linear.elastic_net import ElasticNetModel, penalties
 from study.learners.linear.logistic_path import MOST_FACTORED, LogisticPath
 from study.learners.problem import Problem, Training
 from study.learners.saved_classes import SavedClass
-from study.learners.search import Fit, Params, Tuned, choose, responses_of_decisions
+from study.learners.search import Fit, Params, Tuned, choose_winner, responses_of_decisions
 from study.learners.tuner import FastTuner, Size, Space
 
 LOGISTIC_STEPS = 1000
@@ -65,7 +65,7 @@ class ElasticNetTuner(FastTuner):
     def fast_search(self, space: Space, problem: Problem, fit: Fit) -> Tuned:
         settings = space.each_setting()
         responses = [self._respond(settings, problem, fold) for fold in problem.each_fold()]
-        return choose(problem, space.grid, responses, engine="fast")
+        return choose_winner(problem, space.grid, responses, engine="fast")
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         weights = size.attributes * size.outputs

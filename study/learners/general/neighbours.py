@@ -14,7 +14,7 @@ from study.learners.either_task import build_by_task
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
 from study.learners.saved_classes import SavedClass
-from study.learners.search import Fit, Tuned, choose, responses_of_probabilities
+from study.learners.search import Fit, Tuned, choose_winner, responses_of_probabilities
 from study.learners.tuner import FastTuner, Size, Space
 
 COUNT, WEIGHTS = "n_neighbors", "weights"
@@ -106,7 +106,7 @@ class NeighboursTuner(FastTuner):
             )
 
         responses = [respond(*fold) for fold in problem.each_fold()]
-        return choose(problem, space.grid, responses, engine="fast")
+        return choose_winner(problem, space.grid, responses, engine="fast")
 
     def fast_seconds(self, space: Space, size: Size) -> float:
         pairs = size.rows**2 * len(space.grid.get("p", [2])) * (size.folds > 0)

@@ -8,7 +8,15 @@ import numpy as np
 from study.core.dataset import Array
 from study.learners.learner import Inspection
 from study.learners.problem import Problem, Training
-from study.learners.search import Axes, Fit, Params, Tuned, choose, grid_search, toward_positive
+from study.learners.search import (
+    Axes,
+    Fit,
+    Params,
+    Tuned,
+    choose_winner,
+    grid_search,
+    toward_positive,
+)
 from study.learners.svm.estimators import (
     SupportVectorClassifier,
     SupportVectorRegressor,
@@ -84,7 +92,7 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
     folds = (respond(training, scored) for training, scored, _ in problem.each_fold())
     responses, capped = zip(*folds, strict=True)
     details = {"capped_in_search": sum(capped)}
-    return choose(problem, axes, responses, engine="fast", details=details)
+    return choose_winner(problem, axes, responses, engine="fast", details=details)
 
 
 def _as_logits(decisions: Array, classes: int) -> Array:

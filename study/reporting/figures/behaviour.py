@@ -13,7 +13,7 @@ from study.core.dataset import Dataset
 from study.core.trial import Record
 from study.learners.search import ROUNDS
 from study.reporting.figures import frames, style
-from study.reporting.figures.style import INK, MUTED, RULE, Figure, Looks, short
+from study.reporting.figures.style import INK, MUTED, RULE, Figure, Styles, short
 from study.reporting.tables.general import level_curves, pooled, pools
 from study.reporting.text.notation import notation_of
 
@@ -38,7 +38,7 @@ def _panel_axes(
         yield axes, frames.in_panel(frame, title)
 
 
-def against_level(comparison: Comparison, looks: Looks) -> Figure:
+def against_level(comparison: Comparison, styles: Styles) -> Figure:
     """Each learner's test score against the level of a treatment, such as label noise."""
     notation = notation_of(comparison.measure)
     title = comparison.evidence.title(comparison.experiment)
@@ -57,7 +57,7 @@ def against_level(comparison: Comparison, looks: Looks) -> Figure:
         for axes, panel in _panel_axes(canvas, frame, comparison):
             for i, learner in enumerate(comparison.learners):
                 levels, scores = frames.points_in(panel, i)
-                (handles[comparison.labels[i]],) = axes.plot(levels, scores, **looks[learner])
+                (handles[comparison.labels[i]],) = axes.plot(levels, scores, **styles[learner])
             axes.set_xticks(levels)
         style.legend(canvas, handles, columns=3 if len(handles) > 4 else 4)
 
@@ -65,7 +65,7 @@ def against_level(comparison: Comparison, looks: Looks) -> Figure:
     return Figure(f"{comparison.experiment}-levels", caption, make_frame, plot)
 
 
-def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
+def bias_and_variance(comparison: Comparison, styles: Styles) -> Figure:
     """Bars of each learner's bias and variance, as means over the datasets."""
     evidence, datasets = comparison.evidence, comparison.datasets
 
@@ -78,7 +78,7 @@ def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
         return frames.frame_of(rows, frames.NAME, "Percent")
 
     def plot(canvas: Any, frame: pd.DataFrame) -> None:
-        colours = [looks[learner]["color"] for learner in comparison.learners]
+        colours = [styles[learner]["color"] for learner in comparison.learners]
         panels = frame.groupby("Panel", sort=False)
         for axes, (title, bars) in zip(canvas.subplots(1, 2, sharey=True), panels, strict=True):
             rows = range(len(bars))
@@ -101,7 +101,7 @@ def bias_and_variance(comparison: Comparison, looks: Looks) -> Figure:
     )
 
 
-def against_time(comparison: Comparison, looks: Looks) -> Figure:
+def against_time(comparison: Comparison, styles: Styles) -> Figure:
     """Each learner's test score against the time of one fit and of its tuning."""
     evidence, notation = comparison.evidence, notation_of(comparison.measure)
     samples = (evidence.sample(a, d) for a in comparison.arms for d in comparison.datasets)
@@ -129,7 +129,7 @@ def against_time(comparison: Comparison, looks: Looks) -> Figure:
         handles = {}
         for axes, panel in _panel_axes(canvas, frame, comparison):
             for i, learner in enumerate(comparison.learners):
-                (seconds, scores), look = frames.points_in(panel, i), looks[learner] | {"ms": 7}
+                (seconds, scores), look = frames.points_in(panel, i), styles[learner] | {"ms": 7}
                 if len(seconds):
                     axes.plot(seconds, scores, lw=0.6, mfc="white", **look)
                     (filled,) = axes.plot(seconds[-1], scores[-1], ls="", **look)
@@ -158,7 +158,7 @@ def _records(comparison: Comparison, learner: int, datasets: list[str]) -> list[
     return [record for sample in samples for record in sample.records.values()]
 
 
-def against_rounds(comparison: Comparison, looks: Looks) -> list[Figure]:
+def against_rounds(comparison: Comparison, styles: Styles) -> list[Figure]:
     """The CV score against boosting rounds, if some learner was tuned over its rounds alone."""
     notation = notation_of(comparison.measure)
     boosters = [
@@ -185,7 +185,7 @@ def against_rounds(comparison: Comparison, looks: Looks) -> list[Figure]:
         handles = {}
         for axes, panel in _panel_axes(canvas, frame, comparison):
             for i in boosters:
-                (rounds, scores), look = frames.points_in(panel, i), looks[comparison.learners[i]]
+                (rounds, scores), look = frames.points_in(panel, i), styles[comparison.learners[i]]
                 if len(rounds):
                     (handles[comparison.labels[i]],) = axes.plot(
                         rounds, scores, markevery=4, **look
@@ -200,7 +200,7 @@ def against_rounds(comparison: Comparison, looks: Looks) -> list[Figure]:
     return [Figure(name, caption, make_frame, plot)] if boosters else []
 
 
-def inside_weighted_forest(comparison: Comparison, looks: Looks) -> list[Figure]:
+def inside_weighted_forest(comparison: Comparison, styles: Styles) -> list[Figure]:
     """The trees' errors and the heaviest tree of the weighted-vote forest, if the run has it.
 
     They show the first repeat on one dataset: iris if it is there, or else a numeric one.
@@ -212,7 +212,7 @@ def inside_weighted_forest(comparison: Comparison, looks: Looks) -> list[Figure]
         ):
             for record in _records(comparison, i, [name])[:1]:
                 if "tree_errors" in record.details:
-                    colour = looks[learner]["color"]
+                    colour = styles[learner]["color"]
                     return [
                         _tree_errors(known[name], record, colour),
                         _tree(known[name], record, colour),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from study.analysis.benchmark import Board
+from study.analysis.benchmark import Leaderboard
 from study.reporting.figures import frames, style
 from study.reporting.figures.style import COLOURS, GUIDE, MUTED, Figure, short
 from study.stats.leaderboard import ANCHOR_RATING
@@ -14,15 +14,15 @@ LEFT_OUT = "majority"  # so far behind that it would squeeze the others together
 LABEL_GAP = 0.042  # of the plot's height
 
 
-def _colour(board: Board, learner: int) -> str:
+def _colour(board: Leaderboard, learner: int) -> str:
     return COLOURS[1] if learner in board.focus else MUTED if board.focus else COLOURS[0]
 
 
-def _shown(board: Board) -> pd.DataFrame:
+def _shown(board: Leaderboard) -> pd.DataFrame:
     return board.leaderboard[board.leaderboard.learner != LEFT_OUT]
 
 
-def elo_figure(board: Board) -> Figure:
+def elo_figure(board: Leaderboard) -> Figure:
     """Each learner's Elo rating with its interval, from the best down."""
     shown = _shown(board)
 
@@ -53,7 +53,7 @@ def elo_figure(board: Board) -> Figure:
     return Figure("elo", caption, make_frame, plot, (6, 0.7 + 0.22 * len(shown)))
 
 
-def time_figure(board: Board) -> Figure:
+def time_figure(board: Leaderboard) -> Figure:
     """Each learner's mean rank against the time that it takes."""
     shown = _shown(board).dropna(subset="seconds")
 

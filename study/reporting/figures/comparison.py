@@ -12,7 +12,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.standings import Standings
 from study.reporting.figures import frames, style
-from study.reporting.figures.style import INK, MOST_ROWS, MUTED, RULE, Figure, Looks, short
+from study.reporting.figures.style import INK, MOST_ROWS, MUTED, RULE, Figure, Styles, short
 from study.reporting.text.inputs import BY_DATASET, input_note
 from study.reporting.text.notation import notation_of
 from study.reporting.text.phrases import family
@@ -21,14 +21,14 @@ from study.stats.paired_tests import Estimate
 MOST_CURVES = 20  # panels in one figure
 
 
-def differences(comparison: Standings, looks: Looks) -> list[Figure]:
+def differences(comparison: Standings, styles: Styles) -> list[Figure]:
     """The difference between each pair of learners on each dataset, with its interval."""
     shown = [(d, *pair) for d in comparison.datasets for pair in comparison.shown_pairs(d)]
-    return style.in_parts(shown, MOST_ROWS, partial(_differences, comparison, looks))
+    return style.in_parts(shown, MOST_ROWS, partial(_differences, comparison, styles))
 
 
 def _differences(
-    comparison: Standings, looks: Looks, shown: Sequence[tuple[str, int, int, Estimate]]
+    comparison: Standings, styles: Styles, shown: Sequence[tuple[str, int, int, Estimate]]
 ) -> Figure:
     notation, labels, learners = (
         notation_of(comparison.measure),
@@ -61,13 +61,13 @@ def _differences(
         for row, (_, a, b, estimate) in enumerate(shown):
             _, (mean,) = frames.points_in(frame, row)
             ahead = learners[a if (mean < 0) == notation.lower_is_better else b]
-            look = looks[ahead] if mean else {"color": MUTED, "marker": "o"}
+            look = styles[ahead] if mean else {"color": MUTED, "marker": "o"}
             frames.error_bar(axes, frame, row, row, color=look["color"])
             fill = look["color"] if estimate.significant else "white"
             axes.plot(mean, row, mfc=fill, ms=6, **look)
         axes.set_xlabel(frame.columns[-1])
         handles = {
-            f"Ahead: {label}": axes.plot([], [], markerfacecolor="white", **looks[learner])[0]
+            f"Ahead: {label}": axes.plot([], [], markerfacecolor="white", **styles[learner])[0]
             for label, learner in zip(labels, learners, strict=True)
         }
         style.legend(canvas, handles)
@@ -86,12 +86,14 @@ def _differences(
     )
 
 
-def roc_curves(comparison: Comparison, looks: Looks) -> list[Figure]:
+def roc_curves(comparison: Comparison, styles: Styles) -> list[Figure]:
     """Each learner's mean ROC curve, in a panel for each dataset."""
-    return style.in_parts(comparison.datasets, MOST_CURVES, partial(_roc_curves, comparison, looks))
+    return style.in_parts(
+        comparison.datasets, MOST_CURVES, partial(_roc_curves, comparison, styles)
+    )
 
 
-def _roc_curves(comparison: Comparison, looks: Looks, datasets: Sequence[str]) -> Figure:
+def _roc_curves(comparison: Comparison, styles: Styles, datasets: Sequence[str]) -> Figure:
     evidence = comparison.evidence
     columns = min(len(datasets), 4)
     rows, rates = ceil(len(datasets) / columns), np.linspace(0, 1, 101)
@@ -122,7 +124,7 @@ def _roc_curves(comparison: Comparison, looks: Looks, datasets: Sequence[str]) -
             panel = frames.in_panel(frame, name)
             axes.plot([0, 1], [0, 1], color=RULE)
             for i, learner in enumerate(comparison.learners):
-                look = {"color": looks[learner]["color"], "ls": ("-", "--", ":")[i % 3]}
+                look = {"color": styles[learner]["color"], "ls": ("-", "--", ":")[i % 3]}
                 (handles[comparison.labels[i]],) = axes.plot(*frames.points_in(panel, i), **look)
             axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
             axes.set_title(short(name, 18), fontsize=8.5)

@@ -14,7 +14,7 @@ from study.core.dataset import Array, Dataset
 from study.core.trial import Record
 from study.reporting.figures import frames, style
 from study.reporting.figures.risks import decision_figure, distribution_figure
-from study.reporting.figures.style import GUIDE, HALF_A_PAGE, LARGEST, LINES, Figure, Looks, short
+from study.reporting.figures.style import GUIDE, HALF_A_PAGE, LARGEST, LINES, Figure, Styles, short
 from study.reporting.tables.results import worsening
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import notation_of
@@ -39,7 +39,7 @@ def _figure_name(comparison: Comparison, kind: str, name: str) -> str:
     return f"{comparison.experiment}-{kind}{number}"
 
 
-def prediction_figures(comparison: Comparison, name: str, looks: Looks) -> list[Figure]:
+def prediction_figures(comparison: Comparison, name: str, styles: Styles) -> list[Figure]:
     """The figures of the held-out predictions on one dataset, as far as the records allow them.
 
     For classes they are ROC, precision-recall, calibration and decision curves, and the
@@ -47,15 +47,15 @@ def prediction_figures(comparison: Comparison, name: str, looks: Looks) -> list[
     """
     dataset, records = comparison.evidence.run.datasets[name], _records(comparison, name)
     if not dataset.classes:
-        return [_against_observed(comparison, dataset, records, looks)] if records else []
+        return [_against_observed(comparison, dataset, records, styles)] if records else []
     figures = []
     if ranked := {k: own for k, own in records.items() if curves.can_rank(own)}:
-        figures.append(_roc(comparison, dataset, ranked, looks))
-        figures.append(_precision_recall(comparison, dataset, ranked, looks))
+        figures.append(_roc(comparison, dataset, ranked, styles))
+        figures.append(_precision_recall(comparison, dataset, ranked, styles))
     if stated := {k: own for k, own in records.items() if all(r.probabilities for r in own)}:
-        figures.append(_calibration(comparison, dataset, stated, looks))
+        figures.append(_calibration(comparison, dataset, stated, styles))
         if dataset.positive is not None:
-            figures += _risk_figures(comparison, dataset, stated, looks)
+            figures += _risk_figures(comparison, dataset, stated, styles)
     return figures
 
 
@@ -64,7 +64,7 @@ def _unit_square(
     name: str,
     caption: str,
     lines: dict[str, tuple[Array, Array]],
-    looks: Looks,
+    styles: Styles,
     titles: tuple[str, str],
     guide: tuple[float, float] = (0, 1),
 ) -> Figure:
@@ -84,7 +84,7 @@ def _unit_square(
         axes.plot([0, 1], guide, **GUIDE)
         for i, learner in enumerate(lines):
             x, y = frames.points_in(frame, learner)
-            look = looks[learner] | {"ls": LINES[i % len(LINES)]}
+            look = styles[learner] | {"ls": LINES[i % len(LINES)]}
             if len(x) > curves.MOST_BINS:
                 look["marker"] = ""
             (handles[labels[i]],) = axes.plot(x, y, **look)
@@ -103,7 +103,7 @@ def _averaging(dataset: Dataset) -> str:
 
 
 def _roc(
-    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
+    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], styles: Styles
 ) -> Figure:
     lines = {
         learner: (np.append(0, curves.GRID), np.append(0, curves.roc(own, dataset)))
@@ -114,11 +114,11 @@ def _roc(
     )
     titles = "False positive rate (1 − specificity)", "True positive rate (sensitivity)"
     name = _figure_name(comparison, "roc-curve", dataset.name)
-    return _unit_square(comparison, name, caption, lines, looks, titles)
+    return _unit_square(comparison, name, caption, lines, styles, titles)
 
 
 def _precision_recall(
-    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
+    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], styles: Styles
 ) -> Figure:
     lines = {k: (curves.GRID, curves.precision_recall(own, dataset)) for k, own in records.items()}
     chance = 1 / len(dataset.classes)
@@ -131,11 +131,11 @@ def _precision_recall(
     )
     titles = "Recall (sensitivity)", "Precision (positive predictive value)"
     name = _figure_name(comparison, "precision-recall", dataset.name)
-    return _unit_square(comparison, name, caption, lines, looks, titles, guide=(chance, chance))
+    return _unit_square(comparison, name, caption, lines, styles, titles, guide=(chance, chance))
 
 
 def _calibration(
-    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
+    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], styles: Styles
 ) -> Figure:
     lines = {learner: curves.calibration(own, dataset) for learner, own in records.items()}
     subject = "each row's likeliest class"
@@ -147,16 +147,16 @@ def _calibration(
     )
     name = _figure_name(comparison, "calibration", dataset.name)
     titles = "Predicted probability", "Observed share"
-    return _unit_square(comparison, name, caption, lines, looks, titles)
+    return _unit_square(comparison, name, caption, lines, styles, titles)
 
 
 def _risk_figures(
-    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
+    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], styles: Styles
 ) -> list[Figure]:
     assert dataset.positive is not None
     label = comparison.evidence.label
     risks = {label(k): curves.held_out_risks(own, dataset.positive) for k, own in records.items()}
-    colours = {label(learner): looks[learner]["color"] for learner in records}
+    colours = {label(learner): styles[learner]["color"] for learner in records}
     subject = (
         f"the class “{dataset.classes[dataset.positive]}”, from the held-out predictions of all "
         f"splits. {inputs_sentence(comparison, list(records))}"
@@ -177,7 +177,7 @@ def _risk_figures(
 
 
 def _against_observed(
-    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], looks: Looks
+    comparison: Comparison, dataset: Dataset, records: dict[str, list[Record]], styles: Styles
 ) -> Figure:
     pairs = {learner: curves.observed_and_predicted(own) for learner, own in records.items()}
     labels = {learner: comparison.evidence.label(learner) for learner in pairs}
@@ -194,7 +194,7 @@ def _against_observed(
         values = np.concatenate([part for pair in pairs.values() for part in pair])
         diagonal = values.min(), values.max()
         for axes, learner in zip(style.panel_grid(canvas, len(pairs), columns), pairs, strict=True):
-            look = {"color": looks[learner]["color"], "ms": 3, "mew": 0, "alpha": 0.5}
+            look = {"color": styles[learner]["color"], "ms": 3, "mew": 0, "alpha": 0.5}
             axes.plot(*frames.points_in(frame, learner), "o", **look)
             axes.plot(diagonal, diagonal, **GUIDE)
             axes.set_title(short(labels[learner]), fontsize=8.5)
@@ -211,7 +211,7 @@ def _against_observed(
     return Figure(name, caption, make_frame, plot, size)
 
 
-def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[Figure]:
+def importance_figures(comparison: Comparison, name: str, styles: Styles) -> list[Figure]:
     """The permutation importance of the dataset's columns, or no figure if none was computed."""
     if not (found := importances(comparison, name)):
         return []
@@ -235,7 +235,7 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
         axes, handles, rows = canvas.subplots(), {}, np.arange(len(shown))
         axes.axvline(0, **GUIDE)
         for i, place in enumerate(found):
-            heights, look = rows + style.dodge(i, len(found)), looks[learners[place]]
+            heights, look = rows + style.dodge(i, len(found)), styles[learners[place]]
             (names, mean), (_, low, high) = (
                 frames.points_in(frame, place),
                 frames.intervals_in(frame, place),
@@ -258,7 +258,7 @@ def importance_figures(comparison: Comparison, name: str, looks: Looks) -> list[
     return [Figure(_figure_name(comparison, "importance", name), caption, make_frame, plot, size)]
 
 
-def learning_curve_figure(comparison: Comparison, name: str, looks: Looks) -> Figure:
+def learning_curve_figure(comparison: Comparison, name: str, styles: Styles) -> Figure:
     """Each learner's test score on one dataset against the number of training rows."""
     notation = notation_of(comparison.measure)
 
@@ -276,7 +276,7 @@ def learning_curve_figure(comparison: Comparison, name: str, looks: Looks) -> Fi
     def plot(canvas: Any, frame: pd.DataFrame) -> None:
         axes, handles = canvas.subplots(), {}
         for i, learner in enumerate(comparison.learners):
-            look = looks[learner]
+            look = styles[learner]
             axes.fill_between(
                 *frames.intervals_in(frame, i), color=look["color"], alpha=0.13, linewidth=0
             )

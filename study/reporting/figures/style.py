@@ -74,10 +74,10 @@ def in_parts(
     ]
 
 
-Looks = dict[str, dict[str, str]]  # each learner's colour and marker, as Matplotlib's keywords
+Styles = dict[str, dict[str, str]]  # each learner's colour and marker, as Matplotlib's keywords
 
 
-def learner_looks(learners: Sequence[str]) -> Looks:
+def learner_styles(learners: Sequence[str]) -> Styles:
     """Give each learner a colour and a marker. The forest and the SVM have the same in any run."""
     ordered = dict.fromkeys([*PAPERS_LEARNERS, *learners])
     styles = zip(ordered, cycle(COLOURS), cycle(MARKERS))

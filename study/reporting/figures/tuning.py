@@ -11,7 +11,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.learners.tuning_plots import ColumnShares, Curves, HeatMap
 from study.reporting.figures import frames, style
-from study.reporting.figures.style import HALF_A_PAGE, INK, LINES, Figure, Looks, short
+from study.reporting.figures.style import HALF_A_PAGE, INK, LINES, Figure, Styles, short
 from study.reporting.text.notation import Notation, notation_of
 
 SIZE = (HALF_A_PAGE, 2.6)
@@ -20,7 +20,7 @@ SHARE = "Importance (%)"
 
 
 def tuning_figures(
-    comparison: Comparison, dataset: str, stem: str, looks: Looks
+    comparison: Comparison, dataset: str, stem: str, styles: Styles
 ) -> Iterator[Figure]:
     """The plots that each learner's tuner offers for the dataset. Their names start with `stem`."""
     run, notation = comparison.evidence.run, notation_of(comparison.measure)
@@ -29,7 +29,7 @@ def tuning_figures(
         comparison.learners, comparison.labels, comparison.arms, strict=True
     ):
         sample = comparison.evidence.sample(changed(arm, preprocessing="best-cv"), dataset)
-        records, colour = list(sample.records.values()), looks[learner]["color"]
+        records, colour = list(sample.records.values()), styles[learner]["color"]
         for plot in (
             run.learners[learner].tuner.plots(records, comparison.measure) if records else ()
         ):

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from study.analysis import curves
-from study.analysis.validation.assessment import Subset
-from study.analysis.validation.smooth_curve import smooth_curve
+from study.analysis.validation import Subset, smooth_curve
 from study.reporting.figures import frames
 from study.reporting.figures.results import MOST_POINTS
 from study.reporting.figures.risks import decision_figure, distribution_figure, panels_figure
@@ -81,8 +80,8 @@ def observed_figure(name: str, target: str, panels: Panels) -> Figure:
 
     def rows_of(subset: Subset) -> Iterator[frames.Point]:
         rows, step = subset.rows, ceil(len(subset.rows.truth) / MOST_POINTS)
-        yield from frames.points("rows", "", rows.answers[::step], rows.truth[::step])
-        ends = np.array([rows.answers.min(), rows.answers.max()])
+        yield from frames.points("rows", "", rows.predictions[::step], rows.truth[::step])
+        ends = np.array([rows.predictions.min(), rows.predictions.max()])
         intercept, slope = (subset.measures[f"calibration-{k}"] for k in ("intercept", "slope"))
         yield from frames.points("line", "Fitted line", ends, intercept.value + slope.value * ends)
 

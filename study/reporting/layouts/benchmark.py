@@ -1,6 +1,6 @@
 """The report on a benchmark, with or without a newcomer."""
 
-from study.analysis.benchmark import Board
+from study.analysis.benchmark import Leaderboard
 from study.core.wording import counted, listing
 from study.data.packaged.catalog import catalog
 from study.reporting.figures.benchmark import elo_figure, time_figure
@@ -22,7 +22,7 @@ from study.reporting.text import benchmark as text
 from study.studies.run import Run
 
 
-def benchmark_report(board: Board, run: Run | None = None) -> Report:
+def benchmark_report(board: Leaderboard, run: Run | None = None) -> Report:
     caveat, failures, verdicts = (
         text.caveat(board),
         tables.failures_table(board),

@@ -20,8 +20,8 @@ from study.reporting.sections.stability import stability
 def general_layout(found: Findings, brief: bool) -> list[Section]:
     results = []
     for name, comparison in found.comparisons.items():
-        results.append(experiment_section(comparison, found.evidence.title(name), found.looks))
-        results += own_results(comparison, found.looks)
+        results.append(experiment_section(comparison, found.evidence.title(name), found.styles))
+        results += own_results(comparison, found.styles)
     return [
         opening(found),
         claims.scorecard(found),

@@ -1,7 +1,7 @@
 """The report on anyone's scores. Its tables, figures and sentences are those of a run."""
 
 from study.core.wording import counted
-from study.reporting.figures.style import learner_looks
+from study.reporting.figures.style import learner_styles
 from study.reporting.report import (
     Bullets,
     Methods,
@@ -20,7 +20,7 @@ def scores_report(text: ScoresText, origin: str, how_it_was_read: list[str]) -> 
     scores = text.scores
     caption = f"Test {notation_of(scores.measure).title}"
     main = score_grid(scores, f"{scores.experiment}-test", caption)
-    tests, long = ranks_and_tests(scores, learner_looks(scores.learners))
+    tests, long = ranks_and_tests(scores, learner_styles(scores.learners))
     notes = Bullets([[line] for line in how_it_was_read])
     return Report(
         title=f"Comparison of learners: {origin}",

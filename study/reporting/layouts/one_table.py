@@ -54,8 +54,8 @@ def one_table_layout(found: Findings, brief: bool) -> list[Section]:
         for name, comparison in found.comparisons.items()
         if comparison is not found.main
         for section in (
-            experiment_section(comparison, found.evidence.title(name), found.looks),
-            *own_results(comparison, found.looks),
+            experiment_section(comparison, found.evidence.title(name), found.styles),
+            *own_results(comparison, found.styles),
         )
     ]
     sections = [
@@ -118,7 +118,7 @@ def _comparison(found: Findings) -> Section:
     main = found.main
     blocks: list[Block] = [Verdict(main, main.datasets[0]).scores]
     if main.pairs:
-        drawn = naming_input(main, [*differences(main, found.looks)])
+        drawn = naming_input(main, [*differences(main, found.styles)])
         blocks += [general.corrected_table(main), *drawn]
     blocks.append(general.learners_table(main))
     return Section(
@@ -127,7 +127,7 @@ def _comparison(found: Findings) -> Section:
 
 
 def _results(found: Findings) -> list[Section]:
-    main, sections = found.main, own_results(found.main, found.looks)
+    main, sections = found.main, own_results(found.main, found.styles)
     confusions = confusion_blocks(main, main.datasets[0])
     return [
         replace(s, blocks=[*s.blocks, *confusions]) if s.name.startswith("results") else s
@@ -150,7 +150,7 @@ def _data(found: Findings) -> Section:
 
 def _tuning(found: Findings, brief: bool) -> Section:
     main, name = found.main, found.main.datasets[0]
-    blocks = [general.means_table(main), *naming_input(main, behaviour_figures(main, found.looks))]
+    blocks = [general.means_table(main), *naming_input(main, behaviour_figures(main, found.styles))]
     if not brief:
-        blocks += [*tuning_blocks(main, name, 1, found.looks), trials_block(found.evidence, name)]
+        blocks += [*tuning_blocks(main, name, 1, found.styles), trials_block(found.evidence, name)]
     return Section("details", "Tuning and time", blocks, "Tuning")

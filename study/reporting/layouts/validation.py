@@ -1,6 +1,6 @@
 """The report on a validation."""
 
-from study.analysis.validation.assessment import Assessment
+from study.analysis.validation import Assessment
 from study.core.wording import counted
 from study.reporting.report import Block, Bullets, Methods, Report, Section, Subheading, with_caveat
 from study.reporting.sections import validation as sections

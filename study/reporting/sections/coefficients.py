@@ -2,15 +2,14 @@
 
 from itertools import product
 
-from study.analysis.final_model import final_fit
+from study.analysis.comparison import final_fit
 from study.core.files import file_stem
 from study.learners.linear.coefficients import Term
 from study.reporting.findings import Findings
 from study.reporting.report import Block, Section, folded
 from study.reporting.sections.own_results import MOST_DATASETS, MOST_UNFOLDED_ROWS
 from study.reporting.tables.coefficients import coefficients_table
-from study.studies.final_fits import final_plan
-from study.studies.plan import BASELINE
+from study.studies.plan import BASELINE, final_plan
 
 WHOSE = (
     "These are the models that fit saves: tuned and fitted on all training rows, with any "

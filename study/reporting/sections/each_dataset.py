@@ -6,7 +6,7 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.core.files import file_stem
 from study.core.wording import counted
-from study.reporting.figures.style import Figure, Looks
+from study.reporting.figures.style import Figure, Styles
 from study.reporting.figures.tuning import tuning_figures
 from study.reporting.findings import Findings
 from study.reporting.report import (
@@ -44,10 +44,10 @@ def _panel(
     more = [
         figure
         for experiment, other in found.comparisons.items()
-        for figure in panel_figures(other, name, found.looks, f"results-{experiment}" in sections)
+        for figure in panel_figures(other, name, found.styles, f"results-{experiment}" in sections)
     ]
     blocks = [
-        *tuning_blocks(comparison, name, place, found.looks, more),
+        *tuning_blocks(comparison, name, place, found.styles, more),
         *confusion_blocks(comparison, name),
         trials_block(found.evidence, name),
     ]
@@ -55,9 +55,9 @@ def _panel(
 
 
 def tuning_blocks(
-    comparison: Comparison, name: str, place: int, looks: Looks, more: Sequence[Figure] = ()
+    comparison: Comparison, name: str, place: int, styles: Styles, more: Sequence[Figure] = ()
 ) -> list[Block]:
-    figures = tuning_figures(comparison, name, f"{place:02}-{file_stem(name)[:30]}", looks)
+    figures = tuning_figures(comparison, name, f"{place:02}-{file_stem(name)[:30]}", styles)
     return [*tiled([*figures, *more]), details.choices_table(comparison, name)]
 
 

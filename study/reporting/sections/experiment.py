@@ -8,7 +8,7 @@ from study.evaluation.treatments import TREATMENTS
 from study.reporting.figures import behaviour
 from study.reporting.figures import comparison as figures
 from study.reporting.figures.ranks import critical_difference
-from study.reporting.figures.style import Figure, Looks
+from study.reporting.figures.style import Figure, Styles
 from study.reporting.report import (
     Block,
     Paragraph,
@@ -26,8 +26,8 @@ MOST_PLOTTED_PAIRS = 40
 MOST_UNFOLDED_ROWS = 12
 
 
-def experiment_section(comparison: Comparison, title: str, looks: Looks) -> Section:
-    blocks = by_size(comparison, looks)
+def experiment_section(comparison: Comparison, title: str, styles: Styles) -> Section:
+    blocks = by_size(comparison, styles)
     experiment = comparison.evidence.experiment(comparison.experiment)
     if unchanged := untreated_note(comparison.evidence, comparison.experiment):
         treatment = treatment_clause(comparison.evidence, comparison.experiment, experiment.levels)
@@ -36,22 +36,22 @@ def experiment_section(comparison: Comparison, title: str, looks: Looks) -> Sect
         blocks += [
             f"Measured{condition(comparison)}.",
             general.measures_table(comparison, "means", ("test", "bias", "variance")),
-            *naming_input(comparison, [behaviour.bias_and_variance(comparison, looks)]),
+            *naming_input(comparison, [behaviour.bias_and_variance(comparison, styles)]),
         ]
     elif experiment.treatment != "training-share":
-        blocks += _scores(comparison, looks)
+        blocks += _scores(comparison, styles)
     return Section(f"experiment-{comparison.experiment}", title, blocks)
 
 
-def _scores(comparison: Comparison, looks: Looks) -> list[Block]:
+def _scores(comparison: Comparison, styles: Styles) -> list[Block]:
     evidence = comparison.evidence
     experiment = evidence.experiment(comparison.experiment)
     blocks: list[Block] = []
     if TREATMENTS[experiment.treatment].damages:
-        blocks += [general.levels_table(comparison), behaviour.against_level(comparison, looks)]
+        blocks += [general.levels_table(comparison), behaviour.against_level(comparison, styles)]
     if len(experiment.remedies) > 1:
         blocks.append(general.remedies_table(comparison))
-    tests, long = ranks_and_tests(comparison, looks)
+    tests, long = ranks_and_tests(comparison, styles)
     blocks = naming_input(comparison, [*blocks, general.scores_table(comparison, "test"), *tests])
     own = general.learners_table(comparison)
     if len(own.rows) <= MOST_UNFOLDED_ROWS:
@@ -60,18 +60,18 @@ def _scores(comparison: Comparison, looks: Looks) -> list[Block]:
         long.append(own)
     is_untreated = experiment.treatment == "none"
     if not (is_untreated and evidence.run.study.protocol.explain):  # else among the own results
-        blocks += roc_curves(comparison, looks)
+        blocks += roc_curves(comparison, styles)
     if is_untreated:
         blocks += [general.means_table(comparison)]
-        blocks += naming_input(comparison, behaviour_figures(comparison, looks))
+        blocks += naming_input(comparison, behaviour_figures(comparison, styles))
     return blocks + folded(*long, general.scores_table(comparison, "cv"))
 
 
-def behaviour_figures(comparison: Comparison, looks: Looks) -> list[Block]:
+def behaviour_figures(comparison: Comparison, styles: Styles) -> list[Block]:
     return [
-        *([behaviour.against_time(comparison, looks)] if len(comparison.learners) > 2 else []),
-        *behaviour.against_rounds(comparison, looks),
-        *behaviour.inside_weighted_forest(comparison, looks),
+        *([behaviour.against_time(comparison, styles)] if len(comparison.learners) > 2 else []),
+        *behaviour.against_rounds(comparison, styles),
+        *behaviour.inside_weighted_forest(comparison, styles),
     ]
 
 
@@ -82,11 +82,11 @@ def naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
     ]
 
 
-def roc_curves(comparison: Comparison, looks: Looks) -> list[Block]:
-    return [*figures.roc_curves(comparison, looks)] if comparison.measure.ranks_rows else []
+def roc_curves(comparison: Comparison, styles: Styles) -> list[Block]:
+    return [*figures.roc_curves(comparison, styles)] if comparison.measure.ranks_rows else []
 
 
-def ranks_and_tests(standings: Standings, looks: Looks) -> tuple[list[Block], list[Table]]:
+def ranks_and_tests(standings: Standings, styles: Styles) -> tuple[list[Block], list[Table]]:
     """For a run and for anyone's scores alike: the blocks to show, and the tables to fold away."""
     blocks: list[Block] = []
     long = []
@@ -104,7 +104,7 @@ def ranks_and_tests(standings: Standings, looks: Looks) -> tuple[list[Block], li
     if standings.pairs:
         table = general.corrected_table(standings)
         if len(table.rows) <= MOST_PLOTTED_PAIRS and len(standings.learners) <= 4:
-            blocks += [table, *figures.differences(standings, looks)]
+            blocks += [table, *figures.differences(standings, styles)]
         else:
             long.append(table)
     return blocks, long

@@ -8,7 +8,7 @@ from study.analysis.comparison import Comparison
 from study.core.wording import listing
 from study.evaluation.treatments import TREATMENTS
 from study.reporting.figures import results as figures
-from study.reporting.figures.style import Figure, Looks
+from study.reporting.figures.style import Figure, Styles
 from study.reporting.report import (
     Block,
     Section,
@@ -23,11 +23,11 @@ MOST_UNFOLDED_ROWS = 30
 IN_PANELS = "The figures are under “Each dataset”, which a brief report leaves out."
 
 
-def own_results(comparison: Comparison, looks: Looks) -> list[Section]:
+def own_results(comparison: Comparison, styles: Styles) -> list[Section]:
     """The sections that follow an experiment without a treatment."""
     if comparison.evidence.experiment(comparison.experiment).treatment != "none":
         return []
-    sections = _results(comparison, looks), _importance(comparison, looks)
+    sections = _results(comparison, styles), _importance(comparison, styles)
     return [section for section in sections if section.blocks]
 
 
@@ -37,25 +37,25 @@ def has_sizes(comparison: Comparison) -> bool:
     return TREATMENTS[experiment.treatment].keeps_share and len(experiment.levels) > 1
 
 
-def by_size(comparison: Comparison, looks: Looks) -> list[Block]:
+def by_size(comparison: Comparison, styles: Styles) -> list[Block]:
     if not has_sizes(comparison):
         return []
-    drawn = [figures.learning_curve_figure(comparison, name, looks) for name in _few(comparison)]
+    drawn = [figures.learning_curve_figure(comparison, name, styles) for name in _few(comparison)]
     table = tables.learning_curve_table(comparison)
     return [*drawn, table] if drawn else [IN_PANELS, table]
 
 
-def panel_figures(comparison: Comparison, name: str, looks: Looks, own: bool) -> list[Figure]:
+def panel_figures(comparison: Comparison, name: str, styles: Styles, own: bool) -> list[Figure]:
     """What the sections left out. `own` says whether the report has the learners' own results."""
     if _few(comparison) or name not in comparison.datasets:
         return []
     if has_sizes(comparison):
-        return [figures.learning_curve_figure(comparison, name, looks)]
+        return [figures.learning_curve_figure(comparison, name, styles)]
     if not own:
         return []
     return [
-        *figures.prediction_figures(comparison, name, looks),
-        *figures.importance_figures(comparison, name, looks),
+        *figures.prediction_figures(comparison, name, styles),
+        *figures.importance_figures(comparison, name, styles),
     ]
 
 
@@ -63,19 +63,19 @@ def _few(comparison: Comparison) -> list[str]:
     return comparison.datasets if len(comparison.datasets) <= MOST_DATASETS else []
 
 
-def _results(comparison: Comparison, looks: Looks) -> Section:
+def _results(comparison: Comparison, styles: Styles) -> Section:
     both = tables.results_tables(comparison)
     blocks: list[Block] = [*both[:1]] if _few(comparison) else []
     long = both[len(blocks) :]
     for name in _few(comparison):
-        blocks += tiled(figures.prediction_figures(comparison, name, looks))
+        blocks += tiled(figures.prediction_figures(comparison, name, styles))
     if both and not _few(comparison):
         blocks.append(IN_PANELS)
     title = _titled(comparison, "Results")
     return Section(f"results-{comparison.experiment}", title, blocks + folded(*long))
 
 
-def _importance(comparison: Comparison, looks: Looks) -> Section:
+def _importance(comparison: Comparison, styles: Styles) -> Section:
     run, table = comparison.evidence.run, tables.importance_table(comparison)
     blocks: list[Block] = []
     wide = [name for name in comparison.datasets if len(run.datasets[name].columns) > MOST_COLUMNS]
@@ -85,7 +85,7 @@ def _importance(comparison: Comparison, looks: Looks) -> Section:
             f"held-out rows for each column, so it stops at {MOST_COLUMNS} columns."
         )
     for name in _few(comparison):
-        blocks.extend(figures.importance_figures(comparison, name, looks))
+        blocks.extend(figures.importance_figures(comparison, name, styles))
     if table.rows and not _few(comparison):
         blocks.append(IN_PANELS)
     if table.rows:

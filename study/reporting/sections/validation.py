@@ -1,6 +1,6 @@
 """The sections of a validation. One that does not apply has no blocks."""
 
-from study.analysis.validation.assessment import Assessment
+from study.analysis.validation import Assessment
 from study.reporting.figures import validation as figures
 from study.reporting.figures.style import Figure
 from study.reporting.report import Block, Section, folded

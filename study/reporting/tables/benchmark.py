@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from study.analysis.benchmark import Board
+from study.analysis.benchmark import Leaderboard
 from study.core.wording import counted
 from study.reporting.tables.score_grid import RANKS
 from study.reporting.tables.table import (
@@ -31,11 +31,11 @@ SECONDS = Notation("", decimals=2)
 UNTESTED = "These describe the datasets at hand, and are not tested."
 
 
-def _name(board: Board, learner: int) -> Entry:
+def _name(board: Leaderboard, learner: int) -> Entry:
     return Entry(board.labels[learner], bold=learner in board.focus)
 
 
-def leaderboard_table(board: Board) -> Table:
+def leaderboard_table(board: Leaderboard) -> Table:
     """The learners from best to worst, with mean rank, Elo rating, mean score and time."""
     notation = notation_of(board.measure)
     rows = [
@@ -71,14 +71,14 @@ def leaderboard_table(board: Board) -> Table:
     return Table("leaderboard", caption, headings, rows, [note.strip() for note in notes])
 
 
-def verdict_pairs(board: Board) -> list[tuple[int, int]]:
+def verdict_pairs(board: Leaderboard) -> list[tuple[int, int]]:
     """Each tested pair once, in the order of the ranks, with a newcomer first."""
     order = sorted(board.ranking.order, key=lambda learner: learner not in board.focus)
     pairs = [(a, b) for place, a in enumerate(order) for b in order[place + 1 :]]
     return [pair for pair in pairs if (min(pair), max(pair)) in board.ranking.pairs]
 
 
-def verdicts_table(board: Board) -> Table:
+def verdicts_table(board: Leaderboard) -> Table:
     """Each tested pair of learners: wins and losses, the mean difference, and its test."""
     notation, rows = notation_of(board.measure), []
     for a, b in verdict_pairs(board):
@@ -107,7 +107,7 @@ def verdicts_table(board: Board) -> Table:
     return Table("verdicts", "The tests across datasets", headings, rows, [note])
 
 
-def metrics_table(board: Board) -> Table:
+def metrics_table(board: Leaderboard) -> Table:
     """Each learner's mean rank by each of the benchmark's metrics."""
     ranks = [board.by(metric).ranks.mean(axis=0) for metric in METRICS]
     titles = [notation_of(metric).label for metric in METRICS]
@@ -116,7 +116,7 @@ def metrics_table(board: Board) -> Table:
     return replace(table, name="ranks-by-metric", caption="Mean rank by each score", notes=[note])
 
 
-def kinds_table(board: Board) -> Table:
+def kinds_table(board: Leaderboard) -> Table:
     """Each learner's mean rank on each kind of dataset."""
     ranks = {
         f"{k} ({mask.sum()})": board.ranks[mask].mean(axis=0) for k, mask in board.kinds.items()
@@ -126,14 +126,14 @@ def kinds_table(board: Board) -> Table:
     return replace(_ranks_table(board, ranks), name="ranks-by-kind", caption=caption, notes=[note])
 
 
-def _ranks_table(board: Board, ranks: dict[str, np.ndarray]) -> Table:
+def _ranks_table(board: Leaderboard, ranks: dict[str, np.ndarray]) -> Table:
     columns = [best_in_bold(RANKS, column.tolist()) for column in ranks.values()]
     rows = [[_name(board, i), *(column[i] for column in columns)] for i in board.ranking.order]
     titles = [title[0].upper() + title[1:] for title in ranks]
     return Table("", "", [*words("Learner"), *numbers(*titles)], rows)
 
 
-def wins_table(board: Board) -> Table:
+def wins_table(board: Leaderboard) -> Table:
     """How often each new learner beats, ties with and loses to a rival, by kind of dataset."""
     rivals = [i for i in range(len(board.learners)) if i not in board.focus]
     rows = []
@@ -158,7 +158,7 @@ def wins_table(board: Board) -> Table:
     return Table("wins-by-kind", "Wins by kind of table", headings, rows, [UNTESTED])
 
 
-def scores_table(board: Board) -> Table:
+def scores_table(board: Leaderboard) -> Table:
     """Each learner's mean test score on each dataset."""
     notation, order = notation_of(board.measure), board.ranking.order
     short = replace(notation, decimals=1) if notation.percent else notation
@@ -176,7 +176,7 @@ def scores_table(board: Board) -> Table:
     return Table("scores", f"Test {notation.title} on each dataset", headings, rows, [note])
 
 
-def failures_table(board: Board) -> Table:
+def failures_table(board: Leaderboard) -> Table:
     """The datasets on which a new learner failed, with the reason."""
     lacking = f"It gave no {board.measure.label}."
     rows = [

@@ -54,7 +54,9 @@ def claim_table(evidence: Evidence, name: str, check: ClaimPart, figure: str) ->
         is_change = arm.rise or check.second == 0
         add([sample.mean for sample in samples], notation_of(evidence.measure(arm)), is_change)
         columns.append([*(Entry(s.preprocessing or "by split") for s in samples), Entry("")])
-        has_choice = any(len(evidence.ways(arm.experiment, one)) > 1 for one in arm.learner)
+        has_choice = any(
+            len(evidence.preprocessings(arm.experiment, one)) > 1 for one in arm.learner
+        )
         if has_choice and arm.preprocessing in INPUT_RULES:
             notes.append(INPUT_RULES[arm.preprocessing])
     if check.second != 0:

@@ -29,7 +29,7 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
     evidence, rows = comparison.evidence, []
     experiment = evidence.experiment(comparison.experiment)
     for learner, arm in zip(comparison.learners, comparison.arms, strict=True):
-        ways = evidence.ways(comparison.experiment, learner)
+        ways = evidence.preprocessings(comparison.experiment, learner)
         for way in (*ways, *experiment.extra_preprocessing.get(learner, ())):
             records = list(
                 evidence.sample(changed(arm, preprocessing=way), dataset).records.values()

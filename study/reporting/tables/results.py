@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.analysis.held_out import UNDEFINED
+from study.analysis.held_out import UNDEFINED, performance
 from study.analysis.importance import importances, most_important_first
 from study.analysis.learning_curve import learning_curve
-from study.analysis.performance import performance
 from study.core.dataset import Dataset
 from study.evaluation.treatments import TREATMENTS
 from study.metrics.registry import reported_metrics

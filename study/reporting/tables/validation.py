@@ -5,10 +5,10 @@ from math import isnan
 import numpy as np
 
 from study.analysis import curves
-from study.analysis.validation.assessment import Assessment, Subset
+from study.analysis.validation import Assessment, Subset
 from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
 from study.reporting.text.validation import notation_for, size_needed
-from study.stats.fixed_intervals import count_clusters, share_of
+from study.stats.validation_intervals import count_clusters, proportion_interval
 
 _MEANINGS = {
     "binary": "AUC is how often an event is ranked above another row. Right risks have a "
@@ -106,7 +106,7 @@ def points_table(found: Assessment) -> Table:
     bands, lines = np.searchsorted(starts, rows.risks, "right") - 1, []
     for band, start in enumerate(starts.tolist()):
         own = rows.only(bands == band)
-        share, end = share_of(own.events, own.clusters), own.risks.max()
+        share, end = proportion_interval(own.events, own.clusters), own.risks.max()
         lines.append(
             [
                 Entry(f"{start:g}" if start == end else f"{start:g} to {end:g}", start),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from study.analysis.benchmark import ANCHOR, Board
+from study.analysis.benchmark import ANCHOR, Leaderboard
 from study.core.checks import Check, messages
 from study.core.wording import counted, listing
 from study.data.packaged.catalog import catalog
@@ -21,18 +21,18 @@ MOST_NAMED = 8
 FAILURE_RULE = "gets that dataset's worst score and its last rank"
 
 
-def scope_checks(board: Board) -> list[Check]:
+def scope_checks(board: Leaderboard) -> list[Check]:
     """The check on a benchmark that covers only some of the datasets."""
     count, datasets, unfinished = len(board.datasets), len(stored_splits()), len(board.unfinished)
     check = Check("partial-benchmark", count=count, datasets=datasets, unfinished=unfinished)
     return [check] if count != datasets else []
 
 
-def caveat(board: Board) -> str:
+def caveat(board: Leaderboard) -> str:
     return " ".join(messages(scope_checks(board)))
 
 
-def answer(board: Board) -> list[str]:
+def answer(board: Leaderboard) -> list[str]:
     order = board.ranking.order
     subjects = [i for i in order if i in board.focus] or order[:1]
     found = [" ".join(_standing(board, learner)) for learner in subjects]
@@ -50,7 +50,7 @@ def answer(board: Board) -> list[str]:
     ]
 
 
-def _standing(board: Board, learner: int) -> Iterator[str]:
+def _standing(board: Leaderboard, learner: int) -> Iterator[str]:
     label, place = board.labels[learner], int(board.places[learner])
     shares = "shares" if (board.places == place).sum() > 1 else "takes"
     yield (
@@ -71,7 +71,7 @@ def _standing(board: Board, learner: int) -> Iterator[str]:
         yield f"It has no Brier score or log-loss on {counted(len(lacking), 'dataset')}. {reason}"
 
 
-def methods(board: Board, run: Run | None) -> str:
+def methods(board: Leaderboard, run: Run | None) -> str:
     versions = how_made(ANCHOR)["versions"]
     made = [f"The rivals' scores ship with study, and were computed with {software(versions)}."]
     if run and run.invocations:
@@ -81,7 +81,7 @@ def methods(board: Board, run: Run | None) -> str:
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs)
 
 
-def _design(board: Board) -> Iterator[str]:
+def _design(board: Leaderboard) -> Iterator[str]:
     rows = sorted({catalog()[name].rows for name in board.datasets})
     splits = [stored_splits()[name] for name in board.datasets]
     subject = f"{len(RIVALS) - 1} classifiers and the majority class"
@@ -137,7 +137,7 @@ def rival_grids() -> Iterator[str]:
     )
 
 
-def _testing(board: Board) -> Iterator[str]:
+def _testing(board: Leaderboard) -> Iterator[str]:
     yield (
         f"Learners were ranked on each dataset by their mean test {board.measure.label}. Elo "
         "ratings are a Bradley-Terry fit to the wins on each dataset, with the random forest at "

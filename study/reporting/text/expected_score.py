@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from study.analysis.chosen_score import corrected_score
 from study.analysis.comparison import Comparison
+from study.analysis.corrected_score import corrected_score
 from study.reporting.text.notation import notation_of
 
 

@@ -14,7 +14,9 @@ def inputs_text(evidence: Evidence, experiment: str, learners: list[str] | None 
     """Such as "raw input for RF and standardised input for SVM"."""
     users: dict[tuple[str, ...], list[str]] = {}
     for learner in learners or evidence.learners(experiment):
-        users.setdefault(evidence.ways(experiment, learner), []).append(evidence.label(learner))
+        users.setdefault(evidence.preprocessings(experiment, learner), []).append(
+            evidence.label(learner)
+        )
     return listing(
         [
             f"{' or '.join(ways)} input" + (f" for {listing(labels)}" if len(users) > 1 else "")
@@ -24,7 +26,9 @@ def inputs_text(evidence: Evidence, experiment: str, learners: list[str] | None 
 
 
 def has_choice(evidence: Evidence, experiment: str) -> bool:
-    return any(len(evidence.ways(experiment, name)) > 1 for name in evidence.learners(experiment))
+    return any(
+        len(evidence.preprocessings(experiment, name)) > 1 for name in evidence.learners(experiment)
+    )
 
 
 def input_note(evidence: Evidence, experiment: str, rule: str = BY_SPLIT) -> str:
@@ -37,7 +41,9 @@ def inputs_sentence(comparison: Comparison, learners: list[str] | None = None) -
     """For a caption about these learners, by default all."""
     evidence, experiment = comparison.evidence, comparison.experiment
     note = f"With {inputs_text(evidence, experiment, learners)}."
-    chooses = any(len(evidence.ways(experiment, k)) > 1 for k in learners or comparison.learners)
+    chooses = any(
+        len(evidence.preprocessings(experiment, k)) > 1 for k in learners or comparison.learners
+    )
     return f"{note} {BY_SPLIT}" if chooses else note
 
 

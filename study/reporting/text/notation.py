@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from math import floor, isfinite, isnan, log10
 
-from study.metrics.measure import Measure
+from study.metrics.metric import Measure
 from study.metrics.registry import MEASURES
 from study.stats.paired_tests import ALPHA, Estimate
 

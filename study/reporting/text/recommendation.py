@@ -5,7 +5,7 @@ from functools import cached_property
 
 from study.analysis.advice import Advice, advise
 from study.analysis.comparison import Comparison
-from study.analysis.performance import performance
+from study.analysis.held_out import performance
 from study.core.shell_quoting import quoted
 from study.core.wording import counted, listing
 from study.learners.linear.coefficients import is_linear
@@ -22,7 +22,9 @@ class Recommendation:
 
     @property
     def is_usable(self) -> bool:
-        return self._advice.beats_baseline and not (self._advice.those("worse") or self._lacks)
+        return self._advice.beats_baseline and not (
+            self._advice.rivals_with("worse") or self._lacks
+        )
 
     @cached_property
     def _lacks(self) -> int:
@@ -105,7 +107,7 @@ class Recommendation:
         comparison, name = self._comparison, self._dataset.name
         gains = zip(comparison.labels, comparison.over_baseline(name), strict=True)
         useful = [label for label, gain in gains if comparison.outcome(gain) == "better"]
-        if self._advice.those("worse"):
+        if self._advice.rivals_with("worse"):
             yield "Choose among the learners that beat it."
         elif comparison.focus and useful and self._label not in useful:
             yield f"Look at {listing(useful)} instead, which did beat the baseline."
@@ -113,7 +115,7 @@ class Recommendation:
             yield "Add rows, or more telling columns, before you rely on a model."
         if not self.is_usable:
             return
-        if self._advice.those("open") and "learning-curve" not in self._run.study.experiments:
+        if self._advice.rivals_with("open") and "learning-curve" not in self._run.study.experiments:
             yield "The experiment learning-curve shows whether more rows would improve the models."
         yield (
             f"Fit {self._label} as below, and validate it on rows from another time or place "

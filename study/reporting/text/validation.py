@@ -6,14 +6,13 @@ from math import isnan
 import numpy as np
 
 from study.analysis.curves import gain_of_acting
-from study.analysis.validation.assessment import CLOSE, FEWEST_TO_JUDGE, Assessment, Subset
-from study.analysis.validation.measures import DESCRIBED
+from study.analysis.validation import CLOSE, DESCRIBED, FEWEST_TO_JUDGE, Assessment, Subset
 from study.core.checks import Check, cautions, messages, other_than_cautions
 from study.core.option_names import option
 from study.core.wording import listing
 from study.reporting.text.notation import Notation, notation_of
 from study.stats.calibration import is_uncertain
-from study.stats.fixed_intervals import count_clusters
+from study.stats.validation_intervals import count_clusters
 
 ADVISED_EVENTS = 100
 _LEVEL = {1: "too low on average", -1: "too high on average"}
@@ -128,8 +127,8 @@ def _of_points(found: Assessment) -> list[str]:
         return [f"{said} {option('cutoff')} gives the sensitivity and specificity."]
     return [
         said,
-        f"At {found.threshold:g} points or more, {found.rows.answers.sum():,} row(s) are flagged: "
-        f"{_all_stated(found.whole, 'sensitivity', 'specificity')}.",
+        f"At {found.threshold:g} points or more, {found.rows.predictions.sum():,} row(s) "
+        f"are flagged: {_all_stated(found.whole, 'sensitivity', 'specificity')}.",
     ]
 
 
@@ -168,7 +167,7 @@ def _calibration(whole: Subset) -> str:
 
 
 def _acting(found: Assessment) -> list[str]:
-    whole, threshold, flagged = found.whole, found.threshold, found.rows.answers == 1
+    whole, threshold, flagged = found.whole, found.threshold, found.rows.predictions == 1
     assert threshold is not None
     said = (
         f"At a threshold of {threshold:.3g} ({found.threshold_note}), {flagged.sum():,} row(s) "
@@ -176,7 +175,9 @@ def _acting(found: Assessment) -> list[str]:
     )
     if "net-benefit" not in whole.measures:
         return [said]
-    sides = dict(zip(("treating none", "treating all"), whole.sides_of_acting, strict=True))
+    sides = dict(
+        zip(("treating none", "treating all"), whole.against_treating_none_and_all, strict=True)
+    )
     if flagged.all() or not flagged.any():
         claim = f"is the same as treating {'all' if flagged.all() else 'none'}"
     elif worse := [rule for rule, side in sides.items() if side < 0]:

@@ -1,14 +1,14 @@
 """The verdict on one dataset, in plain words: the advice first, and then what it rests on."""
 
-from study.analysis.advice import Advice, Rival, advise, growth_needed
+from study.analysis.advice import Advice, Rival, advise, sample_size_factor
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
-from study.analysis.key_columns import key_columns
+from study.analysis.importance import key_columns
 from study.core.checks import Check
 from study.core.wording import listing
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition
-from study.stats.cluster_interval import FEWEST_CLUSTERS, TOO_FEW_CLUSTERS
+from study.stats.cluster_interval import FEWEST_CLUSTERS, LEAVES_ONE_OUT, TOO_FEW_CLUSTERS
 
 
 class Verdict:
@@ -30,7 +30,12 @@ class Verdict:
                 f"{place}, there is no verdict: a test needs {FEWEST_CLUSTERS} independent "
                 f"{clusters}, and fewer were scored."
             )
-        if not advice.over_baseline.pairs and not advice.those("better"):
+        if advice.over_baseline.p is None and advice.over_baseline.why_not == LEAVES_ONE_OUT:
+            return (
+                f"{place}, there is no verdict: no confidence interval is valid for classifiers "
+                "that are tested on one row at a time. Use five or ten folds."
+            )
+        if not advice.over_baseline.pairs and not advice.rivals_with("better"):
             return f"{place}, there are no results to judge."
         if advice.beats_baseline:
             sentences = [*self._better(), *self._worse(), *self._close(), *self._open()]
@@ -45,7 +50,7 @@ class Verdict:
                 sentences = [f"{self.leader} is not shown to beat {rival}.", *self._worse()]
             sentences += [
                 f"{self.leader} does score better than {self._names(beaten)}."
-                for beaten in [advice.those("better")]
+                for beaten in [advice.rivals_with("better")]
                 if beaten
             ]
         rest = [
@@ -111,7 +116,7 @@ class Verdict:
         )
 
     def _better(self) -> list[str]:
-        if not (beaten := self.advice.those("better")):
+        if not (beaten := self.advice.rivals_with("better")):
             return []
         text = f"{self.leader} is better than {self._names(beaten)}"
         if all(rival.is_small for rival in beaten):
@@ -119,12 +124,12 @@ class Verdict:
         return [f"{text}: {self._figure(beaten[0])}."]
 
     def _worse(self) -> list[str]:
-        ahead = self.advice.those("worse")
+        ahead = self.advice.rivals_with("worse")
         text = f"{self.leader} is worse than {self._names(ahead)}"
         return [f"{text}: {self._figure(ahead[0])}."] if ahead else []
 
     def _close(self) -> list[str]:
-        if not (close := self.advice.those("close")):
+        if not (close := self.advice.rivals_with("close")):
             return []
         comparison, tied = self.comparison, [self.advice.leader, *(r.learner for r in close)]
         seconds = {
@@ -140,18 +145,18 @@ class Verdict:
         ]
 
     def _open(self) -> list[str]:
-        if not (unsettled := self.advice.those("open")):
+        if not (unsettled := self.advice.rivals_with("open")):
             return []
         nearest = unsettled[0]
         text = f"these rows cannot tell {self.leader} from {self._names(unsettled)}: "
         text += f"{self._figure(nearest)}."
-        if growth := growth_needed(nearest.estimate, self.advice.margin):
+        if growth := sample_size_factor(nearest.estimate, self.advice.margin):
             amount, noun = self.resampling.sample_size
             needed = float(f"{amount * growth:.2g}")
             text += f" If that gap holds, about {needed:,.0f} {noun} would settle it."
         return [text]
 
     def _untested(self) -> list[str]:
-        untested = self.advice.those("untested")
+        untested = self.advice.rivals_with("untested")
         text = f"{self.leader} has too few results in common with {self._names(untested)} to test."
         return [text] if untested else []

@@ -9,18 +9,18 @@ import pandas as pd
 
 from study.analysis.comparison import Comparison
 from study.reporting.figures import frames, style
-from study.reporting.figures.style import MOST_ROWS, RULE, Figure, Looks, short
+from study.reporting.figures.style import MOST_ROWS, RULE, Figure, Styles, short
 from study.reporting.text.notation import notation_of
 
 
-def svm_inputs(comparison: Comparison, looks: Looks) -> list[Figure]:
+def svm_inputs(comparison: Comparison, styles: Styles) -> list[Figure]:
     """The SVM's test score on each dataset, with raw, standardised and scaled input."""
-    return style.in_parts(comparison.datasets, MOST_ROWS, partial(_svm_inputs, comparison, looks))
+    return style.in_parts(comparison.datasets, MOST_ROWS, partial(_svm_inputs, comparison, styles))
 
 
-def _svm_inputs(comparison: Comparison, looks: Looks, datasets: Sequence[str]) -> Figure:
+def _svm_inputs(comparison: Comparison, styles: Styles, datasets: Sequence[str]) -> Figure:
     evidence, notation = comparison.evidence, notation_of(comparison.measure)
-    colour = looks["svm"]["color"]
+    colour = styles["svm"]["color"]
     markers = {"raw": ("x", colour), "standardised": ("o", "white"), "scaled": (".", colour)}
 
     def make_frame() -> pd.DataFrame:

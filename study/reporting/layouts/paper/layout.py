@@ -96,7 +96,7 @@ def _other_experiments(found: Findings) -> list[Section]:
         experiment_section(
             comparison,
             found.evidence.title(name) + ": all learners" * (name in EXPERIMENTS),
-            found.looks,
+            found.styles,
         )
         for name, comparison in found.comparisons.items()
         if not _is_the_papers(found, name)
@@ -119,7 +119,7 @@ def _papers_experiments(found: Findings) -> list[Section]:
 
 def _roc(found: Findings, experiment: str) -> list[Block]:
     is_shown = _is_the_papers(found, experiment)
-    return roc_curves(found.comparisons[experiment], found.looks) if is_shown else []
+    return roc_curves(found.comparisons[experiment], found.styles) if is_shown else []
 
 
 def _generalisation(found: Findings) -> Section:
@@ -130,7 +130,7 @@ def _generalisation(found: Findings) -> Section:
     long = [headline_table(found.evidence)] if _has_both_learners(found) else []
     if _is_the_papers(found, "generalisation"):
         comparison = found.comparisons["generalisation"]
-        blocks += naming_input(comparison, [*differences(comparison, found.looks)])
+        blocks += naming_input(comparison, [*differences(comparison, found.styles)])
         blocks += _roc(found, "generalisation")
         long += [general.corrected_table(comparison), general.learners_table(comparison)]
     return Section("generalisation", "Generalisation", blocks + folded(*long))
@@ -144,6 +144,6 @@ def _preprocessing(found: Findings) -> Section:
             "The paper's SVM package standardises its input by default, so the paper's "
             "“before” may have been standardised rather than raw. Both readings are shown.",
             tables.preprocessing_table(found.evidence),
-            *svm_inputs(found.comparisons["generalisation"], found.looks),
+            *svm_inputs(found.comparisons["generalisation"], found.styles),
         ]
     return Section("preprocessing", "What “before” means", blocks)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from study.analysis.claims import NOT_TESTED, JudgedClaim
+from study.analysis.claims import DRAWS, NOT_TESTED, PER_TASK, JudgedClaim, verdicts_on_draws
 from study.analysis.comparison import Comparison
-from study.analysis.dataset_draws import DRAWS, PER_TASK, verdicts_on_draws
 from study.analysis.evidence import Evidence
 from study.core.dataset import Dataset
 from study.reporting.report import Section

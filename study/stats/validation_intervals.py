@@ -73,7 +73,7 @@ def count_clusters(clusters: Array) -> int:
     return int(np.count_nonzero(np.bincount(clusters)))
 
 
-def of_rows(value: float, values: Array) -> Influence:
+def influence_of_rows(value: float, values: Array) -> Influence:
     """Make the `Influence` of one test set from each row's influence, with equal weights."""
     rows = np.arange(len(values))
     return Influence(np.array([value]), 0 * rows, rows, values, np.full(len(rows), 1 / len(rows)))
@@ -97,7 +97,7 @@ def _error_and_dof(total: Influence, clusters: Array) -> Ends | None:
     return (found.standard_error, found.dof) if found.standard_error and found.dof else None
 
 
-def from_influence(total: Influence, clusters: Array, scale: Scale = LINEAR) -> Interval:
+def interval_from_influence(total: Influence, clusters: Array, scale: Scale = LINEAR) -> Interval:
     """Make a cluster-robust t-interval on `scale`. `clusters` numbers them from 0, by row."""
     value, spread = float(total.scores[0]), _error_and_dof(total, clusters)
     if spread is None or not scale.range[0] < value < scale.range[1]:
@@ -112,13 +112,13 @@ def from_influence(total: Influence, clusters: Array, scale: Scale = LINEAR) -> 
     return Interval(value, ends)
 
 
-def mean_of(values: Array, clusters: Array) -> Interval:
+def mean_interval(values: Array, clusters: Array) -> Interval:
     """Return the mean of the values, with a cluster-robust confidence interval."""
     mean = float(values.mean())
-    return from_influence(of_rows(mean, (values - mean) / len(values)), clusters)
+    return interval_from_influence(influence_of_rows(mean, (values - mean) / len(values)), clusters)
 
 
-def share_of(hits: Array, clusters: Array) -> Interval:
+def proportion_interval(hits: Array, clusters: Array) -> Interval:
     """Return a proportion with Wilson's interval, at the clusters' effective sample size."""
     if not len(hits):
         return Interval()
@@ -129,7 +129,7 @@ def share_of(hits: Array, clusters: Array) -> Interval:
         return wilson(share, len(hits))
     # Where all rows agree, nothing shows that a cluster's rows are more than copies.
     effective_rows = len(hits) ** 2 / float((sizes**2).sum())
-    if spread := _error_and_dof(of_rows(share, (hits - share) / len(hits)), clusters):
+    if spread := _error_and_dof(influence_of_rows(share, (hits - share) / len(hits)), clusters):
         effective_rows = min(share * (1 - share) / spread[0] ** 2, len(hits))
     return wilson(share, effective_rows, count_clusters(clusters) - 1)
 

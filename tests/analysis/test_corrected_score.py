@@ -6,7 +6,7 @@ import pytest
 from support import compared
 
 import study
-from study.analysis.chosen_score import corrected_score
+from study.analysis.corrected_score import corrected_score
 from study.metrics.registry import METRICS
 from study.stats.influence import Influence
 from study.stats.selection_bias import optimism

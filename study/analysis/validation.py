@@ -1,0 +1,322 @@
+"""External validation: how well a fixed model's predictions do on a labelled table.
+
+Each measure has a cluster-robust confidence interval, for all rows, each subgroup and each class.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, logit, stdtrit
+
+from study.analysis.curves import gain_of_acting
+from study.core.dataset import EVERY_TASK, Array, Task
+from study.data.new_rows.labelled import WHOLE, Labelled
+from study.metrics.metric import Measure, Metric
+from study.metrics.predictions import Predictions
+from study.metrics.registry import METRICS, reported_metrics
+from study.stats.calibration import (
+    Fit,
+    calibration_intercept,
+    calibration_slope,
+    is_uncertain,
+    logistic_fit,
+    spline_basis,
+    straight_line,
+)
+from study.stats.cluster_interval import FEWEST_CLUSTERS
+from study.stats.validation_intervals import (
+    BELOW_ONE,
+    CONFIDENCE,
+    LOG,
+    LOGIT,
+    Interval,
+    count_clusters,
+    influence_of_rows,
+    interval_from_influence,
+    mean_interval,
+    proportion_interval,
+    wilson,
+)
+
+Measures = dict[str, Interval]
+_REPORTED = {task: reported_metrics(task, METRICS["r2"]) for task in EVERY_TASK}
+_METRIC = {metric.name: metric for metrics in _REPORTED.values() for metric in metrics}
+DESCRIBED: dict[str, Measure] = {
+    **_METRIC,
+    "calibration-intercept": Measure("calibration-intercept", "calibration intercept"),
+    "observed-expected": Measure("observed-expected", "observed to expected", decimals=2),
+    "net-benefit": Measure("net-benefit", "net benefit", decimals=3),
+    "mean-error": Measure("mean-error", "mean of observed minus predicted"),
+}
+# The knots' quantiles, by the fewest clusters that the rarer class needs for them.
+KNOTS = {500: (0.05, 0.275, 0.5, 0.725, 0.95), 100: (0.05, 0.35, 0.65, 0.95), 0: (0.1, 0.5, 0.9)}
+CURVE_QUANTILES, CURVE_POINTS = (0.01, 0.99), 100  # beyond these, few rows hold the curve
+# To be judged, two classes need so many clusters each, and a regression twice as many in all.
+FEWEST_TO_JUDGE = 20
+CLOSE = (0.8, 1.25)  # a ratio or slope whose whole interval lies in here is close to 1
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedRows:
+    """Rows with their true outcomes, their predictions and their clusters."""
+
+    truth: Array  # class codes, of which 1 is the positive one out of two; or quantities
+    predictions: Array  # in the same form
+    probabilities: Array  # [row, class], so with no columns in regression
+    clusters: Array
+    has_points: bool = False  # a score's points stand in for the risks, and can only rank rows
+
+    @staticmethod
+    def of_risks(events: Array, flagged: Array, risks: Array, clusters: Array) -> "PredictedRows":
+        """Make it for two classes, from the positive class's risks."""
+        probabilities = np.column_stack([1 - risks, risks])
+        return PredictedRows(events.astype(int), flagged.astype(int), probabilities, clusters)
+
+    @property
+    def classes(self) -> int:
+        return self.probabilities.shape[1]
+
+    @property
+    def task(self) -> Task:
+        return "regression" if not self.classes else "binary" if self.classes == 2 else "multiclass"
+
+    @property
+    def events(self) -> Array:
+        return self.truth == 1
+
+    @property
+    def risks(self) -> Array:
+        return self.probabilities[:, 1]
+
+    @cached_property
+    def clusters_by_class(self) -> list[int]:
+        return [count_clusters(self.clusters[self.truth == code]) for code in range(self.classes)]
+
+    def only(self, rows: Array) -> "PredictedRows":
+        """Select these rows."""
+        return replace(
+            self,
+            truth=self.truth[rows],
+            predictions=self.predictions[rows],
+            probabilities=self.probabilities[rows],
+            clusters=self.clusters[rows],
+        )
+
+    def against_the_rest(self, code: int) -> "PredictedRows":
+        """Recast the rows as two classes: this one, and all others."""
+        risks = self.probabilities[:, code]
+        return self.of_risks(self.truth == code, self.predictions == code, risks, self.clusters)
+
+
+def measures_of(rows: PredictedRows, threshold: float | None) -> Measures:
+    """Compute every measure that suits these predictions, each with its confidence interval."""
+    if rows.has_points:
+        labels = {} if threshold is None else _of_labels(rows)
+        return {"auc": _of_metric(_METRIC["auc"], rows), **labels}
+    if rows.task == "binary":
+        return _of_risks(rows, threshold)
+    found = {metric.name: _of_metric(metric, rows) for metric in _REPORTED[rows.task]}
+    if rows.task == "multiclass":
+        return found | {"error": proportion_interval(rows.predictions != rows.truth, rows.clusters)}
+    line = straight_line(rows.truth, rows.predictions)
+    return found | {
+        "calibration-slope": _coefficient(line, 1, rows),
+        "calibration-intercept": _coefficient(line, 0, rows),
+        "mean-error": mean_interval(rows.truth - rows.predictions, rows.clusters),
+    }
+
+
+def _of_risks(rows: PredictedRows, threshold: float | None) -> Measures:
+    """The discrimination, calibration and net benefit of risks for two classes."""
+    events, risks, clusters, flagged = rows.events, rows.risks, rows.clusters, rows.predictions == 1
+    found = {
+        "auc": _of_metric(_METRIC["auc"], rows),
+        "brier": _of_metric(_METRIC["brier"], rows),
+        "calibration-slope": _coefficient(calibration_slope(events, risks), 1, rows),
+        "calibration-intercept": _coefficient(calibration_intercept(events, risks), 0, rows),
+        "observed-expected": _observed_to_expected(rows),
+        **_of_labels(rows),
+    }
+    if threshold is not None and threshold < 1:
+        gains = flagged * gain_of_acting(events, threshold)
+        is_known = (
+            min(count_clusters(clusters[flagged]), _clusters_of_rarest(rows)) >= FEWEST_CLUSTERS
+        )
+        found["net-benefit"] = (
+            mean_interval(gains, clusters) if is_known else Interval(float(gains.mean()))
+        )
+    return found
+
+
+def _of_labels(rows: PredictedRows) -> Measures:
+    """Sensitivity, specificity and the predictive values."""
+    events, flagged = rows.events, rows.predictions == 1
+    among = {"sensitivity": events, "specificity": ~events, "ppv": flagged, "npv": ~flagged}
+    return {
+        name: proportion_interval((flagged == events)[own], rows.clusters[own])
+        for name, own in among.items()
+    }
+
+
+def _clusters_of_rarest(rows: PredictedRows) -> int:
+    """Count the rarest class's clusters. Of more than two, a class without rows does not count."""
+    if rows.task == "regression":
+        return count_clusters(rows.clusters)
+    return min(n for n in rows.clusters_by_class if n or rows.task == "binary")
+
+
+def _of_metric(metric: Metric, rows: PredictedRows) -> Interval:
+    """A metric's value, with a confidence interval on the scale that suits its range."""
+    positive, places = 1 if rows.task == "binary" else None, np.arange(len(rows.truth))
+    responses = rows.probabilities if metric.response == "probabilities" else rows.predictions
+    responses = rows.risks if metric.response == "score" else responses
+    predictions = Predictions(0 * places, places, rows.truth, responses, rows.classes, positive)
+    total = metric.is_defined(rows.truth, positive) and metric.influence(predictions)
+    if not total:
+        return Interval()
+    value, rarest = float(total.scores[0]), _clusters_of_rarest(rows)
+    is_by_class = metric.is_by_class or metric.ranks_rows
+    if rarest < FEWEST_CLUSTERS and (is_by_class or rows.task == "binary"):
+        return Interval(value)
+    if is_by_class and value in (0, 1):  # no row varies, and the rarest class's next one may
+        return wilson(value, rarest)
+    lowest, highest = metric.range_on(rows.task)
+    scale = BELOW_ONE if lowest < 0 else LOGIT if highest == 1 else LOG
+    return interval_from_influence(total, rows.clusters, scale)
+
+
+def _coefficient(fit: Fit | None, place: int, rows: PredictedRows) -> Interval:
+    """One coefficient of a calibration fit, with its confidence interval."""
+    if fit is None:
+        return Interval()
+    value = float(fit.coefficients[place])
+    if rows.classes:
+        rows_in_fit = rows.only(is_uncertain(rows.risks))
+        if _clusters_of_rarest(rows_in_fit) < FEWEST_CLUSTERS:
+            return Interval(value)
+    return interval_from_influence(influence_of_rows(value, fit.influence[:, place]), rows.clusters)
+
+
+def _observed_to_expected(rows: PredictedRows) -> Interval:
+    """The O/E ratio: the number of events over the sum of the risks."""
+    if not (expected := float(rows.risks.sum())):
+        return Interval()
+    # With few events, their count is nearly all the noise.
+    if rows.clusters_by_class[1] < FEWEST_CLUSTERS:
+        return proportion_interval(rows.events, rows.clusters).over(float(rows.risks.mean()))
+    ratio = rows.events.sum() / expected
+    influence = (rows.events - ratio * rows.risks) / expected
+    return interval_from_influence(influence_of_rows(ratio, influence), rows.clusters, LOG)
+
+
+@dataclass(frozen=True)
+class SmoothCurve:
+    """A smooth calibration curve: the event rate at each risk, with a pointwise 95% band."""
+
+    risks: Array
+    observed: Array
+    low: Array
+    high: Array
+
+
+def smooth_curve(rows: PredictedRows) -> SmoothCurve | None:
+    """Fit the outcome on a spline of logit(risk), by logistic regression. None if none fits."""
+    rows = rows.only(is_uncertain(rows.risks))
+    if (rarer := min(rows.clusters_by_class)) < FEWEST_CLUSTERS:
+        return None
+    logits = logit(rows.risks)
+    shares = next(shares for fewest, shares in KNOTS.items() if rarer >= fewest)
+    knots = np.unique(np.quantile(logits, shares))
+    if len(knots) < 3 or not (fit := logistic_fit(spline_basis(logits, knots), rows.events)):
+        return None
+    first, last = np.quantile(rows.risks, CURVE_QUANTILES)
+    risks = np.linspace(first, last, CURVE_POINTS)
+    basis = spline_basis(logit(risks), knots)
+    by_cluster = np.array([np.bincount(rows.clusters, column) for column in fit.influence.T])
+    errors = np.sqrt(((basis @ (by_cluster @ by_cluster.T)) * basis).sum(axis=1).clip(0))
+    centre, half_width = basis @ fit.coefficients, errors * stdtrit(rarer - 1, (1 + CONFIDENCE) / 2)
+    return SmoothCurve(risks, expit(centre), expit(centre - half_width), expit(centre + half_width))
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """Some rows of a validation, such as a subgroup, with their measures."""
+
+    name: str
+    rows: PredictedRows
+    threshold: float | None
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measures_of(self.rows, self.threshold)
+
+    @property
+    def is_too_small(self) -> bool:
+        """Whether it has too few clusters to be judged."""
+        if self.rows.task == "regression":
+            return count_clusters(self.rows.clusters) < 2 * FEWEST_TO_JUDGE
+        return sorted(self.rows.clusters_by_class)[-2] < FEWEST_TO_JUDGE
+
+    def miscalibration(self, tests: int) -> tuple[int, int]:
+        """Test the outcomes' mean against the predictions', and the calibration slope against 1.
+
+        Each is 1 if significantly above, -1 if below, and else 0.
+        """
+        is_quantity = self.rows.task == "regression"
+        level, mark = ("mean-error", 0) if is_quantity else ("observed-expected", 1)
+        slope = self.measures["calibration-slope"]
+        return self.measures[level].side_of(mark, tests), slope.side_of(1, tests)
+
+    def is_close_to_one(self, measure: str) -> bool:
+        """Whether the measure's whole confidence interval lies within CLOSE."""
+        return CLOSE[0] <= self.measures[measure].low and self.measures[measure].high <= CLOSE[1]
+
+    @property
+    def against_treating_none_and_all(self) -> tuple[int, int]:
+        """Test the net benefit against treating none, and all: 1 if better, and -1 if worse.
+
+        It beats none just if more than the threshold's share of the flagged rows are events, and
+        all just if less than that share of the others are. Shares have the sounder intervals.
+        """
+        assert self.threshold is not None
+        ppv, npv = self.measures["ppv"], self.measures["npv"]
+        return ppv.side_of(self.threshold), npv.side_of(1 - self.threshold)
+
+    @property
+    def certain_and_wrong(self) -> int:
+        """How many rows have a predicted probability of 0 for their true class."""
+        rows = self.rows
+        return int((rows.probabilities[np.arange(len(rows.truth)), rows.truth] == 0).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A whole validation: the table, its predictions, and the subsets that are measured."""
+
+    table: Labelled
+    rows: PredictedRows
+    source: str  # of the predictions, as it stands within a sentence
+    positive: str | None = None
+    threshold: float | None = None
+    threshold_note: str = ""  # where it came from
+    is_column: bool = False  # of risks, whose class only the user knows
+
+    @cached_property
+    def whole(self) -> Subset:
+        return Subset(WHOLE, self.rows, self.threshold)
+
+    @cached_property
+    def subgroups(self) -> list[Subset]:
+        groups = self.table.subgroups.items()
+        return [Subset(name, self.rows.only(rows), self.threshold) for name, rows in groups]
+
+    @property
+    def subsets(self) -> list[Subset]:
+        return [self.whole, *self.subgroups]
+
+    @cached_property
+    def each_class(self) -> list[Subset]:
+        """Each class against the rest, where there are more than two."""
+        classes = self.table.classes if self.rows.task == "multiclass" else ()
+        return [Subset(name, self.rows.against_the_rest(k), None) for k, name in enumerate(classes)]
