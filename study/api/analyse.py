@@ -5,7 +5,7 @@ from typing import Any
 
 from study.analysis.imported_scores import ImportedScores
 from study.api.analyse_result import Analysis
-from study.api.reported import known_by, report_name
+from study.api.reported import input_identity, report_name
 from study.api.with_options import with_options
 from study.core.checks import Check, messages
 from study.core.console_text import printer
@@ -50,7 +50,7 @@ def analyse(scores: Table, options: AnalyseOptions) -> Analysis:
     >>> analysis.figures["scores-ranks"]
     """
     is_lower = _is_lower_better(options.higher_is_better, options.lower_is_better)
-    cells, hints, say = _cells(scores, options.file), options.hints, printer(options.verbose)
+    cells, hints, say = _read_cells(scores, options.file), options.hints, printer(options.verbose)
     stem = Path(cells.origin).stem
     if run_scores.is_of_a_run(cells):
         if hints.model_dump(exclude_defaults=True, exclude={"score"}):
@@ -86,7 +86,7 @@ def analyse(scores: Table, options: AnalyseOptions) -> Analysis:
     reading = [_what_was_read(table, given), *messages(checks)]
     say("\n".join(reading))
     first = checked_name(f"{stem[:65]}-analysis" if options.name is None else options.name)
-    source = digest([known_by(scores, table.rows["score"].to_numpy()), options.file.sheet])
+    source = digest([input_identity(scores, table.rows["score"].to_numpy()), options.file.sheet])
     name = report_name(first, source, options.out, is_chosen=options.name is not None, say=say)
     text = ScoresText(given)
     sentences = [*filter(None, [text.caveat]), *text.answer]
@@ -99,6 +99,7 @@ def analyse(scores: Table, options: AnalyseOptions) -> Analysis:
 
 
 def _is_lower_better(higher: bool | None, lower: bool | None) -> bool:
+    """Read the metric's direction from the two options. Refuse neither, and a contradiction."""
     said = {bool(lower)} if lower is not None else set()
     said |= {not higher} if higher is not None else set()
     if len(said) != 1:
@@ -109,7 +110,8 @@ def _is_lower_better(higher: bool | None, lower: bool | None) -> bool:
     return said.pop()
 
 
-def _cells(scores: Any, options: FileOptions) -> Cells:
+def _read_cells(scores: Any, options: FileOptions) -> Cells:
+    """Read the table of scores from a file or a DataFrame."""
     if isinstance(scores, str | Path):
         return read_file(Path(scores).expanduser(), RowOptions(header=True, **options.model_dump()))
     frame = as_frame(scores)

@@ -1,4 +1,4 @@
-"""What ships with study, and what it can download."""
+"""`study.available` lists what ships with the package, and `study.fetch` downloads datasets."""
 
 from pathlib import Path
 

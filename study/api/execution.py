@@ -1,4 +1,4 @@
-"""What `compare` and `run_study` share: from a request to a Result."""
+"""Runs a requested study and gives its `Result`, for `compare`, `run_study` and `benchmark`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from study.studies.run import Run
 def prepare_and_describe(
     request: Request, describe_packaged: bool, may_rename: bool = False
 ) -> PreparedRun:
+    """Load the data and plan the trials, and print what was read and any cuts to the tuning."""
     say = printer(request.options.verbose)
     if request.options.name is not None:
         checked_name(request.options.name)
@@ -39,10 +40,11 @@ def _resumed_run(request: Request, may_rename: bool) -> Run | None:
     options = request.options
     if options.out is None or (may_rename and options.name is None):
         return None
-    return find_run(options.out, _first_name(options, options.out, str(request.table["name"])))
+    return find_run(options.out, _preferred_name(options, options.out, str(request.table["name"])))
 
 
-def _first_name(options: RunOptions, out: Path, study: str) -> str:
+def _preferred_name(options: RunOptions, out: Path, study: str) -> str:
+    """The name that the run gets, unless another run has it."""
     return checked_name(options.name or (quick_name(out, study) if options.quick else study))
 
 
@@ -53,14 +55,17 @@ def run_prepared(
     add: bool = False,
     may_rename: bool = False,
 ) -> Result:
-    """`function` is the one that was called, for the run's record of how it was made."""
+    """Run the planned trials, write the report if asked, and give the result.
+
+    `function` is the one that was called, for the run's record of how it was made.
+    """
     say, reports = printer(options.verbose), options.out or Path()
     resources = workflow.Resources(
         options.computing, options.verbose, COMMAND.get() or f"study.{function}(...)"
     )
     with TemporaryDirectory() as scratch:
         out = options.out or Path(scratch)
-        name = _first_name(options, out, prepared.run.name)
+        name = _preferred_name(options, out, prepared.run.name)
         if may_rename and options.name is None:
             name = free_name(out, name, prepared.run, say)
         prepared = replace(prepared, run=replace(prepared.run, name=name))

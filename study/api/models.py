@@ -1,4 +1,4 @@
-"""From a run to a model, and from a file to a model."""
+"""`study.fit` makes a model from a run, and `study.load_model` opens a saved one."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +22,7 @@ from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import failed_trials, model_card
-from study.reporting.text.expected_score import expected_score, score_after_choice
+from study.reporting.text.recommendation import expected_score, score_after_choice
 from study.reporting.text.risks import risks_on_card
 from study.running.fitting import terms_of
 from study.running.run_names import later_run
@@ -58,13 +58,16 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
             f"This is the run {result.name!r}. The run {later!r} is a later one of that table, "
             "with other data or settings. Name it to fit from it."
         )
-    comparison = _untreated(result)
+    comparison = _untreated_comparison(result)
     name = _only_dataset(comparison, options.dataset)
-    place = comparison.leader(name) if learner is None else _place_of(comparison, learner)
+    place = comparison.leader(name) if learner is None else _learner_index(comparison, learner)
     trial, data = scored_trial(comparison, name, place), result._run.datasets[name]
     if trial is None:
         raise StudyError(f"{comparison.labels[place]} has no finished trial on {name}.")
-    scored, rows = _same_learner(result, comparison.learners[place], trial), data.outside_test_file
+    scored, rows = (
+        _scored_learner(result, comparison.learners[place], trial),
+        data.outside_test_file,
+    )
     fitted = fit_on_all_rows(_with_threshold(trial, data, options.threshold), data, scored)
     settings = {"input": trial.preprocessing} | plain(expand_combination(fitted.tuned.params))
     on_risks = risks_on_card(
@@ -103,7 +106,8 @@ def _with_threshold(trial: Trial, dataset: Dataset, threshold: float | str | Non
     return replace(trial, protocol=trial.protocol.model_copy(update={"threshold": threshold}))
 
 
-def _untreated(result: Result) -> Comparison:
+def _untreated_comparison(result: Result) -> Comparison:
+    """The run's first comparison whose training rows were left as they are."""
     evidence = result._found.evidence
     for name, comparison in result._found.comparisons.items():
         if evidence.experiment(name).treatment == "none":
@@ -114,6 +118,7 @@ def _untreated(result: Result) -> Comparison:
 
 
 def _only_dataset(comparison: Comparison, name: str | None) -> str:
+    """The dataset to fit on: the named one, or else the run's only one."""
     if name is None and len(comparison.datasets) > 1:
         names = ", ".join(comparison.datasets)
         raise StudyError(
@@ -124,15 +129,15 @@ def _only_dataset(comparison: Comparison, name: str | None) -> str:
     return name or comparison.datasets[0]
 
 
-def _place_of(comparison: Comparison, learner: str) -> int:
+def _learner_index(comparison: Comparison, learner: str) -> int:
     for names in (comparison.learners, comparison.labels):
         if learner in names:
             return names.index(learner)
     raise unknown("learner", learner, comparison.learners)
 
 
-def _same_learner(result: Result, name: str, trial: Trial) -> Learner:
-    """The card's score must be that of the learner that is fitted."""
+def _scored_learner(result: Result, name: str, trial: Trial) -> Learner:
+    """Find the learner as it was scored, or refuse: the card's score must be the fitted one's."""
     stored, again = result._run.learners[name], "Run the comparison again, and fit from that."
     learner = result._learners.get(name)
     if learner is None:

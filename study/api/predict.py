@@ -1,4 +1,4 @@
-"""From a model to predictions."""
+"""`study.predict`: applies a fitted model to new rows."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What the results that belong to no run share: a report, with its tables and figures."""
+"""The base class of `Analysis`, `Benchmark` and `Validation`, and the naming of their reports."""
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy
@@ -32,7 +32,7 @@ from study.running.stored_runs import run_folder
 
 
 def checks_frame(checks: Iterable[Check]) -> pd.DataFrame:
-    """One row a check, the most serious first."""
+    """A frame with one row for each check, the most serious first."""
     rows = [
         (c.code, c.level, printable(c.message), c.facts.get("dataset", ""), deepcopy(c.facts))
         for c in sorted(checks, key=lambda check: LEVELS.index(check.level))
@@ -40,8 +40,8 @@ def checks_frame(checks: Iterable[Check]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["code", "level", "message", "dataset", "facts"])
 
 
-def known_by(given: object, content: Array) -> str:
-    """What tells one input from another. A file is known by its place, so it can be corrected."""
+def input_identity(given: object, content: Array) -> str:
+    """Identify an input by a hash of its content, or a file by its path, so it can be corrected."""
     if isinstance(given, str | Path):
         return str(Path(given).expanduser().resolve())
     return sha256(np.ascontiguousarray(content).tobytes()).hexdigest()

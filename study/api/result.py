@@ -1,4 +1,4 @@
-"""A run, as the Python API hands it back."""
+"""`Result`, which gives users a run's findings, tables, figures and exports."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -49,7 +49,7 @@ class Result:
 
     @cached_property
     def _brief_report(self) -> Report:
-        """It has all the tables."""
+        """The report without the details of each dataset. It still has all the tables."""
         return run_report(self._found, brief=True)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Scoring a model, or anyone's risks, on a labelled table."""
+"""`study.validate`: scores a model, or a column of predicted risks, on a labelled table."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from study.analysis.validation import Assessment, PredictedRows
-from study.api.reported import known_by, report_name
+from study.api.reported import input_identity, report_name
 from study.api.validate_result import Validation
 from study.api.with_options import with_options
 from study.core.console_text import printer
@@ -56,9 +56,9 @@ def validate(
         )
     stem = Path(data).stem[:65] if isinstance(data, str | Path) else "table"
     first = checked_name(f"{stem}-validation" if options.name is None else options.name)
-    found = _of_column(data, options) if model is None else _of_model(data, model, options)
+    found = _assess_column(data, options) if model is None else _assess_model(data, model, options)
     sentences, say = [*caveats(found), *verdict(found)], printer(options.verbose)
-    source = _source(data, model, found, options)
+    source = _source_digest(data, model, found, options)
     say("\n".join(how_it_was_read(found)))
     name = report_name(first, source, options.out, is_chosen=options.name is not None, say=say)
     report, checks = validation_report(found), validation_checks(found)
@@ -69,15 +69,16 @@ def validate(
     return validation
 
 
-def _source(data: Any, model: Any, found: Assessment, options: ValidateOptions) -> str:
-    """What a report is about."""
-    table = known_by(data, np.column_stack([found.table.X, found.table.truth]))
+def _source_digest(data: Any, model: Any, found: Assessment, options: ValidateOptions) -> str:
+    """A digest of the table and of what was scored, which tells this report from another."""
+    table = input_identity(data, np.column_stack([found.table.X, found.table.truth]))
     predictions = found.rows.probabilities if found.rows.classes else found.rows.predictions
-    scored = options.risk or known_by(model, predictions)
+    scored = options.risk or input_identity(model, predictions)
     return digest([table, options.rows.sheet, found.table.target, scored])
 
 
-def _of_column(data: Any, options: ValidateOptions) -> Assessment:
+def _assess_column(data: Any, options: ValidateOptions) -> Assessment:
+    """Assess the predictions that stand in a column of the table."""
     if isinstance(options.threshold, str):
         raise StudyError(
             f"With {option('risk')}, the threshold is a number, as in {option('threshold', 0.2)}. "
@@ -91,7 +92,7 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
         return Assessment(table, rows, source)
     table, positive = _with_positive(table, options.positive)
     if table.has_points:
-        return _of_points(table, positive, source, options)
+        return _assess_points(table, positive, source, options)
     if options.cutoff is not None:
         raise StudyError(
             f"{option('cutoff')} is for the points of a score, and {options.risk!r} holds risks. "
@@ -106,7 +107,10 @@ def _of_column(data: Any, options: ValidateOptions) -> Assessment:
     return Assessment(table, rows, source, table.classes[positive], threshold, note, is_column=True)
 
 
-def _of_points(table: Labelled, positive: int, source: str, options: ValidateOptions) -> Assessment:
+def _assess_points(
+    table: Labelled, positive: int, source: str, options: ValidateOptions
+) -> Assessment:
+    """Assess a column that holds the points of a score, and not probabilities."""
     if options.threshold is not None:
         raise StudyError(
             f"{options.risk!r} is read as the points of a score, and {option('threshold')} is a "
@@ -120,7 +124,8 @@ def _of_points(table: Labelled, positive: int, source: str, options: ValidateOpt
     return Assessment(table, rows, source, event, options.cutoff, is_column=True)
 
 
-def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
+def _assess_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
+    """Predict the table's rows with a fitted or saved model, and assess those predictions."""
     model, source = given, "the model"
     if isinstance(given, str | Path):
         model, source = read_model(Path(given), options.trust), f"the model {Path(given).name}"
@@ -141,7 +146,7 @@ def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
     classes = tuple(map(as_text, labels))
     table = for_model(data, options, model.reading, classes, training_subjects(model))
     if isinstance(model, TrainedClassifier) and len(labels) == 2:
-        return _of_two_classes(table, model, source, options)
+        return _assess_binary_model(table, model, source, options)
     answers, probabilities = model._coded_predictions(table.X)
     answers = np.searchsorted(labels, answers) if labels else answers
     return Assessment(
@@ -149,9 +154,10 @@ def _of_model(data: Any, given: Any, options: ValidateOptions) -> Assessment:
     )
 
 
-def _of_two_classes(
+def _assess_binary_model(
     table: Labelled, model: TrainedClassifier, source: str, options: ValidateOptions
 ) -> Assessment:
+    """Assess a binary classifier, at its own threshold or at the one that was asked for."""
     own = None if model.positive_ is None else as_text(model.positive_)
     table, positive = _with_positive(table, options.positive or own)
     is_turned, threshold = own not in (None, table.classes[positive]), options.threshold

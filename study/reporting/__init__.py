@@ -1,1 +1,1 @@
-"""Table formats, figures and the HTML report."""
+"""Turns a run's numbers into sentences, tables and figures, and writes them as a report."""

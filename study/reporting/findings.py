@@ -26,6 +26,8 @@ from study.studies.run import Run
 
 
 class Findings:
+    """A run's comparisons, verdicts and checks, from which each section of its report is made."""
+
     def __init__(self, run: Run) -> None:
         self.run, self.evidence = run, Evidence(run)
         self.comparisons = {name: self._comparison(name) for name in self.evidence.experiments}
@@ -35,11 +37,12 @@ class Findings:
 
     @cached_property
     def board(self) -> Leaderboard | None:
-        """Of a benchmark, whose report and answer are its own."""
+        """The leaderboard if the run is a benchmark, which has its own report and answer."""
         return leaderboard_of(self.evidence) if self.run.study.protocol.benchmark else None
 
     @cached_property
     def caveat(self) -> str:
+        """How the run falls short of its study, in words. Empty if it does not."""
         return benchmark.caveat(self.board) if self.board else caveat(self.evidence)
 
     @cached_property
@@ -59,13 +62,13 @@ class Findings:
 
     @cached_property
     def related_studies(self) -> list[str]:
-        """The other committed ones, if this run is one of the three as it is shipped."""
+        """The other two reference studies, if this run is one of the three as it is shipped."""
         is_shipped = not self.caveat and repeats_a_committed_run(self.run)
         return [name for name in COMMITTED.values() if is_shipped and name != self.run.study.name]
 
     @property
     def follows_paper(self) -> bool:
-        """The paper's tables are about classes, so regression gets the general layout."""
+        """Whether to use the paper's layout. It is about classes, so regression never does."""
         has_classes = all(dataset.classes for dataset in self.run.datasets.values())
         return self.run.study.layout != "general" and has_classes
 
@@ -76,10 +79,12 @@ class Findings:
 
     @cached_property
     def claims(self) -> list[JudgedClaim]:
+        """The study's claims, each with its verdict."""
         return judge_claims(self.evidence)
 
     @cached_property
     def added_values(self) -> list[AddedValue]:
+        """Each learner's score with and without the columns whose added value was asked for."""
         return added_values(self.comparisons[BASELINE]) if BASELINE in self.comparisons else []
 
     @cached_property
@@ -96,7 +101,10 @@ class Findings:
             return self._worded_answer()
 
     def _worded_answer(self) -> list[str]:
-        """A learner that was added on a few datasets does not narrow a study's headline to them."""
+        """Put the answer together from the verdicts, the added values and the stability.
+
+        A learner that was added on a few datasets does not narrow a study's headline to them.
+        """
         if self.board:
             return benchmark.answer(self.board)
         learners = self.evidence.learners_on_all_datasets(self.main.experiment)
@@ -111,12 +119,13 @@ class Findings:
         return [*found, *self.stability.advice_sentences]
 
     def papers_test(self, part: JudgedPart) -> Contrast | None:
-        """The paper counts wins by its own test where it claims that there is no difference."""
+        """The contrast for the paper's own test, which it uses where it claims no difference."""
         check = part.check
         is_counted = self.follows_paper and check.expect == "no-difference"
         return Contrast(self.evidence, check.first, check.second) if is_counted else None
 
     def figure_of(self, part: JudgedPart) -> str:
+        """Write the result of one part of a claim, with any wins by the paper's own test."""
         figure, check = scorecard.figure_of(self.evidence, part), part.check
         if contrast := self.papers_test(part):
             datasets = self.evidence.datasets(check.first.experiment, check.task)

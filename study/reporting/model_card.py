@@ -13,8 +13,8 @@ from study.core.wording import listing, setting_text
 from study.learners.linear.coefficients import Term
 from study.reporting.render.table_text import markdown_text, table_as_markdown
 from study.reporting.tables.coefficients import coefficients_table
-from study.reporting.text.expected_score import expected_score, score_after_choice
 from study.reporting.text.phrases import repeats_text
+from study.reporting.text.recommendation import expected_score, score_after_choice
 from study.reporting.text.verdict import Verdict
 
 MOST_COLUMNS = 30
@@ -22,7 +22,7 @@ MOST_COEFFICIENTS = 500
 
 
 def failed_trials(comparison: Comparison, dataset: str, learner: int) -> str:
-    """Empty if all those that the expected score should rest on were scored."""
+    """Warn that some trials behind the expected score failed. Empty if none did."""
     run, own = (
         comparison.evidence.run,
         (comparison.experiment, dataset, comparison.learners[learner]),
@@ -47,6 +47,7 @@ def model_card(
     terms: Sequence[Term],
     versions: Mapping[str, str],
 ) -> str:
+    """Write a fitted model's card in Markdown: its data, settings, expected score and versions."""
     evidence = comparison.evidence
     dataset, label = evidence.run.datasets[name], comparison.labels[learner]
     columns = [column.name for column in dataset.columns]
@@ -95,7 +96,7 @@ def model_card(
 
 
 def _without_ids(check: Check) -> Check:
-    """A check may quote a real ID as its example, and a card is passed on with its model."""
+    """Remove any real ID that a check quotes as its example, since a card is passed on."""
     if check.code == "stored-grouping":
         return check.with_facts(text=re.sub(r" \(such as ['\"].*?['\"]\)", "", check.facts["text"]))
     return check.with_facts(examples=None)

@@ -1,1 +1,1 @@
-"""Splits and predictions, for use in other tools."""
+"""Writes Word documents, spreadsheets, splits and predictions, for use in other tools."""

@@ -16,6 +16,7 @@ PLACE = ("experiment", "dataset", "learner", *CONDITION, "repeat", "fold")
 
 
 def predictions_frame(run: Run) -> pd.DataFrame:
+    """A frame with one row for each held-out prediction of each finished trial."""
     frames = []
     for cell in run.plan:
         record = run.record(cell)
@@ -43,6 +44,7 @@ def _columns(record: Record, dataset: Dataset) -> dict[str, np.ndarray]:
 
 
 def export_predictions(run: Run, out: Path) -> Path:
+    """Write predictions.csv to the run's report folder, and give its path."""
     folder = out / "reports" / run.name
     update_files(folder, {"predictions.csv": frame_as_csv(predictions_frame(run))}, OUTPUTS)
     return folder / "predictions.csv"

@@ -16,8 +16,11 @@ from study.studies.run import Run
 
 
 def export_splits(run: Run, out: Path) -> Path:
+    """Write each dataset, each split and an index of the trials as CSV, and give their folder."""
     stems = {name: f"{place:02}-{file_stem(name)}" for place, name in enumerate(run.datasets, 1)}
-    files = {f"data/{stems[name]}.csv": _data(dataset) for name, dataset in run.datasets.items()}
+    files = {
+        f"data/{stems[name]}.csv": _dataset_csv(dataset) for name, dataset in run.datasets.items()
+    }
     splits: dict[tuple[object, ...], tuple[str, str]] = {}
     index = []
     for cell, trial in run.plan.items():
@@ -32,7 +35,7 @@ def export_splits(run: Run, out: Path) -> Path:
             resampling = resampling_of(trial.protocol, dataset)
             number = f"{cell.repeat}-{cell.fold}" if resampling.folds > 1 else cell.repeat
             name = f"{stems[cell.dataset]}/{condition}-{number}.csv"
-            files[name], splits[place] = _split(resampling, split), (name, split.digest)
+            files[name], splits[place] = _split_csv(resampling, split), (name, split.digest)
         record = run.record(cell)
         if record and record.status == "ok" and record.split != splits[place][1]:
             raise StudyError(
@@ -51,7 +54,7 @@ def _labels(dataset: Dataset, y: np.ndarray) -> np.ndarray:
     return np.array(dataset.classes, object)[y] if dataset.classes else y
 
 
-def _data(dataset: Dataset) -> str:
+def _dataset_csv(dataset: Dataset) -> str:
     columns = [np.arange(1, len(dataset.y) + 1), dataset.source_rows]
     for column, values in zip(dataset.columns, dataset.X.T, strict=True):
         levels = np.array([*(column.levels or ()), None], object)
@@ -63,7 +66,8 @@ def _data(dataset: Dataset) -> str:
     return frame_as_csv(frame.set_axis(names, axis=1))
 
 
-def _split(resampling: Resampling, split: Split) -> str:
+def _split_csv(resampling: Resampling, split: Split) -> str:
+    """One split as CSV text: each row's part and label, and each training row's tuning fold."""
     dataset = resampling.dataset
     blanked = np.isnan(split.X) & ~np.isnan(dataset.X[split.train])
     training = {

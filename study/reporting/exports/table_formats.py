@@ -19,7 +19,7 @@ CELL_CHARACTERS = 32_767  # where one outside Unicode's first plane, such as an 
 
 
 def _sheet_cell(value: Any) -> Any:
-    """A sheet keeps 15 digits of a number, so a longer ID goes in as text."""
+    """Convert a value for Excel. A sheet keeps 15 digits of a number, so a longer ID is text."""
     value = value.item() if isinstance(value, np.number | np.bool_) else value
     if isinstance(value, int) and abs(value) < 10**15:
         return value
@@ -33,6 +33,7 @@ def _too_large_for_a_sheet(problem: str) -> StudyError:
 
 
 def _as_workbook(table: pd.DataFrame) -> bytes:
+    """The table as an Excel file. One that is too large for a sheet is refused."""
     from xlsxwriter import Workbook
 
     for size, most, what in zip(
@@ -64,7 +65,7 @@ def _as_workbook(table: pd.DataFrame) -> bytes:
 
 
 def _as_parquet(table: pd.DataFrame) -> bytes:
-    """A column there has one type, so one of numbers and words becomes text."""
+    """The table as a Parquet file. A column there has one type, so a mixed one becomes text."""
     kinds = {name: pd.api.types.infer_dtype(cells) for name, cells in table.items()}
     mixed = {name: "string" for name, kind in kinds.items() if kind in ("mixed", "mixed-integer")}
     return table.astype(mixed).to_parquet(index=False)
@@ -79,6 +80,7 @@ FORMATS: dict[str, Callable[[pd.DataFrame], str | bytes]] = {
 
 
 def format_named_by(path: Path) -> Callable[[pd.DataFrame], str | bytes]:
+    """The function that converts a table to the format of this path's suffix."""
     if path.suffix.lower() not in FORMATS:
         raise StudyError(
             f"{path} names no format that can be written. Give {option('output')} a name that "

@@ -15,7 +15,7 @@ from study.reporting.figures import frames, style
 from study.reporting.figures.style import INK, MOST_ROWS, MUTED, RULE, Figure, Styles, short
 from study.reporting.text.inputs import BY_DATASET, input_note
 from study.reporting.text.notation import notation_of
-from study.reporting.text.phrases import family
+from study.reporting.text.phrases import adjusted_for
 from study.stats.paired_tests import Estimate
 
 MOST_CURVES = 20  # panels in one figure
@@ -72,7 +72,7 @@ def _differences(
         }
         style.legend(canvas, handles)
 
-    adjusted = f", adjusted for {family(comparison)}" * (len(comparison.pairs) > 1)
+    adjusted = f", adjusted for {adjusted_for(comparison)}" * (len(comparison.pairs) > 1)
     caption = (
         f"Mean differences with 95% intervals{adjusted}. "
         "A filled marker is a significant difference."

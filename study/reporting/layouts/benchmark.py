@@ -1,4 +1,4 @@
-"""The report on a benchmark, with or without a newcomer."""
+"""The report on a benchmark, with or without learners of the user's own."""
 
 from study.analysis.benchmark import Leaderboard
 from study.core.wording import counted, listing
@@ -23,6 +23,7 @@ from study.studies.run import Run
 
 
 def benchmark_report(board: Leaderboard, run: Run | None = None) -> Report:
+    """Build the report on a leaderboard. `run` holds the trials of the user's learners, if any."""
     caveat, failures, verdicts = (
         text.caveat(board),
         tables.failures_table(board),

@@ -18,6 +18,7 @@ from study.reporting.sections.stability import stability
 
 
 def general_layout(found: Findings, brief: bool) -> list[Section]:
+    """The sections for any run: the answer, the data, each experiment in turn, and the methods."""
     results = []
     for name, comparison in found.comparisons.items():
         results.append(experiment_section(comparison, found.evidence.title(name), found.styles))

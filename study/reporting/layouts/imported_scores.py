@@ -1,4 +1,4 @@
-"""The report on anyone's scores. Its tables, figures and sentences are those of a run."""
+"""The report on scores computed elsewhere. Its tables, figures and sentences are a run's."""
 
 from study.core.wording import counted
 from study.reporting.figures.style import learner_styles
@@ -17,6 +17,7 @@ from study.reporting.text.notation import notation_of
 
 
 def scores_report(text: ScoresText, origin: str, how_it_was_read: list[str]) -> Report:
+    """Build the report of `analyse`: the answer, the scores with their tests, and the methods."""
     scores = text.scores
     caption = f"Test {notation_of(scores.measure).title}"
     main = score_grid(scores, f"{scores.experiment}-test", caption)

@@ -17,7 +17,11 @@ from study.reporting.report import (
 from study.reporting.sections.added_value import added_value
 from study.reporting.sections.coefficients import coefficients
 from study.reporting.sections.each_dataset import confusion_blocks, trials_block, tuning_blocks
-from study.reporting.sections.experiment import behaviour_figures, experiment_section, naming_input
+from study.reporting.sections.experiment import (
+    behaviour_figures,
+    experiment_section,
+    with_input_note,
+)
 from study.reporting.sections.methods import methods
 from study.reporting.sections.opening import opening
 from study.reporting.sections.own_results import own_results
@@ -34,8 +38,11 @@ from study.reporting.text.verdict import Verdict
 SAY_NOTHING_HERE = ("Dataset", "Datasets", "Pairs")  # columns whose cells are all alike
 
 
-def suits(found: Findings) -> bool:
-    """A study with claims, or whose first experiment changes the rows, keeps the general layout."""
+def applies_to(found: Findings) -> bool:
+    """Whether the run gets this layout.
+
+    A study with claims, or whose first experiment changes the rows, keeps the general one.
+    """
     evidence, main = found.evidence, found.main.experiment
     is_plain = (
         evidence.experiment(main).treatment == "none"
@@ -49,6 +56,7 @@ def suits(found: Findings) -> bool:
 
 
 def one_table_layout(found: Findings, brief: bool) -> list[Section]:
+    """The sections of the report on a single table, in order."""
     others = [
         section
         for name, comparison in found.comparisons.items()
@@ -75,6 +83,7 @@ def one_table_layout(found: Findings, brief: bool) -> list[Section]:
 
 
 def one_table_facts(found: Findings) -> list[str]:
+    """The facts under the title: the numbers of rows and predictors, and the outcome."""
     (data,) = found.run.datasets.values()
     rows = f"{len(data.y):,} rows"
     if data.is_test is not None:
@@ -83,12 +92,14 @@ def one_table_facts(found: Findings) -> list[str]:
 
 
 def tables_by_dataset(found: Findings) -> list[Table]:
-    """Here they would have one row, so they are only files."""
+    """The tables with a row for each dataset. Here they would have one, so they are only files."""
     scores = (general.scores_table(found.main, score) for score in ("test", "cv"))
     return [general.datasets_table(found.evidence), *scores]
 
 
 def _without_the_dataset(table: Table) -> Table:
+    """Hide the columns, such as the dataset's name, that are the same in every row."""
+
     def is_needed(column: int) -> bool:
         is_alike = len({row[column].text for row in table.rows}) <= 1
         heading = table.headings[column]
@@ -99,7 +110,7 @@ def _without_the_dataset(table: Table) -> Table:
 
 
 def _answer(found: Findings) -> list[Block]:
-    """It holds the very sentences that the command prints, so the two cannot disagree."""
+    """The recommendation. It reuses the command's printed sentences, so the two cannot disagree."""
     advice, verdict = Recommendation(found.main), Verdict(found.main, found.main.datasets[0])
     qualifications = [s for s in found.answer if s not in (verdict.line, verdict.scores)]
     parts: dict[str, list[Block]] = {
@@ -118,7 +129,7 @@ def _comparison(found: Findings) -> Section:
     main = found.main
     blocks: list[Block] = [Verdict(main, main.datasets[0]).scores]
     if main.pairs:
-        drawn = naming_input(main, [*differences(main, found.styles)])
+        drawn = with_input_note(main, [*differences(main, found.styles)])
         blocks += [general.corrected_table(main), *drawn]
     blocks.append(general.learners_table(main))
     return Section(
@@ -150,7 +161,10 @@ def _data(found: Findings) -> Section:
 
 def _tuning(found: Findings, brief: bool) -> Section:
     main, name = found.main, found.main.datasets[0]
-    blocks = [general.means_table(main), *naming_input(main, behaviour_figures(main, found.styles))]
+    blocks = [
+        general.means_table(main),
+        *with_input_note(main, behaviour_figures(main, found.styles)),
+    ]
     if not brief:
         blocks += [*tuning_blocks(main, name, 1, found.styles), trials_block(found.evidence, name)]
     return Section("details", "Tuning and time", blocks, "Tuning")

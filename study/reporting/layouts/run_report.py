@@ -18,11 +18,12 @@ from study.reporting.text.phrases import repeats_text
 
 
 def run_report(found: Findings, brief: bool = False) -> Report:
+    """Build a run's report. A `brief` one leaves out the details of each dataset."""
     if found.board:
         return benchmark_report(found.board, found.run)
     run, layout = found.run, paper_layout if found.follows_paper else general_layout
     facts, more_tables = [counted(len(run.datasets), "dataset")], []
-    if is_one_table := one_table.suits(found):
+    if is_one_table := one_table.applies_to(found):
         layout, facts = one_table.one_table_layout, one_table.one_table_facts(found)
         more_tables = [replace(t, caveat=found.caveat) for t in one_table.tables_by_dataset(found)]
     sections = [

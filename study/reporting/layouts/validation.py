@@ -9,6 +9,7 @@ from study.reporting.text import validation as text
 
 
 def validation_report(found: Assessment) -> Report:
+    """Build the report of `validate`: the verdict, the results, any subgroups, and the methods."""
     caveat = " ".join(text.caveats(found))
     reading = Bullets([[line] for line in text.how_it_was_read(found)])
     methods: list[Block] = [

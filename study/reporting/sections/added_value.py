@@ -1,4 +1,4 @@
-"""Each learner with and without the columns whose added value was asked for."""
+"""The section that compares each learner with and without the columns that the user named."""
 
 from study.reporting.findings import Findings
 from study.reporting.report import Block, Section
@@ -13,7 +13,7 @@ from study.reporting.tables.table import (
     score_entry,
     words,
 )
-from study.reporting.text.added_value import column_names, outcome
+from study.reporting.text.added_value import added_value_outcome, column_names
 from study.reporting.text.notation import notation_of
 
 HOW = (
@@ -25,6 +25,7 @@ HOW = (
 
 
 def added_value(found: Findings) -> Section:
+    """The section on what the named columns add. It is empty if none were named."""
     blocks: list[Block] = [HOW, _table(found)] if found.added_values else []
     return Section("added-value", "What the columns add", blocks)
 
@@ -39,7 +40,7 @@ def _table(found: Findings) -> Table:
             score_entry(notation, value.score_with),
             *interval_entries(notation, value.difference),
             p_entry(value.difference),
-            Entry(outcome(value)),
+            Entry(added_value_outcome(value)),
         ]
         for value in found.added_values
     ]

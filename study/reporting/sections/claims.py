@@ -1,4 +1,4 @@
-"""The verdict on each claim, and the scores behind it."""
+"""The sections on a study's claims: the verdict on each, and the scores behind it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -29,12 +29,13 @@ RULES = (
 
 
 def scorecard(found: Findings, source: str = "Source") -> Section:
-    """`source` is what to call whoever made the claims."""
+    """The section with a card for each claim. `source` is what to call whoever made the claims."""
     cards = [_card(found, judged, source) for judged in found.claims]
     return Section("scorecard", "Scorecard", [*cards, note(RULES)] if cards else [])
 
 
 def _card(found: Findings, judged: JudgedClaim, source: str) -> ClaimCard:
+    """One claim's card: its verdict, the reasons, and its verdicts in the related runs."""
     stability, reasons = found.stability.remark_on(judged), reasons_of(found.evidence, judged)
     if judged.is_borderline and not (stability or "stability" in found.related_studies):
         way = "add variants with other seeds, as the study “stability” does"
@@ -68,6 +69,7 @@ def _card(found: Findings, judged: JudgedClaim, source: str) -> ClaimCard:
 
 
 def experiment_anchors(claim: JudgedClaim) -> list[str]:
+    """The anchor of the section on the claim's experiment, in a list."""
     return [f"experiment-{claim.checks[0].check.first.experiment}"]
 
 
@@ -76,7 +78,10 @@ def evidence(
     results: Sequence[Section],
     anchors_for: Callable[[JudgedClaim], list[str]] = experiment_anchors,
 ) -> Section:
-    """Each claim links to the first of its anchors that is a section or a table of `results`."""
+    """The section with the tables behind each claim.
+
+    Each claim links to the first of its anchors that is a section or a table of `results`.
+    """
     blocks = unfolded(block for section in results for block in section.blocks)
     known = {s.name for s in results if s.blocks} | {b.name for b in blocks if isinstance(b, Table)}
     panels = []
@@ -95,7 +100,7 @@ def evidence(
 
 
 def claim_tables(found: Findings, claim: JudgedClaim) -> list[Table]:
-    """One for each of its parts that has results."""
+    """A table of scores for each part of the claim that has results."""
     return [
         _part_table(found, f"claim-{claim.number}-{place}", part)
         for place, part in enumerate(claim.checks, start=1)

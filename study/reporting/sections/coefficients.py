@@ -18,6 +18,7 @@ WHOSE = (
 
 
 def coefficients(found: Findings) -> Section:
+    """The section with a table of coefficients for each linear learner and dataset."""
     linear = {cell.learner for cell in final_plan(found.run)}
     blocks = _tables(found, linear) if linear else []
     return Section("coefficients", "Coefficients", [WHOSE, *blocks] if blocks else [])

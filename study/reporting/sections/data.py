@@ -15,6 +15,7 @@ from study.reporting.tables.general import datasets_table
 
 
 def data(found: Findings) -> Section:
+    """The section that lists the datasets, the roles of their columns, and any notes on them."""
     run, evidence = found.run, found.evidence
     folds = {cell.dataset: trial.protocol.folds for cell, trial in run.default_plan.items()}
     blocks: list[Block] = [datasets_table(evidence)]

@@ -1,4 +1,4 @@
-"""One folded panel a dataset: how tuning went, what was confused, and every trial."""
+"""The section with a folded panel for each dataset: its tuning, confusion matrices and trials."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,17 +22,19 @@ from study.reporting.text.inputs import input_note
 
 
 def each_dataset(found: Findings, results: Sequence[Section], brief: bool) -> Section:
-    """A brief report goes without, since this is most of a large one."""
+    """The section of panels. A brief report goes without, since this is most of a large one."""
     names = {section.name for section in results}
-    panels = [] if brief else [_panel(found, *place, names) for place in _places(found)]
+    panels = [] if brief else [_panel(found, *place, names) for place in _numbered_datasets(found)]
     return Section("details", "Each dataset", panels)
 
 
 def dataset_anchors(found: Findings) -> dict[str, str]:
-    return {name: f"dataset-{place}" for place, name, _ in _places(found)}
+    """The anchor of each dataset's panel, by the dataset's name."""
+    return {name: f"dataset-{place}" for place, name, _ in _numbered_datasets(found)}
 
 
-def _places(found: Findings) -> Iterator[tuple[int, str, Comparison]]:
+def _numbered_datasets(found: Findings) -> Iterator[tuple[int, str, Comparison]]:
+    """Each dataset's number and name, with the first comparison that includes it."""
     for place, name in enumerate(found.evidence.datasets(), start=1):
         if comparison := next((c for c in found.comparisons.values() if name in c.datasets), None):
             yield place, name, comparison
@@ -57,11 +59,13 @@ def _panel(
 def tuning_blocks(
     comparison: Comparison, name: str, place: int, styles: Styles, more: Sequence[Figure] = ()
 ) -> list[Block]:
+    """One dataset's tuning plots, any `more` figures, and the table of chosen hyperparameters."""
     figures = tuning_figures(comparison, name, f"{place:02}-{file_stem(name)[:30]}", styles)
     return [*tiled([*figures, *more]), details.choices_table(comparison, name)]
 
 
 def confusion_blocks(comparison: Comparison, name: str) -> list[Block]:
+    """Each learner's confusion matrix on one dataset, under a note on how rows were counted."""
     if not (confusions := list(details.confusion_tables(comparison, name))):
         return []
     is_retested = comparison.evidence.repeats([name])[1] > 1
@@ -77,5 +81,6 @@ def confusion_blocks(comparison: Comparison, name: str) -> list[Block]:
 
 
 def trials_block(evidence: Evidence, name: str) -> Group:
+    """The folded table of every trial on one dataset."""
     trials = details.trials_table(evidence, name)
     return Group([trials], "more trials", f"All {counted(len(trials.rows), 'trial')}")

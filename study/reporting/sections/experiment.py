@@ -1,4 +1,4 @@
-"""One experiment's learners against each other."""
+"""The section that compares the learners within one experiment."""
 
 from dataclasses import replace
 
@@ -15,28 +15,29 @@ from study.reporting.report import (
     Section,
     folded,
 )
-from study.reporting.sections.own_results import by_size
+from study.reporting.sections.own_results import learning_curve_blocks
 from study.reporting.tables import general
 from study.reporting.tables.table import Table
 from study.reporting.text.inputs import input_note
 from study.reporting.text.notation import notation_of, p_phrase
-from study.reporting.text.phrases import condition, treatment_clause, untreated_note
+from study.reporting.text.phrases import condition_clause, treatment_clause, untreated_note
 
 MOST_PLOTTED_PAIRS = 40
 MOST_UNFOLDED_ROWS = 12
 
 
 def experiment_section(comparison: Comparison, title: str, styles: Styles) -> Section:
-    blocks = by_size(comparison, styles)
+    """The section on one experiment, with the tables and figures that suit its treatment."""
+    blocks = learning_curve_blocks(comparison, styles)
     experiment = comparison.evidence.experiment(comparison.experiment)
     if unchanged := untreated_note(comparison.evidence, comparison.experiment):
         treatment = treatment_clause(comparison.evidence, comparison.experiment, experiment.levels)
         blocks.insert(0, Paragraph([f"In this experiment, {treatment}. {unchanged}"], "caveat"))
     if TREATMENTS[experiment.treatment].one_test_set:
         blocks += [
-            f"Measured{condition(comparison)}.",
+            f"Measured{condition_clause(comparison)}.",
             general.measures_table(comparison, "means", ("test", "bias", "variance")),
-            *naming_input(comparison, [behaviour.bias_and_variance(comparison, styles)]),
+            *with_input_note(comparison, [behaviour.bias_and_variance(comparison, styles)]),
         ]
     elif experiment.treatment != "training-share":
         blocks += _scores(comparison, styles)
@@ -44,6 +45,7 @@ def experiment_section(comparison: Comparison, title: str, styles: Styles) -> Se
 
 
 def _scores(comparison: Comparison, styles: Styles) -> list[Block]:
+    """The tables and figures of an experiment's scores, ranks and tests."""
     evidence = comparison.evidence
     experiment = evidence.experiment(comparison.experiment)
     blocks: list[Block] = []
@@ -52,7 +54,9 @@ def _scores(comparison: Comparison, styles: Styles) -> list[Block]:
     if len(experiment.remedies) > 1:
         blocks.append(general.remedies_table(comparison))
     tests, long = ranks_and_tests(comparison, styles)
-    blocks = naming_input(comparison, [*blocks, general.scores_table(comparison, "test"), *tests])
+    blocks = with_input_note(
+        comparison, [*blocks, general.scores_table(comparison, "test"), *tests]
+    )
     own = general.learners_table(comparison)
     if len(own.rows) <= MOST_UNFOLDED_ROWS:
         blocks.append(own)
@@ -63,11 +67,12 @@ def _scores(comparison: Comparison, styles: Styles) -> list[Block]:
         blocks += roc_curves(comparison, styles)
     if is_untreated:
         blocks += [general.means_table(comparison)]
-        blocks += naming_input(comparison, behaviour_figures(comparison, styles))
+        blocks += with_input_note(comparison, behaviour_figures(comparison, styles))
     return blocks + folded(*long, general.scores_table(comparison, "cv"))
 
 
 def behaviour_figures(comparison: Comparison, styles: Styles) -> list[Block]:
+    """The figures of score against time and against rounds, and those of the weighted forest."""
     return [
         *([behaviour.against_time(comparison, styles)] if len(comparison.learners) > 2 else []),
         *behaviour.against_rounds(comparison, styles),
@@ -75,7 +80,8 @@ def behaviour_figures(comparison: Comparison, styles: Styles) -> list[Block]:
     ]
 
 
-def naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
+def with_input_note(comparison: Comparison, blocks: list[Block]) -> list[Block]:
+    """The same blocks, with the learners' input named in each figure's caption."""
     used = input_note(comparison.evidence, comparison.experiment)
     return [
         replace(b, caption=f"{b.caption} {used}") if isinstance(b, Figure) else b for b in blocks
@@ -83,11 +89,12 @@ def naming_input(comparison: Comparison, blocks: list[Block]) -> list[Block]:
 
 
 def roc_curves(comparison: Comparison, styles: Styles) -> list[Block]:
+    """The ROC curves, if the comparison's metric is one of ranking, such as AUC."""
     return [*figures.roc_curves(comparison, styles)] if comparison.measure.ranks_rows else []
 
 
 def ranks_and_tests(standings: Standings, styles: Styles) -> tuple[list[Block], list[Table]]:
-    """For a run and for anyone's scores alike: the blocks to show, and the tables to fold away."""
+    """The ranks and pairwise tests of a run or imported scores: blocks to show, tables to fold."""
     blocks: list[Block] = []
     long = []
     if ranking := standings.ranking:

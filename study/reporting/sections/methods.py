@@ -29,7 +29,7 @@ from study.studies.run import Run
 def methods(
     found: Findings, own_rules: str = "", more: Sequence[Block] = (), works: Sequence[str] = ()
 ) -> Section:
-    """A layout can add sentences, blocks that follow them, and BibTeX entries."""
+    """The section of methods. A layout can add sentences, blocks after them, and BibTeX entries."""
     run, evidence = found.run, found.evidence
     unfinished = "" if run.is_finished else f"[{found.caveat} What follows is the plan.]"
     facts = [f"Seed {run.study.protocol.seed}, engine {run.study.protocol.engine}."]
@@ -43,6 +43,7 @@ def methods(
 
 
 def credits_and_bibtex(datasets: Sequence[Cited], works: Sequence[str]) -> list[Block]:
+    """The datasets' credits and licences, and BibTeX for them and for the other `works`."""
     credits: list[Line] = [
         [
             bold(f"{dataset.name}:"),
@@ -69,6 +70,7 @@ def credits_and_bibtex(datasets: Sequence[Cited], works: Sequence[str]) -> list[
 
 
 def how_it_was_made(run: Run, notes: Sequence[str] = ()) -> list[Block]:
+    """A list of the commands that made the run, each with its time, machine and versions."""
     made = [*map(_invocation, run.invocations), *([note] for note in notes)]
     return [Subheading("How this run was made"), Bullets(made)]
 

@@ -1,4 +1,4 @@
-"""The answer, with what qualifies it and the terms that it uses."""
+"""The first section of a report: the answer, any caveat, and the terms that it uses."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from study.reporting.report import (
     bold,
     code,
 )
-from study.reporting.text.inputs import terms
+from study.reporting.text.inputs import glossary
 
 MOST_LISTED_FAILURES = 20
 
@@ -21,15 +21,16 @@ MOST_LISTED_FAILURES = 20
 def answer_section(
     caveat: str, answer: Sequence[Block], why: Sequence[Block] = (), notes: Sequence[Block] = ()
 ) -> Section:
+    """Any report's first section: a banner with any caveat and `why`, the answer, and notes."""
     banner = [Group([caveat, *why], "banner")] if caveat else []
     return Section("answer", "", [*banner, Group(answer, "answer"), *notes], "Findings")
 
 
 def opening(found: Findings, *notes: Block, answer: Sequence[Block] = ()) -> Section:
-    """A layout can give the `answer` a form of its own."""
+    """The first section of a run's report. A layout can give the `answer` a form of its own."""
     explained: list[str | Span] = [
         part
-        for term, meaning in terms(found.evidence).items()
+        for term, meaning in glossary(found.evidence).items()
         for part in (bold(term), f" is {meaning}. ")
     ]
     meanings = Group([Paragraph(explained, "note")], anchor="terms")

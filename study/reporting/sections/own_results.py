@@ -1,4 +1,4 @@
-"""Which of the learners' own results a report shows, and where.
+"""The sections on each learner by itself: its metrics, feature importance and learning curve.
 
 Figures are drawn for each dataset. For a few datasets they stand in the report's sections, and for
 more in each dataset's own panel.
@@ -24,32 +24,39 @@ IN_PANELS = "The figures are under “Each dataset”, which a brief report leav
 
 
 def own_results(comparison: Comparison, styles: Styles) -> list[Section]:
-    """The sections that follow an experiment without a treatment."""
+    """The sections of metrics and of feature importance, for an experiment without a treatment."""
     if comparison.evidence.experiment(comparison.experiment).treatment != "none":
         return []
     sections = _results(comparison, styles), _importance(comparison, styles)
     return [section for section in sections if section.blocks]
 
 
-def has_sizes(comparison: Comparison) -> bool:
+def has_learning_curve(comparison: Comparison) -> bool:
     """Whether the experiment trains on several shares of the training set."""
     experiment = comparison.evidence.experiment(comparison.experiment)
     return TREATMENTS[experiment.treatment].keeps_share and len(experiment.levels) > 1
 
 
-def by_size(comparison: Comparison, styles: Styles) -> list[Block]:
-    if not has_sizes(comparison):
+def learning_curve_blocks(comparison: Comparison, styles: Styles) -> list[Block]:
+    """The learning curves and their table, if the experiment has any."""
+    if not has_learning_curve(comparison):
         return []
-    drawn = [figures.learning_curve_figure(comparison, name, styles) for name in _few(comparison)]
+    drawn = [
+        figures.learning_curve_figure(comparison, name, styles)
+        for name in _datasets_drawn_here(comparison)
+    ]
     table = tables.learning_curve_table(comparison)
     return [*drawn, table] if drawn else [IN_PANELS, table]
 
 
 def panel_figures(comparison: Comparison, name: str, styles: Styles, own: bool) -> list[Figure]:
-    """What the sections left out. `own` says whether the report has the learners' own results."""
-    if _few(comparison) or name not in comparison.datasets:
+    """The figures that the sections left to a dataset's panel.
+
+    `own` says whether the report has the learners' own results.
+    """
+    if _datasets_drawn_here(comparison) or name not in comparison.datasets:
         return []
-    if has_sizes(comparison):
+    if has_learning_curve(comparison):
         return [figures.learning_curve_figure(comparison, name, styles)]
     if not own:
         return []
@@ -59,23 +66,26 @@ def panel_figures(comparison: Comparison, name: str, styles: Styles, own: bool) 
     ]
 
 
-def _few(comparison: Comparison) -> list[str]:
+def _datasets_drawn_here(comparison: Comparison) -> list[str]:
+    """The datasets whose figures stand in the sections: all if they are few, or else none."""
     return comparison.datasets if len(comparison.datasets) <= MOST_DATASETS else []
 
 
 def _results(comparison: Comparison, styles: Styles) -> Section:
+    """The section with each learner's metrics and the figures of its predictions."""
     both = tables.results_tables(comparison)
-    blocks: list[Block] = [*both[:1]] if _few(comparison) else []
+    blocks: list[Block] = [*both[:1]] if _datasets_drawn_here(comparison) else []
     long = both[len(blocks) :]
-    for name in _few(comparison):
+    for name in _datasets_drawn_here(comparison):
         blocks += tiled(figures.prediction_figures(comparison, name, styles))
-    if both and not _few(comparison):
+    if both and not _datasets_drawn_here(comparison):
         blocks.append(IN_PANELS)
     title = _titled(comparison, "Results")
     return Section(f"results-{comparison.experiment}", title, blocks + folded(*long))
 
 
 def _importance(comparison: Comparison, styles: Styles) -> Section:
+    """The section on permutation importance."""
     run, table = comparison.evidence.run, tables.importance_table(comparison)
     blocks: list[Block] = []
     wide = [name for name in comparison.datasets if len(run.datasets[name].columns) > MOST_COLUMNS]
@@ -84,9 +94,9 @@ def _importance(comparison: Comparison, styles: Styles) -> Section:
             f"Importance is not computed for {listing(wide)}: it takes one more prediction of the "
             f"held-out rows for each column, so it stops at {MOST_COLUMNS} columns."
         )
-    for name in _few(comparison):
+    for name in _datasets_drawn_here(comparison):
         blocks.extend(figures.importance_figures(comparison, name, styles))
-    if table.rows and not _few(comparison):
+    if table.rows and not _datasets_drawn_here(comparison):
         blocks.append(IN_PANELS)
     if table.rows:
         blocks += folded(table) if len(table.rows) > MOST_UNFOLDED_ROWS else [table]

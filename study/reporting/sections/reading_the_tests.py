@@ -21,6 +21,7 @@ ACROSS_DATASETS = (
 
 
 def reading_the_tests(found: Findings, brief: bool, *other_tests: str) -> Section:
+    """The section that explains the run's tests. A layout can add paragraphs on `other_tests`."""
     datasets = found.run.datasets
     on_one: Line = [bold("On one dataset,"), ON_ONE_DATASET.format(cluster_names(found.evidence))]
     blocks: list[Block] = [Paragraph(on_one), *other_tests]

@@ -29,12 +29,13 @@ Cited = Dataset | Entry
 
 
 def bibtex(datasets: Sequence[Cited], works: list[str]) -> str:
-    by_doi = {dataset.doi: _entry(dataset) for dataset in datasets if dataset.doi}
+    """The BibTeX entries of the `works`, followed by one for each dataset that has a DOI."""
+    by_doi = {dataset.doi: _bibtex_entry(dataset) for dataset in datasets if dataset.doi}
     return "\n\n".join([*works, *by_doi.values()]) + "\n"
 
 
-def _entry(dataset: Cited) -> str:
-    """Looked up by DOI, which a stored run keeps whatever its datasets are called."""
+def _bibtex_entry(dataset: Cited) -> str:
+    """A dataset's entry, looked up by DOI, which a stored run keeps whatever the dataset's name."""
     known = citations().get(dataset.doi, {})
     authors = filter(None, known.get("authors", "").split(";"))
     fields = {

@@ -1,4 +1,4 @@
-"""Each verdict under each of the study's variants."""
+"""The section that shows each verdict under each of the study's variants, such as other seeds."""
 
 import json
 from collections.abc import Iterator
@@ -34,6 +34,7 @@ RULE = (
 
 
 def stability(found: Findings) -> Section:
+    """The section on whether the verdicts are stable. It is empty for a study without variants."""
     blocks: list[Block] = [*_advice_tables(found)]
     if claims := found.stability.claims:
         blocks = [
@@ -46,6 +47,7 @@ def stability(found: Findings) -> Section:
 
 
 def _settings(changes: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    """Write a variant's changes as the `key = value` lines of a study file."""
     for key, value in changes.items():
         if isinstance(value, dict):
             yield from _settings(value, f"{prefix}{key}.")
@@ -100,6 +102,7 @@ def _claims_table(found: Findings) -> Table:
 
 
 def _advice_tables(found: Findings) -> list[Table]:
+    """The table of each dataset's winner under each variant, for a study without claims."""
     labels, notation = found.main.labels, notation_of(found.main.measure)
     rows = []
     for name, by_variant in found.stability.advice.items():

@@ -19,6 +19,7 @@ def _figures(found: Assessment, prefix: str, panels: figures.Panels) -> list[Fig
 
 
 def results(found: Assessment) -> Section:
+    """The section on the whole table: its measures, figures and net benefit."""
     if found.rows.has_points:
         both = [tables.measures_table(found), tables.points_table(found)]
         return Section("results", "Results", both)
@@ -28,6 +29,7 @@ def results(found: Assessment) -> Section:
 
 
 def classes(found: Assessment) -> Section:
+    """The section that scores each class against the rest."""
     blocks: list[Block] = []
     if parts := found.each_class:
         called = "Each class against the rest"
@@ -40,6 +42,7 @@ def classes(found: Assessment) -> Section:
 
 
 def subgroups(found: Assessment) -> Section:
+    """The section that scores each subgroup of rows."""
     blocks: list[Block] = []
     if parts := found.subgroups:
         called = f"Subgroups by “{found.table.by}”"

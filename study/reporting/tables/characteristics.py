@@ -12,6 +12,7 @@ MOST_COLUMNS, MOST_LEVELS, MOST_CLASSES = 100, 10, 6
 
 
 def characteristics_table(data: Dataset) -> Table:
+    """The table that sums up each predictor, for all rows and for each outcome."""
     groups, rows = _outcomes(data), []
     masks = [np.ones(len(data.y), bool), *groups.values()]
     columns = [(column, data.X[:, i]) for i, column in enumerate(data.columns[:MOST_COLUMNS])]

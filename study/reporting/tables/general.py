@@ -28,7 +28,12 @@ from study.reporting.tables.table import (
 )
 from study.reporting.text.inputs import BY_SPLIT, has_choice
 from study.reporting.text.notation import Notation, level_text, notation_of
-from study.reporting.text.phrases import condition, family, focus_methods, friedman_note
+from study.reporting.text.phrases import (
+    adjusted_for,
+    condition_clause,
+    focus_methods,
+    friedman_note,
+)
 from study.reporting.text.risks import thresholds_note
 from study.stats.paired_tests import TOO_FEW, holm
 from study.stats.ranking import Ranking
@@ -46,6 +51,7 @@ OTHER_MEASURES = ("sse", "mae", "out_of_bag_error", "out_of_bag_share", "leaves"
 
 
 def datasets_table(evidence: Evidence) -> Table:
+    """The table of each dataset's numbers of rows, attributes and classes."""
     run, rows = evidence.run, []
     for name in evidence.datasets():
         data = run.datasets[name]
@@ -84,9 +90,12 @@ def datasets_table(evidence: Evidence) -> Table:
 
 
 def scores_table(comparison: Comparison, score: str) -> Table:
+    """The table of each learner's mean "test" or "cv" score on each dataset."""
     notation, datasets = notation_of(comparison.measure), comparison.datasets
     name = f"{comparison.experiment}-{score}"
-    caption = f"{'Test' if score == 'test' else 'CV'} {notation.title}{condition(comparison)}"
+    caption = (
+        f"{'Test' if score == 'test' else 'CV'} {notation.title}{condition_clause(comparison)}"
+    )
     if score == "test":
         return _with_baseline(score_grid(comparison, name, caption), comparison)
     means = np.column_stack(
@@ -116,6 +125,7 @@ def _with_baseline(table: Table, comparison: Comparison) -> Table:
 
 
 def corrected_table(comparison: Standings) -> Table:
+    """The table of pairwise differences on each dataset, with adjusted intervals and p-values."""
     notation, labels = notation_of(comparison.measure), comparison.labels
     rows = [
         [
@@ -142,7 +152,7 @@ def corrected_table(comparison: Standings) -> Table:
     ]
     notes = []
     if len(comparison.pairs) > 1:
-        notes.append(f"Both p and the intervals are adjusted for {family(comparison)}.")
+        notes.append(f"Both p and the intervals are adjusted for {adjusted_for(comparison)}.")
     if not all(estimate.significant for estimate in comparison.pairs.values()):
         notes.append(
             "“Not shown” does not mean that two learners are equal. The interval says how far "
@@ -154,7 +164,7 @@ def corrected_table(comparison: Standings) -> Table:
             "for all pairs."
         )
     by_dataset = ", dataset by dataset" * (len(comparison.datasets) > 1)
-    caption = f"Differences between learners{by_dataset}{condition(comparison)}"
+    caption = f"Differences between learners{by_dataset}{condition_clause(comparison)}"
     return Table(
         f"{comparison.experiment}-corrected",
         caption,
@@ -165,6 +175,7 @@ def corrected_table(comparison: Standings) -> Table:
 
 
 def learners_table(comparison: Comparison) -> Table:
+    """The table of each learner's test score with its interval, and its gain over the baseline."""
     notation, rows = notation_of(comparison.measure), []
     for dataset in comparison.datasets:
         estimates = comparison.own(dataset), comparison.over_baseline(dataset)
@@ -184,11 +195,14 @@ def learners_table(comparison: Comparison) -> Table:
             "learners' own intervals can overlap although they differ, so compare learners by "
             "their difference."
         )
-    caption = f"Each learner's test {notation.label} with its interval{condition(comparison)}"
+    caption = (
+        f"Each learner's test {notation.label} with its interval{condition_clause(comparison)}"
+    )
     return Table(f"{comparison.experiment}-learners", caption, headings, rows, notes)
 
 
 def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
+    """The table of each learner's mean rank across datasets, and whom it beats significantly."""
     labels, rows = comparison.labels, []
     nobody = "none" if ranking.can_tell_apart else TOO_FEW
     for a in ranking.order:
@@ -203,11 +217,14 @@ def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
     ):
         notes.append("The tests use the scores, so a learner can beat one that ranks ahead of it.")
     notes += focus_methods(comparison)
-    caption = f"Mean ranks by test {notation_of(comparison.measure).label}{condition(comparison)}"
+    caption = (
+        f"Mean ranks by test {notation_of(comparison.measure).label}{condition_clause(comparison)}"
+    )
     return Table(f"{comparison.experiment}-ranks", caption, headings, rows, notes)
 
 
 def pairs_table(comparison: Standings, ranking: Ranking) -> Table:
+    """The table of pairwise tests across datasets, with the wins, ties and losses."""
     labels, notation, rows = comparison.labels, notation_of(comparison.measure), []
     common = comparison.has_common_unit
     for (a, b), estimate in ranking.pairs.items():
@@ -235,12 +252,15 @@ def pools(comparison: Comparison) -> dict[str, list[str]]:
 
 
 def pooled(evidence: Evidence, arm: Arm, datasets: list[str]) -> float:
-    """NaN if any dataset lacks it, since means over different datasets cannot be compared."""
+    """An arm's mean score over the datasets.
+
+    It is NaN if any dataset lacks it, since means over different datasets cannot be compared.
+    """
     return float(evidence.means(arm, datasets).mean())
 
 
 def level_curves(comparison: Comparison, datasets: list[str]) -> tuple[list[float], Array]:
-    """The levels from 0, and test scores as [learner, level]."""
+    """The treatment's levels from 0, and the mean test scores as an array [learner, level]."""
     evidence = comparison.evidence
     levels = sorted({0.0, *evidence.experiment(comparison.experiment).levels})
 
@@ -256,6 +276,7 @@ def level_curves(comparison: Comparison, datasets: list[str]) -> tuple[list[floa
 
 
 def levels_table(comparison: Comparison) -> Table:
+    """The table of test scores at each level of a treatment, such as each share of label noise."""
     evidence, notation, rows = comparison.evidence, notation_of(comparison.measure), []
     for pool, datasets in pools(comparison).items():
         levels, curves = level_curves(comparison, datasets)
@@ -274,6 +295,7 @@ def levels_table(comparison: Comparison) -> Table:
 
 
 def remedies_table(comparison: Comparison) -> Table:
+    """The table of each learner's test scores under each remedy for class imbalance."""
     evidence = comparison.evidence
     datasets = evidence.distinct(comparison.datasets)
     remedies = evidence.experiment(comparison.experiment).remedies
@@ -314,11 +336,12 @@ def remedies_table(comparison: Comparison) -> Table:
 
 
 def means_table(comparison: Comparison) -> Table:
+    """The table of each learner's mean test score, CV score, time and other measures."""
     return measures_table(comparison, "means", ("test", "cv", *OTHER_MEASURES))
 
 
 def measures_table(comparison: Comparison, name: str, scores: tuple[str, ...]) -> Table:
-    """Each learner's mean of each score that some learner has."""
+    """The table of each learner's mean of these scores, without those that no learner has."""
     evidence = comparison.evidence
     places = list(product(pools(comparison).items(), comparison.arms))
     columns = {

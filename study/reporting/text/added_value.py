@@ -1,4 +1,4 @@
-"""What the named columns add, in sentences."""
+"""Sentences on whether adding the columns that the user named improves each learner."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from study.reporting.text.notation import notation_of, p_phrase
 
 
 def added_value_sentences(values: Sequence[AddedValue]) -> list[str]:
-    """One passage for each dataset."""
+    """Say what the columns add, in one passage for each dataset."""
     adjusted = ", adjusted for the number of comparisons" if len(values) > 1 else ""
     return [
         _on_dataset([value for value in values if value.dataset == name], adjusted)
@@ -17,10 +17,12 @@ def added_value_sentences(values: Sequence[AddedValue]) -> list[str]:
 
 
 def column_names(value: AddedValue) -> str:
+    """List the added columns, in quotes."""
     return listing([repr(name) for name in value.columns])
 
 
-def outcome(value: AddedValue) -> str:
+def added_value_outcome(value: AddedValue) -> str:
+    """The effect of adding the columns: "better", "worse", "not shown" or "not tested"."""
     if value.difference.p is None:
         return "not tested"
     return "better" if value.helps else "worse" if value.harms else "not shown"
@@ -41,7 +43,7 @@ def _on_dataset(values: list[AddedValue], adjusted: str) -> str:
     parts = [
         wording.format(listing(learners))
         for kind, wording in wordings.items()
-        if (learners := [value.learner for value in values if outcome(value) == kind])
+        if (learners := [value.learner for value in values if added_value_outcome(value) == kind])
     ]
     figures = [
         f"{value.learner} {notation.difference(value.difference)}, {p_phrase(value.difference)}"

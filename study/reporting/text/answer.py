@@ -1,4 +1,4 @@
-"""A run's findings in sentences. Each is worked out from the records."""
+"""The sentences that open a run's report and that the command prints: what the run found."""
 
 from study.analysis.advice import advise
 from study.analysis.claims import NOT_TESTED, JudgedClaim
@@ -10,7 +10,7 @@ from study.core.wording import counted, listing
 from study.reporting.text import scorecard
 from study.reporting.text.checks import scope_checks, split_checks, study_checks
 from study.reporting.text.notation import notation_of, p_phrase
-from study.reporting.text.phrases import condition, friedman_note
+from study.reporting.text.phrases import condition_clause, friedman_note
 from study.reporting.text.verdict import Verdict
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.stats.ranking import Ranking
@@ -29,12 +29,12 @@ ABBREVIATIONS = {"CV": "cross-validation", "AUC": "area under the ROC curve"}
 
 
 def caveat(evidence: Evidence) -> str:
-    """How the run differs from its study as defined. Empty if it does not."""
+    """Say how the run differs from its study as defined. Empty if it does not."""
     return " ".join(messages(scope_checks(evidence)))
 
 
 def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
-    """One for each verdict, with the claims in their own words."""
+    """Write a sentence for each kind of verdict, quoting the claims that got it."""
     if all(claim.verdict == NOT_TESTED for claim in claims):
         subject = f"The study's {counted(len(claims), 'claim')}"
         if is_complete:
@@ -59,7 +59,7 @@ def claims_sentences(claims: list[JudgedClaim], is_complete: bool) -> list[str]:
 
 
 def against_each(standings: Standings, learner: int, dataset: str | None = None) -> str:
-    """Whom a learner in focus beats, loses to and ties with: on a dataset, or across them."""
+    """Say whom one learner beats, loses to and ties with: on a dataset, or across them."""
     order = standings.ranking.order if standings.ranking else standings.order(dataset or "")
     others: dict[str, list[str]] = {"better": [], "worse": [], "not shown": []}
     for other in (other for other in order if other != learner):
@@ -73,6 +73,7 @@ def against_each(standings: Standings, learner: int, dataset: str | None = None)
 
 
 def across_sentence(comparison: Standings) -> str | None:
+    """Say which learner is best across the datasets. None if there is nothing to compare."""
     labels, notation = comparison.labels, notation_of(comparison.measure)
     if ranking := comparison.ranking:
         best = ranking.order[0]
@@ -80,9 +81,9 @@ def across_sentence(comparison: Standings) -> str | None:
         names = listing([labels[i] for i in leaders])
         verb = "ranks" if len(leaders) == 1 else "rank"
         text = (
-            f"Over {counted(ranking.datasets, 'dataset')}{condition(comparison)}, {names} {verb} "
-            f"first by test {notation.label}, with a mean rank of {ranking.mean_ranks[best]:.2f} "
-            f"among {len(labels)} learners"
+            f"Over {counted(ranking.datasets, 'dataset')}{condition_clause(comparison)}, "
+            f"{names} {verb} first by test {notation.label}, with a mean rank of "
+            f"{ranking.mean_ranks[best]:.2f} among {len(labels)} learners"
         )
         if ranking.friedman_p is None:
             return f"{text}. Testing a ranking takes {FEWEST_PAIRS} datasets."
@@ -113,13 +114,16 @@ def across_sentence(comparison: Standings) -> str | None:
         else f"neither learner's test {notation.label} is shown to be better"
     )
     return (
-        f"Across {estimate.pairs} datasets{condition(comparison)}, {outcome}: {labels[0]} "
+        f"Across {estimate.pairs} datasets{condition_clause(comparison)}, {outcome}: {labels[0]} "
         f"minus {labels[1]} is {notation.difference(estimate)}, {p_phrase(estimate)}."
     )
 
 
 def _among_the_others(standings: Standings, ranking: Ranking) -> str:
-    """So that every pair that the table and the diagram tell apart is named, or else counted."""
+    """Name, or else count, the significant wins of the learners behind the leader.
+
+    With these, the text covers every pair that the table and the diagram tell apart.
+    """
     labels, is_lower = standings.labels, standings.measure.lower_is_better
     wins = {a: beaten for a in ranking.order[1:] if (beaten := ranking.beaten_by(a, is_lower))}
     if len(wins) > MOST_NAMED:
@@ -141,6 +145,7 @@ def _wins_by_dataset(standings: Standings) -> dict[tuple[str, str], list[str]]:
 
 
 def by_dataset_sentence(comparison: Standings) -> str | None:
+    """Say on which datasets learners differ significantly. None if there are no pairs."""
     if not comparison.pairs:
         return None
     labels = comparison.labels
@@ -167,8 +172,8 @@ def by_dataset_sentence(comparison: Standings) -> str | None:
     return f"Dataset by dataset, {', and '.join(parts)}.{tail}"
 
 
-def _on_datasets(evidence: Evidence) -> list[str]:
-    """Which rows of each dataset were kept together, and what else in it bears on the verdict."""
+def _dataset_cautions(evidence: Evidence) -> list[str]:
+    """Say which rows of each dataset were kept together, and what else bears on its verdict."""
     datasets = [evidence.run.datasets[name] for name in evidence.datasets()]
     return [
         f"{dataset.name}: {line}" if len(datasets) > 1 else line
@@ -185,7 +190,7 @@ def key_column_checks(comparison: Comparison, claims: list[JudgedClaim]) -> list
 
 
 def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
-    """The advice comes first. With many datasets or learners, that is the ranking."""
+    """Sum up a run, advice first. With many datasets or learners, that is the ranking."""
     evidence, datasets = comparison.evidence, comparison.datasets
     lines: list[str | None]
     if claims:
@@ -203,10 +208,11 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
             lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
         lines.insert(0 if is_many else len(lines), across_sentence(comparison))
     lines += messages([*key_column_checks(comparison, claims), *study_checks(evidence)])
-    return [*filter(None, lines), *_on_datasets(evidence), *messages(split_checks(evidence))]
+    return [*filter(None, lines), *_dataset_cautions(evidence), *messages(split_checks(evidence))]
 
 
 def _baseline_sentence(comparison: Comparison) -> str:
+    """Say on which datasets the best learner, or the one in focus, beats the baseline."""
     names = [d for d in comparison.datasets if not advise(comparison, d).beats_baseline]
     infos = [comparison.evidence.run.learners[name] for name in comparison.learners]
     subject = comparison.labels[comparison.focus[0]] if comparison.focus else ""

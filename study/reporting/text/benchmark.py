@@ -1,4 +1,4 @@
-"""A benchmark in sentences: where each newcomer stands, what qualifies that, and the methods."""
+"""A benchmark in sentences: where the user's learners stand among the rivals, and the methods."""
 
 from collections.abc import Iterator
 
@@ -29,10 +29,12 @@ def scope_checks(board: Leaderboard) -> list[Check]:
 
 
 def caveat(board: Leaderboard) -> str:
+    """Say that the benchmark covers only some of the datasets. Empty if it covers all."""
     return " ".join(messages(scope_checks(board)))
 
 
 def answer(board: Leaderboard) -> list[str]:
+    """Sum up where each of the user's learners stands, or without any, the best rival."""
     order = board.ranking.order
     subjects = [i for i in order if i in board.focus] or order[:1]
     found = [" ".join(_standing(board, learner)) for learner in subjects]
@@ -51,6 +53,7 @@ def answer(board: Leaderboard) -> list[str]:
 
 
 def _standing(board: Leaderboard, learner: int) -> Iterator[str]:
+    """Say which place one learner takes, whom it beats, and where it failed."""
     label, place = board.labels[learner], int(board.places[learner])
     shares = "shares" if (board.places == place).sum() > 1 else "takes"
     yield (
@@ -72,6 +75,7 @@ def _standing(board: Leaderboard, learner: int) -> Iterator[str]:
 
 
 def methods(board: Leaderboard, run: Run | None) -> str:
+    """Write the benchmark's methods for a manuscript: design, tuning, tests and software."""
     versions = how_made(ANCHOR)["versions"]
     made = [f"The rivals' scores ship with study, and were computed with {software(versions)}."]
     if run and run.invocations:
@@ -126,7 +130,7 @@ def _tuning(run: Run | None) -> Iterator[str]:
 
 
 def rival_grids() -> Iterator[str]:
-    """As they were when the scores were made."""
+    """Describe each rival and its hyperparameter grid, as they were when its scores were made."""
     for name in RIVALS:
         learner, grid = LEARNERS[name], how_made(name)["settings"]["grid"]
         axes = [f"{axis} ({learner.tuner.describe_values(axis, values)})" for axis, values in grid]

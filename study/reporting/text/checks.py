@@ -11,7 +11,7 @@ from study.learners.tuner import Tuner
 
 
 def scope_checks(evidence: Evidence) -> Iterator[Check]:
-    """How the run differs from its study as defined."""
+    """The checks on how the run differs from its study as defined, such as missing trials."""
     run = evidence.run
     if run.quick:
         yield Check("quick-run")
@@ -37,14 +37,14 @@ def _beyond_the_study(evidence: Evidence) -> list[str]:
 
 
 def study_checks(evidence: Evidence) -> Iterator[Check]:
-    """The study's own note, and the settings that were chosen for the user."""
+    """The checks that give the study's own note, and the settings that were chosen for the user."""
     if note := evidence.run.study.note:
         yield Check("study-note", text=note)
     yield from evidence.run.study.decisions
 
 
 def split_checks(evidence: Evidence) -> Iterator[Check]:
-    """Which splits could not be scored, and which datasets count as one."""
+    """The checks on which splits could not be scored, and which datasets count as one."""
     run, datasets, first = evidence.run, evidence.datasets(), evidence.experiments[0]
     for name in datasets if evidence.experiment(first).treatment == "none" else ():
         cells = [c for c in run.default_plan if (c.experiment, c.dataset) == (first, name)]
@@ -62,7 +62,7 @@ def split_checks(evidence: Evidence) -> Iterator[Check]:
 
 
 def solver_checks(evidence: Evidence) -> Iterator[Check]:
-    """What went less than smoothly within the trials that count as done."""
+    """The checks on warnings and fallbacks within the trials that finished."""
     run = evidence.run
     done = {trial.key: (cell, trial, run.record(cell)) for cell, trial in run.plan.items()}
     records = [(c.learner, t, r) for c, t, r in done.values() if r and r.status == "ok"]

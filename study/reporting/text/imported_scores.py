@@ -1,4 +1,4 @@
-"""Anyone's scores in sentences: the answer, what is missing, and the methods."""
+"""Sentences on scores computed elsewhere: the answer, what is missing, and the methods."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,10 +16,13 @@ from study.stats.paired_tests import FEWEST_PAIRS
 
 @dataclass(frozen=True)
 class ScoresText:
+    """All the sentences of the report that `analyse` writes."""
+
     scores: ImportedScores
 
     @cached_property
     def answer(self) -> list[str]:
+        """Which learner is best, across the datasets and on each."""
         scores = self.scores
         opening = across_sentence(scores) if len(scores.datasets) > 1 else self._leader()
         untested = (
@@ -59,10 +62,12 @@ class ScoresText:
 
     @property
     def caveat(self) -> str:
+        """Which scores are missing, in words. Empty if none is."""
         return " ".join(messages(self.gap_checks))
 
     @property
     def methods(self) -> str:
+        """The paragraph of methods for a manuscript."""
         scores, ranking = self.scores, self.scores.ranking
         sentences = [
             f"We compared {len(scores.learners)} learners on "

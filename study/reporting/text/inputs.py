@@ -1,4 +1,4 @@
-"""Which input each learner got, and the terms that a report explains before it uses them."""
+"""Says which input (raw, scaled or standardised) each learner got, and defines a report's terms."""
 
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
@@ -11,7 +11,7 @@ BY_DATASET = "Each dataset takes the input with the best mean CV score."
 
 
 def inputs_text(evidence: Evidence, experiment: str, learners: list[str] | None = None) -> str:
-    """Such as "raw input for RF and standardised input for SVM"."""
+    """Name each learner's input, as in "raw input for RF and standardised input for SVM"."""
     users: dict[tuple[str, ...], list[str]] = {}
     for learner in learners or evidence.learners(experiment):
         users.setdefault(evidence.preprocessings(experiment, learner), []).append(
@@ -26,19 +26,20 @@ def inputs_text(evidence: Evidence, experiment: str, learners: list[str] | None 
 
 
 def has_choice(evidence: Evidence, experiment: str) -> bool:
+    """Whether any learner of the experiment was tried with several kinds of input."""
     return any(
         len(evidence.preprocessings(experiment, name)) > 1 for name in evidence.learners(experiment)
     )
 
 
 def input_note(evidence: Evidence, experiment: str, rule: str = BY_SPLIT) -> str:
-    """For a caption."""
+    """Say, for a caption, which input an experiment's learners got and how it was chosen."""
     note = f"With {inputs_text(evidence, experiment)}."
     return f"{note} {rule}" if has_choice(evidence, experiment) else note
 
 
 def inputs_sentence(comparison: Comparison, learners: list[str] | None = None) -> str:
-    """For a caption about these learners, by default all."""
+    """Say, for a caption, which input these learners of a comparison got. By default, all."""
     evidence, experiment = comparison.evidence, comparison.experiment
     note = f"With {inputs_text(evidence, experiment, learners)}."
     chooses = any(
@@ -58,7 +59,7 @@ def _scaling(protocol: Protocol) -> str:
 
 
 def input_meanings(evidence: Evidence) -> dict[str, str]:
-    """Of those that the run uses. Each completes "Raw input is ..."."""
+    """Define each kind of input that the run uses. Each text completes "Raw input is ..."."""
     run = evidence.run
     meanings = {
         "raw": "the data in their own units",
@@ -69,8 +70,8 @@ def input_meanings(evidence: Evidence) -> dict[str, str]:
     return {way: meaning for way, meaning in meanings.items() if way in used}
 
 
-def terms(evidence: Evidence) -> dict[str, str]:
-    """Each completes "CV is ..."."""
+def glossary(evidence: Evidence) -> dict[str, str]:
+    """Define the terms that the run's report uses. Each text completes one like "CV is ..."."""
     tasks = {dataset.task for dataset in evidence.run.datasets.values()}
     found = {
         "A test score": "measured on rows that the model never saw",

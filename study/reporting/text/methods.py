@@ -1,4 +1,4 @@
-"""What was done, in words drawn from the run's own settings."""
+"""Writes a run's methods for a manuscript, from the run's own settings."""
 
 from collections.abc import Iterator, Mapping
 
@@ -33,7 +33,10 @@ PROPER_ADJECTIVES = ("Gaussian", "Bayesian")
 
 
 def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
-    """Data and design, input, tuning, experiments, tests and software. A layout may add rules."""
+    """Describe the data, design, input, tuning, experiments, tests and software.
+
+    A layout may add sentences on its own tests, as `own_rules`.
+    """
     run = evidence.run
     paragraphs = [
         [*_design(evidence), *_splitting(evidence)],
@@ -50,6 +53,7 @@ def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
 
 
 def _design(evidence: Evidence) -> Iterator[str]:
+    """Say which learners were compared, on how many datasets, and with which seed and variants."""
     run = evidence.run
     labels = [info.label for info in run.learners.values()]
     subject = listing(labels) if len(labels) <= MOST_NAMED else counted(len(labels), "learner")
@@ -70,6 +74,7 @@ def _design(evidence: Evidence) -> Iterator[str]:
 
 
 def _tuning(evidence: Evidence) -> Iterator[str]:
+    """Say how the hyperparameters were chosen, in general and then for each learner."""
     run = evidence.run
     folds = "- or ".join(map(str, sorted(_tuning_folds(run))))
     if any(info.tuner.has_choice(info.space) for info in run.learners.values()):
@@ -87,7 +92,10 @@ def _tuning(evidence: Evidence) -> Iterator[str]:
 
 
 def _tuning_folds(run: Run) -> set[int]:
-    """For one table, as they were drawn: a rare class or few groups leave fewer than were asked."""
+    """The numbers of tuning folds that the run used.
+
+    For one table they are as drawn: a rare class or few groups leave fewer than were asked.
+    """
     trials = list(run.default_plan.values())
     if len(run.datasets) > 1 or not trials:
         return {trial.protocol.folds for trial in trials} or {run.study.protocol.folds}
@@ -97,6 +105,7 @@ def _tuning_folds(run: Run) -> set[int]:
 
 
 def learner_methods(run: Run, learner: str) -> Iterator[str]:
+    """Describe one learner and its hyperparameter search, in its tuner's words."""
     info = run.learners[learner]
     plan = {cell: trial for cell, trial in run.default_plan.items() if cell.learner == learner}
     records = [r for cell in plan if (r := run.record(cell)) and r.status == "ok"]
@@ -111,6 +120,7 @@ def learner_methods(run: Run, learner: str) -> Iterator[str]:
 
 
 def versions_in_use(run: Run) -> dict[str, str]:
+    """The version of each library in the latest call, without optional ones that went unused."""
     estimators = " ".join(info.settings["estimator"].lower() for info in run.learners.values())
     is_used = {
         "lightgbm": "lightgbm" in estimators or "lgbm" in estimators,
@@ -120,11 +130,12 @@ def versions_in_use(run: Run) -> dict[str, str]:
 
 
 def software(versions: Mapping[str, str]) -> str:
+    """List libraries with their versions, to stand within a sentence."""
     return listing([f"{name} {version}" for name, version in versions.items()])
 
 
 def _in_a_sentence(about: str) -> str:
-    """Without its opening capital, unless that belongs to a name."""
+    """Lower the text's opening capital, unless that belongs to a name."""
     first = about.split()[0]
     is_plain_word = first.replace("-", "").isalpha() and first == first.capitalize()
     if is_plain_word and first not in PROPER_ADJECTIVES:
@@ -133,6 +144,7 @@ def _in_a_sentence(about: str) -> str:
 
 
 def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
+    """Describe each experiment: its metric, its change to the training rows, and any remedies."""
     for name in evidence.experiments:
         experiment = evidence.experiment(name)
         metric = notation_of(evidence.metric(name)).label
@@ -157,6 +169,7 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
 
 
 def _explanations(evidence: Evidence) -> Iterator[str]:
+    """Say how probabilities, feature importance and added value were computed."""
     run = evidence.run
     explained = any(
         trial.protocol.explain and len(run.datasets[cell.dataset].columns) <= MOST_COLUMNS
@@ -176,6 +189,7 @@ def _explanations(evidence: Evidence) -> Iterator[str]:
 
 
 def _splitting(evidence: Evidence) -> Iterator[str]:
+    """Say how each dataset was split into training and test rows."""
     datasets = evidence.datasets()
     ways: dict[str, list[str]] = {}
     for name in datasets:
@@ -200,6 +214,7 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
 
 
 def _budgets(evidence: Evidence) -> Iterator[str]:
+    """Say where tuning was cut down to save time."""
     cut: dict[str, list[str]] = {}
     for name in evidence.datasets():
         if found := cuts(evidence.run, name):
@@ -210,6 +225,7 @@ def _budgets(evidence: Evidence) -> Iterator[str]:
 
 
 def _input_sentences(evidence: Evidence) -> Iterator[str]:
+    """Say how the columns were scaled and encoded for each learner."""
     run = evidence.run
     if len(evidence.experiments) == 1:
         yield f"We used {inputs_text(evidence, evidence.experiments[0])}."
@@ -238,7 +254,7 @@ def _input_sentences(evidence: Evidence) -> Iterator[str]:
 
 
 def _missing_cells(evidence: Evidence) -> Iterator[str]:
-    """Only for the kinds of column that have any."""
+    """Say how missing values were handled, for the kinds of column that have any."""
     run = evidence.run
     makes_blanks = any(trial.treatment == "missing-cells" for trial in run.plan.values())
     gaps = [(d, np.isnan(d.X).any(axis=0) | makes_blanks) for d in run.datasets.values()]
@@ -255,6 +271,7 @@ def _missing_cells(evidence: Evidence) -> Iterator[str]:
 
 
 def _testing(evidence: Evidence) -> Iterator[str]:
+    """Say which statistical tests were used, and how they were adjusted."""
     run = evidence.run
     difference = "A difference on one dataset" if len(run.datasets) > 1 else "A difference"
     retrained = any(evidence.resampling(name).retrains for name in run.datasets)

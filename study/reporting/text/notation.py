@@ -22,17 +22,21 @@ class Notation:
 
     @property
     def factor(self) -> int:
+        """What a score is multiplied by for display: 100 for a percentage, or else 1."""
         return 100 if self.percent else 1
 
     @property
     def title(self) -> str:
+        """The measure's name with its unit, to head a column of scores."""
         return f"{self.label} (%)" if self.percent else self.label
 
     @property
     def difference_title(self) -> str:
+        """The measure's name with its unit, to head a column of differences."""
         return f"{self.label} (points)" if self.percent else self.label
 
     def number(self, value: float | None, signed: bool = False) -> str:
+        """Write a value without its unit. With `signed`, a positive one gets a plus."""
         if value is None or isnan(value):
             return ABSENT
         if not isfinite(value):  # the end of an interval that too few datasets leave open
@@ -46,15 +50,17 @@ class Notation:
         return sign + text
 
     def score(self, value: float) -> str:
+        """Write a score, with any percent sign."""
         return self.number(value) + ("%" if self.percent and isfinite(value) else "")
 
     def interval(self, estimate: Estimate) -> str:
+        """Write the confidence interval of a difference, as "low to high"."""
         if estimate.low is None:
             return ABSENT
         return f"{self.end(estimate.low)} to {self.end(estimate.high)}"
 
     def end(self, value: float | None) -> str:
-        """An interval's end is never rounded to zero, which would hide the side that it is on."""
+        """Write an interval's bound. It is never rounded to zero, which would hide its sign."""
         text = self.number(value, signed=True)
         if value and isfinite(value) and not text.strip("0."):
             return replace(self, decimals=-floor(log10(abs(value * self.factor)))).number(
@@ -63,12 +69,14 @@ class Notation:
         return text
 
     def difference(self, estimate: Estimate, confidence: float = 0.95) -> str:
+        """Write a difference with its unit and its confidence interval."""
         text = self.number(estimate.mean, signed=True) + (" points" if self.percent else "")
         if estimate.low is None:
             return text
         return f"{text} ({confidence:.0%} interval {self.interval(estimate)})"
 
     def better(self, difference: float, first: str, second: str) -> str:
+        """Name the learner that the difference, first minus second, favours, or say "tie"."""
         if not isfinite(difference):
             return ABSENT
         if difference == 0:
@@ -77,24 +85,27 @@ class Notation:
 
 
 def notation_of(measure: Measure | str) -> Notation:
+    """The notation for a measure, or for the measure of that name."""
     measure = MEASURES[measure] if isinstance(measure, str) else measure
     return Notation(
         measure.label, measure.lower_is_better, measure.unit == "percent", measure.decimals
     )
 
 
-def relative(change: float) -> str:
+def relative_change_text(change: float) -> str:
+    """Write a relative change as a signed percentage."""
     return Notation("", percent=True, decimals=1).number(change, signed=True) + "%"
 
 
 def p_value(p: float) -> str:
-    """Rounding never carries it across the level of significance."""
+    """Write a p-value. Rounding never carries it across the level of significance."""
     if p < 0.001:
         return "<0.001"
     return f">{ALPHA}" if ALPHA < p < ALPHA + 0.0005 else f"{p:.3f}"
 
 
 def p_phrase(estimate: Estimate) -> str:
+    """Write a test's result as in "p = 0.012", or say why there is no p-value."""
     if estimate.p is None:
         return estimate.why_not
     text = p_value(estimate.p)
@@ -102,4 +113,5 @@ def p_phrase(estimate: Estimate) -> str:
 
 
 def level_text(level: float) -> str:
+    """Write the level of a treatment, such as the share of noisy labels, as a percentage."""
     return f"{level * 100:g}%"

@@ -1,4 +1,4 @@
-"""One table in sentences, with each count said to be of what it is."""
+"""Sentences that describe a single table: its rows, outcome, predictors and splits."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ def _named(names: list[str]) -> str:
 
 
 def rows_and_columns(data: Dataset) -> Iterator[str]:
-    """The rows, the outcome and its rate, the predictors, and what is missing."""
+    """Describe the rows, the outcome and its rate, the predictors, and what is missing."""
     rows = f"We used {len(data.y):,} rows of {data.name}"
     if data.is_test is not None:
         trained, tested = (~data.is_test).sum(), data.is_test.sum()
@@ -60,7 +60,7 @@ def _outcome(data: Dataset) -> str:
 
 
 def split_sizes(evidence: Evidence, name: str) -> str:
-    """How one split's rows relate to those that the results rest on. Empty with a test file."""
+    """Say how large one split is, and how many rows were tested in all. Empty with a test file."""
     run, data = evidence.run, evidence.run.datasets[name]
     own = (c for c in run.default_plan if c.experiment == evidence.experiments[0])
     records = [record for cell in own if (record := run.record(cell)) and record.rows]

@@ -12,15 +12,15 @@ from study.stats.ranking import Ranking
 
 
 def treatment_clause(evidence: Evidence, experiment: str, levels: tuple[float, ...]) -> str:
-    """What is done to the training set. Empty if nothing is."""
+    """Say what an experiment does to the training set. Empty if it does nothing."""
     settings = evidence.experiment(experiment)
     return TREATMENTS[settings.treatment].about.format(
         " or ".join(map(level_text, levels)), trigger=level_text(settings.trigger)
     )
 
 
-def condition(comparison: Standings) -> str:
-    """Such as " with SMOTE when 5% of ...". Empty in plain generalisation."""
+def condition_clause(comparison: Standings) -> str:
+    """Name the experimental condition, as in " with SMOTE when 5% of ...", if there is one."""
     if not isinstance(comparison, Comparison):
         return ""
     experiment = comparison.evidence.experiment(comparison.experiment)
@@ -30,28 +30,32 @@ def condition(comparison: Standings) -> str:
     return remedied + (f" when {about}" if about else "")
 
 
-def family(comparison: Standings) -> str:
-    """What p is adjusted for."""
+def adjusted_for(comparison: Standings) -> str:
+    """Name the family of tests that a p-value is adjusted for."""
     by_task = isinstance(comparison, Comparison) and comparison.by_task
     within = " within the binary and within the multiclass datasets" if by_task else ""
     return f"the number of comparisons{within}"
 
 
 def repeat_range(evidence: Evidence, datasets: list[str] | None = None) -> str:
+    """Write the number of repeats, or its range where the datasets differ, as in "2 to 5"."""
     return " to ".join(map(str, sorted(set(evidence.repeats(datasets)))))
 
 
 def repeats_text(evidence: Evidence, datasets: list[str] | None = None) -> str:
+    """Write the number of repeats with its noun, as in "5 repeats"."""
     count = repeat_range(evidence, datasets)
     return "1 repeat" if count == "1" else f"{count} repeats"
 
 
 def friedman_note(ranking: Ranking) -> str:
+    """Give the result of the Friedman test in a sentence."""
     phrase = p_phrase(Estimate(0, ranking.datasets, ranking.friedman_p))
     return f"Friedman test across {counted(ranking.datasets, 'dataset')}: {phrase}."
 
 
 def focus_methods(standings: Standings) -> list[str]:
+    """Say that only the pairs with the learner in focus were tested, if there is such a learner."""
     return [
         f"Only the pairs with {standings.labels[i]} were tested, and adjusted for."
         for i in standings.focus
@@ -59,13 +63,13 @@ def focus_methods(standings: Standings) -> list[str]:
 
 
 def cluster_names(evidence: Evidence) -> str:
-    """What counts as one independent observation, such as "row or group of rows"."""
+    """Name what counts as one independent observation, such as "row or group of rows"."""
     names = (evidence.resampling(dataset).cluster_names[0] for dataset in evidence.run.datasets)
     return " or ".join(dict.fromkeys(names))
 
 
 def untreated_note(evidence: Evidence, experiment: str) -> str:
-    """Where a treatment found nothing to change, its scores say nothing of its effect."""
+    """Name the datasets where a treatment changed nothing, so scores cannot show its effect."""
     run, changes = evidence.run, dict[str, float]()
     for cell, trial in run.default_plan.items():
         record = run.record(cell)

@@ -1,19 +1,49 @@
-"""One table's answer: which learner to use, how sure that is, how good it is, and what next."""
+"""The advice on one table, for a report or a model card: which learner, how good, what next."""
 
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
 from study.analysis.advice import Advice, advise
 from study.analysis.comparison import Comparison
+from study.analysis.corrected_score import corrected_score
 from study.analysis.held_out import performance
 from study.core.shell_quoting import quoted
 from study.core.wording import counted, listing
 from study.learners.linear.coefficients import is_linear
 from study.metrics.registry import reported_metrics
-from study.reporting.text.expected_score import expected_score, score_after_choice
+from study.reporting.text.notation import notation_of
+
+
+def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
+    """Say what score to expect of a learner on new rows, beside the baseline's."""
+    notation, own = notation_of(comparison.measure), comparison.own(dataset)[learner]
+    text = f"Expected {notation.label} on new rows like these: {notation.score(own.mean)}"
+    if own.low is not None:
+        text += f" (95% interval {notation.number(own.low)} to {notation.number(own.high)})"
+    return f"{text}. For the baseline it is {notation.score(comparison.baseline(dataset))}."
+
+
+def score_after_choice(comparison: Comparison, dataset: str, learner: int) -> str:
+    """Correct the winner's score for its selection. Empty unless it was the best of several."""
+    scored = int(np.isfinite(comparison.scores[comparison.datasets.index(dataset)]).sum())
+    if scored < 2 or learner != comparison.leader(dataset):
+        return ""
+    opening = f"It had the best of {scored} scores, which can make that score optimistic."
+    if (corrected := corrected_score(comparison, dataset)) is None:
+        return f"{opening} Too few independent units were scored to correct for that."
+    notation = notation_of(comparison.measure)
+    return (
+        f"{opening} Corrected for the choice (BBC-CV), the {notation.label} is "
+        f"{notation.score(corrected.mean)} (95% interval {notation.number(corrected.low)} to "
+        f"{notation.number(corrected.high)})."
+    )
 
 
 class Recommendation:
+    """The sentences that recommend a learner for a single table, or say why none can be."""
+
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._run = comparison, comparison.evidence.run
         self._dataset = self._run.datasets[comparison.datasets[0]]
@@ -22,13 +52,14 @@ class Recommendation:
 
     @property
     def is_usable(self) -> bool:
+        """Whether the leader beats the baseline, loses to no rival, and has all its scores."""
         return self._advice.beats_baseline and not (
-            self._advice.rivals_with("worse") or self._lacks
+            self._advice.rivals_with("worse") or self._unscored_splits
         )
 
     @cached_property
-    def _lacks(self) -> int:
-        """The leader's splits without a score. Its mean may then rest on the easier ones."""
+    def _unscored_splits(self) -> int:
+        """How many splits the leader has no score on. Its mean may then rest on the easier ones."""
         comparison, own = self._comparison, self._advice.leader
         place = comparison.experiment, comparison.learners[own]
         cells = (c for c in self._run.default_plan if (c.experiment, c.learner) == place)
@@ -41,13 +72,14 @@ class Recommendation:
 
     @property
     def choice(self) -> str:
+        """Which learner to use, in a sentence or two."""
         advice, label = self._advice, self._label
         if ahead := self._labels("worse"):
             return f"Not {label}: it is shown to be worse than {listing(ahead)}."
         if advice.over_baseline.p is None:
             return "None can be recommended, since there are too few results to test."
-        if self._lacks:
-            return f"None yet: {label} has no score on {counted(self._lacks, 'split')}."
+        if self._unscored_splits:
+            return f"None yet: {label} has no score on {counted(self._unscored_splits, 'split')}."
         if not advice.beats_baseline:
             if self._comparison.focus:
                 return f"Not {label}, which is not shown to do better than guessing."
@@ -63,6 +95,7 @@ class Recommendation:
         return text
 
     def _simplest(self) -> str:
+        """The label of a linear learner among those that tie, if the tie also holds other kinds."""
         tied = [r.learner for r in self._advice.rivals if r.outcome in ("close", "open")]
         infos = [
             self._run.learners[self._comparison.learners[i]] for i in (self._advice.leader, *tied)
@@ -72,14 +105,15 @@ class Recommendation:
 
     @property
     def quality(self) -> str:
-        """Empty unless every split was scored."""
+        """The score to expect of the leader, in sentences. Empty unless every split was scored."""
         comparison, place = self._comparison, (self._dataset.name, self._advice.leader)
-        if self._lacks:
+        if self._unscored_splits:
             return ""
         said = [expected_score(comparison, *place), score_after_choice(comparison, *place)]
-        return " ".join(filter(None, [*said, self._hits()]))
+        return " ".join(filter(None, [*said, self._sensitivity_sentence()]))
 
-    def _hits(self) -> str:
+    def _sensitivity_sentence(self) -> str:
+        """Give the leader's sensitivity and specificity in words. Empty without two classes."""
         data, evidence = self._dataset, self._comparison.evidence
         if data.positive is None:
             return ""
@@ -97,12 +131,14 @@ class Recommendation:
 
     @property
     def quality_title(self) -> str:
+        """The heading that stands above `quality`."""
         return f"How good {self._label} is"
 
     def next_steps(self) -> Iterator[str]:
+        """Say what the user should do next, one sentence at a time."""
         if not self._run.is_finished:
             yield "Mend any failures, and give the same command again to finish the run."
-        if self._lacks:
+        if self._unscored_splits:
             return
         comparison, name = self._comparison, self._dataset.name
         gains = zip(comparison.labels, comparison.over_baseline(name), strict=True)
@@ -124,7 +160,7 @@ class Recommendation:
 
     @property
     def commands(self) -> str:
-        """In the interface that made the run."""
+        """The commands that fit and validate the leader, in the interface that made the run."""
         learner, calls = self._comparison.learners[self._advice.leader], self._run.invocations
         if calls and calls[-1]["command"].startswith("study."):
             return f"model = study.fit(result, {learner=})\nstudy.validate(new_rows, model=model)"

@@ -1,4 +1,4 @@
-"""How each of the paper's claims stands in the committed runs."""
+"""Quotes the verdicts on the paper's claims from the three reference runs that are committed."""
 
 from study.core.wording import listing
 from study.reporting.text.stability import other_verdicts
@@ -13,11 +13,12 @@ TITLES = {
 
 
 def link_to(study: str) -> str:
-    """From the folder of a report."""
+    """The path to a reference study's page, from the folder of another report."""
     return next(f"../{run}/index.html" for run, own in COMMITTED.items() if own == study)
 
 
 def standing(study: str, claim: int) -> str:
+    """A reference study's verdict on the claim with this number, in words."""
     found = committed_verdicts()[study][claim - 1]
     if study != "stability":
         return found["verdict"]
@@ -27,7 +28,7 @@ def standing(study: str, claim: int) -> str:
 
 
 def qualifications(study: str) -> list[str]:
-    """For the answer of the study on 20 datasets: what the other two take back or add."""
+    """Say what the other two studies take back from, or add to, the study on 20 datasets."""
     if study != "paper":
         return []
     verdicts, sentences = committed_verdicts(), []

@@ -1,4 +1,4 @@
-"""Where the probabilities come from, and which threshold turns them into labels."""
+"""Sentences on where the probabilities come from, and which threshold turns them into labels."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,7 @@ def _highest_probability(is_divided: bool, whose_rows: str, has_floor: bool = Tr
 
 
 def _threshold_rule(protocol: Protocol, dataset: Dataset, revision: int) -> str:
-    """Completes "A row's label was ..."."""
+    """Say how a label follows from the probabilities. It completes "A row's label was ..."."""
     metric, is_older = METRICS[protocol.metric or "error"], revision < 3
     evens = not metric.counts_rows_alike if is_older else metric.evens_classes(dataset.task)
     is_later = resampling_of(protocol, dataset).tunes_forward and not is_older
@@ -49,6 +49,7 @@ def _threshold_rule(protocol: Protocol, dataset: Dataset, revision: int) -> str:
 
 
 def risk_methods(evidence: Evidence) -> Iterator[str]:
+    """Say, for the methods, how probabilities were calibrated and turned into labels."""
     run = evidence.run
     trials = {c: t for c, t in run.default_plan.items() if run.datasets[c.dataset].classes}
     with_risks = {cell: trial for cell, trial in trials.items() if gives_risks(trial.protocol)}
@@ -90,7 +91,7 @@ def risk_methods(evidence: Evidence) -> Iterator[str]:
 
 
 def thresholds_note(comparison: Comparison) -> str:
-    """For under the results table."""
+    """Say, under the results table, which thresholds gave the labels."""
     evidence = comparison.evidence
     protocol = evidence.run.study.protocol.model_copy(update={"metric": comparison.measure.name})
     by_task = {
@@ -129,7 +130,7 @@ def thresholds_note(comparison: Comparison) -> str:
 
 
 def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[str]:
-    """First where the probabilities come from, and then how the label follows from them."""
+    """Say, for a model card, first where probabilities come from, and then how labels follow."""
     calibrated = "Probabilities are calibrated on out-of-fold predictions of these rows."
     if not (rule := fitted.risks):
         return [calibrated] if fitted.calibrator is not None else []

@@ -7,7 +7,7 @@ from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
 from study.core.wording import listing
 from study.evaluation.remedies import REMEDIES
-from study.reporting.text.notation import level_text, notation_of, p_phrase, relative
+from study.reporting.text.notation import level_text, notation_of, p_phrase, relative_change_text
 from study.studies.definition import Arm, ClaimPart
 
 
@@ -17,6 +17,7 @@ def quoted(judged: JudgedClaim) -> str:
 
 
 def figure_of(evidence: Evidence, judged: JudgedPart) -> str:
+    """Write the result of one part of a claim: its difference, interval and p-value."""
     check, estimate = judged.check, judged.estimate
     if not estimate.pairs:
         return "no results"
@@ -35,12 +36,14 @@ def figure_of(evidence: Evidence, judged: JudgedPart) -> str:
         for task in ("binary", "multiclass"):
             changes = contrast.relative_changes(evidence.datasets(check.first.experiment, task))[0]
             if len(changes):
-                parts.append(f"{relative(float(np.mean(changes)))} relative on {task} data")
+                parts.append(
+                    f"{relative_change_text(float(np.mean(changes)))} relative on {task} data"
+                )
     return "; ".join(parts)
 
 
 def reasons_of(evidence: Evidence, claim: JudgedClaim) -> list[str]:
-    """One for the whole claim, or else one for each set of parts that went the same way."""
+    """Explain a claim's verdict: in one sentence, or one for each set of parts that went alike."""
     parts: dict[str, list[str]] = {}
     for judged in claim.checks:
         parts.setdefault(_reason(evidence, judged), []).append(label_of(evidence, judged.check))
@@ -53,6 +56,7 @@ def reasons_of(evidence: Evidence, claim: JudgedClaim) -> list[str]:
 
 
 def _reason(evidence: Evidence, judged: JudgedPart) -> str:
+    """Say why one part of a claim got its verdict."""
     check, verdict = judged.check, judged.verdict
     if verdict == NOT_TESTED and not evidence.run.complete:
         return "only a complete run can judge a claim"
@@ -83,8 +87,8 @@ def _reason(evidence: Evidence, judged: JudgedPart) -> str:
 
 
 def score_title(evidence: Evidence, arm: Arm) -> str:
-    """Such as "Rise in CV error (%)"."""
-    title = _traits(evidence, arm)[3] + (
+    """The heading for an arm's scores, such as "Rise in CV error (%)"."""
+    title = _arm_descriptors(evidence, arm)[3] + (
         " (%)" if notation_of(evidence.measure(arm)).percent else ""
     )
     return title[0].upper() + title[1:]
@@ -92,19 +96,19 @@ def score_title(evidence: Evidence, arm: Arm) -> str:
 
 def sides_of(evidence: Evidence, check: ClaimPart) -> list[str]:
     """A short name for each arm: its learner, and whatever else tells it from the other."""
-    first = _traits(evidence, check.first)
+    first = _arm_descriptors(evidence, check.first)
     if not isinstance(check.second, Arm):
         return [first[0]]
-    second = _traits(evidence, check.second)
+    second = _arm_descriptors(evidence, check.second)
     shown = [i for i in range(len(first)) if i == 0 or first[i] != second[i]]
     return [", ".join(traits[i] for i in shown if traits[i]) for traits in (first, second)]
 
 
 def label_of(evidence: Evidence, check: ClaimPart) -> str:
-    """The two arms, by what tells them apart."""
-    first = _traits(evidence, check.first)
+    """Name a part of a claim, by what tells its two arms apart."""
+    first = _arm_descriptors(evidence, check.first)
     if isinstance(check.second, Arm):
-        second = _traits(evidence, check.second)
+        second = _arm_descriptors(evidence, check.second)
         differing = [i for i in range(len(first)) if first[i] != second[i]]
         sides = [" ".join(t[i] for i in differing if t[i]) for t in (first, second)]
         shared = [first[i] for i in (0, 3) if i not in differing]
@@ -119,7 +123,8 @@ def label_of(evidence: Evidence, check: ClaimPart) -> str:
     return check.label or text[0].upper() + text[1:]
 
 
-def _traits(evidence: Evidence, arm: Arm) -> list[str]:
+def _arm_descriptors(evidence: Evidence, arm: Arm) -> list[str]:
+    """Describe an arm by its learner, input, remedy, score, level, experiment and variant."""
     learner = evidence.label(arm.learner[0]) if len(arm.learner) == 1 else "the best by CV"
     kind = {"test": "test ", "cv": "CV "}.get(arm.score, "")
     return [
@@ -134,7 +139,7 @@ def _traits(evidence: Evidence, arm: Arm) -> list[str]:
 
 
 def significant_wins(contrast: Contrast, datasets: list[str]) -> str:
-    """Each learner's count by the paper's test, as the paper writes it. Empty if untested."""
+    """Count each learner's wins by the paper's test, as the paper writes it. Empty if untested."""
     wins = contrast.permutation_wins(datasets)
     if wins is None or not isinstance(contrast.second, Arm):
         return ""

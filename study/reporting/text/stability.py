@@ -18,12 +18,12 @@ from study.reporting.text import scorecard
 
 
 def other_verdicts(variants: Mapping[str, Sequence[str]]) -> str:
-    """From each verdict's variants. Such as "inconclusive under seed 1 and seed 2"."""
+    """Say which variants gave each verdict, as in "inconclusive under seed 1 and seed 2"."""
     return "; ".join(f"{verdict} under {listing(names)}" for verdict, names in variants.items())
 
 
 class Stability:
-    """Of a study's claims, or without claims of the verdict on each dataset."""
+    """Whether the verdicts hold under a study's variants: on its claims, or else its datasets."""
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._evidence = comparison, comparison.evidence
@@ -32,15 +32,18 @@ class Stability:
 
     @cached_property
     def claims(self) -> list[ClaimByVariant]:
+        """Each claim, judged under every variant."""
         return claims_by_variant(self._evidence) if self.variants else []
 
     @cached_property
     def advice(self) -> dict[str, AdviceByVariant]:
+        """Each dataset's advice under every variant. Only a complete run without claims has it."""
         is_asked = self.variants and not self.claims and len(self._comparison.learners) > 1
         return advice_by_variant(self._comparison) if is_asked and self._run.complete else {}
 
     @property
     def claim_sentences(self) -> list[str]:
+        """Which claims keep their verdict under every variant, and which do not."""
         tested = [claim for claim in self.claims if claim.is_tested]
         if not tested:
             return []
@@ -64,6 +67,7 @@ class Stability:
 
     @property
     def advice_sentences(self) -> list[str]:
+        """Which datasets keep their verdict under every variant, and which do not."""
         sentences = [
             f"The verdict on {name} is not stable: it changes under {listing(advice.depends_on)}."
             for name, advice in self.advice.items()
@@ -81,7 +85,7 @@ class Stability:
         return sentences
 
     def remark_on(self, judged: JudgedClaim) -> str:
-        """For the scorecard. Empty if the claim was not judged under variants."""
+        """Mark a claim "stable" or "not stable". Empty if it was not judged under variants."""
         for claim in self.claims:
             if claim.default.number == judged.number and claim.is_tested:
                 return "not stable" if claim.depends_on else "stable"

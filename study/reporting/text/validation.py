@@ -20,12 +20,14 @@ _SPREAD = {1: "too close together", -1: "too extreme"}
 
 
 def notation_for(measure: str, subset: Subset) -> Notation:
+    """The notation for one measure of a validation."""
     notation = notation_of(DESCRIBED[measure])
     is_logit = measure == "calibration-intercept" and subset.rows.classes
     return replace(notation, decimals=2) if is_logit else notation
 
 
-def _stated(subset: Subset, measure: str) -> str:
+def _with_interval(subset: Subset, measure: str) -> str:
+    """Write a measure's name and value, with its interval if it has one."""
     notation, found = notation_for(measure, subset), subset.measures[measure]
     text = f"{notation.label} {notation.score(found.value)}"
     if isnan(found.low):
@@ -33,17 +35,19 @@ def _stated(subset: Subset, measure: str) -> str:
     return f"{text} ({notation.number(found.low)} to {notation.score(found.high)})"
 
 
-def _all_stated(subset: Subset, *measures: str) -> str:
-    return ", ".join(_stated(subset, measure) for measure in measures)
+def _with_intervals(subset: Subset, *measures: str) -> str:
+    return ", ".join(_with_interval(subset, measure) for measure in measures)
 
 
 def size_needed(found: Assessment) -> str:
+    """Say how many rows a verdict needs."""
     if found.rows.task == "regression":
         return f"{2 * FEWEST_TO_JUDGE} independent rows"
     return f"{FEWEST_TO_JUDGE} independent rows in each of two classes"
 
 
 def what_was_scored(found: Assessment) -> str:
+    """Say what was scored against which target, and on how many rows and events."""
     rows, table = found.rows, found.table
     text = f"{table.origin}: {found.source}, scored against {table.target!r} on "
     text += f"{len(rows.truth):,} row(s)"
@@ -74,21 +78,28 @@ def how_it_was_read(found: Assessment) -> list[str]:
 
 
 def verdict(found: Assessment) -> list[str]:
+    """Judge the predictions: discrimination, calibration, net benefit and subgroups."""
     whole, task = found.whole, found.rows.task
     if whole.is_too_small:
         said = [_too_small(found)]
     elif found.rows.has_points:
-        said = [_ranking(found), *_of_points(found), *_few_events(whole)]
+        said = [_discrimination(found), *_points_verdict(found), *_few_events(whole)]
     elif task == "binary":
-        said = [_ranking(found), _calibration(whole), *_acting(found), *_few_events(whole)]
+        said = [
+            _discrimination(found),
+            _calibration(whole),
+            *_threshold_verdict(found),
+            *_few_events(whole),
+        ]
     elif task == "multiclass":
-        said = [_classes(whole), *_parts(found.each_class, "classes", found)]
+        said = [_multiclass_verdict(whole), *_subset_verdicts(found.each_class, "classes", found)]
     else:
-        said = [_errors(whole), _calibration(whole)]
-    return said + _parts(found.subgroups, f"subgroups of {found.table.by!r}", found)
+        said = [_regression_verdict(whole), _calibration(whole)]
+    return said + _subset_verdicts(found.subgroups, f"subgroups of {found.table.by!r}", found)
 
 
 def _too_small(found: Assessment) -> str:
+    """Say why the table is too small for a verdict, and give the main measures anyway."""
     rows, whole = found.rows, found.whole
     if rows.classes and len(np.unique(rows.truth)) == 1:
         said = (
@@ -103,10 +114,11 @@ def _too_small(found: Assessment) -> str:
         shown = ["auc", "observed-expected"]
     first = {"binary": shown, "multiclass": ("error",), "regression": ("rmse", "r2")}[rows.task]
     given = [measure for measure in first if measure in whole.measures]
-    return f"{said} It gives {_all_stated(whole, *given)}." if given else said
+    return f"{said} It gives {_with_intervals(whole, *given)}." if given else said
 
 
-def _ranking(found: Assessment) -> str:
+def _discrimination(found: Assessment) -> str:
+    """Say whether the AUC is better than chance."""
     whole = found.whole
     side = whole.measures["auc"].side_of(0.5)
     claim = {
@@ -114,25 +126,28 @@ def _ranking(found: Assessment) -> str:
         0: "are not shown to rank the rows better than chance",
         -1: "rank the rows worse than chance",
     }[side]
-    said = f"The {'points' if found.rows.has_points else 'risks'} {claim}: {_stated(whole, 'auc')}."
+    subject = "points" if found.rows.has_points else "risks"
+    said = f"The {subject} {claim}: {_with_interval(whole, 'auc')}."
     if side < 0 and found.is_column:
         other = next(name for name in found.table.classes if name != found.positive)
         said += f" If higher values mean {other!r}, pass {option('positive', other)}."
     return said
 
 
-def _of_points(found: Assessment) -> list[str]:
+def _points_verdict(found: Assessment) -> list[str]:
+    """Say what a score in points gives at its cutoff. Points are no probabilities."""
     said = "Points are no risks, so there is no verdict on calibration or net benefit."
     if found.threshold is None:
         return [f"{said} {option('cutoff')} gives the sensitivity and specificity."]
     return [
         said,
         f"At {found.threshold:g} points or more, {found.rows.predictions.sum():,} row(s) "
-        f"are flagged: {_all_stated(found.whole, 'sensitivity', 'specificity')}.",
+        f"are flagged: {_with_intervals(found.whole, 'sensitivity', 'specificity')}.",
     ]
 
 
-def _faults(subset: Subset, tests: int) -> list[str]:
+def _calibration_faults(subset: Subset, tests: int) -> list[str]:
+    """Name the kinds of miscalibration that are significant, allowing for so many `tests`."""
     level, spread = subset.miscalibration(tests)
     faults = []
     if level:
@@ -146,12 +161,13 @@ def _faults(subset: Subset, tests: int) -> list[str]:
 
 
 def _calibration(whole: Subset) -> str:
+    """Say whether the predictions are right on average and in their spread."""
     has_risks = bool(whole.rows.classes)
     subject = "The risks" if has_risks else "The predictions"
     measures = "observed-expected" if has_risks else "mean-error", "calibration-slope"
-    if faults := _faults(whole, tests=2):
+    if faults := _calibration_faults(whole, tests=2):
         claim = f"{subject} are {' and '.join(faults)}"
-    elif faults := _faults(whole, tests=1):
+    elif faults := _calibration_faults(whole, tests=1):
         claim = f"{subject} may be {' and '.join(faults)}, though chance could explain it"
     elif not has_risks and isnan(whole.measures["mean-error"].low):
         claim = "Every prediction has the same error"
@@ -163,15 +179,16 @@ def _calibration(whole: Subset) -> str:
         claim = f"{subject} are about right on average and in their spread"
     else:
         claim = "No miscalibration is shown, but these rows cannot rule it out"
-    return f"{claim}: {_all_stated(whole, *measures)}."
+    return f"{claim}: {_with_intervals(whole, *measures)}."
 
 
-def _acting(found: Assessment) -> list[str]:
+def _threshold_verdict(found: Assessment) -> list[str]:
+    """Give the sensitivity, specificity and net benefit at the threshold."""
     whole, threshold, flagged = found.whole, found.threshold, found.rows.predictions == 1
     assert threshold is not None
     said = (
         f"At a threshold of {threshold:.3g} ({found.threshold_note}), {flagged.sum():,} row(s) "
-        f"are flagged: {_all_stated(whole, 'sensitivity', 'specificity')}."
+        f"are flagged: {_with_intervals(whole, 'sensitivity', 'specificity')}."
     )
     if "net-benefit" not in whole.measures:
         return [said]
@@ -205,32 +222,32 @@ def _few_events(whole: Subset) -> list[str]:
     ]
 
 
-def _classes(whole: Subset) -> str:
+def _multiclass_verdict(whole: Subset) -> str:
     side = whole.measures["macro-auc"].side_of(0.5)
     claim = {1: "does better", 0: "is not shown to do better", -1: "does worse"}[side]
-    figures = _all_stated(whole, "macro-auc", "balanced-accuracy", "error")
+    figures = _with_intervals(whole, "macro-auc", "balanced-accuracy", "error")
     if isnan(whole.measures["macro-auc"].low):
         return f"A class has too few rows for a verdict on all classes together: {figures}."
     return f"The model {claim} than chance at telling the classes apart: {figures}."
 
 
-def _errors(whole: Subset) -> str:
+def _regression_verdict(whole: Subset) -> str:
     side = whole.measures["r2"].side_of(0)
     claim = {1: "beat", 0: "are not shown to beat", -1: "are worse than"}[side]
-    figures = _all_stated(whole, "r2", "rmse", "mae")
+    figures = _with_intervals(whole, "r2", "rmse", "mae")
     if isnan(whole.measures["r2"].low):
         return f"The outcomes or the errors do not vary: {figures}."
     return f"The predictions {claim} guessing the mean of these rows: {figures}."
 
 
-def _parts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
-    """Subgroups or classes. Each claim allows for how many of them were looked at."""
+def _subset_verdicts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
+    """Judge the subgroups or classes. Each claim allows for how many of them were looked at."""
     judged, said = [part for part in parts if not part.is_too_small], []
     if judged:
         lead = {"binary": "auc", "multiclass": "error", "regression": "rmse"}[judged[0].rows.task]
         ranked = sorted(judged, key=lambda part: part.measures[lead].value)
         extremes = dict.fromkeys([ranked[0], ranked[-1]])
-        ends = [f"{_stated(part, lead)} for {part.name!r}" for part in extremes]
+        ends = [f"{_with_interval(part, lead)} for {part.name!r}" for part in extremes]
         span = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
         said.append(f"Among the {called} that can be judged: {span}.")
     if judged and judged[0].rows.task != "multiclass" and not found.rows.has_points:
@@ -238,7 +255,7 @@ def _parts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
         faulty = [
             f"For {part.name!r}, the {subject} are {' and '.join(faults)}."
             for part in judged
-            if (faults := _faults(part, tests=2 * len(judged)))
+            if (faults := _calibration_faults(part, tests=2 * len(judged)))
         ]
         none = "Allowing for their number, none is shown to be miscalibrated."
         said[-1] = " ".join([said[-1], *(faulty or [none])])
@@ -251,6 +268,7 @@ def _parts(parts: list[Subset], called: str, found: Assessment) -> list[str]:
 
 
 def methods(found: Assessment) -> str:
+    """Write the validation's methods for a manuscript."""
     rows = found.rows
     clusters = count_clusters(rows.clusters)
     said = [f"We scored {found.source} on {len(rows.truth):,} rows of {found.table.origin}."]

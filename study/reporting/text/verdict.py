@@ -7,11 +7,13 @@ from study.analysis.importance import key_columns
 from study.core.checks import Check
 from study.core.wording import listing
 from study.reporting.text.notation import notation_of, p_phrase
-from study.reporting.text.phrases import condition
+from study.reporting.text.phrases import condition_clause
 from study.stats.cluster_interval import FEWEST_CLUSTERS, LEAVES_ONE_OUT, TOO_FEW_CLUSTERS
 
 
 class Verdict:
+    """The sentences that say how the best learner on one dataset compares with the others."""
+
     def __init__(self, comparison: Comparison, dataset: str) -> None:
         self.comparison, self.resampling = comparison, comparison.evidence.resampling(dataset)
         self.dataset = self.resampling.dataset
@@ -22,8 +24,8 @@ class Verdict:
 
     @property
     def line(self) -> str:
-        """The advice, and whether the leader has learned anything."""
-        advice, place = self.advice, f"On {self.dataset.name}{condition(self.comparison)}"
+        """The verdict itself: how the leader fares against each rival and against the baseline."""
+        advice, place = self.advice, f"On {self.dataset.name}{condition_clause(self.comparison)}"
         if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_CLUSTERS:
             clusters = self.resampling.cluster_names[1] + " of each class" * self._counts_by_class
             return (
@@ -38,7 +40,7 @@ class Verdict:
         if not advice.over_baseline.pairs and not advice.rivals_with("better"):
             return f"{place}, there are no results to judge."
         if advice.beats_baseline:
-            sentences = [*self._better(), *self._worse(), *self._close(), *self._open()]
+            sentences = [*self._better(), *self._worse(), *self._equivalent(), *self._undecided()]
             sentences += self._untested()
             sentences.append(f"{self.leader} beats {self.baseline}.")
         else:
@@ -61,7 +63,7 @@ class Verdict:
 
     @property
     def scores(self) -> str:
-        """Every learner with its own interval, the best first."""
+        """A sentence with every learner's score and interval, the best first."""
         comparison, notation, name = self.comparison, self.notation, self.dataset.name
         parts = []
         for learner in comparison.order(name):
@@ -98,12 +100,14 @@ class Verdict:
 
     @property
     def _margin(self) -> str:
+        """The largest difference that counts as negligible, with its unit."""
         margin = self.advice.margin
         if self.notation.percent:
             return f"{100 * margin:g} point"
         return f"{margin:.3g} {self.notation.label}"
 
-    def _figure(self, rival: Rival) -> str:
+    def _difference_from(self, rival: Rival) -> str:
+        """Write the leader's difference from a rival, with its interval and p-value."""
         first, second = (self.comparison.labels[i] for i in (self.advice.leader, rival.learner))
         adjusted = (
             ", both adjusted for the number of comparisons"
@@ -121,14 +125,15 @@ class Verdict:
         text = f"{self.leader} is better than {self._names(beaten)}"
         if all(rival.is_small for rival in beaten):
             text += f", though by less than {self._margin}"
-        return [f"{text}: {self._figure(beaten[0])}."]
+        return [f"{text}: {self._difference_from(beaten[0])}."]
 
     def _worse(self) -> list[str]:
         ahead = self.advice.rivals_with("worse")
         text = f"{self.leader} is worse than {self._names(ahead)}"
-        return [f"{text}: {self._figure(ahead[0])}."] if ahead else []
+        return [f"{text}: {self._difference_from(ahead[0])}."] if ahead else []
 
-    def _close(self) -> list[str]:
+    def _equivalent(self) -> list[str]:
+        """Name the rivals that are shown to lie within the margin of the leader."""
         if not (close := self.advice.rivals_with("close")):
             return []
         comparison, tied = self.comparison, [self.advice.leader, *(r.learner for r in close)]
@@ -141,15 +146,16 @@ class Verdict:
         fastest = comparison.labels[min(tied, key=seconds.__getitem__)]
         return [
             f"{self.leader} is within {self._margin} of {self._names(close)}, so take the simpler "
-            f"or the faster, which here was {fastest}: {self._figure(close[0])}."
+            f"or the faster, which here was {fastest}: {self._difference_from(close[0])}."
         ]
 
-    def _open(self) -> list[str]:
+    def _undecided(self) -> list[str]:
+        """Name the rivals that these rows cannot tell from the leader, and how many rows would."""
         if not (unsettled := self.advice.rivals_with("open")):
             return []
         nearest = unsettled[0]
         text = f"these rows cannot tell {self.leader} from {self._names(unsettled)}: "
-        text += f"{self._figure(nearest)}."
+        text += f"{self._difference_from(nearest)}."
         if growth := sample_size_factor(nearest.estimate, self.advice.margin):
             amount, noun = self.resampling.sample_size
             needed = float(f"{amount * growth:.2g}")

@@ -15,7 +15,7 @@ PAPER_BIBTEX = """@article{huang2012comparison,
 
 
 def departures(evidence: Evidence) -> list[str]:
-    """Where this run decides what the paper leaves open, or goes another way."""
+    """Say where this run decides what the paper leaves open, or goes another way."""
     run, protocol = evidence.run, evidence.run.study.protocol
     reach = f"the mean ± {protocol.clip_sd:g} SD"
     reduction = {

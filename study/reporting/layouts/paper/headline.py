@@ -1,4 +1,4 @@
-"""Why the opening's difference is not the one under Tables 2 and 3, and how the two meet."""
+"""Explains why the report's opening difference is not the one under the paper's Tables 2 and 3."""
 
 from study.analysis.evidence import Evidence
 from study.learners.registry import PAPERS_LEARNERS as LEARNERS
@@ -12,6 +12,7 @@ RULES = {"cv": "Input chosen by CV", "best": "Input chosen by test score"}
 
 
 def headline_note(evidence: Evidence) -> str:
+    """Give the difference under both rules for choosing the input: by CV, and by test score."""
     datasets = evidence.datasets(EXPERIMENT)
     contrasts = [rf_minus_svm(evidence, EXPERIMENT, preprocessing=rule) for rule in RULES]
     notation = notation_of(evidence.measure(contrasts[0].first))
@@ -26,6 +27,7 @@ def headline_note(evidence: Evidence) -> str:
 
 
 def headline_table(evidence: Evidence) -> Table:
+    """A table of each dataset's scores under both rules for choosing the input."""
     datasets = evidence.distinct(evidence.datasets(EXPERIMENT))
     headings, notes = words("Dataset"), []
     rows = [[dataset_entry(name)] for name in datasets] + [[Entry("Mean", bold=True)]]

@@ -21,7 +21,7 @@ from study.reporting.report import (
 from study.reporting.sections import claims
 from study.reporting.sections.data import data
 from study.reporting.sections.each_dataset import each_dataset
-from study.reporting.sections.experiment import experiment_section, naming_input, roc_curves
+from study.reporting.sections.experiment import experiment_section, roc_curves, with_input_note
 from study.reporting.sections.methods import methods
 from study.reporting.sections.opening import opening
 from study.reporting.sections.reading_the_tests import reading_the_tests
@@ -45,6 +45,7 @@ OWN_RULES = (
 
 
 def paper_layout(found: Findings, brief: bool) -> list[Section]:
+    """The sections of a report that follows the paper, in order."""
     results, notes = [*_papers_experiments(found), *_other_experiments(found)], []
     if _has_both_learners(found):
         both = link("See both, dataset by dataset.", "#headline")
@@ -75,13 +76,14 @@ def _has_both_learners(found: Findings) -> bool:
     return set(PAPERS_LEARNERS) <= set(found.evidence.learners("generalisation"))
 
 
-def _is_the_papers(found: Findings, experiment: str) -> bool:
-    """Whether its tables show all that this experiment holds."""
+def _fits_papers_tables(found: Findings, experiment: str) -> bool:
+    """Whether the paper's tables show all that this experiment holds."""
     learners = found.evidence.learners(experiment)
     return experiment in EXPERIMENTS and set(learners) == set(PAPERS_LEARNERS)
 
 
 def _anchors_for(claim: JudgedClaim) -> list[str]:
+    """The tables or sections that a claim's evidence could link to, the best first."""
     check, anchors = claim.checks[0].check, claims.experiment_anchors(claim)
     if check.first.learner[0] not in PAPERS_LEARNERS:
         return anchors
@@ -99,7 +101,7 @@ def _other_experiments(found: Findings) -> list[Section]:
             found.styles,
         )
         for name, comparison in found.comparisons.items()
-        if not _is_the_papers(found, name)
+        if not _fits_papers_tables(found, name)
     ]
 
 
@@ -118,7 +120,7 @@ def _papers_experiments(found: Findings) -> list[Section]:
 
 
 def _roc(found: Findings, experiment: str) -> list[Block]:
-    is_shown = _is_the_papers(found, experiment)
+    is_shown = _fits_papers_tables(found, experiment)
     return roc_curves(found.comparisons[experiment], found.styles) if is_shown else []
 
 
@@ -128,9 +130,9 @@ def _generalisation(found: Findings) -> Section:
         tables.generalisation_table(found.evidence, "table3", "multiclass"),
     ]
     long = [headline_table(found.evidence)] if _has_both_learners(found) else []
-    if _is_the_papers(found, "generalisation"):
+    if _fits_papers_tables(found, "generalisation"):
         comparison = found.comparisons["generalisation"]
-        blocks += naming_input(comparison, [*differences(comparison, found.styles)])
+        blocks += with_input_note(comparison, [*differences(comparison, found.styles)])
         blocks += _roc(found, "generalisation")
         long += [general.corrected_table(comparison), general.learners_table(comparison)]
     return Section("generalisation", "Generalisation", blocks + folded(*long))

@@ -1,4 +1,4 @@
-"""The paper's tables: the two-learner view of a run."""
+"""The paper's tables, which compare the random forest with the SVM on each dataset."""
 
 import numpy as np
 
@@ -18,7 +18,13 @@ from study.reporting.tables.table import (
     score_entry,
     words,
 )
-from study.reporting.text.notation import ABSENT, level_text, notation_of, p_phrase, relative
+from study.reporting.text.notation import (
+    ABSENT,
+    level_text,
+    notation_of,
+    p_phrase,
+    relative_change_text,
+)
 from study.reporting.text.scorecard import significant_wins
 from study.stats.paired_tests import FEWEST_PAIRS, Estimate
 
@@ -31,6 +37,7 @@ TWO_TESTS = (
 
 
 def rf_minus_svm(evidence: Evidence, experiment: str, **keys: object) -> Contrast:
+    """The contrast of the forest with the SVM in an experiment. `keys` narrow down both arms."""
     first, second = (evidence.arm(experiment, learner, **keys) for learner in LEARNERS)
     return Contrast(evidence, first, second)
 
@@ -59,6 +66,7 @@ def _outcome_headings(group: str, corrected: bool) -> list[Heading]:
 
 
 def across_note(what: str, contrast: Contrast, datasets: list[str]) -> str:
+    """Write a table's note on the difference across datasets, with the wins, ties and losses."""
     evidence, estimate = contrast.evidence, contrast.across(datasets)
     if not estimate.pairs:
         return f"{what}: no results yet."
@@ -83,7 +91,7 @@ def _table(
     counted_on: Contrast,
     has_tests: bool = True,
 ) -> Table:
-    """Rows start with the dataset, and end with their number of pairs if any falls short."""
+    """Build a table with a row for each dataset, and its number of pairs if any falls short."""
     evidence = counted_on.evidence
     pairs = {dataset: counted_on.permutation(dataset).pairs for dataset in cells}
     short = any(n != evidence.repeats()[1] * evidence.resampling(d).folds for d, n in pairs.items())
@@ -101,6 +109,7 @@ def _table(
 
 
 def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
+    """Table 2 or 3: the CV and test scores on one task's datasets, before and after scaling."""
     experiment, labels = "generalisation", _labels(evidence)
     datasets, by_cv = evidence.datasets(experiment, task), rf_minus_svm(evidence, experiment)
     corrected, notation = by_cv.on_each(datasets), notation_of(evidence.measure(by_cv.first))
@@ -139,13 +148,17 @@ def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
 
 
 def _relative_note(evidence: Evidence, score: str, datasets: list[str]) -> str:
+    """Write the note on each learner's mean relative change from preprocessing."""
     parts = []
     for learner in LEARNERS:
         after = evidence.arm("generalisation", learner, score=score, preprocessing="scaled")
         contrast = Contrast(evidence, after, changed(after, preprocessing="raw"))
         changes, left_out = contrast.relative_changes(datasets)
         if len(changes):
-            mean, median = relative(changes.mean()), relative(float(np.median(changes)))
+            mean, median = (
+                relative_change_text(changes.mean()),
+                relative_change_text(float(np.median(changes))),
+            )
             skipped = f", leaving out {left_out} with none before" if left_out else ""
             parts.append(f"{evidence.label(learner)} {mean} (median {median}{skipped})")
     what = f"{'CV' if score == 'cv' else score} {notation_of(evidence.measure(after)).label}"
@@ -158,6 +171,7 @@ def arithmetic_rise(level: float, error: float, classes: int) -> float:
 
 
 def noise_table(evidence: Evidence) -> Table:
+    """Table 4: how far label noise raises each learner's CV and test error."""
     datasets, labels = evidence.datasets("noise"), _labels(evidence)
     on_cv = rf_minus_svm(evidence, "noise", score="cv", preprocessing="best-cv", rise=True)
     on_test = rf_minus_svm(evidence, "noise", preprocessing="best-cv", rise=True)
@@ -218,6 +232,7 @@ def noise_table(evidence: Evidence) -> Table:
 
 
 def imbalance_table(evidence: Evidence) -> Table:
+    """Table 5: each learner's CV and test score on imbalanced training sets."""
     datasets, labels = evidence.datasets("imbalance"), _labels(evidence)
     by_cv = rf_minus_svm(evidence, "imbalance")
     corrected, notation = by_cv.on_each(datasets), notation_of(evidence.measure(by_cv.first))
@@ -244,7 +259,7 @@ def imbalance_table(evidence: Evidence) -> Table:
 
 
 def preprocessing_table(evidence: Evidence) -> Table:
-    """How much of the SVM's gain depends on what "before" meant."""
+    """The table of how much of the SVM's gain depends on what "before" meant."""
     experiment, ways = "generalisation", ("raw", "standardised", "scaled")
     arms = [evidence.arm(experiment, "svm", preprocessing=way) for way in ways]
     datasets, notation = evidence.datasets(experiment), notation_of(evidence.measure(arms[0]))
@@ -259,7 +274,7 @@ def preprocessing_table(evidence: Evidence) -> Table:
             notes.append(
                 f"If before means {before}, scaling changes the test {notation.label} by "
                 f"{notation.difference(estimate)}, {p_phrase(estimate)}: "
-                f"{relative(changes.mean())} relative."
+                f"{relative_change_text(changes.mean())} relative."
             )
     headings = numbers(*(way.capitalize() for way in ways), group=f"SVM test {notation.title}")
     caption = "The SVM under three kinds of input"

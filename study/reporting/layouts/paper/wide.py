@@ -1,4 +1,4 @@
-"""What many datasets add to the paper's tables: the luck of its choice, and who wins where."""
+"""The sections that a run on many datasets adds to the paper's layout."""
 
 from collections.abc import Callable
 
@@ -26,13 +26,15 @@ TRAITS: dict[str, tuple[Callable[[Dataset], float], dict[float, str]]] = {
 
 
 def wide_sections(main: Comparison, claims: list[JudgedClaim]) -> list[Section]:
+    """The sections on how verdicts depend on the choice of datasets, and on who wins where."""
     return [
-        Section("other-datasets", "On other datasets", [_draws(main.evidence, claims)]),
-        Section("where", "Where each learner wins", [_traits(main)]),
+        Section("other-datasets", "On other datasets", [_draws_table(main.evidence, claims)]),
+        Section("where", "Where each learner wins", [_wins_by_trait_table(main)]),
     ]
 
 
-def _draws(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
+def _draws_table(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
+    """The table of how often each claim gets each verdict on random subsets of the datasets."""
     counts = verdicts_on_draws(evidence)
     if not counts:
         return f"This needs a complete run on more than {PER_TASK} datasets of each task."
@@ -60,7 +62,8 @@ def _draws(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
     )
 
 
-def _traits(comparison: Comparison) -> Table:
+def _wins_by_trait_table(comparison: Comparison) -> Table:
+    """The table of scores and wins, with the datasets grouped by size and other traits."""
     evidence, notation = comparison.evidence, notation_of(comparison.measure)
     names = evidence.distinct(comparison.datasets)
     scores = comparison.scores[[comparison.datasets.index(name) for name in names]]
