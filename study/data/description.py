@@ -1,4 +1,4 @@
-"""A dataset in words."""
+"""Describes a dataset in words, for the terminal and the report."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def _notes(dataset: Dataset) -> list[str]:
 
 
 def column_rows(dataset: Dataset) -> list[tuple[str, str, str]]:
-    """Columns, role and reason. Columns that share a role and a reason share a row."""
+    """The table of columns, as (names, role, reason). Those alike in both share a row."""
     alike: dict[tuple[str, str], list[Role]] = {}
     for role in dataset.roles:
         alike.setdefault((role.role, role.reason), []).append(role)
@@ -26,7 +26,7 @@ def column_rows(dataset: Dataset) -> list[tuple[str, str, str]]:
 
 
 def _column_lines(dataset: Dataset) -> list[str]:
-    """The names come last, so that long ones push nothing out of line."""
+    """The table of columns as text. Names come last, so that long ones push nothing out of line."""
     rows = [
         ("Role", "Columns"),
         *(
@@ -41,6 +41,7 @@ def _column_lines(dataset: Dataset) -> list[str]:
 
 
 def what_was_read(dataset: Dataset) -> list[str]:
+    """The lines that summarise a dataset: its size, classes, columns and checks."""
     lines = [f"{dataset.name}: {len(dataset.y)} rows, target {dataset.target!r} ({dataset.task})"]
     if dataset.classes:
         counts = zip(dataset.classes, dataset.class_counts, strict=True)

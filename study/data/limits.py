@@ -1,4 +1,4 @@
-"""How large a dataset may be."""
+"""The limits on a dataset's size, and the checks that enforce them."""
 
 from study.core.errors import StudyError
 
@@ -15,10 +15,11 @@ TITLE_ROOM = 100  # lines above and between the rows, before a file counts as to
 
 
 class TooLarge(StudyError):
-    pass
+    """A table is past one of the `LIMITS`."""
 
 
 def require_within(what: str, count: float, subject: str, way_out: str = "") -> None:
+    """Raise `TooLarge` if `count` is past the limit on `what`. `way_out` is advice to add."""
     if count > LIMITS[what]:
         raise TooLarge(
             f"{subject} has more than the limit of {LIMITS[what]:,} {what}. {way_out}".strip()
@@ -26,12 +27,13 @@ def require_within(what: str, count: float, subject: str, way_out: str = "") -> 
 
 
 def require_shape(rows: int, columns: int, subject: str) -> None:
+    """Raise `TooLarge` if a table has too many rows, columns or cells."""
     require_within("rows", rows, subject, "Use a random sample of it.")
     require_within("columns", columns, subject)
     require_within("cells", rows * columns, subject)
 
 
 def require_lines(lines: int, columns: int, subject: str) -> None:
-    """For a file that is not yet understood, some of whose lines may be titles and a header."""
+    """Like `require_shape`, but for a raw file, some of whose lines may be titles and a header."""
     room = min(TITLE_ROOM, max(LIMITS["cells"] // 100 // max(columns, 1), 10))
     require_shape(lines - room, columns, subject)

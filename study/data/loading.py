@@ -1,4 +1,4 @@
-"""From the name of a dataset to the Dataset, wherever it comes from."""
+"""Loads the datasets that a study names: from the package, a user's file or OpenML."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -45,6 +45,7 @@ def load_all(
 
 
 def _from_file(source: DataSource) -> Dataset:
+    """Load a user's file, with its test file if it has one."""
     path = Path(source.data).expanduser()
     if not path.suffix and not path.exists():
         raise unknown("dataset", str(path), [*catalog(), "a file", "openml:ID", "openml-suite:ID"])
@@ -55,6 +56,7 @@ def _from_file(source: DataSource) -> Dataset:
 
 
 def _from_catalog(source: DataSource, table: pd.DataFrame) -> Dataset:
+    """Load a packaged table. With reading options, it is read as a user's table would be."""
     entry, plain = catalog()[source.data], as_dataset(source.data, table)
     plain = replace(plain, name=source.name or plain.name)
     is_plain = source == DataSource(

@@ -1,4 +1,4 @@
-"""How a user names a dataset."""
+"""`DataSource`, which names a dataset and says how to read it."""
 
 from pathlib import Path
 
@@ -11,10 +11,12 @@ OPENML_PREFIXES = ("openml:", "openml-suite:")
 
 
 def is_file(data: str) -> bool:
+    """Whether a dataset's name is a path, and not a packaged table or one on OpenML."""
     return data not in catalog() and not data.startswith(OPENML_PREFIXES)
 
 
 def default_name(data: str) -> str:
+    """What a dataset is called unless the user names it: a file's stem, or the name as given."""
     return Path(data).stem if is_file(data) else data
 
 

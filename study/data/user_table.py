@@ -1,4 +1,4 @@
-"""From a user's table to a Dataset, with a check for each thing decided on the way."""
+"""Turns a user's table into a Dataset, with a check for each thing decided on the way."""
 
 from dataclasses import replace
 from itertools import chain
@@ -31,6 +31,10 @@ from study.options.reading import TableOptions
 def dataset_from_cells(
     name: str, cells: Cells, options: TableOptions, test: Cells | None = None
 ) -> Dataset:
+    """Make a Dataset of a table: read its target and attributes, and find dependent rows.
+
+    `test` holds the rows of a separate test file, if there is one.
+    """
     _require_samples_in_rows(cells, options)
     training_cells, training_rows = cells, len(cells.frame)
     cells = _with_test_rows(cells, test) if test else cells
@@ -141,6 +145,7 @@ def _folds(reader: ColumnReader, name: str) -> pd.Series:
 
 
 def _require_samples_in_rows(cells: Cells, options: TableOptions) -> None:
+    """Raise if the table seems to need transposing, or cannot be transposed as asked."""
     if options.transpose and not cells.is_transposed:
         raise StudyError(
             f"{cells.origin} has a sample in each row already. {option('transpose', True)} is for "
@@ -152,7 +157,7 @@ def _require_samples_in_rows(cells: Cells, options: TableOptions) -> None:
 
 
 def _class_named(given: str, target: pd.Series) -> str:
-    """True also names a class that is written TRUE or 1."""
+    """The class that the user means. True also names one that is written TRUE or 1."""
     spellings = {"True": ("true", "1"), "False": ("false", "0")}.get(given, ())
     labels = set(target)
     if given in labels:
@@ -174,11 +179,12 @@ def _identifiers(found: Attributes) -> list[str]:
 
 
 def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
-    """From 1, in each of the two files."""
+    """Number the rows from 1, in each of the two files."""
     return np.concatenate([np.arange(training_rows), np.arange(rows - training_rows)]) + 1
 
 
 def _with_test_rows(cells: Cells, test: Cells) -> Cells:
+    """Append the test file's rows, so that both files are read in the same way."""
     if odd := set(cells.frame.columns) ^ set(test.frame.columns):
         raise StudyError(
             f"{cells.origin} and {test.origin} must have the same columns. "
@@ -197,6 +203,7 @@ def _with_test_rows(cells: Cells, test: Cells) -> Cells:
 
 
 def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
+    """The group column that the user named, if any. Raises if a group is in both files."""
     name = reader.options.group
     if name is None:
         return None
@@ -214,7 +221,7 @@ def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:
 def _give_roles_by_dependence(
     reader: ColumnReader, found: Attributes, dependence: Dependence
 ) -> None:
-    """A column that proved to give the subjects or the time is no attribute, unless asked for."""
+    """Leave out the columns that proved to give the subjects or the time, unless asked for."""
     options = reader.options
     for name in dependence.columns:
         if name in found.values and name in (*options.categorical, *options.keep):

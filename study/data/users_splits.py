@@ -69,6 +69,7 @@ def with_splitter(dataset: Dataset, given: Any, table: pd.DataFrame, seed: int) 
 def _drawn_by(
     splitter: Any, dataset: Dataset, X: pd.DataFrame, rows: Array, seed: int
 ) -> list[Any]:
+    """The splits that a scikit-learn splitter makes of these rows."""
     if getattr(splitter, "random_state", 0) is None:  # else no call could reuse another's trials
         splitter = copy(splitter)
         splitter.random_state = seed
@@ -87,7 +88,10 @@ def _drawn_by(
 
 
 def _as_rows(pair: Any, rows: Array) -> tuple[Array, Array]:
-    """`rows` gives the dataset's row at each of the user's places, or -1 if that is left out."""
+    """Convert one of the user's (train, test) pairs to the dataset's row numbers.
+
+    `rows` gives the dataset's row at each of the user's places, or -1 if that is left out.
+    """
     try:
         train, test = sides = [np.asarray(side) for side in pair]
     except (TypeError, ValueError):
@@ -109,6 +113,7 @@ def _most_splits(dataset: Dataset) -> int:
 
 
 def _with_splits(dataset: Dataset, source: str, pairs: Iterable[tuple[Array, Array]]) -> Dataset:
+    """The dataset with these splits. Raises if there are none, too many, or a faulty one."""
     most, subject = _most_splits(dataset), f"{dataset.name}: of the splits {source}"
     kept = tuple(islice(pairs, most + 1))
     if not 0 < len(kept) <= most:

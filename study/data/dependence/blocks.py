@@ -15,7 +15,7 @@ MOST_STRETCHES = 20  # more are much shorter than a test block, which is one obs
 
 @dataclass(frozen=True)
 class Blocks:
-    """The arrays are in the order of `Rows`."""
+    """The order and the gap for blocked cross-validation. Arrays are in the order of `Rows`."""
 
     steps: Array  # each row's rank among all, or within its class
     gap: int
@@ -24,13 +24,17 @@ class Blocks:
 
 
 def blocks_in_sequence(rows: Rows, order: Array, stride: int) -> Blocks:
+    """Plan blocks along the given order, in which `stride` series take turns."""
     steps = gap(rows, order, stride)
     outlasts = steps + stride > len(rows) // 10
     return Blocks(order, steps, _stretches(rows, order) if outlasts and rows.has_classes else None)
 
 
 def blocks_by_class(rows: Rows, order: Array) -> Blocks:
-    """For classes that come one after another. The attributes' memory then sets the gap."""
+    """Plan blocks within each class, for classes that come one after another.
+
+    The attributes' autocorrelation then sets the gap.
+    """
     classes = rows.labels * rows.has_classes
     places = pd.Series(order).groupby(classes)
     steps = codes((places.rank() - 0.5) / places.transform("size"))
@@ -45,6 +49,7 @@ def blocks_by_class(rows: Rows, order: Array) -> Blocks:
 
 
 def _stretches(rows: Rows, order: Array) -> Array | None:
+    """Number the runs of rows with one class, or give None if there are too many."""
     in_order = np.lexsort([rows.labels, order])
     stretches = np.append(0, np.cumsum(np.diff(rows.labels[in_order]) != 0))
     return stretches[np.argsort(in_order)] if stretches[-1] < MOST_STRETCHES else None

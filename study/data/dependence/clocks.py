@@ -1,4 +1,4 @@
-"""Which columns tell the time, and the time that a user names."""
+"""Finds the columns that hold dates or times, and checks the one that a user names."""
 
 import re
 
@@ -21,7 +21,7 @@ FEWEST_TIMES = 3
 
 
 def tells_time(reader: ColumnReader, name: str, doubt: Rule | None) -> bool:
-    """Dates, timestamps, and evenly rising numbers under a name such as `day`."""
+    """Whether a column holds dates, timestamps, or evenly rising numbers named like `day`."""
     if doubt in (DATE, TIMESTAMP):
         return True
     if not reader.is_numeric(name):
@@ -38,12 +38,12 @@ def tells_time(reader: ColumnReader, name: str, doubt: Rule | None) -> bool:
 
 
 def may_be_a_quantity(name: str) -> bool:
-    """`day` says when. `days`, `age_years` and `study_time` may as well say how long."""
+    """Whether the name could mean a duration, as `days` and `age_years` can and `day` cannot."""
     return not CLOCK_NAME.fullmatch(name)
 
 
 def plain_values(reader: ColumnReader, name: str) -> pd.Series:
-    """Numbers if the column reads as numbers, else text. A left-out column is never refused."""
+    """A column as numbers if it reads as such, else as text. It is never refused."""
     if reader.is_numeric(name):
         try:
             return reader.numbers(name)
@@ -53,7 +53,7 @@ def plain_values(reader: ColumnReader, name: str) -> pd.Series:
 
 
 def possible_times(columns: list[pd.Series]) -> list[Times]:
-    """Every reading of these columns that could say when the rows were recorded."""
+    """Every way to parse these columns that could say when the rows were recorded."""
     # People born at the same time are alike, but nobody predicts the young from the old.
     found = [t for v in columns if not BIRTH_NAME.search(str(v.name)) for t in readings(v)]
     found = [times for times in found if np.isnan(times.values).mean() <= 0.2]
@@ -70,6 +70,7 @@ def possible_times(columns: list[pd.Series]) -> list[Times]:
 
 
 def only_time_column(origin: str, columns: list[pd.Series]) -> str:
+    """The name of the table's one time column. Raises if it has none or several."""
     if len(columns) == 1:
         return str(columns[0].name)
     names = ", ".join(repr(values.name) for values in columns)
@@ -80,7 +81,7 @@ def only_time_column(origin: str, columns: list[pd.Series]) -> str:
 
 
 def given_time(reader: ColumnReader, values: pd.Series) -> Times:
-    """With a time for every row."""
+    """Parse the time column that the user named. Raises unless every row can be placed in time."""
     name, origin = str(values.name), reader.cells.origin
     times, *others = readings(values)
     unread = pd.Series(np.isnan(times.values), index=values.index)

@@ -1,4 +1,4 @@
-"""Rows with identical attributes, where chance cannot explain them.
+"""Finds duplicate rows: those with identical attributes, where chance cannot explain them.
 
 Chance that makes identical rows also makes rows that differ a little in one column. So a repeated
 row with such a neighbour is natural, and one that stands alone is a copy.
@@ -21,7 +21,7 @@ WIDE = 200  # columns, beyond which dependent ones are not looked for
 
 
 def find_copies(rows: Rows) -> Array:
-    """A number for each row, which its copies share. Labels play no part: they may differ."""
+    """Number the rows so that copies share a number. Labels play no part: they may differ."""
     free, features = np.arange(len(rows)), _without_serial_numbers(rows.features)
     cells = np.column_stack([codes(column) for column in arrays_of(features)])
     _, first, kind, counts = np.unique(
@@ -59,7 +59,10 @@ def _most_copies(kinds: Array, counts: Array, categorical: Array, level: float =
 
 
 def _is_explained_by_a_formula(kinds: Array, counts: Array, categorical: Array) -> bool:
-    """A column such as BMI follows from others, and so hides the neighbours of natural repeats."""
+    """Whether the repeats look natural once a derived column is set aside.
+
+    A column such as BMI follows from others, and so hides the neighbours of natural repeats.
+    """
     if not 3 <= kinds.shape[1] <= NARROW:
         return False
     for others in ~np.eye(kinds.shape[1], dtype=bool):
@@ -70,7 +73,7 @@ def _is_explained_by_a_formula(kinds: Array, counts: Array, categorical: Array) 
 
 
 def can_sway_a_score(copies: Array, rows: Rows) -> bool:
-    """More than 2% of the rows repeat another, or more than 10% of one class's."""
+    """Whether more than 2% of the rows repeat another, or more than 10% of one class's."""
     repeats = pd.Series(copies).duplicated()
     of_a_class = repeats.groupby(rows.labels).agg(["sum", "mean"])
     fills_a_class = ((of_a_class["sum"] >= 3) & (of_a_class["mean"] > 0.1)).any()
@@ -80,7 +83,7 @@ def can_sway_a_score(copies: Array, rows: Rows) -> bool:
 
 
 def _without_serial_numbers(features: pd.DataFrame) -> pd.DataFrame:
-    """An ID that passed for an attribute would hide every copy."""
+    """Drop the columns of unique whole numbers, since such an ID would hide every copy."""
     serial = [
         name
         for name, column in zip(features.columns, arrays_of(features), strict=True)
@@ -105,19 +108,22 @@ def _with_dummies_joined(features: pd.DataFrame) -> pd.DataFrame:
 
 
 def _hashes(cells: Array) -> Array:
-    """One for each cell. Their sum stands for the row, and one can be taken out of it again."""
+    """Hash each cell. The sum stands for the row, and one cell can be taken out of it again."""
     offsets = np.arange(cells.shape[1]) << 32
     return pd.util.hash_array((cells + offsets).ravel()).reshape(cells.shape)
 
 
 def _is_repeated_whole(kind: Array, labels: Array) -> bool:
-    """Every row comes twice, say, or a multiple of that. No draw by chance is so even."""
+    """Whether every row comes twice, say, or a multiple of that. Chance is never so even."""
     counts = np.unique(kind * (labels.max() + 1) + labels, return_counts=True)[1]
     return kind.max() >= FEW_ROWS and np.gcd.reduce(counts) > 1
 
 
 def _independent_columns(features: pd.DataFrame, cells: Array) -> Array:
-    """Rows cannot differ in one column alone if it is a recoding, a total or a dummy of others."""
+    """The positions of the columns that do not follow from others.
+
+    Rows cannot differ in one column alone if it is a recoding, a total or a dummy of others.
+    """
     patterns = [pd.factorize(column)[0].tobytes() for column in cells.T]
     # Where nearly every value is another, two columns share their pattern without being related.
     is_fine = cells.max(axis=0) > len(cells) / 2

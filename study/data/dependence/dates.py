@@ -1,4 +1,4 @@
-"""From dates and times as people write them to numbers that can be put in order."""
+"""Parses dates and times, as people write them, into numbers that can be put in order."""
 
 import re
 import warnings
@@ -17,6 +17,8 @@ _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})(?!\d)(.*)")
 
 @dataclass(frozen=True)
 class Times:
+    """One column's dates or times, as numbers that rise with time."""
+
     column: str
     values: Array  # in the file's order; NaN where a cell is missing or is no time
     is_time_of_day: bool = False
@@ -29,7 +31,7 @@ class Times:
 
 
 def readings(values: pd.Series) -> list[Times]:
-    """Two if nothing tells whether 03/04/2024 is in March or in April, else one."""
+    """Parse a column as times: in two ways if 03/04/2024 could be in March or April, else one."""
     name = str(values.name)
     if values.dtype != object:
         return [Times(name, values.to_numpy(dtype=float))]
@@ -65,7 +67,7 @@ def _since_midnight(text: str) -> float:
 
 
 def _year_first(text: str, day: int) -> str:
-    """`day` says which of the first two numbers is the day."""
+    """Rewrite a date with its year first. `day` says which of the first two numbers is the day."""
     if date := _YEAR_LAST.fullmatch(text):
         year = int(date[3])
         if year < 100:
@@ -75,6 +77,8 @@ def _year_first(text: str, day: int) -> str:
 
 
 def _seconds(texts: list[str]) -> Array:
+    """Each date as seconds since 1970, or NaN if it is no date."""
+
     def parsed(some: pd.Series, form: str) -> pd.Series:
         with warnings.catch_warnings(action="ignore"):
             dates = pd.to_datetime(some, format=form, errors="coerce", utc=True)

@@ -1,4 +1,4 @@
-"""Time, or subjects, that show only in the order of the rows.
+"""Detects time order, or subjects, that show only in the order of a file's rows.
 
 A neighbour gives a row's target away if it is alike both in the attributes and in the target.
 """
@@ -27,7 +27,10 @@ FEWEST_ROWS = 40
 
 
 class FileOrder:
-    """`columns` are those that the file could be sorted by, in its own order."""
+    """Tests whether rows that are neighbours in the file leak each other's target.
+
+    `columns` are those that the file could be sorted by, in its own order.
+    """
 
     def __init__(self, rows: Rows, clusters: Array, columns: dict[str, Array]) -> None:
         among, target = one_of_each(clusters), rows.target.sort_index()
@@ -52,6 +55,7 @@ class FileOrder:
         return turns if stands_out and self._gives_away(self._pairs(turns, reach=1)) else 1
 
     def blocks(self) -> Blocks | None:
+        """The blocks to cross-validate in, or None if the file's order flatters no score."""
         rows = self.rows
         for reach in () if self.says_nothing else REACHES:
             if self._gives_away(pairs := self._pairs(self.turns, reach)):
@@ -72,6 +76,7 @@ class FileOrder:
         return pairs.where(places[pairs.first] < places[pairs.second])
 
     def _gives_away(self, pairs: Pairs) -> bool:
+        """Whether the paired rows are alike both in the target and in the attributes."""
         # Against rows nearby, since a file that is sorted by some score has a trend too.
         nearby = within(windows(self.rows.places))
         has_like_targets = self.is_sorted or likeness(self.rows.target_traits, pairs, nearby, FADED)
@@ -79,6 +84,7 @@ class FileOrder:
 
 
 def _attributes_are_alike(rows: Rows, pairs: Pairs, columns: dict[str, Array]) -> bool:
+    """Whether paired rows have more similar attributes than class and sorting explain."""
     if rows.has_classes:  # rows of one class are alike anyway
         pairs = pairs.where(rows.labels[pairs.first] == rows.labels[pairs.second])
     traits, shuffle = rows.attribute_traits(), within(rows.strata)

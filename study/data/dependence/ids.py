@@ -1,4 +1,4 @@
-"""Columns, and parts of a column's text, that could name subjects."""
+"""Lists the columns, and parts of a column's text, that could be subject IDs."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ _PART = re.compile(r"\d+|[^\W\d_]+")
 
 @dataclass(frozen=True)
 class Candidate:
+    """A column, or a part of its text, that could be a subject ID."""
+
     column: str
     key: Array  # in the file's order, and rising with the ID; a row with no ID has its own number
     example: str = ""  # of the shared part, if that is not the whole value
@@ -29,7 +31,7 @@ class Candidate:
 
 
 def from_id(values: pd.Series) -> Iterator[Candidate]:
-    """A column that is no attribute: its values, and their parts, as S01 in rec_S01_2."""
+    """The candidates in a left-out column: its values, and their parts, as S01 in rec_S01_2."""
     name = str(values.name)
     if values.dtype != object:
         # Numbers that start again and again, under no ID's name, may be the hour of the day.
@@ -58,7 +60,7 @@ def from_id(values: pd.Series) -> Iterator[Candidate]:
 
 
 def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
-    """Those that have an ID's name or form."""
+    """The candidates among the attributes: those that have an ID's name or form."""
     named, formed = [], []
     for values in map(_as_numbers_if_all_are, columns):
         name = str(values.name)
@@ -82,7 +84,7 @@ def _as_numbers_if_all_are(values: pd.Series) -> pd.Series:
 
 
 def _has_form_of_id(values: pd.Series) -> bool:
-    """Many values, none of them common: serial numbers, codes, or names that come equally often."""
+    """Whether it has many values and none is common: serial numbers, codes, or even names."""
     cells = values.to_numpy()
     cells = cells[pd.notna(cells)]
     if cells.dtype != object and (cells != np.floor(cells)).any():
@@ -98,7 +100,7 @@ def _has_form_of_id(values: pd.Series) -> bool:
 
 
 def _are_codes(values: pd.Series) -> bool:
-    """Short and with a digit, unlike free text or a range such as [10, 15)."""
+    """Whether the values are short and have a digit, unlike free text or a range like [10, 15)."""
     texts = values.dropna().unique()[:1000]
     is_code = [
         bool(re.search(r"\d", text)) and text.count(" ") < 4 and not re.search(r"[<>(\[]", text)
@@ -108,6 +110,7 @@ def _are_codes(values: pd.Series) -> bool:
 
 
 def _key(values: pd.Series) -> Array:
+    """Number the IDs in their natural order. Each row with no ID gets a number of its own."""
     if values.dtype == object:  # S9 comes before S10
         texts = values.dropna().unique()
         padded = [(re.sub(r"\d+", lambda digits: digits[0].zfill(20), t), t) for t in texts]

@@ -1,4 +1,4 @@
-"""The one test behind subjects and time: are paired rows more alike than chance explains?
+"""A permutation test of whether paired rows are more similar than chance explains.
 
 Likeness is 1 - (distance between paired rows) / (their distance after a shuffle). It is 0 for
 unrelated rows and 1 for identical ones, and reads like a correlation.
@@ -24,6 +24,8 @@ Summary = Callable[[Array], float]  # from each column's likeness to one number,
 
 @dataclass(frozen=True)
 class Pairs:
+    """Pairs of rows, as two arrays of row numbers."""
+
     first: Array
     second: Array
 
@@ -31,11 +33,12 @@ class Pairs:
         return len(self.first)
 
     def where(self, wanted: Array) -> "Pairs":
+        """The pairs that a mask or an index selects."""
         return Pairs(self.first[wanted], self.second[wanted])
 
 
 def neighbours(rows: Array, key: Array, reach: int) -> Pairs:
-    """Each of the rows with the next `reach` of them, in the order of the key."""
+    """Pair each of the rows with the next `reach` of them, in the order of the key."""
     rows = rows[np.argsort(key[rows], kind="stable")]
     lags = range(1, reach + 1)
     return Pairs(
@@ -44,7 +47,7 @@ def neighbours(rows: Array, key: Array, reach: int) -> Pairs:
 
 
 def within(strata: Array) -> Shuffle:
-    """Rows change places with others of their stratum."""
+    """A shuffle in which rows change places only with others of their stratum."""
 
     def shuffle(rng: np.random.Generator, rows: Array) -> Array:
         stand_ins, own = np.empty_like(rows), strata[rows]
@@ -55,11 +58,12 @@ def within(strata: Array) -> Shuffle:
 
 
 def freely(rng: np.random.Generator, rows: Array) -> Array:
+    """A shuffle in which any rows can change places."""
     return rng.permutation(rows)
 
 
 def rotated(clusters: Array, time: Array) -> Shuffle:
-    """Each unit's rows slide round in time. They stay as alike to each other as they were."""
+    """A shuffle that shifts each cluster circularly in time, which keeps its autocorrelation."""
     order, sizes = np.lexsort([time, clusters]), np.bincount(clusters)
     starts, position = np.cumsum(sizes) - sizes, np.argsort(order)
 
@@ -113,5 +117,5 @@ def _shuffled_distances(
 
 
 def typical(values: Array) -> float:
-    """What most of the columns reach, and two at least."""
+    """The lower median: what most of the columns reach. It is 0 for a single column."""
     return float(np.sort(values)[(len(values) - 1) // 2]) if len(values) > 1 else 0.0

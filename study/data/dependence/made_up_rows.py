@@ -1,4 +1,4 @@
-"""Rows that were made from others by oversampling, as SMOTE and ADASYN make them.
+"""Finds rows that were made from others by oversampling, as SMOTE and ADASYN make them.
 
 Such a row lies on the line between two rows of its class, up to the rounding of the file. It gives
 those rows away, whichever side of a split it is on.
@@ -25,7 +25,7 @@ BATCH = 100
 
 
 def made_up_rows(rows: Rows) -> Array:
-    """A mask, in the file's order."""
+    """A mask of the rows that were made by oversampling, in the file's order."""
     found = np.zeros(len(rows), bool)
     # A few numbers may stand for categories, which are copied and not interpolated.
     values = _independent(numbers_of(rows.compared.loc[:, rows.compared.nunique() > FEW_VALUES]))
@@ -40,7 +40,7 @@ def made_up_rows(rows: Rows) -> Array:
 
 
 def _independent(values: Array) -> Array:
-    """A total, or a column in another unit, is on the line whenever its parts are."""
+    """Drop totals and columns in another unit, which are on the line whenever their parts are."""
     if not values.size:
         return values
     triangle, order = linalg.qr(standardised(values), mode="r", pivoting=True)
@@ -56,13 +56,17 @@ def _rounding_steps(values: Array) -> Array:
 
 
 def _is_oversampled(values: Array, steps: Array) -> bool:
+    """Whether more of a class's rows lie between two others than chance explains."""
     sample = np.arange(min(len(values), SAMPLED))  # the rows are shuffled
     evidence = int((_chance_of_fit(values, steps, sample) < UNLIKELY).sum())
     return bool(stats.binom.sf(evidence - 1, len(sample), UNLIKELY) < CHANCE)
 
 
 def _all_between(values: Array, steps: Array) -> Array:
-    """Made-up rows can crowd out another's ends, so the search goes on without them."""
+    """A mask of the rows that lie between two others.
+
+    Made-up rows can crowd out another's ends, so the search goes on without them.
+    """
     found = np.zeros(len(values), bool)
     for is_last in (False, False, True):
         left = np.flatnonzero(~found)
@@ -97,7 +101,10 @@ def _chance_of_fit(
 
 
 def _best_fit(one: Array, other: Array) -> Array:
-    """From each row's offsets to its possible ends, as [row, end, column] in rounding steps."""
+    """Each row's chance of fitting its best line so well.
+
+    From each row's offsets to its possible ends, as [row, end, column] in rounding steps.
+    """
     rows, count, columns = other.shape
     products = one @ other.transpose(0, 2, 1)
     a, b = (one**2).sum(axis=2)[:, :, None], (other**2).sum(axis=2)[:, None, :]

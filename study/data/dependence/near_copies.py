@@ -1,4 +1,4 @@
-"""Rows that are copies of each other but for a little noise.
+"""Finds near duplicates: rows that are copies of each other but for a little noise.
 
 They form tight clumps: a row's nearest few are far nearer than its next. How often that happens by
 chance follows from the number of dimensions that the rows fill.
@@ -22,7 +22,7 @@ COMMON = 0.15  # of a class's rows must be in such clumps
 
 
 def with_near_copies(rows: Rows, copies: Array) -> Array:
-    """The numbers of exact copies, joined where rows are near copies. Else those very numbers."""
+    """Merge near copies into the numbering of exact copies. With none, return `copies` itself."""
     distinct, numbers = one_of_each(copies), numbers_of(rows.compared)
     if len(distinct) < FEWEST_ROWS or numbers.shape[1] < 2:
         return copies
@@ -44,7 +44,7 @@ def with_near_copies(rows: Rows, copies: Array) -> Array:
 
 
 def _points(rows: Rows, numbers: Array) -> Array:
-    """Two rows with different categories are no copies."""
+    """The rows as points, in which different categories lie too far apart to be copies."""
     categories = [codes(column) for _, column in rows.compared.select_dtypes(object).items()]
     return np.column_stack([standardised(numbers), *(2.0 * column for column in categories)])
 

@@ -17,7 +17,10 @@ POINTS, SHARE = 0.03, 0.25
 
 
 def order_inflates_scores(rows: Rows, among: Array, pairs: Pairs) -> bool:
-    """Each row is predicted without the rows near it in the file, and without as many far ones."""
+    """Whether neighbours in the file flatter the score of a nearest-neighbour learner.
+
+    Each row is predicted without the rows near it in the file, and without as many far ones.
+    """
     among = among[np.argsort(rows.places[among])]
     among = among[:: -(-len(among) // MOST_TRAINING_ROWS)]
     points, target = _points(rows, pairs)[among], rows.target_traits.values[among, 0]
@@ -43,7 +46,7 @@ def order_inflates_scores(rows: Rows, among: Array, pairs: Pairs) -> bool:
 
 
 def _points(rows: Rows, pairs: Pairs) -> Array:
-    """A learner would find the columns in which neighbours are alike, so those weigh most."""
+    """The rows as points, weighted as a learner would: most in columns where neighbours agree."""
     traits = rows.attribute_traits()
     usual = np.maximum(traits.distances(pairs.first, np.roll(pairs.second, len(pairs) // 2)), 1e-9)
     likeness = np.maximum(1 - traits.distances(pairs.first, pairs.second) / usual, 0.05)

@@ -11,6 +11,7 @@ CHANCE = 0.001  # of refusing two files that are a random split of one table
 
 
 def _kinds(dataset: Dataset) -> Array:
+    """Number the rows so that those with the same attributes and target share a number."""
     rows = np.column_stack([np.nan_to_num(dataset.X, nan=np.inf), dataset.y])
     # As bytes, since NumPy compares wide rows slowly. Adding zero turns -0.0 into 0.0.
     kinds: dict[bytes, int] = {}
@@ -18,6 +19,7 @@ def _kinds(dataset: Dataset) -> Array:
 
 
 def repeated_rows(dataset: Dataset) -> int:
+    """How many rows repeat an earlier one in every attribute and in the target."""
     return len(dataset.y) - 1 - int(_kinds(dataset).max())
 
 

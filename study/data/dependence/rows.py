@@ -1,4 +1,4 @@
-"""A table's rows as plain arrays, in an order that owes nothing to the file's."""
+"""A table's rows as shuffled arrays and as points, for the searches for dependent rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,7 @@ MOST_ATTRIBUTES = 40  # of a wider table, an evenly spread sample is compared
 
 
 def codes(values: pd.Series | Array) -> Array:
-    """Equal values get one number, rising with the value. A missing cell gets the last."""
+    """Encode values as integers that rise with the value. A missing cell gets the last."""
     cells = np.asarray(values)
     if cells.dtype != object:
         return np.unique(cells, return_inverse=True)[1]
@@ -22,7 +22,7 @@ def codes(values: pd.Series | Array) -> Array:
 
 
 def arrays_of(frame: pd.DataFrame) -> list[Array]:
-    """Its columns. Where they are all of one kind, this spares making a Series of each."""
+    """A frame's columns as arrays. Where all are of one kind, no Series is made for each."""
     if frame.dtypes.nunique() == 1:
         return list(frame.to_numpy().T)
     return [column.to_numpy() for _, column in frame.items()]
@@ -30,12 +30,13 @@ def arrays_of(frame: pd.DataFrame) -> list[Array]:
 
 @dataclass(frozen=True)
 class Traits:
-    """Columns in which two rows can be compared."""
+    """Columns as ranks or category codes, in which two rows can be compared."""
 
     values: Array  # ranks from 0 to 1, so that no outlier or unit counts; or a category's code
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
+        """Rank a frame's numeric columns, and encode its categorical ones."""
         categorical = (frame.dtypes == np.dtype(object)).to_numpy()
         values = np.column_stack([codes(column) for _, column in frame.items()]).astype(np.float32)
         values[:, ~categorical] = rankdata(values[:, ~categorical], axis=0) / len(frame)
@@ -49,14 +50,17 @@ class Traits:
 
 @dataclass(frozen=True)
 class Rows:
-    """The attributes and the target. The index is each row's place in the file, from 0."""
+    """A table's attributes and target, shuffled.
+
+    The index is each row's place in the file, from 0.
+    """
 
     features: pd.DataFrame
     target: pd.Series
 
     @classmethod
     def shuffled(cls, features: pd.DataFrame, target: pd.Series, others: list[pd.Series]) -> Self:
-        """Sorted by content and then shuffled: the same rows always give the same findings."""
+        """Sort the rows by content and then shuffle them, so that file order changes no finding."""
         columns = [*others, target, *arrays_of(features)]
         order = np.lexsort([codes(column) for column in columns])
         order = np.random.default_rng(0).permutation(order)
@@ -69,6 +73,7 @@ class Rows:
 
     @property
     def places(self) -> Array:
+        """Each row's position in the file, from 0."""
         return self.target.index.to_numpy()
 
     @property
@@ -77,17 +82,19 @@ class Rows:
 
     @cached_property
     def labels(self) -> Array:
+        """The target as integer codes."""
         return codes(self.target)
 
     @cached_property
     def strata(self) -> Array:
-        """Rows with the same class, or with nearly the same quantity, share a number."""
+        """Each row's stratum: its class, or in regression a narrow band of the target."""
         if self.has_classes:
             return self.labels
         return rankdata(self.labels, method="min") // int(np.sqrt(len(self)) + 1)
 
     @cached_property
     def target_traits(self) -> Traits:
+        """The target as a rank or a class code."""
         return Traits.of(self.target.to_frame())
 
     @cached_property
@@ -98,7 +105,7 @@ class Rows:
 
     @property
     def is_numeric(self) -> Array:
-        """Of each compared attribute."""
+        """A mask of the compared attributes that are numeric."""
         return (self.compared.dtypes != np.dtype(object)).to_numpy()
 
     @cached_property
@@ -106,7 +113,7 @@ class Rows:
         return Traits.of(self.compared)
 
     def attribute_traits(self, *without: str) -> Traits:
-        """The column that paired the rows is no evidence that they are alike."""
+        """The ranked attributes, `without` those that paired the rows and so are no evidence."""
         others = ~self.compared.columns.isin(without)
         return Traits(np.ascontiguousarray(self._attribute_traits.values[:, others]))
 
@@ -122,5 +129,5 @@ class Rows:
 
 
 def one_of_each(clusters: Array) -> Array:
-    """The first row of every unit. The rows are shuffled, so it is a random one."""
+    """The first row of every cluster. The rows are shuffled, so it is a random one."""
     return np.sort(np.unique(clusters, return_index=True)[1])

@@ -34,7 +34,7 @@ from study.data.schema.column_types import ColumnReader
 
 @dataclass
 class Dependence:
-    """What was decided. The arrays are in the file's order."""
+    """The groups and time order that splits must respect. Arrays are in the file's order."""
 
     used: Array  # False for a row that had to be left out. The other arrays lack it.
     groups: Array | None = None
@@ -85,7 +85,10 @@ def find_dependence(
 
 
 class _Search:
-    """Its arrays are in the order of `rows`, except for those of `dependence`."""
+    """The state of the search on one table.
+
+    Its arrays are in the order of `rows`, except for those of `dependence`.
+    """
 
     def __init__(
         self,
@@ -121,6 +124,7 @@ class _Search:
     def _sort_column(
         self, name: str, attribute: pd.Series | None, target: Target, rule: Rule | None
     ) -> None:
+        """File a column among the possible times, the possible IDs or the attributes."""
         if name in self.options.drop:
             rule = rule_against(self._values(name), target)
         if clocks.tells_time(self.reader, name, rule):
@@ -133,6 +137,7 @@ class _Search:
             self.attributes.append(self._values(name) if attribute is None else attribute)
 
     def record(self, check: Check) -> None:
+        """Add a check to the result."""
         self.dependence.checks.append(check)
 
     def leave_out(self, made_up: Array) -> None:
@@ -141,6 +146,7 @@ class _Search:
         self.record(Check("oversampled-rows", count=made_up.sum()))
 
     def take_groups(self, groups: pd.Series) -> None:
+        """Use the groups that the user named."""
         self.dependence.groups = groups.to_numpy()
         self.groups = codes(groups)[self.rows.places]
         self.record(Check("groups-named", column=groups.name, count=groups.nunique()))
@@ -150,10 +156,12 @@ class _Search:
         self.dependence.groups = self.groups[np.argsort(self.rows.places)]
 
     def warn_of_copies(self) -> None:
+        """Warn of many copies in a table whose rows the user declared independent."""
         if self.groups is None and can_sway_a_score(self.copies, self.rows):
             self.record(Check("copies-ignored", count=_repeats(self.copies)))
 
     def find_groups(self) -> None:
+        """Group the rows by subject, unless groups were given, and keep copies together."""
         if self.groups is None:
             candidates = [c for values in self.ids for c in ids.from_id(values)]
             self._find_subjects(candidates + ids.from_attributes(self.attributes))
@@ -167,6 +175,7 @@ class _Search:
             self.record(Check("copies", count=count, rows=len(copies), are_near=are_near))
 
     def _find_subjects(self, candidates: list[ids.Candidate], called: str = "subjects") -> None:
+        """Group by the IDs whose rows are alike. Raises if a subject is in both files."""
         subjects, used = find_subjects(self.rows, candidates, self.copies)
         if subjects is None:
             return
@@ -186,6 +195,7 @@ class _Search:
         self.record(Check("subjects", count=subjects.max() + 1, kind=called, **named))
 
     def _join_copies(self, groups: Array, copies: Array) -> None:
+        """Merge groups that share copies. If too few would remain, drop the stray copies."""
         both, before = joined(groups, copies), groups.max() + 1
         after = both.max() + 1
         if after == before:
@@ -200,6 +210,7 @@ class _Search:
         self.record(Check("copies-across-groups", count=strays.sum()))
 
     def take_time(self, name: str) -> None:
+        """Use the time column that the user named, or with "" the only one there is."""
         name = name or clocks.only_time_column(self.reader.cells.origin, self.clocks)
         times = clocks.given_time(self.reader, self._values(name))
         if self.is_test.any():
@@ -213,6 +224,7 @@ class _Search:
         return bool(steps[self.is_test].min() >= steps[~self.is_test].max())
 
     def find_time(self) -> None:
+        """Look for a time column along which neighbouring rows are alike."""
         possible = clocks.possible_times(self.clocks)
         long = [times for times in possible if time_steps(times).max() + 1 >= MANY_TIMES]
         scores = [self._likeness_in_time(times) for times in long]
@@ -229,7 +241,7 @@ class _Search:
         return codes(self.copies if self.groups is None else self.groups)
 
     def _is_in_doubt(self, column: str) -> bool:
-        """Whether this clock could be an ordinary attribute."""
+        """Whether this time column could be an ordinary attribute."""
         return column in self.rows.features and clocks.may_be_a_quantity(column)
 
     def _likeness_in_time(self, times: Times) -> float:
@@ -239,6 +251,7 @@ class _Search:
         return test(self.rows, times.column, self._steps(times), self._clusters)
 
     def find_file_order(self) -> None:
+        """Look for subjects or time order that only the order of the rows shows."""
         if self.dependence.time is not None or self.is_test.any():
             return
         sortable = [*self.attributes, *(c for c in self.clocks if self._is_in_doubt(str(c.name)))]
@@ -266,6 +279,7 @@ class _Search:
         return time_steps(times)[self.rows.places]
 
     def _found_time(self, times: Times) -> None:
+        """Decide how to split along a time column that was found to matter."""
         steps = self._steps(times)
         if self.is_test.any():
             if not self._test_rows_follow(times):
@@ -290,6 +304,7 @@ class _Search:
         }
 
     def result(self) -> Dependence:
+        """What was decided, without the rows that were left out."""
         dependence, used = self.dependence, self.searched.copy()
         used[used] = dependence.used
         groups, time, stretches = (

@@ -1,4 +1,4 @@
-"""What the order of a sorted file, or of a list of all cases, owes to its own columns."""
+"""Finds how a file is sorted, and tests whether sorting alone makes its neighbours alike."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ SHORTEST_WINDOW = 30  # rows, since a line through fewer would take up their lik
 
 @dataclass(frozen=True)
 class Sorting:
-    """The arrays number stretches of rows, and are in the file's order."""
+    """The columns that a file is sorted by. The arrays number runs of rows, in file order."""
 
     keys: list[str]
     parts: Array  # rows that are equal in all keys but the last, which sorts each part anew
@@ -29,7 +29,10 @@ class Sorting:
 
 
 def sorting_of(columns: dict[str, Array], rows: int) -> Sorting:
-    """The first key, then the one that orders its ties, and so on. Columns are in file order."""
+    """Find the first sort key, then the one that orders its ties, and so on.
+
+    The columns are in the file's order.
+    """
     keys: list[str] = []
     is_tie = is_same_part = np.ones(rows - 1, bool)
     while len(keys) < MOST_KEYS and is_tie.mean() > FEW_TIES:
@@ -71,7 +74,7 @@ def _changes_if_sorted(values: Array, is_tie: Array) -> int:
 
 
 def windows(order: Array) -> Array:
-    """Equally many rows each, in this order."""
+    """Cut the rows into `WINDOWS` equal parts along this order, and give each row's part."""
     return np.sort(order).searchsorted(order) * WINDOWS // len(order)
 
 
@@ -91,10 +94,11 @@ def likeness_beyond_sorting(rows: Rows, pairs: Pairs, sorting: Sorting) -> float
 def likeness_beyond_trend(
     rows: Rows, pairs: Pairs, order: Array, keys: list[str], parts: Array | int = 0
 ) -> float:
-    """Attributes that go with a sort key have a trend along it. Those of a recording also wander.
+    """How alike neighbours are once each attribute's trend along the sort keys is removed.
 
-    `order` is each row's rank by the keys. Rows of equal rank are alike because of it, and so
-    are not paired. The trend is a line through each short window of a part and a class.
+    Attributes that go with a sort key have a trend along it. Those of a recording also wander.
+    `order` is each row's rank by the keys. Rows of equal rank are alike because of it, and so are
+    not paired. The trend is a line through each short window of a part and a class.
     """
     parts = _by_class(rows, parts)
     in_part = pd.Series(order).groupby(parts)
@@ -134,7 +138,10 @@ def _less_lines(values: Array, place: Array, groups: Array) -> Array:
 
 
 def lists_all_cases(rows: Rows, pairs: Pairs) -> bool:
-    """Neighbours share so many values that, if they were measured, some would be identical."""
+    """Whether the table enumerates combinations of values, as a factorial design does.
+
+    Neighbours share so many values that, if they were measured, some would be identical.
+    """
     cells = rows.attribute_traits().values
     equal = cells[pairs.first] == cells[pairs.second]
     is_coarse = all(len(np.unique(column)) <= 10 for column in cells.T)

@@ -16,6 +16,7 @@ def numbers_of(features: pd.DataFrame) -> Array:
 
 
 def standardised(values: Array) -> Array:
+    """Each column scaled to mean 0 and standard deviation 1."""
     spread = values.std(axis=0)
     return (values - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
 

@@ -1,4 +1,4 @@
-"""Which of the possible IDs name subjects: those whose rows are alike."""
+"""Decides which of the possible IDs name subjects: those whose rows are alike."""
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ CLOSE_VALUES = 4
 def find_subjects(
     rows: Rows, candidates: list[Candidate], copies: Array
 ) -> tuple[Array | None, list[Candidate]]:
-    """A number for each row, which its subject's rows share, and the IDs that gave it."""
+    """Number the rows by subject, or give None if there are none, and list the IDs used."""
     scores = [_likeness(rows, candidate, one_of_each(copies)) for candidate in candidates]
     ranked = [candidates[i] for i in np.argsort(scores, kind="stable")[::-1] if scores[i]]
     if not ranked:
@@ -43,6 +43,7 @@ def joined(first: Array, second: Array) -> Array:
 
 
 def _can_be_split(groups: Array, rows: Rows) -> bool:
+    """Whether the groups are many and small enough to split by, and are not just the classes."""
     sizes = np.bincount(codes(groups))
     if not FEW_SUBJECTS <= len(sizes) < len(rows) or sizes.max() > len(rows) / 2:
         return False
@@ -52,6 +53,7 @@ def _can_be_split(groups: Array, rows: Rows) -> bool:
 
 
 def _likeness(rows: Rows, candidate: Candidate, among: Array) -> float:
+    """How alike the rows that share this ID are, or 0 if there is no evidence of subjects."""
     key = candidate.key[rows.places]
     if not _can_be_split(key, rows):
         return 0.0

@@ -1,4 +1,4 @@
-"""Whether rows near in time are alike, and how far that reaches."""
+"""Tests whether rows near in time are alike, and plans the gap and blocks that part them."""
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,10 @@ def time_steps(times: Times) -> Array:
 
 
 def likeness_in_time(rows: Rows, column: str, steps: Array, clusters: Array) -> float:
-    """Only rows of different units count: one subject's visits are alike whatever their dates."""
+    """How alike rows near in time are, or 0 if chance explains it.
+
+    Only rows of different units count: one subject's visits are alike whatever their dates.
+    """
     # Any rising date in a sorted file puts equal labels together.
     target_counts = not any(rows.target_is_sorted_by(key, pasted=2) for key in (steps, rows.places))
     least = ALIKE if target_counts else CLEARLY_ALIKE
@@ -57,9 +60,10 @@ def likeness_in_time(rows: Rows, column: str, steps: Array, clusters: Array) -> 
 
 
 def likeness_beyond_its_effect(rows: Rows, column: str, steps: Array, clusters: Array) -> float:
-    """For a column that may be a quantity, such as `age_years`, in a file that is sorted by it.
+    """How alike neighbours are, beyond the smooth effect of a column such as `age_years`.
 
-    A quantity moves the target and other attributes smoothly, or in one direction. Time does more.
+    This is for a column that may be a quantity, in a file that is sorted by it. A quantity moves
+    the target and other attributes smoothly, or in one direction. Time does more.
     """
     pairs, sizes = neighbours(one_of_each(clusters), steps, 1), np.bincount(steps)
     target = rows.target_traits.values[:, 0]
@@ -75,9 +79,9 @@ def likeness_beyond_its_effect(rows: Rows, column: str, steps: Array, clusters: 
 
 
 def gap(rows: Rows, steps: Array, stride: int = 1) -> int:
-    """For how many steps the target remembers its past, up to a tenth of all.
+    """The gap between training and test rows: the steps until the target's autocorrelation fades.
 
-    Where several series take turns, `stride` is their number.
+    It is at most a tenth of all steps. Where several series take turns, `stride` is their number.
     """
     if rows.has_classes:
         commonest = np.argsort(-np.bincount(rows.labels), kind="stable")[:MOST_CLASSES]
@@ -91,7 +95,10 @@ def gap(rows: Rows, steps: Array, stride: int = 1) -> int:
 def autocorrelation(
     centred: Array, steps: Array, series: Array | None = None, most: int | None = None
 ) -> Array:
-    """Of all columns, within each series, at 1, 2, ... steps: by default up to a tenth."""
+    """The pooled autocorrelation of all columns within each series, at lags 1, 2, ...
+
+    By default the lags go up to a tenth of the steps.
+    """
     count = int(steps.max()) + 1
 
     def products(weights: Array) -> Array:
@@ -111,5 +118,5 @@ def autocorrelation(
 
 
 def steps_until(correlation: Array) -> int:
-    """For how many steps it has not faded."""
+    """The number of lags before the autocorrelation falls below `FADED`."""
     return int(np.cumprod(correlation >= FADED).sum())

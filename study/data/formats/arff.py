@@ -1,4 +1,4 @@
-"""Weka's ARFF format, read by Weka's rules for tokens.
+"""Reads Weka's ARFF format, by Weka's rules for tokens.
 
 No library follows them: liac-arff hangs on a comment after a list of levels, and SciPy's reader
 refuses comments after data, sparse rows and strings.
@@ -28,6 +28,8 @@ NUMBER_TYPES, TEXT_TYPES = ("numeric", "real", "integer"), ("string", "date")
 
 @dataclass(frozen=True)
 class _Attribute:
+    """One @attribute declaration."""
+
     name: str
     is_numeric: bool
     levels: tuple[str, ...] | None = None
@@ -42,11 +44,14 @@ class _Attribute:
 
 
 class _Mistake(Exception):
+    """A fault in the file, with its line."""
+
     def __init__(self, line: int, what: str) -> None:
         super().__init__(f"line {line}: {what}")
 
 
 def require_arff_within_limits(origin: str, lines: Iterable[str]) -> None:
+    """Count rows and attributes without parsing, and raise if there are too many."""
     rows = columns = 0
     for line in lines:
         start = line.lstrip()[:10].lower()
@@ -56,6 +61,7 @@ def require_arff_within_limits(origin: str, lines: Iterable[str]) -> None:
 
 
 def read_arff(origin: str, text: str) -> Cells:
+    """Parse the text of an ARFF file. `origin` names it in messages."""
     lines = _tokenized(text)
     try:
         attributes = _header(lines)
@@ -76,7 +82,7 @@ def read_arff(origin: str, text: str) -> Cells:
 
 
 def _tokenized(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Tokens keep their quotes, since '?' is a value and ? is a missing cell."""
+    """Each line's number and tokens. Quotes stay, since '?' is a value and ? a missing cell."""
     for line, content in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), start=1):
         if not content.isascii() or _SPECIAL.search(content):
             tokens = [token for token in _TOKEN.findall(content) if token[0] != "%"]
@@ -95,6 +101,7 @@ def _unquoted(token: str) -> str:
 
 
 def _header(lines: Iterator[tuple[int, list[str]]]) -> list[_Attribute]:
+    """Read the declarations up to @data."""
     attributes: list[_Attribute] = []
     line = 1
     for line, (keyword, *rest) in lines:
@@ -130,6 +137,7 @@ def _attribute(line: int, tokens: list[str]) -> _Attribute:
 
 
 def _row(line: int, tokens: list[str], attributes: list[_Attribute]) -> list[str]:
+    """One token for each attribute, from a dense or a sparse row."""
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
         if tokens[-2] not in ("1", "1.0"):
             raise _Mistake(line, "this row has a weight, and weights are not supported")
@@ -149,6 +157,7 @@ def _row(line: int, tokens: list[str], attributes: list[_Attribute]) -> list[str
 
 
 def _column(attribute: _Attribute, tokens: tuple[str, ...], lines: list[int]) -> Any:
+    """Convert one attribute's tokens to its declared type."""
     values: dict[str, Any] = {"?": None}
     levels = None if attribute.levels is None else set(attribute.levels)
     read: Callable[[str], Any] = str

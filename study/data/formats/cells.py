@@ -1,4 +1,4 @@
-"""A table as it was saved, before any column is understood."""
+"""`Cells`, a table before its columns have types, and how rows or a DataFrame become one."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ _MARKED_NUMBER = re.compile(r"\W*\d*[.,]\d[\W\d]*")  # such as 0.91* or 85.2 (1.
 
 @dataclass(frozen=True)
 class Typed:
-    """What a DataFrame's column was, before it became floats or text."""
+    """The dtype and values that a DataFrame's column had, before it became floats or text."""
 
     dtype: str
     values: dict[str, Any] | None = None  # by their text; None for a column of numbers
@@ -33,7 +33,10 @@ class Typed:
 
 @dataclass(frozen=True)
 class Cells:
-    """Each column is floats, or stripped text with "" for an empty cell. The index is the line."""
+    """A table's cells as they were saved, with what its format declares.
+
+    Each column is floats, or stripped text with "" for an empty cell. The index is the line.
+    """
 
     origin: str
     frame: pd.DataFrame
@@ -55,6 +58,7 @@ class Cells:
 
 
 def as_text(value: Any) -> str:
+    """Any cell as stripped text, with "" for a missing one."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value).strip()
     if isinstance(value, np.ndarray | list | tuple | dict):
@@ -69,12 +73,12 @@ def as_text(value: Any) -> str:
 
 
 def as_level(text: str) -> str:
-    """1.0 and 1 are one level, however the file was saved."""
+    """The category that a text stands for: 1.0 and 1 are one, however the file was saved."""
     return re.sub(r"^([+-]?\d+)[.,]0{1,2}$", r"\1", text) if text.endswith("0") else text
 
 
 def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
-    """From a table whose columns already have types."""
+    """Make `Cells` of a DataFrame, and remember its columns' types."""
     require_shape(len(frame), frame.shape[1], origin)
     index = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(index) if index else frame
@@ -120,7 +124,7 @@ def _typed(dtype: Any, by_text: dict[str, Any]) -> Typed:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON can hold it."""
+    """The value in a type that JSON can hold."""
     value = value.item() if isinstance(value, np.number | np.bool_) else value
     return value if isinstance(value, str | int | float) else as_text(value)
 
@@ -130,7 +134,7 @@ def _has_long_integers(values: pd.Series) -> bool:
 
 
 def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
-    """From a text file's or a sheet's rows, which may include titles and a header."""
+    """Make `Cells` of a text file's or a sheet's rows, which may include titles and a header."""
     errors = [(line, i, cells[i]) for line, cells in rows for i in errors_among(cells)]
     if errors:
         failed = {text for _, _, text in errors}
@@ -145,6 +149,7 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
 
 
 def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
+    """Find the table and its header among the rows. With `header` None, guess if it has one."""
     if len(rows) < (1 if header is False else 2):
         raise StudyError(f"{origin} holds no table: it has fewer than two rows.")
     usual = np.median([sum(map(bool, cells)) for _, cells in rows[:JUDGED_ROWS]])
@@ -190,6 +195,7 @@ def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
 
 
 def _as_declared(cells: Cells, declared: Declared) -> Cells:
+    """Apply the types and roles of an Orange header."""
     names = dict(zip(cells.places, cells.frame.columns, strict=True))
     categorical, targets, unused = (
         [names[place + 1] for place in places if place + 1 in names]
@@ -205,7 +211,7 @@ def _as_declared(cells: Cells, declared: Declared) -> Cells:
 
 
 def _extra_header_rows(rows: np.ndarray) -> int:
-    """Rows of questions or units below the names, as survey tools and instruments write them."""
+    """Count the rows of questions or units below the names, as surveys and instruments have."""
     body = rows[MOST_EXTRA_HEADERS:][:JUDGED_ROWS]
     if len(body) < 2 * MOST_EXTRA_HEADERS:
         return 0
@@ -216,7 +222,10 @@ def _extra_header_rows(rows: np.ndarray) -> int:
 
 
 def _describes_columns(row: np.ndarray, body: np.ndarray, follows_another: bool) -> bool:
-    """No cell fits its column, and some clearly do not. One alone in the first may be a slip."""
+    """Whether a row is a further header.
+
+    No cell fits its column, and some clearly do not. One alone in the first may be a slip.
+    """
     above_numbers = above_levels = 0
     for cell, column in zip(row, body.T, strict=True):
         if cell.lower() in MISSING_WORDS:
@@ -247,7 +256,7 @@ def _is_title(cells: list[str], usual: float) -> bool:
 
 
 def _first_row_is_data(grid: pd.DataFrame) -> bool:
-    """True if each of its cells would fit the column below it."""
+    """Whether each cell of the first row would fit the column below it."""
     first = grid.iloc[0].tolist()
     counted = [cell for cell in first if cell]
     if any(counted == [str(i + base) for i in range(len(counted))] for base in (0, 1)):
@@ -267,11 +276,12 @@ def _first_row_is_data(grid: pd.DataFrame) -> bool:
 
 
 def first_of_its_name(name: str) -> str:
-    """Without the ending that this program or pandas gives to a name that comes again."""
+    """A column's name without the ending that this program or pandas gives to a duplicate."""
     return re.sub(r" \(column \d+\)$|\.\d{1,3}$", "", name)
 
 
 def _distinct(names: list[str]) -> list[str]:
+    """Make the column names unique, and name the empty ones."""
     distinct: list[str] = []
     seen: set[str] = set()
     for place, given in enumerate(names, start=1):

@@ -13,7 +13,7 @@ _ERROR = re.compile(
 
 
 def errors_among(texts: list[str]) -> list[int]:
-    """Their places."""
+    """The positions of a spreadsheet's error words, such as #DIV/0!, which stay in a text file."""
     joined = "".join(texts)
     if "#" not in joined and "Err:" not in joined:
         return []

@@ -1,4 +1,4 @@
-"""Formulas that a script wrote and no spreadsheet has computed. Calamine shows only values."""
+"""Finds spreadsheet formulas that were never computed. Calamine, the reader, shows only values."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ CHUNK_BYTES = 1 << 22
 
 
 def uncomputed_formulas(path: Path, sheet: str) -> list[Place]:
-    """In an .xlsx or .xlsm file. Other formats give none."""
+    """The cells of an .xlsx or .xlsm sheet whose formula has no value. Other formats give none."""
     if not is_zipfile(path):
         return []
     with ZipFile(path) as archive:
@@ -39,6 +39,7 @@ def uncomputed_formulas(path: Path, sheet: str) -> list[Place]:
 
 
 def _sheet_part(archive: ZipFile, book: ElementTree.Element, name: str) -> str:
+    """The path of a sheet's XML within the workbook's archive."""
     sheet = next(s for s in book.iterfind(".//{*}sheet") if s.get("name") == name)
     key = next(value for attribute, value in sheet.items() if attribute.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -47,7 +48,7 @@ def _sheet_part(archive: ZipFile, book: ElementTree.Element, name: str) -> str:
 
 
 def _formulas(archive: ZipFile, part: str) -> Iterator[tuple[bytes, bytes]]:
-    """Each one's attributes and saved value. An XML parser would double the time of reading."""
+    """Each formula's attributes and saved value. An XML parser would double the reading time."""
     with archive.open(part) as file:
         rest = b""
         while chunk := file.read(CHUNK_BYTES):

@@ -10,13 +10,14 @@ from study.core.errors import StudyError
 
 
 def is_table(data: Any) -> bool:
+    """Whether this is a NumPy array or a data frame of any library that narwhals knows."""
     if isinstance(data, pd.DataFrame | np.ndarray):
         return True
     return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
-    """From a NumPy array, or any frame that narwhals takes."""
+    """Convert a NumPy array, or any frame that narwhals takes, to a pandas DataFrame."""
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, np.ndarray):

@@ -1,4 +1,4 @@
-"""From rows of any length to the table's rectangle, without the stray cells around it."""
+"""Cuts a rectangular table out of rows of any length, without the stray cells around it."""
 
 import numpy as np
 import pandas as pd
@@ -94,7 +94,7 @@ def _may_be_shifted(row: list[str], table: list[list[str]], names_end: int, widt
 
 
 def _stray_columns(is_filled: np.ndarray) -> np.ndarray:
-    """Those at the sides that have few cells and no name, or nothing but one cell past a gap."""
+    """A mask of the side columns with few cells and no name, or just one cell past a gap."""
     counts, is_named = is_filled.sum(axis=0), is_filled[0]
     is_stray = (counts <= _few(len(is_filled))) & ~(is_named & (counts > 1))
     if is_stray.all():

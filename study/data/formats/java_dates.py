@@ -1,4 +1,4 @@
-"""Dates under a pattern of Java's SimpleDateFormat, which is how ARFF declares them."""
+"""Parses dates by a pattern of Java's SimpleDateFormat, which is how ARFF declares them."""
 
 import re
 from datetime import date, datetime, timedelta
@@ -13,7 +13,7 @@ YEARS_AHEAD = 20  # a year of two digits lies in the century that ends so far fr
 
 
 class DatePattern:
-    """Raises ValueError for a pattern or a date that it cannot read."""
+    """A parser for one pattern. Raises ValueError for a pattern or a date that it cannot read."""
 
     def __init__(self, pattern: str) -> None:
         pieces = [found[0] for found in _PIECE.finditer(pattern)]
@@ -22,7 +22,10 @@ class DatePattern:
         self._regex = re.compile("".join(map(_expression, pieces, [*pieces[1:], " "])))
 
     def as_iso(self, text: str) -> str:
-        """Like Java, it ignores what follows the date. A time with an offset is moved to UTC."""
+        """Rewrite a date in ISO 8601.
+
+        Like Java, it ignores what follows the date. A time with an offset is moved to UTC.
+        """
         if not (found := self._regex.match(text)):
             raise ValueError(text)
         given = dict(zip(self._fields, found.groups(), strict=True))
@@ -59,6 +62,7 @@ def _is_number(piece: str) -> bool:
 
 
 def _expression(piece: str, following: str) -> str:
+    """The regular expression for one piece of the pattern."""
     if not _is_field(piece):
         literal = piece[1:-1].replace("''", "'") if len(piece) > 2 else piece[0]
         return re.escape(literal)

@@ -1,4 +1,4 @@
-"""A cell that holds a number with a unit or a limit, such as "78.4 kg" or "<0.05"."""
+"""Parses numbers with a unit or a limit, such as "78.4 kg" or "<0.05". No unit is converted."""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ _PLAIN_SIGNS = str.maketrans({"＜": "<", "＞": ">", "≤": "<=", "≥": ">="})
 
 @dataclass(frozen=True)
 class Measurement:
+    """A cell's number, with its unit and its limit sign if it has them."""
+
     number: str  # as it was written
     unit: str = ""
     sign: str = ""  # of a limit: <, <=, > or >=
@@ -25,7 +27,10 @@ class Measurement:
 
 
 def measurement_in(text: str) -> Measurement | None:
-    """Any word after the number counts as a unit here. Only a whole column shows if it is one."""
+    """Parse a cell as a measurement, or give None.
+
+    Any word after the number counts as a unit here. Only a whole column shows if it is one.
+    """
     if looks_numeric(text):
         return Measurement(text)
     found = _MEASUREMENT.fullmatch(text)
@@ -36,14 +41,15 @@ def measurement_in(text: str) -> Measurement | None:
 
 
 def number_in(text: str) -> str:
-    """78.4 from "78.4 kg". Any other text stays as it is."""
+    """The number in a measurement, as 78.4 in "78.4 kg". Any other text stays as it is."""
     return found.number if (found := measurement_in(text)) else text
 
 
 def beyond(limit: float, sign: str) -> float:
-    """Half a step of the limit's last digit beyond it: 0.045 for <0.05, and 90.5 for >90.
+    """The value that stands for a limit: 0.045 for <0.05, and 90.5 for >90.
 
-    That keeps the order, makes no outlier of <35 °C, and is the same in every file.
+    It lies half a step of the limit's last digit beyond it. That keeps the order, makes no outlier
+    of <35 °C, and is the same in every file.
     """
     if sign not in ("<", ">"):
         return limit

@@ -1,4 +1,4 @@
-"""Numbers as people write them: decimal commas, grouped thousands, a currency or percent sign."""
+"""Parses numbers as people write them: decimal commas, thousands, currency or percent signs."""
 
 import re
 from collections.abc import Collection
@@ -33,6 +33,7 @@ _GROUPING = {
 
 
 def parse_number(text: str, decimal: str) -> float | None:
+    """The text's value under this decimal mark, or None if it is no number."""
     bare = text.replace("\u2212", "-").replace("-$", "-").strip(_UNITS)
     if not _PATTERNS[decimal].fullmatch(bare):
         return float(text.replace("∞", "inf")) if INFINITY.fullmatch(text) else None
@@ -45,6 +46,7 @@ def parse_number(text: str, decimal: str) -> float | None:
 
 
 def looks_numeric(text: str) -> bool:
+    """Whether the text is a number under either decimal mark."""
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
@@ -66,7 +68,7 @@ def possible_decimals(texts: Collection[str], are_plain: bool) -> set[str]:
 
 
 def missing_code_among(values: Array) -> int | None:
-    """A number such as -999, if it lies apart from all the others."""
+    """Find a code for a missing value, such as -999, that lies apart from all other values."""
     for code in (np.fmin.reduce(values), np.fmax.reduce(values)):
         if code not in MISSING_CODES:
             continue

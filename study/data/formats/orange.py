@@ -1,4 +1,4 @@
-"""Orange's header: below the names, a row of types, and then one of roles."""
+"""Reads the header of Orange's files: below the names, a row of types and one of roles."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ TARGET, UNUSED = {"c", "class"}, {"m", "meta", "i", "ignore", "w", "weight"}
 
 @dataclass(frozen=True)
 class Declared:
-    """Columns are given by their place in a row, from 0."""
+    """The types and roles that the header declares. Columns are given by position, from 0."""
 
     rows: int  # that it takes up below the names
     categorical: list[int]
@@ -21,7 +21,10 @@ class Declared:
 
 
 def orange_header(rows: list[list[str]]) -> Declared | None:
-    """`rows` are the first ones below the names. An empty row of roles is not among them."""
+    """Parse Orange's header, or give None if there is none.
+
+    `rows` are the first ones below the names. An empty row of roles is not among them.
+    """
     if len(rows) < 3:
         return None
     types, roles = rows[0], [set(cell.split()) for cell in rows[1]]
@@ -44,5 +47,5 @@ def orange_header(rows: list[list[str]]) -> Declared | None:
 
 
 def _levels(cell: str) -> set[str]:
-    """A type may list the levels, with a backslash before a space within one."""
+    """The levels that a type lists. A space within one has a backslash before it."""
     return {level.replace("\\ ", " ") for level in re.split(r"(?<!\\) +", cell)}

@@ -1,4 +1,4 @@
-"""The file formats: delimited text, spreadsheets, Parquet and ARFF."""
+"""Reads a table from a file: delimited text, a spreadsheet, Parquet or ARFF."""
 
 import csv
 import re
@@ -30,6 +30,7 @@ MOST_JUDGED, FEWEST_JUDGED, JUDGED_CHARACTERS = 200, 20, 1_000_000
 
 
 def read_file(path: Path, options: RowOptions) -> Cells:
+    """Read a whole file, in the format that its suffix names, or else as delimited text."""
     suffix = path.suffix.lower()
     with reading_errors(path):
         require_within("megabytes", path.stat().st_size / 1e6, path.name)
@@ -46,6 +47,7 @@ def read_file(path: Path, options: RowOptions) -> Cells:
 
 @contextmanager
 def reading_errors(path: Path) -> Iterator[None]:
+    """Turn any failure while reading into a `StudyError` that names the file."""
     try:
         yield
     except StudyError:
@@ -56,7 +58,7 @@ def reading_errors(path: Path) -> Iterator[None]:
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
-    """One at a time, so that a table past a limit is never all in memory."""
+    """A text file's lines, one at a time, so that a table past a limit is never all in memory."""
     try:
         with path.open(encoding=encoding) as file:
             yield file.readline().removeprefix("\ufeff")
@@ -71,7 +73,7 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def table_lines(path: Path, options: RowOptions) -> Iterator[str]:
-    """Skipped lines come as empty ones, so that messages count lines as the file does."""
+    """A text file's lines. Skipped ones come empty, so that messages count as the file does."""
     for number, line in enumerate(_lines(path, options.encoding)):
         yield line if number >= options.skip_rows else "\n"
 
@@ -88,7 +90,10 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 
 def _refuse_open_quote(name: str, lines: Iterable[str], delimiter: str) -> None:
-    """A cell may span lines if its quote closes at the cell's end, as RFC 4180 has it."""
+    """Raise if a quote is never closed.
+
+    A cell may span lines if its quote closes at the cell's end, as RFC 4180 has it.
+    """
     padding = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
     trimmed = (padding.sub('"', line) for line in lines)
     reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -122,6 +127,7 @@ def _steadiness(lines: Iterable[str], delimiter: str) -> float:
 
 
 def delimiter_of(path: Path, options: RowOptions, fewest_columns: int = 2) -> str:
+    """Guess the delimiter: the one that most often cuts the first rows into equally many cells."""
     steadiness = {mark: _steadiness(table_lines(path, options), mark) for mark in DELIMITERS}
     delimiter = max(steadiness, key=lambda mark: steadiness[mark])
     if not steadiness[delimiter] and fewest_columns > 1:
@@ -133,6 +139,7 @@ def delimiter_of(path: Path, options: RowOptions, fewest_columns: int = 2) -> st
 
 
 def _delimited(path: Path, options: RowOptions) -> Cells:
+    """Read a delimited text file, such as CSV."""
     delimiter = delimiter_of(path, options)
     # A first pass only counts, and keeps nothing.
     for count, (_, cells) in enumerate(_rows(table_lines(path, options), delimiter), start=1):
@@ -143,6 +150,7 @@ def _delimited(path: Path, options: RowOptions) -> Cells:
 
 
 def text_rows(path: Path, options: RowOptions, delimiter: str) -> Iterator[Row]:
+    """A text file's rows that are not empty, each as its line number and stripped cells."""
     are_quotes_checked = False
     for line, cells in _rows(table_lines(path, options), delimiter):
         cells = list(map(str.strip if "".join(cells).isascii() else as_text, cells))
@@ -153,6 +161,7 @@ def text_rows(path: Path, options: RowOptions, delimiter: str) -> Iterator[Row]:
 
 
 def _read_sheet(path: Path, options: RowOptions) -> Cells:
+    """Read the sheet that was named, or else the only visible one that has cells."""
     from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
     with CalamineWorkbook.from_path(path) as book:
@@ -202,6 +211,7 @@ def _refuse_uncomputed(name: str, formulas: list[Place]) -> None:
 
 
 def _read_parquet(path: Path, transpose: bool) -> Cells:
+    """Read a Parquet file, and restore its categorical columns."""
     from pyarrow.parquet import read_metadata, read_schema
 
     metadata = read_metadata(path)

@@ -1,4 +1,4 @@
-"""A table that has a sample in each column, as tables of genes and spectra do."""
+"""Transposes a table that has a sample in each column, as tables of genes and spectra do."""
 
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from study.data.limits import require_shape
 
 
 def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: bool) -> Cells:
+    """Make `Cells` of a file's rows, transposed if that is asked for."""
     if not transpose:
         return cells_from_rows(origin, rows, header)
     # Titles and footnotes lie around the table as it was saved, so they go first.
@@ -22,7 +23,10 @@ def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: 
 
 
 def cells_of_frame(origin: str, frame: pd.DataFrame, transpose: bool) -> Cells:
-    """To be transposed, a frame has its attributes' names in its index or its first column."""
+    """Make `Cells` of a DataFrame, transposed if that is asked for.
+
+    To be transposed, a frame has its attributes' names in its index or its first column.
+    """
     if not transpose:
         return cells_from_frame(origin, frame)
     require_shape(frame.shape[1], len(frame), origin)

@@ -28,7 +28,7 @@ _COUNT_PER = re.compile(r"([x×*]?10[\^*e]?\d+)?|[\d.]+m2")  # as in 10^9/L, /mi
 
 
 def _usual(part: str) -> str | None:
-    """None for a word that is no known unit."""
+    """A unit's standard spelling, or None for a word that is no known unit."""
     if _MEGA.fullmatch(part):
         return part
     word = part.casefold().removesuffix(".")
@@ -43,10 +43,11 @@ def _parts(unit: str) -> list[str]:
 
 
 def unit_key(unit: str) -> str:
-    """The same for kg, KG and kilograms."""
+    """A key that all spellings of a unit share, such as kg, KG and kilograms."""
     return "/".join(_usual(part) or part.casefold().removesuffix("s") for part in _parts(unit))
 
 
 def is_known_unit(unit: str) -> bool:
+    """Whether this is a listed unit, or a ratio of them such as mg/dL."""
     parts = _parts(unit)
     return any(map(_usual, parts)) and all(_usual(p) or _COUNT_PER.fullmatch(p) for p in parts)

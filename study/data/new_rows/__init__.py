@@ -1,1 +1,1 @@
-"""New rows, read as a training table was, so that a fitted model can take them."""
+"""Reads new rows as the training table was read, so that a fitted model can take them."""

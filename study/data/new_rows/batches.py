@@ -1,4 +1,4 @@
-"""A table of any length, as the cells of a few rows at a time."""
+"""Reads a table of any length in batches of rows, to bound the memory that it takes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -32,13 +32,15 @@ OPENING_ROWS = 20  # they hold the header, and any rows of units below it
 
 @dataclass(frozen=True, eq=False)
 class Batch:
+    """The cells of some consecutive rows of a table."""
+
     cells: Cells
     typed: pd.DataFrame | None = None  # the same rows, if their columns came with types
     last_line: int = 0  # of a text file, where that is known to hold separators at least
 
 
 def batches_of(data: Any, options: RowOptions, needed: Sequence[str]) -> Iterator[Batch]:
-    """`data` is a file's path or a table, and `needed` are columns that it should have."""
+    """Read a file's path or a table in batches. `needed` are columns that it should have."""
     if not isinstance(data, str | Path):
         frame = as_frame(data)
         if options.transpose:  # every line holds a cell of every sample, so it is read whole
@@ -90,6 +92,7 @@ def _parquet(path: Path) -> Iterator[Batch]:
 
 
 def _whole(path: Path, options: RowOptions) -> Cells:
+    """Read a file whose format cannot be read in batches."""
     try:
         return read_file(path, options)
     except TooLarge as error:
@@ -113,6 +116,7 @@ def _layout(path: Path, options: RowOptions, needed: Sequence[str]) -> tuple[str
 
 
 def _text(path: Path, options: RowOptions, needed: Sequence[str]) -> Iterator[Batch]:
+    """Read a delimited text file in batches."""
     delimiter, first_line = _layout(path, options, needed)
     lines = enumerate(table_lines(path, options), start=1)
     last_line = max((number for number, line in lines if line.strip("\n ")), default=0)

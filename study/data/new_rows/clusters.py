@@ -1,4 +1,4 @@
-"""Which rows of a labelled table count as one: those of a group or subject, and copies."""
+"""Finds the clusters of a validation table: rows of one group or subject, and copies."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -59,7 +59,7 @@ def clusters_of(
 def _other_columns(
     reader: ColumnReader, target: pd.Series, known: Collection[str | None]
 ) -> tuple[list[pd.Series], list[pd.Series]]:
-    """Those that may be IDs, and those that describe the rows."""
+    """Sort the remaining columns into possible IDs and those that describe the rows."""
     columns = reader.cells.frame.columns
     names: list[pd.Series] = []
     described: list[pd.Series] = []

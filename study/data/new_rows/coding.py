@@ -1,4 +1,4 @@
-"""From a batch's cells to numbers, coded as the training Dataset's X is."""
+"""Encodes new rows as numbers, in the same way as the training Dataset's X."""
 
 import re
 from collections import Counter, defaultdict
@@ -28,7 +28,7 @@ Column = dict[str, Any]  # as `saved_schema` describes it
 
 
 class Coder:
-    """For the batches of one table, in their order."""
+    """Encodes the batches of one table for a model. They must come in their order."""
 
     def __init__(self, reading: dict[str, Any], options: RowOptions) -> None:
         self._reading, self._options = reading, options
@@ -37,7 +37,10 @@ class Coder:
         self._limits: dict[str, Check] = {}
 
     def code(self, cells: Cells, names: dict[str, str]) -> Array:
-        """`names` has the table's name for each of the model's columns. No other is looked at."""
+        """Encode one batch as a matrix.
+
+        `names` has the table's name for each of the model's columns. No other is looked at.
+        """
         columns = self._reading["columns"]
         options = self._with_missing_words(cells, names)
         frame = cells.frame[list(names.values())].set_axis(list(names), axis=1)
@@ -84,6 +87,7 @@ class Coder:
         return TableOptions(missing=words, decimal=self._options.decimal)
 
     def _require_same_mark(self, reader: ColumnReader, name: str) -> None:
+        """Raise if a column's decimal mark differs from that of earlier batches."""
         mark = reader.decimals.get(name, ".")
         if self._marks.setdefault(name, mark) != mark:
             raise StudyError(
@@ -101,6 +105,7 @@ class Coder:
         return reader.numbers(name).to_numpy(dtype=float)
 
     def _level_codes(self, reader: ColumnReader, name: str, levels: list[str]) -> Array:
+        """Each cell's code among the training levels, or NaN. Unseen levels are counted."""
         by_meaning: dict[str | float, list[int]] = {}
         for code, level in enumerate(levels):
             by_meaning.setdefault(meaning(level), []).append(code)
@@ -118,14 +123,14 @@ class Coder:
 
 
 def meaning(text: str) -> str | float:
-    """What stays the same when the cell is saved again: 2.50 as 2.5, True as 1, Male as MALE."""
+    """A cell's value in a form that survives saving again: 2.50 as 2.5, True as 1, Male as MALE."""
     text = TRUTH.get(text.lower(), text)
     number = parse_number(text, "," if "," in text else ".")
     return text.casefold() if number is None or abs(number) > 2**53 else number
 
 
 def _as_plain_numbers(texts: pd.Series, column: Column) -> pd.Series | None:
-    """For the words that stand for numbers: True and False, and pandas's "3 days 00:21:00"."""
+    """Convert True and False, or pandas's "3 days 00:21:00", to numbers. Else give None."""
     if column["range"] == [0, 1] and any(text.lower() in TRUTH for text in set(texts.tolist())):
         return pd.Series([TRUTH.get(text.lower(), text) for text in texts], texts.index, object)
     if "unit" not in column and SPAN.fullmatch(next(filter(None, texts), "")):
@@ -141,7 +146,10 @@ def _some_with_a_mark(texts: pd.Series) -> list[str]:
 
 
 def _mark_within_range(texts: list[str], column: Column) -> str:
-    """The two readings of 6.250 lie a thousandfold apart, so training tells which is meant."""
+    """The decimal mark that puts the numbers in the training range, or "".
+
+    The two readings of 6.250 lie a thousandfold apart, so training tells which is meant.
+    """
     low, high = column["range"] or (np.inf, -np.inf)
     fitting = []
     for mark in ".,":

@@ -1,4 +1,4 @@
-"""The rows that cannot validate a model because it knows them, and what is said about them."""
+"""Leaves out of a validation the rows and subjects that the model was trained on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,10 @@ from study.data.new_rows.training_subjects import Subjects
 
 @dataclass
 class KnownRows:
-    """`frame` has the new table's cells by line, and `X` the same rows coded for the model."""
+    """Marks in `left_out` the rows that a model knows, and says why in `checks`.
+
+    `frame` has the new table's cells by line, and `X` the same rows coded for the model.
+    """
 
     reading: dict[str, Any]
     origin: str
@@ -31,6 +34,7 @@ class KnownRows:
         self.left_out = np.zeros(len(self.X), bool)
 
     def leave_out_training_rows(self) -> None:
+        """Leave out the rows proven to be training rows. Raises if all of them are."""
         if "seen" not in self.reading:
             self.checks.append(Check("no-saved-rows"))
             return
@@ -50,7 +54,10 @@ class KnownRows:
     def find_training_subjects(
         self, known: Sequence[Subjects], group: str | None, are_scored: bool
     ) -> None:
-        """`group` is the user's column of IDs, which may have another name than in training."""
+        """Leave out the rows of training subjects, or with `are_scored` only report them.
+
+        `group` is the user's column of IDs, which may have another name than in training.
+        """
         saved = self.reading.get("subjects", {})
         columns = list(saved.get("columns", self.reading["ids"]))
         names = match(columns, self.frame.columns, [c["name"] for c in self.reading["columns"]])

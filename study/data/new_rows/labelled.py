@@ -1,4 +1,4 @@
-"""A labelled table of new rows: their outcomes, subgroups and units."""
+"""Reads the labelled table that `validate` scores: its outcomes, subgroups and clusters."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +34,7 @@ WHOLE, NO_VALUE = "all", "(missing)"
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """The rows that can be scored, in the table's order."""
+    """The rows of a validation table that can be scored, in the table's order."""
 
     origin: str
     target: str
@@ -49,6 +49,7 @@ class Labelled:
 
 
 def with_risks(data: Any, options: ValidateOptions) -> Labelled:
+    """Read a table that holds the predictions in a column of its own, beside the outcomes."""
     assert options.risk is not None
     if options.target is None:
         raise StudyError(f"Name the column of outcomes with {option('target')}.")
@@ -84,6 +85,7 @@ def for_model(
     classes: tuple[str, ...],
     subjects: Sequence[Subjects],
 ) -> Labelled:
+    """Read a labelled table for a saved model, without the rows that it was trained on."""
     new = NewTable(reading, data, options.rows)
     batches = list(new)
     cells, X = _joined(rows.cells for rows in batches), np.vstack([rows.X for rows in batches])
@@ -117,6 +119,7 @@ def _joined(batches: Iterable[Cells]) -> Cells:
 
 
 def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
+    """The column of outcomes: the given one, or else the one named as the model's target."""
     if given is not None:
         return column_named(given, cells)
     # An older model names its target only among the columns that it does not use.
@@ -132,6 +135,8 @@ def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
 
 @dataclass
 class _Table:
+    """A validation table while it is read. `used` marks the rows that are still in."""
+
     cells: Cells
     target: str
     options: ValidateOptions
@@ -160,12 +165,14 @@ class _Table:
         self.used = np.ones(len(cells.frame), bool)
 
     def quantities(self, name: str) -> Array:
+        """A column as numbers, with a check if one looks like a code for a missing value."""
         values = self.reader.numbers(name).to_numpy()
         if (code := missing_code_among(values)) is not None:
             self.checks.append(Check("missing-code-in-scores", column=name, value=code))
         return values
 
     def outcomes(self, classes: tuple[str, ...]) -> Array:
+        """Each row's class code or quantity. Rows that have none are left out."""
         name = self.target
         if classes:
             truth, checks = class_codes(self.reader, name, classes)
@@ -192,6 +199,7 @@ class _Table:
     def labelled(
         self, classes: tuple[str, ...], truth: Array, X: Array, features: pd.DataFrame
     ) -> Labelled:
+        """The finished table of the rows that are still in, with their clusters and subgroups."""
         lines = self.cells.frame.index[self.used]
         truth = truth[self.used].astype(int if classes else float)
         outcomes = np.array(classes, object)[truth] if classes else truth
@@ -213,6 +221,7 @@ class _Table:
         )
 
     def _subgroups(self, name: str) -> dict[str, Array]:
+        """The row numbers for each value of this column."""
         values = self.reader.categories(name)[self.used]
         values = values.mask(values == "-0", "0")  # as rounding writes it
         if (count := values.nunique()) > MOST_SUBGROUPS:

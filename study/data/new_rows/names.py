@@ -1,4 +1,4 @@
-"""Which column of a new table is which of the model's."""
+"""Matches the column names of a new table to those that a model was trained on."""
 
 import re
 from collections import defaultdict
@@ -11,12 +11,12 @@ _REPEATED = re.compile(r"(.*) \(column \d+\)")  # as `Cells` names a column that
 
 
 def loosely(name: str) -> str:
-    """What stays when a name is typed again, or tidied by another program."""
+    """A name without the case and separators that retyping or another program may change."""
     return re.sub(r"[\s_.-]+", " ", name).casefold()
 
 
 def match(wanted: Sequence[str], given: Collection[str], others: Collection[str]) -> dict[str, str]:
-    """The given name for each wanted one that has exactly one. `others` mean something else."""
+    """Map each wanted name to its only match among the given. `others` mean something else."""
     exact, taken = set(given), {*wanted, *others}
     free, sought = defaultdict(list), defaultdict(list)
     for name in exact - taken:
@@ -32,6 +32,7 @@ def match(wanted: Sequence[str], given: Collection[str], others: Collection[str]
 def require_columns(
     origin: str, wanted: Sequence[str], given: Collection[str], others: Collection[str]
 ) -> dict[str, str]:
+    """Match the model's columns, and raise if one is absent, ambiguous or there twice."""
     found, taken = match(wanted, given, others), {*wanted, *others}
     absent = [name for name in wanted if name not in found]
     keys, used = set(map(loosely, absent)), set(found.values())

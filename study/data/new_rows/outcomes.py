@@ -1,4 +1,4 @@
-"""The outcomes in a labelled table."""
+"""Reads the true outcomes of a validation table, and matches them to the classes."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,10 @@ from study.data.schema.column_types import ColumnReader
 
 
 def place_among(label: str, classes: Sequence[str]) -> int | None:
-    """As it is written, or as it would be after the file was saved again, or as Y is for yes."""
+    """The index of the class that a label means, or None.
+
+    As it is written, or as it would be after the file was saved again, or as Y is for yes.
+    """
     if label in classes:
         return classes.index(label)
     alike = [place for place, name in enumerate(classes) if meaning(name) == meaning(label)]
@@ -58,7 +61,7 @@ def class_codes(
 
 
 def _labels_among(cells: pd.Series, classes: Sequence[str] = ()) -> list[str]:
-    """The commonest first, and without the words for a missing cell."""
+    """The distinct labels, the commonest first, without the words for a missing cell."""
     written = list(cells.value_counts().index)
     words = MISSING_WORDS - {"none"} - ({"-"} if "+" in written else set())
     return [label for label in written if label in classes or label.lower() not in words]
@@ -71,7 +74,10 @@ def _refuse_strays(
     classes: Sequence[str],
     may_be_none: bool,
 ) -> None:
-    """Leaving the rows out is advised only beside several known classes, lest it drop a class."""
+    """Raise for a label that is none of the classes.
+
+    Leaving the rows out is advised only beside several known classes, lest it drop a class.
+    """
     name, label = str(labels.name), strays[0]
     way_out = f", or pass {option('missing', f'{name}={label}')} if it means that there is none"
     raise StudyError(
@@ -81,7 +87,7 @@ def _refuse_strays(
 
 
 def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[str, ...]:
-    """For a column of risks. A class that no row has gets a name too."""
+    """The two classes that go with a column of risks. A class that no row has is named too."""
     found: dict[str | float, str] = {}
     for label in _labels_among(reader.categories(name, words_are_missing=False)):
         answer = plain_answer_of(label)

@@ -1,4 +1,4 @@
-"""A new table's rows in batches, with their IDs, and then the checks on all of them."""
+"""Reads a new table for a model: its encoded rows and IDs in batches, and then the checks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from study.options.reading import RowOptions
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """In the table's own order."""
+    """One batch of encoded rows, in the table's own order."""
 
     X: Array  # coded as the training Dataset's X is
     ids: pd.DataFrame  # the columns that identify a row, as they were written, by its line
@@ -29,13 +29,15 @@ class NewRows:
 
     @property
     def has_value(self) -> Array:
+        """A mask of the rows that have a value in at least one of the model's columns."""
         return np.logical_not(np.isnan(self.X).all(axis=1))
 
 
 class NewTable:
-    """`reading` is a model's, and `data` a file's path or a table. Other columns are ignored.
+    """A table to predict on, which yields `NewRows` in batches.
 
-    The attributes are known once all batches have been taken.
+    `reading` is a model's, and `data` a file's path or a table. Other columns are ignored. The
+    attributes are known once all batches have been taken.
     """
 
     def __init__(self, reading: dict[str, Any], data: Any, options: RowOptions | None) -> None:
@@ -77,6 +79,7 @@ class NewTable:
 
 
 def _ids(ids: list[str], needed: list[str], batch: Batch) -> pd.DataFrame:
+    """The batch's columns that identify a row, to be written beside its prediction."""
     cells = batch.cells
     wanted = {*match(ids, cells.frame.columns, needed).values(), *cells.index, *cells.unnamed}
     names = [name for name in cells.frame.columns if name in wanted]

@@ -1,4 +1,4 @@
-"""What a column of risks holds: fractions, percentages, or a score that is no risk at all."""
+"""Reads a column of risks, and decides if it holds fractions, percentages or points."""
 
 import re
 from dataclasses import dataclass
@@ -24,13 +24,18 @@ _SCORE = re.compile(r"score|points?|pts|index|odds", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class RiskColumn:
+    """A column of predicted risks, or of a score's points, with the checks on its scale."""
+
     values: Array  # from 0 to 1 unless they are points, and NaN for none
     are_points: bool
     checks: list[Check]
 
 
 def read_risks(reader: ColumnReader, name: str, scale: str | None, events: Array) -> RiskColumn:
-    """`scale` is the user's, if any. `events` has 1, 0 or NaN for each row."""
+    """Read a column of risks as fractions, or as points if it is a score.
+
+    `scale` is the user's, if any. `events` has 1, 0 or NaN for each row.
+    """
     risks, check = reader.numbers(name), None
     has_signs = any(as_text(cell).endswith("%") for cell in reader.cells.frame[name])
     if has_signs and scale != "points":
@@ -49,6 +54,7 @@ def read_risks(reader: ColumnReader, name: str, scale: str | None, events: Array
 
 
 def _scale_beyond_one(risks: pd.Series) -> tuple[str, Check | None]:
+    """Guess the scale of a column that has values outside 0 to 1."""
     name, given = str(risks.name), risks.dropna()
     is_usual = (given > 1).sum() >= USUALLY_ABOVE_ONE * (given > 0).sum()
     is_in_steps = bool((given % 0.5 == 0).all())  # some scores give half points
@@ -61,9 +67,10 @@ def _scale_beyond_one(risks: pd.Series) -> tuple[str, Check | None]:
 
 
 def _scale_up_to_one(risks: pd.Series, events: Array, origin: str) -> tuple[str, Check | None]:
-    """The two readings lie a hundredfold apart, so the number of events tells which can be meant.
+    """Decide whether values from 0 to 1 are fractions or small percentages.
 
-    A name is not enough, since a spreadsheet stores a cell that shows 12% as 0.12.
+    The two readings lie a hundredfold apart, so the number of events tells which can be meant. A
+    name is not enough, since a spreadsheet stores a cell that shows 12% as 0.12.
     """
     name, scored = str(risks.name), risks.notna().to_numpy() & ~np.isnan(events)
     observed, expected = events[scored].sum(), risks[scored].sum()

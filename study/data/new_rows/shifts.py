@@ -1,4 +1,4 @@
-"""How new rows differ from the training rows: in gaps, in unit, and by values far outside."""
+"""Detects shift from the training rows: more missing cells, other units, and outliers."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -37,7 +37,10 @@ class Shifts:
         self._sample = np.empty((0, len(self._columns)))
 
     def _reach(self, place: int) -> tuple[float, float]:
-        """Half the range beyond each end, or more beyond a long tail, where records often fall."""
+        """The bounds outside which a column's value is an outlier.
+
+        Half the range beyond each end, or more beyond a long tail, where records often fall.
+        """
         if not self._columns[place].get("range"):
             return -np.inf, np.inf
         low, high = self._columns[place]["range"]
@@ -49,6 +52,7 @@ class Shifts:
         return low - below * (high - low), high + above * (high - low)
 
     def add(self, X: Array, lines: Array) -> None:
+        """Take in a batch of encoded rows, with their line numbers."""
         self._gaps += np.isnan(X).sum(axis=0)
         far = (self._low > X) | (self._high < X)
         self._far += far.sum(axis=0)
@@ -73,7 +77,7 @@ class Shifts:
         return list(filter(None, checks + on_gaps))
 
     def _require_a_known_level(self, origin: str, place: int, unseen: Counter[str]) -> None:
-        """A column whose every value is unknown is as good as empty."""
+        """Raise if a column's every value is unknown, since it is as good as empty."""
         column = self._columns[place]
         if self._gaps[place] == self._rows and unseen.total() >= FEWEST_TO_REFUSE:
             raise StudyError(
@@ -84,7 +88,7 @@ class Shifts:
             )
 
     def _coding(self, place: int) -> Check | None:
-        """For a column of a few whole numbers, such as 0 and 1, that now has 1 and 2."""
+        """Check for a recoded column of a few integers, such as 0 and 1 that are now 1 and 2."""
         column = self._columns[place]
         if column["kind"] != "number" or not column.get("range") or not self._training:
             return None
@@ -101,6 +105,7 @@ class Shifts:
         )
 
     def _far_values(self, place: int) -> Check | None:
+        """Check for values far outside the training range."""
         if place not in self._first_far:
             return None
         column, (value, line) = self._columns[place], self._first_far[place]
@@ -109,6 +114,7 @@ class Shifts:
         return Check("far-values", column=column["name"], **facts)
 
     def _more_gaps(self, origin: str, place: int, gaps: int) -> Check | None:
+        """Check for clearly more missing cells than in training. Raises for an empty column."""
         name, rows = self._columns[place]["name"], self._rows
         if gaps <= 0:
             return None
@@ -131,6 +137,7 @@ class Shifts:
         return Check("more-missing", column=name, count=gaps, rows=rows, training_share=share)
 
     def _unit(self, place: int) -> Check | None:
+        """Check for values of such another size that their unit may have changed."""
         column = self._columns[place]
         if not self._training or column["kind"] != "number":
             return None
@@ -154,6 +161,6 @@ class Shifts:
 
 
 def _is_of_another_size(new: Array, old: Array) -> bool:
-    """A unit multiplies the values, or moves them as far as kelvins do."""
+    """Whether the values are multiplied, or moved as far as kelvins move them."""
     ratio = np.median(np.abs(new)) / np.median(np.abs(old))
     return not (1 / FACTOR < ratio < FACTOR and old[0] <= np.median(new) <= old[-1])

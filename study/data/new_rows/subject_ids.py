@@ -1,4 +1,4 @@
-"""The IDs of a table's subjects as digests, by which they can be found in another table."""
+"""Hashes the IDs of training subjects, so that they can be recognised in another table."""
 
 import re
 from collections.abc import Iterator
@@ -24,9 +24,10 @@ Part = list[int]
 
 
 def with_subject_ids(dataset: Dataset, cells: Cells) -> Dataset:
-    """Its reading gains the digest of each training row's ID. `cells` are the training table's.
+    """Add the hash of each training row's ID to `dataset.reading`.
 
-    A column with one row for each ID counts too, since a later table may hold further visits.
+    `cells` are the training table's. A column with one row for each ID counts too, since a later
+    table may hold further visits.
     """
     rows = dataset.outside_test_file
     roles = [role for role in dataset.roles if _may_name_subjects(role, dataset)]
@@ -60,7 +61,7 @@ def _parts(ids: pd.Series) -> Iterator[Part]:
 
 
 def id_digests(ids: pd.Series, part: Part) -> Array:
-    """The same for 007 and 7, and for p7 and P7, as saving a file again may write them."""
+    """Hash each ID. 007 and 7 hash alike, as do p7 and P7, since saving again may change them."""
 
     def digest(cell: object) -> int:
         text = as_level(as_text(cell))

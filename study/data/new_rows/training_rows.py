@@ -1,4 +1,4 @@
-"""Which rows of a new table the model was trained on.
+"""Finds the rows of a new table that the model was trained on.
 
 Other people can have just the same attributes, and in a cohort unlike the training rows they can
 have them far more often. So a match counts as proof only where chance could hardly have made it.
@@ -20,17 +20,23 @@ CHANCE = 0.001  # of seeing such an excess in a table of new rows
 
 @dataclass(frozen=True, eq=False)
 class Matches:
+    """Masks of the new rows that match training rows."""
+
     same: Array  # the rows that have the attributes of a training row
     proven: Array  # those of them that must be that very row
     exceed_chance: bool  # the others hold training rows too, though it is unknown which
 
     @property
     def are_all_trained_on(self) -> bool:
+        """Whether every row matches, and chance cannot explain that."""
         return bool(self.same.all() and (self.proven.all() or self.exceed_chance))
 
 
 def match_training_rows(known: Array, X: Array) -> Matches:
-    """`known` are the training rows' sorted digests. Outcomes play no part, to bias nothing."""
+    """Find the rows of `X` that equal training rows.
+
+    `known` are the training rows' sorted digests. Outcomes play no part, to bias nothing.
+    """
     digests = row_digests(X)
     same = np.isin(digests, known)
     if not same.any() or np.array_equal(np.sort(digests), known):

@@ -1,7 +1,7 @@
-"""Which rows of a new table are of subjects that the model was trained on.
+"""Finds the rows of a new table that are of subjects the model was trained on.
 
-An ID alone proves nothing, since another hospital can reuse it. The new rows must also be more
-like the training rows of their own ID than like those of other IDs.
+An ID alone proves nothing, since another hospital can reuse it. The new rows must also be more like
+the training rows of their own ID than like those of other IDs.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ NEIGHBOURS, NEARER_THAN, CHANCE_AMONG_NEIGHBOURS = 8, 0.6, 0.01
 
 @dataclass(frozen=True, eq=False)
 class Subjects:
-    """Those that one column names, in the order of the training file."""
+    """The training subjects that one ID column names, in the order of the training file."""
 
     column: str
     part: Part
@@ -59,6 +59,7 @@ class Subjects:
 
 
 def subjects_of(dataset: Dataset) -> Sequence[Subjects]:
+    """A dataset's training subjects, for each of its ID columns."""
     rows = dataset.outside_test_file
     in_file, found = np.argsort(dataset.source_rows[rows]), []
     for column, ids in dataset.reading.get("subjects", {}).items():
@@ -94,6 +95,9 @@ def _as_ranks(old: Array, new: Array, is_category: Array) -> tuple[Array, Array]
 
 
 def _distances(row: Array, others: Array, is_category: Array) -> Array:
-    """Scaled so that two unrelated numbers are 1 apart on average, as two levels are."""
+    """A row's distance to each of the others.
+
+    Scaled so that two unrelated numbers are 1 apart on average, as two levels are.
+    """
     gaps = np.where(is_category, np.abs(np.sign(others - row)), 6 * (others - row) ** 2)
     return np.where(np.isnan(gaps), 1, gaps).sum(axis=1)

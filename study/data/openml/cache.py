@@ -22,6 +22,8 @@ ARFF, PARQUET = "data.arff", "data.parquet"
 
 @dataclass(frozen=True)
 class Download:
+    """A dataset or suite from OpenML: its description and its file."""
+
     about: dict[str, Any]  # what OpenML says of it
     content: bytes = b""  # empty for a suite, and for a member that was skipped
 
@@ -32,15 +34,18 @@ class Download:
 
 @dataclass
 class Cache:
+    """The folder of downloads. `say` is told once if it cannot be written."""
+
     folder: Path
     say: Callable[[str], None]
     has_failed: bool = False
 
     def path(self, kind: Kind, number: int) -> Path:
+        """The file that holds this dataset or suite."""
         return self.folder / f"openml-{kind}-{number}.zip"
 
     def read(self, kind: Kind, number: int, any_host: bool = False) -> Download | None:
-        """None unless it is whole. On another host, an id means something else."""
+        """The cached download, or None unless it is whole. On another host, an id means another."""
         try:
             with ZipFile(self.path(kind, number)) as entry:
                 about = json.loads(entry.read("about.json"))
@@ -51,7 +56,7 @@ class Cache:
         return Download(about, content) if fits else None
 
     def keep(self, kind: Kind, number: int, download: Download) -> None:
-        """A cache only saves time, so a run goes on without one."""
+        """Save a download. A cache only saves time, so a run goes on if that fails."""
         about = download.about | {"id": number, "host": urlsplit(server()).hostname}
         buffer = io.BytesIO()
         with ZipFile(buffer, "w", ZIP_DEFLATED) as entry:
@@ -65,5 +70,6 @@ class Cache:
             self.has_failed = True
 
     def forget(self, number: int) -> None:
+        """Delete a dataset's download."""
         with suppress(OSError):
             self.path("dataset", number).unlink()

@@ -34,12 +34,14 @@ def _xml(path: str) -> ElementTree.Element:
 
 
 def suite(number: int) -> Answer:
+    """The ids of a suite's datasets."""
     from openml.study import get_suite
 
     return {"datasets": get_suite(number).data or []}
 
 
 def description(number: int) -> Answer:
+    """A dataset's name, status, default target, ignored columns, creators and files."""
     root = _xml(f"data/{number}")
 
     def every(*tags: str) -> list[str]:
@@ -62,6 +64,7 @@ def description(number: int) -> Answer:
 
 
 def size(number: int) -> Answer:
+    """A dataset's numbers of rows, columns and classes, as far as OpenML has counted them."""
     qualities = {
         quality.findtext("{*}name"): (quality.findtext("{*}value") or "").partition(".")[0]
         for quality in _xml(f"data/qualities/{number}")
@@ -72,7 +75,10 @@ def size(number: int) -> Answer:
 
 
 def download(url: str, md5: str | None, path: str, most_megabytes: int) -> Answer:
-    """As bytes: the package would check its own UTF-8 copy of a file against the checksum."""
+    """Save a file to `path`, and check that it is whole.
+
+    As bytes: the package would check its own UTF-8 copy of a file against the checksum.
+    """
     import requests
 
     with requests.get(url, stream=True) as response, Path(path).open("wb") as file:
@@ -95,6 +101,7 @@ def download(url: str, md5: str | None, path: str, most_megabytes: int) -> Answe
 
 
 def _explain(error: Exception) -> Answer:
+    """Turn an exception into a reason in words, and say whether trying again may help."""
     kind, text = type(error).__name__, " ".join(str(error).split())
     if isinstance(code := getattr(error, "code", None), int) and kind.startswith("OpenML"):
         message = getattr(error, "message", text).removesuffix(" - None").rstrip(".")
@@ -112,6 +119,7 @@ def _explain(error: Exception) -> Answer:
 
 
 def main(server: str, seconds: str, home: str) -> None:
+    """Answer the questions on standard input until it ends."""
     # Not before Python has started, which finds the user's own site-packages by their home.
     os.environ.update(dict.fromkeys(HOMES, home))
     import openml

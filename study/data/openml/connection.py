@@ -1,4 +1,4 @@
-"""Questions to the OpenML server, asked again while it is busy."""
+"""Sends requests to the OpenML server, and retries them while it is busy."""
 
 import json
 import os
@@ -31,21 +31,27 @@ class RefusedError(StudyError):
 
 
 def server() -> str:
+    """The address of OpenML's API, which STUDY_OPENML_SERVER can change."""
     address = (os.environ.get("STUDY_OPENML_SERVER") or "https://www.openml.org").rstrip("/")
     return address if "/api/" in address else address + API_PATH
 
 
 class Connection(ExitStack):
-    """The client's process starts with the first question, so a full cache needs none."""
+    """Asks OpenML through the process in `client.py`.
+
+    The client's process starts with the first question, so a full cache needs none.
+    """
 
     def __init__(self, say: Callable[[str], None]) -> None:
         super().__init__()
         self.say = say
 
     def suite(self, number: int) -> Answer:
+        """Fetch the ids of a suite's datasets."""
         return self._ask(f"suite {number}", ["suite", number])
 
     def description(self, number: int) -> Answer:
+        """Fetch a dataset's description."""
         return self._ask(f"dataset {number}", ["description", number])
 
     def size(self, number: int) -> Answer:
@@ -62,6 +68,7 @@ class Connection(ExitStack):
         return path.read_bytes()
 
     def _ask(self, subject: str, *alternatives: list[Any]) -> Answer:
+        """The first answer that any of the alternatives gets. Transient failures are retried."""
         for wait in (*WAITS, None):
             failures = []
             for question in alternatives:

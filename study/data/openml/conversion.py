@@ -1,4 +1,4 @@
-"""From a file of OpenML's to a table: its default target, its ignored columns and its status."""
+"""Turns an OpenML download into a Dataset, by its default target, ignored columns and status."""
 
 import io
 from dataclasses import replace
@@ -33,7 +33,7 @@ def status_checks(about: dict[str, Any]) -> tuple[Check, ...]:
 
 
 def require_usable(source: DataSource, about: dict[str, Any]) -> None:
-    """As far as the description tells, before the file is downloaded."""
+    """Raise before the download if the description shows too large a table, or no target."""
     subject, size = f"{_origin(about)} ({about['name']})", about.get("size", {})
     require_shape(size.get("rows", 0), size.get("columns", 0), subject)
     if not source.target:
@@ -60,7 +60,7 @@ def _cells(download: Download) -> Cells:
 
 
 def _parquet_frame(origin: str, content: bytes) -> pd.DataFrame:
-    """With the types that the same table has in ARFF."""
+    """Read a Parquet download, with the types that the same table has in ARFF."""
     from pyarrow import ArrowException
     from pyarrow.parquet import ParquetFile
 
@@ -98,6 +98,7 @@ def pinned_table(entry: Entry, download: Download) -> pd.DataFrame:
 
 
 def dataset_from_download(source: DataSource, download: Download) -> Dataset:
+    """Read a download as a user's table, with OpenML's target and ignored columns as defaults."""
     about, cells = download.about, _cells(download)
     target = source.target or about["target"]
     if not target or ("," in target and target not in cells.frame):

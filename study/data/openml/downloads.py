@@ -24,6 +24,8 @@ from study.data.source import DataSource
 
 
 class OpenML:
+    """Loads datasets and suites, and downloads only what the cache in `folder` lacks."""
+
     def __init__(self, connection: Connection, folder: Path, say: Callable[[str], None]) -> None:
         self._connection, self._cache, self._say = connection, Cache(folder, say), say
 
@@ -43,7 +45,7 @@ class OpenML:
             raise
 
     def datasets(self, source: DataSource, place: str) -> list[Dataset]:
-        """Of openml:ID or openml-suite:ID. `place` is shown with a download, as in " (2 of 5)"."""
+        """Load openml:ID or openml-suite:ID. `place` is shown with a download, as " (2 of 5)"."""
         kind, _, digits = source.data.partition(":")
         if not re.fullmatch(r"[0-9]{1,9}", digits):
             raise StudyError(f"{source.data!r} needs a number after the colon, as in {kind}:61.")
@@ -52,6 +54,7 @@ class OpenML:
         return self._suite(source, int(digits))
 
     def _suite(self, source: DataSource, number: int) -> list[Dataset]:
+        """Load a suite's usable datasets, and report those that are skipped."""
         if not (suite := self._cache.read("suite", number)):
             suite = Download(self._connection.suite(number))
             self._cache.keep("suite", number, suite)
@@ -78,7 +81,7 @@ class OpenML:
         return [first, *others]
 
     def _member(self, source: DataSource, number: int, place: str) -> Dataset:
-        """A refusal is remembered, or the suite would never work offline."""
+        """Load one of a suite. A refusal is cached, or the suite would never work offline."""
         known = self._cache.read("dataset", number)
         if known and "refusal" in known.about:
             path = self._cache.path("dataset", number)
@@ -90,6 +93,7 @@ class OpenML:
             raise
 
     def _dataset(self, source: DataSource, number: int, place: str) -> Dataset:
+        """Load one dataset. Its file is downloaded only if its description is usable."""
         download = self._cache.read("dataset", number)
         if not download or "refusal" in download.about:
             about = self._described(number, place).about

@@ -20,6 +20,8 @@ UCI_LICENCE = "CC BY 4.0", "https://creativecommons.org/licenses/by/4.0/"
 
 @dataclass(frozen=True)
 class Entry:
+    """One packaged table's row in catalog.csv."""
+
     name: str
     number: int | None
     task: str
@@ -37,13 +39,14 @@ class Entry:
 
 @cache
 def catalog() -> dict[str, Entry]:
+    """The packaged tables' entries, by name."""
     with (FOLDER / "catalog.csv").open(encoding="utf-8", newline="") as file:
         return {row["name"]: _entry(row) for row in csv.DictReader(file)}
 
 
 @cache
 def citations() -> dict[str, dict[str, str]]:
-    """By DOI: the authors, year, title and place of publication."""
+    """The tables' sources by DOI: the authors, year, title and place of publication."""
     with (FOLDER / "citations.csv").open(encoding="utf-8", newline="") as file:
         return {row["doi"]: row for row in csv.DictReader(file)}
 
@@ -85,10 +88,12 @@ def read_table(name: str) -> pd.DataFrame:
 
 
 def load_packaged(name: str) -> Dataset:
+    """Load a packaged table as a Dataset."""
     return as_dataset(name, read_table(name))
 
 
 def as_dataset(name: str, table: pd.DataFrame) -> Dataset:
+    """Make a Dataset of a packaged table's frame, with the target and credit of its entry."""
     entry = catalog()[name]
     dataset = make_dataset(
         name,

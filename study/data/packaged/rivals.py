@@ -12,11 +12,14 @@ FOLDER = Path(__file__).parent / "rival_scores"
 
 @cache
 def how_made(learner: str) -> dict[str, Any]:
-    """Its `settings`, the method's `revision`, library `versions`, and the speed test's time."""
+    """How a rival's scores were made.
+
+    It gives the `settings`, the method's `revision`, library `versions` and the speed test's time.
+    """
     return json.loads((FOLDER / f"{learner}.json").read_text(encoding="utf-8"))
 
 
 def rival_trials(learner: str) -> pd.DataFrame:
-    """One row a dataset, repeat and fold, with each metric, the seconds and the chosen params."""
+    """A rival's trials by dataset, repeat and fold, with each metric, the seconds and the params."""
     file = FOLDER / f"{learner}.csv"
     return pd.read_csv(file, encoding="utf-8").assign(learner=learner)

@@ -1,4 +1,4 @@
-"""Each column's role, and the values of those that are attributes."""
+"""Gives each column its role, and reads the values of those that are attributes."""
 
 from dataclasses import dataclass, field
 
@@ -21,6 +21,8 @@ LEFT_OUT = "left out"
 
 @dataclass
 class Attributes:
+    """The attributes' values and checks, and the role of every column, all by column name."""
+
     values: dict[str, pd.Series] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)  # of every column, in the table's order
     ruled_out: dict[str, Rule] = field(default_factory=dict)
@@ -33,6 +35,7 @@ class Attributes:
         self.roles[name] = Role(name, role, reason, by)
 
     def require_some(self, origin: str) -> None:
+        """Raise if no attribute is left."""
         if not self.values:
             roles = [role for role in self.roles.values() if role.role == LEFT_OUT]
             gone = [f"Left out {role.name!r} ({role.reason})." for role in roles]
@@ -43,6 +46,7 @@ class Attributes:
 
 
 def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
+    """Give every column a role, from the options or else from its values."""
     cells, options, found = reader.cells, reader.options, Attributes()
     against = Target(target, cells.frame.shape[1])
     for name in cells.frame.columns:
@@ -65,6 +69,7 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
 
 
 def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes) -> None:
+    """Read one column, and add it to `found` as an attribute or as left out."""
     cells, options = reader.cells, reader.options
     is_wanted, unnamed = name in options.keep or name in options.categorical, name in cells.unnamed
     rule, reason = None, ""
@@ -93,7 +98,10 @@ def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes
 
 
 def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rule | None:
-    """A column that is left out need not be readable: an ID such as 17a is no reason to stop."""
+    """The rule that leaves a column out before it is parsed, if any.
+
+    A column that is left out need not be readable: an ID such as 17a is no reason to stop.
+    """
     if name in reader.cells.index:
         return rules.INDEX
     if name in reader.cells.categorical:
@@ -111,7 +119,7 @@ def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rul
 
 
 def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
-    """With the reason, where they are not simply what the cells say."""
+    """Read a column as numbers or categories, with a reason if it is not as its cells say."""
     if name in reader.options.categorical or name in reader.cells.categorical:
         return reader.categories(name), ""
     if not reader.is_numeric(name):
@@ -129,6 +137,7 @@ def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
 
 
 def _level_checks(reader: ColumnReader, values: pd.Series) -> list[Check]:
+    """The checks on a categorical column's spellings. Raises if it has too many levels."""
     name, checks = str(values.name), []
     levels = values.dropna().unique().tolist()
     subject = f"{reader.cells.origin}: {name!r}"

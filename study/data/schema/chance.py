@@ -9,12 +9,15 @@ FALSE_ALARMS = 0.001  # the most that one check may expect in a table of noise
 
 
 def could_be_luck(log_chance: float, columns: int) -> bool:
-    """Whether one of so many columns may well show what has this chance in each."""
+    """Whether one of so many columns may well show what has this chance in each.
+
+    Among thousands of columns, some look like a leak by luck alone, above all on few rows.
+    """
     return columns > MANY_COLUMNS and not is_beyond_luck(log_chance, columns)
 
 
 def is_beyond_luck(log_chance: float, columns: int) -> bool:
-    """The strict form, which takes no column at its word however narrow the table is."""
+    """Whether a finding survives a Bonferroni correction, however narrow the table is."""
     return bool(log_chance + log(columns) <= log(FALSE_ALARMS))
 
 

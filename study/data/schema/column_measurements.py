@@ -1,4 +1,4 @@
-"""Whether a column's cells such as "78.4 kg" and "<0.05" are numbers, or levels such as "3a"."""
+"""Decides whether cells such as "78.4 kg" and "<0.05" are numbers, or levels such as "3a"."""
 
 import re
 from collections import Counter
@@ -69,23 +69,25 @@ def _units_among(cells: Collection[Measurement]) -> set[str]:
 
 
 def unit_of(cell: Measurement) -> str:
-    """A currency sign is a unit too."""
+    """A cell's unit or currency sign, or ""."""
     return cell.unit or (found[0] if (found := _CURRENCY.search(cell.number)) else "")
 
 
 def commonest_unit(cells: Collection[Measurement]) -> str:
+    """The unit that most of the cells have, or ""."""
     units = Counter(filter(None, map(unit_of, cells)))
     return units.most_common(1)[0][0] if units else ""
 
 
 def in_another_unit(cells: Mapping[str, Measurement], unit: str) -> list[str]:
+    """The cells that have a unit other than this one."""
     key = unit_key(unit)
     others = {given for given in set(map(unit_of, cells.values())) if unit_key(given) != key}
     return [text for text, cell in cells.items() if unit_of(cell) in others - {""}]
 
 
 def without_unit(cells: Mapping[str, Measurement]) -> list[str]:
-    """Beside others that have one. Zero and a limit are often written without it."""
+    """The cells that lack a unit where others have one. Zero and limits often do, and may."""
     if not any(cell.unit for cell in cells.values()):
         return []
     return [

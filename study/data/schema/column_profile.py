@@ -1,4 +1,4 @@
-"""What can be observed of one column, alone and beside the target. It decides nothing."""
+"""Statistics of one column, alone and beside the target, and the chance of seeing them by luck."""
 
 from functools import cached_property
 
@@ -17,12 +17,13 @@ def runs(values: Array) -> int:
 
 
 def goes_one_way(steps: Array) -> bool:
+    """Whether these differences nearly all have one sign, as in a sorted column."""
     fewer, more = sorted([np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)])
     return bool(fewer <= STRAYS * more)
 
 
 class Target:
-    """What each column is checked against, worked out once for all of the table's `columns`."""
+    """The target as each column is checked against it, worked out once for all `columns`."""
 
     def __init__(self, target: pd.Series, columns: int) -> None:
         self.name, self.has_classes, self.columns = target.name, target.dtype == object, columns
@@ -30,13 +31,15 @@ class Target:
 
     @cached_property
     def counts(self) -> Array:
+        """The number of rows with each label."""
         return np.unique(self.values, return_counts=True)[1]
 
     @cached_property
     def sorts_the_file(self) -> bool:
-        """Each class is one block, or two where sorted files were pasted together.
+        """Whether the file is sorted by the target.
 
-        Labels that only change slowly, as in a file sorted by time, come back more often.
+        Each class is then one block, or two where sorted files were pasted together. Labels that
+        only change slowly, as in a file sorted by time, come back more often.
         """
         labels = self.values
         if not self.has_classes:
@@ -50,6 +53,7 @@ class Target:
         return runs(labels) <= 2 * len(self.counts)
 
     def is_luck(self, log_chance: float) -> bool:
+        """Whether a finding with this chance could be luck in a table of this width."""
         return chance.could_be_luck(log_chance, self.columns)
 
 
@@ -67,6 +71,7 @@ class Profile:
 
     @cached_property
     def steps(self) -> Array:
+        """The difference from each value to the next."""
         return self.present[1:] - self.present[:-1]
 
     @cached_property
@@ -75,25 +80,29 @@ class Profile:
 
     @cached_property
     def label_counts(self) -> Array:
+        """The number of rows with each label, among those that have a value."""
         if self.rows == len(self.known):
             return self.target.counts
         return np.unique(self.labels, return_counts=True)[1]
 
     @property
     def comes_in_blocks(self) -> bool:
+        """Whether each value's rows are all adjacent."""
         return runs(self.present) == self.distinct
 
     @property
     def has_one_label_a_value(self) -> bool:
+        """Whether rows with the same value always have the same label."""
         pairs = zip(self.present.tolist(), self.labels.tolist(), strict=True)
         return len(set(pairs)) == self.distinct
 
     @property
     def label_runs(self) -> int:
-        """With the rows in the order of their values."""
+        """How many runs of equal labels there are, with the rows sorted by this column."""
         return runs(self.labels[np.argsort(self.present)])
 
     def matches_by_luck(self, parts: int) -> bool:
+        """Whether a column with so many parts could settle the labels by luck."""
         return self.target.is_luck(chance.of_matching(self.label_counts, parts))
 
     @property

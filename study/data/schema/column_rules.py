@@ -41,6 +41,8 @@ FEWEST_RANDOM_DIGITS, FEWEST_RANDOM_ROWS = 8, 50
 
 @dataclass(frozen=True)
 class Rule:
+    """A reason to leave a column out, with the test of whether it applies."""
+
     name: str
     reason: str
     applies: Callable[[Profile], bool]
@@ -50,7 +52,7 @@ class Rule:
 
 
 def _copies_the_target(column: Profile) -> bool:
-    """Under any renaming of the classes, or in regression any change of scale, such as a log."""
+    """Whether it is the target with renamed classes, or on another scale such as a log."""
     if column.rows < len(column.known) / 2 or column.distinct < 2:
         return False
     if not column.target.has_classes:
@@ -63,7 +65,10 @@ def _copies_the_target(column: Profile) -> bool:
 
 
 def _is_named_id(column: Profile) -> bool:
-    """`NO` is also a gas and `pipe_ID` a diameter. Their values repeat as measurements do."""
+    """Whether both its name and its values are an ID's.
+
+    `NO` is also a gas and `pipe_ID` a diameter. Their values repeat as measurements do.
+    """
     if column.numeric and not column.whole:
         return False
     if column.distinct <= min(FEW_LEVELS, column.rows / 2):
@@ -84,6 +89,7 @@ def _is_named_id(column: Profile) -> bool:
 
 
 def _is_subject_id(column: Profile) -> bool:
+    """Whether it looks like an ID whose values each have several rows and one label."""
     if column.numeric and not column.whole:
         return False
     if not FEW_SUBJECTS <= column.distinct <= 0.6 * column.rows:
@@ -101,6 +107,7 @@ def _has_many_numbers(column: Profile) -> bool:
 
 
 def _is_timestamp(column: Profile) -> bool:
+    """Whether its numbers say when each row was recorded, as Unix time does."""
     if not _has_many_numbers(column):
         return False
     named = TIME_NAME.fullmatch(column.name)
@@ -113,6 +120,7 @@ def _is_timestamp(column: Profile) -> bool:
 
 
 def _is_date_in_digits(column: Profile) -> bool:
+    """Whether it holds dates such as 20240131."""
     if not (_has_many_numbers(column) and column.whole):
         return False
     if column.least < 19000101 or column.present.max() > 21001231:
@@ -122,7 +130,7 @@ def _is_date_in_digits(column: Profile) -> bool:
 
 
 def _is_row_number(column: Profile) -> bool:
-    """A count that starts again, as the hour of the day does, is an attribute."""
+    """Whether it counts the rows. A count that starts again, like the hour, is an attribute."""
     if not (_has_many_numbers(column) and column.whole):
         return False
     rows, target = column.rows, column.target
@@ -147,7 +155,10 @@ def _is_row_number(column: Profile) -> bool:
 
 
 def _is_serial_number(column: Profile) -> bool:
-    """Incomes and timestamps are unique too, so the name or the digits must show more."""
+    """Whether it gives each row a long number of its own.
+
+    Incomes and timestamps are unique too, so the name or the digits must show more.
+    """
     if not (_has_many_numbers(column) and column.whole and column.least >= 0):
         return False
     if column.distinct < (1 - STRAYS) * column.rows or np.median(column.present) < 1000:
@@ -158,7 +169,7 @@ def _is_serial_number(column: Profile) -> bool:
 
 
 def _has_random_digits(column: Profile) -> bool:
-    """Long numbers that spread evenly over all those of their length, as no quantity does."""
+    """Whether long numbers spread evenly over all those of their length, as no quantity does."""
     digits = len(str(int(column.present.max())))
     if digits < FEWEST_RANDOM_DIGITS or column.rows < FEWEST_RANDOM_ROWS:
         return False
@@ -169,7 +180,10 @@ def _has_random_digits(column: Profile) -> bool:
 
 
 def _follows_the_sorting(column: Profile) -> bool:
-    """One that starts again with a new class only sorts the rows within each: an attribute."""
+    """Whether it only rises or falls through a file that is sorted by the target.
+
+    One that starts again with a new class only sorts the rows within each: an attribute.
+    """
     if not (column.numeric and column.distinct > FEW_ROWS and column.target.sorts_the_file):
         return False
     if not goes_one_way(steps := column.steps):
@@ -206,4 +220,5 @@ def _has_ids_name(name: str) -> bool:
 
 
 def may_name_subjects(values: pd.Series) -> bool:
+    """Whether a column has an ID's name, and values that repeat as subjects' would."""
     return _has_ids_name(str(values.name)) and FEW_SUBJECTS <= values.nunique() < values.count()

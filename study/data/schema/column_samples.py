@@ -1,4 +1,4 @@
-"""Whether a table's columns are its samples, so that it has to be transposed."""
+"""Detects a table whose samples are its columns, and picks the default target."""
 
 import re
 from collections import Counter
@@ -20,7 +20,10 @@ _TYPE_NAME = re.compile(r"(?i)int(eger)?\d*|float\d*|double|real|num(eric|ber)?|
 
 
 def refuse_samples_in_columns(cells: Cells, target: str | None) -> None:
-    """`target` is the name that was given, if no column has it."""
+    """Raise if the table seems to need transposing.
+
+    `target` is the name that was given, if no column has it.
+    """
     if cells.is_transposed or not _has_row_names(cells):
         return
     if target is not None:
@@ -35,7 +38,7 @@ def refuse_samples_in_columns(cells: Cells, target: str | None) -> None:
 
 
 def refuse_attributes_in_rows(cells: Cells, needed: Collection[str]) -> None:
-    """For a table that lacks columns which a model needs."""
+    """Raise if the columns that a model needs are found as the table's rows."""
     names = _row_names(cells)
     found = set(needed).intersection(names)
     if len(found) > min(len(needed), len(names)) / 2:
@@ -43,7 +46,10 @@ def refuse_attributes_in_rows(cells: Cells, needed: Collection[str]) -> None:
 
 
 def default_target(cells: Cells) -> tuple[str, str]:
-    """Its name, and why. A transposed table tends to have its classes above the measurements."""
+    """The target's name where none is given, and why it was chosen.
+
+    A transposed table tends to have its classes above the measurements.
+    """
     frame = cells.frame
     if cells.is_transposed:
         columns = dict(zip(frame.columns, frame.to_numpy().T.tolist(), strict=True))
@@ -113,6 +119,6 @@ def _row_of_classes(cells: Cells) -> str | None:
 
 
 def _are_units_or_types(words: Collection[str]) -> bool:
-    """As a second header gives them. One letter, such as m, is as likely a class."""
+    """Whether these are a second header's units or types. One letter is as likely a class."""
     found = [w for w in words if (len(w) > 1 and is_known_unit(w)) or _TYPE_NAME.fullmatch(w)]
     return len(found) >= len(words) / 2

@@ -1,4 +1,4 @@
-"""What kind each column is: numbers, categories or dates. Doubt ends in a message, not a guess."""
+"""Reads each column as numbers, categories or dates. Doubt ends in a message, not a guess."""
 
 import re
 from collections import Counter
@@ -43,7 +43,7 @@ LARGEST = float(np.finfo(np.float32).max)  # trees work in single precision
 
 
 def _one_spelling_of_truths(texts: list[str]) -> dict[str, str]:
-    """For a column that mixes 1, TRUE and True. `texts` come with the commonest first."""
+    """Map a mix of 1, TRUE and True to one spelling. `texts` come with the commonest first."""
     digits = {}
     for text in texts:
         if (digit := _DIGIT_OF.get(as_level(text).lower())) is None:
@@ -95,10 +95,12 @@ class ColumnReader:
         return [*self.missing_everywhere, *self.missing_in.get(name, ())]
 
     def blanks(self, name: str) -> frozenset[str]:
+        """The texts that always mean a missing cell in this column."""
         words = self._given_missing(name)
         return BLANKS | {*words, *map(as_level, words)}
 
     def _survey(self, name: str, values: Array) -> None:
+        """Sort a text column's values into numbers and words, and decide if it is numeric."""
         counts, blanks = Counter(values.tolist()), self.blanks(name)
         texts = [text for text, _ in counts.most_common() if text not in blanks]
         numbers = written = [text for text in texts if text.lower() not in MISSING_WORDS]
@@ -144,19 +146,23 @@ class ColumnReader:
         return pd.Series(values, self.cells.frame.index, values.dtype, name, copy=False)
 
     def place(self, name: str, rows: pd.Series) -> str:
-        """Where the first of these cells is."""
+        """The file, line and column of the first of these cells, for a message."""
         return f"{self.cells.origin}, line {rows.idxmax()}, column {name!r}"
 
     def is_numeric(self, name: str) -> bool:
+        """Whether the column holds numbers, perhaps with a few words among them."""
         return name in self._numbers or self._columns[name].dtype != object
 
     def has_words(self, name: str) -> bool:
+        """Whether a numeric column also has cells that are neither numbers nor missing."""
         return bool(self._words.get(name))
 
     def a_word(self, name: str) -> str:
+        """One of the words in a numeric column, as an example."""
         return min(self._words[name])
 
     def has_whole_numbers(self, name: str) -> bool:
+        """Whether all the numbers in a text column are integers."""
         return all(as_level(text).lstrip("-").isdecimal() for text in self._numbers[name])
 
     def has_codes(self, name: str) -> bool:
@@ -172,7 +178,10 @@ class ColumnReader:
         return has_letters >= MANY_CODES  # tickets or diagnoses, such as 7594 and AB 31020
 
     def keeps_spellings(self, name: str) -> bool:
-        """Codes such as 250 and 250.0 differ where one file has both. Two files may just differ."""
+        """Whether spellings of one number stay separate levels.
+
+        Codes such as 250 and 250.0 differ where one file has both. Two files may just differ.
+        """
         values = self._columns[name]
         is_label = name == self.options.target and name not in self.options.categorical
         if values.dtype != object or is_label:
@@ -185,11 +194,13 @@ class ColumnReader:
         return ~self.cells.frame.index.isin(self.cells.test_lines)
 
     def is_date(self, name: str) -> bool:
+        """Whether most of the column's distinct values are dates or times."""
         levels = set(self._levels(name, words_are_missing=True).values())
         texts = [level for level in levels if level.lower() not in MISSING_WORDS]
         return sum(DATE.fullmatch(text) is not None for text in texts) > len(texts) / 2
 
     def categories(self, name: str, words_are_missing: bool = True) -> pd.Series:
+        """The column as text levels, with NaN for a missing cell."""
         levels = self._levels(name, words_are_missing)
         cells = [levels.get(value, np.nan) for value in self._columns[name].tolist()]
         return self._series(name, np.array(cells, dtype=object))
@@ -211,12 +222,13 @@ class ColumnReader:
         return {word for word in self.missing_words if word.lower() not in ("none", "-", ".")}
 
     def doubtful_words(self, name: str) -> list[str]:
-        """Those that are read as missing in this column only on the others' evidence."""
+        """The words that are read as missing here only on other columns' evidence."""
         if self.is_numeric(name):
             return []
         return sorted(self._borrowed_words(name) & set(self._columns[name]))
 
     def numbers(self, name: str) -> pd.Series:
+        """The column as floats. Raises for a stray word, mixed units or too large a value."""
         values = self._columns[name]
         if self.has_words(name):
             where, word = self._first_of(name, self._words[name])
@@ -259,6 +271,7 @@ class ColumnReader:
         return self.place(name, rows), self._columns[name][rows][0]
 
     def _require_one_unit(self, name: str) -> None:
+        """Raise if the column mixes units, or has another unit than in training."""
         cells = self._measurements[name]
         unit = measured.commonest_unit(cells.values())
         if name in self._known_units:
@@ -298,10 +311,11 @@ class ColumnReader:
 
     @cached_property
     def _shown_marks(self) -> set[str]:
-        """Those of the columns that leave no doubt."""
+        """The decimal marks of the columns that leave no doubt."""
         return {mark for marks in self._marks.values() if len(marks) == 1 for mark in marks}
 
     def _decimal(self, name: str) -> str:
+        """Decide the column's decimal mark. Raises if it is ambiguous or inconsistent."""
         marks, texts = self._marks[name], self._numbers[name]
         if self.options.decimal:
             marks = marks & {self.options.decimal}

@@ -1,4 +1,4 @@
-"""The types and values that the user's own DataFrame has, or would have after `read_csv`."""
+"""Records the types and values that the user's DataFrame has, or would have after `read_csv`."""
 
 import re
 from collections import Counter
@@ -18,7 +18,10 @@ _TRUTH = {"true": True, "false": False}
 def with_user_types(
     dataset: Dataset, types: dict[str, Typed], target_cells: Iterable[Any] = ()
 ) -> Dataset:
-    """`types` has the columns that came with one."""
+    """Give the columns and labels the user's own dtypes and values.
+
+    `types` has the columns that came with one.
+    """
     columns = tuple(
         _typed_column(column, cells, types.get(column.name))
         for column, cells in zip(dataset.columns, dataset.X.T, strict=True)
@@ -29,7 +32,10 @@ def with_user_types(
 
 
 def _as_typed(classes: tuple[str, ...], cells: Iterable[Any]) -> tuple[Any, ...]:
-    """Numbers or truth values only if they print as they were typed, which 01 and TRUE do not."""
+    """The class labels as the user typed them.
+
+    Numbers or truth values only if they print as they were typed, which 01 and TRUE do not.
+    """
     counts = Counter(map(str, cells) if classes else ())
     commonest = {as_level(text): text for text, _ in reversed(counts.most_common())}
     texts = tuple(level if level in counts else commonest.get(level, level) for level in classes)
@@ -38,6 +44,7 @@ def _as_typed(classes: tuple[str, ...], cells: Iterable[Any]) -> tuple[Any, ...]
 
 
 def _typed_column(column: Column, cells: Array, typed: Typed | None) -> Column:
+    """The column with the dtype and level values that it has in the user's DataFrame."""
     has_gaps, dtype = bool(np.isnan(cells).any()), typed.dtype if typed else ""
     if has_gaps and dtype.startswith(("int", "uint", "bool")) and "[" not in dtype:
         dtype = {"bool": "object", "boolean": "boolean"}.get(dtype, "float64")  # after --missing
@@ -64,6 +71,7 @@ def _values(levels: tuple[str, ...], typed: Typed | None) -> tuple[Any, ...]:
 
 
 def _parsed(levels: tuple[str, ...]) -> tuple[Any, ...]:
+    """The levels as booleans, integers or floats if all are such, and else as text."""
     values: tuple[Any, ...] = levels
     if all(level.lower() in _TRUTH for level in levels):
         values = tuple(_TRUTH[level.lower()] for level in levels)

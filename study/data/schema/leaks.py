@@ -1,4 +1,4 @@
-"""Attributes that settle the target. That can be genuine, so they are kept, and named."""
+"""Finds target leakage: attributes that give the target away. It can be genuine, so they stay."""
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,7 @@ def leak_checks(features: pd.DataFrame, target: pd.Series, order: list[str]) -> 
 
 
 def _settles_labels(values: pd.Series, target: Target) -> bool:
+    """Whether this column alone predicts the class almost perfectly, and not by luck."""
     if not target.has_classes:
         return False
     labels, classes = target.values, len(target.counts)
@@ -81,6 +82,7 @@ def _leak_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> Chec
 
 
 def _blanks_settle_values(is_blank: Array, target: Target) -> bool:
+    """Whether being blank explains most of a numeric target's variance, and not by luck."""
     values = target.values
     left = sum(values[side].var() * side.sum() for side in (is_blank, ~is_blank))
     # A few outliers can hold all the variance, and be the blank rows by luck.
@@ -126,6 +128,7 @@ def _as_numbers(values: pd.Series) -> Array:
 
 
 def _terms_of_exact_fit(X: Array, Y: Array) -> list[int]:
+    """The columns of `X` in a linear fit of `Y` that is exact up to rounding, if there is one."""
     if not (Y.std(axis=0) > 0).all():
         return []
     X, Y = ((A - A.mean(axis=0)) / np.where(np.ptp(A, axis=0), A.std(axis=0), 1) for A in (X, Y))

@@ -1,4 +1,4 @@
-"""The columns that options name: by their name, or by their number in the file, from 1."""
+"""Finds the columns that options name: by their name, or by their number in the file, from 1."""
 
 from study.core.errors import StudyError, unknown
 from study.data.formats.cells import Cells, as_text
@@ -6,6 +6,8 @@ from study.options.reading import TableOptions
 
 
 class _Finder:
+    """Looks up a table's columns by name, in any letter case, or by number."""
+
     def __init__(self, cells: Cells) -> None:
         self.origin, columns = cells.origin, list(cells.frame.columns)
         places = cells.places or range(1, len(columns) + 1)
@@ -30,14 +32,17 @@ class _Finder:
 
 
 def has_column(given: str, cells: Cells) -> bool:
+    """Whether the table has a column with this name or number."""
     return _Finder(cells).get(given) is not None
 
 
 def column_named(given: str, cells: Cells) -> str:
+    """The exact name of the column with this name or number. Raises if there is none."""
     return _Finder(cells).one(given)
 
 
 def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
+    """The options with exact column names, and with the roles that the file itself declares."""
     find = _Finder(cells)
     single = {
         key: find.one(n)
@@ -55,7 +60,7 @@ def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
 
 
 def missing_words(options: TableOptions, cells: Cells) -> tuple[list[str], dict[str, list[str]]]:
-    """Those of --missing that hold everywhere, and those given as COL=WORD, by column."""
+    """The words of --missing that hold everywhere, and those given as COL=WORD, by column."""
     everywhere: list[str] = []
     by_column: dict[str, list[str]] = {}
     find = _Finder(cells)

@@ -10,7 +10,7 @@ from study.core.dataset import Array, Dataset
 
 
 def row_digests(X: Array) -> Array:
-    """Of the attributes alone, in single precision, which survives saving a file again."""
+    """Hash each row's attributes, in single precision, which survives saving a file again."""
     cells = np.ascontiguousarray(np.where(np.isnan(X), np.inf, X), "<f4") + np.float32(0)
     digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
     return np.frombuffer(digests, "<i8").astype(np.int64)

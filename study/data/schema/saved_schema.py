@@ -1,4 +1,4 @@
-"""How a table was read, as plain data that `new_rows` applies to another table."""
+"""A table's `reading`: its schema as plain data, which `new_rows` applies to another table."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,7 @@ SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
 
 
 def reading_of(dataset: Dataset) -> dict[str, Any]:
-    """For any dataset. One that was stored without its reading gets what its columns show."""
+    """A dataset's schema. One that was stored without it gets what its columns show."""
     if dataset.reading:
         return dataset.reading
     lows, highs = np.fmin.reduce(dataset.X).tolist(), np.fmax.reduce(dataset.X).tolist()
@@ -28,7 +28,7 @@ def reading_of(dataset: Dataset) -> dict[str, Any]:
 
 
 def reading_from(dataset: Dataset, reader: ColumnReader, ids: Iterable[str]) -> dict[str, Any]:
-    """With all that the reader decided about the dataset's file."""
+    """A dataset's schema, with the units, decimal marks and missing words that the reader found."""
     reading = reading_of(dataset)
     for column in reading["columns"]:
         name = column["name"]
@@ -50,7 +50,7 @@ def reading_from(dataset: Dataset, reader: ColumnReader, ids: Iterable[str]) -> 
 
 
 def reading_for_model(dataset: Dataset) -> dict[str, Any]:
-    """With the names of the table's other columns, and what new rows are compared with."""
+    """The schema that a model saves, with its unused columns and its training rows' statistics."""
     width = dataset.X.shape[1]
     quantiles, medians = np.zeros((len(SHARES), width)), np.zeros(width)
     nonzero = np.zeros(width, int)

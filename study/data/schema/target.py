@@ -1,4 +1,4 @@
-"""The target column: which rows have a label, and whether the labels can be learned from."""
+"""Reads the target column, and checks that its labels can be learned from."""
 
 import numpy as np
 import pandas as pd
@@ -63,7 +63,7 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
 
 
 def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
-    """A --missing that was meant for the attributes, such as 0, must not take labels with it."""
+    """Raise if a --missing that was meant for the attributes, such as 0, would delete labels."""
     words = set(map(as_level, reader.missing_everywhere))
     words -= set(map(as_level, reader.missing_in.get(name, ())))
     if not words:
@@ -82,6 +82,7 @@ def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
 
 
 def _refuse_missing_code(reader: ColumnReader, name: str) -> None:
+    """Raise if the target has a value such as -999 that lies far from the others."""
     values = reader.numbers(name)
     if (code := missing_code_among(values.to_numpy())) is not None:
         raise StudyError(
@@ -93,7 +94,7 @@ def _refuse_missing_code(reader: ColumnReader, name: str) -> None:
 
 
 def _are_counts(labels: pd.Series) -> bool:
-    """Many whole numbers that thin out towards an end, unlike classes that are only numbered."""
+    """Whether these are many integers that thin out towards an end, unlike numbered classes."""
     sizes = labels.value_counts()
     if len(sizes) < MANY_NUMBERED_CLASSES or not all(map(str.isdecimal, sizes.index)):
         return False
@@ -113,7 +114,7 @@ def target_checks(target: pd.Series, as_it_is: bool) -> list[Check]:
 
 
 def _extreme_values(target: pd.Series) -> list[Check]:
-    """A few values that lie apart, and weigh more in a squared error than all others together."""
+    """Check for a few outliers that weigh more in a squared error than all others together."""
     distances = (target - target.median()).abs().sort_values(ascending=False, kind="stable")
     far, most = distances.to_numpy(), max(len(target) // ROWS_PER_EXTREME, 1)
     is_apart = (far[:most] > EXTREME_GAP * far[1 : most + 1]) & (far[1 : most + 1] > 0)
@@ -127,6 +128,7 @@ def _extreme_values(target: pd.Series) -> list[Check]:
 
 
 def _refuse_continuous(reader: ColumnReader, name: str) -> None:
+    """Raise if a target that is to be classified looks like a quantity."""
     values = reader.numbers(name).dropna()
     distinct = values.nunique()
     if distinct > MOST_NUMBERED_CLASSES or (distinct > 5 and (values % 1 != 0).any()):
@@ -139,6 +141,7 @@ def _refuse_continuous(reader: ColumnReader, name: str) -> None:
 
 
 def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
+    """Raise if two labels differ only in case, spacing or punctuation."""
     seen: dict[str, str] = {}
     for label in labels.value_counts().index:
         first = seen.setdefault(
@@ -155,7 +158,7 @@ def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
 
 
 def _refuse_mixed_answers(reader: ColumnReader, name: str, labels: pd.Series) -> None:
-    """Yes beside Y or 1 is likely one class, but only the user knows how it was coded."""
+    """Raise for Yes beside Y or 1: likely one class, but only the user knows the coding."""
     written = [label for label in labels.value_counts().index if label.lower() not in MISSING_WORDS]
     if None in map(plain_answer_of, written):
         return
@@ -169,6 +172,7 @@ def _refuse_mixed_answers(reader: ColumnReader, name: str, labels: pd.Series) ->
 
 
 def check_target(reader: ColumnReader, target: pd.Series, is_test: Array) -> None:
+    """Raise if the target is constant, has too many classes, or one has under two training rows."""
     origin, name, counts = reader.cells.origin, str(target.name), target.value_counts()
     if len(counts) < 2:
         found = f"only one class or value, {counts.index[0]!r}" if len(counts) else "no labels"

@@ -1,4 +1,4 @@
-"""Which way a metric's name says is better. The wrong way would crown the worst learner."""
+"""Tells from a metric's name if lower is better. The wrong way would crown the worst learner."""
 
 import re
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ _PLAIN |= {"final", "balanced", "roc", "squared", "absolute", "by", "per", "data
 
 
 def lower_is_better_for(name: str) -> bool | None:
-    """None if the name does not say, or says both."""
+    """Whether a metric's name says that lower is better. None if it says neither, or both."""
     words = names.words_of(name)
     text = " ".join(words)
     is_lower, is_higher = bool(_LOWER.search(text)), bool(_HIGHER.search(text))
@@ -49,7 +49,10 @@ def lower_is_better_for(name: str) -> bool | None:
 def refuse_wrong_direction(
     table: ScoreTable, cells: Cells, metric: str | None, sheet: str | None, lower_is_better: bool
 ) -> None:
-    """`metric` and `sheet` are as the user gave them."""
+    """Raise if a name in or around the table contradicts `lower_is_better`.
+
+    `metric` and `sheet` are as the user gave them.
+    """
     # scikit-learn negates its errors, and people often leave that out of the name.
     if (table.rows["score"].dropna() <= 0).all():
         return
@@ -84,7 +87,10 @@ def _directions(sources: Iterable[tuple[str, str | None]]) -> list[tuple[str, st
 
 
 def _heading_with_shared_metric(table: ScoreTable) -> str:
-    """As svm_error and knn_error share one. Learners named after different losses do not."""
+    """A heading that names a metric which all the headings share, or "".
+
+    As svm_error and knn_error share one. Learners named after different losses do not.
+    """
     for role in ("learner", "dataset"):
         given = list(dict.fromkeys(table.rows[role]))
         if len(given) > 1 and set.intersection(*map(names.metrics_in, given)):
@@ -93,6 +99,6 @@ def _heading_with_shared_metric(table: ScoreTable) -> str:
 
 
 def _if_only_a_metric(name: str) -> str:
-    """Such as test_errors, but not credit_loss or precision_medicine."""
+    """The name if it names only a metric, as test_errors does and credit_loss does not. Else ""."""
     rest = _HIGHER.sub("", _LOWER.sub("", " ".join(names.words_of(name)))).split()
     return name if all(word in _PLAIN or word.isdecimal() for word in rest) else ""

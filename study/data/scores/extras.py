@@ -1,4 +1,4 @@
-"""What a paper's table holds beside the learners' scores: sizes, spreads and averages."""
+"""Removes what a paper's table holds beside the learners' scores: sizes, spreads and averages."""
 
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ MOST_CHANCE = 0.01  # that a real dataset's scores would match the averages as c
 
 
 def without_extras(table: ScoreTable, lower_is_better: bool) -> ScoreTable:
+    """The table without its spreads, dataset sizes and averages, with a check for each kind."""
     grid = table.grid
     table = _without(table, "learner", _spreads(grid), "spreads")
     sizes = _sizes(table.grid, lower_is_better)
@@ -34,7 +35,7 @@ def _without(table: ScoreTable, role: str, found: list[str], code: str) -> Score
 
 
 def _spreads(grid: pd.DataFrame) -> list[str]:
-    """Small numbers with no heading, as under a learner's name that spans its mean and SD."""
+    """The columns of small numbers with no heading, as under a name that spans mean and SD."""
     return [
         name
         for left, name in zip(grid.columns, grid.columns[1:], strict=False)
@@ -60,6 +61,7 @@ def _whole(grid: pd.DataFrame) -> list[str]:
 
 
 def _sizes(grid: pd.DataFrame, lower_is_better: bool) -> list[str]:
+    """The columns that describe the datasets, such as their numbers of rows."""
     whole = _whole(grid)
     found = [name for name in whole if names.names_a_size(name) and grid[name].max() > 1]
     found += [name for name in grid if names.names_a_ratio(name)]
@@ -74,7 +76,7 @@ def _sizes(grid: pd.DataFrame, lower_is_better: bool) -> list[str]:
 
 
 def decimals_of(scores: Array | pd.Series) -> int:
-    """How many they were printed with."""
+    """How many decimals the scores were printed with, up to six."""
     return next((d for d in range(6) if np.allclose(np.round(scores, d), scores, 0, 1e-9)), 6)
 
 

@@ -1,4 +1,4 @@
-"""Which column of a table of scores says what: the dataset, the learner, the split, the score."""
+"""Finds which columns of a table of scores hold the dataset, learner, split, metric and score."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,10 @@ _DECIMAL = re.compile(r"\W*\d*[.,]\d")
 
 @dataclass(frozen=True)
 class Layout:
-    """Without `learner`, or with `learners_in_rows`, the scores' headings name the other side."""
+    """The role of each column in a table of scores.
+
+    Without `learner`, or with `learners_in_rows`, the scores' headings name the other side.
+    """
 
     dataset: str | None
     learner: str | None
@@ -43,7 +46,10 @@ class Layout:
 
 
 def _holds_scores(column: pd.Series) -> bool:
-    """Lenient, so that a typing slip is reported and failed runs do not hide a learner."""
+    """Whether a column mostly holds scores.
+
+    Lenient, so that a typing slip is reported and failed runs do not hide a learner.
+    """
     if column.dtype.kind == "f":
         return True
     filled = [cell for cell in column if cell.lower() not in MISSING_WORDS]
@@ -66,7 +72,7 @@ def _likely_scores(frame: pd.DataFrame, numeric: list[str], dataset: str | None)
 
 
 def _with_real_names(hints: ColumnHints, columns: list[str]) -> ColumnHints:
-    """Letter case does not matter, where only one column matches."""
+    """The hints with exact column names. Case does not matter where only one column matches."""
 
     def real(given: str) -> str:
         alike = [name for name in columns if name.casefold() == given.casefold()]
@@ -80,12 +86,16 @@ def _with_real_names(hints: ColumnHints, columns: list[str]) -> ColumnHints:
 
 
 def _names_splits(column: pd.Series) -> bool:
-    """As "Fold 1" does. Splits taken for datasets would give p-values that are too small."""
+    """Whether the cells name splits, as "Fold 1" does.
+
+    Splits taken for datasets would give p-values that are too small.
+    """
     names = [simple_name(cell) for cell in column if not is_summary(cell)]
     return all(re.match(rf"({'|'.join(SPLIT_WORDS)}|resample)\d", name) for name in names)
 
 
 def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
+    """Give the columns their roles, from the user's hints and the headings. Raises if in doubt."""
     columns, origin = list(cells.frame.columns), cells.origin
     hints = _with_real_names(hints, columns)
     named = [hints.dataset, hints.learner, hints.score, *hints.split, *hints.drop]

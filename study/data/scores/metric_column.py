@@ -16,7 +16,10 @@ HEADINGS = {"metric", "metrics", "measure", "measures", "criterion", "scoring", 
 
 
 def of_one_metric(cells: Cells, unused: list[str], wanted: str | None) -> tuple[Cells, str]:
-    """The rows of the only metric or the wanted one, and its name if one of `unused` gives it."""
+    """Keep the rows of the only metric or the wanted one, since metrics are never pooled.
+
+    Its name is given too, if one of the `unused` columns holds it.
+    """
     column = next((name for name in unused if _names_metrics(cells.frame[name])), None)
     if column is None:
         return cells, ""
@@ -37,6 +40,7 @@ def of_one_metric(cells: Cells, unused: list[str], wanted: str | None) -> tuple[
 
 
 def _names_metrics(column: pd.Series) -> bool:
+    """Whether a column says which metric each row holds."""
     if column.dtype != object:
         return False
     values = set(column) - {""}

@@ -1,4 +1,4 @@
-"""What a heading or a row's label says that it holds, beside datasets and learners."""
+"""Recognises headings and row labels that name a summary, a spread, a size or a metric."""
 
 import re
 from collections.abc import Collection
@@ -29,10 +29,12 @@ TIME = {"time", "seconds", "sec", "runtime"}
 
 
 def simple_name(name: str) -> str:
+    """A name in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]+", "", name.lower())
 
 
 def words_of(name: str) -> list[str]:
+    """Split a name into lower-case words, at punctuation and at camelCase."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).lower().replace("+/-", "±")
     joined = re.sub(r"\b(log|p|w)[\W_]+(loss|val(?:ue)?|t/l)", r"\1\2", spaced).replace("t/l", "tl")
     return re.findall(r"[^\W_]+|[±#]", joined)
@@ -43,7 +45,7 @@ def _is_among(word: str, words: Collection[str]) -> bool:
 
 
 def is_summary(name: str) -> bool:
-    """Such as "Mean rank" or "Average (8 datasets)", but not "Nearest mean" or "Total sales"."""
+    """Whether it names a summary: "Mean rank" or "Average (8 datasets)", but not "Nearest mean"."""
     words = words_of(re.sub(r"\(.*\)|\[.*\]", "", name))
     telling = [w for w in words if w.isalpha() and w not in METRIC_OF and not _is_among(w, FILLER)]
     is_joined = bool(re.fullmatch(r"(mean|average|avg|median)ranks?", simple_name(name)))
@@ -51,25 +53,28 @@ def is_summary(name: str) -> bool:
 
 
 def names_a_size(name: str) -> bool:
+    """Whether a heading names a dataset's size, such as "Instances" or "# features"."""
     return any(_is_among(word, SIZE) for word in words_of(name))
 
 
 def names_a_ratio(name: str) -> bool:
-    """Of a dataset, such as "Imbalance ratio" or "% missing"."""
+    """Whether a heading names a dataset's ratio, such as "Imbalance ratio" or "% missing"."""
     words = set(words_of(name))
     return bool(words & RATIO) and words <= RATIO | {"ratio", "rate", "class", "values"}
 
 
 def has_no_name(name: str) -> bool:
+    """Whether this is the placeholder for an empty heading."""
     return bool(re.fullmatch(r"column \d+|Unnamed: \d+", name))
 
 
 def metrics_in(name: str) -> set[str]:
+    """The metrics that a name mentions, each in its standard spelling."""
     return {METRIC_OF[word] for word in words_of(name) if word in METRIC_OF}
 
 
 def companions(names: Collection[str]) -> list[str]:
-    """Those that say more about another's score, as knn_sd does beside knn or knn_mean."""
+    """The names that say more about another's score, as knn_sd does beside knn or knn_mean."""
     about = COMPANION | TIME
     stems = {name: _stem(name, about) for name in names}
     marked = [name for name in names if about & set(words_of(name))]
@@ -89,7 +94,7 @@ def _stem(name: str, about: set[str]) -> str:
 
 
 def without_centre(name: str) -> str:
-    """knn from knn_mean or "Mean (knn)"."""
+    """A name without its word for an average: knn from knn_mean or "Mean (knn)"."""
     centre = "|".join(CENTRE)
     pattern = rf"[\W_]+({centre})\W*$|^({centre})[\W_]+(.*?)\)?$"
     return re.sub(pattern, lambda found: found[3] or "", name, flags=re.IGNORECASE)

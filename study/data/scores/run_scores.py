@@ -1,4 +1,4 @@
-"""A run's own scores.csv, cut down to the trials behind the run's main table."""
+"""Reads a run's own scores.csv, cut down to the trials behind the run's main table."""
 
 from dataclasses import replace
 
@@ -13,11 +13,12 @@ TRIAL_COLUMNS = {"experiment", "dataset", "repeat", "learner", "preprocessing", 
 
 
 def is_of_a_run(cells: Cells) -> bool:
+    """Whether the table has the columns of a run's scores.csv."""
     return TRIAL_COLUMNS | {"metric", "cv_score", "test_score"} <= set(cells.frame.columns)
 
 
 def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> ScoreTable:
-    """By default the test scores of the first experiment."""
+    """Read one experiment's scores: by default the test scores of the first."""
     frame = cells.frame
     experiments = list(dict.fromkeys(frame["experiment"]))
     if experiment is not None and experiment not in experiments:

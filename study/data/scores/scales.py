@@ -1,4 +1,4 @@
-"""What the tests need to know about scores from elsewhere: their measure, unit and split sizes."""
+"""Works out what the tests need to know of imported scores: measure, unit and split sizes."""
 
 import re
 
@@ -18,6 +18,7 @@ MOST_DECIMALS = 4
 
 
 def measure_of_table(table: ScoreTable, label: str | None, lower_is_better: bool) -> Measure:
+    """The `Measure` that the scores are in: a run's own, or one made from the table."""
     if table.is_of_a_run and (known := MEASURES.get(table.metric)):
         if known.lower_is_better != lower_is_better:
             way = "lower" if known.lower_is_better else "higher"
@@ -32,7 +33,7 @@ def measure_of_table(table: ScoreTable, label: str | None, lower_is_better: bool
 
 
 def _decimals(table: ScoreTable) -> int | None:
-    """As the table has them. None where the scores' sizes differ too much for one number."""
+    """How many decimals to print, as the table has them. None where sizes differ too much."""
     sizes = table.rows["score"].dropna().abs().to_numpy()
     for decimals in range(1, MOST_DECIMALS + 1):
         if (np.round(sizes, decimals) == sizes).all():
@@ -43,11 +44,12 @@ def _decimals(table: ScoreTable) -> int | None:
 
 
 def has_common_unit(table: ScoreTable, measure: Measure) -> bool:
-    """Shares and percentages have one. A score above 100 is neither."""
+    """Whether all datasets share a unit, as shares and percentages do. Above 100 is neither."""
     return not names_own_units(measure.name) and bool(table.rows["score"].abs().max() <= 100)
 
 
 def names_own_units(metric: str) -> bool:
+    """Whether the metric's name shows that each dataset has its own unit, as RMSE does."""
     return not IN_OWN_UNITS.isdisjoint(re.findall(r"[a-z]+", metric.lower()))
 
 

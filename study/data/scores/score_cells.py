@@ -1,4 +1,4 @@
-"""A score as a paper prints it: in bold, with a spread, a rank or marks of significance."""
+"""Parses a score as a paper prints it: in bold, with a spread, a rank or significance marks."""
 
 import re
 
@@ -15,7 +15,7 @@ _SPREAD_ALONE = re.compile(rf"{_SPREAD}|[(\[].*[)\]]")
 
 
 def bare_score(cell: str) -> str:
-    """0.85 from "0.85 ± 0.02", "0.85 (2)" or "**0.85**†". Any other cell stays as it is."""
+    """The number in "0.85 ± 0.02", "0.85 (2)" or "**0.85**†". Any other cell stays as it is."""
     if looks_numeric(cell):
         return cell
     plain = _MARKUP.sub("", cell.replace("\\pm", "±")).replace("\u2013", "-").strip()
@@ -24,10 +24,10 @@ def bare_score(cell: str) -> str:
 
 
 def is_wordy(cell: str) -> bool:
-    """Such as a dash, OOM or "timed out", which stand where there is no score."""
+    """Whether a cell has no number, as a dash, OOM or "timed out" in place of a score."""
     return not any(map(str.isdigit, cell)) and not looks_numeric(cell)
 
 
 def is_spread_alone(cell: str) -> bool:
-    """Such as "(0.02)", on a line of its own below its mean."""
+    """Whether a cell is only a spread, such as "(0.02)" on a line below its mean."""
     return bool(_SPREAD_ALONE.fullmatch(cell))

@@ -1,4 +1,4 @@
-"""Anyone's table of scores, wide or long, as one row a dataset, learner and split."""
+"""Reads any table of scores, wide or long, into a row for each dataset, learner and split."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,6 +22,8 @@ KEYS = ["dataset", "learner", "split"]
 
 @dataclass(frozen=True)
 class ScoreTable:
+    """Imported scores in long form, with the checks on how they were read."""
+
     origin: str
     rows: pd.DataFrame  # KEYS, line and score, and n_train and n_test if the table has them
     metric: str  # as a column of metrics or the heading above a long table's scores has it
@@ -30,6 +32,7 @@ class ScoreTable:
 
     @property
     def is_by_split(self) -> bool:
+        """Whether a learner has several scores on a dataset, one for each split."""
         return bool(self.rows.duplicated(["dataset", "learner"]).any())
 
     @cached_property
@@ -83,7 +86,10 @@ def _names_in(cells: Cells, column: str) -> pd.Series:
 
 
 def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> ScoreTable:
-    """`only_dataset` is the dataset's name in a table that names none."""
+    """Read a wide or a long table of scores.
+
+    `only_dataset` is the dataset's name in a table that names none.
+    """
     hints = options.hints
     layout = layout_of(cells, hints)
     is_long = layout.learner is not None and not hints.learners_in_rows
@@ -122,7 +128,7 @@ def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> Sco
 
 
 def _without_missing(cells: Cells, columns: list[str], words: tuple[str, ...]) -> Cells:
-    """Without the user's own words and codes for no score, however a number is written."""
+    """Blank the user's own words and codes for no score, however a number is written."""
     if not words:
         return cells
 
@@ -138,7 +144,7 @@ def _without_missing(cells: Cells, columns: list[str], words: tuple[str, ...]) -
 
 
 def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
-    """Without rows that hold no score, such as headings of sections and footnotes."""
+    """Drop the rows that hold no score, such as headings of sections and footnotes."""
     labels = [*layout.splits, *filter(None, [layout.dataset, layout.learner])]
     texts = cells.frame[[*labels, *layout.scores]].map(as_text)
     scores, lacks_label = texts[layout.scores], (texts[labels] == "").any(axis=1)
@@ -153,7 +159,7 @@ def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
 
 
 def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
-    """Without rows such as "Mean rank", and their names. A learner may well be called "mean"."""
+    """Drop rows such as "Mean rank", and give their names. A learner may be called "mean"."""
     labels = cells.frame[[*layout.splits, *filter(None, [layout.dataset])]].map(as_text)
     names = set(filter(is_summary, set(labels.to_numpy().ravel())))
     is_extra = labels.isin(names).any(axis=1)
@@ -166,7 +172,7 @@ def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
 
 
 def _without_centres(rows: pd.DataFrame) -> pd.DataFrame:
-    """knn_mean and svm_mean are knn and svm."""
+    """Rename the learners knn_mean and svm_mean to knn and svm."""
     short = {name: without_centre(name) for name in rows["learner"].unique()}
     are_all = all(name != stem for name, stem in short.items())
     if are_all and len(set(short.values())) == len(short):
@@ -175,7 +181,7 @@ def _without_centres(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _in_one_case(rows: pd.DataFrame) -> pd.DataFrame:
-    """SVM and svm are one name, unless both have a score in one place."""
+    """Merge names such as SVM and svm, unless both have a score in one place."""
     for key in KEYS:
         names = rows[key].groupby(rows[key].str.casefold()).transform("first")
         if not (merged := rows.assign(**{key: names})).duplicated(KEYS).any():
@@ -205,6 +211,7 @@ def _layout_check(layout: Layout, is_long: bool, headed: str) -> Check:
 
 
 def require_rivals(origin: str, rows: pd.DataFrame) -> None:
+    """Raise unless there are two or more learners, and a dataset on which all have a score."""
     scored, learners = rows.dropna(subset="score"), list(dict.fromkeys(rows["learner"]))
     if len(learners) < 2:
         raise StudyError(f"{origin} needs two or more learners, and has {learners}.")
@@ -217,7 +224,10 @@ def require_rivals(origin: str, rows: pd.DataFrame) -> None:
 
 
 def _refuse_duplicates(origin: str, rows: pd.DataFrame) -> None:
-    """Averaging them would hide a split, a second metric or a pasting slip."""
+    """Raise if one dataset, learner and split has two scores.
+
+    Averaging them would hide a split, a second metric or a pasting slip.
+    """
     repeated = rows[rows.duplicated(KEYS, keep=False)]
     if repeated.empty:
         return

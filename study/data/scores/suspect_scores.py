@@ -1,4 +1,4 @@
-"""Numbers that may not be scores of one kind. Ranking them would give a wrong winner in silence."""
+"""Refuses numbers that may not be scores of one kind, since ranking them gives a wrong winner."""
 
 import pandas as pd
 
@@ -17,7 +17,10 @@ FAR = 15  # times the others' scores. Guessing among ten classes is nine times w
 
 
 def refuse_suspect_scores(table: ScoreTable, lower_is_better: bool, has_own_units: bool) -> None:
-    """`has_own_units` is for scores such as times, whose sizes say nothing."""
+    """Raise if the table seems to mix metrics or scales, or to hold codes for failed runs.
+
+    `has_own_units` is for scores such as times, whose sizes say nothing.
+    """
     doubt = _unclear_name(table) or _failure_code(table.rows, lower_is_better)
     if not doubt and not has_own_units:
         doubt = _percentages_beside_shares(table, lower_is_better)
@@ -30,6 +33,7 @@ def refuse_suspect_scores(table: ScoreTable, lower_is_better: bool, has_own_unit
 
 
 def _unclear_name(table: ScoreTable) -> str:
+    """A message about headings that name different metrics or are missing, or ""."""
     for role in ("learner", "dataset"):
         given = list(dict.fromkeys(table.rows[role]))
         by_metric = {frozenset(found): name for name in given if (found := names.metrics_in(name))}
@@ -50,6 +54,7 @@ def _unclear_name(table: ScoreTable) -> str:
 
 
 def _failure_code(rows: pd.DataFrame, lower_is_better: bool) -> str:
+    """A message about a value such as -1 that seems to mark a failed run, or ""."""
     scores = rows["score"].dropna()
     codes = MISSING_CODES | {-1}
     others = scores[~scores.isin(codes)]
@@ -81,6 +86,7 @@ def _failure_code(rows: pd.DataFrame, lower_is_better: bool) -> str:
 
 
 def _percentages_beside_shares(table: ScoreTable, lower_is_better: bool) -> str:
+    """A message about scores that seem to mix percentages and fractions, or ""."""
     rows, grid = table.rows[table.rows["score"] > 0], table.grid
     if rows["score"].max() > 100:
         return ""
@@ -120,6 +126,7 @@ def _two_scales(percentage: pd.Series, share: pd.Series) -> str:
 
 
 def _other_quantity(grid: pd.DataFrame, lower_is_better: bool) -> str:
+    """A message about a column too unlike the others to be a learner's scores, or ""."""
     strangers = stray_counts(grid)
     for name in grid:
         own, others = grid[name], grid.drop(columns=name)
