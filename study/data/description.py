@@ -6,7 +6,7 @@ from study.core.checks import Check, cautions, messages, other_than_cautions
 from study.core.dataset import Dataset, Role
 from study.core.option_names import option
 from study.core.wording import some_names
-from study.data.dependence.repeated_rows import repeated_rows
+from study.data.dependence.copies import repeated_rows
 
 MOST_NOTES = 50  # a wide table can have one for each of thousands of columns
 

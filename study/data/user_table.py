@@ -10,7 +10,7 @@ from study.core.checks import Check
 from study.core.dataset import Dataset, make_dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.dependence.repeated_rows import check_test_rows
+from study.data.dependence.copies import check_test_rows
 from study.data.dependence.search import Dependence, find_dependence
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.limits import require_shape

@@ -1,4 +1,4 @@
-"""Finds duplicate rows: those with identical attributes, where chance cannot explain them.
+"""Finds duplicate rows that chance cannot explain, in one table or across a test file.
 
 Chance that makes identical rows also makes rows that differ a little in one column. So a repeated
 row with such a neighbour is natural, and one that stands alone is a copy.
@@ -7,8 +7,11 @@ row with such a neighbour is natural, and one that stands alone is a copy.
 import numpy as np
 import pandas as pd
 from scipy import linalg, stats
+from scipy.stats import fisher_exact
 
-from study.core.dataset import Array
+from study.core.checks import Check
+from study.core.dataset import Array, Dataset
+from study.core.errors import StudyError
 from study.data.dependence.rows import Rows, arrays_of, codes
 
 CHANCE = 0.001  # of taking a table's natural repeats for copies
@@ -18,6 +21,8 @@ FEW_ROWS = 20
 NARROW = 10  # columns
 FEW_LEVELS = 4  # of more, a neighbour could have had many other values too
 WIDE = 200  # columns, beyond which dependent ones are not looked for
+
+TEST_FILE_CHANCE = 0.001  # of refusing two files that are a random split of one table
 
 
 def find_copies(rows: Rows) -> Array:
@@ -72,7 +77,7 @@ def _is_explained_by_a_formula(kinds: Array, counts: Array, categorical: Array) 
     return False
 
 
-def can_sway_a_score(copies: Array, rows: Rows) -> bool:
+def has_many_copies(copies: Array, rows: Rows) -> bool:
     """Whether more than 2% of the rows repeat another, or more than 10% of one class's."""
     repeats = pd.Series(copies).duplicated()
     of_a_class = repeats.groupby(rows.labels).agg(["sum", "mean"])
@@ -173,3 +178,36 @@ def _twins_from_frequencies(kinds: Array, counts: Array) -> Array:
     """How many twins each row should have if the columns were unrelated."""
     shares = sum(np.log(np.bincount(column, counts)[column] / counts.sum()) for column in kinds.T)
     return (counts.sum() - 1) * np.exp(shares)
+
+
+def _row_codes(dataset: Dataset) -> Array:
+    """Number the rows so that those with the same attributes and target share a number."""
+    rows = np.column_stack([np.nan_to_num(dataset.X, nan=np.inf), dataset.y])
+    # As bytes, since NumPy compares wide rows slowly. Adding zero turns -0.0 into 0.0.
+    kinds: dict[bytes, int] = {}
+    return np.array([kinds.setdefault(row.tobytes(), len(kinds)) for row in rows + 0.0])
+
+
+def repeated_rows(dataset: Dataset) -> int:
+    """How many rows repeat an earlier one in every attribute and in the target."""
+    return len(dataset.y) - 1 - int(_row_codes(dataset).max())
+
+
+def check_test_rows(dataset: Dataset) -> list[Check]:
+    """Refuses a test file with more training rows in it than the data's own repeats explain."""
+    if dataset.is_test is None:
+        return []
+    kinds, is_test = _row_codes(dataset), dataset.is_test
+    copies = np.bincount(kinds[~is_test], minlength=kinds.max() + 1)[kinds]
+    twins, repeated = copies[is_test] > 0, copies[~is_test] > 1
+    if not twins.any():
+        return []
+    table = [[twins.sum(), (~twins).sum()], [repeated.sum(), (~repeated).sum()]]
+    if fisher_exact(table, alternative="greater").pvalue < TEST_FILE_CHANCE:
+        first = dataset.source_rows[is_test][twins].min()
+        raise StudyError(
+            f"{dataset.name}: {twins.sum()} of the {len(twins)} test rows are also training rows, "
+            f"the first being row {first} of the test file. That would flatter every score. Remove "
+            "them from one of the files."
+        )
+    return [Check("test-rows-in-training", count=twins.sum(), rows=len(twins))]

@@ -30,7 +30,7 @@ class Times:
         return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def readings(values: pd.Series) -> list[Times]:
+def parse_times(values: pd.Series) -> list[Times]:
     """Parse a column as times: in two ways if 03/04/2024 could be in March or April, else one."""
     name = str(values.name)
     if values.dtype != object:
@@ -46,10 +46,10 @@ def readings(values: pd.Series) -> list[Times]:
     day_first, month_first = ([_year_first(text, day) for text in texts] for day in (1, 2))
     if day_first == month_first:
         return [reading(_seconds(day_first))]
-    return _settled(reading(_seconds(day_first)), reading(_seconds(month_first)))
+    return _likelier_times(reading(_seconds(day_first)), reading(_seconds(month_first)))
 
 
-def _settled(one: Times, other: Times) -> list[Times]:
+def _likelier_times(one: Times, other: Times) -> list[Times]:
     """The reading under which more cells are dates, or else the one that the file is sorted by."""
     if np.array_equal(codes(one.values), codes(other.values)):
         return [one]

@@ -9,8 +9,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from study.core.dataset import Array
-from study.data.dependence.rows import Rows, codes, one_of_each
-from study.data.dependence.space import nearest, numbers_of, standardised
+from study.data.dependence.rows import (
+    Rows,
+    codes,
+    nearest,
+    numbers_of,
+    one_row_per_cluster,
+    standardised,
+)
 
 FEWEST_ROWS = 40
 MOST_COPIES = 24  # of one row
@@ -23,12 +29,12 @@ COMMON = 0.15  # of a class's rows must be in such clumps
 
 def with_near_copies(rows: Rows, copies: Array) -> Array:
     """Merge near copies into the numbering of exact copies. With none, return `copies` itself."""
-    distinct, numbers = one_of_each(copies), numbers_of(rows.compared)
+    distinct, numbers = one_row_per_cluster(copies), numbers_of(rows.compared)
     if len(distinct) < FEWEST_ROWS or numbers.shape[1] < 2:
         return copies
     points = _points(rows, numbers)[distinct]
     labels = rows.labels[distinct] if rows.has_classes else np.zeros(len(distinct), int)
-    sample = _some_of_each_class(labels)
+    sample = _sample_by_class(labels)
     radii = _clump_radii(points, numbers.shape[1], sample)
     in_clumps = np.bincount(labels[sample], radii > 0)
     if not (in_clumps >= np.maximum(COMMON * np.bincount(labels[sample]), 10)).any():
@@ -49,7 +55,7 @@ def _points(rows: Rows, numbers: Array) -> Array:
     return np.column_stack([standardised(numbers), *(2.0 * column for column in categories)])
 
 
-def _some_of_each_class(labels: Array) -> Array:
+def _sample_by_class(labels: Array) -> Array:
     each = max(SAMPLED // (labels.max() + 1), 30)
     return np.concatenate([np.flatnonzero(labels == k)[:each] for k in np.unique(labels)])
 

@@ -29,7 +29,7 @@ def arrays_of(frame: pd.DataFrame) -> list[Array]:
 
 
 @dataclass(frozen=True)
-class Traits:
+class RankedColumns:
     """Columns as ranks or category codes, in which two rows can be compared."""
 
     values: Array  # ranks from 0 to 1, so that no outlier or unit counts; or a category's code
@@ -78,6 +78,7 @@ class Rows:
 
     @property
     def has_classes(self) -> bool:
+        """Whether the task is classification."""
         return self.target.dtype == object
 
     @cached_property
@@ -93,13 +94,13 @@ class Rows:
         return rankdata(self.labels, method="min") // int(np.sqrt(len(self)) + 1)
 
     @cached_property
-    def target_traits(self) -> Traits:
+    def ranked_target(self) -> RankedColumns:
         """The target as a rank or a class code."""
-        return Traits.of(self.target.to_frame())
+        return RankedColumns.of(self.target.to_frame())
 
     @cached_property
     def compared(self) -> pd.DataFrame:
-        """The attributes that likeness is measured in."""
+        """The attributes that similarity is measured in."""
         step = -(-self.features.shape[1] // MOST_ATTRIBUTES)
         return self.features.iloc[:, ::step]
 
@@ -109,13 +110,13 @@ class Rows:
         return (self.compared.dtypes != np.dtype(object)).to_numpy()
 
     @cached_property
-    def _attribute_traits(self) -> Traits:
-        return Traits.of(self.compared)
+    def _ranked_attributes(self) -> RankedColumns:
+        return RankedColumns.of(self.compared)
 
-    def attribute_traits(self, *without: str) -> Traits:
+    def ranked_attributes(self, *without: str) -> RankedColumns:
         """The ranked attributes, `without` those that paired the rows and so are no evidence."""
         others = ~self.compared.columns.isin(without)
-        return Traits(np.ascontiguousarray(self._attribute_traits.values[:, others]))
+        return RankedColumns(np.ascontiguousarray(self._ranked_attributes.values[:, others]))
 
     def target_is_sorted_by(self, key: Array, pasted: int = 1) -> bool:
         """Whether the target follows the key as in a sorted file, or `pasted` of them."""
@@ -128,6 +129,33 @@ class Rows:
         return min(falls.sum(), rises.sum()) < pasted
 
 
-def one_of_each(clusters: Array) -> Array:
+def one_row_per_cluster(clusters: Array) -> Array:
     """The first row of every cluster. The rows are shuffled, so it is a random one."""
     return np.sort(np.unique(clusters, return_index=True)[1])
+
+
+def numbers_of(features: pd.DataFrame) -> Array:
+    """The numeric columns that vary, with the median in place of a missing cell."""
+    values = features.select_dtypes("number").to_numpy(dtype=float)
+    values = values[
+        :, np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
+    ]
+    return np.where(np.isnan(values), np.nanmedian(values, axis=0), values)
+
+
+def standardised(values: Array) -> Array:
+    """Each column scaled to mean 0 and standard deviation 1."""
+    spread = values.std(axis=0)
+    return (values - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
+
+
+def nearest(points: Array, among: Array, count: int) -> tuple[Array, Array]:
+    """For each of the points numbered `among`, the distances and numbers of its nearest others."""
+    from sklearn.neighbors import NearestNeighbors
+
+    method = "kd_tree" if points.shape[1] <= 8 and len(among) > 1000 else "brute"
+    search = NearestNeighbors(n_neighbors=min(count + 1, len(points)), algorithm=method)
+    distances, numbers = search.fit(points).kneighbors(points[among])
+    is_other = numbers != among[:, None]
+    is_other[is_other.all(axis=1), -1] = False  # its copies have crowded it out
+    return distances[is_other].reshape(len(among), -1), numbers[is_other].reshape(len(among), -1)

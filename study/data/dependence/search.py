@@ -11,20 +11,21 @@ from study.core.checks.grouping import shared_ids
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.dependence import clocks, ids
-from study.data.dependence.blocks import Blocks, blocks_by_class
-from study.data.dependence.copies import can_sway_a_score, find_copies
+from study.data.dependence import ids, time_columns
+from study.data.dependence.copies import find_copies, has_many_copies
 from study.data.dependence.dates import Times
 from study.data.dependence.file_order import FileOrder
-from study.data.dependence.made_up_rows import made_up_rows
 from study.data.dependence.near_copies import with_near_copies
+from study.data.dependence.oversampling import oversampled_rows
 from study.data.dependence.rows import Rows, codes
-from study.data.dependence.subjects import find_subjects, joined
+from study.data.dependence.subjects import find_subjects, merge_groups
 from study.data.dependence.time_order import (
     MANY_TIMES,
+    Blocks,
+    blocks_by_class,
     gap,
-    likeness_beyond_its_effect,
-    likeness_in_time,
+    similarity_beyond_smooth_effect,
+    similarity_in_time,
     time_steps,
 )
 from study.data.schema.column_profile import Target
@@ -60,15 +61,15 @@ def find_dependence(
     `ruled_out` has the rule by which each column was left out.
     """
     search = _Search(reader, features, target, ruled_out, is_test)
-    made_up = made_up_rows(search.rows)
+    oversampled = oversampled_rows(search.rows)
     # With a test file, oversampling the training rows alone flatters no test score.
-    if made_up[is_test].any() if is_test.any() else made_up.any():
+    if oversampled[is_test].any() if is_test.any() else oversampled.any():
         if reader.options.independent_rows:
-            search.record(Check("oversampled-rows-used", count=made_up.sum()))
+            search.record(Check("oversampled-rows-used", count=oversampled.sum()))
         else:
-            real = ~made_up
+            real = ~oversampled
             search = _Search(reader, features[real], target[real], ruled_out, is_test[real])
-            search.leave_out(made_up)
+            search.leave_out(oversampled)
             given_groups = None if given_groups is None else given_groups[real]
     if given_groups is not None:
         search.take_groups(given_groups)
@@ -99,14 +100,14 @@ class _Search:
         is_test: Array,
     ) -> None:
         self.reader, self.options, self.index = reader, reader.options, target.index
-        self.clocks: list[pd.Series] = []
+        self.time_columns: list[pd.Series] = []
         self.ids: list[pd.Series] = []
         self.attributes: list[pd.Series] = []
         attributes, against = dict(features.items()), Target(target, reader.cells.frame.shape[1])
         for name in reader.cells.frame.columns:
             if name not in (target.name, self.options.group):
-                self._sort_column(name, attributes.get(name), against, ruled_out.get(name))
-        others = [*self.ids, *self.clocks]
+                self._classify_column(name, attributes.get(name), against, ruled_out.get(name))
+        others = [*self.ids, *self.time_columns]
         if self.options.group is not None:
             others.append(self._values(self.options.group))
         self.rows = Rows.shuffled(features, target, others)
@@ -119,16 +120,16 @@ class _Search:
         self.searched = np.ones(len(target), bool)
 
     def _values(self, name: str) -> pd.Series:
-        return clocks.plain_values(self.reader, name).loc[self.index]
+        return time_columns.plain_values(self.reader, name).loc[self.index]
 
-    def _sort_column(
+    def _classify_column(
         self, name: str, attribute: pd.Series | None, target: Target, rule: Rule | None
     ) -> None:
         """File a column among the possible times, the possible IDs or the attributes."""
         if name in self.options.drop:
             rule = rule_against(self._values(name), target)
-        if clocks.tells_time(self.reader, name, rule):
-            self.clocks.append(self._values(name))
+        if time_columns.is_time_column(self.reader, name, rule):
+            self.time_columns.append(self._values(name))
         elif name in (self.options.time, *self.options.keep) or rule is COPY:
             return
         elif rule:
@@ -140,10 +141,10 @@ class _Search:
         """Add a check to the result."""
         self.dependence.checks.append(check)
 
-    def leave_out(self, made_up: Array) -> None:
+    def leave_out(self, oversampled: Array) -> None:
         """Record that these rows of the file are oversampled, and were not searched."""
-        self.searched = ~made_up
-        self.record(Check("oversampled-rows", count=made_up.sum()))
+        self.searched = ~oversampled
+        self.record(Check("oversampled-rows", count=oversampled.sum()))
 
     def take_groups(self, groups: pd.Series) -> None:
         """Use the groups that the user named."""
@@ -157,7 +158,7 @@ class _Search:
 
     def warn_of_copies(self) -> None:
         """Warn of many copies in a table whose rows the user declared independent."""
-        if self.groups is None and can_sway_a_score(self.copies, self.rows):
+        if self.groups is None and has_many_copies(self.copies, self.rows):
             self.record(Check("copies-ignored", count=_repeats(self.copies)))
 
     def find_groups(self) -> None:
@@ -169,7 +170,7 @@ class _Search:
         copies = codes(2 * self.copies + self.is_test)
         if self.groups is not None:
             self._join_copies(self.groups, copies)
-        elif can_sway_a_score(copies, self.rows):
+        elif has_many_copies(copies, self.rows):
             self._set_groups(copies)
             count, are_near = _repeats(copies), self.has_near_copies
             self.record(Check("copies", count=count, rows=len(copies), are_near=are_near))
@@ -196,7 +197,7 @@ class _Search:
 
     def _join_copies(self, groups: Array, copies: Array) -> None:
         """Merge groups that share copies. If too few would remain, drop the stray copies."""
-        both, before = joined(groups, copies), groups.max() + 1
+        both, before = merge_groups(groups, copies), groups.max() + 1
         after = both.max() + 1
         if after == before:
             return
@@ -211,8 +212,8 @@ class _Search:
 
     def take_time(self, name: str) -> None:
         """Use the time column that the user named, or with "" the only one there is."""
-        name = name or clocks.only_time_column(self.reader.cells.origin, self.clocks)
-        times = clocks.given_time(self.reader, self._values(name))
+        name = name or time_columns.only_time_column(self.reader.cells.origin, self.time_columns)
+        times = time_columns.given_time(self.reader, self._values(name))
         if self.is_test.any():
             is_later = self._test_rows_follow(times)
             self.record(Check("time-with-test-file", column=name, is_later=is_later))
@@ -225,9 +226,9 @@ class _Search:
 
     def find_time(self) -> None:
         """Look for a time column along which neighbouring rows are alike."""
-        possible = clocks.possible_times(self.clocks)
+        possible = time_columns.possible_times(self.time_columns)
         long = [times for times in possible if time_steps(times).max() + 1 >= MANY_TIMES]
-        scores = [self._likeness_in_time(times) for times in long]
+        scores = [self._similarity_in_time(times) for times in long]
         if any(scores):
             self._found_time(long[int(np.argmax(scores))])
         elif self.groups is None and not self.is_test.any():
@@ -242,24 +243,31 @@ class _Search:
 
     def _is_in_doubt(self, column: str) -> bool:
         """Whether this time column could be an ordinary attribute."""
-        return column in self.rows.features and clocks.may_be_a_quantity(column)
+        return column in self.rows.features and time_columns.may_be_a_quantity(column)
 
-    def _likeness_in_time(self, times: Times) -> float:
+    def _similarity_in_time(self, times: Times) -> float:
         if times.column in self.options.keep and self._is_in_doubt(times.column):
             return 0.0
-        test = likeness_beyond_its_effect if self._is_in_doubt(times.column) else likeness_in_time
+        test = (
+            similarity_beyond_smooth_effect
+            if self._is_in_doubt(times.column)
+            else similarity_in_time
+        )
         return test(self.rows, times.column, self._steps(times), self._clusters)
 
     def find_file_order(self) -> None:
         """Look for subjects or time order that only the order of the rows shows."""
         if self.dependence.time is not None or self.is_test.any():
             return
-        sortable = [*self.attributes, *(c for c in self.clocks if self._is_in_doubt(str(c.name)))]
+        sortable = [
+            *self.attributes,
+            *(c for c in self.time_columns if self._is_in_doubt(str(c.name))),
+        ]
         sortable += [self._values(name) for name in self.options.keep if name in self.rows.features]
         columns = {str(values.name): values.to_numpy() for values in sortable}
         order = FileOrder(self.rows, self._clusters, columns)
         if self.groups is None and order.turns >= FEW_SUBJECTS:
-            self._set_groups(joined(self.rows.places % order.turns, self.copies))
+            self._set_groups(merge_groups(self.rows.places % order.turns, self.copies))
             self.record(Check("waves", count=order.turns))
         elif blocks := order.blocks():
             self.record(Check("file-order", **self._set_blocks(blocks)))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
-from study.data.dependence.likeness import Pairs, likeness, typical, within
-from study.data.dependence.rows import Rows, Traits, codes
+from study.data.dependence.rows import RankedColumns, Rows, codes
+from study.data.dependence.similarity import Pairs, lower_median, shuffle_within, similarity
 from study.data.schema.column_profile import STRAYS, goes_one_way
 
 WINDOWS = 12  # within so short a stretch of the file, a smooth effect hardly changes
@@ -16,7 +16,7 @@ CLEARLY_ALIKE = 0.25  # asked of a sorted file's attributes, in which sorting le
 MOST_KEYS = 12
 FEW_TIES = 0.25  # a share of neighbouring rows, below which no further key is looked for
 SMALLEST_PART = 10  # rows, since in fewer the line itself shapes what it leaves
-SHORTEST_WINDOW = 30  # rows, since a line through fewer would take up their likeness too
+SHORTEST_WINDOW = 30  # rows, since a line through fewer would take up their similarity too
 
 
 @dataclass(frozen=True)
@@ -78,20 +78,20 @@ def windows(order: Array) -> Array:
     return np.sort(order).searchsorted(order) * WINDOWS // len(order)
 
 
-def likeness_beyond_sorting(rows: Rows, pairs: Pairs, sorting: Sorting) -> float:
+def similarity_beyond_sorting(rows: Rows, pairs: Pairs, sorting: Sorting) -> float:
     """How alike neighbours in a sorted file are, for other reasons than its sorting."""
     parts, ties = sorting.parts[rows.places], sorting.ties[rows.places]
     is_tie = ties[pairs.first] == ties[pairs.second]
     # Where ties are few, a further key may have ordered them unnoticed.
     if np.mean(np.diff(sorting.ties) == 0) > FEW_TIES:
         strata = _by_class(rows, ties * WINDOWS + windows(rows.places))
-        traits = rows.attribute_traits(*sorting.keys)
-        if found := _likeness_within(strata, traits, pairs.where(is_tie)):
+        ranked = rows.ranked_attributes(*sorting.keys)
+        if found := _similarity_within(strata, ranked, pairs.where(is_tie)):
             return found
-    return likeness_beyond_trend(rows, pairs, ties, sorting.keys, parts)
+    return similarity_beyond_trend(rows, pairs, ties, sorting.keys, parts)
 
 
-def likeness_beyond_trend(
+def similarity_beyond_trend(
     rows: Rows, pairs: Pairs, order: Array, keys: list[str], parts: Array | int = 0
 ) -> float:
     """How alike neighbours are once each attribute's trend along the sort keys is removed.
@@ -103,23 +103,23 @@ def likeness_beyond_trend(
     parts = _by_class(rows, parts)
     in_part = pd.Series(order).groupby(parts)
     place, size = in_part.rank("min").to_numpy() - 1, in_part.transform("size").to_numpy()
-    traits = rows.attribute_traits(*keys).values.astype(float)
+    ranked = rows.ranked_attributes(*keys).values.astype(float)
     # What a line leaves of a column that repeats the key is only its curve, which is smooth too.
-    unexplained = (_less_lines(traits, place, parts) ** 2).sum(axis=0)
-    traits = traits[:, unexplained > (1 - FOLLOWS**2) * (_centred(traits, parts) ** 2).sum(axis=0)]
+    unexplained = (_detrended(ranked, place, parts) ** 2).sum(axis=0)
+    ranked = ranked[:, unexplained > (1 - FOLLOWS**2) * (_centred(ranked, parts) ** 2).sum(axis=0)]
     strata = codes(parts * WINDOWS + place * np.clip(size // SHORTEST_WINDOW, 1, WINDOWS) // size)
-    rest = Traits(_less_lines(traits, place, strata).round(9))
+    rest = RankedColumns(_detrended(ranked, place, strata).round(9))
     counts = (order[pairs.first] != order[pairs.second]) & (size[pairs.first] >= SMALLEST_PART)
-    return _likeness_within(strata, rest, pairs.where(counts))
+    return _similarity_within(strata, rest, pairs.where(counts))
 
 
 def _by_class(rows: Rows, groups: Array | int) -> Array:
     return codes(groups * len(rows) + rows.strata * rows.has_classes)
 
 
-def _likeness_within(strata: Array, traits: Traits, pairs: Pairs) -> float:
+def _similarity_within(strata: Array, ranked: RankedColumns, pairs: Pairs) -> float:
     pairs = pairs.where(strata[pairs.first] == strata[pairs.second])
-    return likeness(traits, pairs, within(strata), CLEARLY_ALIKE, typical)
+    return similarity(ranked, pairs, shuffle_within(strata), CLEARLY_ALIKE, lower_median)
 
 
 def _group_means(values: Array, groups: Array) -> Array:
@@ -130,7 +130,7 @@ def _centred(values: Array, groups: Array) -> Array:
     return values - _group_means(values, groups)
 
 
-def _less_lines(values: Array, place: Array, groups: Array) -> Array:
+def _detrended(values: Array, place: Array, groups: Array) -> Array:
     """The residuals of each column from its least-squares line in each group."""
     values, place = _centred(values, groups), _centred(place[:, None], groups)
     slopes = _group_means(values * place, groups) / np.maximum(_group_means(place**2, groups), 1e-9)
@@ -142,7 +142,7 @@ def lists_all_cases(rows: Rows, pairs: Pairs) -> bool:
 
     Neighbours share so many values that, if they were measured, some would be identical.
     """
-    cells = rows.attribute_traits().values
+    cells = rows.ranked_attributes().values
     equal = cells[pairs.first] == cells[pairs.second]
     is_coarse = all(len(np.unique(column)) <= 10 for column in cells.T)
     return is_coarse and equal.mean() > 0.75 and not rows.compared.duplicated().any()

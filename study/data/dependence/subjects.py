@@ -7,8 +7,15 @@ from scipy.sparse.csgraph import connected_components
 
 from study.core.dataset import Array
 from study.data.dependence.ids import Candidate
-from study.data.dependence.likeness import Pairs, freely, likeness, neighbours, typical, within
-from study.data.dependence.rows import Rows, codes, one_of_each
+from study.data.dependence.rows import Rows, codes, one_row_per_cluster
+from study.data.dependence.similarity import (
+    Pairs,
+    lower_median,
+    neighbours,
+    shuffle_all,
+    shuffle_within,
+    similarity,
+)
 from study.data.schema.column_rules import FEW_SUBJECTS
 
 ALIKE = 0.1
@@ -21,21 +28,21 @@ def find_subjects(
     rows: Rows, candidates: list[Candidate], copies: Array
 ) -> tuple[Array | None, list[Candidate]]:
     """Number the rows by subject, or give None if there are none, and list the IDs used."""
-    scores = [_likeness(rows, candidate, one_of_each(copies)) for candidate in candidates]
+    scores = [_similarity(rows, candidate, one_row_per_cluster(copies)) for candidate in candidates]
     ranked = [candidates[i] for i in np.argsort(scores, kind="stable")[::-1] if scores[i]]
     if not ranked:
         return None, []
     subjects, used = codes(ranked[0].key[rows.places]), ranked[:1]
     # A wider ID counts too if it makes different ones of these alike, as a patient does sessions.
     for wider in ranked[1:]:
-        both = joined(subjects, wider.key[rows.places])
-        if _can_be_split(both, rows) and _likeness(rows, wider, one_of_each(subjects)):
+        both = merge_groups(subjects, wider.key[rows.places])
+        if _can_be_split(both, rows) and _similarity(rows, wider, one_row_per_cluster(subjects)):
             is_nested = both.max() == codes(wider.key).max()
             subjects, used = both, [wider] if is_nested else [*used, wider]
     return subjects, used
 
 
-def joined(first: Array, second: Array) -> Array:
+def merge_groups(first: Array, second: Array) -> Array:
     """The smallest groups that keep whole both the first groups and the second."""
     first, second = codes(first), codes(second) + len(first)
     links = coo_array((np.ones(len(first)), (first, second)), shape=(2 * len(first),) * 2)
@@ -52,7 +59,7 @@ def _can_be_split(groups: Array, rows: Rows) -> bool:
     return not rows.has_classes or in_one_group.mean() <= 0.5
 
 
-def _likeness(rows: Rows, candidate: Candidate, among: Array) -> float:
+def _similarity(rows: Rows, candidate: Candidate, among: Array) -> float:
     """How alike the rows that share this ID are, or 0 if there is no evidence of subjects."""
     key = candidate.key[rows.places]
     if not _can_be_split(key, rows):
@@ -60,22 +67,24 @@ def _likeness(rows: Rows, candidate: Candidate, among: Array) -> float:
     pairs = neighbours(among, key, REACH)
     pairs = pairs.where(key[pairs.first] == key[pairs.second])
     # Rows of one class are alike anyway, so attributes are shuffled within the class.
-    attributes, shuffle = rows.attribute_traits(candidate.column), within(rows.strata)
+    attributes, shuffle = rows.ranked_attributes(candidate.column), shuffle_within(rows.strata)
     if candidate.doubtful:
-        found = likeness(attributes, pairs, shuffle, CLEARLY_ALIKE, typical)
+        found = similarity(attributes, pairs, shuffle, CLEARLY_ALIKE, lower_median)
         if not found or not candidate.ordered:
             return found
         # People of one age are alike, but so are those a year apart. Not so with IDs 7 and 8.
         below = np.flatnonzero(key < key.max())
         next_up = Pairs(below, np.unique(key, return_index=True)[1][key[below] + 1])
-        if likeness(attributes, next_up, shuffle, 0.6 * found, typical):
+        if similarity(attributes, next_up, shuffle, 0.6 * found, lower_median):
             return 0.0
-        return likeness(attributes, pairs, within(key // CLOSE_VALUES), CLEARLY_ALIKE, typical)
-    if found := likeness(attributes, pairs, shuffle, ALIKE):
+        return similarity(
+            attributes, pairs, shuffle_within(key // CLOSE_VALUES), CLEARLY_ALIKE, lower_median
+        )
+    if found := similarity(attributes, pairs, shuffle, ALIKE):
         return found
-    if likeness(attributes, pairs, shuffle, CLEARLY_ALIKE, np.max):
+    if similarity(attributes, pairs, shuffle, CLEARLY_ALIKE, np.max):
         return ALIKE
     # Any numbering of a sorted file puts equal labels together.
     if any(rows.target_is_sorted_by(order, pasted=2) for order in (key, rows.places)):
         return 0.0
-    return likeness(rows.target_traits, pairs, freely, ALIKE)
+    return similarity(rows.ranked_target, pairs, shuffle_all, ALIKE)

@@ -43,7 +43,7 @@ class _Attribute:
         return "0" if self.is_numeric else "?"
 
 
-class _Mistake(Exception):
+class _ArffError(Exception):
     """A fault in the file, with its line."""
 
     def __init__(self, line: int, what: str) -> None:
@@ -74,7 +74,7 @@ def read_arff(origin: str, text: str) -> Cells:
             raise StudyError(f"{origin} holds no table: it has no rows.")
         columns = zip(attributes, zip(*rows, strict=True), strict=True)
         frame = pd.DataFrame({i: _column(*column, places) for i, column in enumerate(columns)})
-    except _Mistake as mistake:
+    except _ArffError as mistake:
         raise StudyError(f"Cannot read {origin} as ARFF, {mistake}.") from None
     cells = cells_from_frame(origin, frame.set_axis([a.name for a in attributes], axis=1))
     cells.frame.index = pd.Index(places)
@@ -87,7 +87,7 @@ def _tokenized(text: str) -> Iterator[tuple[int, list[str]]]:
         if not content.isascii() or _SPECIAL.search(content):
             tokens = [token for token in _TOKEN.findall(content) if token[0] != "%"]
             if "'" in tokens or '"' in tokens:
-                raise _Mistake(line, "a quote is opened and not closed")
+                raise _ArffError(line, "a quote is opened and not closed")
         else:
             tokens = content.replace(",", " ").split()
         if tokens:
@@ -110,8 +110,8 @@ def _header(lines: Iterator[tuple[int, list[str]]]) -> list[_Attribute]:
         if keyword.lower() == "@attribute" and len(rest) >= 2:
             attributes.append(_attribute(line, rest))
         elif keyword.lower() != "@relation":
-            raise _Mistake(line, f"expected @attribute with a name and a type, not {keyword!r}")
-    raise _Mistake(line, "the file ends before @data")
+            raise _ArffError(line, f"expected @attribute with a name and a type, not {keyword!r}")
+    raise _ArffError(line, "the file ends before @data")
 
 
 def _attribute(line: int, tokens: list[str]) -> _Attribute:
@@ -121,7 +121,7 @@ def _attribute(line: int, tokens: list[str]) -> _Attribute:
         try:
             return _Attribute(name, is_numeric=False, dates=DatePattern(pattern))
         except ValueError as letters:
-            raise _Mistake(
+            raise _ArffError(
                 line,
                 f"'{letters}' in the date format of {name!r} is not supported. Declare the "
                 "attribute as a string",
@@ -129,9 +129,9 @@ def _attribute(line: int, tokens: list[str]) -> _Attribute:
     if kind in (*NUMBER_TYPES, *TEXT_TYPES):
         return _Attribute(name, is_numeric=kind in NUMBER_TYPES)
     if kind != "{":
-        raise _Mistake(line, f"{name!r} has the type {tokens[1]!r}, which is not supported")
+        raise _ArffError(line, f"{name!r} has the type {tokens[1]!r}, which is not supported")
     if "}" not in tokens:
-        raise _Mistake(line, f"the levels of {name!r} are not closed with }}")
+        raise _ArffError(line, f"the levels of {name!r} are not closed with }}")
     levels = dict.fromkeys(map(_unquoted, tokens[2 : tokens.index("}")]))
     return _Attribute(name, is_numeric=False, levels=tuple(levels))
 
@@ -140,18 +140,18 @@ def _row(line: int, tokens: list[str], attributes: list[_Attribute]) -> list[str
     """One token for each attribute, from a dense or a sparse row."""
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
         if tokens[-2] not in ("1", "1.0"):
-            raise _Mistake(line, "this row has a weight, and weights are not supported")
+            raise _ArffError(line, "this row has a weight, and weights are not supported")
         tokens = tokens[:-3]
     if tokens[0] != "{":
         if len(tokens) != len(attributes):
-            raise _Mistake(line, f"{len(tokens)} values for {len(attributes)} attributes")
+            raise _ArffError(line, f"{len(tokens)} values for {len(attributes)} attributes")
         return tokens
     if tokens[-1] != "}" or len(tokens) % 2:
-        raise _Mistake(line, "a sparse row holds pairs of an index and a value, in braces")
+        raise _ArffError(line, "a sparse row holds pairs of an index and a value, in braces")
     row = [attribute.zero for attribute in attributes]
     for index, value in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
         if not index.isdecimal() or int(index) >= len(row):
-            raise _Mistake(line, f"{index!r} is no attribute's index")
+            raise _ArffError(line, f"{index!r} is no attribute's index")
         row[int(index)] = value
     return row
 
@@ -176,7 +176,7 @@ def _column(attribute: _Attribute, tokens: tuple[str, ...], lines: list[int]) ->
         except (ValueError, OverflowError):
             fits = False
         if not fits:
-            raise _Mistake(
+            raise _ArffError(
                 lines[tokens.index(token)], f"{text!r} in {attribute.name!r} is not {kind}"
             )
     cells = [values[token] for token in tokens]

@@ -11,19 +11,25 @@ import pandas as pd
 
 from study.core.checks import Check
 from study.core.errors import StudyError
-from study.data.formats.error_cells import Found, error_checks, errors_among
-from study.data.formats.grid import Row, rectangle
+from study.data.formats.grid import Row, crop_table
 from study.data.formats.numbers import MISSING_WORDS, are_plain_numbers, looks_numeric
-from study.data.formats.orange import Declared, orange_header
+from study.data.formats.orange import OrangeHeader, orange_header
 from study.data.limits import require_shape
 
 MOST_EXTRA_HEADERS = 3
 JUDGED_ROWS = 1000
 _MARKED_NUMBER = re.compile(r"\W*\d*[.,]\d[\W\d]*")  # such as 0.91* or 85.2 (1.3)
 
+ErrorCell = tuple[int, str]  # an error's line and text
+
+# Each language has its own words, but they share a shape: #VALUE!, #¿NOMBRE?, #N/D.
+_ERROR = re.compile(
+    r"#[¡¿]?[^\W\d_][\w/. ]*[!?]|#[^\W\d_]/[^\W\d_]|#NV|#GETTING_DATA|Err:\d{3}", re.IGNORECASE
+)
+
 
 @dataclass(frozen=True)
-class Typed:
+class OriginalType:
     """The dtype and values that a DataFrame's column had, before it became floats or text."""
 
     dtype: str
@@ -48,7 +54,7 @@ class Cells:
     checks: tuple[Check, ...] = ()
     has_header: bool = True
     header_line: int = 0
-    types: dict[str, Typed] = field(default_factory=dict)  # empty for text and sheets
+    types: dict[str, OriginalType] = field(default_factory=dict)  # empty for text and sheets
     test_lines: frozenset[str] = frozenset()  # the rows that came from a test file
     target: str | None = None  # declared so by the format
     unused: tuple[str, ...] = ()  # declared by the format to be no attributes
@@ -85,19 +91,19 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     names = _distinct([as_text(name) for name in frame.columns])
     columns: dict[str, Any] = {}
     categorical, types = set(), {}
-    errors: dict[str, list[Found]] = {}
+    errors: dict[str, list[ErrorCell]] = {}
     for name, (_, values) in zip(names, frame.items(), strict=True):
         if isinstance(values.dtype, pd.CategoricalDtype):
             categorical.add(name)
         if values.dtype.kind == "m":
             columns[name] = values.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
-            types[name] = Typed(str(values.dtype))
+            types[name] = OriginalType(str(values.dtype))
         # Long integers stay text: as floats, two IDs could become one.
         elif values.dtype.kind == "f" or (
             values.dtype.kind in "iu" and not _has_long_integers(values)
         ):
             columns[name] = values.to_numpy(dtype=float, na_value=np.nan)
-            types[name] = Typed(str(values.dtype))
+            types[name] = OriginalType(str(values.dtype))
         else:
             # Through objects, since whole-number categories with gaps would turn into floats.
             given = values.astype(object).tolist()
@@ -115,12 +121,12 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     )
 
 
-def _typed(dtype: Any, by_text: dict[str, Any]) -> Typed:
+def _typed(dtype: Any, by_text: dict[str, Any]) -> OriginalType:
     values = {text: _plain(value) for text, value in by_text.items() if text}
     if not isinstance(dtype, pd.CategoricalDtype):
-        return Typed(str(dtype), values)
+        return OriginalType(str(dtype), values)
     categories = tuple(map(_plain, dtype.categories.tolist()))
-    return Typed("ordered category" if dtype.ordered else "category", values, categories)
+    return OriginalType("ordered category" if dtype.ordered else "category", values, categories)
 
 
 def _plain(value: Any) -> Any:
@@ -141,7 +147,7 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
         rows = [(line, ["" if cell in failed else cell for cell in cells]) for line, cells in rows]
     table = _table(origin, [(line, cells) for line, cells in rows if any(cells)], header)
     names = dict(zip(table.places, table.frame.columns, strict=True))
-    by_column: dict[str, list[Found]] = {}
+    by_column: dict[str, list[ErrorCell]] = {}
     for line, place, text in errors:
         if place + 1 in names:
             by_column.setdefault(names[place + 1], []).append((line, text))
@@ -158,10 +164,10 @@ def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
     if header is not False and (declared := orange_header(below)):
         del rows[start + 1 : start + 1 + declared.rows]
         return _as_declared(_table(origin, rows, header=True), declared)
-    grid, checks = rectangle(origin, rows[start:])
+    grid, checks = crop_table(origin, rows[start:])
     if start and header is not False and _names_last_column(rows[start - 1][1], grid):
         start -= 1
-        grid, checks = rectangle(origin, rows[start:])
+        grid, checks = crop_table(origin, rows[start:])
     if start:
         checks.insert(0, Check("lines-above-table", count=start))
     require_shape(len(grid) - 1, grid.shape[1], origin)
@@ -194,7 +200,7 @@ def _table(origin: str, rows: list[Row], header: bool | None) -> Cells:
     )
 
 
-def _as_declared(cells: Cells, declared: Declared) -> Cells:
+def _as_declared(cells: Cells, declared: OrangeHeader) -> Cells:
     """Apply the types and roles of an Orange header."""
     names = dict(zip(cells.places, cells.frame.columns, strict=True))
     categorical, targets, unused = (
@@ -275,7 +281,7 @@ def _first_row_is_data(grid: pd.DataFrame) -> bool:
     return bool(fits)
 
 
-def first_of_its_name(name: str) -> str:
+def without_duplicate_suffix(name: str) -> str:
     """A column's name without the ending that this program or pandas gives to a duplicate."""
     return re.sub(r" \(column \d+\)$|\.\d{1,3}$", "", name)
 
@@ -289,3 +295,19 @@ def _distinct(names: list[str]) -> list[str]:
         distinct.append(f"{name} (column {place})" if name in seen else name)
         seen.add(distinct[-1])
     return distinct
+
+
+def errors_among(texts: list[str]) -> list[int]:
+    """The positions of a spreadsheet's error words, such as #DIV/0!, which stay in a text file."""
+    joined = "".join(texts)
+    if "#" not in joined and "Err:" not in joined:
+        return []
+    return [place for place, text in enumerate(texts) if _ERROR.fullmatch(text)]
+
+
+def error_checks(by_column: dict[str, list[ErrorCell]]) -> list[Check]:
+    """One check for each column that holds errors."""
+    return [
+        Check("error-cells", column=name, count=len(found), line=found[0][0], example=found[0][1])
+        for name, found in by_column.items()
+    ]

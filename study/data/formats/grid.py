@@ -13,7 +13,7 @@ FEWEST_ROWS = 4  # in fewer, a stray cell cannot be told from a column
 ROWS_PER_STRAY = 20
 
 
-def rectangle(origin: str, rows: list[Row]) -> tuple[pd.DataFrame, list[Check]]:
+def crop_table(origin: str, rows: list[Row]) -> tuple[pd.DataFrame, list[Check]]:
     """Cut the table out of the rows, and give a check for what is skipped around it.
 
     The frame's index is the line, and its columns are the places in a row, from 0.

@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 
 from study.core.dataset import Array
-from study.data.formats.unit_names import CURRENCY_SIGNS
 
+CURRENCY_SIGNS = "$€£¥"
 BLANKS = frozenset({"", "?"})
 MISSING_WORDS = BLANKS | {"na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>", "-", "."}
 INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)

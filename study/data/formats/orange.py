@@ -11,7 +11,7 @@ TARGET, UNUSED = {"c", "class"}, {"m", "meta", "i", "ignore", "w", "weight"}
 
 
 @dataclass(frozen=True)
-class Declared:
+class OrangeHeader:
     """The types and roles that the header declares. Columns are given by position, from 0."""
 
     rows: int  # that it takes up below the names
@@ -20,7 +20,7 @@ class Declared:
     unused: list[int]
 
 
-def orange_header(rows: list[list[str]]) -> Declared | None:
+def orange_header(rows: list[list[str]]) -> OrangeHeader | None:
     """Parse Orange's header, or give None if there is none.
 
     `rows` are the first ones below the names. An empty row of roles is not among them.
@@ -38,7 +38,7 @@ def orange_header(rows: list[list[str]]) -> Declared | None:
         if cell in values or not (cell in TYPES or values <= _levels(cell)):
             return None
     roles = roles if has_roles else []
-    return Declared(
+    return OrangeHeader(
         1 + has_roles,
         [place for place, cell in enumerate(types) if cell in DISCRETE or cell not in TYPES],
         [place for place, words in enumerate(roles) if words & TARGET],

@@ -109,7 +109,7 @@ def _refuse_open_quote(name: str, lines: Iterable[str], delimiter: str) -> None:
                 ) from None
 
 
-def _steadiness(lines: Iterable[str], delimiter: str) -> float:
+def _delimiter_consistency(lines: Iterable[str], delimiter: str) -> float:
     """The share of the first rows that this delimiter cuts into the same number of cells."""
     widths: Counter[int] = Counter()
     trimmed: Counter[int] = Counter()  # as if no row had separators at its end
@@ -128,9 +128,11 @@ def _steadiness(lines: Iterable[str], delimiter: str) -> float:
 
 def delimiter_of(path: Path, options: RowOptions, fewest_columns: int = 2) -> str:
     """Guess the delimiter: the one that most often cuts the first rows into equally many cells."""
-    steadiness = {mark: _steadiness(table_lines(path, options), mark) for mark in DELIMITERS}
-    delimiter = max(steadiness, key=lambda mark: steadiness[mark])
-    if not steadiness[delimiter] and fewest_columns > 1:
+    consistency = {
+        mark: _delimiter_consistency(table_lines(path, options), mark) for mark in DELIMITERS
+    }
+    delimiter = max(consistency, key=lambda mark: consistency[mark])
+    if not consistency[delimiter] and fewest_columns > 1:
         below = (
             f" below the {options.skip_rows} of {option('skip_rows')}" if options.skip_rows else ""
         )

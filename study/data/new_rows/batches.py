@@ -23,7 +23,7 @@ from study.data.formats.table_files import (
 )
 from study.data.formats.transposed import cells_of_frame
 from study.data.limits import TITLE_ROOM, TooLarge
-from study.data.new_rows.names import loosely
+from study.data.new_rows.names import normalised_name
 from study.options.reading import RowOptions
 
 MOST_ROWS, MOST_CELLS = 20_000, 400_000
@@ -105,11 +105,11 @@ def _whole(path: Path, options: RowOptions) -> Cells:
 def _layout(path: Path, options: RowOptions, needed: Sequence[str]) -> tuple[str, int]:
     """The delimiter and the table's first line. The needed names show both, if it has them."""
     likeliest = delimiter_of(path, options, fewest_columns=min(2, len(needed)))
-    names = set(map(loosely, needed))
+    names = set(map(normalised_name, needed))
     # Spaces come last, since they would find a name within a title.
     for delimiter in dict.fromkeys(likeliest.strip(" ") + DELIMITERS) if options.header else ():
         for line, cells in islice(text_rows(path, options, delimiter), TITLE_ROOM):
-            if names <= set(map(loosely, cells)):
+            if names <= set(map(normalised_name, cells)):
                 # Below a lone name, commas and spaces are part of the values.
                 return "\t" if len(cells) == 1 else delimiter, line
     return likeliest, 0

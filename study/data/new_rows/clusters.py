@@ -9,10 +9,10 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
-from study.data.dependence import clocks, ids
-from study.data.dependence.copies import can_sway_a_score, find_copies
+from study.data.dependence import ids, time_columns
+from study.data.dependence.copies import find_copies, has_many_copies
 from study.data.dependence.rows import Rows, codes
-from study.data.dependence.subjects import find_subjects, joined
+from study.data.dependence.subjects import find_subjects, merge_groups
 from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import COPY, rule_against
 from study.data.schema.column_types import ColumnReader
@@ -49,8 +49,8 @@ def clusters_of(
         if subjects is not None:
             clusters, columns = codes(subjects[in_file]), [c.column for c in used]
             checks.append(Check("validation-subjects", columns=columns, count=clusters.max() + 1))
-    both = joined(clusters, copies[in_file])
-    if can_sway_a_score(copies, rows) and both.max() < clusters.max():
+    both = merge_groups(clusters, copies[in_file])
+    if has_many_copies(copies, rows) and both.max() < clusters.max():
         clusters = both
         checks.append(Check("validation-copies", count=clusters.max() + 1))
     return clusters, checks
@@ -66,8 +66,8 @@ def _other_columns(
     against = Target(target, len(columns))
     for name in [c for c in columns if c not in known and c != target.name][:MOST_COLUMNS]:
         with suppress(StudyError):  # a slip in a column that nobody asked for must stop nothing
-            values = clocks.plain_values(reader, name).loc[target.index]
+            values = time_columns.plain_values(reader, name).loc[target.index]
             doubt = rule_against(values, against)
-            if doubt is not COPY and not clocks.tells_time(reader, name, doubt):
+            if doubt is not COPY and not time_columns.is_time_column(reader, name, doubt):
                 (names if doubt else described).append(values)
     return names, described

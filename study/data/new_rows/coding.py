@@ -27,7 +27,7 @@ JUDGED_NUMBERS = 20
 Column = dict[str, Any]  # as `saved_schema` describes it
 
 
-class Coder:
+class RowEncoder:
     """Encodes the batches of one table for a model. They must come in their order."""
 
     def __init__(self, reading: dict[str, Any], options: RowOptions) -> None:
@@ -108,21 +108,21 @@ class Coder:
         """Each cell's code among the training levels, or NaN. Unseen levels are counted."""
         by_meaning: dict[str | float, list[int]] = {}
         for code, level in enumerate(levels):
-            by_meaning.setdefault(meaning(level), []).append(code)
+            by_meaning.setdefault(canonical_value(level), []).append(code)
         codes = {level: float(code) for code, level in enumerate(levels)}
         texts = list(map(as_text, reader.cells.frame[name].tolist()))
         for text, count in Counter(texts).items():
             if as_level(text) in reader.blanks(name):
                 codes[text] = np.nan
             elif text not in codes:
-                alike = by_meaning.get(meaning(text), [])
+                alike = by_meaning.get(canonical_value(text), [])
                 codes[text] = alike[0] if len(alike) == 1 else np.nan
                 if len(alike) != 1 and text.lower() not in MISSING_WORDS - {"none"}:
                     self.unseen[name][text] += count
         return np.array([codes[text] for text in texts], dtype=float)
 
 
-def meaning(text: str) -> str | float:
+def canonical_value(text: str) -> str | float:
     """A cell's value in a form that survives saving again: 2.50 as 2.5, True as 1, Male as MALE."""
     text = TRUTH.get(text.lower(), text)
     number = parse_number(text, "," if "," in text else ".")

@@ -12,7 +12,7 @@ from study.core.checks.new_rows import of_training_subjects
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.new_rows.names import match
+from study.data.new_rows.names import match_columns
 from study.data.new_rows.training_rows import match_training_rows
 from study.data.new_rows.training_subjects import Subjects
 
@@ -60,7 +60,9 @@ class KnownRows:
         """
         saved = self.reading.get("subjects", {})
         columns = list(saved.get("columns", self.reading["ids"]))
-        names = match(columns, self.frame.columns, [c["name"] for c in self.reading["columns"]])
+        names = match_columns(
+            columns, self.frame.columns, [c["name"] for c in self.reading["columns"]]
+        )
         if group and columns and group not in names.values():
             names.setdefault(columns[0], group)
         if lacking := [name for name in saved.get("groups", ()) if name not in names]:

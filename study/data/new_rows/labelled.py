@@ -17,7 +17,7 @@ from study.data.formats.numbers import missing_code_among
 from study.data.new_rows.batches import batches_of
 from study.data.new_rows.clusters import clusters_of
 from study.data.new_rows.known_rows import KnownRows
-from study.data.new_rows.names import match
+from study.data.new_rows.names import match_columns
 from study.data.new_rows.outcomes import class_codes, positive_class, two_classes
 from study.data.new_rows.reader import NewTable
 from study.data.new_rows.risk_column import read_risks
@@ -90,7 +90,7 @@ def for_model(
     batches = list(new)
     cells, X = _joined(rows.cells for rows in batches), np.vstack([rows.X for rows in batches])
     needed = [column["name"] for column in reading["columns"]]
-    names = match(needed, cells.frame.columns, reading.get("others", ()))
+    names = match_columns(needed, cells.frame.columns, reading.get("others", ()))
     target = _target_of(reading, cells, options.target)
     if target in names.values():
         raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
@@ -125,7 +125,7 @@ def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
     # An older model names its target only among the columns that it does not use.
     unused = [name for name in reading.get("others", ()) if name not in reading["ids"]]
     own = [reading["target"]] if "target" in reading else unused
-    if len(own) == 1 and (found := match(own, cells.frame.columns, ())):
+    if len(own) == 1 and (found := match_columns(own, cells.frame.columns, ())):
         return found[own[0]]
     cause = "The model does not say what its target was called."
     if len(own) == 1:

@@ -10,19 +10,21 @@ from study.core.wording import some
 _REPEATED = re.compile(r"(.*) \(column \d+\)")  # as `Cells` names a column that comes again
 
 
-def loosely(name: str) -> str:
+def normalised_name(name: str) -> str:
     """A name without the case and separators that retyping or another program may change."""
     return re.sub(r"[\s_.-]+", " ", name).casefold()
 
 
-def match(wanted: Sequence[str], given: Collection[str], others: Collection[str]) -> dict[str, str]:
+def match_columns(
+    wanted: Sequence[str], given: Collection[str], others: Collection[str]
+) -> dict[str, str]:
     """Map each wanted name to its only match among the given. `others` mean something else."""
     exact, taken = set(given), {*wanted, *others}
     free, sought = defaultdict(list), defaultdict(list)
     for name in exact - taken:
-        free[loosely(name)].append(name)
+        free[normalised_name(name)].append(name)
     for name in set(wanted) - exact:
-        sought[loosely(name)].append(name)
+        sought[normalised_name(name)].append(name)
     found = {name: name for name in wanted if name in exact}
     return found | {
         names[0]: free[key][0] for key, names in sought.items() if len(names) == len(free[key]) == 1
@@ -33,10 +35,10 @@ def require_columns(
     origin: str, wanted: Sequence[str], given: Collection[str], others: Collection[str]
 ) -> dict[str, str]:
     """Match the model's columns, and raise if one is absent, ambiguous or there twice."""
-    found, taken = match(wanted, given, others), {*wanted, *others}
+    found, taken = match_columns(wanted, given, others), {*wanted, *others}
     absent = [name for name in wanted if name not in found]
-    keys, used = set(map(loosely, absent)), set(found.values())
-    if alike := [name for name in given if loosely(name) in keys and name not in taken]:
+    keys, used = set(map(normalised_name, absent)), set(found.values())
+    if alike := [name for name in given if normalised_name(name) in keys and name not in taken]:
         raise StudyError(
             f"{origin}: it is unclear which of the model's columns {some(absent)} is meant by "
             f"{some(alike)}. Spell the names as in training."

@@ -17,18 +17,22 @@ from study.core.positive_class import (
 )
 from study.core.wording import some
 from study.data.formats.numbers import MISSING_WORDS
-from study.data.new_rows.coding import meaning
+from study.data.new_rows.coding import canonical_value
 from study.data.schema.column_types import ColumnReader
 
 
-def place_among(label: str, classes: Sequence[str]) -> int | None:
+def class_index(label: str, classes: Sequence[str]) -> int | None:
     """The index of the class that a label means, or None.
 
     As it is written, or as it would be after the file was saved again, or as Y is for yes.
     """
     if label in classes:
         return classes.index(label)
-    alike = [place for place, name in enumerate(classes) if meaning(name) == meaning(label)]
+    alike = [
+        place
+        for place, name in enumerate(classes)
+        if canonical_value(name) == canonical_value(label)
+    ]
     if len(alike) == 1:
         return alike[0]
     yes, answer = place_of_yes(classes), answer_of(label)
@@ -41,21 +45,27 @@ def class_codes(
     """Each row's place among the classes, or NaN if it has no label, and the checks on them."""
     labels = reader.categories(name, words_are_missing=False)
     written = _labels_among(labels, classes)
-    codes = {label: code for label in written if (code := place_among(label, classes)) is not None}
+    codes = {label: code for label in written if (code := class_index(label, classes)) is not None}
     if strays := [label for label in written if label not in codes]:
         _refuse_strays(reader, labels, strays, classes, may_be_none=len(set(codes.values())) > 1)
     first: dict[int, str] = {}
     for label, code in codes.items():
         # Beside 1 and 0, -1 or "absent" may as well mean that there is no outcome.
         other = first.setdefault(code, label)
-        if meaning(other) != meaning(label) and None in map(plain_answer_of, (other, label)):
+        if canonical_value(other) != canonical_value(label) and None in map(
+            plain_answer_of, (other, label)
+        ):
             raise StudyError(
                 f"{reader.place(name, labels == label)}: both {other!r} and {label!r} could mean "
                 f"{classes[code]!r}. Make them one, or pass {option('missing', f'{name}={label}')} "
                 "if it means that there is no outcome."
             )
     read_as = {label: classes[code] for label, code in codes.items()}
-    read_as = {label: own for label, own in read_as.items() if meaning(label) != meaning(own)}
+    read_as = {
+        label: own
+        for label, own in read_as.items()
+        if canonical_value(label) != canonical_value(own)
+    }
     checks = [Check("respelled-outcomes", target=name, read_as=read_as)] if read_as else []
     return labels.map(codes).to_numpy(dtype=float), checks
 
@@ -91,7 +101,7 @@ def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[
     found: dict[str | float, str] = {}
     for label in _labels_among(reader.categories(name, words_are_missing=False)):
         answer = plain_answer_of(label)
-        found.setdefault(meaning(label) if answer is None else float(answer), label)
+        found.setdefault(canonical_value(label) if answer is None else float(answer), label)
     classes, subject = list(found.values()), f"{reader.cells.origin}: the target {name!r}"
     if not classes:
         raise StudyError(f"{subject} has no labels. Name another {option('target')}.")
@@ -105,7 +115,7 @@ def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[
         return tuple(sorted(classes))
     only = classes[0]
     if positive is not None and None in (answer_of(only), answer_of(positive)):
-        return only, f"not {only}" if place_among(positive, classes) == 0 else positive
+        return only, f"not {only}" if class_index(positive, classes) == 0 else positive
     if (other := opposite_of(only)) is None:
         raise StudyError(
             f"{subject} has only one class, {only!r}. Say which class the risks are of, with "
@@ -119,7 +129,7 @@ def positive_class(
 ) -> tuple[int, list[Check]]:
     """The place of the positive class among the two, and a check if it had to be guessed."""
     if given is not None:
-        if (place := place_among(given, classes)) is None:
+        if (place := class_index(given, classes)) is None:
             raise unknown("positive class", given, classes)
         return place, []
     place = default_positive(classes, truth)

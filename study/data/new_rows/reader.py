@@ -12,8 +12,8 @@ from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.data.formats.cells import Cells
 from study.data.new_rows.batches import Batch, batches_of
-from study.data.new_rows.coding import Coder
-from study.data.new_rows.names import match, require_columns
+from study.data.new_rows.coding import RowEncoder
+from study.data.new_rows.names import match_columns, require_columns
 from study.data.new_rows.shifts import Shifts
 from study.data.schema.column_samples import refuse_attributes_in_rows
 from study.options.reading import RowOptions
@@ -55,7 +55,7 @@ class NewTable:
             [column["name"] for column in reading["columns"]],
             reading.get("others", ()),
         )
-        coder, shifts = Coder(reading, self._options), Shifts(reading)
+        encoder, shifts = RowEncoder(reading, self._options), Shifts(reading)
         checks: dict[Check, None] = {}
         origin, rows, header_line, last_line = "The new table", 0, 0, 0
         for batch in batches_of(self._data, self._options, needed):
@@ -67,21 +67,25 @@ class NewTable:
             checks |= dict.fromkeys(cells.checks)
             if not len(lines):
                 continue
-            read = NewRows(coder.code(cells, names), _ids(reading["ids"], needed, batch), cells)
+            read = NewRows(encoder.code(cells, names), _ids(reading["ids"], needed, batch), cells)
             shifts.add(read.X[read.has_value], lines[read.has_value])
             self.lines_without_value += lines[~read.has_value].tolist()
             rows, last_line = rows + len(lines), max(lines[-1], batch.last_line)
             yield read
         if not rows:
             raise StudyError(f"{origin} has no rows to predict.")
-        self.checks = [*checks, *coder.checks, *shifts.checks(origin, coder.unseen)]
+        self.checks = [*checks, *encoder.checks, *shifts.checks(origin, encoder.unseen)]
         self.skips_lines = last_line - header_line > rows
 
 
 def _ids(ids: list[str], needed: list[str], batch: Batch) -> pd.DataFrame:
     """The batch's columns that identify a row, to be written beside its prediction."""
     cells = batch.cells
-    wanted = {*match(ids, cells.frame.columns, needed).values(), *cells.index, *cells.unnamed}
+    wanted = {
+        *match_columns(ids, cells.frame.columns, needed).values(),
+        *cells.index,
+        *cells.unnamed,
+    }
     names = [name for name in cells.frame.columns if name in wanted]
     if batch.typed is not None:
         return batch.typed[names].set_axis(cells.frame.index)

@@ -11,7 +11,7 @@ import pandas as pd
 from study.core.dataset import Array, Dataset, Role
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.formats.numbers import MISSING_WORDS
-from study.data.new_rows.coding import meaning
+from study.data.new_rows.coding import canonical_value
 from study.data.schema import column_rules as rules
 
 NO_ID = 0
@@ -69,7 +69,7 @@ def id_digests(ids: pd.Series, part: Part) -> Array:
             text = " ".join(_FIELD.findall(text)[slice(*part)])
         if text.lower() in MISSING_WORDS:
             return NO_ID
-        hashed = blake2b(str(meaning(text)).encode(), digest_size=8).digest()
+        hashed = blake2b(str(canonical_value(text)).encode(), digest_size=8).digest()
         return int.from_bytes(hashed, "little", signed=True)
 
     codes, cells = pd.factorize(ids, use_na_sentinel=False)

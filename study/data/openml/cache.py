@@ -29,6 +29,7 @@ class Download:
 
     @property
     def is_parquet(self) -> bool:
+        """Whether the file is Parquet, and not ARFF."""
         return self.content.startswith(PARQUET_MARK)
 
 

@@ -20,6 +20,6 @@ def how_made(learner: str) -> dict[str, Any]:
 
 
 def rival_trials(learner: str) -> pd.DataFrame:
-    """A rival's trials by dataset, repeat and fold, with each metric, the seconds and the params."""
+    """A rival's trials by dataset, repeat and fold, with metrics, seconds and chosen params."""
     file = FOLDER / f"{learner}.csv"
     return pd.read_csv(file, encoding="utf-8").assign(learner=learner)

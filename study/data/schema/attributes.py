@@ -61,14 +61,14 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
         elif name in options.drop:
             found.leave_out(name, role="dropped")
         else:
-            _consider(reader, name, against, found)
+            _assign_role(reader, name, against, found)
     found.require_some(cells.origin)
     width = sum(v.nunique() if v.dtype == object else 1 for v in found.values.values())
     require_within("cells after one-hot encoding", width * len(target), cells.origin)
     return found
 
 
-def _consider(reader: ColumnReader, name: str, target: Target, found: Attributes) -> None:
+def _assign_role(reader: ColumnReader, name: str, target: Target, found: Attributes) -> None:
     """Read one column, and add it to `found` as an attribute or as left out."""
     cells, options = reader.cells, reader.options
     is_wanted, unnamed = name in options.keep or name in options.categorical, name in cells.unnamed

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from study.data.formats.measurements import Measurement, measurement_in
-from study.data.formats.unit_names import CURRENCY_SIGNS, is_known_unit, unit_key
+from study.data.formats.measurements import Measurement, is_known_unit, measurement_in, unit_key
+from study.data.formats.numbers import CURRENCY_SIGNS
 
 FEW_LEVELS = 10  # up to this many values may be answers to choose from, or doses
 MANY_VALUES = 20

@@ -1,14 +1,17 @@
 """Statistics of one column, alone and beside the target, and the chance of seeing them by luck."""
 
 from functools import cached_property
+from math import lgamma, log
 
 import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
-from study.data.schema import chance
 
 STRAYS = 0.03  # the share of rows that may be out of place in a sorted file
+
+MANY_COLUMNS = 100  # in a narrower table a suspect is rare, and is taken at its word
+FALSE_ALARMS = 0.001  # the most that one check may expect in a table of noise
 
 
 def runs(values: Array) -> int:
@@ -54,7 +57,7 @@ class Target:
 
     def is_luck(self, log_chance: float) -> bool:
         """Whether a finding with this chance could be luck in a table of this width."""
-        return chance.could_be_luck(log_chance, self.columns)
+        return could_be_luck(log_chance, self.columns)
 
 
 class Profile:
@@ -76,6 +79,7 @@ class Profile:
 
     @cached_property
     def least(self) -> float:
+        """The smallest value."""
         return float(self.present.min())
 
     @cached_property
@@ -103,7 +107,7 @@ class Profile:
 
     def matches_by_luck(self, parts: int) -> bool:
         """Whether a column with so many parts could settle the labels by luck."""
-        return self.target.is_luck(chance.of_matching(self.label_counts, parts))
+        return self.target.is_luck(log_chance_of_matching(self.label_counts, parts))
 
     @property
     def ranks_as_the_target(self) -> bool:
@@ -116,3 +120,34 @@ def _centred_ranks(values: Array) -> Array:
     ordered = np.sort(values)
     ends = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
     return (ends - len(values)) / 2
+
+
+def could_be_luck(log_chance: float, columns: int) -> bool:
+    """Whether one of so many columns may well show what has this chance in each.
+
+    Among thousands of columns, some look like a leak by luck alone, above all on few rows.
+    """
+    return columns > MANY_COLUMNS and not is_beyond_luck(log_chance, columns)
+
+
+def is_beyond_luck(log_chance: float, columns: int) -> bool:
+    """Whether a finding survives a Bonferroni correction, however narrow the table is."""
+    return bool(log_chance + log(columns) <= log(FALSE_ALARMS))
+
+
+def log_chance_of_matching(counts: Array, parts: int, cuts: int = 0, wrong: int = 0) -> float:
+    """The log of a bound on the chance that a column's parts settle all but `wrong` labels.
+
+    `counts` are the classes' sizes, and `cuts` the thresholds that were chosen to make the parts.
+    """
+    rows, classes = int(counts.sum()), len(counts)
+    orders = lgamma(rows + 1) - sum(lgamma(count + 1) for count in counts)
+    # The last cut is forced, as the classes' sizes are fixed.
+    fitting = parts * log(classes) + max(cuts - 1, 0) * log(rows)
+    exceptions = lgamma(rows + 1) - lgamma(wrong + 1) - lgamma(rows - wrong + 1)
+    return fitting + exceptions + wrong * log(max(classes - 1, 1)) - orders
+
+
+def log_chance_of_no_repeat(rows: int, values: int) -> float:
+    """The log of the chance that so many draws from so many values all differ."""
+    return lgamma(values + 1) - lgamma(values - rows + 1) - rows * log(values)

@@ -12,8 +12,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
-from study.data.schema import chance
-from study.data.schema.column_profile import STRAYS, Profile, Target, goes_one_way
+from study.data.schema.column_profile import (
+    STRAYS,
+    Profile,
+    Target,
+    goes_one_way,
+    log_chance_of_no_repeat,
+)
 
 ID_NAME = re.compile(
     r"(?i:unnamed: ?\d+|index|level_0|idx|row ?(n(o|um(ber)?)?|names?)?|#|no\.?|nr\.?|序号|编号"
@@ -143,7 +148,7 @@ def _is_row_number(column: Profile) -> bool:
         return False
     if (span := int(np.ptp(column.present))) < 1.5 * rows:
         is_counter = bool((np.abs(column.steps) == 1).all())
-        return is_counter or not target.is_luck(chance.of_no_repeat(column.distinct, span + 1))
+        return is_counter or not target.is_luck(log_chance_of_no_repeat(column.distinct, span + 1))
     # Serial numbers in even steps, given out class by class before the file was shuffled.
     gaps, classes = np.diff(np.sort(column.present)), len(column.label_counts)
     return bool(

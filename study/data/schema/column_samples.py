@@ -8,9 +8,9 @@ import numpy as np
 
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.formats.cells import Cells, as_text, first_of_its_name
+from study.data.formats.cells import Cells, as_text, without_duplicate_suffix
+from study.data.formats.measurements import is_known_unit
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric
-from study.data.formats.unit_names import is_known_unit
 
 FEWEST_SAMPLES, SAMPLES_PER_CLASS = 6, 3
 JUDGED_ROWS, EDGE_ROWS = 50, 5
@@ -114,7 +114,9 @@ def _row_of_classes(cells: Cells) -> str | None:
             return name
     # The header itself may hold the classes, if every one of its names comes again.
     corner, *header = cells.frame.columns
-    stems = [stem if (stem := first_of_its_name(name)) in cells.frame else name for name in header]
+    stems = [
+        stem if (stem := without_duplicate_suffix(name)) in cells.frame else name for name in header
+    ]
     return corner if _are_classes(stems) and min(Counter(stems).values()) > 1 else None
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array, Column, Dataset
-from study.data.formats.cells import Typed, as_level
+from study.data.formats.cells import OriginalType, as_level
 
 _TRUTH = {"true": True, "false": False}
 
 
 def with_user_types(
-    dataset: Dataset, types: dict[str, Typed], target_cells: Iterable[Any] = ()
+    dataset: Dataset, types: dict[str, OriginalType], target_cells: Iterable[Any] = ()
 ) -> Dataset:
     """Give the columns and labels the user's own dtypes and values.
 
@@ -43,7 +43,7 @@ def _as_typed(classes: tuple[str, ...], cells: Iterable[Any]) -> tuple[Any, ...]
     return values if tuple(map(str, values)) == texts else texts
 
 
-def _typed_column(column: Column, cells: Array, typed: Typed | None) -> Column:
+def _typed_column(column: Column, cells: Array, typed: OriginalType | None) -> Column:
     """The column with the dtype and level values that it has in the user's DataFrame."""
     has_gaps, dtype = bool(np.isnan(cells).any()), typed.dtype if typed else ""
     if has_gaps and dtype.startswith(("int", "uint", "bool")) and "[" not in dtype:
@@ -60,7 +60,7 @@ def _typed_column(column: Column, cells: Array, typed: Typed | None) -> Column:
     return Column(column.name, column.levels, dtype, values, typed.categories if typed else ())
 
 
-def _values(levels: tuple[str, ...], typed: Typed | None) -> tuple[Any, ...]:
+def _values(levels: tuple[str, ...], typed: OriginalType | None) -> tuple[Any, ...]:
     if typed is None or typed.values is None:
         values = _parsed(levels)
         is_float = typed is not None and typed.dtype.lower().startswith("float")

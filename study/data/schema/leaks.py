@@ -6,8 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from study.core.checks import Check
 from study.core.dataset import Array
-from study.data.schema import chance
-from study.data.schema.column_profile import Profile, Target
+from study.data.schema.column_profile import Profile, Target, is_beyond_luck, log_chance_of_matching
 
 FEWEST_ROWS = 20
 MOST_ROWS, MOST_COLUMNS = 5000, 200  # that a sum is looked for in
@@ -57,7 +56,7 @@ def _settles_labels(values: pd.Series, target: Target) -> bool:
     if parts > len(labels) / 3 or wrong >= allowed:
         return False
     cuts = classes if is_cut else 0
-    return not target.is_luck(chance.of_matching(target.counts, parts, cuts, wrong))
+    return not target.is_luck(log_chance_of_matching(target.counts, parts, cuts, wrong))
 
 
 def _leak_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> Check | None:
@@ -74,9 +73,9 @@ def _leak_by_blanks(is_blank: Array, target: pd.Series, against: Target) -> Chec
     left = wrong / np.minimum(counts, rows - counts)
     best = int(left.argmin())
     sides = np.array([counts[best], rows - counts[best]])
-    by_luck = chance.of_matching(sides, 2, wrong=int(wrong[best])) + np.log(len(counts))
+    by_luck = log_chance_of_matching(sides, 2, wrong=int(wrong[best])) + np.log(len(counts))
     # A class of two or three rows is soon matched by luck, even in a narrow table.
-    if left[best] > LEFT_BY_BLANKS or not chance.is_beyond_luck(by_luck, against.columns):
+    if left[best] > LEFT_BY_BLANKS or not is_beyond_luck(by_luck, against.columns):
         return None
     return leak if len(counts) == 2 else leak.with_facts(label=target.unique()[best])
 
@@ -86,9 +85,9 @@ def _blanks_settle_values(is_blank: Array, target: Target) -> bool:
     values = target.values
     left = sum(values[side].var() * side.sum() for side in (is_blank, ~is_blank))
     # A few outliers can hold all the variance, and be the blank rows by luck.
-    by_luck = chance.of_matching(np.bincount(is_blank), 2)
+    by_luck = log_chance_of_matching(np.bincount(is_blank), 2)
     is_settled = left < LEFT_BY_BLANKS * values.var() * len(values)
-    return bool(is_settled) and chance.is_beyond_luck(by_luck, target.columns)
+    return bool(is_settled) and is_beyond_luck(by_luck, target.columns)
 
 
 def _parts_of_target(
@@ -114,7 +113,7 @@ def _parts_of_target(
         forms.append(np.eye(len(against.counts))[against.values[rows]])
     for Y in forms:
         parts = [names[i] for i in _terms_of_exact_fit(X[rows], Y)]
-        if parts and not against.is_luck(chance.of_matching(against.counts, 2)):
+        if parts and not against.is_luck(log_chance_of_matching(against.counts, 2)):
             return parts
     return []
 

@@ -5,7 +5,7 @@ from study.data.formats.cells import Cells, as_text
 from study.options.reading import TableOptions
 
 
-class _Finder:
+class _ColumnFinder:
     """Looks up a table's columns by name, in any letter case, or by number."""
 
     def __init__(self, cells: Cells) -> None:
@@ -33,17 +33,17 @@ class _Finder:
 
 def has_column(given: str, cells: Cells) -> bool:
     """Whether the table has a column with this name or number."""
-    return _Finder(cells).get(given) is not None
+    return _ColumnFinder(cells).get(given) is not None
 
 
 def column_named(given: str, cells: Cells) -> str:
     """The exact name of the column with this name or number. Raises if there is none."""
-    return _Finder(cells).one(given)
+    return _ColumnFinder(cells).one(given)
 
 
 def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
     """The options with exact column names, and with the roles that the file itself declares."""
-    find = _Finder(cells)
+    find = _ColumnFinder(cells)
     single = {
         key: find.one(n)
         for key in ("target", "group", "split_by")
@@ -63,7 +63,7 @@ def missing_words(options: TableOptions, cells: Cells) -> tuple[list[str], dict[
     """The words of --missing that hold everywhere, and those given as COL=WORD, by column."""
     everywhere: list[str] = []
     by_column: dict[str, list[str]] = {}
-    find = _Finder(cells)
+    find = _ColumnFinder(cells)
     for entry in options.missing:
         splits = [(entry[:i], entry[i + 1 :]) for i, sign in enumerate(entry) if sign == "="]
         # A name may hold "=" too, and a word such as "<=0" names no column.

@@ -57,7 +57,7 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
                 f"the file it marks a missing cell. Pass {option('missing', word)} to drop those "
                 f"rows, or {option('keep', name)} to keep it as a class."
             )
-    _refuse_twins(reader, name, labels)
+    _refuse_near_duplicate_labels(reader, name, labels)
     _refuse_mixed_answers(reader, name, labels)
     return labels, checks + [Check("word-as-class", word=word) for word in words if word != "-"]
 
@@ -140,7 +140,7 @@ def _refuse_continuous(reader: ColumnReader, name: str) -> None:
         )
 
 
-def _refuse_twins(reader: ColumnReader, name: str, labels: pd.Series) -> None:
+def _refuse_near_duplicate_labels(reader: ColumnReader, name: str, labels: pd.Series) -> None:
     """Raise if two labels differ only in case, spacing or punctuation."""
     seen: dict[str, str] = {}
     for label in labels.value_counts().index:

@@ -8,7 +8,7 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array
 from study.data.scores import names
-from study.data.scores.score_table import ScoreTable, require_rivals
+from study.data.scores.score_table import ScoreTable, require_two_learners
 
 FEWEST_AVERAGED = 3
 MOST_CHANCE = 0.01  # that a real dataset's scores would match the averages as closely
@@ -23,7 +23,7 @@ def without_extras(table: ScoreTable, lower_is_better: bool) -> ScoreTable:
     if not table.is_by_split:
         table = _without(table, "dataset", _averages(table.grid), "averages")
         table = _without(table, "learner", _averages(table.grid.T), "averages")
-    require_rivals(table.origin, table.rows)
+    require_two_learners(table.origin, table.rows)
     return table
 
 

@@ -1,23 +1,26 @@
 """Finds which columns of a table of scores hold the dataset, learner, split, metric and score."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from study.core.checks import Check
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
+from study.core.wording import listing
 from study.data.formats.cells import Cells
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric
 from study.data.scores.names import (
     SPREAD,
-    companions,
+    auxiliary_names,
     is_summary,
+    metrics_in,
     names_a_size,
     simple_name,
     words_of,
 )
-from study.data.scores.score_cells import bare_score, is_wordy
+from study.data.scores.score_cells import bare_score, has_no_number
 from study.options.scores import ColumnHints
 
 # Column names, as `simple_name` gives them.
@@ -28,6 +31,8 @@ SPLIT_WORDS = ("split", "fold", "repeat", "repetition", "rep", "run", "seed", "i
 SPLIT_NAMES = tuple(word + end for word in (*SPLIT_WORDS, "resample") for end in ("", "id", "no"))
 SIZE_NAMES = {"ntrain": "n_train", "trainsize": "n_train", "ntest": "n_test", "testsize": "n_test"}
 _DECIMAL = re.compile(r"\W*\d*[.,]\d")
+
+HEADINGS = {"metric", "metrics", "measure", "measures", "criterion", "scoring", "scorer"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def _holds_scores(column: pd.Series) -> bool:
         return True
     filled = [cell for cell in column if cell.lower() not in MISSING_WORDS]
     decimals = [cell for cell in filled if _DECIMAL.match(cell)]
-    if decimals and all(is_wordy(cell) or _DECIMAL.match(cell) for cell in filled):
+    if decimals and all(has_no_number(cell) or _DECIMAL.match(cell) for cell in filled):
         return len(set(filled)) < len(filled) or 2 * len(decimals) >= len(filled)
     scores = sum(bool(_DECIMAL.match(cell)) or looks_numeric(bare_score(cell)) for cell in filled)
     return 2 * scores >= len(filled)
@@ -147,7 +152,7 @@ def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
     elif is_long:
         scores = _likely_scores(cells.frame, numeric, dataset)
     else:
-        extras = companions(numeric)
+        extras = auxiliary_names(numeric)
         scores = [name for name in numeric if not is_summary(name) and name not in extras]
     if not scores:
         raise StudyError(f"{origin} has no column of scores: none of {columns} holds numbers.")
@@ -168,3 +173,37 @@ def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
         )
     unused = [name for name in free if name not in (dataset, learner, *scores)]
     return Layout(dataset, learner, splits, scores, sizes, unused)
+
+
+def of_one_metric(cells: Cells, unused: list[str], wanted: str | None) -> tuple[Cells, str]:
+    """Keep the rows of the only metric or the wanted one, since metrics are never pooled.
+
+    Its name is given too, if one of the `unused` columns holds it.
+    """
+    column = next((name for name in unused if _names_metrics(cells.frame[name])), None)
+    if column is None:
+        return cells, ""
+    given = cells.frame[column]
+    metrics = {simple_name(cell): cell for cell in given if simple_name(cell)}
+    if len(metrics) < 2:
+        return cells, next(iter(metrics.values()), "")
+    if (key := simple_name(wanted or "")) not in metrics:
+        found = list(metrics.values())
+        raise StudyError(
+            f"{cells.origin}: {column!r} shows that the scores are of different metrics, "
+            f"{listing(found)}, which cannot be pooled. Choose one, as with "
+            f"{option('metric', found[0])}, or pass {option('drop', column)} to pool them anyway."
+        )
+    checks = (*cells.checks, Check("one-metric", column=column, metric=metrics[key]))
+    rows = cells.frame[given.map(simple_name) == key]
+    return replace(cells, frame=rows, checks=checks), metrics[key]
+
+
+def _names_metrics(column: pd.Series) -> bool:
+    """Whether a column says which metric each row holds."""
+    if column.dtype != object:
+        return False
+    values = set(column) - {""}
+    if HEADINGS & set(words_of(str(column.name))):
+        return any(map(has_no_number, values)) or any(map(metrics_in, values))
+    return 2 * sum(bool(metrics_in(value)) for value in values) >= max(len(values), 1)

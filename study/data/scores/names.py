@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from study.data.formats.cells import first_of_its_name
+from study.data.formats.cells import without_duplicate_suffix
 
 SPREAD = {"sd", "std", "stdev", "stddev", "dev", "deviation", "stderr", "±"}
 # Alone, these could name a learner or a dataset. After a learner's name they are about its score.
@@ -73,7 +73,7 @@ def metrics_in(name: str) -> set[str]:
     return {METRIC_OF[word] for word in words_of(name) if word in METRIC_OF}
 
 
-def companions(names: Collection[str]) -> list[str]:
+def auxiliary_names(names: Collection[str]) -> list[str]:
     """The names that say more about another's score, as knn_sd does beside knn or knn_mean."""
     about = COMPANION | TIME
     stems = {name: _stem(name, about) for name in names}
@@ -90,10 +90,10 @@ def companions(names: Collection[str]) -> list[str]:
 
 def _stem(name: str, about: set[str]) -> str:
     fillers = about | CENTRE | set(METRIC_OF) | {"standard", "95", "s", "score"}
-    return "".join(word for word in words_of(first_of_its_name(name)) if word not in fillers)
+    return "".join(word for word in words_of(without_duplicate_suffix(name)) if word not in fillers)
 
 
-def without_centre(name: str) -> str:
+def without_average_word(name: str) -> str:
     """A name without its word for an average: knn from knn_mean or "Mean (knn)"."""
     centre = "|".join(CENTRE)
     pattern = rf"[\W_]+({centre})\W*$|^({centre})[\W_]+(.*?)\)?$"

@@ -23,7 +23,7 @@ def bare_score(cell: str) -> str:
     return found[1] if found else cell
 
 
-def is_wordy(cell: str) -> bool:
+def has_no_number(cell: str) -> bool:
     """Whether a cell has no number, as a dash, OOM or "timed out" in place of a score."""
     return not any(map(str.isdigit, cell)) and not looks_numeric(cell)
 

@@ -11,10 +11,9 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric, parse_number, possible_decimals
-from study.data.scores.layout import Layout, layout_of
-from study.data.scores.metric_column import of_one_metric
-from study.data.scores.names import companions, is_summary, without_centre
-from study.data.scores.score_cells import bare_score, is_spread_alone, is_wordy
+from study.data.scores.layout import Layout, layout_of, of_one_metric
+from study.data.scores.names import auxiliary_names, is_summary, without_average_word
+from study.data.scores.score_cells import bare_score, has_no_number, is_spread_alone
 from study.options.scores import AnalyseOptions
 
 KEYS = ["dataset", "learner", "split"]
@@ -49,7 +48,7 @@ def numbers_in(cells: Cells, columns: list[str], decimal: str | None = None) -> 
     mark = decimal or _decimal_mark(cells, set(filter(looks_numeric, bare.values())))
 
     def number(cell: str | float, line: int, name: str) -> float:
-        if is_wordy(cell) if isinstance(cell, str) else pd.isna(cell):
+        if has_no_number(cell) if isinstance(cell, str) else pd.isna(cell):
             return nan
         value = parse_number(bare[cell], mark) if isinstance(cell, str) else cell
         if value is None or not isfinite(value):
@@ -115,7 +114,7 @@ def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> Sco
         ],
         ignore_index=True,
     )
-    rows = _in_one_case(_without_centres(rows))
+    rows = _in_one_case(_without_average_words(rows))
     checks = [*cells.checks, _layout_check(layout, is_long, headed)]
     if layout.unused:
         checks.append(Check("unused-columns", columns=layout.unused))
@@ -123,7 +122,7 @@ def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> Sco
         checks.append(Check("summary-rows", names=summaries))
     checks += _cell_checks(cells.frame[layout.scores])
     _refuse_duplicates(cells.origin, rows)
-    require_rivals(cells.origin, rows)
+    require_two_learners(cells.origin, rows)
     return ScoreTable(cells.origin, rows, metric or (layout.scores[0] if is_long else ""), checks)
 
 
@@ -148,7 +147,7 @@ def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
     labels = [*layout.splits, *filter(None, [layout.dataset, layout.learner])]
     texts = cells.frame[[*labels, *layout.scores]].map(as_text)
     scores, lacks_label = texts[layout.scores], (texts[labels] == "").any(axis=1)
-    has_none = scores.map(lambda cell: is_wordy(cell) or is_spread_alone(cell)).all(axis=1)
+    has_none = scores.map(lambda cell: has_no_number(cell) or is_spread_alone(cell)).all(axis=1)
     # With all its labels and a word such as "failed", a row is a gap that the verdict should name.
     is_blank = scores.map(lambda cell: not cell.strip("-:=")).all(axis=1)
     is_remark = has_none & (lacks_label | (is_blank & (not is_long)))
@@ -166,14 +165,17 @@ def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
     if layout.learner:
         learners = cells.frame[layout.learner].map(as_text)
         given = list(learners.unique())
-        extras = {*companions(given), *(n for n in given if is_summary(n) and "rank" in n.lower())}
+        extras = {
+            *auxiliary_names(given),
+            *(n for n in given if is_summary(n) and "rank" in n.lower()),
+        }
         names, is_extra = names | extras, is_extra | learners.isin(extras)
     return replace(cells, frame=cells.frame[~is_extra]), sorted(names)
 
 
-def _without_centres(rows: pd.DataFrame) -> pd.DataFrame:
+def _without_average_words(rows: pd.DataFrame) -> pd.DataFrame:
     """Rename the learners knn_mean and svm_mean to knn and svm."""
-    short = {name: without_centre(name) for name in rows["learner"].unique()}
+    short = {name: without_average_word(name) for name in rows["learner"].unique()}
     are_all = all(name != stem for name, stem in short.items())
     if are_all and len(set(short.values())) == len(short):
         return rows.assign(learner=rows["learner"].map(short))
@@ -193,7 +195,7 @@ def _cell_checks(scores: pd.DataFrame) -> list[Check]:
     cells, checks = sorted({c for c in scores.to_numpy().ravel() if isinstance(c, str)}), []
     if marked := next((cell for cell in cells if bare_score(cell) != cell), None):
         checks.append(Check("marked-scores", example=marked, score=bare_score(marked)))
-    words = [c for c in cells if is_wordy(c) and c.lower() not in MISSING_WORDS]
+    words = [c for c in cells if has_no_number(c) and c.lower() not in MISSING_WORDS]
     if words:
         checks.append(Check("words-as-no-score", words=words))
     return checks
@@ -210,7 +212,7 @@ def _layout_check(layout: Layout, is_long: bool, headed: str) -> Check:
     )
 
 
-def require_rivals(origin: str, rows: pd.DataFrame) -> None:
+def require_two_learners(origin: str, rows: pd.DataFrame) -> None:
     """Raise unless there are two or more learners, and a dataset on which all have a score."""
     scored, learners = rows.dropna(subset="score"), list(dict.fromkeys(rows["learner"]))
     if len(learners) < 2:

@@ -5,7 +5,7 @@ import pandas as pd
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.wording import listing
-from study.data.formats.cells import first_of_its_name
+from study.data.formats.cells import without_duplicate_suffix
 from study.data.formats.numbers import MISSING_CODES
 from study.data.scores import names
 from study.data.scores.extras import decimals_of, stray_counts
@@ -44,7 +44,7 @@ def _unclear_name(table: ScoreTable) -> str:
                 f"together. Keep one metric, or leave columns out with {option('drop')}."
             )
         for name in given:
-            is_twin = " (column" in name and first_of_its_name(name) in given
+            is_twin = " (column" in name and without_duplicate_suffix(name) in given
             if is_twin or names.has_no_name(name):
                 return (
                     f"{name!r} has no heading of its own, so it may be no {role}. Name it, or pass "

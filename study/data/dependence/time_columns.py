@@ -7,7 +7,7 @@ import pandas as pd
 
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.dependence.dates import DAY, Times, readings
+from study.data.dependence.dates import DAY, Times, parse_times
 from study.data.schema.column_rules import DATE, TIMESTAMP, Rule
 from study.data.schema.column_types import ColumnReader
 
@@ -20,7 +20,7 @@ BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])")
 FEWEST_TIMES = 3
 
 
-def tells_time(reader: ColumnReader, name: str, doubt: Rule | None) -> bool:
+def is_time_column(reader: ColumnReader, name: str, doubt: Rule | None) -> bool:
     """Whether a column holds dates, timestamps, or evenly rising numbers named like `day`."""
     if doubt in (DATE, TIMESTAMP):
         return True
@@ -55,7 +55,7 @@ def plain_values(reader: ColumnReader, name: str) -> pd.Series:
 def possible_times(columns: list[pd.Series]) -> list[Times]:
     """Every way to parse these columns that could say when the rows were recorded."""
     # People born at the same time are alike, but nobody predicts the young from the old.
-    found = [t for v in columns if not BIRTH_NAME.search(str(v.name)) for t in readings(v)]
+    found = [t for v in columns if not BIRTH_NAME.search(str(v.name)) for t in parse_times(v)]
     found = [times for times in found if np.isnan(times.values).mean() <= 0.2]
     dates = [times for times in found if not times.is_time_of_day]
     hours = [times for times in found if times.is_time_of_day]
@@ -83,7 +83,7 @@ def only_time_column(origin: str, columns: list[pd.Series]) -> str:
 def given_time(reader: ColumnReader, values: pd.Series) -> Times:
     """Parse the time column that the user named. Raises unless every row can be placed in time."""
     name, origin = str(values.name), reader.cells.origin
-    times, *others = readings(values)
+    times, *others = parse_times(values)
     unread = pd.Series(np.isnan(times.values), index=values.index)
     if (wrong := unread & values.notna()).any():
         if reader.has_words(name):

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import linalg, stats
 
 from study.core.dataset import Array
-from study.data.dependence.rows import Rows
-from study.data.dependence.space import nearest, numbers_of, standardised
+from study.data.dependence.rows import Rows, nearest, numbers_of, standardised
 
 NEIGHBOURS = 24  # among which a row's two ends are looked for, under each of two distances
 # A row close to one end of its line can have very many rows nearer than the other end.
@@ -24,7 +23,7 @@ ROUNDING = 1.25  # steps of a column that three rounded values can be off a line
 BATCH = 100
 
 
-def made_up_rows(rows: Rows) -> Array:
+def oversampled_rows(rows: Rows) -> Array:
     """A mask of the rows that were made by oversampling, in the file's order."""
     found = np.zeros(len(rows), bool)
     # A few numbers may stand for categories, which are copied and not interpolated.

@@ -1,6 +1,6 @@
 """A permutation test of whether paired rows are more similar than chance explains.
 
-Likeness is 1 - (distance between paired rows) / (their distance after a shuffle). It is 0 for
+Similarity is 1 - (distance between paired rows) / (their distance after a shuffle). It is 0 for
 unrelated rows and 1 for identical ones, and reads like a correlation.
 """
 
@@ -11,15 +11,15 @@ from itertools import islice
 import numpy as np
 
 from study.core.dataset import Array
-from study.data.dependence.rows import Traits
+from study.data.dependence.rows import RankedColumns
 
 SHUFFLES = 1999  # none may be as alike as the table, so chance passes once in 2,000
 ENOUGH_SHUFFLES = 199  # if none of them comes anywhere near
 FIRST_SHUFFLES = 20  # these measure the usual distance
-MOST_PAIRS = 2000  # enough to see a likeness of 0.1, and it bounds the time on large tables
+MOST_PAIRS = 2000  # enough to see a similarity of 0.1, and it bounds the time on large tables
 
 Shuffle = Callable[[np.random.Generator, Array], Array]  # gives each of some rows a stand-in
-Summary = Callable[[Array], float]  # from each column's likeness to one number, such as np.mean
+Summary = Callable[[Array], float]  # from each column's similarity to one number, such as np.mean
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def neighbours(rows: Array, key: Array, reach: int) -> Pairs:
     )
 
 
-def within(strata: Array) -> Shuffle:
+def shuffle_within(strata: Array) -> Shuffle:
     """A shuffle in which rows change places only with others of their stratum."""
 
     def shuffle(rng: np.random.Generator, rows: Array) -> Array:
@@ -57,12 +57,12 @@ def within(strata: Array) -> Shuffle:
     return shuffle
 
 
-def freely(rng: np.random.Generator, rows: Array) -> Array:
+def shuffle_all(rng: np.random.Generator, rows: Array) -> Array:
     """A shuffle in which any rows can change places."""
     return rng.permutation(rows)
 
 
-def rotated(clusters: Array, time: Array) -> Shuffle:
+def shuffle_by_rotation(clusters: Array, time: Array) -> Shuffle:
     """A shuffle that shifts each cluster circularly in time, which keeps its autocorrelation."""
     order, sizes = np.lexsort([time, clusters]), np.bincount(clusters)
     starts, position = np.cumsum(sizes) - sizes, np.argsort(order)
@@ -76,16 +76,16 @@ def rotated(clusters: Array, time: Array) -> Shuffle:
     return shuffle
 
 
-def likeness(
-    traits: Traits, pairs: Pairs, shuffle: Shuffle, least: float, summary: Summary = np.mean
+def similarity(
+    ranked: RankedColumns, pairs: Pairs, shuffle: Shuffle, least: float, summary: Summary = np.mean
 ) -> float:
-    """The pairs' likeness, or 0 if it is below `least` or a shuffle reaches it."""
+    """The pairs' similarity, or 0 if it is below `least` or a shuffle reaches it."""
     if not len(pairs):
         return 0.0
     rng = np.random.default_rng(0)
     if len(pairs) > MOST_PAIRS:
         pairs = pairs.where(rng.choice(len(pairs), MOST_PAIRS, replace=False))
-    by_chance = _shuffled_distances(traits, pairs, shuffle, rng)
+    by_chance = _shuffled_distances(ranked, pairs, shuffle, rng)
     usual = np.mean(list(islice(by_chance, FIRST_SHUFFLES)), axis=0)
     varies = usual > 0
     if not varies.any():
@@ -94,7 +94,7 @@ def likeness(
     def score(distances: Array) -> float:
         return float(summary(1 - distances[varies] / usual[varies]))
 
-    found = score(traits.distances(pairs.first, pairs.second))
+    found = score(ranked.distances(pairs.first, pairs.second))
     if found < least:
         return 0.0
     best = 0.0
@@ -108,14 +108,14 @@ def likeness(
 
 
 def _shuffled_distances(
-    traits: Traits, pairs: Pairs, shuffle: Shuffle, rng: np.random.Generator
+    ranked: RankedColumns, pairs: Pairs, shuffle: Shuffle, rng: np.random.Generator
 ) -> Iterator[Array]:
     rows, place = np.unique(np.concatenate([pairs.first, pairs.second]), return_inverse=True)
     while True:
         stand_ins = shuffle(rng, rows)[place]
-        yield traits.distances(stand_ins[: len(pairs)], stand_ins[len(pairs) :])
+        yield ranked.distances(stand_ins[: len(pairs)], stand_ins[len(pairs) :])
 
 
-def typical(values: Array) -> float:
+def lower_median(values: Array) -> float:
     """The lower median: what most of the columns reach. It is 0 for a single column."""
     return float(np.sort(values)[(len(values) - 1) // 2]) if len(values) > 1 else 0.0
