@@ -15,7 +15,7 @@ import pandas as pd
 from study.data.new_rows.training_rows import match_training_rows
 from study.data.new_rows.training_subjects import subjects_of
 from study.data.packaged.catalog import catalog, load_packaged
-from study.data.schema.row_digests import row_digests
+from study.data.schema.saved_schema import row_digests
 
 MOST_ROWS = 1000  # of each half
 DRAWS = 3

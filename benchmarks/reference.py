@@ -18,7 +18,7 @@ from study.reporting.layouts.run_report import run_report
 from study.reporting.render.folder import PAGE, write_report
 from study.reporting.render.page import page_of
 from study.reporting.report import Bullets, Report, Section, link, note
-from study.reporting.tables.table import Entry, Table, count_entry, numbers, words
+from study.reporting.tables.table import Entry, Table, count_entry, number_headings, text_headings
 from study.reporting.text.related_runs import TITLES, standing
 from study.running.stored_runs import load_run
 from study.running.workflow import Resources, execute
@@ -63,7 +63,7 @@ def write_index():
         [count_entry(number), Entry(claim["text"]), *(Entry(standing(s, number)) for s in TITLES)]
         for number, claim in enumerate(read_study("paper")[0]["claims"], start=1)
     ]
-    headings = [*numbers("No."), *words("The paper's claim", *TITLES.values())]
+    headings = [*number_headings("No."), *text_headings("The paper's claim", *TITLES.values())]
     claims = Table("claims", "Each claim's verdict in the three", headings, rows, is_small=True)
     meaning = note("“Consistent” means that no difference was found, not that there is none.")
     sections = [

@@ -80,7 +80,7 @@ def make(name, pool):
 def is_current(name):
     if not (rivals.FOLDER / f"{name}.json").exists():
         return False
-    made = rivals.how_made(name)
+    made = rivals.rival_provenance(name)
     return (made["settings"], made["revision"]) == (LEARNERS[name].settings, revision())
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from collections.abc import Mapping
 from collections.abc import Sequence
 from pathlib import Path
-from study.api.analyse_result import Analysis as Analysis
-from study.api.benchmark_result import Benchmark as Benchmark
+from study.api.analyse import Analysis as Analysis
+from study.api.benchmark import Benchmark as Benchmark
 from study.api.result import Result as Result
-from study.api.validate_result import Validation as Validation
+from study.api.validate import Validation as Validation
 from study.core.errors import StudyError as StudyError
 from study.models.trained_model import TrainedClassifier
 from study.models.trained_model import TrainedModel

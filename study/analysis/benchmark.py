@@ -14,7 +14,7 @@ from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.trial import Record
 from study.data.packaged.catalog import Entry, catalog
-from study.data.packaged.rivals import how_made, rival_trials
+from study.data.packaged.rivals import rival_provenance, rival_trials
 from study.learners.registry import LEARNERS
 from study.metrics.registry import METRICS
 from study.running.runner import SPEED_TEST_KEY
@@ -173,7 +173,7 @@ def _rivals(datasets: Sequence[str], speed_test: float | None) -> pd.DataFrame:
     Their seconds are scaled to a machine that takes `speed_test` seconds for the speed test, or
     else to the one that made them.
     """
-    own = {name: how_made(name)["speed_test"] for name in benchmark.RIVALS}
+    own = {name: rival_provenance(name)["speed_test"] for name in benchmark.RIVALS}
     trials = pd.concat(map(rival_trials, benchmark.RIVALS))
     trials["seconds"] *= (speed_test or median(own.values())) / trials.learner.map(own)
     return trials[trials.dataset.isin(datasets)]

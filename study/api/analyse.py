@@ -1,11 +1,14 @@
-"""Ranking and testing scores that were computed elsewhere."""
+"""`study.analyse` and its result: ranks and tests scores that were computed elsewhere."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from study.analysis.imported_scores import ImportedScores
-from study.api.analyse_result import Analysis
-from study.api.reported import input_identity, report_name
+from study.api.reported import Reported, input_identity, report_name
+from study.api.views import differences_frame
 from study.api.with_options import with_options
 from study.core.checks import Check, messages
 from study.core.console_text import printer
@@ -13,8 +16,7 @@ from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.trial import digest
 from study.core.wording import counted, listing
-from study.data.formats.cells import Cells, cells_from_frame
-from study.data.formats.frames import as_frame
+from study.data.formats.cells import Cells, as_frame, cells_from_frame
 from study.data.formats.table_files import read_file
 from study.data.scores import run_scores
 from study.data.scores.direction import refuse_wrong_direction
@@ -28,6 +30,23 @@ from study.options.scores import AnalyseOptions
 from study.reporting.layouts.imported_scores import scores_report
 from study.reporting.text.imported_scores import ScoresText
 from study.running.run_names import checked_name
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis(Reported):
+    """The ranking and the tests of a table of scores."""
+
+    _text: ScoresText
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The scores as they were read: one row a dataset, learner and split."""
+        return self._text.scores.rows[["dataset", "learner", "split", "score"]].copy()
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """First minus second, for each pair and dataset. Empty unless the scores are by split."""
+        return differences_frame(self._text.scores)
 
 
 @with_options()

@@ -13,8 +13,8 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.settings import listed
-from study.data.formats.frames import as_frame, is_table
-from study.data.formats.transposed import cells_of_frame
+from study.data.formats.cells import as_frame, is_table
+from study.data.formats.transposed import oriented_cells_from_frame
 from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, default_name, is_file
 from study.data.user_table import dataset_from_cells
@@ -91,11 +91,16 @@ def sources_of(
             continue
         source = DataSource.model_validate(keys | {"data": f"frame {len(frames) + 1}"})
         held_out = (
-            None if test is None else cells_of_frame("the test table", test, source.transpose)
+            None
+            if test is None
+            else oriented_cells_from_frame("the test table", test, source.transpose)
         )
         read_as = for_resampling(source, resampling if test is None else None)
         frames[source.data] = dataset_from_cells(
-            source.key, cells_of_frame(source.key, item, source.transpose), read_as, held_out
+            source.key,
+            oriented_cells_from_frame(source.key, item, source.transpose),
+            read_as,
+            held_out,
         )
         sources.append(source.model_dump())
     return sources, frames

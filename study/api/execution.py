@@ -8,7 +8,7 @@ from study.api.result import Result
 from study.core.console_text import printer
 from study.core.files import require_writable
 from study.core.option_names import COMMAND
-from study.data.description import what_was_read
+from study.data.description import summary_lines
 from study.options.runs import RunOptions
 from study.running import workflow
 from study.running.run_names import checked_name, free_name, quick_name
@@ -28,7 +28,7 @@ def prepare_and_describe(
     prepared = prepare(replace(request, resumes=_resumed_run(request, may_rename)))
     for dataset in prepared.run.datasets.values():
         if describe_packaged or not dataset.doi:
-            say("\n".join(what_was_read(dataset)))
+            say("\n".join(summary_lines(dataset)))
     for name in prepared.run.datasets:
         if line := budget_line(prepared.run, name):
             say(line)

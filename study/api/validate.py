@@ -1,21 +1,22 @@
-"""`study.validate`: scores a model, or a column of predicted risks, on a labelled table."""
+"""`study.validate` and its result: scores a model, or predicted risks, on a labelled table."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from study.analysis import curves
 from study.analysis.validation import Assessment, PredictedRows
-from study.api.reported import input_identity, report_name
-from study.api.validate_result import Validation
+from study.api.reported import Reported, input_identity, report_name
 from study.api.with_options import with_options
 from study.core.console_text import printer
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.trial import digest
 from study.data.formats.cells import as_text
-from study.data.new_rows.labelled import Labelled, for_model, with_risks
+from study.data.new_rows.labelled import Labelled, read_for_model, read_with_risks
 from study.data.new_rows.outcomes import positive_class
 from study.models.model_files import read_model
 from study.models.subjects_file import load_subjects, training_subjects
@@ -25,6 +26,45 @@ from study.options.validation import ValidateOptions
 from study.reporting.layouts.validation import validation_report
 from study.reporting.text.validation import caveats, how_it_was_read, validation_checks, verdict
 from study.running.run_names import checked_name
+
+
+@dataclass(frozen=True, repr=False)
+class Validation(Reported):
+    """How a model or a column of risks fared on a labelled table."""
+
+    _found: Assessment
+
+    @property
+    def threshold(self) -> float | None:
+        """The risk from which a row is flagged. None unless there are two classes.
+
+        For the points of a score, it is the `cutoff`.
+        """
+        return self._found.threshold
+
+    @property
+    def measures(self) -> pd.DataFrame:
+        """A row for each `subset` and `measure`: its `estimate`, and the 95% `low` and `high`.
+
+        The subset is `all`, or a value of `by`. NaN stands for what the rows do not give.
+        """
+        rows = [
+            (subset.name, name, found.value, found.low, found.high)
+            for subset in self._found.subsets
+            for name, found in subset.measures.items()
+        ]
+        return pd.DataFrame(rows, columns=["subset", "measure", "estimate", "low", "high"])
+
+    @property
+    def net_benefit(self) -> pd.DataFrame:
+        """Of the `model` and of treating `all`, at each `threshold`. It needs risks."""
+        rows, names = self._found.rows, ["threshold", "model", "all"]
+        if rows.task != "binary" or rows.has_points:
+            return pd.DataFrame(columns=names, dtype=float)
+        own = curves.net_benefit(rows.events, rows.risks)
+        columns = curves.THRESHOLDS, own, curves.net_benefit_of_all(rows.events)
+        return pd.DataFrame(dict(zip(names, columns, strict=True)))
+
 
 USUAL_THRESHOLD = 0.5
 
@@ -84,7 +124,7 @@ def _assess_column(data: Any, options: ValidateOptions) -> Assessment:
             f"With {option('risk')}, the threshold is a number, as in {option('threshold', 0.2)}. "
             "A target that was met on these same rows would flatter the result."
         )
-    table, source = with_risks(data, options), f"the column {options.risk!r}"
+    table, source = read_with_risks(data, options), f"the column {options.risk!r}"
     values = table.X[:, 0]
     if not table.classes:
         _refuse_options_of_two_classes(options)
@@ -144,7 +184,7 @@ def _assess_model(data: Any, given: Any, options: ValidateOptions) -> Assessment
     if len(labels) != 2:
         _refuse_options_of_two_classes(options)
     classes = tuple(map(as_text, labels))
-    table = for_model(data, options, model.reading, classes, training_subjects(model))
+    table = read_for_model(data, options, model.reading, classes, training_subjects(model))
     if isinstance(model, TrainedClassifier) and len(labels) == 2:
         return _assess_binary_model(table, model, source, options)
     answers, probabilities = model._coded_predictions(table.X)

@@ -40,7 +40,7 @@ def _column_lines(dataset: Dataset) -> list[str]:
     return lines
 
 
-def what_was_read(dataset: Dataset) -> list[str]:
+def summary_lines(dataset: Dataset) -> list[str]:
     """The lines that summarise a dataset: its size, classes, columns and checks."""
     lines = [f"{dataset.name}: {len(dataset.y)} rows, target {dataset.target!r} ({dataset.task})"]
     if dataset.classes:
@@ -81,7 +81,7 @@ def content_checks(dataset: Dataset, test_share: float, folds: int) -> list[Chec
     return found
 
 
-def remarks(
+def data_notes(
     dataset: Dataset, test_share: float, folds: int, counts_missing: bool = True
 ) -> list[str]:
     """What a reader of the scores should know about the data."""

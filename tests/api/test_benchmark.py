@@ -74,7 +74,7 @@ def means_of(result, metric="error"):
 
 @pytest.mark.parametrize("name", RIVALS)
 def test_a_rival_has_every_split_and_todays_settings(name):
-    made, trials = rivals.how_made(name), rivals.rival_trials(name)
+    made, trials = rivals.rival_provenance(name), rivals.rival_trials(name)
     trial, *_ = prepare(Request(benchmark_study([name], ["iris"]))).run.plan.values()
     assert (made["settings"], made["revision"]) == (LEARNERS[name].settings, trial.revision)
     splits = [(d, *s) for d, sides in stored_splits().items() for s in np.ndindex(sides.shape[:2])]
@@ -266,7 +266,7 @@ def test_the_rivals_times_follow_the_machine():
         model = make_pipeline(DummyClassifier())
         board = study.benchmark(model, datasets=["iris"], verbose=False).leaderboard
     measured = rivals.rival_trials("svm").query("dataset == 'iris'").seconds.mean()
-    expected = measured / rivals.how_made("svm")["speed_test"]
+    expected = measured / rivals.rival_provenance("svm")["speed_test"]
     assert board.set_index("learner").seconds["svm"] == pytest.approx(expected)
 
 

@@ -15,7 +15,7 @@ from support import ROOT, compared
 from study.core.files import replace_files, write_files
 from study.reporting.figures.style import Figure
 from study.reporting.render.figure_files import render
-from study.reporting.render.font import FAMILY, small_family
+from study.reporting.render.fonts import FAMILY, small_family
 
 PREDICT = "predict results/train/model.skops new.csv"
 

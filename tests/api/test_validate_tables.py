@@ -15,7 +15,7 @@ import study
 from study import StudyError
 from study.data.new_rows.subject_ids import id_digests
 from study.data.new_rows.training_rows import match_training_rows
-from study.data.schema.row_digests import row_digests
+from study.data.schema.saved_schema import row_digests
 
 ATTRIBUTES = list("abcde")
 

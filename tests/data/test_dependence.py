@@ -6,7 +6,7 @@ import pytest
 from support import has_check
 
 from study.core.errors import StudyError
-from study.data.description import what_was_read
+from study.data.description import summary_lines
 from study.data.formats.cells import cells_from_frame
 from study.data.loading import load_all
 from study.data.packaged.catalog import load_packaged, read_table
@@ -100,7 +100,7 @@ def test_copies_are_one_unit(kind, columns):
     dataset = read(frame)
     assert has_groups(dataset, original)
     assert has_check(dataset, "copies", count=250 - len(set(original)), rows=250)
-    assert dataset.grouping_checks[0].message in what_was_read(dataset)[-1]
+    assert dataset.grouping_checks[0].message in summary_lines(dataset)[-1]
 
 
 def test_a_crowded_table_that_was_pasted_in_twice():

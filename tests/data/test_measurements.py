@@ -10,7 +10,7 @@ from support import compared, has_check
 import study
 from study.core.errors import StudyError
 from study.data.formats.cells import cells_from_frame
-from study.data.formats.measurements import beyond
+from study.data.formats.measurements import value_beyond_limit
 from study.data.new_rows.reader import NewTable
 from study.data.user_table import dataset_from_cells
 from study.options.reading import TableOptions
@@ -103,8 +103,8 @@ def test_most_of_a_column_can_be_below_its_limit():
 
 @given(st.floats(-1e30, 1e30))
 def test_a_limit_keeps_the_order(limit):
-    assert beyond(limit, "<") < limit < beyond(limit, ">")
-    assert limit <= 0 or beyond(limit, "<") >= 0
+    assert value_beyond_limit(limit, "<") < limit < value_beyond_limit(limit, ">")
+    assert limit <= 0 or value_beyond_limit(limit, "<") >= 0
 
 
 def test_new_rows_are_read_in_the_models_unit():

@@ -6,7 +6,7 @@ import pytest
 from support import checks_of, has_check
 
 from study.core.checks import Check
-from study.data.description import what_was_read
+from study.data.description import summary_lines
 from study.data.formats.cells import cells_from_frame
 from study.data.schema import column_rules as rules
 from study.data.schema.column_profile import Target
@@ -81,7 +81,7 @@ def test_every_column_has_a_role_and_the_terminal_shows_it():
     dataset = read(columns, group="ward", drop="x")
     roles = ["number", "left out", "target", "group", "dropped", "category", "left out"]
     assert [role.role for role in dataset.roles] == roles
-    assert f"left out  id ({rules.ID})" in "\n".join(what_was_read(dataset))
+    assert f"left out  id ({rules.ID})" in "\n".join(summary_lines(dataset))
 
 
 def test_columns_that_together_settle_the_target_are_named():

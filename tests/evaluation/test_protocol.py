@@ -20,7 +20,7 @@ from study.evaluation.folds import draw_folds, hold_out
 from study.evaluation.preprocessing import Preprocessor
 from study.evaluation.treatments import make_split
 from study.learners.forest.search import settled
-from study.learners.search import choose
+from study.learners.search import choose_winner
 from study.metrics.registry import METRICS
 from study.running.fitting import make_problem
 from study.running.one_trial import run_trial
@@ -264,7 +264,7 @@ def test_ties_go_to_the_smallest_cost_and_then_gamma():
     problem = make_problem(trial_on(dataset), dataset, learner("svm"), split)
     wrong = np.array([[5, 3, 3], [3, 3, 3]])[..., None]
     labels = [(truth + (np.arange(len(truth)) < wrong)) % 3 for truth in problem.truths]
-    assert choose(problem, {"cost": [1, 2], "gamma": [1, 2, 3]}, labels).params == {
+    assert choose_winner(problem, {"cost": [1, 2], "gamma": [1, 2, 3]}, labels).params == {
         "cost": 1,
         "gamma": 2,
     }

@@ -100,7 +100,9 @@ def test_the_search_of_bagged_trees_votes_as_scikit_learns_trees_do(name, task):
     entry = learner(name, params={"n_estimators": trees}, grid=grid if name != "bagging" else {})
     trial = trial_on(dataset, folds=2, metric="log-loss" if dataset.classes else "rmse")
     problem = make_problem(trial, dataset, entry, make_split(dataset, trial))
-    with patch("study.learners.general.bagged_trees.choose", lambda _, __, found, **___: found):
+    with patch(
+        "study.learners.general.bagged_trees.choose_winner", lambda _, __, found, **___: found
+    ):
         ours = entry.tune(problem)[0]  # the first fold's responses, for each candidate
     training, scored, _ = next(problem.each_fold())
     for found, settings in zip(ours, entry.space.each_setting(), strict=True):

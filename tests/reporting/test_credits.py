@@ -5,8 +5,7 @@ import tomllib
 from support import ROOT
 
 from study.data.packaged.catalog import FOLDER, catalog, citations
-from study.reporting.sections.methods import credits_and_bibtex
-from study.reporting.sections.references import bibtex
+from study.reporting.sections.methods import bibtex, credits_and_bibtex
 
 LICENCE = "https://creativecommons.org/licenses/by/4.0/"
 PAGE = (FOLDER / "tables/README.md").read_text(encoding="utf-8")

@@ -8,9 +8,9 @@ from sklearn.svm import SVC
 from support import ROOT, compared
 
 from study.reporting.render.figure_files import render
-from study.reporting.render.paper_width import LINE, column_widths, parts_of
+from study.reporting.render.paper_width import LINE, column_widths, split_to_page_width
 from study.reporting.report import Subheading, unfolded
-from study.reporting.tables.table import Entry, Table, numbers, words
+from study.reporting.tables.table import Entry, Table, number_headings, text_headings
 
 MYDATA = pd.read_csv(ROOT / "docs/examples/mydata.csv")
 
@@ -107,10 +107,12 @@ def test_decisions_that_are_not_by_class_give_way_to_labels():
 
 def test_a_wide_table_is_cut_between_its_groups_and_loses_nothing():
     groups = [
-        h for group in "abcd" for h in numbers(*(f"{group}{i}" for i in range(5)), group=group)
+        h
+        for group in "abcd"
+        for h in number_headings(*(f"{group}{i}" for i in range(5)), group=group)
     ]
     row = [Entry("iris"), *(Entry(f"{i:06}") for i in range(20))]
-    parts = parts_of(Table("t", "", [*words("Dataset"), *groups], [row]))
+    parts = split_to_page_width(Table("t", "", [*text_headings("Dataset"), *groups], [row]))
     assert [[group for group, _ in part.groups] for part in parts] == [
         ["", "a", "b"],
         ["", "c", "d"],

@@ -18,7 +18,7 @@ from study.reporting.layouts.run_report import run_report
 from study.reporting.render.latex import table_as_latex
 from study.reporting.report import ClaimCard
 from study.reporting.sections.claims import claim_tables, scorecard
-from study.reporting.sections.references import bibtex
+from study.reporting.sections.methods import bibtex
 from study.reporting.tables.dataset_details import choices_table, params_text
 from study.reporting.text.methods import methods_paragraph
 from study.reporting.text.notation import notation_of

@@ -21,9 +21,8 @@ from study.core.option_names import command_line, option
 from study.learners.compiled.jit import kernel
 from study.reporting.figures.style import Figure
 from study.reporting.render import figure_files as rendering
-from study.reporting.render import installed_fonts
-from study.reporting.render.font import small_family
-from study.reporting.render.installed_fonts import families_for
+from study.reporting.render import fonts
+from study.reporting.render.fonts import families_for, small_family
 
 SMALL = {"learners": ["naive-bayes", "tree"], "repeats": 1, "folds": 2, "jobs": 1}
 
@@ -167,7 +166,7 @@ def test_figures_use_any_font_that_has_a_names_characters(tmp_path, monkeypatch)
     small_family()
     own = [font for font in font_manager.fontManager.ttflist if "DejaVu" in font.name]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
-    monkeypatch.setattr(installed_fonts, "_fonts", installed_fonts._fonts.__wrapped__)
+    monkeypatch.setattr(fonts, "_fonts", fonts._fonts.__wrapped__)
 
     def picture(text):
         figure = Figure(

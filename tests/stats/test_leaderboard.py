@@ -6,13 +6,13 @@ import pytest
 from bencheval.elo_utils import EloHelper
 from bencheval.evaluator import BenchmarkEvaluator
 
-from study.data.packaged.rivals import how_made
+from study.data.packaged.rivals import rival_provenance
 from study.stats import leaderboard
 from study.studies.benchmark import RIVALS
 
 
 def test_two_rivals_and_the_majority_have_nothing_to_tune():
-    untuned = {name for name in RIVALS if not how_made(name)["settings"]["grid"]}
+    untuned = {name for name in RIVALS if not rival_provenance(name)["settings"]["grid"]}
     assert untuned == {"bagging", "naive-bayes", "majority"} and len(RIVALS) == 13
 
 

@@ -67,7 +67,7 @@ def number_in(text: str) -> str:
     return found.number if (found := measurement_in(text)) else text
 
 
-def beyond(limit: float, sign: str) -> float:
+def value_beyond_limit(limit: float, sign: str) -> float:
     """The value that stands for a limit: 0.045 for <0.05, and 90.5 for >90.
 
     It lies half a step of the limit's last digit beyond it. That keeps the order, makes no outlier

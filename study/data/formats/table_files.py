@@ -18,7 +18,7 @@ from study.data.formats.arff import read_arff, require_arff_within_limits
 from study.data.formats.cells import Cells, as_text
 from study.data.formats.formulas import Place, uncomputed_formulas
 from study.data.formats.grid import Row
-from study.data.formats.transposed import cells_of_frame, cells_of_rows
+from study.data.formats.transposed import oriented_cells_from_frame, oriented_cells_from_rows
 from study.data.limits import require_lines, require_shape, require_within
 from study.options.reading import RowOptions
 
@@ -41,7 +41,11 @@ def read_file(path: Path, options: RowOptions) -> Cells:
         if suffix == ".arff":
             require_arff_within_limits(path.name, _lines(path, options.encoding))
             cells = read_arff(path.name, "".join(_lines(path, options.encoding)))
-            return cells_of_frame(path.name, cells.frame, True) if options.transpose else cells
+            return (
+                oriented_cells_from_frame(path.name, cells.frame, True)
+                if options.transpose
+                else cells
+            )
         return _delimited(path, options)
 
 
@@ -147,7 +151,7 @@ def _delimited(path: Path, options: RowOptions) -> Cells:
     for count, (_, cells) in enumerate(_rows(table_lines(path, options), delimiter), start=1):
         require_lines(count, len(cells), path.name)
     rows = list(text_rows(path, options, delimiter))
-    table = cells_of_rows(path.name, rows, options.header, options.transpose)
+    table = oriented_cells_from_rows(path.name, rows, options.header, options.transpose)
     return replace(table, delimiter=delimiter)
 
 
@@ -194,7 +198,7 @@ def _read_sheet(path: Path, options: RowOptions) -> Cells:
     uncomputed = uncomputed_formulas(path, sheets[0].name) if sheets else []
     if sum(any(cells) for _, cells in rows) < 2:
         _refuse_uncomputed(path.name, uncomputed)
-    cells = cells_of_rows(path.name, rows, options.header, options.transpose)
+    cells = oriented_cells_from_rows(path.name, rows, options.header, options.transpose)
     lines, places = set(cells.frame.index), set(cells.places)
     if options.transpose:
         lines, places = {line for line, _ in rows}, lines
@@ -229,4 +233,4 @@ def _read_parquet(path: Path, transpose: bool) -> Cells:
         ):
             values = frame[name].convert_dtypes().astype(object)
             frame[name] = pd.Categorical(values, ordered=column["metadata"]["ordered"])
-    return cells_of_frame(path.name, frame, transpose)
+    return oriented_cells_from_frame(path.name, frame, transpose)

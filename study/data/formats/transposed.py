@@ -11,7 +11,9 @@ from study.data.formats.numbers import looks_numeric
 from study.data.limits import require_shape
 
 
-def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: bool) -> Cells:
+def oriented_cells_from_rows(
+    origin: str, rows: list[Row], header: bool | None, transpose: bool
+) -> Cells:
     """Make `Cells` of a file's rows, transposed if that is asked for."""
     if not transpose:
         return cells_from_rows(origin, rows, header)
@@ -22,7 +24,7 @@ def cells_of_rows(origin: str, rows: list[Row], header: bool | None, transpose: 
     return replace(cells, checks=(*saved.checks, *cells.checks))
 
 
-def cells_of_frame(origin: str, frame: pd.DataFrame, transpose: bool) -> Cells:
+def oriented_cells_from_frame(origin: str, frame: pd.DataFrame, transpose: bool) -> Cells:
     """Make `Cells` of a DataFrame, transposed if that is asked for.
 
     To be transposed, a frame has its attributes' names in its index or its first column.

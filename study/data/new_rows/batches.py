@@ -9,8 +9,7 @@ from typing import Any
 import pandas as pd
 
 from study.core.errors import StudyError
-from study.data.formats.cells import Cells, cells_from_frame, cells_from_rows
-from study.data.formats.frames import as_frame
+from study.data.formats.cells import Cells, as_frame, cells_from_frame, cells_from_rows
 from study.data.formats.table_files import (
     DELIMITERS,
     PARQUET,
@@ -21,7 +20,7 @@ from study.data.formats.table_files import (
     table_lines,
     text_rows,
 )
-from study.data.formats.transposed import cells_of_frame
+from study.data.formats.transposed import oriented_cells_from_frame
 from study.data.limits import TITLE_ROOM, TooLarge
 from study.data.new_rows.names import normalised_name
 from study.options.reading import RowOptions
@@ -44,7 +43,7 @@ def batches_of(data: Any, options: RowOptions, needed: Sequence[str]) -> Iterato
     if not isinstance(data, str | Path):
         frame = as_frame(data)
         if options.transpose:  # every line holds a cell of every sample, so it is read whole
-            yield Batch(cells_of_frame("the new table", frame, transpose=True))
+            yield Batch(oriented_cells_from_frame("the new table", frame, transpose=True))
             return
         size = _rows_at_once(frame.shape[1])
         for start in range(0, len(frame), size):

@@ -48,7 +48,7 @@ class Labelled:
     has_points: bool = False  # of a score, in place of risks
 
 
-def with_risks(data: Any, options: ValidateOptions) -> Labelled:
+def read_with_risks(data: Any, options: ValidateOptions) -> Labelled:
     """Read a table that holds the predictions in a column of its own, beside the outcomes."""
     assert options.risk is not None
     if options.target is None:
@@ -78,7 +78,7 @@ def with_risks(data: Any, options: ValidateOptions) -> Labelled:
     return replace(labelled, has_points=has_points)
 
 
-def for_model(
+def read_for_model(
     data: Any,
     options: ValidateOptions,
     reading: dict[str, Any],

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import poisson
 
 from study.core.dataset import Array
-from study.data.schema.row_digests import row_digests
+from study.data.schema.saved_schema import row_digests
 
 FALSE_SHARE = 0.001  # of the rows that are taken for training rows by their rare values
 MOST_OTHERS, MOST_COLUMNS = 500, 60  # that a row is compared with, which bounds the time

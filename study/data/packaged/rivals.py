@@ -11,7 +11,7 @@ FOLDER = Path(__file__).parent / "rival_scores"
 
 
 @cache
-def how_made(learner: str) -> dict[str, Any]:
+def rival_provenance(learner: str) -> dict[str, Any]:
     """How a rival's scores were made.
 
     It gives the `settings`, the method's `revision`, library `versions` and the speed test's time.

@@ -13,7 +13,12 @@ from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
-from study.data.formats.measurements import Measurement, beyond, measurement_in, number_in
+from study.data.formats.measurements import (
+    Measurement,
+    measurement_in,
+    number_in,
+    value_beyond_limit,
+)
 from study.data.formats.numbers import (
     BLANKS,
     MISSING_WORDS,
@@ -247,7 +252,7 @@ class ColumnReader:
             if name in self._measurements:
                 self._require_one_unit(name)
                 parsed = {
-                    text: beyond(number, cell.sign)
+                    text: value_beyond_limit(number, cell.sign)
                     for text, cell in self._measurements[name].items()
                     if (number := parsed[cell.number]) is not None
                 }

@@ -1,13 +1,14 @@
 """A table's `reading`: its schema as plain data, which `new_rows` applies to another table."""
 
 from collections.abc import Iterable
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from study.core.dataset import Dataset
+from study.core.dataset import Array, Dataset
 from study.data.schema.column_types import ColumnReader
-from study.data.schema.row_digests import seen_rows
 
 SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
 
@@ -73,3 +74,20 @@ def reading_for_model(dataset: Dataset) -> dict[str, Any]:
             "quantiles": quantiles,
         },
     }
+
+
+def row_digests(X: Array) -> Array:
+    """Hash each row's attributes, in single precision, which survives saving a file again."""
+    cells = np.ascontiguousarray(np.where(np.isnan(X), np.inf, X), "<f4") + np.float32(0)
+    digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
+    return np.frombuffer(digests, "<i8").astype(np.int64)
+
+
+def seen_rows(dataset: Dataset) -> dict[str, Any]:
+    """The training rows' digests, and how many of those rows have a twin in another unit."""
+    rows = np.arange(len(dataset.y))
+    rows = rows if dataset.is_test is None else rows[~dataset.is_test]
+    digests = row_digests(dataset.X[rows])
+    units = pd.Series(rows if dataset.groups is None else dataset.groups[rows])
+    twins = units.groupby(digests).transform("nunique") > 1
+    return {"digests": np.sort(digests), "twins": int(twins.sum())}

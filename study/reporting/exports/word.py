@@ -10,7 +10,7 @@ from typing import Any
 from study.core.files import OUTPUTS, update_files
 from study.reporting.figures.style import Figure
 from study.reporting.render.figure_files import render_all
-from study.reporting.render.paper_width import column_widths, parts_of
+from study.reporting.render.paper_width import column_widths, split_to_page_width
 from study.reporting.report import (
     Block,
     Bullets,
@@ -108,7 +108,7 @@ class _Writer:
 
     def _table(self, table: Table) -> None:
         number = table.number or next(self._table_numbers)
-        for place, part in enumerate(parts_of(table.shown)):
+        for place, part in enumerate(split_to_page_width(table.shown)):
             caption: Line = [
                 bold(f"Table {number}. "),
                 table.caption + " (continued)" * bool(place),

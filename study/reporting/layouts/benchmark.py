@@ -14,9 +14,8 @@ from study.reporting.report import (
     folded,
     with_caveat,
 )
-from study.reporting.sections.methods import credits_and_bibtex, how_it_was_made
+from study.reporting.sections.methods import TABARENA_BIBTEX, credits_and_bibtex, how_it_was_made
 from study.reporting.sections.opening import answer_section
-from study.reporting.sections.references import TABARENA_BIBTEX
 from study.reporting.tables import benchmark as tables
 from study.reporting.text import benchmark as text
 from study.studies.run import Run

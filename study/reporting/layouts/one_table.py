@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from study.core.wording import counted
-from study.data.description import remarks
+from study.data.description import data_notes
 from study.reporting.figures.comparison import differences
 from study.reporting.findings import Findings
 from study.reporting.report import (
@@ -153,7 +153,7 @@ def _data(found: Findings) -> Section:
     blocks: list[Block] = [" ".join(sentences).strip(), characteristics_table(data)]
     blocks += [columns_table(data)] if data.roles else []
     folds = min(trial.protocol.folds for trial in found.run.default_plan.values())
-    notes = remarks(resampling.dataset, resampling.test_share, folds, counts_missing=False)
+    notes = data_notes(resampling.dataset, resampling.test_share, folds, counts_missing=False)
     return Section(
         "datasets", "Data", [*blocks, *[Bullets([[n] for n in notes], "remarks")] * bool(notes)]
     )

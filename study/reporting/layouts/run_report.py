@@ -1,4 +1,4 @@
-"""A run's report, in the layout that its study asks for."""
+"""Builds a run's report in the layout that its study asks for, or else in the general one."""
 
 from dataclasses import replace
 
@@ -6,15 +6,42 @@ from study.core.wording import counted
 from study.reporting.findings import Findings
 from study.reporting.layouts import one_table
 from study.reporting.layouts.benchmark import benchmark_report
-from study.reporting.layouts.general import general_layout
 from study.reporting.layouts.paper.layout import paper_layout
 from study.reporting.render.latex import macros
-from study.reporting.report import (
-    Report,
-    with_caveat,
-)
-from study.reporting.sections.each_dataset import dataset_anchors
+from study.reporting.report import Report, Section, with_caveat
+from study.reporting.sections import claims
+from study.reporting.sections.added_value import added_value
+from study.reporting.sections.coefficients import coefficients
+from study.reporting.sections.data import data
+from study.reporting.sections.each_dataset import dataset_anchors, each_dataset
+from study.reporting.sections.experiment import experiment_section
+from study.reporting.sections.methods import methods
+from study.reporting.sections.opening import opening
+from study.reporting.sections.own_results import own_results
+from study.reporting.sections.reading_the_tests import reading_the_tests
+from study.reporting.sections.stability import stability
 from study.reporting.text.phrases import repeats_text
+
+
+def general_layout(found: Findings, brief: bool) -> list[Section]:
+    """The sections for any run: the answer, the data, each experiment in turn, and the methods."""
+    results = []
+    for name, comparison in found.comparisons.items():
+        results.append(experiment_section(comparison, found.evidence.title(name), found.styles))
+        results += own_results(comparison, found.styles)
+    return [
+        opening(found),
+        claims.scorecard(found),
+        stability(found),
+        reading_the_tests(found, brief),
+        data(found),
+        *results,
+        added_value(found),
+        coefficients(found),
+        claims.evidence(found, results),
+        each_dataset(found, results, brief),
+        methods(found),
+    ]
 
 
 def run_report(found: Findings, brief: bool = False) -> Report:

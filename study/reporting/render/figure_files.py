@@ -19,8 +19,7 @@ from loky import cpu_count
 from study.core.csv_text import frame_as_csv
 from study.core.dataset import Array
 from study.reporting.figures.style import INK, MUTED, RULE, Figure
-from study.reporting.render.font import CHARACTERS, small_family
-from study.reporting.render.installed_fonts import families_for
+from study.reporting.render.fonts import CHARACTERS, families_for, small_family
 from study.reporting.render.svg import compact
 from study.running.worker import new_worker
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure as Canvas
 
 from study.reporting.figures.style import Figure
 from study.reporting.render.figure_files import settings, unusual_characters
-from study.reporting.render.installed_fonts import families_for
+from study.reporting.render.fonts import families_for
 
 SCREEN_DPI = 120
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from study.core.files import file_stem
 from study.reporting.render.figure_files import DPI, Files
 from study.reporting.render.latex import paragraphs_as_latex, table_as_latex
-from study.reporting.render.paper_width import parts_of
+from study.reporting.render.paper_width import split_to_page_width
 from study.reporting.render.svg import with_dark_theme
 from study.reporting.render.table_text import table_as_csv
 from study.reporting.report import Report
@@ -46,6 +46,6 @@ def page_of(report: Report, drawn: Mapping[str, Files], stamp: str, folder: Path
         "csv": lambda table: table_as_csv(table).encode(),
         "data_uri": _data_uri,
         "with_dark_theme": with_dark_theme,
-        "parts": parts_of,
+        "parts": split_to_page_width,
     }
     return environment.get_template("report.html").render(report=report, stamp=stamp)

@@ -21,7 +21,7 @@ def column_widths(table: Table) -> list[float]:
     return widths
 
 
-def parts_of(table: Table) -> list[Table]:
+def split_to_page_width(table: Table) -> list[Table]:
     """Split the table into parts that each fit across a page.
 
     Each part repeats the columns that name the rows. A group of columns stays whole if it fits.

@@ -8,10 +8,10 @@ from study.reporting.tables.table import (
     Table,
     dataset_entry,
     interval_entries,
-    numbers,
+    number_headings,
     p_entry,
     score_entry,
-    words,
+    text_headings,
 )
 from study.reporting.text.added_value import added_value_outcome, column_names
 from study.reporting.text.notation import notation_of
@@ -45,11 +45,13 @@ def _table(found: Findings) -> Table:
         for value in found.added_values
     ]
     headings = [
-        *words("Dataset", "Learner"),
-        *numbers("Without", "With", group=f"Test {notation.title}"),
-        *numbers(*INTERVAL_TITLES, group=f"With minus without, {notation.difference_title}"),
-        *numbers("p"),
-        *words("With them"),
+        *text_headings("Dataset", "Learner"),
+        *number_headings("Without", "With", group=f"Test {notation.title}"),
+        *number_headings(
+            *INTERVAL_TITLES, group=f"With minus without, {notation.difference_title}"
+        ),
+        *number_headings("p"),
+        *text_headings("With them"),
     ]
     caption = f"Test {notation.label} with and without {column_names(found.added_values[0])}"
     note = "The intervals and p are adjusted by Holm's method over the rows of this table."

@@ -17,7 +17,7 @@ from study.reporting.report import (
     unfolded,
 )
 from study.reporting.tables.claims import claim_table, datasets_of
-from study.reporting.tables.table import Entry, Table, numbers, p_entry
+from study.reporting.tables.table import Entry, Table, number_headings, p_entry
 from study.reporting.text.related_runs import TITLES, link_to, standing
 from study.reporting.text.scorecard import label_of, reasons_of
 
@@ -114,4 +114,4 @@ def _part_table(found: Findings, name: str, part: JudgedPart) -> Table:
         return table
     tests = [p_entry(contrast.permutation(d)) for d in datasets_of(found.evidence, part.check)]
     rows = [[*row, p] for row, p in zip(table.rows, [*tests, Entry("")], strict=False)]
-    return replace(table, headings=[*table.headings, *numbers("Paper's p")], rows=rows)
+    return replace(table, headings=[*table.headings, *number_headings("Paper's p")], rows=rows)

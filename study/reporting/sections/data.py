@@ -1,6 +1,6 @@
 """The datasets, and what became of their columns."""
 
-from study.data.description import remarks
+from study.data.description import data_notes
 from study.reporting.findings import Findings
 from study.reporting.report import (
     Block,
@@ -25,7 +25,7 @@ def data(found: Findings) -> Section:
         # A packaged table that is taken as it is has nothing to show.
         if dataset.roles and (not dataset.doi or len(dataset.roles) > len(dataset.columns) + 1):
             blocks.append(columns_table(dataset))
-        if notes := remarks(resampling.dataset, resampling.test_share, folds.get(name, 0)):
+        if notes := data_notes(resampling.dataset, resampling.test_share, folds.get(name, 0)):
             items.append([bold(f"{name}."), " ", " ".join(notes)])
     if items:
         blocks += [Subheading("Notes on the data"), Bullets(items, "remarks")]

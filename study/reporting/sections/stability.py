@@ -19,9 +19,9 @@ from study.reporting.tables.table import (
     count_entry,
     dataset_entry,
     interval_entries,
-    numbers,
+    number_headings,
     p_entry,
-    words,
+    text_headings,
 )
 from study.reporting.text import scorecard
 from study.reporting.text.notation import notation_of
@@ -65,7 +65,7 @@ def _variants_table(found: Findings) -> Table:
         ]
         for name in found.stability.variants
     ]
-    headings = words("Variant", "What it changes", "In the study file")
+    headings = text_headings("Variant", "What it changes", "In the study file")
     return Table("stability-variants", "The variants", headings, rows)
 
 
@@ -80,7 +80,10 @@ def _summary_table(found: Findings) -> Table:
         ]
         for claim in found.stability.claims
     ]
-    headings = [*numbers("No."), *words("Claim", "By default", "Stability", "Otherwise")]
+    headings = [
+        *number_headings("No."),
+        *text_headings("Claim", "By default", "Stability", "Otherwise"),
+    ]
     return Table("stability-summary", "Which verdicts are stable", headings, rows, [RULE])
 
 
@@ -96,7 +99,7 @@ def _claims_table(found: Findings) -> Table:
         for claim in found.stability.claims
         for variant, judged in claim.judged.items()
     ]
-    headings = [*numbers("No."), *words("Claim", "Variant", "Verdict", "Result")]
+    headings = [*number_headings("No."), *text_headings("Claim", "Variant", "Verdict", "Result")]
     caption = f"Each claim under {counted(len(found.stability.claims[0].judged) - 1, 'variant')}"
     return Table("stability", caption, headings, rows, ["Changed verdicts are bold."])
 
@@ -119,10 +122,10 @@ def _advice_tables(found: Findings) -> list[Table]:
                     p_entry(nearest.estimate),
                 ]
             )
-    headings = words(
+    headings = text_headings(
         "Dataset", "Variant", "Verdict", "Pair" if found.main.focus else "Leader − runner-up"
     )
-    headings += numbers(f"Difference in {notation.difference_title}", "Low", "High", "p")
+    headings += number_headings(f"Difference in {notation.difference_title}", "Low", "High", "p")
     notes = [RULE, "A winner beats the baseline and every other learner. Changes are bold."]
     caption = "The verdict under each variant, with 95% intervals"
     return [Table("stability", caption, headings, rows, notes)] if rows else []

@@ -15,10 +15,10 @@ from study.reporting.tables.table import (
     count_entry,
     dataset_entry,
     interval_entries,
-    numbers,
+    number_headings,
     p_entry,
     score_entry,
-    words,
+    text_headings,
 )
 from study.reporting.text.benchmark import FAILURE_RULE
 from study.reporting.text.notation import Notation, notation_of
@@ -53,11 +53,11 @@ def leaderboard_table(board: Leaderboard) -> Table:
         )
     ]
     headings = [
-        *numbers("Place"),
-        *words("Learner"),
-        *numbers("Mean rank"),
-        *numbers("Rating", *INTERVAL_TITLES[1:], group="Elo"),
-        *numbers("Improvability (%)", f"Mean {notation.title}", "Seconds"),
+        *number_headings("Place"),
+        *text_headings("Learner"),
+        *number_headings("Mean rank"),
+        *number_headings("Rating", *INTERVAL_TITLES[1:], group="Elo"),
+        *number_headings("Improvability (%)", f"Mean {notation.title}", "Seconds"),
     ]
     clock = "The rivals' are scaled to the machine of this run, by a short calibration."
     notes = [
@@ -94,11 +94,11 @@ def verdicts_table(board: Leaderboard) -> Table:
             ]
         )
     headings = [
-        *words("Learner", "Against"),
-        *numbers("Wins", "Ties", "Losses", group="Datasets"),
-        *numbers(*INTERVAL_TITLES, group=f"Difference in {notation.difference_title}"),
-        *numbers("Holm p"),
-        *words("Verdict"),
+        *text_headings("Learner", "Against"),
+        *number_headings("Wins", "Ties", "Losses", group="Datasets"),
+        *number_headings(*INTERVAL_TITLES, group=f"Difference in {notation.difference_title}"),
+        *number_headings("Holm p"),
+        *text_headings("Verdict"),
     ]
     note = (
         f"Paired permutation tests across the datasets. Both p and the intervals are adjusted for "
@@ -130,7 +130,7 @@ def _ranks_table(board: Leaderboard, ranks: dict[str, np.ndarray]) -> Table:
     columns = [best_in_bold(RANKS, column.tolist()) for column in ranks.values()]
     rows = [[_name(board, i), *(column[i] for column in columns)] for i in board.ranking.order]
     titles = [title[0].upper() + title[1:] for title in ranks]
-    return Table("", "", [*words("Learner"), *numbers(*titles)], rows)
+    return Table("", "", [*text_headings("Learner"), *number_headings(*titles)], rows)
 
 
 def wins_table(board: Leaderboard) -> Table:
@@ -151,9 +151,9 @@ def wins_table(board: Leaderboard) -> Table:
                 ]
             )
     headings = [
-        *words("Learner", "Kind of table"),
-        *numbers("All", "No rival is better", group="Datasets"),
-        *numbers("Wins", "Ties", "Losses", group="Against each rival on each (%)"),
+        *text_headings("Learner", "Kind of table"),
+        *number_headings("All", "No rival is better", group="Datasets"),
+        *number_headings("Wins", "Ties", "Losses", group="Against each rival on each (%)"),
     ]
     return Table("wins-by-kind", "Wins by kind of table", headings, rows, [UNTESTED])
 
@@ -171,7 +171,7 @@ def scores_table(board: Leaderboard) -> Table:
             zip(board.datasets, board.measured_scores[:, order].tolist(), strict=True)
         )
     ]
-    headings = [*words("Dataset"), *numbers(*(board.labels[i] for i in order))]
+    headings = [*text_headings("Dataset"), *number_headings(*(board.labels[i] for i in order))]
     note = "Means over the splits. The best is bold, whether or not its lead is significant."
     return Table("scores", f"Test {notation.title} on each dataset", headings, rows, [note])
 
@@ -189,4 +189,6 @@ def failures_table(board: Leaderboard) -> Table:
         for name in board.failed_on(learner)
     ]
     note = f"A learner that fails on any split of a dataset {FAILURE_RULE}."
-    return Table("failures", "Failures", words("Learner", "Dataset", "Reason"), rows, [note])
+    return Table(
+        "failures", "Failures", text_headings("Learner", "Dataset", "Reason"), rows, [note]
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from study.core.dataset import Array, Column, Dataset
-from study.reporting.tables.table import Entry, Table, count_entry, numbers, words
+from study.reporting.tables.table import Entry, Table, count_entry, number_headings, text_headings
 from study.reporting.text.notation import ABSENT
 
 MOST_COLUMNS, MOST_LEVELS, MOST_CLASSES = 100, 10, 6
@@ -24,10 +24,10 @@ def characteristics_table(data: Dataset) -> Table:
     sizes = [f"(n = {mask.sum():,})" for mask in masks]
     titles = [f"{name} {size}" for name, size in zip(groups, sizes[1:], strict=True)]
     headings = [
-        *words("Characteristic", "Level"),
-        *numbers(f"All {sizes[0]}"),
-        *numbers(*titles, group=data.target),
-        *numbers("Missing"),
+        *text_headings("Characteristic", "Level"),
+        *number_headings(f"All {sizes[0]}"),
+        *number_headings(*titles, group=data.target),
+        *number_headings("Missing"),
     ]
     notes = []
     if outcome or not data.categorical.all():

@@ -4,7 +4,14 @@ import numpy as np
 
 from study.analysis.contrasts import Contrast
 from study.analysis.evidence import Evidence
-from study.reporting.tables.table import Entry, Table, dataset_entry, numbers, score_entry, words
+from study.reporting.tables.table import (
+    Entry,
+    Table,
+    dataset_entry,
+    number_headings,
+    score_entry,
+    text_headings,
+)
 from study.reporting.text import scorecard
 from study.reporting.text.notation import Notation, notation_of
 from study.stats.paired_tests import complete
@@ -36,7 +43,7 @@ def claim_table(evidence: Evidence, name: str, check: ClaimPart, figure: str) ->
     datasets, notation = datasets_of(evidence, check), notation_of(evidence.measure(check.first))
     arms = [arm for arm in (check.first, check.second) if isinstance(arm, Arm)]
     contrast = Contrast(evidence, check.first, check.second)
-    headings, notes = words("Dataset"), [f"Result: {figure}."]
+    headings, notes = text_headings("Dataset"), [f"Result: {figure}."]
     # With several datasets, one more row holds each column's mean.
     has_mean = len(datasets) > 1 and evidence.measure(check.first).has_common_unit
     columns = [[*map(dataset_entry, datasets), Entry("Mean", bold=True)]]
@@ -49,8 +56,8 @@ def claim_table(evidence: Evidence, name: str, check: ClaimPart, figure: str) ->
 
     for arm, side in zip(arms, scorecard.sides_of(evidence, check), strict=True):
         samples = [evidence.sample(arm, dataset) for dataset in datasets]
-        headings += numbers(scorecard.score_title(evidence, arm), group=side)
-        headings += words("Input", group=side)
+        headings += number_headings(scorecard.score_title(evidence, arm), group=side)
+        headings += text_headings("Input", group=side)
         is_change = arm.rise or check.second == 0
         add([sample.mean for sample in samples], notation_of(evidence.measure(arm)), is_change)
         columns.append([*(Entry(s.preprocessing or "by split") for s in samples), Entry("")])
@@ -60,11 +67,11 @@ def claim_table(evidence: Evidence, name: str, check: ClaimPart, figure: str) ->
         if has_choice and arm.preprocessing in INPUT_RULES:
             notes.append(INPUT_RULES[arm.preprocessing])
     if check.second != 0:
-        headings += numbers("Difference (points)" if notation.percent else "Difference")
+        headings += number_headings("Difference (points)" if notation.percent else "Difference")
         add([contrast.mean(dataset) for dataset in datasets], notation, signed=True)
     if check.relative and len(arms) == 2:
         after, before = (evidence.means(arm, datasets) for arm in arms)
-        headings += [*numbers("Relative (%)"), *words("Task")]
+        headings += [*number_headings("Relative (%)"), *text_headings("Task")]
         add(list(after / np.where(before > 0, before, np.nan) - 1), PERCENT, signed=True)
         columns.append([*(Entry(evidence.run.datasets[d].task) for d in datasets), Entry("")])
     rows = [list(row) for row in zip(*columns, strict=True)]

@@ -5,7 +5,7 @@ from math import exp
 
 from study.core.dataset import Dataset
 from study.learners.linear.coefficients import Term
-from study.reporting.tables.table import Entry, Table, numbers, words
+from study.reporting.tables.table import Entry, Table, number_headings, text_headings
 
 LARGEST_EXPONENT = 700  # beyond it, no float holds the odds ratio
 
@@ -15,9 +15,11 @@ def coefficients_table(name: str, label: str, terms: Sequence[Term], dataset: Da
     is_clipped = any(term.lowest is not None for term in terms)
     has_many_classes = dataset.task == "multiclass"
     headings = [
-        *words(*["Class"] * has_many_classes, "Column", "Term", "Level"),
-        *numbers("Coefficient", *["Odds ratio"] * bool(dataset.classes), "Missing counts as"),
-        *numbers(*["Clipped below", "Clipped above"] * is_clipped),
+        *text_headings(*["Class"] * has_many_classes, "Column", "Term", "Level"),
+        *number_headings(
+            "Coefficient", *["Odds ratio"] * bool(dataset.classes), "Missing counts as"
+        ),
+        *number_headings(*["Clipped below", "Clipped above"] * is_clipped),
     ]
     rows = []
     for outcome, term, coefficient in _against_reference(terms, dataset):

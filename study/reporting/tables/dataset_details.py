@@ -11,7 +11,14 @@ from study.core.dataset import Dataset
 from study.core.trial import Record
 from study.core.wording import setting_text
 from study.data.description import column_rows
-from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
+from study.reporting.tables.table import (
+    Entry,
+    Table,
+    count_entry,
+    number_headings,
+    score_entry,
+    text_headings,
+)
 from study.reporting.text.notation import Notation, level_text, notation_of
 
 SECONDS = Notation("seconds", decimals=1)
@@ -21,7 +28,9 @@ def columns_table(dataset: Dataset) -> Table:
     """The role that each of the dataset's columns was given, and why."""
     rows = [list(map(Entry, row)) for row in column_rows(dataset)]
     caption = f"{dataset.name}: what became of each column"
-    return Table("columns", caption, words("Columns", "Role", "Reason"), rows, is_small=True)
+    return Table(
+        "columns", caption, text_headings("Columns", "Role", "Reason"), rows, is_small=True
+    )
 
 
 def choices_table(comparison: Comparison, dataset: str) -> Table:
@@ -41,8 +50,8 @@ def choices_table(comparison: Comparison, dataset: str) -> Table:
                 texts = evidence.label(learner), way, _most_common(records), flag
                 rows.append([*map(Entry, texts), spent])
     headings = [
-        *words("Learner", "Input", "Most common choice (times)", "Flag"),
-        *numbers("Seconds in all"),
+        *text_headings("Learner", "Input", "Most common choice (times)", "Flag"),
+        *number_headings("Seconds in all"),
     ]
     headings[3] = replace(headings[3], is_shown=any(row[3].text for row in rows))
     return Table("choices", "Chosen parameters and time spent", headings, rows, is_small=True)
@@ -79,7 +88,7 @@ def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
             for i, name in enumerate(classes)
         ]
         titles = [str(i + 1) for i in range(len(classes))] if brief else classes
-        headings = [*words("True class"), *numbers(*titles, group="Predicted")]
+        headings = [*text_headings("True class"), *number_headings(*titles, group="Predicted")]
         caption = f"{label}: the {counts.sum():,} rows that were tested at least once"
         yield Table("confusion", caption, headings, rows, is_small=True)
 
@@ -106,9 +115,9 @@ def trials_table(evidence: Evidence, dataset: str) -> Table:
             ]
         )
     headings = [
-        *words("Experiment", "Learner", "Condition"),
-        *numbers("Repeat", "Fold", "CV", "Test"),
-        *words("Chosen", "Key"),
+        *text_headings("Experiment", "Learner", "Condition"),
+        *number_headings("Repeat", "Fold", "CV", "Test"),
+        *text_headings("Chosen", "Key"),
     ]
     is_in_percent = any(notation_of(trial.metric).percent for trial in run.plan.values())
     return Table(

@@ -21,10 +21,10 @@ from study.reporting.tables.table import (
     count_entry,
     dataset_entry,
     interval_entries,
-    numbers,
+    number_headings,
     p_entry,
     score_entry,
-    words,
+    text_headings,
 )
 from study.reporting.text.inputs import BY_SPLIT, has_choice
 from study.reporting.text.notation import Notation, level_text, notation_of
@@ -73,10 +73,10 @@ def datasets_table(evidence: Evidence) -> Table:
             ]
         )
     headings = [
-        *numbers("No."),
-        *words("Dataset"),
-        *numbers("All", "Training", "Test", group="Rows"),
-        *numbers("Attributes", "Classes", "Class ratio"),
+        *number_headings("No."),
+        *text_headings("Dataset"),
+        *number_headings("All", "Training", "Test", group="Rows"),
+        *number_headings("Attributes", "Classes", "Class ratio"),
     ]
     has_classes = any(data.classes for data in run.datasets.values())
     notes = ["The class ratio is the smallest class over the largest."] * has_classes
@@ -106,7 +106,13 @@ def scores_table(comparison: Comparison, score: str) -> Table:
         for d, row in zip(datasets, means, strict=True)
     ]
     note = "The best of many CV scores is optimistic, so compare learners by their test scores."
-    return Table(name, caption, [*words("Dataset"), *numbers(*comparison.labels)], rows, [note])
+    return Table(
+        name,
+        caption,
+        [*text_headings("Dataset"), *number_headings(*comparison.labels)],
+        rows,
+        [note],
+    )
 
 
 def _with_baseline(table: Table, comparison: Comparison) -> Table:
@@ -118,7 +124,7 @@ def _with_baseline(table: Table, comparison: Comparison) -> Table:
         note = f"{BY_SPLIT} {note}"
     return replace(
         table,
-        headings=[*table.headings, *numbers("Baseline")],
+        headings=[*table.headings, *number_headings("Baseline")],
         rows=[[*row, entry] for row, entry in zip(table.rows, column, strict=True)],
         notes=[*table.notes, note],
     )
@@ -144,11 +150,11 @@ def corrected_table(comparison: Standings) -> Table:
         for a, b, estimate in comparison.shown_pairs(dataset)
     ]
     headings = [
-        *words("Dataset", "Pair"),
-        *numbers(*INTERVAL_TITLES, group=f"Difference in test {notation.difference_title}"),
-        *numbers("Holm p"),
-        *words("Better"),
-        *numbers("Pairs"),
+        *text_headings("Dataset", "Pair"),
+        *number_headings(*INTERVAL_TITLES, group=f"Difference in test {notation.difference_title}"),
+        *number_headings("Holm p"),
+        *text_headings("Better"),
+        *number_headings("Pairs"),
     ]
     notes = []
     if len(comparison.pairs) > 1:
@@ -184,9 +190,9 @@ def learners_table(comparison: Comparison) -> Table:
             against = [*interval_entries(notation, gain), p_entry(gain)]
             rows.append([dataset_entry(dataset), Entry(label), *scores, *against])
     headings = [
-        *words("Dataset", "Learner"),
-        *numbers(*INTERVAL_TITLES, group=f"Test {notation.title}"),
-        *numbers(*INTERVAL_TITLES, "Holm p", group="Minus the baseline"),
+        *text_headings("Dataset", "Learner"),
+        *number_headings(*INTERVAL_TITLES, group=f"Test {notation.title}"),
+        *number_headings(*INTERVAL_TITLES, "Holm p", group="Minus the baseline"),
     ]
     notes = [f"The baseline always gives {BASELINES[comparison.measure.baseline]}."]
     if len(comparison.learners) > 1:
@@ -209,7 +215,11 @@ def ranks_table(comparison: Standings, ranking: Ranking) -> Table:
         beaten = [labels[b] for b in ranking.beaten_by(a, comparison.measure.lower_is_better)]
         rank = score_entry(TWO_DECIMALS, ranking.mean_ranks[a])
         rows.append([Entry(labels[a]), rank, Entry(", ".join(beaten) or nobody)])
-    headings = [*words("Learner"), *numbers("Mean rank"), *words("Significantly better than")]
+    headings = [
+        *text_headings("Learner"),
+        *number_headings("Mean rank"),
+        *text_headings("Significantly better than"),
+    ]
     notes = [friedman_note(ranking), "Rank 1 is best, and learners that tie share their ranks."]
     if any(
         ranking.mean_ranks[b] <= ranking.mean_ranks[a]
@@ -233,7 +243,10 @@ def pairs_table(comparison: Standings, ranking: Ranking) -> Table:
         rows.append(
             [Entry(f"{labels[a]} − {labels[b]}"), mean, *map(count_entry, tally), p_entry(estimate)]
         )
-    headings = [*words("Pair"), *numbers("Mean difference", "Wins", "Ties", "Losses", "Holm p")]
+    headings = [
+        *text_headings("Pair"),
+        *number_headings("Mean difference", "Wins", "Ties", "Losses", "Holm p"),
+    ]
     notes = [
         f"Paired permutation tests of the means on the {counted(ranking.datasets, 'dataset')} "
         "that all learners have, Holm-adjusted over all these pairs."
@@ -286,9 +299,9 @@ def levels_table(comparison: Comparison) -> Table:
             scores = [score_entry(notation, score) for score in curve]
             rows.append([Entry(pool), Entry(label), *scores, *interval_entries(notation, estimate)])
     headings = [
-        *words("Datasets", "Learner"),
-        *numbers(*map(level_text, levels), group=f"Test {notation.title} at level"),
-        *numbers(*INTERVAL_TITLES, group=f"Change, 0% to {level_text(levels[-1])}"),
+        *text_headings("Datasets", "Learner"),
+        *number_headings(*map(level_text, levels), group=f"Test {notation.title} at level"),
+        *number_headings(*INTERVAL_TITLES, group=f"Change, 0% to {level_text(levels[-1])}"),
     ]
     caption = f"{evidence.title(comparison.experiment)}: {notation.label} on the untouched test set"
     return Table(f"{comparison.experiment}-levels", caption, headings, rows)
@@ -308,11 +321,13 @@ def remedies_table(comparison: Comparison) -> Table:
     scores = list(dict.fromkeys([own, *has]))
     arms = [changed(arm, remedy=remedy) for arm, remedy in product(comparison.arms, remedies)]
     rows = [[Entry(evidence.label(a.learner[0])), Entry(REMEDIES[a.remedy].label)] for a in arms]
-    headings = words("Learner", "Remedy")
+    headings = text_headings("Learner", "Remedy")
     treated = [arm for arm in arms if arm.remedy != remedies[0]]
     for score in scores:
         notation = notation_of(score)
-        headings += numbers("Mean", "Holm p", group=notation.title[0].upper() + notation.title[1:])
+        headings += number_headings(
+            "Mean", "Holm p", group=notation.title[0].upper() + notation.title[1:]
+        )
         contrasts = [
             Contrast(evidence, changed(a, score=score), changed(a, score=score, remedy=remedies[0]))
             for a in treated
@@ -365,6 +380,9 @@ def measures_table(comparison: Comparison, name: str, scores: tuple[str, ...]) -
         kinds.get(score, "") + notation.title
         for score, notation in zip(columns, notations, strict=True)
     ]
-    headings = [*words("Datasets", "Learner"), *numbers(*(t[0].upper() + t[1:] for t in titles))]
+    headings = [
+        *text_headings("Datasets", "Learner"),
+        *number_headings(*(t[0].upper() + t[1:] for t in titles)),
+    ]
     caption = f"{evidence.title(comparison.experiment)}: means by learner"
     return Table(f"{comparison.experiment}-{name}", caption, headings, rows)

@@ -17,9 +17,9 @@ from study.reporting.tables.table import (
     count_entry,
     dataset_entry,
     interval_entries,
-    numbers,
+    number_headings,
     score_entry,
-    words,
+    text_headings,
 )
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import Notation, level_text, notation_of
@@ -77,7 +77,7 @@ def results_tables(comparison: Comparison) -> list[Table]:
         + " The Brier score is summed over the classes."
         * ("brier" in meanings and any(d.task == "multiclass" for d in datasets)),
     ]
-    headings = [*words("Dataset", "Measure"), *numbers(*comparison.labels)]
+    headings = [*text_headings("Dataset", "Measure"), *number_headings(*comparison.labels)]
     caption, first = "Each learner's results, with 95% intervals", 0
     if len(datasets) == 1:
         caption, first = f"Each learner's results on {datasets[0].name}, with 95% intervals", 1
@@ -92,7 +92,10 @@ def results_tables(comparison: Comparison) -> list[Table]:
         table,
         name=f"{table.name}-numbers",
         caption="Each learner's results, with one number in each cell",
-        headings=[*words("Dataset", "Measure", "Learner"), *numbers(*INTERVAL_TITLES)],
+        headings=[
+            *text_headings("Dataset", "Measure", "Learner"),
+            *number_headings(*INTERVAL_TITLES),
+        ],
         rows=long,
     )
     return [table, as_numbers]
@@ -125,9 +128,9 @@ def importance_table(comparison: Comparison) -> Table:
                 values = (own.mean[column], own.sd[column]) if own else (None, None)
                 row += [score_entry(notation, value) for value in values]
             rows.append(row)
-    headings = words("Dataset", "Column")
+    headings = text_headings("Dataset", "Column")
     for label in comparison.labels:
-        headings += numbers("Mean", "SD", group=label)
+        headings += number_headings("Mean", "SD", group=label)
     notes = [
         f"{worsening(comparison)} on held-out rows when one column is shuffled, with its standard "
         f"deviation (SD) over the splits. {inputs_sentence(comparison)}",
@@ -156,11 +159,11 @@ def learning_curve_table(comparison: Comparison) -> Table:
                     row.append(score_entry(part, sample.mean))
                 rows.append(row)
     headings = [
-        *words("Dataset", "Learner"),
-        *numbers("Share", "Rows", group="Training set"),
-        *numbers(*INTERVAL_TITLES, group=f"Test {notation.title}"),
-        *numbers(*INTERVAL_TITLES, group="Largest share minus this"),
-        *numbers(*map(_title, parts)),
+        *text_headings("Dataset", "Learner"),
+        *number_headings("Share", "Rows", group="Training set"),
+        *number_headings(*INTERVAL_TITLES, group=f"Test {notation.title}"),
+        *number_headings(*INTERVAL_TITLES, group="Largest share minus this"),
+        *number_headings(*map(_title, parts)),
     ]
     notes = [
         "Each learner is tuned anew at each size. Rows are the mean over the splits. "

@@ -5,7 +5,14 @@ from itertools import product
 
 from study.analysis.standings import Standings
 from study.core.wording import counted, listing
-from study.reporting.tables.table import Entry, Table, best_in_bold, dataset_entry, numbers, words
+from study.reporting.tables.table import (
+    Entry,
+    Table,
+    best_in_bold,
+    dataset_entry,
+    number_headings,
+    text_headings,
+)
 from study.reporting.text.notation import Notation, notation_of
 
 MARK = "*"
@@ -36,7 +43,7 @@ def score_grid(standings: Standings, name: str, caption: str) -> Table:
         if beaten:
             subject = focus or "the first"
             notes.append(f"A rank with {MARK} is significantly worse than {subject} across them.")
-    headings = [*words("Dataset"), *numbers(*standings.labels)]
+    headings = [*text_headings("Dataset"), *number_headings(*standings.labels)]
     return Table(name, caption, headings, rows + summary, [" ".join(notes)], summary=len(summary))
 
 

@@ -97,12 +97,12 @@ class Table:
         return self.caption if self.number is None else f"Table {self.number}. {self.caption}"
 
 
-def words(*titles: str, group: str = "") -> list[Heading]:
+def text_headings(*titles: str, group: str = "") -> list[Heading]:
     """Headings for columns of text."""
     return [Heading(title, group, numeric=False) for title in titles]
 
 
-def numbers(*titles: str, group: str = "") -> list[Heading]:
+def number_headings(*titles: str, group: str = "") -> list[Heading]:
     """Headings for columns of numbers."""
     return [Heading(title, group) for title in titles]
 

@@ -6,7 +6,14 @@ import numpy as np
 
 from study.analysis import curves
 from study.analysis.validation import Assessment, Subset
-from study.reporting.tables.table import Entry, Table, count_entry, numbers, score_entry, words
+from study.reporting.tables.table import (
+    Entry,
+    Table,
+    count_entry,
+    number_headings,
+    score_entry,
+    text_headings,
+)
 from study.reporting.text.validation import notation_for, size_needed
 from study.stats.validation_intervals import count_clusters, proportion_interval
 
@@ -57,7 +64,7 @@ def measures_table(found: Assessment) -> Table:
     """Every measure on all the rows, with its 95% interval."""
     whole = found.whole
     rows = [[Entry(_title(name, whole)), *_numbers(whole, name)] for name in whole.measures]
-    headings = [*words("Measure"), *numbers("Estimate", "95% from", "95% to")]
+    headings = [*text_headings("Measure"), *number_headings("Estimate", "95% from", "95% to")]
     caption = f"Validation on {len(found.rows.truth):,} rows, with 95% intervals"
     return Table("validation-measures", caption, headings, rows, _notes(found))
 
@@ -81,7 +88,7 @@ def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) 
         f"To be judged takes {size_needed(found)}. The intervals are not adjusted for their "
         "number, and are no test of a difference between columns."
     )
-    headings = [*words("Measure"), *numbers(*(part.name for part in parts))]
+    headings = [*text_headings("Measure"), *number_headings(*(part.name for part in parts))]
     return Table(name, f"{called}, with 95% intervals", headings, rows, [note, *_notes(found)[1:]])
 
 
@@ -92,7 +99,10 @@ def numbers_table(found: Assessment) -> Table:
         for subset in found.subsets
         for name in subset.measures
     ]
-    headings = [*words("Subset", "Measure"), *numbers("Estimate", "95% from", "95% to")]
+    headings = [
+        *text_headings("Subset", "Measure"),
+        *number_headings("Estimate", "95% from", "95% to"),
+    ]
     caption = "All subgroups, with one number in each cell"
     return Table("subgroups-numbers", caption, headings, rows, _notes(found))
 
@@ -114,16 +124,22 @@ def points_table(found: Assessment) -> Table:
                 *(score_entry(notation, value) for value in (share.value, share.low, share.high)),
             ]
         )
-    headings = numbers("Points", "Rows", "Events", "Share of events", "95% from", "95% to")
+    headings = number_headings("Points", "Rows", "Events", "Share of events", "95% from", "95% to")
     return Table("validation-points", "Events by points", headings, lines, [_INTERVALS])
 
 
 def net_benefit_table(found: Assessment) -> Table:
     """The net benefit of the model and of treating all, at each threshold of risk."""
-    notation, headings, columns = notation_for("net-benefit", found.whole), numbers("Threshold"), []
+    notation, headings, columns = (
+        notation_for("net-benefit", found.whole),
+        number_headings("Threshold"),
+        [],
+    )
     for subset in found.subsets:
         events, risks = subset.rows.events, subset.rows.risks
-        headings += numbers("Model", "Treat all", group=subset.name if found.subgroups else "")
+        headings += number_headings(
+            "Model", "Treat all", group=subset.name if found.subgroups else ""
+        )
         columns += [curves.net_benefit(events, risks), curves.net_benefit_of_all(events)]
     rows = [
         [Entry(f"{at:.2f}", at), *(score_entry(notation, value) for value in values)]

@@ -6,7 +6,7 @@ from study.analysis.benchmark import ANCHOR, Leaderboard
 from study.core.checks import Check, messages
 from study.core.wording import counted, listing
 from study.data.packaged.catalog import catalog
-from study.data.packaged.rivals import how_made
+from study.data.packaged.rivals import rival_provenance
 from study.evaluation.resampling.given import UNUSED, stored_splits
 from study.learners.registry import LEARNERS
 from study.reporting.text.answer import against_each
@@ -76,7 +76,7 @@ def _standing(board: Leaderboard, learner: int) -> Iterator[str]:
 
 def methods(board: Leaderboard, run: Run | None) -> str:
     """Write the benchmark's methods for a manuscript: design, tuning, tests and software."""
-    versions = how_made(ANCHOR)["versions"]
+    versions = rival_provenance(ANCHOR)["versions"]
     made = [f"The rivals' scores ship with study, and were computed with {software(versions)}."]
     if run and run.invocations:
         newcomers = listing([board.labels[learner] for learner in board.focus])
@@ -113,7 +113,9 @@ def _tuning(run: Run | None) -> Iterator[str]:
         f"Settings were chosen for error by {PROTOCOL['folds']}-fold cross-validation within each "
         "training set, on which all preprocessing was fitted too."
     )
-    untuned = [LEARNERS[name].label for name in RIVALS if not how_made(name)["settings"]["grid"]]
+    untuned = [
+        LEARNERS[name].label for name in RIVALS if not rival_provenance(name)["settings"]["grid"]
+    ]
     yield f"Of the rivals, {listing(untuned)} had nothing to tune."
     for name, info in run.learners.items() if run else ():
         assert run
@@ -132,7 +134,7 @@ def _tuning(run: Run | None) -> Iterator[str]:
 def rival_grids() -> Iterator[str]:
     """Describe each rival and its hyperparameter grid, as they were when its scores were made."""
     for name in RIVALS:
-        learner, grid = LEARNERS[name], how_made(name)["settings"]["grid"]
+        learner, grid = LEARNERS[name], rival_provenance(name)["settings"]["grid"]
         axes = [f"{axis} ({learner.tuner.describe_values(axis, values)})" for axis, values in grid]
         yield f"{learner.label}: {learner.about}. " + (f"Grid: {listing(axes)}." if axes else "")
     yield (

@@ -3,7 +3,14 @@
 from study.analysis.evidence import Evidence
 from study.learners.registry import PAPERS_LEARNERS as LEARNERS
 from study.reporting.layouts.paper.tables import across_note, rf_minus_svm
-from study.reporting.tables.table import Entry, Table, dataset_entry, numbers, score_entry, words
+from study.reporting.tables.table import (
+    Entry,
+    Table,
+    dataset_entry,
+    number_headings,
+    score_entry,
+    text_headings,
+)
 from study.reporting.text.notation import notation_of
 from study.stats.paired_tests import complete
 
@@ -29,12 +36,12 @@ def headline_note(evidence: Evidence) -> str:
 def headline_table(evidence: Evidence) -> Table:
     """A table of each dataset's scores under both rules for choosing the input."""
     datasets = evidence.distinct(evidence.datasets(EXPERIMENT))
-    headings, notes = words("Dataset"), []
+    headings, notes = text_headings("Dataset"), []
     rows = [[dataset_entry(name)] for name in datasets] + [[Entry("Mean", bold=True)]]
     for rule, group in RULES.items():
         contrast = rf_minus_svm(evidence, EXPERIMENT, preprocessing=rule)
         notation = notation_of(evidence.measure(contrast.first))
-        headings += numbers(*map(evidence.label, LEARNERS), "Difference", group=group)
+        headings += number_headings(*map(evidence.label, LEARNERS), "Difference", group=group)
         arms = [evidence.arm(EXPERIMENT, learner, preprocessing=rule) for learner in LEARNERS]
         columns = [list(evidence.means(arm, datasets)) for arm in arms]
         columns.append([contrast.mean(name) for name in datasets])

@@ -13,10 +13,10 @@ from study.reporting.tables.table import (
     best_in_bold,
     count_entry,
     dataset_entry,
-    numbers,
+    number_headings,
     p_entry,
     score_entry,
-    words,
+    text_headings,
 )
 from study.reporting.text.notation import (
     ABSENT,
@@ -60,8 +60,8 @@ def _outcome(contrast: Contrast, name: str, corrected: Estimate | None = None) -
 
 def _outcome_headings(group: str, corrected: bool) -> list[Heading]:
     return [
-        *words("Winner", group=group),
-        *numbers(*("p", "Corr. p")[: 1 + corrected], group=group),
+        *text_headings("Winner", group=group),
+        *number_headings(*("p", "Corr. p")[: 1 + corrected], group=group),
     ]
 
 
@@ -100,7 +100,12 @@ def _table(
         + ([count_entry(pairs[d])] if short else [])
         for d, row in cells.items()
     ]
-    headings = [*numbers("No."), *words("Dataset"), *headings, *(numbers("Pairs") if short else [])]
+    headings = [
+        *number_headings("No."),
+        *text_headings("Dataset"),
+        *headings,
+        *(number_headings("Pairs") if short else []),
+    ]
     if not rows:
         return Table(name, caption, headings, rows, ["This run has no such trials."])
     if has_tests and min(pairs.values()) < FEWEST_PAIRS:
@@ -120,7 +125,7 @@ def generalisation_table(evidence: Evidence, name: str, task: str) -> Table:
         contrast = rf_minus_svm(evidence, experiment, score=score, preprocessing="best")
         titles = [f"{label} {when}" for label in labels for when in ("before", "after")]
         group, on_test = f"{kind} {notation.title}", score == "test"
-        headings += [*numbers(*titles, group=group), *_outcome_headings(group, on_test)]
+        headings += [*number_headings(*titles, group=group), *_outcome_headings(group, on_test)]
         for dataset, row in cells.items():
             for learner in LEARNERS:
                 arm = evidence.arm(experiment, learner, score=score)
@@ -212,10 +217,10 @@ def noise_table(evidence: Evidence) -> Table:
         f"Rise in {kind} {notation.difference_title}" for kind in ("CV", "clean test")
     )
     headings = [
-        *numbers(*labels, group=cv_group),
+        *number_headings(*labels, group=cv_group),
         *_outcome_headings(cv_group, False),
-        *numbers(*labels, group="By arithmetic"),
-        *numbers(*labels, group=test_group),
+        *number_headings(*labels, group="By arithmetic"),
+        *number_headings(*labels, group=test_group),
         *_outcome_headings(test_group, True),
     ]
     notes = [
@@ -236,7 +241,7 @@ def imbalance_table(evidence: Evidence) -> Table:
     datasets, labels = evidence.datasets("imbalance"), _labels(evidence)
     by_cv = rf_minus_svm(evidence, "imbalance")
     corrected, notation = by_cv.on_each(datasets), notation_of(evidence.measure(by_cv.first))
-    headings, notes, cells = numbers("Rows deleted"), [], {}
+    headings, notes, cells = number_headings("Rows deleted"), [], {}
     for name in datasets:
         records = evidence.sample(by_cv.first, name).records.values()
         deleted = [record.measures["changed"] for record in records]
@@ -244,7 +249,7 @@ def imbalance_table(evidence: Evidence) -> Table:
     for score, kind in KINDS.items():
         contrast = rf_minus_svm(evidence, "imbalance", score=score, preprocessing="best-cv")
         group, on_test = f"{kind} {notation.title}", score == "test"
-        headings += [*numbers(*labels, group=group), *_outcome_headings(group, on_test)]
+        headings += [*number_headings(*labels, group=group), *_outcome_headings(group, on_test)]
         for name, row in cells.items():
             arms = [changed(contrast.first, learner=(learner,)) for learner in LEARNERS]
             row += best_in_bold(notation, [evidence.sample(arm, name).mean for arm in arms])
@@ -276,7 +281,9 @@ def preprocessing_table(evidence: Evidence) -> Table:
                 f"{notation.difference(estimate)}, {p_phrase(estimate)}: "
                 f"{relative_change_text(changes.mean())} relative."
             )
-    headings = numbers(*(way.capitalize() for way in ways), group=f"SVM test {notation.title}")
+    headings = number_headings(
+        *(way.capitalize() for way in ways), group=f"SVM test {notation.title}"
+    )
     caption = "The SVM under three kinds of input"
     return _table(
         "svm-inputs",

@@ -9,7 +9,14 @@ from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
 from study.core.dataset import Dataset
 from study.reporting.report import Section
-from study.reporting.tables.table import Entry, Table, best_in_bold, count_entry, numbers, words
+from study.reporting.tables.table import (
+    Entry,
+    Table,
+    best_in_bold,
+    count_entry,
+    number_headings,
+    text_headings,
+)
 from study.reporting.text.notation import notation_of
 
 VERDICTS = ("supported", "consistent", "inconclusive", "contradicted")
@@ -38,8 +45,8 @@ def _draws_table(evidence: Evidence, claims: list[JudgedClaim]) -> Table | str:
     counts = verdicts_on_draws(evidence)
     if not counts:
         return f"This needs a complete run on more than {PER_TASK} datasets of each task."
-    headings = [*numbers("No."), *words("Claim", "On all datasets")]
-    headings += numbers(*map(str.capitalize, VERDICTS), group="Share of draws (%)")
+    headings = [*number_headings("No."), *text_headings("Claim", "On all datasets")]
+    headings += number_headings(*map(str.capitalize, VERDICTS), group="Share of draws (%)")
     rows = []
     for judged in claims:
         if judged.number in counts and judged.verdict != NOT_TESTED:
@@ -79,9 +86,9 @@ def _wins_by_trait_table(comparison: Comparison) -> Table:
                 row = [Entry(trait), Entry(label), count_entry(int(among.sum()))]
                 row += best_in_bold(notation, list(scores[among].mean(axis=0)))
                 rows.append(row + [count_entry(int(n)) for n in wins[among].sum(axis=0)])
-    headings = [*words("Trait", "Band"), *numbers("Datasets")]
-    headings += numbers(*comparison.labels, group=f"Mean test {notation.title}")
-    headings += numbers(*comparison.labels, group="Wins")
+    headings = [*text_headings("Trait", "Band"), *number_headings("Datasets")]
+    headings += number_headings(*comparison.labels, group=f"Mean test {notation.title}")
+    headings += number_headings(*comparison.labels, group="Wins")
     note = (
         "Exploratory: nothing here is tested, the traits overlap, and one dataset can move a mean. "
         "A win is the best mean test score on a dataset, by however little. A tie is no win. "

@@ -1,4 +1,4 @@
-"""A small copy of the figures' font.
+"""The figures' fonts: a small copy of our own, and installed ones for names in other scripts.
 
 Each PDF embeds the glyphs that it uses. Cutting them out of DejaVu Sans's six thousand takes
 longer than drawing the figure, so the usual ones are cut out once.
@@ -6,9 +6,11 @@ longer than drawing the figure, so the usual ones are cut out once.
 
 import atexit
 import shutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 FAMILY = "DejaVu Sans"
 SMALL_FAMILY = "DejaVu Sans Figures"
@@ -58,3 +60,43 @@ def small_family() -> str:
     )
     font_manager.fontManager.ttflist.append(entry)
     return SMALL_FAMILY
+
+
+@cache
+def families_for(characters: frozenset[str]) -> tuple[str, ...]:
+    """The font families for these characters: our own, and as few others as supply the rest."""
+    lacking = characters - _among(own_font_file(), characters)
+    offers = {font.name: _among(font.fname, lacking) for font in _fonts()} if lacking else {}
+    families = [FAMILY]
+    while any(offer & lacking for offer in offers.values()):
+        families.append(max(offers, key=lambda name: len(offers[name] & lacking)))
+        lacking -= offers[families[-1]]
+    return tuple(families)
+
+
+def _among(file: str, characters: frozenset[str]) -> frozenset[str]:
+    """Those of the characters that the font in this file has."""
+    from matplotlib.font_manager import get_font
+
+    with suppress(OSError, RuntimeError):  # removed since it was listed, or damaged
+        font = get_font(file)
+        return frozenset(c for c in characters if font.get_char_index(ord(c)))
+    return frozenset()
+
+
+@cache
+def _fonts() -> list[Any]:
+    """The plainest face of each family, with sans-serif families first."""
+    from matplotlib.font_manager import findSystemFonts, fontManager
+
+    # Matplotlib lists the fonts once, and never sees one that is installed later.
+    for file in sorted(set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}):
+        with suppress(Exception):  # one that it cannot draw, such as colour emoji
+            fontManager.addfont(file)
+    forget_unreadable_fonts()
+    plainest: dict[str, Any] = {}
+    for font in sorted(fontManager.ttflist, key=lambda f: (f.style != "normal", f.weight != 400)):
+        # A "last resort" font has a box for every character.
+        if "lastresort" not in font.name.lower().replace(" ", ""):
+            plainest.setdefault(font.name, font)
+    return sorted(plainest.values(), key=lambda font: ("Sans" not in font.name, font.name))
