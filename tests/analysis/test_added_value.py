@@ -24,6 +24,7 @@ def table(rows=240):
     return frame
 
 
+@pytest.mark.slow
 def test_a_useful_column_is_found_and_the_main_verdict_stays(here):
     keys = {"learners": ["logistic", "naive-bayes"], "metric": "auc", "out": here}
     plain = compared(table(), "ill", **keys)
@@ -65,6 +66,7 @@ def test_a_useless_column_is_not_said_to_add_and_is_no_variant_to_be_stable_unde
     assert not result._found.stability.variants
 
 
+@pytest.mark.slow
 def test_a_pipeline_that_selects_the_column_still_runs():
     chosen = make_column_transformer((SimpleImputer(), ["age", "marker"]))
     own = {"mine": make_pipeline(chosen, LogisticRegression())}

@@ -48,6 +48,7 @@ def frames(run):
     }
 
 
+@pytest.mark.slow
 def test_the_papers_tables(paper):
     tables = frames(paper)
     assert tables["table1"].loc["yeast"].tolist()[:6] == [20, 1484, 989, 495, 8, 10]
@@ -77,6 +78,7 @@ def test_the_nine_verdicts(paper):
     assert "support 3 claims: “Preprocessing hardly affects" in Findings(paper).answer[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["quick", "narrow", "missing", "failed"])
 def test_an_incomplete_run_tests_no_claim_and_its_tables_say_so(paper, fault):
     key, record = next(iter(paper.records.items()))
@@ -99,6 +101,7 @@ def grown(run, **scope):
     return replace(added_to(run, added), records=added.records | run.records, covers_study=True)
 
 
+@pytest.mark.slow
 def test_a_learner_added_on_one_dataset_is_flagged_and_leaves_the_headline(paper):
     contents = Findings(grown(paper, datasets=["iris"], learners=["logistic"]))
     assert "also cover Logistic" in contents.caveat and "Uneven run" in contents.caveat

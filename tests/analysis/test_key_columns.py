@@ -78,11 +78,13 @@ def test_the_verdict_names_a_column_with_its_stand_in(metric):
     assert "'x" not in sentence
 
 
+@pytest.mark.slow
 def test_it_is_named_in_a_wide_table_and_in_the_report(here):
     assert "'spacing'" in said(scans(columns=250), ["tree"], out=here, report=True)
     assert "which can stand in for it" in (here / "reports/data/index.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_two_columns_are_named_only_if_they_give_most_of_the_gain():
     rng = np.random.default_rng(0)
     X, noise = rng.normal(size=(300, 8)), rng.normal(size=300)

@@ -23,6 +23,7 @@ def contents(**keys):
     return Findings(computed(planned([blobs((150, 150), columns=8)], **STUDY | keys)))
 
 
+@pytest.mark.slow
 def test_each_claim_is_judged_again_and_a_change_is_named():
     claims = [{"text": "Bayes wins", "checks": [CHECK]}]
     # Six test rows a split are too few to show even this gap.
@@ -39,6 +40,7 @@ def test_each_claim_is_judged_again_and_a_change_is_named():
     )
 
 
+@pytest.mark.slow
 def test_the_figure_shows_each_variants_own_estimate_and_interval():
     claims = [{"text": "Bayes wins", "checks": [CHECK]}]
     canvas = Figure()
@@ -49,6 +51,7 @@ def test_the_figure_shows_each_variants_own_estimate_and_interval():
         assert drawn == pytest.approx([100 * alone.low, 100 * alone.high, 100 * alone.mean])
 
 
+@pytest.mark.slow
 def test_an_incomplete_run_shows_its_estimates_but_calls_nothing_stable():
     keys = {"claims": [{"text": "Bayes wins", "checks": [CHECK]}], "variant": {"v": {"seed": 1}}}
     quick = Findings(replace(contents(**keys).run, quick=True))
@@ -57,6 +60,7 @@ def test_an_incomplete_run_shows_its_estimates_but_calls_nothing_stable():
     assert quick.stability.remark_on(quick.claims[0]) == ""
 
 
+@pytest.mark.slow
 def test_a_variant_that_leaves_a_verdicts_trials_alone_does_not_make_it_stable():
     keys = {"experiments": ["generalisation", "noise"]}
     keys["variant"] = {"v": {"experiment": {"noise": {"noise": "shuffle"}}}}
@@ -64,6 +68,7 @@ def test_a_variant_that_leaves_a_verdicts_trials_alone_does_not_make_it_stable()
         assert not any("stable" in line for line in contents(claims=claims, **keys).answer)
 
 
+@pytest.mark.slow
 def test_a_contrast_of_two_variants_has_one_standard_error_in_either_order():
     variant = {"v": {"repeated_rows": "together"}}
     run = computed(planned([load_packaged("vote")], **STUDY, variant=variant))
@@ -72,10 +77,12 @@ def test_a_contrast_of_two_variants_has_one_standard_error_in_either_order():
     assert one.standard_error == pytest.approx(other.standard_error)
 
 
+@pytest.mark.slow
 def test_without_variants_nothing_is_called_stable():
     assert not any("stable" in sentence for sentence in contents().answer)
 
 
+@pytest.mark.slow
 def test_compare_repeats_its_verdict_under_other_seeds_and_splits(here):
     learners = ["naive-bayes", DecisionTreeClassifier(max_depth=1)]
     table, keys = read_table("wine"), {"learners": learners, "seed": 3}

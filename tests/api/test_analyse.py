@@ -32,6 +32,7 @@ def ranks_of(analysis):
     return analysis.tables["scores-ranks"].set_index("Learner")["Mean rank"].to_dict()
 
 
+@pytest.mark.slow
 def test_ranks_are_demsars_and_friedman_is_that_of_scikit_posthocs():
     # scikit_posthocs.test_durbin, which on a complete table is the Friedman test
     assert analysed(EXAMPLE)._text.scores.ranking.friedman_p == pytest.approx(0.0119861763)

@@ -82,6 +82,7 @@ def test_a_rival_has_every_split_and_todays_settings(name):
     assert np.isfinite(trials[[*METRICS, "seconds"]]).all(axis=None)
 
 
+@pytest.mark.slow
 def test_cheap_trials_of_the_rivals_come_out_as_shipped():
     """If this fails after a change to a learner, run `tox -e rivals -- NAME`."""
     names = [name for name in RIVALS if name not in ("mlp", "lightgbm")]
@@ -98,6 +99,7 @@ def test_cheap_trials_of_the_rivals_come_out_as_shipped():
             assert found == pytest.approx(expected[list(METRICS)].tolist(), rel=5e-3), cell
 
 
+@pytest.mark.slow
 def test_no_rival_collapses_where_the_others_learn(shipped):
     """Where the median rival halves the majority's loss, each one gets a fifth of the way there.
 
@@ -127,6 +129,7 @@ class ByPlace(ClassifierMixin, BaseEstimator):
         return self.labels_[np.arange(len(X)) * len(self.labels_) // len(X)]
 
 
+@pytest.mark.slow
 def test_the_order_of_the_scored_rows_tells_nothing():
     scores = study.benchmark(ByPlace(), datasets=["iris", "wine"], verbose=False).scores
     assert scores.query("learner == 'ByPlace'").test_score.mean() > 0.55  # chance is 2/3
@@ -139,6 +142,7 @@ class Unnormalised(GaussianNB):
         return 0 * super().predict_proba(X)
 
 
+@pytest.mark.slow
 def test_rows_that_are_no_probabilities_are_reported_and_not_scored():
     result = study.benchmark(make_pipeline(Unnormalised()), datasets=["iris"], verbose=False)
     own = result.scores[~result.scores.learner.isin(RIVALS)]
@@ -176,6 +180,7 @@ def test_the_leaderboard_is_that_of_bencheval(shipped):
     assert ((board.elo_low <= board.elo) & (board.elo <= board.elo_high)).all()
 
 
+@pytest.mark.slow
 def test_a_newcomer_scores_as_scikit_learn_does_on_the_stored_splits(newcomer):
     table, expected = read_table("seeds"), []
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
@@ -197,6 +202,7 @@ def test_a_failure_is_shown_and_ranks_last(newcomer):
     assert "thirteen <columns>" in newcomer.tables["failures"].Reason[0]
 
 
+@pytest.mark.slow
 def test_the_verdict_is_adjusted_for_the_newcomers_tests_alone(newcomer):
     means, verdicts = means_of(newcomer), newcomer.verdicts
     own = means["mine_&_50%"].fillna(means.max(axis=1))
@@ -209,6 +215,7 @@ def test_the_verdict_is_adjusted_for_the_newcomers_tests_alone(newcomer):
     np.testing.assert_allclose(verdicts.p, multipletests(verdicts.p_unadjusted, method="holm")[1])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_its_tables_and_methods_compile(newcomer, here):
     folder = newcomer.report().parent
@@ -222,6 +229,7 @@ def test_its_tables_and_methods_compile(newcomer, here):
     assert r"mine\_\&\_50\%" in (folder / "methods.tex").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "grid", "fits_a_split"),
     [
@@ -243,6 +251,7 @@ class RefusesNegatives(GaussianNB):
         return super().fit(X, y)
 
 
+@pytest.mark.slow
 def test_one_input_that_works_is_enough():
     result = study.benchmark(RefusesNegatives(), datasets=["iris"], verbose=False)
     own = result.leaderboard.set_index("learner").loc["RefusesNegatives"]
@@ -250,6 +259,7 @@ def test_one_input_that_works_is_enough():
     assert own.failed == 0 and own.mean_score == pytest.approx(raw.mean()) and len(raw) == 10
 
 
+@pytest.mark.slow
 def test_the_command_resumes_and_its_run_opens(cli, here):
     line = "benchmark sklearn.naive_bayes:GaussianNB --grid var_smoothing=1e-9,0.1 --datasets"
     assert "10 trials, 10 to compute" in cli(f"{line} parkinsons").out
@@ -305,6 +315,7 @@ def test_a_focus_finds_the_winner_that_all_pairs_hide():
         study.analyse(nine_learners(), higher_is_better=True, focus="z")
 
 
+@pytest.mark.slow
 def test_a_focus_in_compare_can_lose(here):
     learners = {"stump": make_pipeline(LogisticRegression(C=1e-5)), "nb": "naive-bayes"}
     keys = {"learners": learners | {"lr": "logistic"}, "repeats": 1, "folds": 2, "verbose": False}

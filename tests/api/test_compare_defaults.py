@@ -20,6 +20,7 @@ def test_a_blank_keeps_its_signal(blank_among):
     assert scores.test_score.max() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("feature", "target"), [(1, 1e-9), (1e-9, 1), (1e15, 1e15)])
 def test_scores_do_not_depend_on_units(feature, target):
     X = np.random.default_rng(1).normal(size=(120, 3))

@@ -78,6 +78,7 @@ SHAPES = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=10, phases=[Phase.explicit, Phase.generate])
 @given(SHAPES)
 @example(Shape(gaps=1, metric="auc"))

@@ -103,6 +103,7 @@ def test_a_closed_pipe_ends_the_command_quietly():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.slow
 def test_an_unreadable_font_costs_no_figure(tmp_path, monkeypatch):
     (tmp_path / "broken.ttf").write_text("no font")
     fonts = font_manager.fontManager.ttflist

@@ -49,6 +49,7 @@ def errors(result):
     return result.scores.groupby("learner").test_score.mean()
 
 
+@pytest.mark.slow
 def test_fitted_models_score_as_the_learners_that_they_were_made_of(here):
     first = compared(COINS, "y", learners={"tree": "tree", "own": NEAREST})
     models = {name: fit(first, name) for name in ("tree", "own")}

@@ -348,6 +348,7 @@ def test_three_classes():
         study.validate(new, model, threshold=0.2)
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_report_and_keeps_the_users_files(here, cli):
     patients(400).replace({"sex": {"f": "<b>$x^$", "m": "=1+1"}}).to_csv("new.csv", index=False)
     folder = here / "reports" / "new-validation"

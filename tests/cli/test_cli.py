@@ -67,6 +67,7 @@ def test_list(cli):
     assert {"yeast", "hard-first-forest", "robustness"} <= set(cli("list").out.split())
 
 
+@pytest.mark.slow
 def test_scores_depend_on_neither_jobs_nor_the_order_of_datasets(cli):
     assert cli(f"run {TINY} --datasets haberman,iris --jobs 1 --name a").code == 0
     assert cli(f"run {TINY} --datasets iris,haberman --jobs 2 --name b").code == 0
@@ -74,6 +75,7 @@ def test_scores_depend_on_neither_jobs_nor_the_order_of_datasets(cli):
     assert set(scores_of("results/a").experiment) == {"generalisation", "noise", "imbalance"}
 
 
+@pytest.mark.slow
 def test_a_run_grows_by_scope_and_refuses_another_protocol_or_changed_data(cli, here):
     read_table("wine").to_csv("w.csv", index=False)
     line = "run generalisation --learners svm --folds 2 --jobs 1"
@@ -101,6 +103,7 @@ def test_a_run_grows_by_scope_and_refuses_another_protocol_or_changed_data(cli, 
     assert "Partial run" in (here / "reports/paper/tables/table3.csv").read_text()
 
 
+@pytest.mark.slow
 def test_a_report_drops_its_outdated_files_and_keeps_the_users(cli, here):
     line = "all --study regression --learners majority,tree --repeats 1 --jobs 1"
     assert cli(f"{line} --datasets diabetes").code == 0
@@ -113,6 +116,7 @@ def test_a_report_drops_its_outdated_files_and_keeps_the_users(cli, here):
     assert not (tables / "generalisation-corrected.csv").exists()
 
 
+@pytest.mark.slow
 def test_compare_says_what_it_read_and_ends_with_a_verdict(cli, here):
     (here / "other").mkdir()
     read_table("hepatitis").rename(columns={"class": "fate"}).to_csv("liver.csv")
@@ -133,6 +137,7 @@ def test_compare_says_what_it_read_and_ends_with_a_verdict(cli, here):
     assert set(scores_of("results/liver").experiment) == {"generalisation"}
 
 
+@pytest.mark.slow
 def test_exported_splits_reproduce_a_trial_in_plain_scikit_learn(cli, here):
     from sklearn.svm import SVC
 

@@ -47,6 +47,7 @@ def test_an_option_is_a_flag_and_a_keyword(command, function, kind):
         assert (flag(name) in flags) != keyword.option.python_only
 
 
+@pytest.mark.slow
 def test_messages_name_only_options_that_exist():
     known = {name for _, _, kind in TWINS for name in keywords_of(kind)}
     known.add("model")  # an argument of `validate`, which Python can pass as an object

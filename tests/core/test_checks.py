@@ -57,6 +57,7 @@ def test_every_code_is_worded_in_each_interfaces_spelling(code):
     assert "--" not in check.message
 
 
+@pytest.mark.slow
 def test_the_source_uses_every_code_and_no_other():
     used = set()
     for path in (ROOT / "study").rglob("*.py"):
@@ -99,6 +100,7 @@ def visits():
     return frame.assign(y=frame.y.mask(frame.index == 3)).sample(frac=1, random_state=0)
 
 
+@pytest.mark.slow
 def test_a_run_from_python_is_worded_by_whichever_interface_shows_it(here, cli):
     visits().to_csv("t.csv", index=False)
     keys = {"learners": "tree", "outer_folds": 2, "categorical": "ward", "out": here}
@@ -132,6 +134,7 @@ def test_a_run_from_python_is_worded_by_whichever_interface_shows_it(here, cli):
     assert "named by categorical=..." in documents()[0]
 
 
+@pytest.mark.slow
 def test_the_sentences_of_an_older_store_still_show(here):
     shutil.copytree(ROOT / "tests/files/stores/format-4-notes", here / "results/old")
     old = study.load("old")

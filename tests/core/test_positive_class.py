@@ -72,6 +72,7 @@ def test_three_steps_of_a_scale_are_no_two_spellings_of_one_answer():
     assert compared(frame, dry_run=True, **SMALL)._run.datasets["data"].task == "multiclass"
 
 
+@pytest.mark.slow
 def test_packaged_tables_keep_the_rarer_class_except_in_compare(here):
     rarer = {"colic": "no", "spectf": "0", "tic-tac-toe": "negative", "promoters": "-"}
     shipped = prepared_study("wide", datasets=list(rarer), experiments=["generalisation"])
@@ -82,6 +83,7 @@ def test_packaged_tables_keep_the_rarer_class_except_in_compare(here):
     assert event_of(compared("spectf", dry_run=True, **SMALL)._run.datasets["spectf"]) == "1"
 
 
+@pytest.mark.slow
 def test_a_stored_run_keeps_its_own_when_resumed_by_name(here):
     mostly_ill().to_csv("ill.csv", index=False)
     keys = SMALL | {"out": here, "verbose": True}

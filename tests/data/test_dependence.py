@@ -199,6 +199,7 @@ def test_the_widest_id_whose_rows_are_alike_is_the_subject():
     assert has_groups(read(frame.assign(name=names)), who)
 
 
+@pytest.mark.slow
 def test_ids_that_only_follow_the_class_are_no_subjects():
     rng, y = np.random.default_rng(0), np.repeat(list("abcdefgh"), 30)
     frame = table(rng.normal(size=(240, 4)) + 2 * rng.normal(size=(8, 4)).repeat(30, axis=0), y)
@@ -211,6 +212,7 @@ def test_ids_that_only_follow_the_class_are_no_subjects():
         assert is_left_alone(frame.assign(name=names).sample(frac=1, random_state=0))
 
 
+@pytest.mark.slow
 def test_ordinary_attributes_are_no_subjects():
     rng, hour = np.random.default_rng(0), np.arange(600) % 24
     daily = np.sin(hour / 24 * 2 * np.pi)

@@ -24,6 +24,7 @@ LEARNERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["row_order", "smote_before", "jittered_copies"])
 def test_noise_beats_the_baseline_only_if_the_search_is_turned_off(case):
     assert "no learner is shown to beat" in compared(CASES / f"{case}.csv", **LEARNERS).findings[0]
@@ -78,6 +79,7 @@ def test_blocks_are_contiguous_and_no_training_row_is_within_the_gap():
     assert tested == list(range(1, 401))
 
 
+@pytest.mark.slow
 def test_a_run_in_blocks_is_stored_reported_and_fitted(here):
     frame = pd.read_csv(CASES / "row_order.csv").assign(state=["a"] * 200 + ["b"] * 200)
     result = compared(frame, learners=["knn", "tree"], out=here, report=True)
@@ -132,6 +134,7 @@ def test_packaged_tables_that_are_only_sorted_or_coarse_keep_their_random_splits
     assert not has_check(dataset, "oversampled-rows")
 
 
+@pytest.mark.slow
 def test_every_kind_in_the_benchmark_is_found_and_no_independent_one(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     made_up = importlib.import_module("dependent_tables")

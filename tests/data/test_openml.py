@@ -28,6 +28,7 @@ def server(monkeypatch, here):
     running.stop()
 
 
+@pytest.mark.slow
 def test_all_twenty_have_the_packaged_fingerprints_and_then_work_offline(server, cli, here):
     for entry in PAPERS:
         server.offer(entry.openml_id, as_on_openml(entry.name), entry.openml_target)
@@ -57,6 +58,7 @@ def test_openmls_own_files_have_the_packaged_fingerprints(server, cli, arff):
     assert (fetched.code, fetched.out.count("fingerprint")) == (0, len(entries)), fetched.err
 
 
+@pytest.mark.slow
 def test_the_users_own_settings_and_key_are_left_alone_on_macos(server, cli, here, monkeypatch):
     (here / "home/.openml").mkdir()
     (here / "home/.openml/config").write_text("apikey = 0123456789abcdef0123456789abcdef")
@@ -69,6 +71,7 @@ def test_the_users_own_settings_and_key_are_left_alone_on_macos(server, cli, her
     assert server.requests and not any("api_key" in path for path in server.requests)
 
 
+@pytest.mark.slow
 def test_ids_and_suites_honour_the_target_and_the_ignored_columns(server, cli, here):
     table = (
         read_table("haberman").rename(columns={"class": "fate"}).assign(serial=1.5, hint="a", x=2.5)
@@ -89,6 +92,7 @@ def test_ids_and_suites_honour_the_target_and_the_ignored_columns(server, cli, h
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -115,11 +119,13 @@ def test_a_failing_server_gets_a_message_with_the_way_out(
     assert not list(here.glob("data_cache/*"))
 
 
+@pytest.mark.slow
 def test_an_unknown_id(server, cli):
     assert "Unknown dataset" in cli("compare openml:5").err
     assert "needs a number" in cli("compare openml:iris").err
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_entry_is_fetched_again(server, cli, here):
     first = cli("fetch --datasets iris").out
     entry = here / "data_cache" / "openml-dataset-61.zip"
@@ -130,6 +136,7 @@ def test_a_damaged_cache_entry_is_fetched_again(server, cli, here):
     assert first.endswith(cli("fetch --datasets iris").out) and len(server.requests) == 4
 
 
+@pytest.mark.slow
 def test_other_data_under_a_pinned_id_is_refused_and_not_kept(server, cli, here):
     table = read_table("iris")
     table.iloc[34, 3] = 0.2
@@ -145,6 +152,7 @@ def load(name, cache="data_cache"):
     return load_all([source], "openml", Path(cache), said.append)[source], "\n".join(said)
 
 
+@pytest.mark.slow
 def test_a_suite_skips_what_cannot_be_used_and_then_works_offline(server):
     iris = as_on_openml("iris")
     for number, size in {1: (10**6, 5, 3), 2: (70_000, 785, 10), 3: (5000, 5, 200)}.items():
@@ -169,6 +177,7 @@ def test_a_suite_skips_what_cannot_be_used_and_then_works_offline(server):
     assert again[0].fingerprint == datasets[0].fingerprint and said.count("Skipped") == 7
 
 
+@pytest.mark.slow
 def test_an_outage_skips_no_member_and_keeps_what_has_arrived(server):
     server.offer(62, as_on_openml("wine"))
     server.suites[1] = [61, 62]
@@ -180,6 +189,7 @@ def test_an_outage_skips_no_member_and_keeps_what_has_arrived(server):
     assert all(path.endswith("/62") for path in server.requests)
 
 
+@pytest.mark.slow
 def test_what_passes_is_tried_again(server, monkeypatch):
     monkeypatch.setattr(openml_connection, "SILENCE_SECONDS", 1)
     server.suites[1] = [61]
@@ -193,6 +203,7 @@ def test_what_passes_is_tried_again(server, monkeypatch):
     assert said.count("Trying again") == 6
 
 
+@pytest.mark.slow
 def test_parquet_alone_gives_the_pinned_fingerprints(server, cli):
     server.arff = "unlisted"
     for entry in PAPERS:
@@ -205,6 +216,7 @@ def test_parquet_alone_gives_the_pinned_fingerprints(server, cli):
     assert cli("fetch").code == 0
 
 
+@pytest.mark.slow
 def test_parquet_and_arff_give_the_same_dataset(server):
     table = read_table("haberman").assign(flag=["true", "false", "false"] * 102)
     server.offer(1, as_arff(table))
@@ -216,17 +228,20 @@ def test_parquet_and_arff_give_the_same_dataset(server):
     assert from_arff.fingerprint == from_parquet.fingerprint and "/parquet/2.pq" in server.requests
 
 
+@pytest.mark.slow
 def test_an_arff_file_that_is_not_utf8(server):
     server.offer(1, as_on_openml("iris").replace(b"setosa", "sétosa".encode("latin-1")))
     assert any("sétosa" in name for name in load("openml:1")[0][0].classes)
 
 
+@pytest.mark.slow
 def test_a_deactivated_dataset_is_said_to_be(server, cli):
     server.offer(61, as_on_openml("iris"), more=tags({"status": "deactivated"}))
     assert "dataset 61 is deactivated" in cli("fetch --datasets iris").out
     assert "dataset 61 is deactivated" in cli("compare openml:61 --dry-run").out  # from the cache
 
 
+@pytest.mark.slow
 def test_a_cache_entry_of_the_first_release_is_read(server, here):
     about = {"name": "iris", "target": "class", "ignored": [], "creator": None}
     (here / "data_cache").mkdir()
@@ -237,6 +252,7 @@ def test_a_cache_entry_of_the_first_release_is_read(server, here):
     assert not server.requests
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cache", ["file/data_cache", "long" * 100], ids=["unwritable", "too long"])
 def test_a_cache_that_cannot_be_written_stops_no_run(server, here, cache):
     (here / "file").touch()

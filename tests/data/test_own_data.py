@@ -163,6 +163,7 @@ def test_columns_that_leak_or_are_no_attribute_are_left_out_and_named(read, name
     assert (dataset.roles[0].name, dataset.roles[0].role) == (name or "column 1", "left out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in catalog() if name != "magic"])
 def test_no_column_of_a_real_table_is_left_out(read, name):
     task = "regression" if catalog()[name].task == "regression" else "classification"
@@ -344,6 +345,7 @@ def test_the_positive_class(read):
         read(IRIS, positive="Iris-setosa")
 
 
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused(read, monkeypatch):
     with pytest.raises(StudyError, match="limit of 100,000 rows"):
         read("x,y\n" + "1,a\n2,b\n" * 50_001)

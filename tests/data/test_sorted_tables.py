@@ -64,6 +64,7 @@ def kind_of_splits(frame):
     return [part is None for part in (dataset.groups, dataset.time, dataset.stretches)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [sizes, patients, models_of_car, quantities])
 def test_sorting_by_up_to_three_columns_never_changes_the_kind_of_splits(make):
     for seed in range(2):

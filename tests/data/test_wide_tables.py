@@ -39,6 +39,7 @@ def noise(rows, columns):
     return table.add_prefix("gene").assign(y=["a", "b"] * (rows // 2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["csv", "parquet", "arff"])
 def test_a_gene_table_is_read_whole(kind, tmp_path):
     table, path = noise(12, 2308), tmp_path / f"genes.{kind}"
@@ -56,6 +57,7 @@ def test_a_line_may_be_longer_than_the_largest_cell_of_pythons_csv(tmp_path):
     assert read(tmp_path / "long.csv").X.shape == (6, 200)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [12, 20])
 def test_chance_drops_and_flags_no_column(rows):
     rng = np.random.default_rng(0)

@@ -40,6 +40,7 @@ def examples(here, monkeypatch):
     server.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("sh"))
 def test_commands(code, examples, cli):
     for line in code.replace("\\\n", "").splitlines():
@@ -51,6 +52,7 @@ def test_commands(code, examples, cli):
             assert (examples / page).is_file()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python(code, examples, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # as when Windows redirects the output
@@ -60,6 +62,7 @@ def test_python(code, examples, monkeypatch):
     assert "majority baseline" in done.stdout and "Incomplete" not in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("toml"))
 def test_study_files(code, examples, cli):
     (examples / "example.toml").write_text(code)

@@ -96,6 +96,7 @@ def examples_in_docs():
                 yield doctest.script_from_examples(code) if kind == "pycon" else code
 
 
+@pytest.mark.slow
 def test_mypy_accepts_right_calls_and_refuses_wrong_ones(tmp_path):
     # A short example leaves names such as `table` undefined.
     examples = [

@@ -5,6 +5,7 @@ import shlex
 import shutil
 
 import pandas as pd
+import pytest
 from support import ROOT
 
 PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
@@ -23,6 +24,7 @@ def is_quoted_from(quote, output):
     return re.search(".*".join(pieces), output, re.DOTALL) is not None
 
 
+@pytest.mark.slow
 def test_every_step(here, cli):
     shutil.copytree(ROOT / "docs/examples", here, dirs_exist_ok=True)
     for commands, quote in steps():

@@ -205,6 +205,7 @@ def test_metrics_equal_scikit_learns(seed):
 @pytest.mark.parametrize("engine", ["fast", "sklearn"])
 @pytest.mark.parametrize(("metric", "scoring"), [("error", "accuracy"), ("auc", "roc_auc")])
 @pytest.mark.parametrize("positive", ["absent", "present"])
+@pytest.mark.slow
 def test_an_svm_trial_equals_gridsearchcv(engine, metric, scoring, positive):
     table = read_table("heart-statlog")
     dataset = make_dataset("heart", table.drop(columns="class"), table["class"], positive=positive)
@@ -231,6 +232,7 @@ def test_an_svm_trial_equals_gridsearchcv(engine, metric, scoring, positive):
 
 
 @pytest.mark.parametrize(("tuning", "metric"), [("paper", "error"), ("grid", "auc")])
+@pytest.mark.slow
 def test_the_engines_tune_a_forest_alike(tuning, metric):
     forest = learner("rf", params={"tuning": tuning}, grid={"ntree": [50, 100], "nodesize": [10]})
     fast, plain = (

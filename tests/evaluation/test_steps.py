@@ -28,6 +28,7 @@ TABLE["y"] = (TABLE.x3 - TABLE.x7 + RNG.normal(size=120) > 0) * 1
 SMALL_FOREST = {"rf": {"ntree": [40], "nodesize": [1, 5]}}
 
 
+@pytest.mark.slow
 def test_a_supervised_step_leaks_nothing_on_noise():
     X, y = NOISE.drop(columns="y"), NOISE.y
     selected_first = SelectKBest(k=10).fit_transform(X, y)
@@ -61,6 +62,7 @@ class Watching(TransformerMixin, BaseEstimator):
         return X
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rf", "svm", "logistic", "knn"])
 def test_a_step_is_fitted_once_in_each_fold_and_for_the_refit(name):
     Watching.fits, dataset = (
@@ -71,6 +73,7 @@ def test_a_step_is_fitted_once_in_each_fold_and_for_the_refit(name):
     assert Watching.fits == 3 + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "task"), [(name, each.tasks[-1]) for name, each in LEARNERS.items()]
 )
@@ -89,6 +92,7 @@ def test_the_scores_are_those_of_a_pipeline_in_scikit_learn():
     np.testing.assert_allclose(result.scores.test_score, expected)
 
 
+@pytest.mark.slow
 def test_the_saved_model_holds_the_steps_and_the_report_names_them(here):
     keys = {"learners": ["rf", "logistic"], "grids": SMALL_FOREST, "out": here}
     result = compared(TABLE, steps=SelectKBest(k=2), **keys)

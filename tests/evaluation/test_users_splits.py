@@ -80,6 +80,7 @@ def test_a_column_gives_the_folds_and_is_no_attribute(folds, as_numbers):
     np.testing.assert_allclose(found, expected, atol=1e-12)
 
 
+@pytest.mark.slow
 def test_such_a_run_is_stored_resumed_described_and_fitted(here, cli):
     TABLE.assign(fold=np.arange(90) % 3).to_csv("t.csv", index=False)
     line = "compare t.csv --target y --split-by fold --learners logistic,naive-bayes --jobs 1"
@@ -91,6 +92,7 @@ def test_such_a_run_is_stored_resumed_described_and_fitted(here, cli):
     assert list(study.load_model("m.skops").feature_names_in_) == list("abc")
 
 
+@pytest.mark.slow
 def test_a_splitter_without_a_seed_resumes_and_another_starts_a_new_run(here):
     keys = {"learners": ["naive-bayes"], "out": here}
     names = [compared(TABLE, resampling=ms.ShuffleSplit(n), **keys).name for n in (2, 2, 3)]

@@ -107,6 +107,7 @@ Path("seen.json").write_text(json.dumps(seen))
 """
 
 
+@pytest.mark.slow
 def test_one_file_adds_a_learner_that_needs_a_package(tmp_path):
     files = {"declared/nearest_mean.py": DECLARATION, "installed/centroids.py": LIBRARY}
     for name, text in files.items():

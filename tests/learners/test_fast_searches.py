@@ -167,6 +167,7 @@ def test_a_shallow_tree_has_scikit_learns_leaves(depth):
     assert len(pairs) == len(set(theirs)) == len(set(ours)) > depth
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("regression", [False, True])
 def test_random_cuts_make_scikit_learns_extra_trees(regression):
     """Two forests of so many trees differ only by the noise of their means."""
@@ -204,6 +205,7 @@ def test_the_svm_predicts_many_rows_as_libsvm_does(task):
     assert (ours.predict(new) == theirs.predict(new)).all()
 
 
+@pytest.mark.slow
 def test_a_bare_estimator_is_offered_scaled_input_and_a_pipeline_is_left_alone():
     learners = {"bare": SVC(), "piped": make_pipeline(SVC())}
     result = compared(read_table("wine"), learners=learners)

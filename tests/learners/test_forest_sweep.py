@@ -121,6 +121,7 @@ def check_against_brute_force(rows, spans, classes, seed, mtries, nodesizes, wei
 SPANS = st.lists(st.sampled_from([1, 2, 3, 9, 40, 1000, -2, -3, -5]), min_size=1, max_size=5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["classes", "weighted classes", "regression"])
 @given(st.integers(2, 90), SPANS, st.integers(2, 7), st.integers(0, 10**6))
 def test_every_mtry_and_nodesize_gives_the_brute_force_tree(kind, rows, spans, classes, seed):
@@ -186,6 +187,7 @@ def test_a_tree_equals_scikit_learns_on_tie_free_data(seed, kind):
     np.testing.assert_allclose(ours.feature_importances_, expected.feature_importances_, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out_of_bag", [False, True])
 def test_forests_equal_scikit_learns_in_distribution(out_of_bag):
     data = load_packaged("wine")  # no attribute is constant in a node, where their rules differ

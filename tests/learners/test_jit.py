@@ -32,6 +32,7 @@ def test_the_overrides_fit_the_installed_numba_and_notice_a_change(monkeypatch):
     assert not numba_internals.fit_this_numba()
 
 
+@pytest.mark.slow
 def test_the_public_decorator_gives_the_same_bits(tmp_path):
     script = f"""
 import numba.core.caching

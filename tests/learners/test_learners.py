@@ -22,6 +22,7 @@ from study.metrics.registry import METRICS
 from study.running.fitting import make_problem
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "task"), [(name, task) for name, entry in LEARNERS.items() for task in entry.tasks]
 )

@@ -69,6 +69,7 @@ def check_against_scikit_learn(table, model, metric="error", labels=None):
     assert found == pytest.approx(1 - expected if metric == "error" else expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["error", "auc"])
 @pytest.mark.parametrize("name", ESTIMATORS)
 def test_scores_equal_scikit_learns_on_the_same_splits(name, metric):
@@ -80,6 +81,7 @@ def test_scores_equal_scikit_learns_on_the_same_splits(name, metric):
 WITH_ID = TABLE.assign(patient_id=np.arange(150) + 1000)[["patient_id", *TABLE]]
 
 
+@pytest.mark.slow
 def test_a_column_that_was_left_out_moves_no_other():
     check_against_scikit_learn(WITH_ID, selecting([1], [2, 3]))
 
@@ -108,6 +110,7 @@ def test_what_cannot_work_is_refused_before_the_run(model, message):
         compared(WITH_ID, learners={"mine": model})
 
 
+@pytest.mark.slow
 def test_a_refusal_in_a_worker_reaches_the_caller_and_stores_no_run(here):
     with pytest.raises(study.StudyError, match="Negative values"):
         study.compare(TABLE, learners=[MultinomialNB()], jobs=1, out=".")
@@ -115,6 +118,7 @@ def test_a_refusal_in_a_worker_reaches_the_caller_and_stores_no_run(here):
         study.load("data")
 
 
+@pytest.mark.slow
 def test_xgboost_runs_where_a_fold_lacks_a_class():
     table = pd.DataFrame(
         {"a": RNG.normal(size=150), "y": ["b", "b", *RNG.choice(list("acd"), 148)]}
@@ -122,6 +126,7 @@ def test_xgboost_runs_where_a_fold_lacks_a_class():
     assert not compared(table, learners=[XGBClassifier(n_estimators=2, n_jobs=1)]).failures
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "grid"),
     [
@@ -165,6 +170,7 @@ def test_a_packaged_regression_table_needs_no_task():
     assert set(study.compare("diabetes", dry_run=True).scores.metric) == {"rmse"}
 
 
+@pytest.mark.slow
 def test_a_folder_of_models_needs_no_init_file(cli, here):
     (here / "models").mkdir()
     (here / "models/base.py").write_text("from sklearn.naive_bayes import GaussianNB\n")

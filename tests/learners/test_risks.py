@@ -70,6 +70,7 @@ def test_a_target_gets_the_best_threshold_that_reaches_it(target):
     assert ((risks >= cut_for(f"specificity={target}", risks, ill)) == (risks >= lowest)).all()
 
 
+@pytest.mark.slow
 def test_a_clinical_table_beats_the_baseline_by_default_and_its_noise_does_not(result):
     assert "Logistic beats the majority baseline" in result.findings[0]
     by_split = result.predictions.groupby(["repeat", "fold"])
@@ -138,6 +139,7 @@ def test_an_older_model_takes_a_risk_as_threshold_but_no_target():
         study.predict(model, rows, threshold="sensitivity=0.9")
 
 
+@pytest.mark.slow
 def test_under_error_a_users_estimator_is_tuned_and_scored_by_its_own_labels():
     wary = FixedThresholdClassifier(GaussianNB(), threshold=0.999, response_method="predict_proba")
     keys = {"learners": [wary], "metric": "error"}
@@ -145,6 +147,7 @@ def test_under_error_a_users_estimator_is_tuned_and_scored_by_its_own_labels():
     assert ours[["cv_score", "test_score"]].equals(plain[["cv_score", "test_score"]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_every_classifier_is_tuned_for_log_loss(name):
     for task in set(LEARNERS[name].tasks) - {"regression"}:
@@ -184,6 +187,7 @@ def test_saved_risks_have_a_calibration_slope_near_1(benchmark, kind, metric, re
     assert 0.85 < np.median(slopes) < 1.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_PROBABILITIES)
 def test_calibration_is_never_clearly_worse_than_a_learners_own_probabilities(benchmark, name):
     """The tables have a rare class that is easy. benchmarks/calibration_harm.py takes all 60."""
@@ -223,6 +227,7 @@ def events_at(rate, rng):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["logistic", "svm", "extra-trees"])
 def test_forward_in_time_a_fall_in_the_event_rate_is_not_counted_twice(name):
     rng = np.random.default_rng(0)

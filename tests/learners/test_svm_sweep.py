@@ -44,6 +44,7 @@ def test_the_dual_objective_is_libsvms(rows, costs, gammas, repeated_rows, seed)
     assert reference * (1 - 1e-8) <= reached <= reference * (1 + 2e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sonar", "haberman", "glass", "wine"])
 @pytest.mark.parametrize("scale", [False, True])
 def test_predictions_over_the_whole_grid_are_libsvms(name, scale):

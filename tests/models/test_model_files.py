@@ -128,6 +128,7 @@ def refusal(path, trust=False):
 # Formats
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PREDICTED)
 def test_a_stored_model_loads_without_trust_and_predicts_as_when_it_was_fitted(name):
     found = study.predict(MODELS / f"{name}.skops", ROWS, verbose=False)
@@ -407,6 +408,7 @@ def test_a_sound_model_from_another_version_predicts_with_one_note(name, tmp_pat
     np.testing.assert_allclose(found.p_ill, PREDICTED[f"format-1/{name}"].p_ill)
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_note_too(cli, here, caplog):
     file = Edited(MODELS / "format-2/rf-binary.skops")
     file.schema["study"]["scikit-learn"] = "1.3.7"

@@ -50,6 +50,7 @@ def test_sound_models_of_those_releases_do_not_warn():
         assert calibration_warnings(path) == []
 
 
+@pytest.mark.slow
 def test_a_new_model_does_not_warn_whatever_its_slope(tmp_path):
     model = fitted(training_table(0.4, 0, seed=0, rows=60))
     model.risks = replace(model.risks, slope=1e-4, tuning_risks=np.full(60, 0.4))

@@ -26,6 +26,7 @@ from study.running.one_trial import run_trial
 TABLE = pd.read_csv(ROOT / "docs/examples/mydata.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("name", "task"),
@@ -53,6 +54,7 @@ def test_every_learner_predicts_from_its_file_as_when_it_was_fitted(name, task, 
         np.testing.assert_allclose(found.filter(like="p_").sum(axis=1), 1)
 
 
+@pytest.mark.slow
 def test_from_a_run_to_predictions_in_a_fresh_process(cli, here):
     TABLE.to_csv("t.csv", index=False)
     result = compared("t.csv", learners=["svm", "majority"], out=".")

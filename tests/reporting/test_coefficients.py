@@ -57,6 +57,7 @@ def sum_by_hand(terms, row):
     return total
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     ("task", "learner", "keys"),
@@ -98,6 +99,7 @@ def test_the_table_gives_the_saved_models_predictions(task, learner, keys, here)
     )
 
 
+@pytest.mark.slow
 def test_the_card_and_the_page_show_it_with_levels_as_text(here):
     result = compared(table("binary"), "y", learners=["logistic", "naive-bayes"])
     terms, card = result.tables["coefficients-logistic"], study.fit(result, "logistic").card

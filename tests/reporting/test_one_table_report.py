@@ -47,6 +47,7 @@ class FailsOnSomeSplits(GaussianNB):
         return super().fit(X, y)
 
 
+@pytest.mark.slow
 def test_nor_is_one_that_leads_on_the_splits_that_it_survived():
     result = compared("wine", learners={"flaky": FailsOnSomeSplits(), "majority": "majority"})
     assert answer_of(result)["Which learner to use"].startswith("None yet: flaky")
@@ -90,6 +91,7 @@ def test_the_methods_leave_out_what_was_not_done():
     assert [word for word in absent if word in text] == []
 
 
+@pytest.mark.slow
 def test_the_answer_speaks_the_interface_of_the_run_and_goes_to_word(cli, here):
     MYDATA[:140].to_csv("my data.csv", index=False)
     result = compared("my data.csv", "diagnosis", learners=["logistic"], out=here)
@@ -97,6 +99,7 @@ def test_the_answer_speaks_the_interface_of_the_run_and_goes_to_word(cli, here):
     assert cli("export word").out.strip().endswith("my data.docx")
 
 
+@pytest.mark.slow
 def test_decisions_that_are_not_by_class_give_way_to_labels():
     """Six decisions for four classes, one for each pair."""
     both = {"pairs": SVC(decision_function_shape="ovo"), "classes": SVC()}
@@ -125,6 +128,7 @@ def test_help_shows_no_type_beside_a_flag(cli):
     assert "--quick" in (text := cli("compare --help").out) and "bool" not in text.lower()
 
 
+@pytest.mark.slow
 def test_the_methods_own_up_to_what_was_left_out_or_not_done():
     keys = {"complete_rows": True, "experiments": ["imbalance"], "metric": "error"}
     learners = {"my interval": "knn", "mine": GaussianNB()}

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import Image
 
 from study.reporting.figures.frames import frame_of, intervals, points
@@ -14,6 +15,7 @@ from study.reporting.figures.style import Figure
 from study.reporting.render import figure_files as rendering
 
 
+@pytest.mark.slow
 def test_helpers_give_the_same_files_and_one_that_fails_costs_none(monkeypatch, tmp_path):
     parent, lock = os.getpid(), threading.Lock()
 

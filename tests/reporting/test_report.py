@@ -46,6 +46,7 @@ def named(tmp_path_factory):
     return run, write_report(run_report(Findings(run)), tmp_path_factory.mktemp("named")).parent
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_csv_and_markdown(named):
     run, folder = named
     text = (folder / "tables/generalisation-test.csv").read_text("utf-8-sig")
@@ -66,6 +67,7 @@ def test_every_figure_is_saved_in_every_format(named):
     assert len(kinds[0]) == (folder / "index.html").read_text().count("<img")
 
 
+@pytest.mark.slow
 def test_the_pages_are_valid_and_close_their_tags(named):
     for page in (named[1] / "index.html", *ROOT.glob("reports/reference-*/index.html")):
         text = page.read_text("utf-8")
@@ -74,6 +76,7 @@ def test_the_pages_are_valid_and_close_their_tags(named):
             assert len(re.findall(f"<{tag}[ >]", text)) == text.count(f"</{tag}>"), tag
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_word(named, tmp_path):
     report = run_report(Findings(named[0]), brief=True)
     document = docx.Document(export_word(replace(report, title="bell\a <b>"), tmp_path / "named"))
@@ -132,6 +135,7 @@ def page(request, browser):
     assert not problems
 
 
+@pytest.mark.slow
 def test_the_page_fits_a_phone_and_its_links_and_folds_work(page):
     page, _ = page
     ids = page.eval_on_selector_all("[id]", "all => all.map(e => e.id)")
@@ -149,6 +153,7 @@ def test_the_page_fits_a_phone_and_its_links_and_folds_work(page):
     assert page.locator("script").count() == 1
 
 
+@pytest.mark.slow
 def test_a_table_downloads_as_csv_and_copies_as_latex(page):
     page, folder = page
     with page.expect_download() as download:
@@ -193,6 +198,7 @@ BROKEN_WORDS = """() => {
 }"""
 
 
+@pytest.mark.slow
 def test_on_a_phone_row_names_stay_in_view_and_figures_fit_and_enlarge(page):
     page, _ = page
     page.evaluate(UNFOLD_ALL)
@@ -216,6 +222,7 @@ def smallest_label(source, width):
     return min(sizes) * width / float(re.search(r'width="([\d.]+)pt"', svg)[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["named"], indirect=True)
 def test_back_returns_after_a_link_and_the_navigation_stays_in_reach(page):
     page, _ = page
@@ -233,6 +240,7 @@ def test_back_returns_after_a_link_and_the_navigation_stays_in_reach(page):
         page.wait_for_function(f"Math.abs(scrollY - {place}) < 2", timeout=3000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["reference"], indirect=True)
 def test_a_long_table_sorts_filters_and_keeps_its_header(page):
     page, _ = page
@@ -252,6 +260,7 @@ def test_a_long_table_sorts_filters_and_keeps_its_header(page):
     assert page.locator("#table1 tbody a:visible").all_inner_texts() == ["vote", "vowel"]
 
 
+@pytest.mark.slow
 def test_a_page_alone_gives_a_figure_in_every_format_and_light_in_the_dark(
     browser, named, tmp_path
 ):
@@ -277,6 +286,7 @@ SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll('main *')]
   .filter(e => e.checkVisibility()).map(e => parseFloat(getComputedStyle(e).fontSize)))"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["reference", "reference-wide", "reference-stability"])
 def test_nothing_prints_below_seven_points(browser, name):
     across, down = (int(mm / 25.4 * 96) for mm in (210 - 28, 279 - 32))  # A4, and Letter
@@ -301,6 +311,7 @@ WATCH_PRINTING = """() => addEventListener('beforeprint', () => {
 })"""
 
 
+@pytest.mark.slow
 def test_printing_unfolds_the_page_and_says_what_it_leaves_out(browser, named):
     page = browser.new_page()
     page.goto((named[1] / "index.html").as_uri())

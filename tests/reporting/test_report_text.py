@@ -47,6 +47,7 @@ def made_up(name):
     return Findings(replace(run, records=records))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["paper", "ensembles", "regression", "remedies", "robustness"])
 def test_a_claims_figure_follows_from_the_rows_of_its_evidence(name, reference):
     contents = reference if name == "paper" else made_up(name)
@@ -62,6 +63,7 @@ def test_a_claims_figure_follows_from_the_rows_of_its_evidence(name, reference):
             assert contents.figure_of(part).startswith(table.rows[-1][column].text)
 
 
+@pytest.mark.slow
 def test_the_headline_is_reconciled_with_tables_2_and_3(reference):
     tables = {table.name: table for table in run_report(reference).tables}
     *rows, means = tables["headline"].rows

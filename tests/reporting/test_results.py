@@ -189,6 +189,7 @@ def test_a_predictive_values_interval_is_the_binomial_one_on_a_test_file():
     assert np.isnan(never["ppv"].mean) and "brier" not in never
 
 
+@pytest.mark.slow
 def test_every_figure_draws_and_names_its_input(binary):
     blocks = [
         block

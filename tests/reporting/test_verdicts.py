@@ -99,6 +99,7 @@ def test_an_interval_excludes_zero_exactly_when_its_adjusted_p_is_significant():
     assert all(e.significant == (e.low > 0 or e.high < 0) for e in pairs)
 
 
+@pytest.mark.slow
 def test_copies_of_a_table_count_once():
     table = read_table("haberman")
     X, y = table.drop(columns="class"), table["class"]
@@ -204,6 +205,7 @@ def test_folds_without_a_rare_class_do_not_inflate_balanced_accuracy():
     assert "For the majority baseline it is 0.333" in str(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["recall", "macro-f1"])
 def test_guessing_is_no_winner_where_it_raises_the_metric(metric):
     tables = [noise(200, seed, y=np.arange(200) % 2) for seed in range(12)]

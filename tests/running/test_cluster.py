@@ -71,6 +71,7 @@ def cluster(here, tmp_path_factory):
         kill_tree(process)
 
 
+@pytest.mark.slow
 def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, here, undisturbed):
     victim, _ = cluster.add_workers("", "")
     process = start(here, "run", "--scheduler", cluster.address)
@@ -83,6 +84,7 @@ def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, here, undi
     assert scores_of(here / "results/s").equals(scores_of(undisturbed / "results/s"))
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version_of_the_package_is_refused(cluster, here, cli):
     other = shutil.copytree(
         ROOT / "study", here / "other/study", ignore=shutil.ignore_patterns("__pycache__")
@@ -95,6 +97,7 @@ def test_a_worker_with_another_version_of_the_package_is_refused(cluster, here, 
     assert not stored(here)
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version_of_an_estimator_is_refused(cluster, here, cli, monkeypatch):
     for place, depth in (("ours", 1), ("theirs", 2)):
         (here / place).mkdir()
@@ -106,6 +109,7 @@ def test_a_worker_with_another_version_of_an_estimator_is_refused(cluster, here,
     assert outcome.code == 2 and "has another version of installed_model" in outcome.err
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version_of_a_library_is_refused(cluster, here, cli):
     about = here / "theirs/scikit_learn-0.1.dist-info"
     about.mkdir(parents=True)

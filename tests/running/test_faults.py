@@ -32,6 +32,7 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("signal_name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_at_any_moment_loses_no_trial_and_leaves_no_worker(
     folder, undisturbed, signal_name
@@ -59,6 +60,7 @@ def test_a_signal_at_any_moment_loses_no_trial_and_leaves_no_worker(
     recovers(folder, undisturbed)
 
 
+@pytest.mark.slow
 def test_a_crash_kill_error_or_time_out_fails_that_trial_alone(folder, undisturbed, cli):
     for fault in ("raise", "segfault", "kill", "hang"):
         (folder / fault).touch()
@@ -80,6 +82,7 @@ def disk_of(size):
     return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_under_the_store(folder, undisturbed):
     final = (undisturbed / "results/s/store.sqlite").stat().st_size
     code, printed = finish(start(folder, **disk_of(final - 3 * 4096)))
@@ -88,6 +91,7 @@ def test_a_disk_that_fills_under_the_store(folder, undisturbed):
     recovers(folder, undisturbed)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_under_the_report(folder, undisturbed, cli):
     shutil.copytree(undisturbed / "results", folder / "results")
     assert cli("report s").code == 0
@@ -101,6 +105,7 @@ def test_a_disk_that_fills_under_the_report(folder, undisturbed, cli):
     assert files() == before
 
 
+@pytest.mark.slow
 def test_a_second_writer_is_refused_and_a_reader_is_not(folder, undisturbed, cli):
     (folder / "hang").touch()
     first = start(folder)

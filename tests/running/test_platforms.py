@@ -33,6 +33,7 @@ def redirect(monkeypatch, encoding):
     return lambda: stream.buffer.getvalue().decode(encoding)
 
 
+@pytest.mark.slow
 def test_no_sign_is_lost_in_redirected_output(monkeypatch):
     printed = redirect(monkeypatch, "cp1252")
     result = study.load("reference", ROOT)
@@ -42,6 +43,7 @@ def test_no_sign_is_lost_in_redirected_output(monkeypatch):
     assert "interval -" in printed() and "\\u" not in printed()
 
 
+@pytest.mark.slow
 def test_names_that_the_output_cannot_take_are_escaped(here, monkeypatch):
     printed = redirect(monkeypatch, "cp1252")
     table = pd.DataFrame({"长度": [i * 37 % 41 / 7 for i in range(40)], "类": ["是", "否"] * 20})
@@ -71,6 +73,7 @@ def held_open(monkeypatch):
     return names
 
 
+@pytest.mark.slow
 def test_open_scores_cost_neither_the_run_nor_the_report(here, cli, held_open, caplog):
     held_open.add("scores.csv")
     line = "compare iris --learners naive-bayes --repeats 1 --folds 2 --jobs 1"
@@ -152,6 +155,7 @@ def test_lightgbm_without_openmp_is_refused_before_the_run(cli, monkeypatch):
     assert outcome.code == 2 and "brew install libomp" in outcome.err
 
 
+@pytest.mark.slow
 def test_figures_use_any_font_that_has_a_names_characters(tmp_path, monkeypatch):
     # Installed after Matplotlib listed the fonts, and the only one that has this character.
     rare = "\U0002f9ff"
@@ -202,6 +206,7 @@ def test_an_option_is_quoted_for_windows(argument, typed, windows_shell):
         assert option("target", argument) == f"--target {typed}"
 
 
+@pytest.mark.slow
 def test_a_reports_commands_are_quoted_for_windows(cli, windows_shell):
     line = "compare iris --learners naive-bayes --repeats 1 --folds 2 --jobs 1 --name"
     assert cli(line, "my run").code == 0

@@ -19,6 +19,7 @@ KEYS = {"repeats": 1, "folds": 2, "jobs": 1, "out": ".", "verbose": False}
 STUDY = "datasets = ['iris', 'wine']\nlearners = ['majority', 'naive-bayes']\nrepeats = 2\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "edited",
     [
@@ -45,6 +46,7 @@ def test_a_study_that_was_narrowed_reruns_as_it_would_afresh(here, edited):
     assert study.run_study("s.toml", dry_run=True, **keys).scores.equals(whole)
 
 
+@pytest.mark.slow
 def test_compare_with_fewer_learners_neither_reports_nor_adjusts_for_the_others(here):
     study.compare("wine", learners=["tree", "naive-bayes", "majority"], **KEYS)
     study.compare("wine", learners=["tree", "naive-bayes"], **KEYS)
@@ -52,6 +54,7 @@ def test_compare_with_fewer_learners_neither_reports_nor_adjusts_for_the_others(
     assert pair.p == pair.p_unadjusted
 
 
+@pytest.mark.slow
 def test_changed_data_or_options_start_the_next_free_name(cli, here):
     read_table("iris").to_csv("flowers.csv", index=False)
     line = f"compare flowers.csv --learners naive-bayes {SMALL}"
@@ -66,6 +69,7 @@ def test_changed_data_or_options_start_the_next_free_name(cli, here):
     assert (here / "results/flowers/store.sqlite").read_bytes() == first
 
 
+@pytest.mark.slow
 def test_no_outdated_page_stays_unsaid_beside_new_scores_or_tables(cli, here):
     line = f"--study regression --datasets diabetes {SMALL} --learners"
     page = here / "reports/regression/index.html"
@@ -78,6 +82,7 @@ def test_no_outdated_page_stays_unsaid_beside_new_scores_or_tables(cli, here):
     assert "out of date" not in cli(f"run {line} tree").out
 
 
+@pytest.mark.slow
 def test_a_run_does_not_go_on_under_other_libraries(cli, monkeypatch):
     line = "run generalisation --datasets iris --learners majority --folds 2 --jobs 1 --repeats"
     assert cli(f"{line} 1").code == 0
@@ -102,6 +107,7 @@ def steps(here, monkeypatch):
         sys.modules.pop(name, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["step", "grid"])
 def test_editing_a_function_that_a_pipeline_calls_reruns_its_trials(here, steps, place):
     def error():

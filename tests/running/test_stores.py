@@ -14,6 +14,7 @@ from study.running.stored_runs import load_run
 STORES = ROOT / "tests/files/stores"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fixture", sorted(STORES.iterdir()), ids=lambda path: path.name)
 def test_stores_of_every_released_format_open_whole(fixture, here, cli):
     shutil.copytree(fixture, here / "results/old")
@@ -40,6 +41,7 @@ def test_a_stored_rise_of_auc_over_error_is_no_longer_supported(here):
     ]
 
 
+@pytest.mark.slow
 def test_the_changelogs_options_give_a_run_of_format_1_its_old_splits(here, cli):
     shutil.copytree(STORES / "format-1-groups", here / "results/groups")
     shutil.copy(ROOT / "docs/examples/mydata.csv", here)

@@ -103,6 +103,7 @@ def test_ranking_metrics_get_the_exact_jackknife(name):
     assert found.values == pytest.approx(falls * (1 - sizes**-2.0 / (sizes**-2.0).sum()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in METRICS if name != "sse"])
 def test_on_a_test_file_the_standard_error_is_near_the_brute_force_jackknifes(name):
     y, a, b = made_up(name, 150)
@@ -257,6 +258,7 @@ def test_two_discordant_rows_bound_a_difference_as_their_count_does(scheme, unit
     assert (adjusted.low, adjusted.high) == pytest.approx((-lower, higher), abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["error", "balanced-accuracy", "macro-f1", "recall", "auc"])
 @pytest.mark.parametrize("family", [1, 36, 1000])
 def test_a_cut_interval_agrees_with_its_p_which_the_cut_leaves_alone(name, family):

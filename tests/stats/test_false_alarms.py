@@ -41,6 +41,7 @@ def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - {BenchmarkSplits}
 
 
+@pytest.mark.slow
 def test_many_folds_do_not_hide_an_unstable_learners_variance(benchmark):
     name = "KFold(20), stump, no signal"  # without the factor for many folds, 15% are false alarms
     rate = benchmark("alarms").measure_null(
@@ -49,6 +50,7 @@ def test_many_folds_do_not_hide_an_unstable_learners_variance(benchmark):
     assert rate["units"] <= 100 * stats.binom.ppf(0.995, 200, 0.05) / 200
 
 
+@pytest.mark.slow
 def test_false_alarms_are_rare_where_the_corrected_tests_are_not(benchmark):
     nulls, measure = benchmark("nulls").DESIGN, benchmark("alarms").measure_null
     rates = {name: measure(name, nulls[name], TABLES, seed=1) for name in NULLS}
@@ -61,6 +63,7 @@ def test_false_alarms_are_rare_where_the_corrected_tests_are_not(benchmark):
     assert np.nanmean([rate["corrected t"] for rate in rates.values()]) > 5
 
 
+@pytest.mark.slow
 def test_the_forest_and_the_svm_are_told_apart_more_often_than_by_the_corrected_test(benchmark):
     lines = benchmark("power").measure_power("magic", 120, samples=20, seed=1)
     power = {line["test"]: line["power, moved gap"] for line in lines if line["metric"] == "error"}
@@ -94,6 +97,7 @@ def documented_variance(misses, shares):
     return max(2 * tested, uncancelled) + max(unexplained, 0)
 
 
+@pytest.mark.slow
 def test_the_reference_runs_standard_errors_are_the_jackknifes_and_nadeau_and_bengios(benchmark):
     pairs = benchmark("reference").reference_pairs()
     assert len(pairs) == 20

@@ -16,6 +16,7 @@ def test_two_rivals_and_the_majority_have_nothing_to_tune():
     assert untuned == {"bagging", "naive-bayes", "majority"} and len(RIVALS) == 13
 
 
+@pytest.mark.slow
 def test_bencheval_agrees_when_it_averages_the_splits_and_anchors_each_sample():
     shape = 40, 4, 5  # datasets, learners and splits
     losses = np.random.default_rng(0).uniform(1, 2, shape) + 0.05 * np.arange(4)[:, None]

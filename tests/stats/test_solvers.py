@@ -37,6 +37,7 @@ def awkward_rows(seed, classes, rarity, separation, rows=150):
     return rng.normal(size=(rows, classes)) + separation * np.eye(classes)[y], y
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(SEEDS, CLASSES, RARITIES, SEPARATIONS, SCALES, st.booleans())
 def test_calibration_reaches_scipys_optimum(seed, classes, rarity, separation, scale, log_odds):
@@ -77,6 +78,7 @@ def penalised_loss(X, y, weights, intercepts, l1, l2):
     return losses.mean() + l1 * np.abs(weights).sum() + l2 / 2 * (weights**2).sum()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")  # scikit-learn's, where it falls short of us
 @settings(max_examples=80)
 @given(SEEDS, CLASSES, RARITIES, SEPARATIONS, SCALES, st.sampled_from([1.0, 1e-2, 1e-6]))
@@ -91,6 +93,7 @@ def test_the_logistic_path_reaches_scikit_learns_optimum(
     assert penalised_loss(X, y, scale * weights, intercepts, 0, l2) <= best * (1 + 1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.kernels
 @settings(max_examples=30)
 @given(SEEDS, CLASSES, RARITIES, SEPARATIONS, st.sampled_from([0.1, 1e-3, 1e-5]))

@@ -74,6 +74,7 @@ def test_the_unit_of_the_scores_changes_nothing(test, unit):
     assert (scaled.low / unit, scaled.high / unit) == pytest.approx((plain.low, plain.high))
 
 
+@pytest.mark.slow
 def test_false_positive_rates_under_a_true_null():
     rejections = np.zeros(2, int)
     for seed in range(1000):

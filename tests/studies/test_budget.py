@@ -121,6 +121,7 @@ def test_a_long_run_first_names_what_is_slow(hours):
         assert "budget='auto'" in warning[1] and "learners=['rf']" in warning[1]
 
 
+@pytest.mark.slow
 def test_compare_prints_its_budget(cli):
     assert "Budget for iris: 4 repeats, and the full tuning." in cli("compare iris --dry-run").out
     assert "5 folds in place of 10" in cli("compare segment --dry-run").out

@@ -28,6 +28,7 @@ def forest_minus_svm_in_cv_error_on_binary_data(scores):
     return 100 * (best.rf - best.svm).to_numpy()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wide", "stability"])
 def test_it_holds_exactly_the_planned_trials(name):
     run, plan = f"reference-{name}", prepared_study(name).run.plan

@@ -33,6 +33,7 @@ def fresh():
     return prepared_study("paper")
 
 
+@pytest.mark.slow
 def test_it_holds_exactly_the_planned_trials(reference, fresh):
     assert reference.plan == fresh.run.plan
     unlisted = {"experiment": set(fresh.run.study.experiment) - set(fresh.run.study.experiments)}
@@ -46,6 +47,7 @@ def test_it_holds_exactly_the_planned_trials(reference, fresh):
     assert sum(path.stat().st_size for path in files if "splits" not in path.parts) < 10**7
 
 
+@pytest.mark.slow
 def test_its_tables_regenerate_unchanged_without_fitting(reference, here, cli, monkeypatch):
     monkeypatch.delattr(Learner, "make")
     shutil.copytree(ROOT / "results/reference", here / "results/reference")
@@ -59,6 +61,7 @@ def test_its_tables_regenerate_unchanged_without_fitting(reference, here, cli, m
     assert scores == run_files(reference)["scores.csv"]
 
 
+@pytest.mark.slow
 def test_cheap_trials_computed_afresh_match_it(reference, fresh):
     """The forest exactly. The SVM's search depends on the last digits of exp, which differ between
     processors: its CV error may move by one row, and its CV AUC where the kernel is flat."""

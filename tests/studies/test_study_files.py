@@ -87,6 +87,7 @@ def own_study(here):
     return "run --study sub/s.toml --jobs 1"
 
 
+@pytest.mark.slow
 def test_editing_an_estimators_files_invalidates_its_trials_alone(cli, here, own_study):
     assert "8 to compute" in cli(own_study).out
     assert "0 to compute" in cli(own_study).out
@@ -107,6 +108,7 @@ def test_an_estimator_without_scores_is_refused_before_the_run(cli, here, own_st
     assert not (here / "results").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(shipped_studies()) - {"paper", "wide", "stability"}))
 def test_every_shipped_study_gives_a_figure_for_each_claim(name):
     dataset = "diabetes" if name == "regression" else "haberman"
@@ -119,6 +121,7 @@ def test_every_shipped_study_gives_a_figure_for_each_claim(name):
     assert all(table.rows for table in run_report(contents).tables)
 
 
+@pytest.mark.slow
 def test_the_api_takes_frames_and_objects_and_equals_the_command_line(cli, here):
     class InANotebook(ClassifierMixin, BaseEstimator):
         def fit(self, X, y):
@@ -176,6 +179,7 @@ def test_the_api_raises_one_kind_of_error():
             study.compare(**{"data": frame} | options)
 
 
+@pytest.mark.slow
 def test_estimators_of_one_class_stay_apart_and_a_stored_run_keeps_their_parameters(here):
     keys = {"repeats": 2, "folds": 2, "jobs": 1, "out": ".", "name": "mine"}
     learners = [KNeighborsClassifier(1), KNeighborsClassifier(25)]

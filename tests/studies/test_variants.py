@@ -114,6 +114,7 @@ def test_a_variant_scores_as_a_study_with_its_setting_does(variant, alone, recom
             assert len(found.values) == 2 and found.values == expected.values
 
 
+@pytest.mark.slow
 def test_workers_fit_the_learner_of_each_trials_own_variant(here):
     (here / "s.toml").write_text(
         """datasets = ["iris"]\nlearners = ["knn"]\nrepeats = 1
@@ -141,6 +142,7 @@ def test_a_run_that_grows_keeps_each_variants_own_learner():
     assert added_to(stored, replace(stored, plan=fewer)).plan == stored.plan
 
 
+@pytest.mark.slow
 def test_the_methods_describe_the_study_and_not_its_variants():
     keys = {"protocol": {"resampling": "cv", "folds": 2}, "learner": SMALL, "repeats": "auto"}
     changes = {"resampling": "holdout", "missing_cells": "mark", "explain": True}

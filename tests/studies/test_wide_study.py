@@ -30,6 +30,7 @@ def test_it_has_the_papers_claims_on_thirty_datasets_of_each_task():
     assert not WIDE.experiment["noise"].skip_datasets
 
 
+@pytest.mark.slow
 def test_draws_agree_with_scipys_permutation_test(reference, monkeypatch):
     monkeypatch.setattr("study.analysis.claims.PER_TASK", 8)
     counts = verdicts_on_draws(Findings(reference._run).evidence, draws=30)

@@ -54,6 +54,7 @@ def error_of_bagging_by_hand(dataset, record, rng):
     return np.mean(probabilities.argmax(axis=1) != y[test])
 
 
+@pytest.mark.slow
 def test_bagged_logistic_models_on_heart_statlog():
     dataset, rng = load_packaged("heart-statlog"), np.random.default_rng(0)
     records = repeats(
@@ -65,6 +66,7 @@ def test_bagged_logistic_models_on_heart_statlog():
     assert_same_mean(measured(records, "error"), by_hand)
 
 
+@pytest.mark.slow
 def test_a_forest_on_credit_g():
     forest = learner(
         "rf", params={"tuning": "grid"}, grid={"ntree": 100, "mtry": 15, "nodesize": 1}
@@ -75,6 +77,7 @@ def test_a_forest_on_credit_g():
     assert_same_mean(measured(records, "error"), out_of_bag)  # both are errors on unseen rows
 
 
+@pytest.mark.slow
 def test_one_network_of_one_hidden_unit_on_magic():
     dataset, network = load_packaged("magic"), learner("adaboost-nn", params={"n_estimators": 1})
     records = repeats(dataset, network, 10, test_fraction=0.2, preprocessing="standardised")
@@ -91,6 +94,7 @@ def error_of_a_scikit_learn_tree(dataset, record, rng):
     return np.mean(tree.predict(dataset.X[unseen]) != dataset.y[unseen])
 
 
+@pytest.mark.slow
 def test_single_trees_on_iris():
     dataset, rng = load_packaged("iris"), np.random.default_rng(0)
     forest = learner("weighted-vote-forest", params={"ntree": 10})
@@ -102,6 +106,7 @@ def test_single_trees_on_iris():
     assert_same_mean([np.mean(record.details["tree_errors"]) for record in records], theirs)
 
 
+@pytest.mark.slow
 def test_bagging_on_skillcraft_matches_once_its_trees_stop_as_rparts_do():
     table = read_table("skillcraft").dropna()
     dataset = make_dataset("skillcraft", table.iloc[:, :-1], table.iloc[:, -1], regression=True)
