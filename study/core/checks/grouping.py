@@ -43,6 +43,7 @@ def _in_blocks(is_by_class: bool, gap: int, stretches: int) -> str:
     return text + way_out()
 
 
+# By level and then by code: a format string of the check's facts, or a function of them.
 WORDING: dict[str, dict[str, Any]] = {
     "caution": {
         "oversampled-rows-used": lambda count: (

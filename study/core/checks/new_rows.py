@@ -40,6 +40,7 @@ def _no_saved_subjects(columns: list[str], were_saved: bool) -> str:
     return f"{cause}, so those subjects cannot be recognised by {some(columns)}. {MAY_FLATTER}"
 
 
+# By level and then by code: a format string of the check's facts, or a function of them.
 WORDING: dict[str, dict[str, Any]] = {
     "caution": {
         "other-coding": "{column!r} may be coded in another way: it runs from {low:g} to {high:g} "

@@ -58,6 +58,7 @@ def _incomplete(trials: int, failed: int, missing: int) -> str:
     return f"Incomplete: of {trials} trials, {listing(lacking)}."
 
 
+# By level and then by code: a format string of the check's facts, or a function of them.
 WORDING: dict[str, dict[str, Any]] = {
     "caution": {
         "quick-run": "Quick run: it uses too few datasets, repeats and folds for its results to "

@@ -29,6 +29,7 @@ def _missing_scores(gaps: list[list[str]], is_by_split: bool, left_out: int) -> 
     return text
 
 
+# By level and then by code: a format string of the check's facts, or a function of them.
 WORDING: dict[str, dict[str, Any]] = {
     "caution": {"missing-scores": _missing_scores},
     "decision": {

@@ -47,6 +47,7 @@ def _extreme_target(target: str, values: list, lines: list, low: float, high: fl
     )
 
 
+# By level and then by code: a format string of the check's facts, or a function of them.
 WORDING: dict[str, dict[str, Any]] = {
     "caution": {
         "leak": lambda columns: _leak(columns, "nearly every label"),

@@ -4,13 +4,13 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.protocol import Protocol
+from study.evaluation.resampling.base import Resampling
 from study.evaluation.resampling.given import BenchmarkSplits, GivenSplits
 from study.evaluation.resampling.kinds import (
     ContiguousBlocks,
     CrossValidation,
     ForwardInTime,
     HoldOut,
-    Resampling,
     SeparateTestFile,
 )
 
@@ -33,6 +33,7 @@ def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
 
 
 def _drawn(protocol: Protocol, dataset: Dataset) -> Resampling:
+    """The resampling that we choose for the dataset, where no splits are given."""
     if dataset.is_test is not None:
         return SeparateTestFile(protocol, dataset)
     if dataset.time is not None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.core.wording import counted
-from study.evaluation.resampling.kinds import CrossValidation, Resampling
+from study.evaluation.resampling.base import Resampling
+from study.evaluation.resampling.kinds import CrossValidation
 
 FILE = Path(__file__).with_name("benchmark_splits.npz")
 UNUSED, TRAINED, TESTED = 0, 1, 2  # a row beside a test block is neither
