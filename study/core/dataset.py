@@ -15,11 +15,22 @@ from study.core.checks import Check
 from study.core.errors import unknown
 from study.core.option_names import option
 from study.core.positive_class import default_positive
+from study.core.roles.centres import Centres
+from study.core.roles.places import Places
+from study.core.roles.role_data import RoleData
+from study.core.roles.weights import FollowUp, SamplingWeights
 
 Task = Literal["binary", "multiclass", "regression"]
 CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
 EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
 Array = NDArray[Any]
+# The fields of a Dataset that say how its rows were gathered.
+ROLE_FIELDS: dict[str, type[RoleData]] = {
+    "places": Places,
+    "centres": Centres,
+    "sampling": SamplingWeights,
+    "follow_up": FollowUp,
+}
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,10 @@ class Dataset:
     time_gap: int = 0  # how many of those ranks are left out before a test block
     time_has_direction: bool = True  # so that tests can go forward
     stretches: Array | None = None  # rows that drift together, and so count as one observation
+    places: Places | None = None
+    centres: Centres | None = None
+    sampling: SamplingWeights | None = None
+    follow_up: FollowUp | None = None
     target: str = "class"
     number: int | None = None  # its place among the paper's 20
     credit: str = ""
@@ -98,6 +113,26 @@ class Dataset:
     @property
     def class_counts(self) -> Array:
         return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def role_data(self) -> list[RoleData]:
+        """What it keeps of the columns that say how its rows were gathered."""
+        return [data for name in ROLE_FIELDS if (data := getattr(self, name)) is not None]
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """Each row's weight in a score, with a mean of 1. None if all rows count the same."""
+        return self.training_weights(np.arange(len(self.y)))
+
+    def training_weights(self, rows: Array) -> Array | None:
+        """The weights of these rows, with a mean of 1, and estimated on no other labelled row."""
+        has_censoring = self.follow_up is not None and len(self.follow_up.censored_times) > 0
+        if self.sampling is None and not has_censoring:
+            return None
+        weights = np.ones(len(rows)) if self.sampling is None else self.sampling.values[rows]
+        if self.follow_up is not None:
+            weights = self.follow_up.weights(rows, weights)
+        return weights / weights.mean()
 
     @property
     def file_places(self) -> Array:
@@ -161,6 +196,8 @@ class Dataset:
             digest.update(b"" if self.time_has_direction else b"both ways")
         for pair in self.splits.pairs if self.splits else ():
             digest.update(b"|".join([b"", *(rows.astype("<i8").tobytes() for rows in pair)]))
+        for numbers in (part for data in self.role_data for part in data.deciding):
+            digest.update(b"|" + numbers.astype("<f8").tobytes())
         return digest.hexdigest()[:24]
 
 

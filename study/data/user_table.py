@@ -15,6 +15,11 @@ from study.data.dependence.search import Dependence, find_dependence
 from study.data.formats.cells import Cells, as_level, as_text
 from study.data.limits import require_shape
 from study.data.new_rows.subject_ids import with_subject_ids
+from study.data.roles.centres import find_centres
+from study.data.roles.counts import count_column, read_counts, with_rows_repeated
+from study.data.roles.found_role import FoundRole
+from study.data.roles.outcome_rows import OutcomeRows
+from study.data.roles.places import find_places
 from study.data.schema import column_rules as rules
 from study.data.schema.attributes import Attributes, find_attributes
 from study.data.schema.column_samples import default_target, refuse_samples_in_columns
@@ -43,29 +48,41 @@ def dataset_from_cells(
     if (target_name := options.target) is None:
         target_name, place = default_target(cells)
         checks.append(Check("default-target", target=target_name, place=place))
-    if target_name in (*options.drop, options.group, options.time, options.split_by):
-        raise StudyError(
-            f"{cells.origin}: the target {target_name!r} cannot be dropped, a group or the time, "
-            "or give the folds."
-        )
-    if options.split_by is not None and (test or options.time is not None):
-        raise StudyError(
-            f"{cells.origin}: {option('split_by')} and {option('test' if test else 'time')} both "
-            "decide the splits, so give only one of them."
-        )
-
     options = options.model_copy(update={"target": target_name})
+    _require_one_role_a_column(cells.origin, options, has_test_file=test is not None)
+    # Each row's number in its file, from 1, and whether that is the test file.
+    is_test = np.arange(len(cells.frame)) >= training_rows
+    source_rows = np.arange(len(is_test)) + 1 - training_rows * is_test
+
     reader = ColumnReader(cells, options)
+    count, count_checks = count_column(reader)
+    if count is not None:
+        counts = read_counts(reader, count)
+        is_test, source_rows = np.repeat(is_test, counts), np.repeat(source_rows, counts)
+        cells = with_rows_repeated(cells, counts)
+        reader = ColumnReader(cells, options.model_copy(update={"independent_rows": True}))
+
     as_it_is = target_name in (*options.keep, *options.categorical, *cells.categorical)
     target, label_checks = read_target(reader, target_name, as_it_is)
-    used = target.notna().to_numpy()
-    if not used.all():
-        first = cells.frame.index[~used][0]
-        checks.append(Check("rows-without-label", count=(~used).sum(), line=first))
-        reader = ColumnReader(replace(cells, frame=cells.frame[used]), options)
-    target, is_test = target[used], (np.arange(len(used)) >= training_rows)[used]
+    if unlabelled := int(target.isna().sum()):
+        checks.append(Check("rows-without-label", count=unlabelled, line=target.isna().idxmax()))
+    target = target.dropna()
+    reader, positive = reader.of_rows(target.index), options.positive
+    outcome = OutcomeRows.of(reader, target, positive and _class_named(positive, target))
+    target, used = outcome.target, cells.frame.index.isin(outcome.target.index)
+    reader, is_test = reader.of_rows(target.index), is_test[used]
     check_target(reader, target, is_test)
     found = find_attributes(reader, target)
+    if count is not None:
+        by = "count" * (options.count is not None)
+        found.give_role(count, "count", "it counts the rows that each row stands for", by)
+    gathering = [
+        FoundRole(count_checks),
+        *outcome.roles(reader, found),
+        find_centres(reader, target, found),
+        find_places(reader, target, found),
+    ]
+    found.require_some(cells.origin)
     features = pd.DataFrame(found.values)
     groups = _groups(reader, is_test)
 
@@ -79,12 +96,13 @@ def dataset_from_cells(
         reader,
         features[rows],
         target[rows],
-        found.ruled_out,
+        found,
         None if groups is None else groups[rows],
         is_test[rows],
     )
     left_out = {
-        "no outcome": (~used).sum(),
+        "no outcome": unlabelled,
+        **outcome.left_out,
         "missing values": (~rows).sum(),
         "values that were made from other rows": (~dependence.used).sum(),
     }
@@ -98,14 +116,14 @@ def dataset_from_cells(
         features,
         target,
         regression=options.task == "regression",
-        positive=options.positive and _class_named(options.positive, target),
+        positive=outcome.positive,
         groups=None if dependence.groups is None else pd.Series(dependence.groups),
         time=dependence.time,
         time_gap=dependence.time_gap,
         time_has_direction=dependence.has_direction,
         stretches=dependence.stretches,
         is_test=is_test[rows] if test else None,
-        source_rows=_row_numbers(len(used), training_rows)[used][rows],
+        source_rows=source_rows[used][rows],
         checks=(
             *checks,
             *label_checks,
@@ -113,7 +131,8 @@ def dataset_from_cells(
             *chain.from_iterable(found.checks.values()),
             *leak_checks(features, target, list(cells.frame.columns)),
             *target_checks(target, as_it_is),
-            *dependence.checks,
+            *chain.from_iterable(role.checks for role in gathering),
+            *(c for c in dependence.checks if count is None or c.code != "copies-ignored"),
         ),
         left_out_rows={reason: int(count) for reason, count in left_out.items() if count},
         roles=tuple(found.roles.values()),
@@ -127,14 +146,40 @@ def dataset_from_cells(
         checks=(*dataset.checks, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )
-    in_dataset = dataset.file_places.argsort().argsort()
+    in_dataset = dataset.file_places.argsort(kind="stable").argsort()
     if groups is not None:
         dataset = replace(dataset, named_groups=sorted_as_by_user(groups[rows])[in_dataset])
     if options.split_by is not None:
         dataset = with_column_of_folds(
             dataset, _folds(reader, options.split_by)[rows].iloc[in_dataset]
         )
+    for role in gathering:
+        dataset = role.attach(dataset, lambda column: column.loc[target.index[in_dataset]])
     return with_subject_ids(dataset, training_cells)
+
+
+def _require_one_role_a_column(origin: str, options: TableOptions, has_test_file: bool) -> None:
+    """Raise if a column is given two roles, or if two options would each decide the splits."""
+    roles = options.role_columns
+    others = [name for key, name in roles.items() if key != "target"]
+    if options.target in (*options.drop, *options.coordinates, *others):
+        raise StudyError(
+            f"{origin}: the target {options.target!r} cannot be dropped, a group or the time, "
+            "or have any other role."
+        )
+    for key in ("weight", "count", "follow_up", "centre"):
+        if also := [other for other in roles if other != key and roles[other] == roles.get(key)]:
+            raise StudyError(
+                f"{origin}: {roles[key]!r} is named by {option(key)} and by {option(also[0])}, "
+                "and a column has one role."
+            )
+    deciding = [key for key in ("split_by", "centre", "time") if getattr(options, key) is not None]
+    deciding += ["test"] * has_test_file
+    if len(deciding) > 1 and deciding[0] != "time":
+        raise StudyError(
+            f"{origin}: {option(deciding[0])} and {option(deciding[-1])} both decide the splits, "
+            "so give only one of them."
+        )
 
 
 def _folds(reader: ColumnReader, name: str) -> pd.Series:
@@ -176,11 +221,6 @@ def _identifiers(found: Attributes) -> list[str]:
         or found.ruled_out.get(name) not in (None, rules.COPY)
         or (role.role == "dropped" and rules.ID_NAME.fullmatch(name))
     ]
-
-
-def _row_numbers(rows: int, training_rows: int) -> np.ndarray:
-    """Number the rows from 1, in each of the two files."""
-    return np.concatenate([np.arange(training_rows), np.arange(rows - training_rows)]) + 1
 
 
 def _with_test_rows(cells: Cells, test: Cells) -> Cells:

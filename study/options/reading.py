@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Number
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from study.core.option_names import option
 from study.core.settings import Accepts, Option, Settings, listed
 from study.options.argument_types import NumPyScalar
 
@@ -75,7 +77,40 @@ class RowOptions(FileOptions):
     ] = False
 
 
-class TableOptions(RowOptions):
+class WeightOptions(Settings):
+    """The options that give rows a weight, a count or a follow-up time."""
+
+    weight: Annotated[
+        ColumnName,
+        Option(
+            "The column of sampling weights: how many of the population each row stands for.", "COL"
+        ),
+    ] = None
+    count: Annotated[
+        ColumnName,
+        Option("The column that counts how many independent rows each row stands for.", "COL"),
+    ] = None
+    follow_up: Annotated[
+        ColumnName,
+        Option("The column with the time of each row's event, or of its censoring.", "COL"),
+    ] = None
+    horizon: Annotated[
+        float | None,
+        Option("The outcome is the event by this time, in the unit of the follow-up column.", "T"),
+    ] = Field(default=None, gt=0, allow_inf_nan=False)
+
+    @model_validator(mode="after")
+    def _has_follow_up_and_horizon(self) -> Self:
+        if (self.follow_up is None) != (self.horizon is None):
+            raise ValueError(f"{option('follow_up')} and {option('horizon')} go together")
+        return self
+
+
+# The options of a table that each give one column a role.
+ROLE_OPTIONS = ("target", "group", "time", "split_by", "centre", "weight", "count", "follow_up")
+
+
+class TableOptions(WeightOptions, RowOptions):
     """The options for reading a table to learn from, which give its columns their roles."""
 
     target: Annotated[
@@ -108,6 +143,24 @@ class TableOptions(RowOptions):
             "COL",
         ),
     ] = None
+    centre: Annotated[
+        ColumnName,
+        Option(
+            "Leave out each value of this column in turn, such as a hospital, so that the verdict "
+            "is about new centres.",
+            "COL",
+        ),
+    ] = None
+    coordinates: Annotated[
+        ColumnNames,
+        Option("The two columns that place each row on a map, with the longitude first.", "X,Y"),
+    ] = ()
+    predict_at: Annotated[
+        str | None,
+        BeforeValidator(lambda given: str(given) if isinstance(given, Path) else given),
+        Accepts(str | Path),
+        Option("A table with the coordinates of the places that are to be mapped.", "FILE"),
+    ] = None
     # By default, only a study's packaged tables are taken to have them.
     independent_rows: Annotated[
         bool | None, Option("Split at random, without looking for copies, subjects or time.")
@@ -128,6 +181,17 @@ class TableOptions(RowOptions):
         ),
     ] = None
     complete_rows: Annotated[bool, Option("Leave out rows with missing cells.")] = False
+
+    @property
+    def role_columns(self) -> dict[str, str]:
+        """The column that each option of ROLE_OPTIONS names, for those that are given."""
+        return {key: name for key in ROLE_OPTIONS if (name := getattr(self, key))}
+
+    @property
+    def named_columns(self) -> set[str]:
+        """The columns that the user has given a role, so that none is to be guessed for them."""
+        listed = (*self.drop, *self.keep, *self.categorical, *self.coordinates)
+        return {*self.role_columns.values(), *listed}
 
     @field_validator("target", mode="before")
     @classmethod

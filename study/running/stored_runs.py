@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from study.core.checks import Check
-from study.core.dataset import Column, Dataset, Role, UsersSplits
+from study.core.dataset import ROLE_FIELDS, Column, Dataset, Role, UsersSplits
 from study.core.errors import unknown
 from study.core.protocol import Protocol
 from study.core.trial import Cell, Trial
@@ -100,7 +100,8 @@ def _dataset_body(dataset: Dataset) -> dict[str, Any]:
     }
     if splits := dataset.splits:
         body["splits"] = [splits.source, [[a.tolist(), b.tolist()] for a, b in splits.pairs]]
-    return body | arrays | parts
+    roles = {name: body[name].stored() for name in ROLE_FIELDS if body[name] is not None}
+    return body | arrays | parts | roles
 
 
 def _tuple_if_list(value: Any) -> Any:
@@ -119,4 +120,5 @@ def _dataset(body: dict[str, Any]) -> Dataset:
     if body.get("splits"):
         source, pairs = body["splits"]
         keys["splits"] = UsersSplits(source, tuple((np.array(a), np.array(b)) for a, b in pairs))
+    keys |= {n: kind.from_stored(body[n]) for n, kind in ROLE_FIELDS.items() if body.get(n)}
     return Dataset(**keys)

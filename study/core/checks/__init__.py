@@ -11,14 +11,14 @@ from inspect import signature
 from itertools import groupby
 from typing import Any
 
-from study.core.checks import grouping, new_rows, runs, scores, tables
+from study.core.checks import centres, grouping, new_rows, places, runs, scores, tables, weights
 from study.core.plain_data import plain
 
 # A caution bears on the verdict, a decision was taken for the user, and a note only informs.
 LEVELS = ("caution", "decision", "note")
 CODES: dict[str, tuple[str, str | Callable[..., str]]] = {
     code: (level, wording)
-    for topic in (tables, grouping, runs, new_rows, scores)
+    for topic in (tables, grouping, places, centres, weights, runs, new_rows, scores)
     for level, wordings in topic.WORDING.items()
     for code, wording in wordings.items()
 }

@@ -28,6 +28,7 @@ from study.data.dependence.time_order import (
     similarity_in_time,
     time_steps,
 )
+from study.data.schema.attributes import Attributes
 from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import COPY, FEW_SUBJECTS, Rule, rule_against
 from study.data.schema.column_types import ColumnReader
@@ -52,15 +53,12 @@ def find_dependence(
     reader: ColumnReader,
     features: pd.DataFrame,
     target: pd.Series,
-    ruled_out: dict[str, Rule],
+    attributes: Attributes,
     given_groups: pd.Series | None,
     is_test: Array,
 ) -> Dependence:
-    """Decide which rows must stay on one side of a split, and whether their order matters.
-
-    `ruled_out` has the rule by which each column was left out.
-    """
-    search = _Search(reader, features, target, ruled_out, is_test)
+    """Decide which rows must stay on one side of a split, and whether their order matters."""
+    search = _Search(reader, features, target, attributes, is_test)
     oversampled = oversampled_rows(search.rows)
     # With a test file, oversampling the training rows alone flatters no test score.
     if oversampled[is_test].any() if is_test.any() else oversampled.any():
@@ -68,7 +66,7 @@ def find_dependence(
             search.record(Check("oversampled-rows-used", count=oversampled.sum()))
         else:
             real = ~oversampled
-            search = _Search(reader, features[real], target[real], ruled_out, is_test[real])
+            search = _Search(reader, features[real], target[real], attributes, is_test[real])
             search.leave_out(oversampled)
             given_groups = None if given_groups is None else given_groups[real]
     if given_groups is not None:
@@ -96,7 +94,7 @@ class _Search:
         reader: ColumnReader,
         features: pd.DataFrame,
         target: pd.Series,
-        ruled_out: dict[str, Rule],
+        found: Attributes,
         is_test: Array,
     ) -> None:
         self.reader, self.options, self.index = reader, reader.options, target.index
@@ -105,8 +103,9 @@ class _Search:
         self.attributes: list[pd.Series] = []
         attributes, against = dict(features.items()), Target(target, reader.cells.frame.shape[1])
         for name in reader.cells.frame.columns:
-            if name not in (target.name, self.options.group):
-                self._classify_column(name, attributes.get(name), against, ruled_out.get(name))
+            if name not in (target.name, self.options.group, *found.gathering):
+                rule = found.ruled_out.get(name)
+                self._classify_column(name, attributes.get(name), against, rule)
         others = [*self.ids, *self.time_columns]
         if self.options.group is not None:
             others.append(self._values(self.options.group))

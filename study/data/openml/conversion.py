@@ -104,14 +104,8 @@ def dataset_from_download(source: DataSource, download: Download) -> Dataset:
     if not target or ("," in target and target not in cells.frame):
         raise _no_target(about)
     listed = [name.strip("\"' ") for names in about["ignored"] for name in names.split(",")]
-    wanted: tuple[str | None, ...] = (
-        target,
-        source.group,
-        source.time,
-        source.split_by,
-        *source.keep,
-    )
-    wanted += tuple(",".join(source.keep).split(","))
+    kept = (*source.keep, *source.coordinates)
+    wanted = (target, *source.role_columns.values(), *kept, *",".join(kept).split(","))
     ignored = [name for name in listed if name in cells.frame and name not in wanted]
     checks = tuple(Check("openml-ignored", column=name) for name in ignored)
     settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})

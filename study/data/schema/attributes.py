@@ -27,12 +27,19 @@ class Attributes:
     roles: dict[str, Role] = field(default_factory=dict)  # of every column, in the table's order
     ruled_out: dict[str, Rule] = field(default_factory=dict)
     checks: dict[str, list[Check]] = field(default_factory=dict)
+    gathering: set[str] = field(default_factory=set)  # the columns that `give_role` has taken
 
     def leave_out(self, name: str, reason: str = "", role: str = LEFT_OUT, by: str = "") -> None:
         """Make this column no attribute. `by` is the option that asked for that, if one did."""
         self.values.pop(name, None)
         self.checks.pop(name, None)
         self.roles[name] = Role(name, role, reason, by)
+
+    def give_role(self, name: str, role: str, reason: str = "", by: str = "") -> None:
+        """Leave a column out for its role in how the rows were gathered, such as their weight."""
+        self.leave_out(name, "" if by else reason, role, by)
+        self.ruled_out.pop(name, None)
+        self.gathering.add(name)
 
     def require_some(self, origin: str) -> None:
         """Raise if no attribute is left."""
@@ -54,6 +61,8 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
             found.roles[name] = Role(name, "target")
         elif name == options.split_by:
             found.leave_out(name, role="folds", by="split_by")
+        elif name == options.centre:
+            found.give_role(name, "centre", by="centre")
         elif name == options.group:
             found.leave_out(name, role="group", by="group")
         elif name == options.time and name not in options.keep:

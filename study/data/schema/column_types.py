@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -95,6 +96,13 @@ class ColumnReader:
         for name, values in self._columns.items():
             if values.dtype == object:
                 self._survey(name, values)
+
+    def of_rows(self, lines: pd.Index) -> "ColumnReader":
+        """A reader of only these rows, so that no other row decides how a column is read."""
+        if len(lines) == len(self.cells.frame):
+            return self
+        cells = replace(self.cells, frame=self.cells.frame.loc[lines])
+        return ColumnReader(cells, self.options, self._known, self._known_units)
 
     def _given_missing(self, name: str) -> list[str]:
         return [*self.missing_everywhere, *self.missing_in.get(name, ())]

@@ -2,7 +2,7 @@
 
 from study.core.errors import StudyError, unknown
 from study.data.formats.cells import Cells, as_text
-from study.options.reading import TableOptions
+from study.options.reading import ROLE_OPTIONS, TableOptions
 
 
 class _ColumnFinder:
@@ -45,16 +45,15 @@ def with_column_names(options: TableOptions, cells: Cells) -> TableOptions:
     """The options with exact column names, and with the roles that the file itself declares."""
     find = _ColumnFinder(cells)
     single = {
-        key: find.one(n)
-        for key in ("target", "group", "split_by")
-        if (n := getattr(options, key)) is not None
+        key: find.one(name)
+        for key in ROLE_OPTIONS
+        if (name := getattr(options, key)) is not None and (name or key != "time")
     }
-    if options.time:
-        single["time"] = find.one(options.time)
-    lists = {key: find.several(getattr(options, key)) for key in ("drop", "keep", "categorical")}
+    listing = ("drop", "keep", "categorical", "coordinates")
+    lists = {key: find.several(getattr(options, key)) for key in listing}
     if cells.target:
         single.setdefault("target", cells.target)
-    wanted = {*single.values(), *lists["keep"], *lists["categorical"]}
+    wanted = {*single.values(), *lists["keep"], *lists["categorical"], *lists["coordinates"]}
     lists["drop"] += tuple(name for name in cells.unused if name not in wanted)
     return options.model_copy(update=single | lists)
 

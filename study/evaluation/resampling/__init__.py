@@ -5,6 +5,7 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.protocol import Protocol
 from study.evaluation.resampling.base import Resampling
+from study.evaluation.resampling.centres import LeaveCentreOut
 from study.evaluation.resampling.given import BenchmarkSplits, GivenSplits
 from study.evaluation.resampling.kinds import (
     ContiguousBlocks,
@@ -13,6 +14,7 @@ from study.evaluation.resampling.kinds import (
     HoldOut,
     SeparateTestFile,
 )
+from study.evaluation.resampling.spatial import SpatialFolds
 
 RESAMPLINGS: dict[str, type[Resampling]] = {  # those that a user can name
     "holdout": HoldOut,
@@ -36,6 +38,10 @@ def _drawn(protocol: Protocol, dataset: Dataset) -> Resampling:
     """The resampling that we choose for the dataset, where no splits are given."""
     if dataset.is_test is not None:
         return SeparateTestFile(protocol, dataset)
+    if dataset.centres and dataset.centres.decide_splits:
+        return LeaveCentreOut(protocol, dataset)
+    if dataset.places and dataset.places.are_clumped:
+        return SpatialFolds(protocol, dataset)
     if dataset.time is not None:
         return (ForwardInTime if dataset.has_clock else ContiguousBlocks)(protocol, dataset)
     if protocol.resampling == "time":

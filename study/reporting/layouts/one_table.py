@@ -15,6 +15,7 @@ from study.reporting.report import (
     with_tables,
 )
 from study.reporting.sections.added_value import added_value
+from study.reporting.sections.centres import centres
 from study.reporting.sections.coefficients import coefficients
 from study.reporting.sections.each_dataset import confusion_blocks, trials_block, tuning_blocks
 from study.reporting.sections.experiment import (
@@ -25,6 +26,7 @@ from study.reporting.sections.experiment import (
 from study.reporting.sections.methods import methods
 from study.reporting.sections.opening import opening
 from study.reporting.sections.own_results import own_results
+from study.reporting.sections.places import places
 from study.reporting.sections.reading_the_tests import reading_the_tests
 from study.reporting.sections.stability import stability
 from study.reporting.tables import general
@@ -71,6 +73,8 @@ def one_table_layout(found: Findings, brief: bool) -> list[Section]:
         _comparison(found),
         stability(found),
         *_results(found),
+        centres(found),
+        places(found),
         added_value(found),
         *others,
         _data(found),

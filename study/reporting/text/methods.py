@@ -39,7 +39,7 @@ def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
     """
     run = evidence.run
     paragraphs = [
-        [*_design(evidence), *_splitting(evidence)],
+        [*_design(evidence), *_splitting(evidence), *_roles(evidence)],
         [*_input_sentences(evidence), *_missing_cells(evidence)],
         [*_tuning(evidence), *_budgets(evidence)],
         [*_experiment_sentences(evidence), *_explanations(evidence)],
@@ -211,6 +211,14 @@ def _splitting(evidence: Evidence) -> Iterator[str]:
         ):
             subject = f"All {groups.max() + 1:,} groups"
         yield f"{subject} of rows were kept whole in every split and fold."
+
+
+def _roles(evidence: Evidence) -> Iterator[str]:
+    """Say how places, centres, weights and follow-up were taken into account."""
+    datasets = evidence.run.datasets
+    for name, dataset in datasets.items():
+        if sentences := " ".join(filter(None, (data.methods for data in dataset.role_data))):
+            yield f"For {name}: {sentences}" if len(datasets) > 1 else sentences
 
 
 def _budgets(evidence: Evidence) -> Iterator[str]:

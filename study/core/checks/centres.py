@@ -1,0 +1,5 @@
+"""The wording of the checks on centres."""
+
+from typing import Any
+
+WORDING: dict[str, dict[str, Any]] = {}
