@@ -6,6 +6,7 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
+from study.stats.weighted import weighted_sum, weights_of
 
 GRID = np.linspace(0, 1, 201)  # the false positive rates, or the recalls
 THRESHOLDS = np.arange(1, 100) / 100  # of a decision curve
@@ -80,11 +81,21 @@ def calibration(records: Sequence[Record], dataset: Dataset) -> tuple[Array, Arr
     return binned(truth == label, stated, rows)
 
 
-def binned(came_true: Array, stated: Array, rows: int) -> tuple[Array, Array]:
-    """Bin predictions for a calibration curve. `rows` is how many different rows they are of."""
+def binned(
+    came_true: Array, stated: Array, rows: int, weights: Array | None = None
+) -> tuple[Array, Array]:
+    """Bin predictions for a calibration curve. `rows` is how many different rows they are of.
+
+    The bins hold equally many predictions whatever their weights, which count within each bin.
+    """
     from sklearn.calibration import calibration_curve
 
     bins = min(max(rows // ROWS_A_BIN, FEWEST_BINS), MOST_BINS)
+    if weights is not None:
+        edges = np.percentile(stated, 100 * np.linspace(0, 1, bins + 1)[1:-1])
+        place = np.searchsorted(edges, stated)
+        sizes, said, seen = (np.bincount(place, weights * x) for x in (1, stated, came_true))
+        return said[sizes > 0] / sizes[sizes > 0], seen[sizes > 0] / sizes[sizes > 0]
     observed, predicted = calibration_curve(
         came_true.astype(int), stated.clip(0, 1), pos_label=1, n_bins=bins, strategy="quantile"
     )
@@ -102,14 +113,18 @@ def gain_of_acting(events: Array, threshold: float) -> Array:
     return np.where(events, 1.0, -threshold / (1 - threshold))
 
 
-def net_benefit(events: Array, risks: Array) -> Array:
+def net_benefit(events: Array, risks: Array, weights: Array | None = None) -> Array:
     """The decision curve: the net benefit of treating the rows at or above each of THRESHOLDS."""
-    return np.array([gain_of_acting(events[risks >= t], t).sum() for t in THRESHOLDS]) / len(risks)
+    gains = [
+        weighted_sum(gain_of_acting(events[risks >= t], t), weights_of(weights, risks >= t))
+        for t in THRESHOLDS
+    ]
+    return np.array(gains) / (len(risks) if weights is None else weights.sum())
 
 
-def net_benefit_of_all(events: Array) -> Array:
+def net_benefit_of_all(events: Array, weights: Array | None = None) -> Array:
     """The decision curve of treating every row."""
-    return net_benefit(events, np.ones(len(events)))
+    return net_benefit(events, np.ones(len(events)), weights)
 
 
 def observed_and_predicted(records: Sequence[Record]) -> tuple[Array, Array]:

@@ -14,10 +14,10 @@ def _slope_influence(p: Predictions) -> Influence | None:
     # A constant guess differs between splits, and a slope through those guesses means nothing.
     if (risks == risks[np.searchsorted(p.split, p.split)]).all():
         return None
-    if (fit := calibration_slope(p.truth == p.positive, risks)) is None:
+    if (fit := calibration_slope(p.truth == p.positive, risks, p.weights)) is None:
         return None
     values = fit.influence[:, -1] * p.splits
-    weights = np.full(len(risks), p.splits / len(risks))
+    weights = p.row_weights * p.splits / p.row_weights.sum()
     return p.influence(fit.coefficients[-1] + p.total(values), values, weights)
 
 

@@ -13,12 +13,13 @@ import numpy as np
 from study.core.dataset import Array, Task
 from study.metrics.predictions import Predictions
 from study.stats.influence import Influence
+from study.stats.weighted import weighted_mean, weighted_quantiles
 
 # "percent" is a share that is shown in percent. "target" is the unit of a regression's target.
 Unit = Literal["none", "percent", "target"]
 # A score is any number that is higher for the positive class. A value is a predicted quantity.
 Response = Literal["label", "score", "probabilities", "value"]
-Score = Callable[[Array, Array, int | None], Array]
+Score = Callable[[Array, Array, int | None, Array | None], Array]
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class Metric(Measure):
     tasks: tuple[Task, ...]
     # Each row's influence, which gives the interval. None where these predictions have no score.
     influence: Callable[[Predictions], Influence | None]
-    # From (truth, responses, positive class), for many candidates at once: responses are arrays of
-    # [..., row], and probabilities of [..., class, row]. A metric without it is reported, but
-    # cannot be tuned for.
+    # From (truth, responses, positive class, row weights), for many candidates at once: responses
+    # are arrays of [..., row], and probabilities of [..., class, row]. A metric without it is
+    # reported, but cannot be tuned for.
     score: Score | None = None
     # From (truth, positive class): whether one split's rows can be scored at all.
     is_defined: Callable[[Array, int | None], bool] = lambda truth, _: len(truth) > 0
@@ -76,25 +77,34 @@ class Metric(Measure):
     # The best constant guess.
     baseline: Literal["majority", "class-share", "mean", "median"] = "majority"
 
-    def compute(self, truth: Array, responses: Array, positive: int | None) -> Array:
+    def compute(
+        self, truth: Array, responses: Array, positive: int | None, weights: Array | None = None
+    ) -> Array:
         """Score the responses against the truth, for one candidate or for many at once."""
         assert self.score, f"{self.name} cannot be tuned for"
-        return self.score(truth, responses, positive)
+        return self.score(truth, responses, positive, weights)
 
     def over_folds(
-        self, truths: Sequence[Array], responses: Sequence[Array], positive: int | None
+        self,
+        truths: Sequence[Array],
+        responses: Sequence[Array],
+        positive: int | None,
+        weights: Sequence[Array] | None = None,
     ) -> Array:
         """Return the cross-validation score of these folds' predictions.
 
         Labels and values are pooled. Different models' ranking scores cannot be, so there the
-        folds' results are averaged.
+        folds' results are averaged. `weights` has an array for each fold, all on one scale.
         """
         require_finite(responses)
         if not self.ranks_rows:
-            return self.compute(np.concatenate(truths), np.concatenate(responses, -1), positive)
+            pooled = None if weights is None else np.concatenate(weights)
+            return self.compute(
+                np.concatenate(truths), np.concatenate(responses, -1), positive, pooled
+            )
         folds = [
-            self.compute(truth, response, positive)
-            for truth, response in zip(truths, responses, strict=True)
+            self.compute(truth, response, positive, None if weights is None else weights[fold])
+            for fold, (truth, response) in enumerate(zip(truths, responses, strict=True))
             if self.is_defined(truth, positive)
         ]
         if not folds:
@@ -123,14 +133,22 @@ class Metric(Measure):
         losses = self.shortfall(scores)
         return np.round(losses, 12) if self.has_common_unit else losses
 
-    def best_guess(self, truth: Array, classes: int = 0) -> float | list[float]:
+    def best_guess(
+        self, truth: Array, classes: int = 0, weights: Array | None = None
+    ) -> float | list[float]:
         """The best constant prediction for these rows, which is the baseline's."""
         if self.baseline == "class-share":
-            counts = np.maximum(np.bincount(truth, minlength=classes), 0.5)  # nothing is impossible
+            counts = np.bincount(truth, weights, classes)
+            half_a_row = 0.5 if weights is None else 0.5 * weights.mean()
+            counts = np.where(counts > 0, counts, half_a_row)  # nothing is impossible
             return (counts / counts.sum()).tolist()
         if self.baseline == "majority":
-            return int(np.bincount(truth).argmax())
-        return float(np.median(truth) if self.baseline == "median" else truth.mean())
+            return int(np.bincount(truth, weights).argmax())
+        if self.baseline == "mean":
+            return float(weighted_mean(truth, weights))
+        if weights is None:
+            return float(np.median(truth))
+        return float(weighted_quantiles(truth, [0.5], weights)[0])
 
     def suits_test_set(self, truth: Array, classes: int, positive: int | None) -> bool:
         """Whether a test set with these targets can be scored, as one with every class can."""

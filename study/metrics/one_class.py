@@ -7,14 +7,16 @@ from study.core.dataset import Array
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
 from study.stats.influence import Influence
+from study.stats.weighted import weighted_mean, weights_of
 
 
-def _recall(truth: Array, labels: Array, positive: int | None) -> Array:
-    return (labels[..., truth == positive] == positive).mean(axis=-1)
+def _recall(truth: Array, labels: Array, positive: int | None, weights: Array | None) -> Array:
+    is_positive = truth == positive
+    return weighted_mean(labels[..., is_positive] == positive, weights_of(weights, is_positive))
 
 
 def _recall_influence(p: Predictions, is_of_class: Array) -> Influence:
-    return p.weighted_mean(p.responses == p.truth, is_of_class / p.class_sizes)
+    return p.weighted_mean(p.responses == p.truth, is_of_class * p.row_weights / p.class_sizes)
 
 
 def _predictive_value(p: Predictions, is_given: Array) -> Influence | None:

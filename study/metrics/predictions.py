@@ -27,6 +27,7 @@ class Predictions:
     responses: Array  # what the metric takes. Probabilities are [prediction, class].
     classes: int
     positive: int | None
+    weights: Array | None = None  # of each prediction's row, if rows count unequally
 
     @property
     def splits(self) -> int:
@@ -42,20 +43,25 @@ class Predictions:
         return np.bincount(cells, which, self.splits * self.classes).reshape(self.splits, -1)
 
     @cached_property
-    def equal_weights(self) -> Array:
-        """Row weights under which every row of a split counts the same."""
-        return 1 / np.bincount(self.split)[self.split]
+    def row_weights(self) -> Array:
+        """The rows' weights, which are all 1 where none were given."""
+        return np.ones(len(self.split)) if self.weights is None else self.weights
+
+    @cached_property
+    def row_shares(self) -> Array:
+        """Each row's share of its split's weight."""
+        return self.row_weights / self.total(self.row_weights)[self.split]
 
     @cached_property
     def class_sizes(self) -> Array:
-        """How many rows of each row's class its split has."""
-        return self.count(self.truth)[self.split, self.truth]
+        """The total weight of each row's class in its split: without weights, its rows."""
+        return self.count(self.truth, self.weights)[self.split, self.truth]
 
     @cached_property
     def balanced_weights(self) -> Array:
         """Row weights under which every class of a split counts the same."""
         present = np.count_nonzero(self.count(self.truth), axis=1)
-        return 1 / (present[self.split] * self.class_sizes)
+        return self.row_weights / (present[self.split] * self.class_sizes)
 
     def influence(self, scores: Array, values: Array, weights: Array) -> Influence:
         """Pack the splits' scores, and the rows' influences and weights, as an `Influence`."""
@@ -72,6 +78,7 @@ class Predictions:
         A small split's own ratio can be wild or undefined, so its score here is the overall ratio
         plus what its rows add to that. `counts` marks the predictions that take part.
         """
+        top, bottom, counts = (part * self.row_weights for part in (top, bottom, counts))
         overall = top.sum() / bottom.sum()
         values = (top - overall * bottom) * self.splits / bottom.sum()
         weights = counts * self.splits / counts.sum()

@@ -7,6 +7,7 @@ import numpy as np
 
 from study.core.dataset import CLASSIFICATION, Array
 from study.metrics.metric import Metric
+from study.stats.weighted import weighted_mean
 
 LEAST = float(np.finfo(float).eps)  # as in scikit-learn
 
@@ -29,8 +30,8 @@ def _mean_of(losses: Callable[[Array, Array], Array], name: str, label: str, **m
         label,
         response="probabilities",
         tasks=CLASSIFICATION,
-        score=lambda truth, probabilities, _: losses(truth, probabilities).mean(axis=-1),
-        influence=lambda p: p.weighted_mean(losses(p.truth, p.responses.T), p.equal_weights),
+        score=lambda truth, stated, _, weights: weighted_mean(losses(truth, stated), weights),
+        influence=lambda p: p.weighted_mean(losses(p.truth, p.responses.T), p.row_shares),
         baseline="class-share",
         **more,
     )

@@ -9,19 +9,20 @@ from study.core.dataset import Array
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions, ratio
 from study.stats.influence import Influence
+from study.stats.weighted import weighted_mean, weighted_sum
 
 
-def _sse(truth: Array, values: Array, _: int | None) -> Array:
-    return ((values - truth) ** 2).sum(axis=-1)
+def _sse(truth: Array, values: Array, _: int | None, weights: Array | None) -> Array:
+    return weighted_sum((values - truth) ** 2, weights)
 
 
 def _sse_influence(p: Predictions) -> Influence:
-    squares = (p.responses - p.truth) ** 2
-    return p.influence(p.total(squares), squares - squares.mean(), p.equal_weights)
+    squares = (p.responses - p.truth) ** 2 * p.row_weights
+    return p.influence(p.total(squares), squares - squares.mean(), p.row_shares)
 
 
-def _rmse(truth: Array, values: Array, _: int | None) -> Array:
-    return np.sqrt(_sse(truth, values, None) / len(truth))
+def _rmse(truth: Array, values: Array, _: int | None, weights: Array | None) -> Array:
+    return np.sqrt(weighted_mean((values - truth) ** 2, weights))
 
 
 def _rmse_influence(p: Predictions) -> Influence:
@@ -30,32 +31,34 @@ def _rmse_influence(p: Predictions) -> Influence:
     It uses a - b = (a² - b²) / (a + b), which holds however far an outlier moves a split.
     """
     squares = (p.responses - p.truth) ** 2
-    scores = np.sqrt(p.total(squares * p.equal_weights))
+    scores = np.sqrt(p.total(squares * p.row_shares))
     values = ratio(squares - scores.mean() ** 2, scores[p.split] + scores.mean())
-    return p.influence(scores, values * p.equal_weights, p.equal_weights)
+    return p.influence(scores, values * p.row_shares, p.row_shares)
 
 
-def _mae(truth: Array, values: Array, _: int | None) -> Array:
-    return np.abs(values - truth).mean(axis=-1)
+def _mae(truth: Array, values: Array, _: int | None, weights: Array | None) -> Array:
+    return weighted_mean(np.abs(values - truth), weights)
 
 
-def _r2(truth: Array, values: Array, _: int | None) -> Array:
-    return 1 - _sse(truth, values, None) / ((truth - truth.mean()) ** 2).sum()
+def _r2(truth: Array, values: Array, _: int | None, weights: Array | None) -> Array:
+    spread = weighted_sum((truth - weighted_mean(truth, weights)) ** 2, weights)
+    return 1 - _sse(truth, values, None, weights) / spread
 
 
 def _r2_influence(p: Predictions) -> Influence:
     """Each row's influence on R²: it adds to its split's errors, and to the total variance."""
-    squares = (p.responses - p.truth) ** 2
-    spread = (p.truth - p.total(p.truth * p.equal_weights)[p.split]) ** 2
+    squares = (p.responses - p.truth) ** 2 * p.row_weights
+    spread = (p.truth - p.total(p.truth * p.row_shares)[p.split]) ** 2 * p.row_weights
     unexplained = p.total(squares) / p.total(spread)
     values = (unexplained.mean() * spread - squares) / p.total(spread)[p.split]
-    return p.influence(1 - unexplained, values, p.equal_weights)
+    return p.influence(1 - unexplained, values, p.row_shares)
 
 
 def _pooled_r2_influence(p: Predictions) -> Influence | None:
     if not np.ptp(p.truth):
         return None
-    squares, spread = (p.responses - p.truth) ** 2, (p.truth - p.truth.mean()) ** 2
+    squares = (p.responses - p.truth) ** 2
+    spread = (p.truth - weighted_mean(p.truth, p.weights)) ** 2
     unexplained = p.pooled_ratio(squares, spread, counts=np.ones(len(squares)))
     return replace(unexplained, scores=1 - unexplained.scores, values=-unexplained.values)
 
@@ -76,7 +79,7 @@ METRICS = (
         "mae",
         "MAE",
         score=_mae,
-        influence=lambda p: p.weighted_mean(np.abs(p.responses - p.truth), p.equal_weights),
+        influence=lambda p: p.weighted_mean(np.abs(p.responses - p.truth), p.row_shares),
         reported_for=("regression",),
         baseline="median",
     ),
