@@ -31,7 +31,7 @@ DATASETS = {
 def plain_forest_seconds(problem, learner, chosen):
     def per_tree(training, scored, nodesizes, mtries):
         work = training.X, training.y, scored, problem.classes, [TREES], nodesizes, mtries, 0
-        return timed(plain_votes, *work, training.class_weights)[0] / TREES
+        return timed(plain_votes, *work, training.row_weights)[0] / TREES
 
     whole, attributes = problem.training(), problem.X.shape[1]
     fold, scored, _ = next(problem.each_fold())

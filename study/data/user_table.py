@@ -173,6 +173,11 @@ def _require_one_role_a_column(origin: str, options: TableOptions, has_test_file
                 f"{origin}: {roles[key]!r} is named by {option(key)} and by {option(also[0])}, "
                 "and a column has one role."
             )
+    if has_test_file and options.follow_up is not None:
+        raise StudyError(
+            f"{origin}: {option('follow_up')} cannot be used with {option('test')}, since each "
+            "file has its own censoring. Fit a model on the first, and validate it on the other."
+        )
     deciding = [key for key in ("split_by", "centre", "time") if getattr(options, key) is not None]
     deciding += ["test"] * has_test_file
     if len(deciding) > 1 and deciding[0] != "time":

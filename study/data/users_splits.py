@@ -54,6 +54,11 @@ def with_splitter(dataset: Dataset, given: Any, table: pd.DataFrame, seed: int) 
         raise StudyError(
             f"{dataset.name} has its splits already. Leave out {option('resampling')}."
         )
+    if any(role.role == "count" for role in dataset.roles):
+        raise StudyError(
+            f"In {dataset.name}, each row stands for several, so a splitter or a list of rows does "
+            f"not fit it. Give the folds as a column, with {option('split_by')}."
+        )
     if isinstance(given, type):
         raise StudyError(f"resampling is a class. Pass an object: {given.__name__}().")
     if hasattr(given, "split") and not hasattr(given, "test_fold"):

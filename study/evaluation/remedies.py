@@ -74,6 +74,11 @@ class Remedy:
     needs_every_cell: bool = False
     seconds: float = 0.0  # roughly, for one fold
 
+    @property
+    def changes_rows(self) -> bool:
+        """Whether it adds or deletes training rows, which could then not keep their weights."""
+        return self.resample is not _unchanged
+
 
 REMEDIES = {
     "none": Remedy("no remedy"),
@@ -85,7 +90,8 @@ REMEDIES = {
 }
 
 
-def balanced_weights(y: Array, classes: int) -> Array:
-    """A weight for each class, such that all classes present weigh the same."""
-    counts = np.bincount(y, minlength=classes)
-    return len(y) / (np.count_nonzero(counts) * np.maximum(counts, 1))
+def balanced_weights(y: Array, weights: Array | None = None) -> Array:
+    """A weight for each row, such that all classes present weigh the same."""
+    counts = np.bincount(y, weights)
+    balanced = len(y) / (np.count_nonzero(counts) * counts[y])
+    return balanced if weights is None else balanced * weights

@@ -13,6 +13,7 @@ from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding
 from study.evaluation.steps import seeded
 from study.learners.problem import Problem, Training
+from study.learners.row_weights import weight_keyword
 from study.learners.saved_classes import SavedClass
 from study.learners.search import Fit, Params, Tuned, fit_weighted
 from study.learners.tuner import Space, Tuner
@@ -141,6 +142,10 @@ class Learner:
     def example(self, regression: bool, **changes: Any) -> Any:
         """An unfitted estimator at the grid's first point."""
         return self.make(self.untuned.params | changes, regression, seed=0)
+
+    def takes_weights(self, regression: bool) -> bool:
+        """Whether its estimator can be fitted with a weight for each row."""
+        return weight_keyword(self.example(regression)) is not None
 
     @property
     def untuned(self) -> Tuned:

@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from study.core.dataset import Array
 from study.learners.problem import Problem
 from study.learners.risks import for_every_class
+from study.learners.row_weights import weight_arguments
 from study.learners.search import Fit, Params
 
 
@@ -38,10 +39,12 @@ def calibrate(problem: Problem, fit: Fit, params: Params) -> Any:
         _decision_values(fit(params, training, seed), scored, problem.classes)
         for training, scored, seed in problem.each_fold()
     ]
-    truth = np.concatenate([problem.y[problem.folds == fold] for fold in problem.fold_training])
+    truth = np.concatenate(problem.truths)
     # The slight penalty keeps it finite where the decision values part the classes.
     logistic = LogisticRegression(C=10, max_iter=1000) if np.ptp(truth) else DummyClassifier()
-    return make_pipeline(StandardScaler(), logistic).fit(np.vstack(parts), truth)
+    pipeline = make_pipeline(StandardScaler(), logistic)
+    weights = weight_arguments(pipeline, problem.scored_weights)
+    return pipeline.fit(np.vstack(parts), truth, **weights)
 
 
 def own_probabilities(model: Any, calibrator: Any, X: Array, classes: int) -> Array:

@@ -14,6 +14,12 @@ from study.evaluation.remedies import Remedy, balanced_weights
 from study.learners.risks import RiskPolicy
 from study.metrics.metric import Metric, Response, require_finite
 
+Folds = Sequence[Array]  # one array for each fold
+
+
+def _joined(folds: Folds | None) -> Array | None:
+    return None if folds is None else np.concatenate(folds)
+
 
 @dataclass(frozen=True)
 class Training:
@@ -21,17 +27,14 @@ class Training:
 
     X: Array
     y: Array
-    class_weights: Array | None
+    row_weights: Array | None  # from sampling, censoring and class weights, with a mean of 1
     preprocessor: Preprocessor
+    weights: Array | None = None  # as the rows count in a score: without class weights
 
     @property
     def categorical(self) -> Array:
         """Which columns of X hold the codes of categories."""
         return self.preprocessor.categorical_
-
-    @property
-    def row_weights(self) -> Array | None:
-        return None if self.class_weights is None else self.class_weights[self.y]
 
     def transform(self, X: Array) -> Array:
         return self.preprocessor.transform(X)
@@ -54,6 +57,7 @@ class Problem:
     target_scale: float = 1.0  # learners see the target divided by it
     deletes_beyond: float | None = None  # SD. Training rows with such an outlier are left out.
     risks: RiskPolicy | None = None  # without it, a learner's own answers are scored
+    weights: Array | None = None  # of each row, in fitting and in every score
 
     @property
     def response(self) -> Response | Literal["logits"]:
@@ -67,6 +71,18 @@ class Problem:
     def truths(self) -> list[Array]:
         """Of each fold's scored rows."""
         return [self.y[self.folds == fold] for fold in self.fold_training]
+
+    @property
+    def fold_weights(self) -> list[Array] | None:
+        """The weights of each fold's scored rows, if rows have any."""
+        if self.weights is None:
+            return None
+        return [self.weights[self.folds == fold] for fold in self.fold_training]
+
+    @property
+    def scored_weights(self) -> Array | None:
+        """`fold_weights`, laid end to end."""
+        return _joined(self.fold_weights)
 
     @property
     def attributes(self) -> int:
@@ -90,18 +106,20 @@ class Problem:
 
     def _prepare(self, fold: int) -> Training:
         rows = self.fold_training[fold] if fold >= 0 else slice(None)
-        X, y = self.X[rows], self.y[rows]
         if self.deletes_beyond is not None:
-            kept = rows_without_outliers(X, self.preprocessor.categorical, self.deletes_beyond)
-            X, y = X[kept], y[kept]
+            categorical, most_sd = self.preprocessor.categorical, self.deletes_beyond
+            kept = rows_without_outliers(self.X[rows], categorical, most_sd)
+            rows = np.arange(len(self.y))[rows][kept]
+        X, y = self.X[rows], self.y[rows]
+        weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
         fitted, seed = copy(self.preprocessor), self.seed + fold + 1
 
         def resample(X: Array, y: Array, categorical: Array) -> tuple[Array, Array]:
             return self.remedy.resample(X, y, categorical, seed)
 
         X, y = fitted.fit_resample(X, y, resample, seed)
-        weights = balanced_weights(y, self.classes) if self.remedy.weighs_classes else None
-        return Training(X, y if self.classes else y / self.target_scale, weights, fitted)
+        for_fit = balanced_weights(y, weights) if self.remedy.weighs_classes else weights
+        return Training(X, y if self.classes else y / self.target_scale, for_fit, fitted, weights)
 
     def each_fold(self) -> Iterator[tuple[Training, Array, int]]:
         """The training rows, the rows to score, and a seed."""
@@ -111,19 +129,22 @@ class Problem:
 
     def cv_scores(self, responses: Sequence[Array]) -> Array:
         """From each fold's responses, as [..., row]."""
-        return self.score(self.truths, responses)
+        return self.score(self.truths, responses, self.fold_weights)
 
-    def score(self, truths: Sequence[Array], responses: Sequence[Array]) -> Array:
-        """In the target's own unit."""
+    def score(self, truths: Folds, responses: Folds, weights: Folds | None = None) -> Array:
+        """Score some folds' responses, in the target's own unit."""
         if not self.classes:
             responses = [self.target_scale * part for part in responses]
         elif self.risks:
-            truths, responses = self._from_logits(self.risks, truths, responses)
-        return self.metric.over_folds(truths, responses, self.positive)
+            truths, responses = self._from_logits(self.risks, truths, responses, _joined(weights))
+            if weights is not None and len(truths) == 1:
+                weights = [np.concatenate(weights)]
+        return self.metric.over_folds(truths, responses, self.positive, weights)
 
     def _from_logits(
-        self, risks: RiskPolicy, truths: Sequence[Array], logits: Sequence[Array]
-    ) -> tuple[Sequence[Array], Sequence[Array]]:
+        self, risks: RiskPolicy, truths: Folds, logits: Folds, weights: Array | None
+    ) -> tuple[Folds, Folds]:
+        """Turn logits into the metric's responses. Folds calibrated together become one."""
         if risks.keeps_labels:
             return truths, [part[..., -1, :].astype(int) for part in logits]
         require_finite(logits)
@@ -132,9 +153,10 @@ class Problem:
             towards = np.array([-1.0, 1.0])[:: 1 if self.positive else -1]
             return truths, [np.einsum("...kr,k->...r", part, towards) for part in logits]
         truth, found = np.concatenate(truths), np.concatenate(logits, axis=-1)
-        probabilities = risks.probabilities(found, truth)
-        is_label = self.metric.response == "label"
-        return [truth], [risks.labels(probabilities, truth) if is_label else probabilities]
+        probabilities = risks.probabilities(found, truth, weights)
+        if self.metric.response == "label":
+            return [truth], [risks.labels(probabilities, truth, weights)]
+        return [truth], [probabilities]
 
     @property
     def out_of_bag_is_valid(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from study.core.dataset import Array
+from study.core.roles.weights import effective_rows
 from study.core.threshold import split_threshold
 from study.metrics.metric import require_finite
 from study.stats.recalibration import recalibration, softmax
@@ -69,7 +70,9 @@ def logits(model: Any, X: Array, classes: int, source: Source) -> Array:
     return np.log(np.maximum(shares, 1e-300)) if source == "own" else logits_of_shares(shares)
 
 
-def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
+def cut_for(
+    threshold: float | str, risks: Array, is_positive: Array, weights: Array | None = None
+) -> Array:
     """Give the risk from which a row counts as positive.
 
     A target sensitivity or specificity is met on `risks`, which are [..., row].
@@ -77,12 +80,27 @@ def cut_for(threshold: float | str, risks: Array, is_positive: Array) -> Array:
     target, value = split_threshold(threshold)
     if not target:
         return np.array(value)
-    if target == "sensitivity":
-        ordered = np.sort(risks[..., is_positive])
-        return ordered[..., min(int((1 - value) * ordered.shape[-1] + 1e-9), ordered.shape[-1] - 1)]
-    ordered = np.sort(risks[..., ~is_positive])
-    last_negative = max(int(np.ceil(value * ordered.shape[-1] - 1e-9)) - 1, 0)
-    return np.nextafter(ordered[..., last_negative], 2)
+    rows = is_positive if target == "sensitivity" else ~is_positive
+    own = np.ones(rows.sum()) if weights is None else weights[rows]
+    order = np.argsort(risks[..., rows])
+    up_to = own[order].cumsum(axis=-1)
+    if target == "sensitivity":  # the lowest positive row that cannot be missed
+        place = (up_to <= (1 - value) * own.sum() + 1e-9).sum(axis=-1, keepdims=True)
+    else:  # the highest negative row that must not be flagged
+        place = (up_to < value * own.sum() - 1e-9).sum(axis=-1, keepdims=True)
+    row = np.take_along_axis(order, np.minimum(place, len(own) - 1), axis=-1)
+    risk = np.take_along_axis(risks[..., rows], row, axis=-1)[..., 0]
+    return risk if target == "sensitivity" else np.nextafter(risk, 2)
+
+
+def on_scale_of_rows(weights: Array, y: Array) -> Array:
+    """Scale weights so that the class of least weight comes to its effective number of rows.
+
+    Calibration is as sure as that class makes it, and sets its priors against counts of rows.
+    """
+    totals = np.bincount(y, weights)
+    lightest = weights[y == np.where(totals > 0, totals, np.inf).argmin()]
+    return weights * effective_rows(lightest) / lightest.sum()
 
 
 def _labels(
@@ -110,6 +128,7 @@ class RiskRule:
     tuning_risks: Array
     tuning_truth: Array
     has_signal: bool = True  # whether it did better than the class shares on those rows
+    tuning_weights: Array | None = None
 
     def probabilities(self, model: Any, X: Array) -> Array:
         """Give the model's calibrated probabilities, as [row, class]."""
@@ -123,7 +142,8 @@ class RiskRule:
 
     def with_threshold(self, threshold: float | str) -> "RiskRule":
         """Give a copy with another threshold. A target is met on the tuning folds."""
-        cut = cut_for(threshold, self.tuning_risks, self.tuning_truth == self.positive)
+        is_positive = self.tuning_truth == self.positive
+        cut = cut_for(threshold, self.tuning_risks, is_positive, self.tuning_weights)
         return replace(self, threshold=float(cut), keeps_labels=False)
 
 
@@ -141,27 +161,35 @@ class RiskPolicy:
     is_sampled: bool = False  # the folds score only some rows, whose class shares may be others
     folds_differ_from_refit: bool = False  # so that their logits must be brought to its scale
 
-    def _recalibration(self, candidates: Array, truth: Array) -> tuple[Array, Array]:
+    def _recalibration(
+        self, candidates: Array, truth: Array, weights: Array | None
+    ) -> tuple[Array, Array]:
         if self.source == "own":
             return np.ones(len(candidates)), np.zeros(candidates.shape[:2])
-        return recalibration(candidates, truth, are_log_odds=self.source == "log-odds")
+        return recalibration(candidates, truth, self.source == "log-odds", weights)
 
-    def probabilities(self, found: Array, truth: Array) -> Array:
+    def probabilities(self, found: Array, truth: Array, weights: Array | None = None) -> Array:
         """Recalibrate each candidate's out-of-fold logits, which are [..., class, row]."""
         candidates = found.reshape(-1, *found.shape[-2:])
-        slopes, offsets = self._recalibration(candidates, truth)
+        slopes, offsets = self._recalibration(candidates, truth, weights)
         return softmax(slopes[:, None, None] * candidates + offsets[..., None]).reshape(found.shape)
 
-    def _has_signal(self, probabilities: Array, truth: Array) -> Array:
+    def _has_signal(self, probabilities: Array, truth: Array, weights: Array | None) -> Array:
         """For each candidate, whether its probabilities beat the class shares on these rows."""
         if self.source == "own":  # they may rank well, however poorly they are calibrated
             return np.ones(probabilities.shape[:-2], bool)
         of_truth = np.maximum(probabilities[..., truth, np.arange(len(truth))], 1e-15)
-        shares = np.bincount(truth)[truth] / len(truth)
-        return np.log(of_truth / shares).sum(axis=-1) > LEAST_GAIN_OF_A_SIGNAL
+        counts = np.bincount(truth, weights)
+        gains = np.log(of_truth / (counts[truth] / counts.sum()))
+        return (gains if weights is None else gains * weights).sum(axis=-1) > LEAST_GAIN_OF_A_SIGNAL
 
     def _cut_and_weights(
-        self, probabilities: Array, truth: Array, counts: Array, has_signal: Array
+        self,
+        probabilities: Array,
+        truth: Array,
+        row_weights: Array | None,
+        counts: Array,
+        has_signal: Array,
     ) -> tuple[Array, Array]:
         """Give the threshold for two classes, and the classes' weights for more.
 
@@ -175,28 +203,29 @@ class RiskPolicy:
         if self.threshold is None:
             return np.where(evens, counts[self.positive] / counts.sum(), 0.5), weights
         risks = probabilities[..., self.positive, :]
-        return cut_for(self.threshold, risks, truth == self.positive), weights
+        return cut_for(self.threshold, risks, truth == self.positive, row_weights), weights
 
-    def labels(self, probabilities: Array, truth: Array) -> Array:
+    def labels(self, probabilities: Array, truth: Array, weights: Array | None = None) -> Array:
         """Give each candidate's labels, as the rule made from its probabilities would."""
-        counts = np.bincount(truth, minlength=len(self.counts)) if self.is_sampled else self.counts
-        has_signal = self._has_signal(probabilities, truth)
-        rule = self._cut_and_weights(probabilities, truth, counts, has_signal)
+        counts = np.bincount(truth, weights, len(self.counts)) if self.is_sampled else self.counts
+        has_signal = self._has_signal(probabilities, truth, weights)
+        rule = self._cut_and_weights(probabilities, truth, weights, counts, has_signal)
         return _labels(probabilities, self.positive, *rule)
 
-    def rule(self, found: Array, truth: Array) -> RiskRule:
+    def rule(self, found: Array, truth: Array, weights: Array | None = None) -> RiskRule:
         """Make the refitted model's rule, from the winner's out-of-fold [class, row] logits."""
-        (slope,), (offsets,) = self._recalibration(found[None], truth)
-        has_signal = self._has_signal(softmax(slope * found + offsets[:, None]), truth)
+        (slope,), (offsets,) = self._recalibration(found[None], truth, weights)
+        has_signal = self._has_signal(softmax(slope * found + offsets[:, None]), truth, weights)
+        scored = np.bincount(truth, weights, len(self.counts))
         if not has_signal and self.evens_classes and self.threshold is None:
             slope = slope * FLATTENED
-            scored = np.bincount(truth, minlength=len(self.counts))
             offsets = np.log(scored + 0.5) - slope * np.median(found, axis=1)
         if self.is_sampled and self.source != "own":
-            sampled = np.bincount(truth, minlength=len(self.counts))
-            offsets = offsets + np.log((self.counts + 0.5) / (sampled + 0.5))
+            offsets = offsets + np.log((self.counts + 0.5) / (scored + 0.5))
         probabilities = softmax(slope * found + offsets[:, None])
-        cut, weights = self._cut_and_weights(probabilities, truth, self.counts, has_signal)
+        cut, by_class = self._cut_and_weights(
+            probabilities, truth, weights, self.counts, has_signal
+        )
         if self.keeps_labels and self.positive is not None:  # the risk at which its answer turns
             cut = softmax(offsets[:, None])[self.positive, 0]
         risks = np.zeros(0) if self.positive is None else probabilities[self.positive]
@@ -206,9 +235,10 @@ class RiskPolicy:
             offsets,
             self.positive,
             float(cut),
-            weights,
+            by_class,
             self.keeps_labels,
             risks,
             truth[: len(risks)],
             bool(has_signal),
+            None if weights is None else weights[: len(risks)],
         )

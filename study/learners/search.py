@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 
 from study.core.dataset import Array
+from study.core.roles.weights import effective_rows
 from study.learners.problem import Problem, Training
 from study.learners.risks import logits, logits_of_decisions, logits_of_shares
+from study.learners.row_weights import weight_arguments
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 
@@ -71,12 +73,16 @@ def _best_of_near_ties(problem: Problem, losses: Array, found: Array) -> int:
     if problem.metric.response == "probabilities":
         return int(np.argmin(losses))
     truth = np.concatenate(problem.truths)
-    sizes = np.unique(truth, return_counts=True)[1]
-    proper = replace(problem, metric=METRICS["log-loss"]).score([truth], [found]).round(12)
+    weights, by_log_loss = problem.scored_weights, replace(problem, metric=METRICS["log-loss"])
+    proper = by_log_loss.score([truth], [found], None if weights is None else [weights]).round(12)
+    totals = np.bincount(truth, weights)[np.unique(truth)]
     # A candidate can rank rows well by differences too faint to be turned into risks.
-    gains = -sizes @ np.log(sizes / len(truth)) / len(truth) - proper
+    gains = -totals @ np.log(totals / totals.sum()) / totals.sum() - proper
     losses = np.where((gains >= gains.max() / 2) | (gains.max() <= 0), losses, np.inf)
-    rows = len(sizes) ** 2 / (1 / sizes).sum() if problem.metric.is_by_class else len(truth)
+    weights = np.ones(len(truth)) if weights is None else weights
+    sizes = np.array([effective_rows(weights[truth == label]) for label in np.unique(truth)])
+    by_class = len(sizes) ** 2 / (1 / sizes).sum()
+    rows = by_class if problem.metric.is_by_class else effective_rows(weights)
     best = losses.min()
     near = np.flatnonzero(losses <= best + NEAR_TIE * np.sqrt(best * (1 - best) / rows))
     return int(near[np.argmin(proper[near])])
@@ -155,9 +161,6 @@ def responses_of_probabilities(problem: Problem, shares: Array) -> Array:
 
 
 def fit_weighted(model: Any, training: Training) -> Any:
-    """Fit the model on the training rows, with their weights if a remedy gave them any."""
-    if training.class_weights is None:
-        model.fit(training.X, training.y)
-    else:
-        model.fit(training.X, training.y, sample_weight=training.row_weights)
+    """Fit the model on the training rows, with their weights if they have any and it takes them."""
+    model.fit(training.X, training.y, **weight_arguments(model, training.row_weights))
     return model

@@ -58,6 +58,7 @@ def model_card(
         sizes = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
         counts = zip(dataset.classes, sizes, strict=True)
         data.append(f"Classes: {listing([f'{kind} ({count})' for kind, count in counts])}.")
+    data += [role.methods for role in dataset.role_data]
     checks = [*map(_without_ids, dataset.grouping_checks), *cautions(dataset.reading_checks)]
     data += [f"Columns: {listing(columns)}.", *messages(checks), dataset.credit]
     model = [

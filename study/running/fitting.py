@@ -25,7 +25,7 @@ from study.learners.linear.coefficients import Term, is_linear, linear_terms
 from study.learners.probabilities import calibrate, has_probabilities, own_probabilities
 from study.learners.problem import Problem, Training
 from study.learners.refit_scale import on_scale_of_refit
-from study.learners.risks import RiskPolicy, RiskRule, Source
+from study.learners.risks import RiskPolicy, RiskRule, Source, on_scale_of_rows
 from study.learners.search import Tuned, respond
 from study.learners.user.input_form import for_dataset
 from study.metrics.metric import Response
@@ -50,6 +50,9 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         always_fills=remedy.needs_every_cell or not np.isnan(dataset.X).any(),
         transformers=learner.steps,
     )
+    weights = dataset.training_weights(split.train)
+    if weights is not None and dataset.classes:
+        weights = on_scale_of_rows(weights, split.y)
     return Problem(
         X=split.X,
         y=split.y,
@@ -67,27 +70,32 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         if dataset.classes or learner.is_users
         else float(power_of_two_scale(split.y.std())),
         deletes_beyond=most_sd if outliers == "delete" else None,
-        risks=_risk_policy(trial, dataset, learner, split) if dataset.classes else None,
+        risks=_risk_policy(trial, dataset, learner, split, weights) if dataset.classes else None,
+        weights=weights,
     )
 
 
 def _risk_policy(
-    trial: Trial, dataset: Dataset, learner: Learner, split: Split
+    trial: Trial, dataset: Dataset, learner: Learner, split: Split, weights: Array | None
 ) -> RiskPolicy | None:
     """Decide how probabilities are calibrated and become labels. None if the trial needs none."""
     metric, threshold = METRICS[trial.metric], trial.protocol.threshold
     if not gives_risks(trial.protocol):
         return None
-    # A user's estimator scores as in scikit-learn, unless a remedy of ours has skewed it.
+    # A user's estimator scores as in scikit-learn, unless a remedy of ours has skewed it, or it
+    # has learned the sample's class shares for want of weights.
     is_left_alone = learner.is_users and trial.remedy == "none"
+    is_left_alone &= weights is None or learner.takes_weights(regression=False)
     source: Source = "scores"
     if has_probabilities(learner.example(regression=False)) and learner.gives_log_odds:
         source = "own" if is_left_alone else "log-odds"
     resampling = resampling_of(trial.protocol, dataset)
     expected = resampling.like_new_rows(split.train, split.folds)
-    counts = np.bincount(split.y[expected], minlength=len(dataset.classes))
+    counts = rows = np.bincount(split.y[expected], minlength=len(dataset.classes))
+    if weights is not None:
+        counts = np.bincount(split.y[expected], weights[expected], len(rows))
     is_sampled = bool((split.folds[expected] < 0).any())
-    halves_a_rare_class = len(split.fold_training) == 2 and counts.min() < FEW_ROWS
+    halves_a_rare_class = len(split.fold_training) == 2 and rows.min() < FEW_ROWS
     folds_differ = is_sampled or resampling.tunes_forward or halves_a_rare_class
     return RiskPolicy(
         source,
@@ -110,6 +118,7 @@ def tuning_sample(problem: Problem) -> Problem:
         X=problem.X[rows],
         y=problem.y[rows],
         folds=problem.folds[rows],
+        weights=None if problem.weights is None else problem.weights[rows],
         fold_training={fold: mask[rows] for fold, mask in problem.fold_training.items()},
     )
 
@@ -158,7 +167,7 @@ class Fitted:
         if problem.risks.folds_differ_from_refit:
             fit = self.learner.fitter(problem)
             found = on_scale_of_refit(problem, self.tuned, fit, self.model, self.training)
-        return problem.risks.rule(found, np.concatenate(problem.truths))
+        return problem.risks.rule(found, np.concatenate(problem.truths), problem.scored_weights)
 
     @cached_property
     def calibrator(self) -> Any:
@@ -187,6 +196,8 @@ def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
     start = perf_counter()
     tuned = learner.untuned if trial.skips_cv else learner.tune(searched)
     tuning = perf_counter() - start
+    if problem.weights is not None and not learner.takes_weights(not dataset.classes):
+        tuned = replace(tuned, details=tuned.details | {"ignores_weights": True})
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.seed_for("refit"))
     timings = {"tuning": round(tuning, 4), "fit": round(perf_counter() - start - tuning, 4)}

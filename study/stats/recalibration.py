@@ -28,22 +28,27 @@ def softmax(logits: Array) -> Array:
     return weights / weights.sum(axis=-2, keepdims=True)
 
 
-def recalibration(logits: Array, truth: Array, are_log_odds: bool) -> tuple[Array, Array]:
+def recalibration(
+    logits: Array, truth: Array, are_log_odds: bool, weights: Array | None = None
+) -> tuple[Array, Array]:
     """Fit slopes[candidate] and offsets[candidate, class] to logits[candidate, class, row].
 
     A slope from few rows is noisy, so that of log-odds has a prior of 1 ± 1. The prior widens for
     log-odds that hardly vary, since a strong penalty shrinks those of a good model too.
+
+    Against the prior, a row of weight 1 counts as one row.
     """
-    counts = np.bincount(truth, minlength=logits.shape[1])
+    counts = np.bincount(truth, weights, logits.shape[1])
     # The targets fall just short of 1, so that the slope stays finite where classes part. Platt
     # allows for one wrong row a class. Half a row, as in Jeffreys's prior, leaves risks less timid.
     smoothing = 0.5 / (counts[truth] + 1)
     targets = np.where(
         np.arange(len(counts))[:, None] == truth, 1 - smoothing, smoothing / (len(counts) - 1)
     )
+    targets = targets if weights is None else targets * weights
     each = max(CELLS_AT_ONCE // targets.size, 1)
     parts = [
-        _fit(logits[start : start + each].astype(float), targets, are_log_odds)
+        _fit(logits[start : start + each].astype(float), targets, weights, are_log_odds)
         for start in range(0, len(logits), each)
     ]
     slopes, offsets = map(np.concatenate, zip(*parts, strict=True))
@@ -62,7 +67,9 @@ def without_outliers(logits: Array) -> Array:
     return -gaps
 
 
-def _fit(logits: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Array]:
+def _fit(
+    logits: Array, targets: Array, weights: Array | None, are_log_odds: bool
+) -> tuple[Array, Array]:
     """Fit one batch of candidates. The solver works on logits of mean 0 and spread 1."""
     logits = without_outliers(logits)
     means = logits.mean(axis=2)
@@ -72,7 +79,7 @@ def _fit(logits: Array, targets: Array, are_log_odds: bool) -> tuple[Array, Arra
     z /= spread[:, None, None]
     prior_sd = np.maximum(spread, 1) if are_log_odds else SLOPE_SD_OF_SCORES * spread
     least = LEAST_SLOPE * np.minimum(spread, 1)
-    fit = _minimise(_Objective(z, targets, spread, prior_sd**-2), least)
+    fit = _minimise(_Objective(z, targets, weights, spread, prior_sd**-2), least)
     slopes = fit[:, 0] / spread
     offsets = fit[:, 1:] - slopes[:, None] * means
     return slopes, offsets - offsets.mean(axis=1, keepdims=True)
@@ -86,7 +93,8 @@ class _Objective:
     """
 
     z: Array
-    targets: Array
+    targets: Array  # times the rows' weights
+    weights: Array | None
     prior_mean: Array
     prior_precision: Array
 
@@ -95,7 +103,10 @@ class _Objective:
         if candidates.all():
             return self
         prior = self.prior_mean[candidates], self.prior_precision[candidates]
-        return _Objective(self.z[candidates], self.targets, *prior)
+        return _Objective(self.z[candidates], self.targets, self.weights, *prior)
+
+    def _weighted(self, by_row: Array) -> Array:
+        return by_row if self.weights is None else by_row * self.weights
 
     def at(self, fit: Array) -> tuple[Array, Array]:
         """The objective's values at this fit, and the probabilities."""
@@ -103,23 +114,25 @@ class _Objective:
         logits -= logits.max(axis=1, keepdims=True)
         powers = np.exp(logits)
         totals = powers.sum(axis=1)
-        losses = np.log(totals).sum(axis=1) - logits.reshape(len(fit), -1) @ self.targets.ravel()
+        losses = self._weighted(np.log(totals)).sum(axis=1)
+        losses -= logits.reshape(len(fit), -1) @ self.targets.ravel()
         penalties = self.prior_precision * (fit[:, 0] - self.prior_mean) ** 2 / 2
         return losses + penalties, powers / totals[:, None]
 
     def derivatives(self, fit: Array, probabilities: Array) -> tuple[Array, Array]:
         """The gradient and the Hessian."""
         z, size = self.z, fit.shape[1]
-        errors = probabilities - self.targets
+        expected = self._weighted(probabilities)
+        errors = expected - self.targets
         apart = z - (probabilities * z).sum(axis=1, keepdims=True)
         gradient = np.column_stack([np.einsum("ckr,ckr->c", errors, z), errors.sum(axis=2)])
         gradient[:, 0] += self.prior_precision * (fit[:, 0] - self.prior_mean)
-        weighted = probabilities * apart
+        weighted = expected * apart
         hessian = np.empty((len(z), size, size))
         hessian[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart) + self.prior_precision
         hessian[:, 0, 1:] = hessian[:, 1:, 0] = weighted.sum(axis=2)
-        hessian[:, 1:, 1:] = probabilities.sum(axis=2)[..., None] * np.eye(size - 1)
-        hessian[:, 1:, 1:] -= probabilities @ probabilities.transpose(0, 2, 1)
+        hessian[:, 1:, 1:] = expected.sum(axis=2)[..., None] * np.eye(size - 1)
+        hessian[:, 1:, 1:] -= expected @ probabilities.transpose(0, 2, 1)
         return gradient, hessian + 1e-6 * np.eye(size)  # offsets matter only against each other
 
 

@@ -59,7 +59,7 @@ def test_predictions_over_the_whole_grid_are_libsvms(name, scale):
 def test_decision_values_under_class_weights_and_an_uneven_grid():
     data = load_packaged("heart-statlog")
     X, weights, gammas = minmax_scale(data.X), np.array([0.6, 2.5]), [0.1, 0.4, 0.5]
-    options = {"max_steps": CAP, "class_weights": weights, "tolerance": 1e-6}
+    options = {"max_steps": CAP, "row_weights": weights[data.y], "tolerance": 1e-6}
     _, decisions, _ = sweep_svm(X, data.y, X + 0.05, [0.3, 7.0], gammas, **options)
     for g, gamma in enumerate(gammas):
         model = SVC(C=7, gamma=gamma, tol=1e-6, class_weight=dict(enumerate(weights))).fit(

@@ -15,6 +15,10 @@ WORDING: dict[str, dict[str, Any]] = {
         "uneven-weights": "The weights from {column!r} are so uneven that the {rows:,} rows say as "
         "much as about {effective:,} of equal weight, and one row has {largest:.0%} of the total. "
         "Scores and their intervals rest on those few, so check the largest weights.",
+        "learner-ignores-weights": lambda learners: (
+            f"{listing(learners)} cannot take weights in fitting. Tuning, calibration and scores "
+            "are weighted, but a learner that takes them may have an advantage."
+        ),
         "may-be-weights": lambda columns: (
             f"{listing(list(map(repr, columns)))} may hold sampling weights, but the rows are not "
             f"weighted. Pass {option('weight', columns[0])} to weight them, or "

@@ -72,6 +72,11 @@ class FollowUp(RoleData):
         return found[: len(rows)]
 
 
+def effective_rows(weights: Array) -> float:
+    """Kish's effective sample size: how many rows of equal weight would say as much."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
 def is_censored(times: Array, is_event: Array, horizon: float) -> Array:
     """Mask the rows whose follow-up ended before the horizon, with no event."""
     return ~is_event & (times < horizon)

@@ -10,7 +10,7 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array, Dataset
 from study.core.errors import StudyError
-from study.core.roles.weights import SamplingWeights
+from study.core.roles.weights import SamplingWeights, effective_rows
 from study.data.roles.found_role import Align, FoundRole, words_of
 from study.data.schema.attributes import Attributes
 from study.data.schema.column_types import ColumnReader
@@ -55,11 +55,6 @@ def read_amounts(reader: ColumnReader, name: str, what: str) -> pd.Series:
     if not values.any():
         raise StudyError(f"{reader.cells.origin}: every {what} in {name!r} is 0.")
     return values
-
-
-def effective_rows(weights: Array) -> float:
-    """Kish's effective sample size: how many rows of equal weight would say as much."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def uneven_weight_checks(name: str, weights: Array) -> list[Check]:

@@ -62,18 +62,25 @@ def reading_for_model(dataset: Dataset) -> dict[str, Any]:
             quantiles[:, place] = np.quantile(values, SHARES, method="inverted_cdf")
             medians[place], nonzero[place] = np.median(present), len(values)
     used = {column.name for column in dataset.columns}
-    return reading_of(dataset) | {
-        "others": [role.name for role in dataset.roles if role.name not in used],
-        "target": dataset.target,
-        "seen": seen_rows(dataset),
-        "training": {
-            "rows": len(dataset.X),
-            "gaps": np.isnan(dataset.X).sum(axis=0),
-            "medians": medians,
-            "nonzero": nonzero,
-            "quantiles": quantiles,
-        },
-    }
+    gathering: dict[str, Any] = {"weight": dataset.sampling.column} if dataset.sampling else {}
+    if known := dataset.follow_up:
+        gathering["follow_up"] = {"column": known.column, "horizon": known.horizon}
+    return (
+        reading_of(dataset)
+        | gathering
+        | {
+            "others": [role.name for role in dataset.roles if role.name not in used],
+            "target": dataset.target,
+            "seen": seen_rows(dataset),
+            "training": {
+                "rows": len(dataset.X),
+                "gaps": np.isnan(dataset.X).sum(axis=0),
+                "medians": medians,
+                "nonzero": nonzero,
+                "quantiles": quantiles,
+            },
+        }
+    )
 
 
 def row_digests(X: Array) -> Array:

@@ -104,7 +104,7 @@ def plain_votes(
     nodesizes: Sequence[int],
     mtries: Sequence[int],
     seed: int,
-    class_weights: Array | None = None,
+    row_weights: Array | None = None,
 ) -> Array:
     """As `ForestGrower.sweep`, with one scikit-learn forest for each nodesize and mtry.
 
@@ -119,10 +119,10 @@ def plain_votes(
             ntrees[-1], max_features=mtry, min_samples_split=nodesize + 1, random_state=seed
         )
         # scikit-learn would apply class weights to the bootstrap, not to the splits.
-        if class_weights is not None:
-            forest = VoteForest(ntrees[-1], mtry, nodesize, seed).fit(X, y, class_weights[y])
+        if classes and row_weights is not None:
+            forest = VoteForest(ntrees[-1], mtry, nodesize, seed).fit(X, y, row_weights)
         else:
-            forest.fit(X, y)
+            forest.fit(X, y, row_weights)
         bags = forest.estimators_samples_ if scored is None else [[]] * ntrees[-1]
         votes = np.zeros(shape[-2:])
         for grown, (tree, bag) in enumerate(zip(forest.estimators_, bags, strict=True), start=1):

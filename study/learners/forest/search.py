@@ -93,7 +93,7 @@ def _choose_by_out_of_bag(
     read_at = axes | {"ntree": counts, "mtry": list(default_mtry)}
     curves = np.transpose(
         [
-            [_out_of_bag_score(problem, training.y, votes) for votes in stage[:, 0]]
+            [_out_of_bag_score(problem, training, votes) for votes in stage[:, 0]]
             for stage in _votes(problem, training, None, problem.seed, read_at)
         ]
     )
@@ -119,14 +119,12 @@ def settled(
     return best, next(n for i, n in enumerate(counts) if n >= fewest and steady[i:].all())
 
 
-def _out_of_bag_score(problem: Problem, y: Array, votes: Array) -> float:
+def _out_of_bag_score(problem: Problem, training: Training, votes: Array) -> float:
     voted = votes.any(axis=-1) if problem.classes else votes[:, 1] > 0
     response = responses_of_votes(problem, votes[voted], problem.seed)
-    return float(
-        problem.score(
-            [y[voted] if problem.classes else problem.target_scale * y[voted]], [response]
-        )
-    )
+    truth = training.y[voted] if problem.classes else problem.target_scale * training.y[voted]
+    weights = None if training.weights is None else [training.weights[voted]]
+    return float(problem.score([truth], [response], weights))
 
 
 def responses_of_votes(problem: Problem, votes: Array, seed: int) -> Array:
@@ -145,10 +143,10 @@ def _votes(
     problem: Problem, training: Training, scored: Array | None, seed: int, axes: dict[str, Any]
 ) -> Iterator[Array]:
     grid = axes["ntree"], axes["nodesize"], axes["mtry"]
-    X, y, weights = training.X, training.y, training.class_weights
+    X, y, weights = training.X, training.y, training.row_weights
     if problem.engine == "sklearn":
         return iter(plain_votes(X, y, scored, problem.classes, *grid, seed, weights))
     from study.learners.forest.sweep import ForestGrower
 
-    grower = ForestGrower(X, y, problem.classes, training.categorical, training.row_weights)
+    grower = ForestGrower(X, y, problem.classes, training.categorical, weights)
     return grower.sweep(scored, *grid, seed)

@@ -28,10 +28,13 @@ def _logistic_decisions(training: Training, scored: Array, alphas: Array, mix: f
 
 
 def _linear_predictions(training: Training, scored: Array, alphas: Array, mix: float) -> Array:
-    X, y = training.X, training.y
-    centre, unit = X.mean(axis=0), y.std() or 1
-    weights = enet_path(X - centre, (y - y.mean()) / unit, l1_ratio=mix, alphas=alphas)[1]
-    return y.mean() + unit * (weights.T @ (scored - centre).T)[:, None]
+    X, y, weights = training.X, training.y, training.row_weights
+    centre, mean, unit = np.average(X, 0, weights), np.average(y, 0, weights), y.std() or 1
+    X, y = X - centre, (y - mean) / unit
+    if weights is not None:  # weighted least squares are plain ones on rows times the roots
+        X, y = X * np.sqrt(weights)[:, None], y * np.sqrt(weights)
+    coefficients = enet_path(X, y, l1_ratio=mix, alphas=alphas)[1]
+    return mean + unit * (coefficients.T @ (scored - centre).T)[:, None]
 
 
 def _fit_two_rows() -> None:

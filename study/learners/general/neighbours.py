@@ -21,38 +21,69 @@ COUNT, WEIGHTS = "n_neighbors", "weights"
 MOST_COMPARED_ROWS = 10_000  # up to here a search tree rarely pays, with many neighbours
 
 
-class NeighboursClassifier(KNeighborsClassifier):
-    """Nearest neighbours in which a vote counts as much as its class's mean `sample_weight`."""
+class _WeightedNeighbours:
+    """Makes each neighbour count as much as its `sample_weight`, which scikit-learn's cannot."""
+
+    row_weights_: Array | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        super().fit(X, y)
-        self.class_weights_ = None
+        super().fit(X, y)  # type: ignore[misc]
+        self.row_weights_ = None
         if sample_weight is not None:
-            weights = _check_sample_weight(sample_weight, self._y)
-            self.class_weights_ = np.bincount(self._y, weights) / np.bincount(self._y)
+            self.row_weights_ = _check_sample_weight(sample_weight, np.asarray(y), dtype=np.float64)
         return self
 
+    def _mean(self: Any, X: Any, targets: Array) -> Array:
+        distances, rows = self.kneighbors(X)
+        return _mean_of_neighbours(distances, rows, targets, self.weights, self.row_weights_)
+
+
+class NeighboursClassifier(_WeightedNeighbours, KNeighborsClassifier):
+    """Nearest neighbours that vote by their weights."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Model files of formats 1 and 2 hold a weight for each class."""
+        if (by_class := state.pop("class_weights_", None)) is not None:
+            state["row_weights_"] = by_class[state["_y"]]
+        super().__setstate__(state)
+
     def predict_proba(self, X: Any) -> Any:
-        shares = super().predict_proba(X)
-        return shares if self.class_weights_ is None else _reweighed(shares, self.class_weights_)
+        if self.row_weights_ is None:
+            return super().predict_proba(X)
+        return self._mean(X, np.eye(len(self.classes_))[self._y])
 
     def predict(self, X: Any) -> Array:
-        if getattr(self, "class_weights_", None) is None:
+        if self.row_weights_ is None:
             return super().predict(X)
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
-def _reweighed(shares: Array, class_weights: Array) -> Array:
-    """Weigh probabilities, which are [..., class], and make them add up to 1 again."""
-    return shares * class_weights / (shares @ class_weights)[..., None]
+class NeighboursRegressor(_WeightedNeighbours, KNeighborsRegressor):
+    """The weighted mean of the nearest neighbours."""
+
+    def predict(self, X: Any) -> Array:
+        if self.row_weights_ is None:
+            return super().predict(X)
+        means = self._mean(X, self._y.reshape(len(self._y), -1))
+        return means.reshape(-1, *self._y.shape[1:])
 
 
-def _weights(distances: Array, kind: str) -> Array:
+def _by_distance(distances: Array, kind: Any) -> Array:
     """As in scikit-learn, neighbours at distance 0 leave no weight for the others."""
-    if kind == "uniform":
-        return np.ones_like(distances)
+    if kind != "distance":
+        return kind(distances) if callable(kind) else np.ones_like(distances)
     is_there = distances == 0
     return np.where(is_there[:, :1], is_there, 1 / np.where(is_there, 1, distances))
+
+
+def _mean_of_neighbours(
+    distances: Array, rows: Array, targets: Array, kind: Any, row_weights: Array | None
+) -> Array:
+    """Average the neighbours' targets, which are [training row, output], for each scored row."""
+    weights = _by_distance(distances, kind)
+    if row_weights is not None:
+        weights = weights * row_weights[rows]
+    return (weights[:, None] @ targets[rows])[:, 0] / weights.sum(axis=1)[:, None]
 
 
 @dataclass(frozen=True)
@@ -92,13 +123,10 @@ class NeighboursTuner(FastTuner):
             for settings in space.each_setting():
                 count, kind = settings.pop(COUNT), settings.pop(WEIGHTS)
                 if (key := str(settings)) not in nearest:
-                    distances, rows = fit(settings | most, training, seed).kneighbors(scored)
-                    nearest[key] = distances, targets[rows]
-                distances, found = nearest[key]
-                weights = _weights(distances[:, :count], kind)
-                mean = (weights[:, None] @ found[:, :count])[:, 0] / weights.sum(axis=1)[:, None]
-                by_class = training.class_weights
-                means.append((mean if by_class is None else _reweighed(mean, by_class)).T)
+                    nearest[key] = fit(settings | most, training, seed).kneighbors(scored)
+                distances, rows = (part[:, :count] for part in nearest[key])
+                mean = _mean_of_neighbours(distances, rows, targets, kind, training.row_weights)
+                means.append(mean.T)
             return (
                 responses_of_probabilities(problem, np.array(means))
                 if problem.classes
@@ -119,7 +147,7 @@ LEARNERS = [
         "knn",
         "k-NN",
         "Nearest neighbours, tuned over their number, their weights and the distance",
-        build_by_task(NeighboursClassifier, KNeighborsRegressor),
+        build_by_task(NeighboursClassifier, NeighboursRegressor),
         grid={
             "n_neighbors": [151, 101, 65, 41, 27, 17, 11, 7, 5, 3, 1],
             "weights": ["uniform", "distance"],
@@ -127,6 +155,9 @@ LEARNERS = [
         },
         tasks=EVERY_TASK,
         tuner=NeighboursTuner(trees=1, may_rise=("n_neighbors",)),
-        saved_classes=(SavedClass(NeighboursClassifier, "neighbours-classifier"),),
+        saved_classes=(
+            SavedClass(NeighboursClassifier, "neighbours-classifier"),
+            SavedClass(NeighboursRegressor, "neighbours-regressor"),
+        ),
     ),
 ]

@@ -33,9 +33,10 @@ def two_classes(signs: Array, row_weights: Array) -> Goal:
     return Goal(signs, np.minimum(signs * row_weights, 0), np.maximum(signs * row_weights, 0))
 
 
-def regression(targets: Array) -> Goal:
+def regression(targets: Array, row_weights: Array | None = None) -> Goal:
     """State regression as a `Goal`."""
-    return Goal(targets, np.full(len(targets), -1.0), np.ones(len(targets)))
+    most = np.ones(len(targets)) if row_weights is None else np.array(row_weights, float)
+    return Goal(targets, -most, most)
 
 
 class Dual(NamedTuple):

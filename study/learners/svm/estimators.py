@@ -182,16 +182,17 @@ class SupportVectorRegressor(RegressorMixin, _Machines):
         self.cost, self.gamma, self.epsilon = cost, gamma, epsilon
         self.max_iter, self.max_libsvm_rows = max_iter, max_libsvm_rows
 
-    def fit(self, X: Array, y: Array) -> Self:
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
         targets, self.centre_, self.unit_ = standardised(y)
         if len(X) <= self.max_libsvm_rows:
             model = SVR(C=self.cost, gamma=self.gamma, epsilon=self.epsilon, max_iter=self.max_iter)
-            self._keep_libsvm(model.fit(X, targets))
+            self._keep_libsvm(model.fit(X, targets, sample_weight))
         else:
             from study.learners.svm.dual import regression
 
-            self._solve(X, [(np.arange(len(X)), regression(targets))], self.epsilon)
+            weights = _check_sample_weight(sample_weight, X, ensure_non_negative=True)
+            self._solve(X, [(np.arange(len(X)), regression(targets, weights))], self.epsilon)
         return self
 
     def predict(self, X: Array) -> Array:

@@ -71,7 +71,12 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
         if problem.classes == 0:
             target = standardised(training.y)
             values, hits = sweep_svr(
-                training.X, target.values, scored, *axes.values(), max_steps=cap
+                training.X,
+                target.values,
+                scored,
+                *axes.values(),
+                max_steps=cap,
+                row_weights=training.row_weights,
             )
             return target.centre + target.unit * values, hits
         labels, decisions, hits = sweep_svm(
@@ -81,7 +86,7 @@ def _sweep(space: Space, problem: Problem, axes: Axes) -> Tuned:
             axes["cost"],
             axes["gamma"],
             max_steps=cap,
-            class_weights=training.class_weights,
+            row_weights=training.row_weights,
             by_class=problem.response == "logits" and problem.classes > 2,
         )
         if problem.response == "logits":

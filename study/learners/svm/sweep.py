@@ -42,7 +42,7 @@ def sweep_svm(
     gammas: Sequence[float],
     *,
     max_steps: int,
-    class_weights: Array | None = None,
+    row_weights: Array | None = None,
     tolerance: float = TOLERANCE,
     by_class: bool = False,
 ) -> tuple[Array, Array, int]:
@@ -62,7 +62,7 @@ def sweep_svm(
     capped, margins = 0, np.zeros(votes.shape if by_class else ())
     for first, second in combinations(classes, 2):
         rows = (y == first) | (y == second)
-        scale = np.ones(rows.sum()) if class_weights is None else class_weights[y[rows]]
+        scale = np.ones(rows.sum()) if row_weights is None else row_weights[rows]
         goal = two_classes(np.where(y[rows] == first, 1.0, -1.0), scale)
         solved, hits = _solve_grid(goal, X[rows], scored, grid)
         decisions = solved[:, 0]
@@ -87,13 +87,15 @@ def sweep_svr(
     epsilons: Sequence[float],
     *,
     max_steps: int,
+    row_weights: Array | None = None,
     tolerance: float = TOLERANCE,
 ) -> tuple[Array, int]:
     """Fit a regression at every Cost, Gamma and epsilon, and predict the `scored` rows.
 
     Predictions as [cost, gamma, epsilon, row], and how many solves hit the cap.
     """
-    goal, grid = regression(_finite(y)), Grid(costs, gammas, epsilons, tolerance, max_steps)
+    goal = regression(_finite(y), row_weights)
+    grid = Grid(costs, gammas, epsilons, tolerance, max_steps)
     predictions, capped = _solve_grid(goal, _finite(X), _finite(scored), grid)
     return predictions.transpose(2, 0, 1, 3), capped
 

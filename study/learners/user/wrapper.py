@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from study.core.dataset import Array, Dataset
 from study.core.errors import NoProbabilitiesWarning
+from study.learners.row_weights import weight_arguments
 
 Layout = list[dict[str, Any]]  # each column of the frame, as plain data
 SUM_TOLERANCE = 0.02  # of a row's probabilities, which may have been rounded
@@ -128,7 +129,7 @@ class OwnEstimator(BaseEstimator):
             )
         return answers[np.argsort(order)]
 
-    def fit(self, X: Array, y: Array, **weights: Any) -> Self:
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         validate_data(self, X, skip_check_array=True)  # the model says what input it can take
         self.is_guarded_ = True
         if len(self.labels):
@@ -136,7 +137,7 @@ class OwnEstimator(BaseEstimator):
             own = np.array(self.labels)[self.classes_]
             self.names_ = (np.argsort(np.argsort(own)) if self.numbered else own).tolist()
             y = np.array(self.names_)[np.searchsorted(self.classes_, y)]
-        self.model.fit(self._input(X), y, **weights)
+        self.model.fit(self._input(X), y, **weight_arguments(self.model, sample_weight))
         return self
 
     def predict(self, X: Array) -> Array:

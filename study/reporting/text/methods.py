@@ -219,6 +219,18 @@ def _roles(evidence: Evidence) -> Iterator[str]:
     for name, dataset in datasets.items():
         if sentences := " ".join(filter(None, (data.methods for data in dataset.role_data))):
             yield f"For {name}: {sentences}" if len(datasets) > 1 else sentences
+    if unweighted := learners_without_weights(evidence.run):
+        yield (
+            f"{listing(unweighted)} could not take weights, and so had them only in tuning, "
+            "calibration and scoring."
+        )
+
+
+def learners_without_weights(run: Run) -> list[str]:
+    """The labels of the learners that were fitted on weighted rows as if all weighed the same."""
+    records = ((cell.learner, run.record(cell)) for cell in run.default_plan)
+    names = {name for name, record in records if record and "ignores_weights" in record.details}
+    return [info.label for name, info in run.learners.items() if name in names]
 
 
 def _budgets(evidence: Evidence) -> Iterator[str]:
