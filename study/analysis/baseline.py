@@ -12,6 +12,7 @@ from study.evaluation.resampling import Resampling
 from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 from study.stats.paired_tests import Estimate
+from study.stats.weighted import weights_of
 from study.studies.definition import Arm
 
 Guess = float | list[float]  # a class, a value, or the classes' probabilities
@@ -23,7 +24,12 @@ def _for_each(rows: Sized, guess: Guess) -> Array:
 
 def _score(records: list[Record], guesses: list[Guess], metric: Metric, dataset: Dataset) -> float:
     scores = [
-        metric.compute(np.array(record.truth), _for_each(record.truth, guess).T, dataset.positive)
+        metric.compute(
+            np.array(record.truth),
+            _for_each(record.truth, guess).T,
+            dataset.positive,
+            weights_of(dataset.weights, record.rows),
+        )
         for record, guess in zip(records, guesses, strict=True)
     ]
     return float(np.mean(scores)) if scores else float("nan")
@@ -34,16 +40,21 @@ def baseline_guesses(records: list[Record], metric: Metric, resampling: Resampli
 
     Among few groups, in time, or on a user's splits, that guess can be worse than chance, and a
     learner would beat it by knowing nothing. There the best single guess for the scored rows counts
-    if it is better.
+    if it is better. So it does under weights: the heavy rows that a test set holds are missing from
+    its training set, which tips the guess the wrong way.
     """
     dataset = resampling.dataset
-    overall = metric.best_guess(dataset.y, len(dataset.classes))
+    overall = metric.best_guess(dataset.y, len(dataset.classes), dataset.weights)
     trained = [overall if record.guess is None else record.guess for record in records]
     rows = [row for record in records for row in record.rows]
-    if resampling.tests_like_training or not rows:
+    if (resampling.tests_like_training and dataset.weights is None) or not rows:
         return trained
     sign = 1 if metric.lower_is_better else -1
-    single = [metric.best_guess(dataset.y[rows], len(dataset.classes))] * len(records)
+    weights = None
+    if dataset.weights is not None:  # each split counts the same, whatever its rows weigh in all
+        by_split = [dataset.weights[record.rows] for record in records]
+        weights = np.concatenate([own / own.sum() for own in by_split])
+    single = [metric.best_guess(dataset.y[rows], len(dataset.classes), weights)] * len(records)
     return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
 
 

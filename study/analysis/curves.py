@@ -11,7 +11,8 @@ from study.stats.weighted import weighted_sum, weights_of
 GRID = np.linspace(0, 1, 201)  # the false positive rates, or the recalls
 THRESHOLDS = np.arange(1, 100) / 100  # of a decision curve
 FEWEST_BINS, MOST_BINS, ROWS_A_BIN = 3, 10, 25
-Ranked = tuple[Array, Array]  # which rows are of the class, and their scores for it
+# Which rows are of the class, their scores for it, and their weights if they have any.
+Ranked = tuple[Array, Array, Array | None]
 
 
 def can_rank(records: Sequence[Record]) -> bool:
@@ -29,24 +30,26 @@ def precision_recall(records: Sequence[Record], dataset: Dataset) -> Array:
     return _averaged(_precision, records, dataset)
 
 
-def _roc(is_positive: Array, scores: Array) -> Array:
+def _roc(is_positive: Array, scores: Array, weights: Array | None) -> Array:
     from sklearn.metrics import roc_curve
 
-    false, true, _ = roc_curve(is_positive, scores)
+    false, true, _ = roc_curve(is_positive, scores, sample_weight=weights)
     return np.interp(GRID, false, true)
 
 
-def _precision(is_positive: Array, scores: Array) -> Array:
+def _precision(is_positive: Array, scores: Array, weights: Array | None) -> Array:
     """The precision at the first threshold to reach each recall. Interpolating would inflate it."""
     from sklearn.metrics import precision_recall_curve
 
-    precision, recall, _ = precision_recall_curve(is_positive, scores)
+    precision, recall, _ = precision_recall_curve(is_positive, scores, sample_weight=weights)
     precision, recall = precision[-2::-1], recall[-2::-1]
     return precision[np.searchsorted(recall, np.maximum(GRID - 1e-12, 1e-12))]
 
 
 def _averaged(
-    curve: Callable[[Array, Array], Array], records: Sequence[Record], dataset: Dataset
+    curve: Callable[[Array, Array, Array | None], Array],
+    records: Sequence[Record],
+    dataset: Dataset,
 ) -> Array:
     """Average a curve over the splits, whose scores cannot be pooled, and then over the classes."""
     means = []
@@ -58,12 +61,13 @@ def _averaged(
 
 
 def _by_class(records: Sequence[Record], dataset: Dataset) -> list[list[Ranked]]:
-    """For each class against the rest, each split's true labels and scores."""
+    """For each class against the rest, each split's true labels, scores and weights."""
+    scored = [(r, np.array(r.truth), weights_of(dataset.weights, r.rows)) for r in records]
     if dataset.task == "binary":
-        return [[(np.array(r.truth) == dataset.positive, np.array(r.scores)) for r in records]]
-    splits = [(np.array(r.truth), np.array(r.probabilities)) for r in records]
+        return [[(truth == dataset.positive, np.array(r.scores), own) for r, truth, own in scored]]
+    splits = [(truth, np.array(r.probabilities), own) for r, truth, own in scored]
     return [
-        [(truth == label, probabilities[:, label]) for truth, probabilities in splits]
+        [(truth == label, probabilities[:, label], own) for truth, probabilities, own in splits]
         for label in range(len(dataset.classes))
     ]
 
@@ -77,8 +81,8 @@ def calibration(records: Sequence[Record], dataset: Dataset) -> tuple[Array, Arr
     truth = np.concatenate([record.truth for record in records])
     label = probabilities.argmax(axis=1) if dataset.positive is None else dataset.positive
     stated = probabilities[np.arange(len(truth)), label]
-    rows = len({row for record in records for row in record.rows})
-    return binned(truth == label, stated, rows)
+    rows = [row for record in records for row in record.rows]
+    return binned(truth == label, stated, len(set(rows)), weights_of(dataset.weights, rows))
 
 
 def binned(
@@ -102,10 +106,14 @@ def binned(
     return predicted, observed
 
 
-def held_out_risks(records: Sequence[Record], positive: int) -> Ranked:
+def held_out_risks(records: Sequence[Record], dataset: Dataset) -> Ranked:
     """Pool the events and risks of all splits. Unlike scores, all models' risks share a scale."""
-    risks = np.concatenate([np.array(record.probabilities)[:, positive] for record in records])
-    return np.concatenate([record.truth for record in records]) == positive, risks
+    risks = np.concatenate(
+        [np.array(record.probabilities)[:, dataset.positive] for record in records]
+    )
+    events = np.concatenate([record.truth for record in records]) == dataset.positive
+    rows = [row for record in records for row in record.rows]
+    return events, risks, weights_of(dataset.weights, rows)
 
 
 def gain_of_acting(events: Array, threshold: float) -> Array:

@@ -19,6 +19,7 @@ from study.stats.cluster_interval import (
 )
 from study.stats.influence import Influence, signed_sum
 from study.stats.paired_tests import ROUNDING, Estimate
+from study.stats.weighted import weights_of
 
 UNDEFINED = Estimate(float("nan"), 0)
 
@@ -60,6 +61,7 @@ def influence_of(splits: Sequence[HeldOut], metric: Metric, dataset: Dataset) ->
             responses=responses.astype(int if metric.response == "label" else float),
             classes=len(dataset.classes),
             positive=dataset.positive,
+            weights=weights_of(dataset.weights, rows),
         )
     )
 

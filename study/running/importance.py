@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 
 from study.core.dataset import Array, Dataset
 from study.running.fitting import Fitted
+from study.stats.weighted import weights_of
 
 MOST_COLUMNS = 200  # of a table that gets it at all
 MOST_ROWS = 500  # of a test set that are used
@@ -31,14 +32,14 @@ def stratified_sample(truth: Array, rng: np.random.Generator, most: int = MOST_R
     return order[np.linspace(0, len(truth) - 1, most).astype(int)]
 
 
-def permutation_importance(fitted: Fitted, X: Array, truth: Array, seed: int) -> list[float]:
+def permutation_importance(fitted: Fitted, dataset: Dataset, test: Array, seed: int) -> list[float]:
     """Shuffle each column once, and return how much the score worsens. Nothing is refitted."""
     problem, rng = fitted.problem, np.random.default_rng(seed)
-    if X.shape[1] > MOST_COLUMNS or len(X) < 2:
+    if len(dataset.columns) > MOST_COLUMNS or len(test) < 2:
         return []
-    used = stratified_sample(truth, rng)
-    X, truth = X[used], truth[used]
-    shuffled = np.array([rng.permutation(column) for column in X.T])
+    used = test[stratified_sample(dataset.y[test], rng)]
+    X, truth, weights = dataset.X[used], dataset.y[used], weights_of(dataset.weights, used)
+    shuffled = np.array([_shuffled(column, weights, rng) for column in X.T])
     # Only rows that a shuffle changes are asked about again. With few levels, most stay the same.
     columns, rows = np.nonzero(~((shuffled == X.T) | (np.isnan(shuffled) & np.isnan(X.T))))
     changed = X[rows]
@@ -47,9 +48,16 @@ def permutation_importance(fitted: Fitted, X: Array, truth: Array, seed: int) ->
     asked = np.tile(np.arange(len(X)), (X.shape[1] + 1, 1))  # the last stays whole
     asked[columns, rows] = len(X) + np.arange(len(rows))
     responses = np.moveaxis(answers[..., asked], -2, 0)
-    scores = problem.metric.compute(truth, responses, problem.positive)
+    scores = problem.metric.compute(truth, responses, problem.positive, weights)
     losses = scores if problem.metric.lower_is_better else -scores
     return [float(f"{rise:.6g}") for rise in losses[:-1] - losses[-1]]
+
+
+def _shuffled(column: Array, weights: Array | None, rng: np.random.Generator) -> Array:
+    """Under weights, values are drawn by weight, to be as common as in the population."""
+    if weights is None:
+        return rng.permutation(column)
+    return rng.choice(column, len(column), p=weights / weights.sum())
 
 
 def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) -> dict[str, Any]:
@@ -65,9 +73,13 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
     orders = [rng.permutation(len(test)) for _ in range(-(-FEWEST_SHUFFLED_ROWS // len(test)))]
     rows, donors = np.concatenate(orders), np.concatenate([np.roll(order, 1) for order in orders])
     X, truth = dataset.X[test], dataset.y[test]
+    of_rows = weights_of(dataset.weights, test[rows])
+    # A mixed row stands for every pair of the rows that its two parts stand for.
+    of_pairs = None if dataset.weights is None else of_rows * dataset.weights[test[donors]]
 
-    def score(responses: Array, whose: Array) -> float:
-        return float(f"{problem.metric.compute(truth[whose], responses, problem.positive):.6g}")
+    def score(responses: Array, whose: Array, weights: Array | None = of_pairs) -> float:
+        found = problem.metric.compute(truth[whose], responses, problem.positive, weights)
+        return float(f"{found:.6g}")
 
     suspects = suspect_columns(dataset)
     choices = [*combinations(suspects, 1), *combinations(suspects, 2)]
@@ -84,7 +96,7 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
         {"suspects": list(chosen), "without": score(own, rows), "alone": score(own, donors)}
         for chosen, own in zip(choices, of_mixed, strict=True)
     ]
-    return {"whole": score(whole, rows), "nothing": score(whole, donors), "tried": tried}
+    return {"whole": score(whole, rows, of_rows), "nothing": score(whole, donors), "tried": tried}
 
 
 def suspect_columns(dataset: Dataset) -> list[list[int]]:

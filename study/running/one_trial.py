@@ -72,7 +72,9 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
     importance, explained = [], {}
     if trial.protocol.explain:
-        importance = permutation_importance(fitted, X, truth, trial.seed_for("importance"))
+        importance = permutation_importance(
+            fitted, dataset, split.test, trial.seed_for("importance")
+        )
         seed = trial.seed_for("key columns")
         explained["shuffled"] = shuffled_scores(fitted, dataset, split.test, seed)
     if trial.protocol.explain or trial.protocol.benchmark:
@@ -86,7 +88,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     responses = {k: r for k, r in responses.items() if k in kinds or np.isfinite(r).all()}
     probabilities = responses.get("probabilities", np.zeros((0, 0))).T
     cut = {"threshold": fitted.risks.threshold} if fitted.risks and dataset.task == "binary" else {}
-    scores, seen = _test_scores(dataset, truth, responses), _inspect(fitted)
+    scores, seen = _test_scores(dataset, split.test, responses), _inspect(fitted)
     sizes = {"n_train": split.untreated_rows, "n_test": len(truth), "changed": split.changed}
     return Record(
         trial.key,
@@ -100,7 +102,9 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
         details=tuned.details | seen.details | explained,
         split=split.digest,
         rows=split.test.tolist(),
-        guess=fitted.problem.metric.best_guess(dataset.y[split.train], len(dataset.classes)),
+        guess=fitted.problem.metric.best_guess(
+            dataset.y[split.train], len(dataset.classes), dataset.training_weights(split.train)
+        ),
         truth=truth.tolist(),
         predictions=responses[prediction].tolist(),
         scores=responses["score"].tolist() if "score" in responses else [],
@@ -115,11 +119,14 @@ def _with_six_digits(probabilities: Array) -> list[list[float]]:
     return [[float(f"{probability:.6g}") for probability in row] for row in probabilities.tolist()]
 
 
-def _test_scores(dataset: Dataset, truth: Array, responses: dict[str, Array]) -> dict[str, float]:
+def _test_scores(dataset: Dataset, test: Array, responses: dict[str, Array]) -> dict[str, float]:
     """Compute every metric that suits the task and these responses."""
+    truth, weights = dataset.y[test], None if dataset.weights is None else [dataset.weights[test]]
     both_classes = len(np.unique(truth)) > 1
     return {
-        name: float(metric.over_folds([truth], [responses[metric.response]], dataset.positive))
+        name: float(
+            metric.over_folds([truth], [responses[metric.response]], dataset.positive, weights)
+        )
         for name, metric in METRICS.items()
         if dataset.task in metric.tasks
         and metric.response in responses

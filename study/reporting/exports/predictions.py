@@ -26,7 +26,8 @@ def predictions_frame(run: Run) -> pd.DataFrame:
             frames.append(frame.sort_values("row"))
     if not frames:
         return pd.DataFrame(columns=[*PLACE, "row", "truth", "prediction"])
-    return pd.concat(frames, ignore_index=True)
+    # Beside a dataset with weights, each row of one without them has a weight of 1.
+    return pd.concat(frames, ignore_index=True).fillna({"weight": 1.0})
 
 
 def _columns(record: Record, dataset: Dataset) -> dict[str, np.ndarray]:
@@ -35,6 +36,8 @@ def _columns(record: Record, dataset: Dataset) -> dict[str, np.ndarray]:
         labels = pd.Series(dataset.labels or dataset.classes).to_numpy()
         truth, predicted = labels[truth.astype(int)], labels[predicted.astype(int)]
     columns = {"row": dataset.source_rows[record.rows], "truth": truth, "prediction": predicted}
+    if dataset.weights is not None:
+        columns["weight"] = dataset.weights[record.rows]
     if record.scores:
         columns["score"] = np.array(record.scores)
     if record.probabilities:

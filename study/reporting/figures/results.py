@@ -18,6 +18,7 @@ from study.reporting.figures.style import GUIDE, HALF_A_PAGE, LARGEST, LINES, Fi
 from study.reporting.tables.results import worsening
 from study.reporting.text.inputs import inputs_sentence
 from study.reporting.text.notation import notation_of
+from study.stats.weighted import weighted_mean, weights_of
 
 MOST_COLUMNS = 15
 MOST_POINTS = 2000
@@ -96,6 +97,11 @@ def _unit_square(
     return Figure(name, caption, make_frame, plot, size)
 
 
+def _weighted(dataset: Dataset) -> str:
+    """The word that a caption puts before a curve or a share, if the rows have weights."""
+    return "" if dataset.weights is None else "weighted "
+
+
 def _averaging(dataset: Dataset) -> str:
     if dataset.positive is None:
         return "of each class against the rest, averaged over the splits and the classes"
@@ -110,7 +116,8 @@ def _roc(
         for learner, own in records.items()
     }
     caption = (
-        f"{dataset.name}: ROC curves {_averaging(dataset)}. Random guessing gives the diagonal."
+        f"{dataset.name}: {_weighted(dataset)}ROC curves {_averaging(dataset)}. "
+        "Random guessing gives the diagonal."
     )
     titles = "False positive rate (1 − specificity)", "True positive rate (sensitivity)"
     name = _figure_name(comparison, "roc-curve", dataset.name)
@@ -123,11 +130,12 @@ def _precision_recall(
     lines = {k: (curves.GRID, curves.precision_recall(own, dataset)) for k, own in records.items()}
     chance = 1 / len(dataset.classes)
     if dataset.positive is not None:
-        truth = np.concatenate([record.truth for record in next(iter(records.values()))])
-        chance = float(np.mean(truth == dataset.positive))
+        rows = [row for record in next(iter(records.values())) for row in record.rows]
+        events = dataset.y[rows] == dataset.positive
+        chance = float(weighted_mean(events, weights_of(dataset.weights, rows)))
     caption = (
-        f"{dataset.name}: precision-recall curves {_averaging(dataset)}. Random guessing gives "
-        "the horizontal line."
+        f"{dataset.name}: {_weighted(dataset)}precision-recall curves {_averaging(dataset)}. "
+        "Random guessing gives the horizontal line."
     )
     titles = "Recall (sensitivity)", "Precision (positive predictive value)"
     name = _figure_name(comparison, "precision-recall", dataset.name)
@@ -142,8 +150,9 @@ def _calibration(
     if dataset.positive is not None:
         subject = f"the class “{dataset.classes[dataset.positive]}”"
     caption = (
-        f"{dataset.name}: calibration of the probability of {subject}, in bins of about equally "
-        "many held-out predictions. On the diagonal, a probability means what it says."
+        f"{dataset.name}: {_weighted(dataset)}calibration of the probability of {subject}, in bins "
+        "of about equally many held-out predictions. On the diagonal, a probability means what it "
+        "says."
     )
     name = _figure_name(comparison, "calibration", dataset.name)
     titles = "Predicted probability", "Observed share"
@@ -155,7 +164,7 @@ def _risk_figures(
 ) -> list[Figure]:
     assert dataset.positive is not None
     label = comparison.evidence.label
-    risks = {label(k): curves.held_out_risks(own, dataset.positive) for k, own in records.items()}
+    risks = {label(k): curves.held_out_risks(own, dataset) for k, own in records.items()}
     colours = {label(learner): styles[learner]["color"] for learner in records}
     subject = (
         f"the class “{dataset.classes[dataset.positive]}”, from the held-out predictions of all "
@@ -164,13 +173,13 @@ def _risk_figures(
     return [
         decision_figure(
             _figure_name(comparison, "decision-curve", dataset.name),
-            f"{dataset.name}: decision curves for {subject}",
+            f"{dataset.name}: {_weighted(dataset)}decision curves for {subject}",
             {"": risks},
             colours,
         ),
         distribution_figure(
             _figure_name(comparison, "risks", dataset.name),
-            f"{dataset.name}: distribution of the risks of {subject}",
+            f"{dataset.name}: {_weighted(dataset)}distribution of the risks of {subject}",
             risks,
         ),
     ]
@@ -201,6 +210,7 @@ def _against_observed(
         style.shared_titles(canvas, **frames.axis_titles(frame))
 
     drawn = "Each row is drawn once" if step == 1 else f"One row in {step} is drawn"
+    drawn += "" if dataset.weights is None else ", whatever its weight"
     caption = (
         f"{dataset.name}: predicted against observed. {drawn}, with its first held-out "
         "prediction. Perfect predictions would lie on the diagonal. "

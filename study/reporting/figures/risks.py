@@ -11,8 +11,10 @@ from study.analysis import curves
 from study.core.dataset import Array
 from study.reporting.figures import frames, style
 from study.reporting.figures.style import COLOURS, GUIDE, LINES, MUTED, Figure, short
+from study.stats.weighted import weighted_mean, weights_of
 
-Risks = tuple[Array, Array]  # which rows had the event, and their risks
+# Which rows had the event, their risks, and their weights if they have any.
+Risks = tuple[Array, Array] | curves.Ranked
 Panel = TypeVar("Panel")
 BINS = 25
 DECISION_CURVE = (
@@ -20,6 +22,10 @@ DECISION_CURVE = (
     "the threshold's odds. Risks are of use at the thresholds where their curve lies above both "
     "treating all and treating none."
 )
+
+
+def _with_weights(risks: Risks) -> curves.Ranked:
+    return risks if len(risks) == 3 else (*risks, None)
 
 
 def panels_figure(
@@ -66,13 +72,15 @@ def decision_figure(
 ) -> Figure:
     """Net benefit against the threshold. Each panel has a curve for each of its named models."""
 
-    def events_of(models: Mapping[str, Risks]) -> Array:
-        return list(models.values())[-1][0]  # the models of a panel score the same rows
+    def events_of(models: Mapping[str, Risks]) -> tuple[Array, Array | None]:
+        """The events and the weights. The models of a panel score the same rows."""
+        events, _, weights = _with_weights(list(models.values())[-1])
+        return events, weights
 
     def rows_of(models: Mapping[str, Risks]) -> Iterator[frames.Point]:
-        for i, (label, (events, risks)) in enumerate(models.items()):
-            yield from frames.points(i, label, curves.THRESHOLDS, curves.net_benefit(events, risks))
-        of_all = curves.net_benefit_of_all(events_of(models))
+        for i, (label, own) in enumerate(models.items()):
+            yield from frames.points(i, label, curves.THRESHOLDS, curves.net_benefit(*own))
+        of_all = curves.net_benefit_of_all(*events_of(models))
         yield from frames.points("all", "Treat all", curves.THRESHOLDS, of_all)
 
     def plot_panel(axes: Any, frame: pd.DataFrame, title: str) -> dict[str, Any]:
@@ -84,8 +92,8 @@ def decision_figure(
         handles["Treat none"] = axes.axhline(0, color="black", linewidth=0.7, ls="--")
         if threshold is not None:
             handles["Threshold"] = axes.axvline(threshold, **GUIDE)
-        share = max(float(events_of(models).mean()), 0.01)
-        end = _axis_end([risks for _, risks in models.values()], max(share, threshold or 0))
+        share = max(float(weighted_mean(*events_of(models))), 0.01)
+        end = _axis_end([own[1] for own in models.values()], max(share, threshold or 0))
         axes.set(xlim=(0, end), ylim=(-0.25 * share, 1.1 * share))
         return handles
 
@@ -97,13 +105,14 @@ def distribution_figure(
     name: str, caption: str, panels: Mapping[str, Risks], threshold: float | None = None
 ) -> Figure:
     """Histograms of the predicted risks, of the events and of the other rows."""
-    top = max(threshold or 0, 0.001, *(float(risks.max()) for _, risks in panels.values()))
+    top = max(threshold or 0, 0.001, *(float(own[1].max()) for own in panels.values()))
     edges = np.linspace(0, top, BINS + 1)
 
     def rows_of(panel: Risks) -> Iterator[frames.Point]:
-        events, risks = panel
+        events, risks, weights = _with_weights(panel)
         for side, rows in (("Events", events), ("Others", ~events)):
-            shares = 100 * np.histogram(risks[rows], edges)[0] / max(rows.sum(), 1)
+            sizes = np.histogram(risks[rows], edges, weights=weights_of(weights, rows))[0]
+            shares = 100 * sizes / (sizes.sum() or 1)
             yield from frames.points(side, side, (edges[1:] + edges[:-1]) / 2, shares)
 
     def plot_panel(axes: Any, frame: pd.DataFrame, _: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from study.core.dataset import Array, Column, Dataset
 from study.reporting.tables.table import Entry, Table, count_entry, number_headings, text_headings
 from study.reporting.text.notation import ABSENT
+from study.stats.weighted import weighted_mean, weighted_quantiles, weights_of
 
 MOST_COLUMNS, MOST_LEVELS, MOST_CLASSES = 100, 10, 6
 
@@ -18,7 +19,7 @@ def characteristics_table(data: Dataset) -> Table:
     columns = [(column, data.X[:, i]) for i, column in enumerate(data.columns[:MOST_COLUMNS])]
     outcome = [] if data.classes else [(Column(data.target), data.y)]
     for column, values in [*outcome, *columns]:
-        for place, (level, cells) in enumerate(_summaries(column, values, masks)):
+        for place, (level, cells) in enumerate(_summaries(column, values, masks, data.weights)):
             missing = count_entry(None if place else int(np.isnan(values).sum()))
             rows.append([Entry(column.name), Entry(level), *map(Entry, cells), missing])
     sizes = [f"(n = {mask.sum():,})" for mask in masks]
@@ -34,6 +35,8 @@ def characteristics_table(data: Dataset) -> Table:
         notes.append("Numbers are medians, with the first and third quartile.")
     if data.categorical.any():
         notes.append("Levels are counts, with their share of the rows that have a value.")
+    if data.weights is not None:
+        notes.append("Medians, quartiles and shares are weighted. Counts are of rows, unweighted.")
     if len(data.columns) > MOST_COLUMNS:
         notes.append(f"These are the first {MOST_COLUMNS} of {len(data.columns):,} predictors.")
     if data.is_test is not None:
@@ -45,7 +48,7 @@ def characteristics_table(data: Dataset) -> Table:
 def _outcomes(data: Dataset) -> dict[str, Array]:
     """A mask for each class, or in regression for each half."""
     if not data.classes:
-        middle = np.median(data.y)
+        middle = weighted_quantiles(data.y, [0.5], data.weights)[0]
         halves = {f"Up to {middle:.4g}": data.y <= middle, f"Above {middle:.4g}": data.y > middle}
         return {name: rows for name, rows in halves.items() if rows.any()}
     return _commonest(data.y, data.classes, MOST_CLASSES, "classes")
@@ -62,20 +65,23 @@ def _commonest(codes: Array, names: tuple[str, ...], most: int, kind: str) -> di
 
 
 def _summaries(
-    column: Column, values: Array, masks: list[Array]
+    column: Column, values: Array, masks: list[Array], weights: Array | None
 ) -> Iterator[tuple[str, list[str]]]:
     known = [mask & ~np.isnan(values) for mask in masks]
     if column.levels is None:
-        yield "", [_quartiles(values[rows]) for rows in known]
+        yield "", [_quartiles(values[rows], weights_of(weights, rows)) for rows in known]
         return
     for level, has in _commonest(values, column.levels, MOST_LEVELS, "levels").items():
-        shares = [((has & rows).sum(), rows.sum()) for rows in known]
-        yield level, [f"{n:,} ({n / total:.1%})" if total else ABSENT for n, total in shares]
+        yield level, [_count_and_share(has[rows], weights_of(weights, rows)) for rows in known]
 
 
-def _quartiles(values: Array) -> str:
+def _count_and_share(has: Array, weights: Array | None) -> str:
+    return f"{has.sum():,} ({weighted_mean(has, weights):.1%})" if len(has) else ABSENT
+
+
+def _quartiles(values: Array, weights: Array | None) -> str:
     if not len(values):
         return ABSENT
-    found = np.quantile(values, [0.5, 0.25, 0.75])
+    found = weighted_quantiles(values, [0.5, 0.25, 0.75], weights)
     texts = [f"{v:,.0f}" if 1000 <= abs(v) < 1e12 else f"{v:.4g}" for v in found + 0.0]
     return "{} ({} to {})".format(*(t.replace("-", "−", t.startswith("-")) for t in texts))

@@ -75,21 +75,28 @@ def params_text(record: Record) -> str:
 
 def confusion_tables(comparison: Comparison, dataset: str) -> Iterator[Table]:
     """A confusion matrix for each learner, over the test rows of all splits."""
-    classes = comparison.evidence.run.datasets[dataset].classes
+    data = comparison.evidence.run.datasets[dataset]
+    classes, is_weighted = data.classes, data.weights is not None
     for label, arm in zip(comparison.labels, comparison.arms, strict=True):
         records = comparison.evidence.sample(arm, dataset).records.values()
         if not (classes and records):
             continue
-        counts = confusion(list(records), len(classes))
+        counts = confusion(list(records), len(classes), data.weights)
         brief = len(classes) > 4
         rows = [
             [Entry(f"{i + 1}. {name}" if brief else name)]
-            + [Entry(str(n), n, bold=i == j) for j, n in enumerate(counts[i].tolist())]
+            + [
+                Entry(f"{n:.2%}" if is_weighted else str(n), n, bold=i == j)
+                for j, n in enumerate(counts[i].tolist())
+            ]
             for i, name in enumerate(classes)
         ]
         titles = [str(i + 1) for i in range(len(classes))] if brief else classes
         headings = [*text_headings("True class"), *number_headings(*titles, group="Predicted")]
         caption = f"{label}: the {counts.sum():,} rows that were tested at least once"
+        if is_weighted:
+            tested = len({row for record in records for row in record.rows})
+            caption = f"{label}: weighted shares of the {tested:,} rows that were tested"
         yield Table("confusion", caption, headings, rows, is_small=True)
 
 

@@ -68,6 +68,7 @@ def results_tables(comparison: Comparison) -> list[Table]:
     datasets = [evidence.run.datasets[name] for name in comparison.datasets]
     notes = [
         "On held-out rows, as means over the splits. "
+        + "Every measure is weighted. " * all(data.weights is not None for data in datasets)
         + "Each interval is one learner's own, so compare learners by their differences. "
         * (len(comparison.learners) > 1)
         + "An interval needs six independent units. " * any(row[-1].number is None for row in long)

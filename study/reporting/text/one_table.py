@@ -49,17 +49,23 @@ def rows_and_columns(data: Dataset) -> Iterator[str]:
 
 def _outcome(data: Dataset) -> str:
     if not data.classes:
-        return f"with a mean of {data.y.mean():.4g} (standard deviation {data.y.std(ddof=1):.4g})"
-    counts, shares = data.class_counts, data.class_counts / len(data.y)
+        if data.weights is None:
+            return (
+                f"with a mean of {data.y.mean():.4g} (standard deviation {data.y.std(ddof=1):.4g})"
+            )
+        mean = np.average(data.y, weights=data.weights)
+        spread = np.sqrt(np.cov(data.y, aweights=data.weights))
+        return f"with a weighted mean of {mean:.4g} (standard deviation {spread:.4g})"
+    counts, weighted = data.class_counts, "" if data.weights is None else " when weighted"
+    sizes = np.bincount(data.y, data.weights, len(counts))
+    shares = [f"{size / len(data.y):.1%}{weighted}" for size in sizes]
     if data.positive is not None:
         own = data.positive
-        return f"which was “{data.classes[own]}” in {counts[own]:,} rows ({shares[own]:.1%})"
+        return f"which was “{data.classes[own]}” in {counts[own]:,} rows ({shares[own]})"
     if len(counts) > MOST_NAMED:
         return f"with {len(counts)} classes of {counts.min():,} to {counts.max():,} rows"
     each = zip(data.classes, counts, shares, strict=True)
-    return "which was " + listing(
-        [f"“{name}” in {n:,} rows ({share:.1%})" for name, n, share in each]
-    )
+    return "which was " + listing([f"“{name}” in {n:,} rows ({share})" for name, n, share in each])
 
 
 def split_sizes(evidence: Evidence, name: str) -> str:
