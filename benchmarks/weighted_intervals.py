@@ -165,7 +165,7 @@ class Splits:
                 if own.low is not None:
                     line["coverage"] = 100 * (own.low <= truth <= own.high)
                     line["bias in SE"] = (own.mean - truth) / own.standard_error
-                line["false winner"] = 100 * gap.significant
+                    line["false winner"] = 100 * gap.significant
             else:
                 classes = len(table.classes)
                 records = [
@@ -205,7 +205,7 @@ def true_score(models: list[Array], metric: Metric, people: Population) -> float
 def measure(kind: str, options: argparse.Namespace) -> pd.DataFrame:
     sampler, shift = KINDS[kind]
     rng, lines = np.random.default_rng(options.seed), []
-    for names in (["error", "auc", "brier"], ["rmse"])[: 1 if kind == "censoring" else 2]:
+    for names in (options.metrics, ["rmse"])[: 1 if kind == "censoring" else 2]:
         metrics = [METRICS[name] for name in names]
         for signal in (0.6, 0):
             people = Population.draw(names == ["rmse"], signal, shift)
@@ -223,5 +223,8 @@ if __name__ == "__main__":
     for name, default in {"tables": 400, "rows": 400, "repeats": 2, "seed": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument(
+        "--metrics", nargs="+", default=["error", "auc", "brier"], help="of classes"
+    )
     chosen = parser.parse_args()
     common.print_table(pd.concat({kind: measure(kind, chosen) for kind in chosen.kinds}))

@@ -7,6 +7,7 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
+from study.data.roles.weights import effective_rows
 from study.evaluation.resampling import Resampling
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions
@@ -92,7 +93,7 @@ def held_out_estimate(
     signs = [sign for sign, _ in terms]
     total = signed_sum(signs, parts)
     mean = float(total.scores.mean() - constant)
-    if metric.is_by_class and _clusters_of_rarer_class(resampling) < FEWEST_CLUSTERS:
+    if _fewest_clusters(dataset, metric) < FEWEST_CLUSTERS:
         return Estimate(mean, len(usable), why_not=TOO_FEW_CLUSTERS)
     if (variance_factor := resampling.variance_factor if dataset.classes else 1.0) == np.inf:
         return Estimate(mean, len(usable), why_not=LEAVES_ONE_OUT)
@@ -117,16 +118,18 @@ def _span_of_difference(signs: list[int], metric: Metric) -> float:
     return np.inf if sum(signs) else signs.count(1) * (highest - lowest)
 
 
-def _clusters_of_rarer_class(resampling: Resampling) -> float:
-    """Count the rarer class's clusters, on which half of a score by class rests.
+def _fewest_clusters(dataset: Dataset, metric: Metric) -> float:
+    """Count the clusters that a score rests on, where that can be fewer than were scored.
 
-    That holds however many rows the other class has.
+    Half of a score by class rests on the rarer class, however many rows the other has. Under
+    weights the count is the effective one, so a few heavy rows count as few among any others.
     """
-    dataset = resampling.dataset
-    if dataset.task != "binary":
-        return np.inf
     clusters = np.arange(len(dataset.y)) if dataset.groups is None else dataset.groups
-    return min(len(np.unique(clusters[dataset.y == code])) for code in (0, 1))
+    is_split = metric.is_by_class and dataset.task == "binary"
+    parts = [dataset.y == code for code in (0, 1)] if is_split else [np.ones(len(clusters), bool)]
+    if (weights := dataset.weights) is not None:
+        return min(effective_rows(np.bincount(clusters[rows], weights[rows])) for rows in parts)
+    return min(len(np.unique(clusters[rows])) for rows in parts) if is_split else np.inf
 
 
 def _size_of_a_miss(parts: list[Influence], metric: Metric, dataset: Dataset) -> float:
