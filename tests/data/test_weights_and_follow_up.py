@@ -13,6 +13,10 @@ import study
 from study.core.errors import StudyError
 from study.core.roles.weights import censoring_weights
 from study.data.formats.cells import cells_from_frame
+from study.data.packaged.catalog import catalog, read_table
+from study.data.roles.follow_up import FOLLOW_UP_NAME
+from study.data.roles.found_role import words_of
+from study.data.roles.weights import DOUBTFUL_WEIGHT_NAME, WEIGHT_NAME
 from study.data.user_table import dataset_from_cells
 from study.options.reading import TableOptions
 from study.running.stored_runs import load_run
@@ -63,7 +67,8 @@ def test_a_design_weight_is_found(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["weight", "wt", "birth_weight", "time", "days", "duration", "count", "n", "freq"]
+    "name",
+    ["weight", "wt", "birth_weight", "time", "days", "duration", "count", "n", "freq", "osmo"],
 )
 def test_an_ordinary_column_gets_no_role(name):
     dataset = read(patients(**{name: np.random.default_rng(1).integers(1, 90, 200)}))
@@ -84,6 +89,16 @@ def test_a_follow_up_time_is_no_predictor(name):
     assert names(read(table)) == ["age", "bmi"]
     assert has_check(read(table), "follow-up-left-out", column=name)
     assert name in names(read(table, keep=name))
+
+
+def test_a_plain_time_is_the_follow_up_beside_a_death():
+    assert names(read(patients(outcome="DEATH_EVENT", time=None))) == ["age", "bmi"]
+
+
+def test_no_packaged_table_has_a_column_by_such_a_name():
+    headers = {words_of(str(column)) for name in catalog() for column in read_table(name)}
+    rules = (WEIGHT_NAME, DOUBTFUL_WEIGHT_NAME, FOLLOW_UP_NAME)
+    assert [name for name in headers if any(rule.fullmatch(name) for rule in rules)] == []
 
 
 def test_equal_weights_change_nothing():
@@ -118,6 +133,8 @@ def test_a_table_of_counts_is_the_table_of_its_rows():
     expected = read(rows.sample(frac=1, random_state=0).reset_index(drop=True)).fingerprint
     assert read(table).fingerprint == read(table, count="Freq").fingerprint == expected
     assert has_check(read(table), "counts-found", total=len(rows))
+    assert read(table.reset_index(names="row"), drop="row").fingerprint == expected
+    assert "Freq" in names(read(table.assign(size=np.arange(12) ** 2), target="admitted"))
 
 
 @pytest.mark.parametrize("horizon", [0.5, 3, 5, 12])

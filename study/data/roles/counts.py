@@ -29,17 +29,22 @@ def count_column(reader: ColumnReader) -> tuple[str | None, list[Check]]:
         if not ((values >= 0) & (values % 1 == 0)).all() or values.nunique() < 2:
             continue
         others = reader.cells.frame.drop(columns=[values.name, *reader.options.drop])
+        others = others.drop(columns=[c for c in others if _numbers_the_rows(reader, c)])
         sizes = others.nunique(dropna=False)
-        others = others.loc[:, sizes < len(others)]  # without a column that numbers the rows
         if reader.options.target not in others or others.duplicated().any():
             continue
-        if len(others) >= LEAST_FILLED * np.prod(sizes[others.columns].to_numpy(float)):
+        if len(others) >= LEAST_FILLED * np.prod(sizes.to_numpy(float)):
             facts = {"column": values.name, "rows": len(values), "total": int(values.sum())}
             return str(values.name), [Check("counts-found", **facts)]
-        return None, [Check("may-be-counts", column=values.name)] * bool(
-            (sizes[others.columns] <= len(others) ** 0.5).all()
-        )
+        if sizes.max() <= len(others) ** 0.5:
+            return None, [Check("may-be-counts", column=values.name)]
     return None, []
+
+
+def _numbers_the_rows(reader: ColumnReader, name: str) -> bool:
+    """Whether a column counts the rows from 0 or 1, as one that R or pandas has saved does."""
+    numbers = pd.to_numeric(reader.cells.frame[name], errors="coerce").to_numpy(float)
+    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
 
 
 def read_counts(reader: ColumnReader, name: str) -> Array:

@@ -14,7 +14,7 @@ from study.data.roles.found_role import words_of
 from study.data.roles.weights import number_columns, read_amounts
 from study.data.schema.column_types import ColumnReader
 
-_UNIT = r"(time|times|days?|weeks?|months?|years?|yrs?|mos?|duration|length|period)"
+_UNIT = r"(time|times|days?|weeks?|months?|years?|yrs?|duration|length|period)"
 _END = r"(event|death|relapse|recurrence|progression|failure|censoring|last (contact|follow ?up))"
 _ENDPOINT = r"(os|dfs|pfs|rfs|efs|dss|dmfs|fu|surv|survival|overall survival|event|censoring)"
 FOLLOW_UP_NAME = re.compile(
@@ -26,6 +26,8 @@ DURATION_NAME = re.compile(rf"t|stime|{_UNIT}( (in )?{_UNIT})?")
 EVENT_NAME = re.compile(
     r"(.* )?(status|fustat|fstat|events?|death|dead|died|cens|censor|censored|delta|relapse)( .*)?"
 )
+# Beside an outcome by such a name, a plain `time` is the follow-up.
+SURVIVAL_NAME = re.compile(r"(.* )?(fustat|fstat|death|dead|died|cens|censor|censored)( .*)?")
 EVENT_LABELS = {"dead", "died", "death", "deceased", "event", "relapse", "recurrence", "failed"}
 NO_EVENT_LABELS = {"alive", "living", "censored", "no event", "survived"}
 FEWEST_TIMES = 6  # different values. With fewer, `followup` is a yes or no, or a visit's number.
@@ -43,7 +45,10 @@ def follow_up_column(reader: ColumnReader, target: pd.Series) -> tuple[list[str]
         columns = number_columns(reader, name)
         return [str(v.name) for v in columns if v.min() >= 0 and v.nunique() >= FEWEST_TIMES]
 
-    if sure := could_be(FOLLOW_UP_NAME):
+    sure = could_be(FOLLOW_UP_NAME)
+    if not sure and SURVIVAL_NAME.fullmatch(words_of(str(target.name))):
+        sure = could_be(re.compile("time"))
+    if sure:
         return sure, [Check("follow-up-left-out", column=name) for name in sure]
     labels = {words_of(label) for label in target.dropna().unique()}
     if EVENT_NAME.fullmatch(words_of(str(target.name))) or labels & EVENT_LABELS:
