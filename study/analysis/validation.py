@@ -10,8 +10,11 @@ import numpy as np
 from scipy.special import expit, logit, stdtrit
 
 from study.analysis.curves import gain_of_acting
-from study.core.dataset import EVERY_TASK, Array, Task
+from study.analysis.validation_rows import PredictedRows
+from study.analysis.validation_weights import weighted_interval
+from study.core.dataset import EVERY_TASK, Array
 from study.data.new_rows.labelled import WHOLE, Labelled
+from study.data.new_rows.weighting import ForCensoring, ToPrevalence
 from study.metrics.metric import Measure, Metric
 from study.metrics.predictions import Predictions
 from study.metrics.registry import METRICS, reported_metrics
@@ -33,9 +36,6 @@ from study.stats.validation_intervals import (
     Interval,
     count_clusters,
     influence_of_rows,
-    interval_from_influence,
-    mean_interval,
-    proportion_interval,
     wilson,
 )
 
@@ -57,105 +57,56 @@ FEWEST_TO_JUDGE = 20
 CLOSE = (0.8, 1.25)  # a ratio or slope whose whole interval lies in here is close to 1
 
 
-@dataclass(frozen=True, eq=False)
-class PredictedRows:
-    """Rows with their true outcomes, their predictions and their clusters."""
-
-    truth: Array  # class codes, of which 1 is the positive one out of two; or quantities
-    predictions: Array  # in the same form
-    probabilities: Array  # [row, class], so with no columns in regression
-    clusters: Array
-    has_points: bool = False  # a score's points stand in for the risks, and can only rank rows
-
-    @staticmethod
-    def of_risks(events: Array, flagged: Array, risks: Array, clusters: Array) -> "PredictedRows":
-        """Make it for two classes, from the positive class's risks."""
-        probabilities = np.column_stack([1 - risks, risks])
-        return PredictedRows(events.astype(int), flagged.astype(int), probabilities, clusters)
-
-    @property
-    def classes(self) -> int:
-        return self.probabilities.shape[1]
-
-    @property
-    def task(self) -> Task:
-        return "regression" if not self.classes else "binary" if self.classes == 2 else "multiclass"
-
-    @property
-    def events(self) -> Array:
-        return self.truth == 1
-
-    @property
-    def risks(self) -> Array:
-        return self.probabilities[:, 1]
-
-    @cached_property
-    def clusters_by_class(self) -> list[int]:
-        return [count_clusters(self.clusters[self.truth == code]) for code in range(self.classes)]
-
-    def only(self, rows: Array) -> "PredictedRows":
-        """Select these rows."""
-        return replace(
-            self,
-            truth=self.truth[rows],
-            predictions=self.predictions[rows],
-            probabilities=self.probabilities[rows],
-            clusters=self.clusters[rows],
-        )
-
-    def against_the_rest(self, code: int) -> "PredictedRows":
-        """Recast the rows as two classes: this one, and all others."""
-        risks = self.probabilities[:, code]
-        return self.of_risks(self.truth == code, self.predictions == code, risks, self.clusters)
-
-
 def measures_of(rows: PredictedRows, threshold: float | None) -> Measures:
     """Compute every measure that suits these predictions, each with its confidence interval."""
-    if rows.has_points:
+    if not rows.is_estimable:
+        return dict.fromkeys(measures_of(replace(rows, weighting=None), threshold), Interval())
+    if rows.task == "binary" and not rows.has_risks:
         labels = {} if threshold is None else _of_labels(rows)
         return {"auc": _of_metric(_METRIC["auc"], rows), **labels}
     if rows.task == "binary":
         return _of_risks(rows, threshold)
     found = {metric.name: _of_metric(metric, rows) for metric in _REPORTED[rows.task]}
     if rows.task == "multiclass":
-        return found | {"error": proportion_interval(rows.predictions != rows.truth, rows.clusters)}
-    line = straight_line(rows.truth, rows.predictions)
+        return found | {"error": rows.proportion(rows.predictions != rows.truth)}
+    line = straight_line(rows.truth, rows.predictions, weights=rows.weights_of(rows.known))
     return found | {
         "calibration-slope": _coefficient(line, 1, rows),
         "calibration-intercept": _coefficient(line, 0, rows),
-        "mean-error": mean_interval(rows.truth - rows.predictions, rows.clusters),
+        "mean-error": rows.mean(rows.truth - rows.predictions),
     }
 
 
 def _of_risks(rows: PredictedRows, threshold: float | None) -> Measures:
     """The discrimination, calibration and net benefit of risks for two classes."""
-    events, risks, clusters, flagged = rows.events, rows.risks, rows.clusters, rows.predictions == 1
+    events, risks, weights = rows.known_risks
+    slope = calibration_slope(events, risks, weights=weights)
+    intercept = calibration_intercept(events, risks, weights=weights)
     found = {
         "auc": _of_metric(_METRIC["auc"], rows),
         "brier": _of_metric(_METRIC["brier"], rows),
-        "calibration-slope": _coefficient(calibration_slope(events, risks), 1, rows),
-        "calibration-intercept": _coefficient(calibration_intercept(events, risks), 0, rows),
+        "calibration-slope": _coefficient(slope, 1, rows),
+        "calibration-intercept": _coefficient(intercept, 0, rows),
         "observed-expected": _observed_to_expected(rows),
         **_of_labels(rows),
     }
     if threshold is not None and threshold < 1:
-        gains = flagged * gain_of_acting(events, threshold)
-        is_known = (
-            min(count_clusters(clusters[flagged]), _clusters_of_rarest(rows)) >= FEWEST_CLUSTERS
-        )
-        found["net-benefit"] = (
-            mean_interval(gains, clusters) if is_known else Interval(float(gains.mean()))
-        )
+        flagged = (rows.predictions == 1) & rows.known
+        gain = rows.mean(flagged * gain_of_acting(rows.events, threshold))
+        fewest = min(count_clusters(rows.clusters[flagged]), _clusters_of_rarest(rows))
+        found["net-benefit"] = gain if fewest >= FEWEST_CLUSTERS else Interval(gain.value)
     return found
 
 
 def _of_labels(rows: PredictedRows) -> Measures:
     """Sensitivity, specificity and the predictive values."""
-    events, flagged = rows.events, rows.predictions == 1
-    among = {"sensitivity": events, "specificity": ~events, "ppv": flagged, "npv": ~flagged}
+    flagged = rows.predictions == 1
+    is_right = flagged == rows.events
     return {
-        name: proportion_interval((flagged == events)[own], rows.clusters[own])
-        for name, own in among.items()
+        "sensitivity": rows.proportion_in_class(is_right, 1),
+        "specificity": rows.proportion_in_class(is_right, 0),
+        "ppv": rows.proportion(is_right, flagged),
+        "npv": rows.proportion(is_right, ~flagged),
     }
 
 
@@ -168,11 +119,16 @@ def _clusters_of_rarest(rows: PredictedRows) -> int:
 
 def _of_metric(metric: Metric, rows: PredictedRows) -> Interval:
     """A metric's value, with a confidence interval on the scale that suits its range."""
-    positive, places = 1 if rows.task == "binary" else None, np.arange(len(rows.truth))
+    positive, places = 1 if rows.task == "binary" else None, np.arange(rows.known.sum())
     responses = rows.probabilities if metric.response == "probabilities" else rows.predictions
     responses = rows.risks if metric.response == "score" else responses
-    predictions = Predictions(0 * places, places, rows.truth, responses, rows.classes, positive)
-    total = metric.is_defined(rows.truth, positive) and metric.influence(predictions)
+    truth, responses, weights = (
+        rows.truth[rows.known],
+        responses[rows.known],
+        rows.weights_of(rows.known),
+    )
+    predictions = Predictions(0 * places, places, truth, responses, rows.classes, positive, weights)
+    total = metric.is_defined(truth, positive) and metric.influence(predictions)
     if not total:
         return Interval()
     value, rarest = float(total.scores[0]), _clusters_of_rarest(rows)
@@ -180,10 +136,10 @@ def _of_metric(metric: Metric, rows: PredictedRows) -> Interval:
     if rarest < FEWEST_CLUSTERS and (is_by_class or rows.task == "binary"):
         return Interval(value)
     if is_by_class and value in (0, 1):  # no row varies, and the rarest class's next one may
-        return wilson(value, rarest)
+        return wilson(value, min(n for n in rows.effective_sizes if n))
     lowest, highest = metric.range_on(rows.task)
     scale = BELOW_ONE if lowest < 0 else LOGIT if highest == 1 else LOG
-    return interval_from_influence(total, rows.clusters, scale)
+    return rows.interval(total, scale)
 
 
 def _coefficient(fit: Fit | None, place: int, rows: PredictedRows) -> Interval:
@@ -191,23 +147,40 @@ def _coefficient(fit: Fit | None, place: int, rows: PredictedRows) -> Interval:
     if fit is None:
         return Interval()
     value = float(fit.coefficients[place])
-    if rows.classes:
-        rows_in_fit = rows.only(is_uncertain(rows.risks))
-        if _clusters_of_rarest(rows_in_fit) < FEWEST_CLUSTERS:
-            return Interval(value)
-    return interval_from_influence(influence_of_rows(value, fit.influence[:, place]), rows.clusters)
+    if (
+        rows.classes
+        and min(rows.count_clusters_by_class(is_uncertain(rows.risks))) < FEWEST_CLUSTERS
+    ):
+        return Interval(value)
+    return rows.interval(influence_of_rows(value, fit.influence[:, place]))
 
 
 def _observed_to_expected(rows: PredictedRows) -> Interval:
-    """The O/E ratio: the number of events over the sum of the risks."""
-    if not (expected := float(rows.risks.sum())):
+    """The O/E ratio: the number of events over the sum of the risks.
+
+    Under censoring, that is the Kaplan-Meier risk over the mean risk of all rows.
+    """
+    weighting = rows.weighting
+    risks = rows.risks if weighting is None else rows.risks * weighting.sampling
+    if not (expected := float(risks.sum())):
         return Interval()
-    # With few events, their count is nearly all the noise.
+    # With few events, their count is nearly all the noise, unless the prevalence was given.
     if rows.clusters_by_class[1] < FEWEST_CLUSTERS:
-        return proportion_interval(rows.events, rows.clusters).over(float(rows.risks.mean()))
-    ratio = rows.events.sum() / expected
-    influence = (rows.events - ratio * rows.risks) / expected
-    return interval_from_influence(influence_of_rows(ratio, influence), rows.clusters, LOG)
+        mean_risk = np.average(rows.risks, weights=weighting and weighting.sampling)
+        few = rows.proportion(rows.events).over(float(mean_risk))
+        return Interval(few.value) if isinstance(weighting, ToPrevalence) else few
+    if weighting is None:
+        ratio = rows.events.sum() / expected
+        return rows.interval(
+            influence_of_rows(ratio, (rows.events - ratio * risks) / expected), LOG
+        )
+    events = rows.events * weighting.weights
+    ratio = events.sum() / expected
+    if isinstance(weighting, ForCensoring):  # the risks need no weight for censoring
+        influence = weighting.whole_influence(events) - ratio * risks
+    else:
+        influence = weighting.whole_influence(events - ratio * risks)
+    return weighted_interval(ratio, influence / expected, weighting, rows.clusters, LOG)
 
 
 @dataclass(frozen=True)
@@ -222,18 +195,24 @@ class SmoothCurve:
 
 def smooth_curve(rows: PredictedRows) -> SmoothCurve | None:
     """Fit the outcome on a spline of logit(risk), by logistic regression. None if none fits."""
-    rows = rows.only(is_uncertain(rows.risks))
-    if (rarer := min(rows.clusters_by_class)) < FEWEST_CLUSTERS:
+    used = is_uncertain(rows.risks) & rows.known
+    if (rarer := min(rows.count_clusters_by_class(used))) < FEWEST_CLUSTERS:
         return None
-    logits = logit(rows.risks)
+    rarer = max(min(rarer, *rows.effective_sizes), 2)
+    logits, events, weights = logit(rows.risks[used]), rows.events[used], rows.weights_of(used)
     shares = next(shares for fewest, shares in KNOTS.items() if rarer >= fewest)
     knots = np.unique(np.quantile(logits, shares))
-    if len(knots) < 3 or not (fit := logistic_fit(spline_basis(logits, knots), rows.events)):
+    if len(knots) < 3 or not (
+        fit := logistic_fit(spline_basis(logits, knots), events, weights=weights)
+    ):
         return None
-    first, last = np.quantile(rows.risks, CURVE_QUANTILES)
+    first, last = np.quantile(rows.risks[used], CURVE_QUANTILES)
     risks = np.linspace(first, last, CURVE_POINTS)
     basis = spline_basis(logit(risks), knots)
-    by_cluster = np.array([np.bincount(rows.clusters, column) for column in fit.influence.T])
+    influences = [rows.on_all_rows(column, used) for column in fit.influence.T]
+    if rows.weighting is not None:
+        influences = list(map(rows.weighting.whole_influence, influences))
+    by_cluster = np.array([np.bincount(rows.clusters, column) for column in influences])
     errors = np.sqrt(((basis @ (by_cluster @ by_cluster.T)) * basis).sum(axis=1).clip(0))
     centre, half_width = basis @ fit.coefficients, errors * stdtrit(rarer - 1, (1 + CONFIDENCE) / 2)
     return SmoothCurve(risks, expit(centre), expit(centre - half_width), expit(centre + half_width))
@@ -255,8 +234,8 @@ class Subset:
     def is_too_small(self) -> bool:
         """Whether it has too few clusters to be judged."""
         if self.rows.task == "regression":
-            return count_clusters(self.rows.clusters) < 2 * FEWEST_TO_JUDGE
-        return sorted(self.rows.clusters_by_class)[-2] < FEWEST_TO_JUDGE
+            return self.rows.effective_sizes[0] < 2 * FEWEST_TO_JUDGE
+        return sorted(self.rows.effective_sizes)[-2] < FEWEST_TO_JUDGE
 
     def miscalibration(self, tests: int) -> tuple[int, int]:
         """Test the outcomes' mean against the predictions', and the calibration slope against 1.
@@ -287,7 +266,8 @@ class Subset:
     def certain_and_wrong(self) -> int:
         """How many rows have a predicted probability of 0 for their true class."""
         rows = self.rows
-        return int((rows.probabilities[np.arange(len(rows.truth)), rows.truth] == 0).sum())
+        of_true_class = rows.probabilities[np.arange(len(rows.truth)), rows.truth]
+        return int(((of_true_class == 0) & rows.known).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from study.analysis import curves
-from study.analysis.validation import Assessment, PredictedRows
+from study.analysis.validation import Assessment
+from study.analysis.validation_rows import PredictedRows
 from study.api.reported import Reported, input_identity, report_name
 from study.api.with_options import with_options
 from study.core.console_text import printer
+from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.trial import digest
 from study.data.formats.cells import as_text
 from study.data.new_rows.labelled import Labelled, read_for_model, read_with_risks
-from study.data.new_rows.outcomes import positive_class
 from study.models.model_files import read_model
 from study.models.subjects_file import load_subjects, training_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel
@@ -57,12 +58,14 @@ class Validation(Reported):
 
     @property
     def net_benefit(self) -> pd.DataFrame:
-        """Of the `model` and of treating `all`, at each `threshold`. It needs risks."""
+        """Of the `model` and of treating `all`, at each `threshold`. It needs risks.
+
+        It is empty for a table with follow-up times and no `horizon`.
+        """
         rows, names = self._found.rows, ["threshold", "model", "all"]
-        if rows.task != "binary" or rows.has_points:
+        if not rows.has_risks:
             return pd.DataFrame(columns=names, dtype=float)
-        own = curves.net_benefit(rows.events, rows.risks)
-        columns = curves.THRESHOLDS, own, curves.net_benefit_of_all(rows.events)
+        columns = curves.THRESHOLDS, *rows.decision_curves
         return pd.DataFrame(dict(zip(names, columns, strict=True)))
 
 
@@ -88,6 +91,7 @@ def validate(
     --------
     >>> study.validate("later.csv", model="model.skops", by="sex").measures
     >>> study.validate(table, risk="score", target="died", threshold=0.2).net_benefit
+    >>> study.validate(table, risk="risk_5y", target="died", follow_up="years", horizon=5)
     """
     if (model is None) == (options.risk is None):
         raise StudyError(
@@ -126,11 +130,10 @@ def _assess_column(data: Any, options: ValidateOptions) -> Assessment:
         )
     table, source = read_with_risks(data, options), f"the column {options.risk!r}"
     values = table.X[:, 0]
-    if not table.classes:
+    if (positive := table.positive) is None:
         _refuse_options_of_two_classes(options)
-        rows = PredictedRows(table.truth, values, np.empty((len(values), 0)), table.clusters)
+        rows = _rows(table, values, np.empty((len(values), 0)))
         return Assessment(table, rows, source)
-    table, positive = _with_positive(table, options.positive)
     if table.has_points:
         return _assess_points(table, positive, source, options)
     if options.cutoff is not None:
@@ -141,9 +144,7 @@ def _assess_column(data: Any, options: ValidateOptions) -> Assessment:
     threshold, note = options.threshold, "as given"
     if threshold is None:
         threshold, note = USUAL_THRESHOLD, f"the default; {option('threshold')} sets yours"
-    rows = PredictedRows.of_risks(
-        table.truth == positive, values >= threshold, values, table.clusters
-    )
+    rows = _rows_with_risks(table, values >= threshold, values)
     return Assessment(table, rows, source, table.classes[positive], threshold, note, is_column=True)
 
 
@@ -159,7 +160,7 @@ def _assess_points(
         )
     points = table.X[:, 0]
     flagged = points >= (np.inf if options.cutoff is None else options.cutoff)
-    rows = PredictedRows.of_risks(table.truth == positive, flagged, points, table.clusters)
+    rows = _rows_with_risks(table, flagged, points)
     rows, event = replace(rows, has_points=True), table.classes[positive]
     return Assessment(table, rows, source, event, options.cutoff, is_column=True)
 
@@ -184,22 +185,21 @@ def _assess_model(data: Any, given: Any, options: ValidateOptions) -> Assessment
     if len(labels) != 2:
         _refuse_options_of_two_classes(options)
     classes = tuple(map(as_text, labels))
-    table = read_for_model(data, options, model.reading, classes, training_subjects(model))
+    own = _own_positive(model)
+    table = read_for_model(data, options, model.reading, classes, own, training_subjects(model))
     if isinstance(model, TrainedClassifier) and len(labels) == 2:
         return _assess_binary_model(table, model, source, options)
     answers, probabilities = model._coded_predictions(table.X)
     answers = np.searchsorted(labels, answers) if labels else answers
-    return Assessment(
-        table, PredictedRows(table.truth, answers, probabilities, table.clusters), source
-    )
+    return Assessment(table, _rows(table, answers, probabilities), source)
 
 
 def _assess_binary_model(
     table: Labelled, model: TrainedClassifier, source: str, options: ValidateOptions
 ) -> Assessment:
     """Assess a binary classifier, at its own threshold or at the one that was asked for."""
-    own = None if model.positive_ is None else as_text(model.positive_)
-    table, positive = _with_positive(table, options.positive or own)
+    own, positive = _own_positive(model), table.positive
+    assert positive is not None
     is_turned, threshold = own not in (None, table.classes[positive]), options.threshold
     if isinstance(threshold, str):
         if is_turned:
@@ -217,16 +217,32 @@ def _assess_binary_model(
         threshold = 1 - model.threshold_ if is_turned else model.threshold_
         if not np.array_equal(flagged, (risks > threshold) if is_turned else (risks >= threshold)):
             note = "roughly, since this model's own labels do not follow its risks"
-    rows = PredictedRows.of_risks(table.truth == positive, flagged, risks, table.clusters)
+    rows = _rows_with_risks(table, flagged, risks)
     return Assessment(table, rows, source, table.classes[positive], threshold, note)
 
 
-def _with_positive(table: Labelled, given: str | None) -> tuple[Labelled, int]:
-    positive, checks = positive_class(table.classes, table.truth, given)
-    return replace(table, checks=table.checks + checks), positive
+def _own_positive(model: TrainedModel) -> str | None:
+    positive = model.positive_ if isinstance(model, TrainedClassifier) else None
+    return None if positive is None else as_text(positive)
+
+
+def _rows(table: Labelled, predictions: Array, probabilities: Array) -> PredictedRows:
+    return _as_gathered(
+        PredictedRows(table.truth, predictions, probabilities, table.clusters), table
+    )
+
+
+def _rows_with_risks(table: Labelled, flagged: Array, risks: Array) -> PredictedRows:
+    events = table.truth == table.positive
+    return _as_gathered(PredictedRows.of_risks(events, flagged, risks, table.clusters), table)
+
+
+def _as_gathered(rows: PredictedRows, table: Labelled) -> PredictedRows:
+    lacks_horizon = bool(table.gathering.times_without_horizon)
+    return replace(rows, weighting=table.gathering.weighting, lacks_horizon=lacks_horizon)
 
 
 def _refuse_options_of_two_classes(options: ValidateOptions) -> None:
-    for name in ("threshold", "positive", "risk_scale", "cutoff"):
+    for name in ("threshold", "positive", "risk_scale", "cutoff", "prevalence"):
         if getattr(options, name) is not None:
             raise StudyError(f"{option(name)} needs a target of two classes. Leave it out.")

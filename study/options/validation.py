@@ -9,11 +9,11 @@ from study.core.positive_class import DEFAULT_IN_WORDS
 from study.core.settings import Option
 from study.core.threshold import METAVAR, Threshold
 from study.options.models import ModelOptions
-from study.options.reading import ColumnName, Label, RowOptions
+from study.options.reading import ColumnName, ColumnNames, Label, RowOptions, WeightOptions
 from study.options.runs import OUT, Report, Verbose
 
 
-class ValidateOptions(ModelOptions):
+class ValidateOptions(WeightOptions, ModelOptions):
     """The options of `validate`."""
 
     risk: Annotated[
@@ -54,6 +54,14 @@ class ValidateOptions(ModelOptions):
     cutoff: Annotated[
         float | None, Option("For a score: the points from which a row is flagged.", "POINTS")
     ] = Field(default=None, allow_inf_nan=False)
+    prevalence: Annotated[
+        float | None,
+        Option("For a case-control sample: the share of events in the population.", "P"),
+    ] = Field(default=None, gt=0, lt=1)
+    keep: Annotated[
+        ColumnNames,
+        Option("Do not take these columns for weights, counts or follow-up times.", "A,B"),
+    ] = ()
     by: Annotated[
         ColumnName, Option("Repeat the measures for each value of this column.", "COL")
     ] = None

@@ -93,6 +93,20 @@ WORDING: dict[str, dict[str, Any]] = {
             f"No row is of the class {listing(list(map(repr, classes)))}, so this says nothing of "
             "finding it."
         ),
+        "no-horizon": lambda column: (
+            f"{column!r} looks like a follow-up time, so some rows may have left before their "
+            "event. The measures are for the event at any time, however long a row was followed."
+        ),
+        "no-follow-up-column": lambda table, column, horizon: (
+            f"The model gives the risk by {horizon:g} in {column!r}, and no such follow-up time is "
+            f"read from {table}. The results hold only if each outcome is the state at that time. "
+            f"If another column has the times, pass {option('follow_up')} with "
+            f"{option('horizon', f'{horizon:g}')}."
+        ),
+        "subgroups-short-of-horizon": lambda subgroups, horizon: (
+            f"In the subgroup(s) {some(subgroups)}, no row was followed up to {horizon:g}, so no "
+            "measure can be estimated there."
+        ),
         "no-saved-rows": "This model was saved without digests of its training rows, so they "
         "cannot be recognised. " + MAY_FLATTER,
         "training-rows": LEFT_OUT + "the model was trained on rows with just these attributes, "
@@ -124,6 +138,14 @@ WORDING: dict[str, dict[str, Any]] = {
     },
     "decision": {
         "unusable-rows": _unusable_rows,
+        "weights-of-model": lambda column: (
+            f"The rows are weighted by {column!r}, as the model's training rows were. To count "
+            f"them all the same, pass {option('keep', column)}."
+        ),
+        "given-prevalence": lambda prevalence, share: (
+            f"Events are {100 * share:.3g}% of the rows, and are weighted to be "
+            f"{100 * prevalence:.3g}% of the population."
+        ),
         "respelled-outcomes": lambda target, read_as: (
             f"In {target!r}, outcomes are read thus: "
             f"{listing([f'{label!r} as {own!r}' for label, own in read_as.items()])}."

@@ -1,6 +1,6 @@
 """Reads the labelled table that `validate` scores: its outcomes, subgroups and clusters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,10 +21,17 @@ from study.data.new_rows.names import match_columns
 from study.data.new_rows.outcomes import class_codes, positive_class, two_classes
 from study.data.new_rows.reader import NewTable
 from study.data.new_rows.risk_column import read_risks
+from study.data.new_rows.role_columns import (
+    Gathering,
+    require_one_role_a_column,
+    sparing,
+    with_roles_of_model,
+)
 from study.data.new_rows.training_subjects import Subjects
+from study.data.roles.counts import count_column, read_counts, with_rows_repeated
 from study.data.schema.column_types import ColumnReader
-from study.data.schema.named_columns import column_named
-from study.options.reading import TableOptions
+from study.data.schema.named_columns import column_named, with_column_names
+from study.options.reading import TableOptions, WeightOptions
 from study.options.validation import ValidateOptions
 
 MOST_SUBGROUPS = 30
@@ -45,6 +52,8 @@ class Labelled:
     by: str | None
     subgroups: dict[str, Array]  # the rows of each
     checks: list[Check]
+    positive: int | None  # the place of the class whose risk is meant, if there are two
+    gathering: Gathering
     has_points: bool = False  # of a score, in place of risks
 
 
@@ -58,22 +67,24 @@ def read_with_risks(data: Any, options: ValidateOptions) -> Labelled:
         rows = rows.model_copy(update={"header": True})
     cells = _joined(batch.cells for batch in batches_of(data, rows, names))
     risk, target = (column_named(name, cells) for name in names)
-    if risk == target:
-        raise StudyError(f"{option('risk')} and {option('target')} both name {risk!r}.")
     is_quantity = options.task == "regression"
-    table = _Table(cells, target, options, numbers=[risk, target] if is_quantity else [risk])
+    table = _Table(cells, target, options, [risk, target] if is_quantity else [risk], [risk])
     table.checks += cells.checks
     classes = () if is_quantity else two_classes(table.reader, target, options.positive)
     truth = table.outcomes(classes)
-    if is_quantity:
-        values, has_points = table.quantities(risk), False
-    else:
-        positive = positive_class(classes, truth, options.positive)[0]
-        events = np.where(np.isnan(truth), np.nan, truth == positive)
-        column = read_risks(table.reader, risk, options.risk_scale, events)
+    values, has_points = (
+        table.quantities(risk) if is_quantity else table.reader.numbers(risk).to_numpy(),
+        False,
+    )
+    table.leave_out(np.isnan(values), risk)
+    truth = table.weigh(classes, truth, options.positive, options.positive)
+    if not is_quantity:
+        weights, weighting = table.used.astype(float), table.gathering.weighting
+        weights[table.used] = 1 if weighting is None else weighting.weights
+        events = truth == table.positive
+        column = read_risks(table.reader, risk, options.risk_scale, events, weights)
         values, has_points = column.values, column.are_points
         table.checks += column.checks
-    table.leave_out(np.isnan(values), risk)
     labelled = table.labelled(classes, truth, values[:, None], pd.DataFrame({risk: values}))
     return replace(labelled, has_points=has_points)
 
@@ -83,9 +94,13 @@ def read_for_model(
     options: ValidateOptions,
     reading: dict[str, Any],
     classes: tuple[str, ...],
+    positive: str | None,
     subjects: Sequence[Subjects],
 ) -> Labelled:
-    """Read a labelled table for a saved model, without the rows that it was trained on."""
+    """Read a labelled table for a saved model, without the rows that it was trained on.
+
+    `classes` and `positive` are the model's own.
+    """
     new = NewTable(reading, data, options.rows)
     batches = list(new)
     cells, X = _joined(rows.cells for rows in batches), np.vstack([rows.X for rows in batches])
@@ -96,7 +111,9 @@ def read_for_model(
         raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
     has_unit = not classes and "target_unit" in reading
     units = {target: reading["target_unit"]} if has_unit else {}
-    table = _Table(cells, target, options, [] if classes else [target], reading["missing"], units)
+    numbers = [] if classes else [target]
+    table = _Table(cells, target, options, numbers, list(names.values()), reading, units)
+    cells, X = table.cells, X if table.counts is None else np.repeat(X, table.counts, axis=0)
     table.checks += new.checks
     truth = table.outcomes(classes)
     table.leave_out(np.isnan(X).all(axis=1), None)
@@ -105,6 +122,8 @@ def read_for_model(
     known.find_training_subjects(subjects, table.reader.options.group, options.independent_rows)
     table.used[table.used] = ~known.left_out
     table.checks += known.checks
+    event = positive if "follow_up" in reading else options.positive
+    truth = table.weigh(classes, truth, options.positive or positive, event)
     levels = {names[c["name"]]: object for c in reading["columns"] if c["kind"] == "category"}
     features = pd.DataFrame(X, columns=[names[name] for name in needed]).astype(levels)
     return table.labelled(classes, truth, X, features)
@@ -141,7 +160,8 @@ class _Table:
     target: str
     options: ValidateOptions
     numbers: Sequence[str]  # the columns that must hold numbers
-    missing: Sequence[str] = ()  # words for a missing cell, beside those of the options
+    sources: Sequence[str]  # the columns that the predictions come from
+    reading: Mapping[str, Any] = field(default_factory=dict)  # of a model's training table
     known_units: dict[str, str] = field(default_factory=dict)  # of the numbers, as in training
     checks: list[Check] = field(default_factory=list)
 
@@ -152,17 +172,75 @@ class _Table:
         for key, name in (("by", self.by), ("group", group)):
             if name == self.target:
                 raise StudyError(f"{option(key)} names the target, {name!r}. Name another column.")
-        reading = TableOptions(
+        given = TableOptions(
             target=self.target,
             group=group,
             independent_rows=options.independent_rows,
-            missing=(*options.rows.missing, *self.missing),
+            missing=(*options.rows.missing, *self.reading.get("missing", ())),
             decimal=options.rows.decimal,
+            keep=options.keep,
+            **{key: getattr(options, key) for key in WeightOptions.model_fields},
         )
-        self.reader = ColumnReader(
-            cells, reading, dict.fromkeys(self.numbers, ""), self.known_units
-        )
-        self.used = np.ones(len(cells.frame), bool)
+        given, checks = with_roles_of_model(with_column_names(given, cells), self.reading, cells)
+        roles = {key: getattr(given, key) for key in ("target", "weight", "count", "follow_up")}
+        risk = options.risk and column_named(options.risk, cells)
+        require_one_role_a_column({"risk": risk} | roles)
+        self.gathering = Gathering(checks=checks)
+        self.positive: int | None = None
+        self._positive_checks: list[Check] = []
+        self._has_a_use = [*self.sources, *([self.by] if self.by else [])]
+        self.reader = self._reader(given)
+        self.counts = self._repeat_counted_rows()
+        self.used = np.ones(len(self.cells.frame), bool)
+
+    def _reader(self, given: TableOptions) -> ColumnReader:
+        return ColumnReader(self.cells, given, dict.fromkeys(self.numbers, ""), self.known_units)
+
+    def _repeat_counted_rows(self) -> Array | None:
+        """If a column counts rows, write those out as independent rows, and give the counts."""
+        name, checks = count_column(sparing(self.reader, self._has_a_use))
+        self.gathering.checks += checks
+        if name is None:
+            return None
+        counts, self.gathering.count = read_counts(self.reader, name), name
+        self.cells = with_rows_repeated(self.cells, counts)
+        roles = {"independent_rows": True, "count": name}
+        self.reader = self._reader(self.reader.options.model_copy(update=roles))
+        return counts
+
+    def _reader_for_roles(self) -> ColumnReader:
+        """A reader of the rows that are still in, which guesses no role for a column in use."""
+        return sparing(self.reader.of_rows(self.cells.frame.index[self.used]), self._has_a_use)
+
+    def _as_column(self, classes: tuple[str, ...], truth: Array) -> pd.Series:
+        """The outcomes of the rows that are still in, by line."""
+        outcomes = np.array(classes, object)[truth.astype(int)] if classes else truth
+        return pd.Series(outcomes, self.cells.frame.index[self.used], outcomes.dtype, self.target)
+
+    def weigh(
+        self, classes: tuple[str, ...], truth: Array, positive: str | None, event: str | None
+    ) -> Array:
+        """Decide the positive class and the weights, and give the outcomes by any horizon.
+
+        `positive` names the class whose risk is meant, and `event` the one that ends a follow-up.
+        """
+        gathering, truth, reader = self.gathering, truth.copy(), self._reader_for_roles()
+        if not (has_weight := gathering.read_weights(reader)).all():
+            self.used[self.used] = has_weight
+            reader = self._reader_for_roles()
+        if reader.options.follow_up is None:
+            gathering.look_for_follow_up(reader, self._as_column(classes, truth[self.used]))
+        else:
+            truth[self.used], place = gathering.read_follow_up(
+                reader, classes, truth[self.used], event
+            )
+            positive = positive or classes[place]
+        if len(classes) == 2:
+            codes = truth[self.used].astype(int)
+            self.positive, self._positive_checks = positive_class(classes, codes, positive)
+            if self.options.prevalence is not None:
+                gathering.take_prevalence(self.options.prevalence, codes == self.positive)
+        return truth
 
     def quantities(self, name: str) -> Array:
         """A column as numbers, with a check if one looks like a code for a missing value."""
@@ -202,8 +280,7 @@ class _Table:
         """The finished table of the rows that are still in, with their clusters and subgroups."""
         lines = self.cells.frame.index[self.used]
         truth = truth[self.used].astype(int if classes else float)
-        outcomes = np.array(classes, object)[truth] if classes else truth
-        target = pd.Series(outcomes, lines, outcomes.dtype, self.target)
+        target = self._as_column(classes, truth)
         skipped = [self.by] if self.by else []
         clusters, checks = clusters_of(
             self.reader, features[self.used].set_axis(lines), target, skipped
@@ -217,7 +294,9 @@ class _Table:
             clusters=clusters,
             by=self.by,
             subgroups=self._subgroups(self.by) if self.by else {},
-            checks=self.checks + checks,
+            checks=self.checks + self.gathering.checks + checks + self._positive_checks,
+            positive=self.positive,
+            gathering=self.gathering,
         )
 
     def _subgroups(self, name: str) -> dict[str, Array]:

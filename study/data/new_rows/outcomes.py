@@ -18,6 +18,7 @@ from study.core.positive_class import (
 from study.core.wording import some
 from study.data.formats.numbers import MISSING_WORDS
 from study.data.new_rows.coding import canonical_value
+from study.data.roles.follow_up import event_label
 from study.data.schema.column_types import ColumnReader
 
 
@@ -105,6 +106,8 @@ def two_classes(reader: ColumnReader, name: str, positive: str | None) -> tuple[
     classes, subject = list(found.values()), f"{reader.cells.origin}: the target {name!r}"
     if not classes:
         raise StudyError(f"{subject} has no labels. Name another {option('target')}.")
+    if len(classes) > 2 and reader.options.follow_up is not None:
+        event_label(reader, pd.Series(classes, dtype=object, name=name), positive)  # it refuses
     if len(classes) > 2:
         raise StudyError(
             f"{subject} has {len(classes):,} different labels ({some(classes)}), and a column of "

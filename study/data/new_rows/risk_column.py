@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from study.core.checks import Check
@@ -31,10 +30,12 @@ class RiskColumn:
     checks: list[Check]
 
 
-def read_risks(reader: ColumnReader, name: str, scale: str | None, events: Array) -> RiskColumn:
+def read_risks(
+    reader: ColumnReader, name: str, scale: str | None, events: Array, weights: Array
+) -> RiskColumn:
     """Read a column of risks as fractions, or as points if it is a score.
 
-    `scale` is the user's, if any. `events` has 1, 0 or NaN for each row.
+    `scale` is the user's, if any. `weights` are 0 for the rows that are not scored.
     """
     risks, check = reader.numbers(name), None
     has_signs = any(as_text(cell).endswith("%") for cell in reader.cells.frame[name])
@@ -43,7 +44,7 @@ def read_risks(reader: ColumnReader, name: str, scale: str | None, events: Array
     elif scale is None and ((risks < 0) | (risks > 1)).any():
         scale, check = _scale_beyond_one(risks)
     elif scale is None:
-        scale, check = _scale_up_to_one(risks, events, reader.cells.origin)
+        scale, check = _scale_up_to_one(risks, events, weights, reader.cells.origin)
     if scale == "points" and check:
         _refuse_missing_code(reader, risks)
     elif scale != "points":
@@ -66,14 +67,16 @@ def _scale_beyond_one(risks: pd.Series) -> tuple[str, Check | None]:
     return "points", Check("risks-as-points", column=name, low=given.min(), high=given.max())
 
 
-def _scale_up_to_one(risks: pd.Series, events: Array, origin: str) -> tuple[str, Check | None]:
+def _scale_up_to_one(
+    risks: pd.Series, events: Array, weights: Array, origin: str
+) -> tuple[str, Check | None]:
     """Decide whether values from 0 to 1 are fractions or small percentages.
 
     The two readings lie a hundredfold apart, so the number of events tells which can be meant. A
     name is not enough, since a spreadsheet stores a cell that shows 12% as 0.12.
     """
-    name, scored = str(risks.name), risks.notna().to_numpy() & ~np.isnan(events)
-    observed, expected = events[scored].sum(), risks[scored].sum()
+    name, scored = str(risks.name), weights > 0
+    observed, expected = weights[scored] @ events[scored], weights[scored] @ risks[scored]
     if _PERCENT.search(name):
         if observed < NEARER_TO_PERCENT * expected:
             return "percent", Check("risks-as-small-percentages", column=name)

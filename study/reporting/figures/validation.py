@@ -18,11 +18,15 @@ Panels = Mapping[str, Subset]
 MODEL = "Model"
 
 
+def _are_weighted(panels: Panels) -> bool:
+    return any(subset.rows.weighting is not None for subset in panels.values())
+
+
 def risk_figures(
     prefix: str, subject: str, panels: Panels, threshold: float | None
 ) -> list[Figure]:
     """The calibration curve, the decision curve and the distribution of the predicted risks."""
-    risks = {title: (own.rows.events, own.rows.risks) for title, own in panels.items()}
+    risks = {title: own.rows.known_risks for title, own in panels.items()}
     return [
         calibration_figure(f"{prefix}-calibration", subject, panels),
         decision_figure(
@@ -43,9 +47,9 @@ def calibration_figure(name: str, subject: str, panels: Panels) -> Figure:
 
     def rows_of(subset: Subset) -> list[frames.Point]:
         rows = subset.rows
-        bins = frames.points(
-            "bins", "Bins", *curves.binned(rows.events, rows.risks, len(rows.truth))
-        )
+        events, risks, weights = rows.known_risks
+        binned = curves.binned(events, risks, len(events), weights=weights)
+        bins = frames.points("bins", "Bins", *binned)
         if not (curve := smooth_curve(rows)):
             return bins
         line = frames.points("curve", "Smooth curve", curve.risks, curve.observed)
@@ -66,9 +70,10 @@ def calibration_figure(name: str, subject: str, panels: Panels) -> Figure:
         axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
         return handles
 
+    size = "equal weight" if _are_weighted(panels) else "equally many rows"
     caption = (
         f"Calibration of the risks of {subject}. The curve is a spline with a pointwise 95% band, "
-        "drawn where the rows allow one, and the dots are bins of about equally many rows. Below "
+        f"drawn where the rows allow one, and the dots are bins of about {size}. Below "
         "the diagonal, the risks are too high."
     )
     titles = "Predicted risk", "Observed share"
@@ -95,7 +100,8 @@ def observed_figure(name: str, target: str, panels: Panels) -> Figure:
 
     caption = (
         f"Observed against predicted “{target}”. A panel shows at most {MOST_POINTS:,} rows, "
-        "evenly chosen, and its line is fitted to all."
+        "evenly chosen, and its line is fitted to all"
+        + (", by their weights." if _are_weighted(panels) else ".")
     )
     titles = f"Predicted {short(target)}", f"Observed {short(target)}"
     return panels_figure(name, caption, panels, rows_of, plot_panel, titles)

@@ -5,16 +5,17 @@ from study.reporting.figures import validation as figures
 from study.reporting.figures.style import Figure
 from study.reporting.report import Block, Section, folded
 from study.reporting.tables import validation as tables
+from study.reporting.text.validation_weights import event_in_words
 
 MOST_PANELS = 30
 
 
 def _figures(found: Assessment, prefix: str, panels: figures.Panels) -> list[Figure]:
-    if not panels or found.rows.task == "multiclass" or found.rows.has_points:
+    if not panels or not (found.rows.has_risks or found.rows.task == "regression"):
         return []
     if found.rows.task == "regression":
         return [figures.observed_figure(f"{prefix}-calibration", found.table.target, panels)]
-    event = f"“{found.table.target} = {found.positive}”"
+    event = event_in_words(f"{found.table.target} = {found.positive}", found.table.gathering)
     return figures.risk_figures(prefix, event, panels, found.threshold)
 
 
@@ -24,7 +25,7 @@ def results(found: Assessment) -> Section:
         both = [tables.measures_table(found), tables.points_table(found)]
         return Section("results", "Results", both)
     drawn = _figures(found, "validation", {"": found.whole})
-    long = folded(tables.net_benefit_table(found)) if found.rows.task == "binary" else []
+    long = folded(tables.net_benefit_table(found)) if found.rows.has_risks else []
     return Section("results", "Results", [tables.measures_table(found), *drawn, *long])
 
 
@@ -34,6 +35,7 @@ def classes(found: Assessment) -> Section:
     if parts := found.each_class:
         called = "Each class against the rest"
         blocks.append(tables.parts_table("validation-classes", called, parts, found))
+    if parts and not found.rows.lacks_horizon:
         commonest = sorted(parts, key=lambda part: -part.rows.events.sum())[:MOST_PANELS]
         subject = "each class" if len(parts) <= MOST_PANELS else "the commonest classes"
         panels = {part.name: part for part in parts if part in commonest}

@@ -15,7 +15,8 @@ from study.reporting.tables.table import (
     text_headings,
 )
 from study.reporting.text.validation import notation_for, size_needed
-from study.stats.validation_intervals import count_clusters, proportion_interval
+from study.reporting.text.validation_weights import event_in_words, weighted_by
+from study.stats.validation_intervals import count_clusters
 
 _MEANINGS = {
     "binary": "AUC is how often an event is ranked above another row. Right risks have a "
@@ -47,17 +48,23 @@ def _with_interval(subset: Subset, measure: str) -> Entry:
 
 
 def _notes(found: Assessment) -> list[str]:
+    gathering = found.table.gathering
+    event = f"An event is {event_in_words(found.positive or '', gathering)}."
     if found.rows.has_points:
         cutoff = "" if found.threshold is None else f" The cutoff is {found.threshold:g} points."
         meaning = f"AUC is how often an event has more points than another row. {_INTERVALS}"
-        return [meaning, f"An event is “{found.positive}”.{cutoff}"]
+        return [meaning, f"{event}{cutoff}", *weighted_by(gathering)]
+    if found.rows.lacks_horizon and found.positive is not None:
+        meaning = f"AUC is how often an event is ranked above another row. {_INTERVALS}"
+        at = f"{event} The threshold is {found.threshold:.3g}."
+        return [meaning, at, *weighted_by(gathering)]
     notes = [f"{_MEANINGS[found.rows.task]} {_INTERVALS}"]
     if found.positive is not None:
         notes.append(
-            f"An event is “{found.positive}”. Sensitivity, specificity, the predictive values and "
+            f"{event} Sensitivity, specificity, the predictive values and "
             f"net benefit are at a threshold of {found.threshold:.3g}."
         )
-    return notes
+    return notes + weighted_by(gathering)
 
 
 def measures_table(found: Assessment) -> Table:
@@ -75,7 +82,9 @@ def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) 
     if (clusters := [count_clusters(part.rows.clusters) for part in parts]) != sizes["Rows"]:
         sizes["Independent units"] = clusters
     if parts[0].rows.task == "binary":
-        sizes["Events"] = [int(part.rows.events.sum()) for part in parts]
+        sizes["Events"] = [int((part.rows.events & part.rows.known).sum()) for part in parts]
+    if not found.rows.known.all():
+        sizes["Censored before the horizon"] = [int((~part.rows.known).sum()) for part in parts]
     rows = [[Entry(title), *map(count_entry, counts)] for title, counts in sizes.items()]
     rows.append(
         [Entry("Too small to judge"), *(Entry("yes" if p.is_too_small else "no") for p in parts)]
@@ -116,16 +125,17 @@ def points_table(found: Assessment) -> Table:
     bands, lines = np.searchsorted(starts, rows.risks, "right") - 1, []
     for band, start in enumerate(starts.tolist()):
         own = rows.only(bands == band)
-        share, end = proportion_interval(own.events, own.clusters), own.risks.max()
+        share, end = own.proportion(own.events), own.risks.max()
         lines.append(
             [
                 Entry(f"{start:g}" if start == end else f"{start:g} to {end:g}", start),
-                *map(count_entry, (len(own.truth), int(own.events.sum()))),
+                *map(count_entry, (len(own.truth), int((own.events & own.known).sum()))),
                 *(score_entry(notation, value) for value in (share.value, share.low, share.high)),
             ]
         )
     headings = number_headings("Points", "Rows", "Events", "Share of events", "95% from", "95% to")
-    return Table("validation-points", "Events by points", headings, lines, [_INTERVALS])
+    notes = [_INTERVALS, *weighted_by(found.table.gathering)]
+    return Table("validation-points", "Events by points", headings, lines, notes)
 
 
 def net_benefit_table(found: Assessment) -> Table:
@@ -136,14 +146,14 @@ def net_benefit_table(found: Assessment) -> Table:
         [],
     )
     for subset in found.subsets:
-        events, risks = subset.rows.events, subset.rows.risks
         headings += number_headings(
             "Model", "Treat all", group=subset.name if found.subgroups else ""
         )
-        columns += [curves.net_benefit(events, risks), curves.net_benefit_of_all(events)]
+        columns += subset.rows.decision_curves
     rows = [
         [Entry(f"{at:.2f}", at), *(score_entry(notation, value) for value in values)]
         for at, *values in zip(curves.THRESHOLDS.tolist(), *columns, strict=True)
     ]
     note = "A row is flagged if its risk is at least the threshold. Treating none gives 0."
-    return Table("validation-net-benefit", "Net benefit at each threshold", headings, rows, [note])
+    notes = [note, *weighted_by(found.table.gathering)]
+    return Table("validation-net-benefit", "Net benefit at each threshold", headings, rows, notes)

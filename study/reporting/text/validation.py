@@ -11,6 +11,7 @@ from study.core.checks import Check, cautions, messages, other_than_cautions
 from study.core.option_names import option
 from study.core.wording import listing
 from study.reporting.text.notation import Notation, notation_of
+from study.reporting.text.validation_weights import asking_for_horizon, weighting_methods
 from study.stats.calibration import is_uncertain
 from study.stats.validation_intervals import count_clusters
 
@@ -53,14 +54,20 @@ def what_was_scored(found: Assessment) -> str:
     text += f"{len(rows.truth):,} row(s)"
     if found.positive is None:
         return f"{text}."
-    return f"{text}, of which {rows.events.sum():,} are events ({found.positive!r})."
+    by_then = "" if table.gathering.horizon is None else f" by {table.gathering.horizon:g}"
+    return f"{text}, of which {(rows.events & rows.known).sum():,} are events ({found.positive!r}{by_then})."
 
 
 def validation_checks(found: Assessment) -> list[Check]:
     """All checks of a validation: those from reading its table, and those on its predictions."""
     rows, checks = found.rows, list(found.table.checks)
-    has_risks = rows.task == "binary" and not rows.has_points
-    if has_risks and (certain := (~is_uncertain(rows.risks)).sum()):
+    gathering = found.table.gathering
+    checks += [Check("no-horizon", column=name) for name in gathering.times_without_horizon[:1]]
+    if short := [part.name for part in found.subgroups if not part.rows.is_estimable]:
+        checks.append(
+            Check("subgroups-short-of-horizon", subgroups=short, horizon=gathering.horizon)
+        )
+    if rows.has_risks and (certain := (~is_uncertain(rows.risks)).sum()):
         checks.append(Check("certain-risks", count=certain, wrong=found.whole.certain_and_wrong))
     if absent := [own.name for own in found.each_class if not own.rows.events.any()]:
         checks.append(Check("absent-classes", classes=absent))
@@ -84,6 +91,8 @@ def verdict(found: Assessment) -> list[str]:
         said = [_too_small(found)]
     elif found.rows.has_points:
         said = [_discrimination(found), *_points_verdict(found), *_few_events(whole)]
+    elif task == "binary" and found.rows.lacks_horizon:
+        said = [_discrimination(found), *_few_events(whole)]
     elif task == "binary":
         said = [
             _discrimination(found),
@@ -95,6 +104,8 @@ def verdict(found: Assessment) -> list[str]:
         said = [_multiclass_verdict(whole), *_subset_verdicts(found.each_class, "classes", found)]
     else:
         said = [_regression_verdict(whole), _calibration(whole)]
+    if found.rows.lacks_horizon and not found.rows.has_points:
+        said.append(asking_for_horizon(found.table.gathering, task == "binary"))
     return said + _subset_verdicts(found.subgroups, f"subgroups of {found.table.by!r}", found)
 
 
@@ -109,7 +120,10 @@ def _too_small(found: Assessment) -> str:
         shown = ["sensitivity" if rows.truth[0] else "specificity"]
     else:
         said = f"No verdict: the table is too small to judge. That takes {size_needed(found)}."
-        if (clusters := count_clusters(rows.clusters)) < len(rows.truth):
+        if rows.weighting is not None:
+            sizes = listing([f"{size:,}" for size in rows.effective_sizes])
+            said += f" With their weights, the rows count as only {sizes}."
+        elif (clusters := count_clusters(rows.clusters)) < len(rows.truth):
             said += f" Its {len(rows.truth):,} rows count as only {clusters:,}."
         shown = ["auc", "observed-expected"]
     first = {"binary": shown, "multiclass": ("error",), "regression": ("rmse", "r2")}[rows.task]
@@ -128,7 +142,9 @@ def _discrimination(found: Assessment) -> str:
     }[side]
     subject = "points" if found.rows.has_points else "risks"
     said = f"The {subject} {claim}: {_with_interval(whole, 'auc')}."
-    if side < 0 and found.is_column:
+    if side < 0 and found.is_column and found.table.gathering.horizon is not None:
+        said += " If the column holds the chance of staying free of the event, give one minus it."
+    elif side < 0 and found.is_column:
         other = next(name for name in found.table.classes if name != found.positive)
         said += f" If higher values mean {other!r}, pass {option('positive', other)}."
     return said
@@ -141,9 +157,17 @@ def _points_verdict(found: Assessment) -> list[str]:
         return [f"{said} {option('cutoff')} gives the sensitivity and specificity."]
     return [
         said,
-        f"At {found.threshold:g} points or more, {found.rows.predictions.sum():,} row(s) "
-        f"are flagged: {_with_intervals(found.whole, 'sensitivity', 'specificity')}.",
+        f"At {found.threshold:g} points or more, {_flagged(found.whole)}",
     ]
+
+
+def _flagged(whole: Subset) -> str:
+    """Say how many rows are flagged, and how rightly."""
+    flagged, weighting = whole.rows.predictions == 1, whole.rows.weighting
+    said = f"{flagged.sum():,} row(s) are flagged"
+    if weighting is not None and np.ptp(weighting.sampling):
+        said += f", or {np.average(flagged, weights=weighting.sampling):.1%} by weight"
+    return f"{said}: {_with_intervals(whole, 'sensitivity', 'specificity')}."
 
 
 def _calibration_faults(subset: Subset, tests: int) -> list[str]:
@@ -186,10 +210,7 @@ def _threshold_verdict(found: Assessment) -> list[str]:
     """Give the sensitivity, specificity and net benefit at the threshold."""
     whole, threshold, flagged = found.whole, found.threshold, found.rows.predictions == 1
     assert threshold is not None
-    said = (
-        f"At a threshold of {threshold:.3g} ({found.threshold_note}), {flagged.sum():,} row(s) "
-        f"are flagged: {_with_intervals(whole, 'sensitivity', 'specificity')}."
-    )
+    said = f"At a threshold of {threshold:.3g} ({found.threshold_note}), {_flagged(whole)}"
     if "net-benefit" not in whole.measures:
         return [said]
     sides = dict(
@@ -205,7 +226,8 @@ def _threshold_verdict(found: Assessment) -> list[str]:
         claim = "beats both treating all and treating none"
     notation = notation_for("net-benefit", whole)
     own = notation.number(whole.measures["net-benefit"].value)
-    everyone = notation.number(float(gain_of_acting(found.rows.events, threshold).mean()))
+    gains = gain_of_acting(found.rows.events, threshold)
+    everyone = notation.number(float(np.average(gains, weights=found.rows.weights)))
     return [
         said,
         f"Acting at that threshold {claim}: net benefit {own}, against {everyone} for all and 0 "
@@ -250,7 +272,7 @@ def _subset_verdicts(parts: list[Subset], called: str, found: Assessment) -> lis
         ends = [f"{_with_interval(part, lead)} for {part.name!r}" for part in extremes]
         span = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
         said.append(f"Among the {called} that can be judged: {span}.")
-    if judged and judged[0].rows.task != "multiclass" and not found.rows.has_points:
+    if judged and (judged[0].rows.has_risks or judged[0].rows.task == "regression"):
         subject = "risks" if found.rows.classes else "predictions"
         faulty = [
             f"For {part.name!r}, the {subject} are {' and '.join(faults)}."
@@ -272,10 +294,16 @@ def methods(found: Assessment) -> str:
     rows = found.rows
     clusters = count_clusters(rows.clusters)
     said = [f"We scored {found.source} on {len(rows.truth):,} rows of {found.table.origin}."]
+    said += weighting_methods(found.table.gathering, bool(found.subgroups))
     if rows.has_points:
         said.append("Its values are points and not risks, so calibration was not assessed.")
         if found.threshold is not None:
             said.append(f"A row was flagged from {found.threshold:g} points on.")
+    elif rows.lacks_horizon:
+        said.append(
+            "Follow-up seemed to differ between rows and no horizon was set, so calibration and net "
+            "benefit were not assessed."
+        )
     elif rows.task == "regression":
         said.append(
             "The calibration intercept and slope are those of a least-squares line of observed on "
@@ -287,17 +315,21 @@ def methods(found: Assessment) -> str:
             "outcome, and the intercept is that of a model with logit(risk) as an offset. The "
             "calibration curve is a logistic model on a restricted cubic spline of logit(risk)."
         )
-    if rows.task == "binary" and not rows.has_points:
+    if rows.has_risks:
         said.append(
             f"The threshold was {found.threshold:.3g}. Net benefit at a threshold t is (true "
-            "positives − false positives × t / (1 − t)) / rows."
+            "positives − false positives × t / (1 − t)) / rows"
+            + ("." if rows.weighting is None else ", each counted by weight.")
         )
+    of_proportions = "Wilson's"
+    if rows.weighting is not None:
+        of_proportions = "on the logit scale, or Wilson's where the rows agree or weigh the same"
     said.append(
         "The 95% intervals come from each row's influence on the measure"
         + (f", summed within each of {clusters:,} units." if clusters < len(rows.truth) else ".")
-        + (" Those of proportions are Wilson's." if rows.classes else "")
+        + (f" Those of proportions are {of_proportions}." if rows.classes else "")
     )
-    if rows.has_points:
+    if rows.has_points or rows.lacks_horizon:
         return " ".join(said)
     said.append(
         "Claims of miscalibration have a Bonferroni correction for the two measures behind them, "
