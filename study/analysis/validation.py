@@ -122,12 +122,10 @@ def _of_metric(metric: Metric, rows: PredictedRows) -> Interval:
     positive, places = 1 if rows.task == "binary" else None, np.arange(rows.known.sum())
     responses = rows.probabilities if metric.response == "probabilities" else rows.predictions
     responses = rows.risks if metric.response == "score" else responses
-    truth, responses, weights = (
-        rows.truth[rows.known],
-        responses[rows.known],
-        rows.weights_of(rows.known),
+    truth, weights = rows.truth[rows.known], rows.weights_of(rows.known)
+    predictions = Predictions(
+        0 * places, places, truth, responses[rows.known], rows.classes, positive, weights
     )
-    predictions = Predictions(0 * places, places, truth, responses, rows.classes, positive, weights)
     total = metric.is_defined(truth, positive) and metric.influence(predictions)
     if not total:
         return Interval()

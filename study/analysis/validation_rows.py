@@ -78,6 +78,10 @@ class PredictedRows:
         )
 
     @property
+    def event_count(self) -> int:
+        return int((self.events & self.known).sum())
+
+    @property
     def weights(self) -> Array | None:
         return None if self.weighting is None else self.weighting.weights
 

@@ -72,10 +72,8 @@ def read_with_risks(data: Any, options: ValidateOptions) -> Labelled:
     table.checks += cells.checks
     classes = () if is_quantity else two_classes(table.reader, target, options.positive)
     truth = table.outcomes(classes)
-    values, has_points = (
-        table.quantities(risk) if is_quantity else table.reader.numbers(risk).to_numpy(),
-        False,
-    )
+    values = table.quantities(risk) if is_quantity else table.reader.numbers(risk).to_numpy()
+    has_points = False
     table.leave_out(np.isnan(values), risk)
     truth = table.weigh(classes, truth, options.positive, options.positive)
     if not is_quantity:

@@ -70,11 +70,11 @@ def calibration_figure(name: str, subject: str, panels: Panels) -> Figure:
         axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
         return handles
 
-    size = "equal weight" if _are_weighted(panels) else "equally many rows"
+    weighted = " Both are weighted." * _are_weighted(panels)
     caption = (
         f"Calibration of the risks of {subject}. The curve is a spline with a pointwise 95% band, "
-        f"drawn where the rows allow one, and the dots are bins of about {size}. Below "
-        "the diagonal, the risks are too high."
+        "drawn where the rows allow one, and the dots are bins of about equally many rows."
+        f"{weighted} Below the diagonal, the risks are too high."
     )
     titles = "Predicted risk", "Observed share"
     return panels_figure(name, caption, panels, rows_of, plot_panel, titles)

@@ -20,7 +20,7 @@ def validation_report(found: Assessment) -> Report:
     body = sections.results(found), sections.classes(found), sections.subgroups(found)
     facts = [found.source, counted(len(found.rows.truth), "row")]
     if found.positive is not None:
-        facts.append(counted(int((found.rows.events & found.rows.known).sum()), "event"))
+        facts.append(counted(found.rows.event_count, "event"))
     return Report(
         title=f"Validation on {found.table.origin}",
         facts=facts,

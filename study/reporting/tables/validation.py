@@ -82,7 +82,7 @@ def parts_table(name: str, called: str, parts: list[Subset], found: Assessment) 
     if (clusters := [count_clusters(part.rows.clusters) for part in parts]) != sizes["Rows"]:
         sizes["Independent units"] = clusters
     if parts[0].rows.task == "binary":
-        sizes["Events"] = [int((part.rows.events & part.rows.known).sum()) for part in parts]
+        sizes["Events"] = [part.rows.event_count for part in parts]
     if not found.rows.known.all():
         sizes["Censored before the horizon"] = [int((~part.rows.known).sum()) for part in parts]
     rows = [[Entry(title), *map(count_entry, counts)] for title, counts in sizes.items()]
@@ -129,7 +129,7 @@ def points_table(found: Assessment) -> Table:
         lines.append(
             [
                 Entry(f"{start:g}" if start == end else f"{start:g} to {end:g}", start),
-                *map(count_entry, (len(own.truth), int((own.events & own.known).sum()))),
+                *map(count_entry, (len(own.truth), own.event_count)),
                 *(score_entry(notation, value) for value in (share.value, share.low, share.high)),
             ]
         )

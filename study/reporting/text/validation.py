@@ -55,7 +55,7 @@ def what_was_scored(found: Assessment) -> str:
     if found.positive is None:
         return f"{text}."
     by_then = "" if table.gathering.horizon is None else f" by {table.gathering.horizon:g}"
-    return f"{text}, of which {(rows.events & rows.known).sum():,} are events ({found.positive!r}{by_then})."
+    return f"{text}, of which {rows.event_count:,} are events ({found.positive!r}{by_then})."
 
 
 def validation_checks(found: Assessment) -> list[Check]:
@@ -301,8 +301,8 @@ def methods(found: Assessment) -> str:
             said.append(f"A row was flagged from {found.threshold:g} points on.")
     elif rows.lacks_horizon:
         said.append(
-            "Follow-up seemed to differ between rows and no horizon was set, so calibration and net "
-            "benefit were not assessed."
+            "Follow-up seemed to differ between rows and no horizon was set, so calibration and "
+            "net benefit were not assessed."
         )
     elif rows.task == "regression":
         said.append(
