@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit, ndtr, stdtrit
 
 from study.analysis.curves import gain_of_acting
 from study.analysis.validation_rows import PredictedRows
@@ -55,6 +55,7 @@ CURVE_QUANTILES, CURVE_POINTS = (0.01, 0.99), 100  # beyond these, few rows hold
 # To be judged, two classes need so many clusters each, and a regression twice as many in all.
 FEWEST_TO_JUDGE = 20
 CLOSE = (0.8, 1.25)  # a ratio or slope whose whole interval lies in here is close to 1
+CHANCE_OF_TREND = 0.01  # of a false caution that censoring depends on the risk
 
 
 def measures_of(rows: PredictedRows, threshold: float | None) -> Measures:
@@ -259,6 +260,16 @@ class Subset:
         assert self.threshold is not None
         ppv, npv = self.measures["ppv"], self.measures["npv"]
         return ppv.side_of(self.threshold), npv.side_of(1 - self.threshold)
+
+    @property
+    def censoring_by_risk(self) -> int:
+        """1 if rows of higher risk are shown to be censored sooner, -1 if later, and else 0."""
+        rows = self.rows
+        if not isinstance(rows.weighting, ForCensoring) or (~rows.known).sum() < FEWEST_TO_JUDGE:
+            return 0
+        ranks = np.searchsorted(np.sort(rows.risks), rows.risks)
+        trend = rows.weighting.trend_of_censoring(ranks, rows.clusters)
+        return int(np.sign(trend)) if 2 * ndtr(-abs(trend)) < CHANCE_OF_TREND else 0
 
     @property
     def certain_and_wrong(self) -> int:

@@ -222,3 +222,11 @@ def test_the_report_says_how_the_rows_were_weighted(tmp_path):
     page = (tmp_path / "reports" / "own" / "index.html").read_text(encoding="utf-8")
     assert "weighted by “w” and for censoring" in page
     assert "assumes that censoring is unrelated to risk" in page
+
+
+def test_censoring_that_depends_on_the_risk_gets_a_caution():
+    table = cohort()
+    assert "were censored" not in said(validate(table, **BY_FIVE))
+    leaves = (table.risk > 0.4) & (table.time > 1) & (table.index % 4 > 0)
+    table.loc[leaves, ["time", "status"]] = 1, 0
+    assert "higher predicted risk were censored sooner" in said(validate(table, **BY_FIVE))

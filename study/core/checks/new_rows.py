@@ -103,6 +103,12 @@ WORDING: dict[str, dict[str, Any]] = {
             f"If another column has the times, pass {option('follow_up')} with "
             f"{option('horizon', f'{horizon:g}')}."
         ),
+        "censoring-by-risk": lambda is_sooner: (
+            f"Rows of higher predicted risk were censored {'sooner' if is_sooner else 'later'} "
+            "than the others. The weights assume that censoring is unrelated to risk, so the "
+            f"observed risk is probably too {'low' if is_sooner else 'high'}, and the verdict may "
+            "be wrong. A shorter horizon rests less on that assumption."
+        ),
         "subgroups-short-of-horizon": lambda subgroups, horizon: (
             f"In the subgroup(s) {some(subgroups)}, no row was followed up to {horizon:g}, so no "
             "measure can be estimated there."

@@ -95,15 +95,42 @@ class ForCensoring(Weighting):
 
         This is the delta method. For the share of events it gives Greenwood's variance.
         """
-        steps = np.unique(np.minimum(self.times, self.horizon), return_inverse=True)[1]
+        later, lost = self._later_and_lost
+        mean_later = self._after_each_step(influence) / later
+        own = self.censored * mean_later[self._steps]
+        return influence + self.sampling * (
+            own - self._while_at_risk(mean_later * lost / (later + lost))
+        )
 
-        def after_each_step(values: Array) -> Array:
-            return np.append(np.bincount(steps, values)[:0:-1].cumsum()[::-1], 0.0)
+    def trend_of_censoring(self, values: Array, clusters: Array) -> float:
+        """A z statistic for whether rows with higher values are censored sooner.
 
-        later = after_each_step(self.sampling)
-        lost = np.bincount(steps, self.sampling * self.censored)
+        It is the log-rank test for a trend, with a cluster-robust variance.
+        """
+        (later, lost), weighted = self._later_and_lost, self.sampling * values
+        of_lost = np.bincount(self._steps, weighted * self.censored)
+        means = (self._after_each_step(weighted) + of_lost) / (later + lost)
+        hazards = lost / (later + lost)
+        expected = values * self._while_at_risk(hazards) - self._while_at_risk(means * hazards)
+        scores = self.sampling * (self.censored * (values - means[self._steps]) - expected)
+        spread = np.linalg.norm(np.bincount(clusters, scores))
+        return float(scores.sum() / spread) if np.ptp(values) and spread else 0.0
+
+    @cached_property
+    def _steps(self) -> Array:
+        """Each row's place among the different times up to the horizon."""
+        return np.unique(np.minimum(self.times, self.horizon), return_inverse=True)[1]
+
+    @cached_property
+    def _later_and_lost(self) -> tuple[Array, Array]:
+        """For each step, the weight of the rows that outlast it, and of those censored at it."""
+        later = self._after_each_step(self.sampling)
         later[-1] = np.inf  # no row outlasts the last step, so nothing is handed on there
-        mean_later = after_each_step(influence) / later
-        expected = mean_later * lost / (later + lost)
-        own_step = self.censored * (mean_later - expected)[steps]
-        return influence + self.sampling * (own_step - (expected.cumsum() - expected)[steps])
+        return later, np.bincount(self._steps, self.sampling * self.censored)
+
+    def _after_each_step(self, values: Array) -> Array:
+        return np.append(np.bincount(self._steps, values)[:0:-1].cumsum()[::-1], 0.0)
+
+    def _while_at_risk(self, by_step: Array) -> Array:
+        """For each row, the sum over the steps at which it could have been censored."""
+        return (by_step.cumsum() - by_step)[self._steps] + self.censored * by_step[self._steps]

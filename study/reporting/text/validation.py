@@ -67,6 +67,8 @@ def validation_checks(found: Assessment) -> list[Check]:
         checks.append(
             Check("subgroups-short-of-horizon", subgroups=short, horizon=gathering.horizon)
         )
+    if side := found.whole.censoring_by_risk:
+        checks.append(Check("censoring-by-risk", is_sooner=side > 0))
     if rows.has_risks and (certain := (~is_uncertain(rows.risks)).sum()):
         checks.append(Check("certain-risks", count=certain, wrong=found.whole.certain_and_wrong))
     if absent := [own.name for own in found.each_class if not own.rows.events.any()]:
