@@ -165,7 +165,9 @@ def _observed_to_expected(rows: PredictedRows) -> Interval:
         return Interval()
     # With few events, their count is nearly all the noise, unless the prevalence was given.
     if rows.clusters_by_class[1] < FEWEST_CLUSTERS:
-        mean_risk = np.average(rows.risks, weights=weighting and weighting.sampling)
+        mean_risk = np.average(
+            rows.risks, weights=None if weighting is None else weighting.sampling
+        )
         few = rows.proportion(rows.events).over(float(mean_risk))
         return Interval(few.value) if isinstance(weighting, ToPrevalence) else few
     if weighting is None:

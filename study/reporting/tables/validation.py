@@ -6,6 +6,7 @@ import numpy as np
 
 from study.analysis import curves
 from study.analysis.validation import Assessment, Subset
+from study.core.dataset import Array
 from study.reporting.tables.table import (
     Entry,
     Table,
@@ -140,11 +141,8 @@ def points_table(found: Assessment) -> Table:
 
 def net_benefit_table(found: Assessment) -> Table:
     """The net benefit of the model and of treating all, at each threshold of risk."""
-    notation, headings, columns = (
-        notation_for("net-benefit", found.whole),
-        number_headings("Threshold"),
-        [],
-    )
+    notation, headings = notation_for("net-benefit", found.whole), number_headings("Threshold")
+    columns: list[Array] = []
     for subset in found.subsets:
         headings += number_headings(
             "Model", "Treat all", group=subset.name if found.subgroups else ""
