@@ -113,9 +113,7 @@ def _of_labels(rows: PredictedRows) -> Measures:
 
 def _clusters_of_rarest(rows: PredictedRows) -> int:
     """Count the rarest class's clusters. Of more than two, a class without rows does not count."""
-    if rows.task == "regression":
-        return count_clusters(rows.clusters)
-    return min(n for n in rows.clusters_by_class if n or rows.task == "binary")
+    return min(n for n in rows.effective_sizes if n or rows.task == "binary")
 
 
 def _of_metric(metric: Metric, rows: PredictedRows) -> Interval:
@@ -135,7 +133,7 @@ def _of_metric(metric: Metric, rows: PredictedRows) -> Interval:
     if rarest < FEWEST_CLUSTERS and (is_by_class or rows.task == "binary"):
         return Interval(value)
     if is_by_class and value in (0, 1):  # no row varies, and the rarest class's next one may
-        return wilson(value, min(n for n in rows.effective_sizes if n))
+        return wilson(value, rarest)
     lowest, highest = metric.range_on(rows.task)
     scale = BELOW_ONE if lowest < 0 else LOGIT if highest == 1 else LOG
     return rows.interval(total, scale)
@@ -146,10 +144,8 @@ def _coefficient(fit: Fit | None, place: int, rows: PredictedRows) -> Interval:
     if fit is None:
         return Interval()
     value = float(fit.coefficients[place])
-    if (
-        rows.classes
-        and min(rows.count_clusters_by_class(is_uncertain(rows.risks))) < FEWEST_CLUSTERS
-    ):
+    in_fit = rows.count_clusters_by_class(is_uncertain(rows.risks)) if rows.classes else []
+    if min(in_fit + rows.effective_sizes) < FEWEST_CLUSTERS:
         return Interval(value)
     return rows.interval(influence_of_rows(value, fit.influence[:, place]))
 
@@ -210,7 +206,7 @@ def smooth_curve(rows: PredictedRows) -> SmoothCurve | None:
     first, last = np.quantile(rows.risks[used], CURVE_QUANTILES)
     risks = np.linspace(first, last, CURVE_POINTS)
     basis = spline_basis(logit(risks), knots)
-    influences = [rows.on_all_rows(column, used) for column in fit.influence.T]
+    influences = [np.bincount(np.flatnonzero(used), own, len(used)) for own in fit.influence.T]
     if rows.weighting is not None:
         influences = list(map(rows.weighting.whole_influence, influences))
     by_cluster = np.array([np.bincount(rows.clusters, column) for column in influences])

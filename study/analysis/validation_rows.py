@@ -122,18 +122,13 @@ class PredictedRows:
         parts = [self.truth == code for code in range(self.classes)] or [self.known]
         return [round(effective_clusters(self.weights * own, self.clusters)) for own in parts]
 
-    def on_all_rows(self, values: Array, rows: Array) -> Array:
-        """Spread the values of the masked rows over all rows, with 0 for the others."""
-        spread = np.zeros(len(self.truth))
-        spread[rows] = values
-        return spread
-
     def interval(self, total: Influence, scale: Scale = LINEAR) -> Interval:
         """Make a measure's interval from the influence of the rows whose outcome is known."""
         if self.weighting is None:
             return interval_from_influence(total, self.clusters, scale)
-        influence = self.weighting.whole_influence(self.on_all_rows(total.values, self.known))
-        shares = self.on_all_rows(total.weights, self.known)
+        places, size = np.flatnonzero(self.known)[total.rows], len(self.truth)
+        influence = self.weighting.whole_influence(np.bincount(places, total.values, size))
+        shares = np.bincount(places, total.weights, size)
         value = float(total.scores[0])
         return weighted_interval(value, influence, self.weighting, self.clusters, scale, shares)
 

@@ -82,5 +82,8 @@ def options_from(kind: type[Options], given: Mapping[str, Any]) -> Options:
         return kind.model_validate(values)
     except ValidationError as error:
         place, reason = first_mistake(error)
-        name = next(str(step) for step in place if step in keywords)
+        named = [str(step) for step in place if step in keywords]
+        if not named:  # the mistake lies between options, which the reason names
+            raise StudyError(str(reason)) from None
+        name = named[0]
         raise StudyError(f"{flag(name) if COMMAND.get() else name}: {reason}") from None

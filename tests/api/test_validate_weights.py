@@ -157,9 +157,9 @@ def test_weights_and_censoring_together_give_the_estimates_of_expanded_rows():
 def test_censoring_without_a_horizon_gets_no_verdict_on_calibration(name):
     table = cohort().rename(columns={"time": name})
     result = validate(table, by="arm")
-    assert "without a horizon" in said(result) and "too high" not in said(result)
+    assert "without a horizon" in said(result) and "The risks are" not in said(result)
     assert "observed-expected" not in estimates(result) and result.net_benefit.empty
-    assert "too high" in said(validate(table, keep=name))
+    assert "The risks are too" in said(validate(table, keep=name))
 
 
 def test_a_subgroup_whose_follow_up_ends_before_the_horizon_has_no_measures():
@@ -174,8 +174,9 @@ def test_rows_of_no_weight_are_left_out_and_uneven_weights_get_a_caution():
     table = sample()
     zeroed = validate(table.assign(w=table.w * (table.index >= 50)), weight="w")
     pd.testing.assert_frame_equal(zeroed.measures, validate(table[50:], weight="w").measures)
-    uneven = said(validate(table.assign(w=np.where(table.index < 3, 1e4, 1)), weight="w"))
-    assert "so uneven" in uneven and "No verdict" in uneven
+    uneven = validate(table.assign(w=np.where(table.index < 3, 1e4, 1)), weight="w")
+    assert "so uneven" in said(uneven) and "No verdict" in said(uneven)
+    assert np.isnan(uneven.measures.set_index("measure").low["auc"])
 
 
 @pytest.mark.parametrize(
@@ -203,13 +204,14 @@ def test_what_cannot_be_weighted_gets_a_message(change, options, message):
 
 
 def test_a_model_brings_its_weights_and_horizon(tmp_path):
-    training = cohort(120, seed=5)[["risk", "status"]]
-    quiet = {"out": tmp_path, "verbose": False}
-    run = study.compare(training, target="status", learners="logistic", repeats=1, jobs=1, **quiet)
-    model, table = run.fit(verbose=False), cohort()
-    given = validate(table, risk=None, model=model, weight="w", **BY_FIVE)
-    model.reading.update(weight="w", follow_up={"column": "time", "horizon": 5})
-    assert validate(table, risk=None, model=model).measures.equals(given.measures)
+    training = cohort(120, seed=5).drop(columns="arm")
+    options = {"learners": "logistic", "repeats": 1, "jobs": 1, "out": tmp_path, "verbose": False}
+    run = study.compare(training, target="status", weight="w", **BY_FIVE, **options)
+    model, table = study.fit(run, verbose=False), cohort()
+    risks = model.predict_proba(table[["risk"]])[:, 1]
+    given = validate(table.assign(risk=risks), weight="w", threshold=0.3, **BY_FIVE)
+    own = validate(table, risk=None, model=model, threshold=0.3)
+    pd.testing.assert_frame_equal(own.measures, given.measures)
     without = validate(table.drop(columns="time"), risk=None, model=model)
     assert "only if each outcome is the state at that time" in said(without)
     with pytest.raises(StudyError, match="cannot be validated at 3"):
@@ -230,3 +232,29 @@ def test_censoring_that_depends_on_the_risk_gets_a_caution():
     leaves = (table.risk > 0.4) & (table.time > 1) & (table.index % 4 > 0)
     table.loc[leaves, ["time", "status"]] = 1, 0
     assert "higher predicted risk were censored sooner" in said(validate(table, **BY_FIVE))
+
+
+def test_three_classes_take_weights_and_counts(tmp_path):
+    training, table = (
+        own.assign(status=np.where(own.arm == "a", own.status, 2)).drop(columns="arm")
+        for own in (sample(150, seed=5), sample())
+    )
+    options = {"learners": "logistic", "repeats": 1, "jobs": 1, "out": tmp_path, "verbose": False}
+    run = study.compare(training.drop(columns="w"), target="status", **options)
+    given = {"risk": None, "model": study.fit(run, verbose=False)}
+    expanded = validate(table.loc[table.index.repeat(table.w)], independent_rows=True, **given)
+    pd.testing.assert_frame_equal(validate(table, count="w", **given).measures, expanded.measures)
+    weighted = validate(table, weight="w", **given)
+    pd.testing.assert_series_equal(estimates(weighted), estimates(expanded))
+
+
+def test_auc_and_brier_score_under_censoring_are_those_of_scikit_survival():
+    rng = np.random.default_rng(0)
+    risk = expit(rng.normal(-1, 1.2, 2000))
+    event, end = rng.exponential(-5 / np.log1p(-risk)), rng.uniform(0, 10, 2000)
+    table = pd.DataFrame(
+        {"risk": risk, "time": np.minimum(event, end), "status": 1 * (event <= end)}
+    )
+    found = estimates(validate(table, **BY_FIVE))
+    # As its `cumulative_dynamic_auc` and `brier_score` gave them for this table.
+    assert [found["auc"], found["brier"]] == pytest.approx([0.77333981815, 0.16474178073])
