@@ -18,6 +18,7 @@ from study.metrics.metric import Measure
 from study.metrics.registry import METRICS, measure_of
 from study.stats.paired_tests import mean_difference
 from study.studies.definition import Arm, Experiment
+from study.studies.other_splits import kinds_for, other_run
 from study.studies.plan import BASELINE
 from study.studies.run import Run
 
@@ -50,6 +51,7 @@ class Evidence:
         self._planned: dict[str, dict[str, dict[str, None]]] = {}
         self._metrics: dict[str, str] = {}
         self._samples: dict[tuple[Arm, str], Sample] = {}
+        self._other_splits: dict[str, dict[str, Evidence]] = {}
         self._repeats: dict[tuple[str, str, str], int] = defaultdict(int)
         for cell, trial in run.plan.items():
             self._metrics[cell.experiment] = trial.metric
@@ -82,6 +84,15 @@ class Evidence:
 
     def resampling(self, dataset: str, variant: str = "") -> Resampling:
         return resampling_of(self.run.study.protocol_of(variant), self.run.datasets[dataset])
+
+    def on_other_splits(self, dataset: str) -> dict[str, "Evidence"]:
+        """The dataset's extra trials on random splits and on centres that are left out, by kind."""
+        if dataset not in self._other_splits:
+            self._other_splits[dataset] = {
+                kind: Evidence(other_run(self.run, dataset, kind))
+                for kind in kinds_for(self.run, dataset)
+            }
+        return self._other_splits[dataset]
 
     @cached_property
     def originals(self) -> dict[str, str]:

@@ -55,8 +55,9 @@ def compare(
     further = [experiment for experiment in options.experiments if experiment != "stability"]
     variants = {}
     if "stability" in options.experiments:
+        has_fixed_splits = options.has_own_splits or options.table.centre
         variants = stability_variants(
-            options.protocol.seed, "" if options.has_own_splits else resampling or "cv"
+            options.protocol.seed, "" if has_fixed_splits else resampling or "cv"
         )
     definition = comparison_study(
         options.name or _default_run_name(tables),
@@ -110,6 +111,11 @@ def _requested_resampling(options: CompareOptions) -> str | None:
     if options.has_own_splits and conflicting:
         raise StudyError(
             f"Your own splits take the place of {option(min(conflicting))}. Leave it out."
+        )
+    if options.table.centre and (conflicting - {"time"} or options.splits is not None):
+        raise StudyError(
+            f"{option('centre')} decides the splits, so leave out "
+            f"{option(min(conflicting - {'time'}, default='resampling'))}."
         )
     if options.table.time and (resampling not in (None, "time") or "test_fraction" in given):
         raise StudyError(

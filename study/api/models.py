@@ -7,6 +7,7 @@ from study.analysis.comparison import Comparison, scored_trial
 from study.api.result import Result
 from study.api.studies import load
 from study.api.with_options import with_options
+from study.core.checks import messages
 from study.core.console_text import printer
 from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
@@ -22,6 +23,7 @@ from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
 from study.reporting.model_card import failed_trials, model_card
+from study.reporting.text.centres import new_centre_cautions
 from study.reporting.text.recommendation import expected_score, score_after_choice
 from study.reporting.text.risks import risks_on_card
 from study.running.fitting import terms_of
@@ -82,6 +84,8 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
     say(expected_score(comparison, name, place))
     if corrected := score_after_choice(comparison, name, place):
         say(corrected)
+    for caution in messages(new_centre_cautions(comparison, name)):
+        say(caution)
     if fitted.risks and (data.task == "binary" or not fitted.risks.has_signal):
         say(on_risks[1])
     if failures := failed_trials(comparison, name, place):

@@ -27,6 +27,7 @@ from study.reporting.render.table_text import table_as_frame
 from study.reporting.report import (
     Report,
 )
+from study.reporting.tables.centres import every_result
 from study.reporting.tables.general import scores_table
 from study.reporting.text.scorecard import label_of
 from study.running.run_files import scores_frame
@@ -99,6 +100,31 @@ class Result:
         `p_unadjusted`.
         """
         return differences_frame(self._found.main)
+
+    @property
+    def centres(self) -> pd.DataFrame:
+        """Each learner's measures at each centre that was left out. Empty without centres.
+
+        It has the `centre`, `learner` and `measure`, and the `estimate` with its 95% interval from
+        `low` to `high`. A run on several tables also has the `dataset`.
+        """
+        rows = [
+            {
+                "centre": found.centres.names[code],
+                "learner": found.main.learners[learner],
+                "measure": metric.name,
+                "estimate": estimate.mean,
+                "low": estimate.low,
+                "high": estimate.high,
+                "dataset": found.name,
+            }
+            for found in self._found.centres
+            for code, learner, metric, estimate in every_result(found)
+        ]
+        numbers = dict.fromkeys(["estimate", "low", "high"], float)
+        columns = ["centre", "learner", "measure", *numbers]
+        columns += ["dataset"] * (len(self._run.datasets) > 1)
+        return pd.DataFrame(rows, columns=columns).astype(numbers)
 
     @property
     def predictions(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from study.analysis.added_value import AddedValue, added_values
 from study.analysis.benchmark import Leaderboard, leaderboard_of
+from study.analysis.centres import CentreResults, centre_results
 from study.analysis.claims import JudgedClaim, JudgedPart, judge_claims
 from study.analysis.comparison import Comparison
 from study.analysis.contrasts import Contrast
@@ -16,7 +17,9 @@ from study.reporting.figures.style import learner_styles
 from study.reporting.text import benchmark, scorecard
 from study.reporting.text.added_value import added_value_sentences
 from study.reporting.text.answer import answer, caveat, key_column_checks
+from study.reporting.text.centres import centre_checks, new_centre_cautions
 from study.reporting.text.checks import scope_checks, solver_checks, split_checks, study_checks
+from study.reporting.text.other_splits import unfinished_checks
 from study.reporting.text.related_runs import qualifications
 from study.reporting.text.stability import Stability
 from study.studies.budget import budget_checks
@@ -58,6 +61,8 @@ class Findings:
             content = content_checks(resampling.dataset, resampling.test_share, folds.get(name, 0))
             found += [c.with_facts(dataset=name) for c in (*resampling.dataset.checks, *content)]
             found += budget_checks(self.run, name)
+            found += [*new_centre_cautions(self.main, name), *centre_checks(self.main, name)]
+            found += unfinished_checks(evidence, name)
         return [*found, *split_checks(evidence), *solver_checks(evidence)]
 
     @cached_property
@@ -86,6 +91,11 @@ class Findings:
     def added_values(self) -> list[AddedValue]:
         """Each learner's score with and without the columns whose added value was asked for."""
         return added_values(self.comparisons[BASELINE]) if BASELINE in self.comparisons else []
+
+    @cached_property
+    def centres(self) -> list[CentreResults]:
+        """The results by centre, for each dataset whose centres were left out in turn."""
+        return [own for name in self.main.datasets if (own := centre_results(self.main, name))]
 
     @cached_property
     def answer(self) -> list[str]:

@@ -14,6 +14,7 @@ from study.running.store import FILE
 from study.running.stored_runs import find_run, run_folder, run_names
 from study.running.versions import changed_libraries
 from study.studies.committed import COMMITTED
+from study.studies.other_splits import other_runs
 from study.studies.plan import final_plan
 from study.studies.resuming import differences
 from study.studies.revisions import is_current
@@ -40,7 +41,8 @@ def obstacles(stored: Run, new: Run) -> str:
     found = differences(stored, new)
     done = {key for key, record in stored.records.items() if record.status == "ok"}
     is_reused = done and any(map(is_current, stored.plan.values()))
-    wanted = {trial.key for trial in (*new.plan.values(), *final_plan(new).values())}
+    plans = [new.plan, final_plan(new), *(other.plan for other in other_runs(new))]
+    wanted = {trial.key for plan in plans for trial in plan.values()}
     if is_reused and not wanted <= done:
         found += changed_libraries(stored.invocations[-1]["versions"])
     return "; ".join(found[:MOST_DIFFERENCES])

@@ -9,6 +9,7 @@ from study.evaluation.resampling import resampling_of
 from study.running.progress import Kind
 from study.running.runner import PendingTrial, kernels_of
 from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
+from study.studies.other_splits import other_runs
 from study.studies.run import Run
 
 LONG_SECONDS = 2 * 3600
@@ -22,7 +23,9 @@ def describe_work(run: Run, work: Sequence[PendingTrial], workers: int | None) -
     `workers` is None on a cluster, whose size is not yet known.
     """
     planned = len({trial.key for trial in run.plan.values()})
-    counts = f"Run {run.name!r}: {planned} trials, {len(work)} to compute"
+    extra = len({trial.key for other in other_runs(run) for trial in other.plan.values()})
+    more = f" and {extra} more on other splits" * bool(extra)
+    counts = f"Run {run.name!r}: {planned} trials{more}, {len(work)} to compute"
     if not work:
         return f"{counts}."
     seconds = [pending.expected_seconds for pending in work]

@@ -34,6 +34,7 @@ from study.running.store_migration import with_scored_rows
 from study.running.stored_runs import find_run, read_run, run_folder, write_run
 from study.running.time_estimate import describe_work
 from study.running.versions import versions
+from study.studies.other_splits import other_runs
 from study.studies.plan import final_plan
 from study.studies.request import PreparedRun
 from study.studies.resuming import added_to, covers_study
@@ -59,7 +60,7 @@ class Resources:
 
 def dry_run(prepared: PreparedRun, out: Path, resources: Resources, add: bool = False) -> Run:
     run = _with_stored(find_run(out, prepared.run.name), prepared.run, add)
-    resources.say(_outlook(prepared, _pending(prepared, prepared.run.plan, run), resources))
+    resources.say(_outlook(prepared, _pending_trials(prepared, run), resources))
     return with_scored_rows(run)
 
 
@@ -77,7 +78,7 @@ def execute(prepared: PreparedRun, out: Path, resources: Resources, add: bool = 
                 f"This leaves out {len(left_out)} of the run's finished trials. They stay in its "
                 "store, and come back when they are asked for."
             )
-        work = _pending(prepared, prepared.run.plan, run)
+        work = _pending_trials(prepared, run)
         final_fits = _pending(prepared, final_plan(prepared.run), run)
         if work or final_fits:
             pool = stack.enter_context(_pool(work, resources))
@@ -119,6 +120,12 @@ def _with_stored(stored: Run | None, new: Run, add: bool) -> Run:
         new = replace(new, records=stored.records, invocations=stored.invocations)
         new = added_to(stored, new) if add else new
     return replace(new, covers_study=covers_study(new))
+
+
+def _pending_trials(prepared: PreparedRun, run: Run) -> list[PendingTrial]:
+    """The planned trials that have no score yet, and then those on other splits."""
+    parts = [prepared.run, *other_runs(prepared.run)]
+    return [pending for part in parts for pending in _pending(prepared, part.plan, run)]
 
 
 def _pending(prepared: PreparedRun, plan: Plan, run: Run) -> list[PendingTrial]:

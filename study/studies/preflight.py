@@ -13,7 +13,7 @@ from study.core.trial import Plan, Trial
 from study.data.packaged.catalog import catalog
 from study.evaluation.preprocessing import rows_without_outliers
 from study.evaluation.remedies import REMEDIES, check_smote
-from study.evaluation.resampling import resampling_of
+from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS, Split, make_split
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS
@@ -86,6 +86,18 @@ def check_datasets(study: Study, datasets: Sequence[Dataset]) -> None:
         for protocol in protocols:
             if (resampling := resampling_of(protocol, dataset)).retrains:
                 _check_classes_span_groups(resampling.dataset)
+        _check_centres(resampling_of(study.protocol, dataset))
+
+
+def _check_centres(resampling: Resampling) -> None:
+    data = resampling.dataset
+    if not (data.centres and data.centres.decide_splits):
+        return
+    if not any(resampling.can_learn(0, fold) for fold in range(resampling.folds)):
+        raise StudyError(
+            f"{data.name}: no centre in {data.centres.column!r} can be left out, since the others "
+            "would have too few rows, classes or subjects of their own to learn from."
+        )
 
 
 def _check_classes_span_groups(dataset: Dataset) -> None:

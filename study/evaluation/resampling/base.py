@@ -7,7 +7,7 @@ one is a class in `kinds.py`, and its entry in `__init__.py`.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,18 @@ from study.core.dataset import Array, Dataset
 from study.core.protocol import Protocol
 from study.core.trial import seed_for
 from study.evaluation.folds import draw_folds, joining_order, share_of
+from study.metrics.registry import METRICS
 
 OWN_FIELDS = ("resampling", "test_fraction", "outer_folds")  # of the protocol
 LARGE, VERY_LARGE = 3_000, 10_000  # rows, above which the default repeats are halved
+FEWEST_OF_A_CLASS = 3  # training rows, in two of the classes
+
+
+class Audience(NamedTuple):
+    """Whom a score is for, as phrases that complete "the score is for ..."."""
+
+    of_these_splits: str
+    of_random_splits: str
 
 
 @dataclass(frozen=True)
@@ -102,6 +111,26 @@ class Resampling(ABC):
             return int(groups.max()) + 1, "groups"
         return rows, "rows"
 
+    @property
+    def audience(self) -> Audience | None:
+        """Whom its scores are for, and whom those on random splits. None if it splits at random."""
+        data = self.dataset
+        if data.places and data.places.are_clumped:
+            return Audience("places away from the sampled ones", "places right beside those")
+        if data.groups is None:
+            return None
+        codes = {check.code for check in data.grouping_checks}
+        if codes & {"subjects", "waves"}:
+            return Audience("new subjects", "more rows of the same subjects")
+        if "groups-named" not in codes:
+            return Audience("rows unlike any seen before", "rows that may be copies of known ones")
+        return Audience("new groups", "more rows of the same groups")
+
+    @property
+    def new_rows(self) -> str:
+        """Completes "the score to expect ..."."""
+        return "on new rows like these"
+
     def why_sizes_vary(self) -> list[str]:
         """Sentences for under a table of the splits' sizes."""
         grouped = "Groups are kept whole, so the sizes of a grouped dataset's splits vary."
@@ -161,6 +190,27 @@ class Resampling(ABC):
     def can_learn(self, repeat: int, fold: int) -> bool:
         """False for a split that is left out of the plan, where others would be refused."""
         return True
+
+    def can_tune_on(self, train: Array) -> bool:
+        """Whether these rows are enough to tune a learner on."""
+        if len(train) < self.protocol.folds:
+            return False
+        if self.dataset.classes:
+            sizes = np.bincount(self.dataset.y[train])
+            if (sizes >= FEWEST_OF_A_CLASS).sum() < 2:
+                return False
+        return self.are_usable_folds(train, *self.tuning_folds(train, self.protocol.folds, 0))
+
+    def are_usable_folds(self, train: Array, folds: Array, training: dict[int, Array]) -> bool:
+        """Whether every tuning fold has outcomes to learn from, and some fold can be scored."""
+        y = self.dataset.y[train]
+
+        def varies(rows: Array) -> bool:
+            return len(np.unique(y[rows])) > 1
+
+        needs_both_classes = METRICS[self.protocol.metric or "error"].ranks_rows
+        can_score = not needs_both_classes or any(varies(folds == fold) for fold in training)
+        return bool(training) and can_score and all(map(varies, training.values()))
 
     def strata_and_groups(self, rows: Array | slice = slice(None)) -> tuple[Array, Array | None]:
         data = self.dataset

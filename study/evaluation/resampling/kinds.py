@@ -6,7 +6,7 @@ import numpy as np
 
 from study.core.dataset import Array
 from study.evaluation.folds import draw_folds, hold_out
-from study.evaluation.resampling.base import Resampling
+from study.evaluation.resampling.base import Audience, Resampling
 from study.metrics.registry import METRICS
 
 
@@ -94,6 +94,16 @@ class CrossValidation(Resampling):
         return f"we ran {repeats} of {self._stratified}{self.folds}-fold cross-validation"
 
 
+class RandomSplits(CrossValidation):
+    """Cross-validation that ignores how the rows belong together, to show what that changes."""
+
+    def can_learn(self, repeat: int, fold: int) -> bool:
+        return self.can_tune_on(self.split(repeat, fold)[0])
+
+    def sentence(self, repeats: str) -> str:
+        return f"{super().sentence(repeats)} with the rows split at random"
+
+
 class ForwardInTime(Resampling):
     """Each block of later rows is scored by a model of the rows before it, less a gap."""
 
@@ -113,6 +123,12 @@ class ForwardInTime(Resampling):
         if self.dataset.stretches is not None:
             return "block of rows", "stretches of rows"
         return "block of rows", "blocks of time" + " and groups" * (self.dataset.groups is not None)
+
+    @property
+    def audience(self) -> Audience:
+        if self.tunes_forward:
+            return Audience("later rows", "rows from the same period")
+        return Audience("a new stretch of rows", "rows that lie between known ones")
 
     def why_sizes_vary(self) -> list[str]:
         growing = "Going forward in time, the training rows grow from split to split."

@@ -35,6 +35,7 @@ from study.reporting.tables.dataset_details import columns_table
 from study.reporting.tables.table import Table
 from study.reporting.text.one_table import rows_and_columns, split_sizes
 from study.reporting.text.recommendation import Recommendation
+from study.reporting.text.uneven_splits import uneven_splits_sentence
 from study.reporting.text.verdict import Verdict
 
 SAY_NOTHING_HERE = ("Dataset", "Datasets", "Pairs")  # columns whose cells are all alike
@@ -144,6 +145,7 @@ def _comparison(found: Findings) -> Section:
 def _results(found: Findings) -> list[Section]:
     main, sections = found.main, own_results(found.main, found.styles)
     confusions = confusion_blocks(main, main.datasets[0])
+    confusions += filter(None, [uneven_splits_sentence(main, main.datasets[0])])
     return [
         replace(s, blocks=[*s.blocks, *confusions]) if s.name.startswith("results") else s
         for s in sections

@@ -11,6 +11,7 @@ from study.reporting.render.latex import macros
 from study.reporting.report import Report, Section, with_caveat
 from study.reporting.sections import claims
 from study.reporting.sections.added_value import added_value
+from study.reporting.sections.centres import centres
 from study.reporting.sections.coefficients import coefficients
 from study.reporting.sections.data import data
 from study.reporting.sections.each_dataset import dataset_anchors, each_dataset
@@ -36,6 +37,7 @@ def general_layout(found: Findings, brief: bool) -> list[Section]:
         reading_the_tests(found, brief),
         data(found),
         *results,
+        centres(found),
         added_value(found),
         coefficients(found),
         claims.evidence(found, results),

@@ -24,6 +24,7 @@ from study.reporting.report import (
 )
 from study.reporting.text.checks import solver_checks
 from study.reporting.text.methods import methods_paragraph
+from study.reporting.text.other_splits import other_splits_methods
 from study.studies.run import Run
 
 HOLM_BIBTEX = """@article{holm1979simple,
@@ -79,8 +80,9 @@ def methods(
     run, evidence = found.run, found.evidence
     unfinished = "" if run.is_finished else f"[{found.caveat} What follows is the plan.]"
     facts = [f"Seed {run.study.protocol.seed}, engine {run.study.protocol.engine}."]
+    paragraphs = [methods_paragraph(evidence, own_rules), " ".join(other_splits_methods(evidence))]
     blocks = [
-        Methods("\n\n".join(filter(None, [unfinished, methods_paragraph(evidence, own_rules)]))),
+        Methods("\n\n".join(filter(None, [unfinished, *paragraphs]))),
         *more,
         *credits_and_bibtex([run.datasets[name] for name in evidence.datasets()], works),
         *how_it_was_made(run, facts + messages(solver_checks(evidence))),

@@ -8,8 +8,10 @@ from study.analysis.standings import Standings
 from study.core.checks import Check, cautions, messages
 from study.core.wording import counted, listing
 from study.reporting.text import scorecard
+from study.reporting.text.centres import new_centre_cautions
 from study.reporting.text.checks import scope_checks, split_checks, study_checks
 from study.reporting.text.notation import notation_of, p_phrase
+from study.reporting.text.other_splits import other_splits_lines
 from study.reporting.text.phrases import condition_clause, friedman_note
 from study.reporting.text.verdict import Verdict
 from study.stats.paired_tests import FEWEST_PAIRS
@@ -207,6 +209,10 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
         for verdict in (Verdict(comparison, name) for name in datasets):
             lines += [verdict.scores, verdict.line] if is_many else [verdict.line, verdict.scores]
         lines.insert(0 if is_many else len(lines), across_sentence(comparison))
+    for name in datasets:
+        if claims or len(datasets) > MOST_LISTED:  # it has no verdict of its own to hold these
+            lines += [f"{name}: {text}" for text in messages(new_centre_cautions(comparison, name))]
+        lines += other_splits_lines(comparison, name)
     lines += messages([*key_column_checks(comparison, claims), *study_checks(evidence)])
     return [*filter(None, lines), *_dataset_cautions(evidence), *messages(split_checks(evidence))]
 

@@ -13,13 +13,15 @@ from study.core.shell_quoting import quoted
 from study.core.wording import counted, listing
 from study.learners.linear.coefficients import is_linear
 from study.metrics.registry import reported_metrics
+from study.reporting.text.centres import new_centre_cautions
 from study.reporting.text.notation import notation_of
 
 
 def expected_score(comparison: Comparison, dataset: str, learner: int) -> str:
     """Say what score to expect of a learner on new rows, beside the baseline's."""
     notation, own = notation_of(comparison.measure), comparison.own(dataset)[learner]
-    text = f"Expected {notation.label} on new rows like these: {notation.score(own.mean)}"
+    new_rows = comparison.evidence.resampling(dataset).new_rows
+    text = f"Expected {notation.label} {new_rows}: {notation.score(own.mean)}"
     if own.low is not None:
         text += f" (95% interval {notation.number(own.low)} to {notation.number(own.high)})"
     return f"{text}. For the baseline it is {notation.score(comparison.baseline(dataset))}."
@@ -72,7 +74,13 @@ class Recommendation:
 
     @property
     def choice(self) -> str:
-        """Which learner to use, in a sentence or two."""
+        """Which learner to use, in a few sentences."""
+        if self.is_usable and new_centre_cautions(self._comparison, self._dataset.name):
+            return f"{self._choice} That holds for these centres, and may not for a new one."
+        return self._choice
+
+    @property
+    def _choice(self) -> str:
         advice, label = self._advice, self._label
         if ahead := self._labels("worse"):
             return f"Not {label}: it is shown to be worse than {listing(ahead)}."

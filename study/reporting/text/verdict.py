@@ -4,8 +4,9 @@ from study.analysis.advice import Advice, Rival, advise, sample_size_factor
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.analysis.importance import key_columns
-from study.core.checks import Check
+from study.core.checks import Check, messages
 from study.core.wording import listing
+from study.reporting.text.centres import new_centre_cautions
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.phrases import condition_clause
 from study.stats.cluster_interval import FEWEST_CLUSTERS, LEAVES_ONE_OUT, TOO_FEW_CLUSTERS
@@ -24,8 +25,16 @@ class Verdict:
 
     @property
     def line(self) -> str:
-        """The verdict itself: how the leader fares against each rival and against the baseline."""
+        """The verdict itself, with any caution that it does not hold at a new centre."""
+        cautions = new_centre_cautions(self.comparison, self.dataset.name)
+        return " ".join([self._judgement, *messages(cautions)])
+
+    @property
+    def _judgement(self) -> str:
+        """How the leader fares against each rival and against the baseline."""
         advice, place = self.advice, f"On {self.dataset.name}{condition_clause(self.comparison)}"
+        if self.dataset.centres and self.dataset.centres.decide_splits:
+            place += f", {self.resampling.new_rows}"
         if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_CLUSTERS:
             clusters = self.resampling.cluster_names[1] + " of each class" * self._counts_by_class
             return (
