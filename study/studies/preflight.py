@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from sklearn.utils.validation import has_fit_parameter
 
 from study.core.checks import messages
 from study.core.dataset import Dataset
@@ -167,14 +166,18 @@ def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
         raise StudyError(f"{is_what}, and the learner {learner.name} takes only {tasks} data.")
     if trial.remedy != "none" and not dataset.classes:
         raise StudyError(f"{is_what}, and the remedy {trial.remedy} needs classes.")
-    model = learner.example(regression=not dataset.classes)
     if metric.response == "score" and not can_rank(learner):
         raise StudyError(
             f"The learner {learner.name} has neither decision_function nor predict_proba, "
             f"so it cannot give the score that {metric.label} needs."
         )
-    if REMEDIES[trial.remedy].weighs_classes and not has_fit_parameter(model, "sample_weight"):
+    if REMEDIES[trial.remedy].weighs_classes and not learner.takes_weights(False):
         raise StudyError(f"The learner {learner.name} takes no sample_weight for class-weights.")
+    if REMEDIES[trial.remedy].changes_rows and dataset.weights is not None:
+        raise StudyError(
+            f"{dataset.name} has weighted rows, whose weights the remedy {trial.remedy} cannot "
+            "keep. Use class-weights instead."
+        )
 
 
 def _check_split(dataset: Dataset, trial: Trial, split: Split) -> None:

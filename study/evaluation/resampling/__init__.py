@@ -49,7 +49,7 @@ def _drawn(protocol: Protocol, dataset: Dataset) -> Resampling:
     if dataset.centres and (dataset.centres.decide_splits or protocol.resampling == BY_CENTRE):
         for_tuning = protocol.model_copy(update={"resampling": "cv"})
         return LeaveCentreOut.of(protocol, dataset, _drawn(for_tuning, within_centres(dataset)))
-    if dataset.places and dataset.places.are_clumped:
+    if dataset.places and dataset.places.are_clumped and protocol.resampling == "cv":
         return SpatialFolds(protocol, dataset)
     if dataset.time is not None:
         return (ForwardInTime if dataset.has_clock else ContiguousBlocks)(protocol, dataset)

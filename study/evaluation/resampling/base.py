@@ -99,6 +99,11 @@ class Resampling(ABC):
         return False
 
     @property
+    def folds_differ_from_refit(self) -> bool:
+        """Whether the tuning folds' models give risks on another level than the refitted model."""
+        return self.tunes_forward
+
+    @property
     def cluster_names(self) -> tuple[str, str]:
         """What counts as one independent observation, and what several of them are called."""
         return ("row", "rows") if self.dataset.groups is None else ("group of rows", "groups")

@@ -120,6 +120,11 @@ class LeaveCentreOut(GivenSplits):
     def tunes_forward(self) -> bool:
         return not self.tunes_by_centre and self.drawn.tunes_forward
 
+    @property
+    def folds_differ_from_refit(self) -> bool:
+        """Leaving a centre out moves the class shares against it, which calibration must undo."""
+        return self.tunes_by_centre or self.tunes_forward
+
     def like_new_rows(self, train: Array, folds: Array) -> Array:
         if self.tunes_by_centre:
             return np.ones(len(train), bool)

@@ -8,6 +8,7 @@ from study.core.checks import Check
 from study.core.trial import Record
 from study.core.wording import counted
 from study.learners.tuner import Tuner
+from study.reporting.text.methods import learners_without_weights
 
 
 def scope_checks(evidence: Evidence) -> Iterator[Check]:
@@ -37,10 +38,12 @@ def _beyond_the_study(evidence: Evidence) -> list[str]:
 
 
 def study_checks(evidence: Evidence) -> Iterator[Check]:
-    """The checks that give the study's own note, and the settings that were chosen for the user."""
+    """The checks that give the study's own note, and on how its settings were applied."""
     if note := evidence.run.study.note:
         yield Check("study-note", text=note)
     yield from evidence.run.study.decisions
+    if labels := learners_without_weights(evidence.run):
+        yield Check("learner-ignores-weights", learners=labels)
 
 
 def split_checks(evidence: Evidence) -> Iterator[Check]:

@@ -27,7 +27,7 @@ def random_splits_sentence(main: Comparison, name: str) -> str:
     return (
         f"On {name}, the {notation.label} of {main.labels[learner]} is {notation.score(own.mean)} "
         f"for {audience.of_these_splits}, which the verdict is about. On random splits it is "
-        f"{notation.score(at_random.mean)}, which holds only for {audience.of_random_splits}."
+        f"{notation.score(at_random.mean)}, which is for {audience.of_random_splits}."
     )
 
 
