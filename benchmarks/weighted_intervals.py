@@ -1,6 +1,6 @@
 """Coverage of the 95% intervals under row weights, and false verdicts when nothing can be learned.
 
-    python benchmarks/weighted_intervals.py [--tables 400] [--rows 400] [--repeats 2] [--seed 1]
+    python benchmarks/weighted_intervals.py [--tables 800] [--rows 400] [--repeats 2] [--seed 1]
 
 Each table is a sample from a known population, and gets the product's own splits and tests. The
 learner is weighted least squares. The truth is its models' mean score on a large unweighted draw
@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from study.analysis.baseline import baseline_guesses
+from study.analysis.baseline import baseline_guesses, second_metric
 from study.analysis.held_out import HeldOut, held_out_estimate
 from study.core.dataset import Array, Column, Dataset
 from study.core.protocol import Protocol
@@ -27,6 +27,7 @@ from study.metrics.metric import Metric
 from study.metrics.registry import METRICS
 
 COLUMNS, POPULATION, TRUTH_ROWS, HORIZON = 4, 200_000, 20_000, 1.0
+MEASURED = [METRICS[name] for name in ("error", "auc", "brier", "average-precision", "rmse")]
 HALVES = slice(0, 2), slice(2, 4)  # equally good, so their learners' true difference is zero
 
 
@@ -106,6 +107,7 @@ KINDS: dict[str, tuple[Callable[[Population], Sampler], float]] = {
     "heavy": (lambda people: log_normal(people, 1.2, 0), 0),
     "heavy, tied to the outcome": (lambda people: log_normal(people, 1.2, 0.7), 0),
     "heavy, rare outcome": (lambda people: log_normal(people, 1.2, 0), -2.5),
+    "extreme": (lambda people: log_normal(people, 2, 0.5), 0),
     "case-control": (case_control, -3),
     "censoring": (lambda people: censored(people, 1.2), -0.5),
 }
@@ -128,68 +130,56 @@ def respond(model: Array, X: Array, metric: Metric) -> Array:
     return (values > 0.5).astype(int) if metric.response == "label" else values
 
 
-@dataclass(frozen=True)
-class Splits:
-    """One table's splits, with the model of each half of the columns in each split."""
+class CrossValidation:
+    """One table's splits, with a model of each half of the columns in each split."""
 
-    table: Dataset
-    repeats: int
-    seed: int
+    def __init__(self, table: Dataset, repeats: int, seed: int) -> None:
+        self.table = table
+        self.resampling = resampling = resampling_of(Protocol(seed=seed, resampling="cv"), table)
+        splits = [resampling.split(r, f) for r in range(repeats) for f in range(resampling.folds)]
+        self.tests = [test for _, test in splits]
+        self.trainings = [(train, table.training_weights(train)) for train, _ in splits]
+        self.models = [[fit(table, *own, half) for own in self.trainings] for half in HALVES]
 
-    def run(self, metrics: list[Metric], people: Population | None) -> list[dict[str, object]]:
-        """Coverage where the population is given, and else the verdict against the baseline."""
-        table, resampling = (
-            self.table,
-            resampling_of(Protocol(seed=self.seed, resampling="cv"), self.table),
-        )
-        splits = [
-            resampling.split(r, f) for r in range(self.repeats) for f in range(resampling.folds)
+    def held_out(self, half: int, metric: Metric) -> list[HeldOut]:
+        return [
+            HeldOut(test, respond(model, self.table.X[test], metric))
+            for model, test in zip(self.models[half], self.tests, strict=True)
         ]
-        trained = [(train, table.training_weights(train)) for train, _ in splits]
-        models = [[fit(table, *own, half) for own in trained] for half in HALVES]
-        lines = []
-        for metric in metrics:
-            first, second = (
-                [
-                    HeldOut(test, respond(model, table.X[test], metric))
-                    for model, (_, test) in zip(own, splits, strict=True)
-                ]
-                for own in models
-            )
-            line: dict[str, object] = {"metric": metric.name}
-            if people:
-                own = held_out_estimate([(1, first)], metric, resampling)
-                truth = true_score(models[0], metric, people)
-                gap = held_out_estimate([(1, first), (-1, second)], metric, resampling)
-                line["no interval"] = 100 * (own.low is None)
-                if own.low is not None:
-                    line["coverage"] = 100 * (own.low <= truth <= own.high)
-                    line["bias in SE"] = (own.mean - truth) / own.standard_error
-                    line["false winner"] = 100 * gap.significant
-            else:
-                classes = len(table.classes)
-                records = [
-                    Record(
-                        "",
-                        0,
-                        rows=test.tolist(),
-                        truth=table.y[test].tolist(),
-                        guess=metric.best_guess(table.y[train], classes, weights),
-                    )
-                    for (train, weights), (_, test) in zip(trained, splits, strict=True)
-                ]
-                guessed = [
-                    HeldOut(test, np.full((len(test), *np.shape(guess)), guess))
-                    for guess, (_, test) in zip(
-                        baseline_guesses(records, metric, resampling), splits, strict=True
-                    )
-                ]
-                gap = held_out_estimate([(1, first), (-1, guessed)], metric, resampling)
-                line["beats baseline"] = 100 * (
-                    gap.significant and (gap.mean < 0) == metric.lower_is_better
-                )
-            lines.append(line)
-        return lines
+
+    def intervals(self, metric: Metric, people: Population) -> dict[str, float]:
+        """Whether one learner's interval holds the truth, and whether its equal is told apart."""
+        first, second = (self.held_out(half, metric) for half in (0, 1))
+        own = held_out_estimate([(1, first)], metric, self.resampling)
+        if own.low is None:
+            return {"no interval": 100}
+        truth = true_score(self.models[0], metric, people)
+        gap = held_out_estimate([(1, first), (-1, second)], metric, self.resampling)
+        return {
+            "no interval": 0,
+            "coverage": 100 * (own.low <= truth <= own.high),
+            "bias in SE": (own.mean - truth) / own.standard_error,
+            "false winner": 100 * gap.significant,
+        }
+
+    def beats_baseline(self, metric: Metric) -> bool:
+        y, classes = self.table.y, len(self.table.classes)
+        trained = [metric.best_guess(y[rows], classes, weights) for rows, weights in self.trainings]
+        records = [
+            Record("", 0, rows=test.tolist(), truth=y[test].tolist(), guess=guess)
+            for test, guess in zip(self.tests, trained, strict=True)
+        ]
+        guesses = baseline_guesses(records, metric, self.resampling)
+        guessed = [
+            HeldOut(test, np.full((len(test), *np.shape(guess)), guess))
+            for test, guess in zip(self.tests, guesses, strict=True)
+        ]
+        terms = [(1, self.held_out(0, metric)), (-1, guessed)]
+        gap = held_out_estimate(terms, metric, self.resampling)
+        if not gap.significant or (gap.mean < 0) != metric.lower_is_better:
+            return False
+        second = second_metric(metric, self.table)
+        return second is None or self.beats_baseline(METRICS[second])
 
 
 def true_score(models: list[Array], metric: Metric, people: Population) -> float:
@@ -205,26 +195,26 @@ def true_score(models: list[Array], metric: Metric, people: Population) -> float
 def measure(kind: str, options: argparse.Namespace) -> pd.DataFrame:
     sampler, shift = KINDS[kind]
     rng, lines = np.random.default_rng(options.seed), []
-    for names in (options.metrics, ["rmse"])[: 1 if kind == "censoring" else 2]:
-        metrics = [METRICS[name] for name in names]
+    for is_regression in [False] if kind == "censoring" else [False, True]:
         for signal in (0.6, 0):
-            people = Population.draw(names == ["rmse"], signal, shift)
+            people = Population.draw(is_regression, signal, shift)
             sample = sampler(people)
             for _ in range(options.tables):
-                splits = Splits(
-                    sample(options.rows, rng), options.repeats, int(rng.integers(2**31))
-                )
-                lines += splits.run(metrics, people if signal else None)
+                table = sample(options.rows, rng)
+                run = CrossValidation(table, options.repeats, int(rng.integers(2**31)))
+                for metric in (m for m in MEASURED if table.task in m.tasks):
+                    if signal:
+                        found = run.intervals(metric, people)
+                    else:
+                        found = {"beats baseline": 100 * run.beats_baseline(metric)}
+                    lines.append({"metric": metric.name} | found)
     return pd.DataFrame(lines).groupby("metric", sort=False).mean()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name, default in {"tables": 400, "rows": 400, "repeats": 2, "seed": 1}.items():
+    for name, default in {"tables": 800, "rows": 400, "repeats": 2, "seed": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
-    parser.add_argument(
-        "--metrics", nargs="+", default=["error", "auc", "brier"], help="of classes"
-    )
     chosen = parser.parse_args()
     common.print_table(pd.concat({kind: measure(kind, chosen) for kind in chosen.kinds}))

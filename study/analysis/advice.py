@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from study.analysis.baseline import against_baseline
+from study.analysis.baseline import against_baseline, second_metric
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import changed
 from study.stats.paired_tests import Estimate, holm
@@ -66,8 +66,9 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
         rivals.append(Rival(other, estimate, outcome, is_small))
     over_baseline = comparison.over_baseline(dataset)[leader]
     has_learned = is_gain(over_baseline)
-    if has_learned and measure.rewards_guessing:  # so it must win in balanced accuracy too
-        arms = [changed(arm, score="balanced-accuracy") for arm in comparison.arms]
+    second = second_metric(measure, comparison.evidence.run.datasets[dataset])
+    if has_learned and second:
+        arms = [changed(arm, score=second) for arm in comparison.arms]
         tests = holm([against_baseline(comparison.evidence, arm, dataset) for arm in arms])
         has_learned = is_gain(tests[leader])
     return Advice(dataset, leader, over_baseline, has_learned, margin, rivals)

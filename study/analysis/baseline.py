@@ -58,6 +58,13 @@ def baseline_guesses(records: list[Record], metric: Metric, resampling: Resampli
     return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
 
 
+def second_metric(metric: Metric, dataset: Dataset) -> str | None:
+    """The metric in which the baseline must be beaten too, where guessing beats it in this one."""
+    if metric.rewards_guessing:
+        return "balanced-accuracy"
+    return "auc" if metric.is_high_on_few_rows and dataset.weights is not None else None
+
+
 def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:
     """The baseline's test score on the arm's splits."""
     resampling = evidence.resampling(name, arm.variant)

@@ -1,7 +1,7 @@
 """From held-out predictions to a score, or a difference, with its confidence interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -97,7 +97,7 @@ def held_out_estimate(
         return Estimate(mean, len(usable), why_not=TOO_FEW_CLUSTERS)
     if (variance_factor := resampling.variance_factor if dataset.classes else 1.0) == np.inf:
         return Estimate(mean, len(usable), why_not=LEAVES_ONE_OUT)
-    return estimate_by_clusters(
+    estimate = estimate_by_clusters(
         total,
         total.scores - constant,
         resampling.clusters(),
@@ -110,6 +110,25 @@ def held_out_estimate(
         confidence=confidence,
         variance_factor=variance_factor,
     )
+    if metric.is_high_on_few_rows and dataset.weights is not None and signs == [1] and not constant:
+        return _reaching_pooled_score(estimate, [own for (own,) in usable], metric, dataset)
+    return estimate
+
+
+def _reaching_pooled_score(
+    estimate: Estimate, splits: Sequence[HeldOut], metric: Metric, dataset: Dataset
+) -> Estimate:
+    """Lower the interval's low end by as much as the score of all splits pooled is lower.
+
+    Weights leave a split few effective rows, and the pooled score has far less of their bias.
+    """
+    if estimate.low is None:
+        return estimate
+    rows = np.concatenate([split.rows for split in splits])
+    responses = np.concatenate([split.responses for split in splits])
+    weights = weights_of(dataset.weights, rows)
+    pooled = float(metric.compute(dataset.y[rows], responses, dataset.positive, weights))
+    return replace(estimate, low=estimate.low - max(estimate.mean - pooled, 0))
 
 
 def _span_of_difference(signs: list[int], metric: Metric) -> float:

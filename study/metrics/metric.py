@@ -74,6 +74,7 @@ class Metric(Measure):
     ranks_rows: bool = False
     rewards_guessing: bool = False  # random guesses beat a constant one
     needs_large_folds: bool = False  # its mean over small test sets is too low
+    is_high_on_few_rows: bool = False  # its mean over small test sets is too high
     # The best constant guess.
     baseline: Literal["majority", "class-share", "mean", "median"] = "majority"
 

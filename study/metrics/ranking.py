@@ -224,6 +224,7 @@ METRICS = (
         lower_is_better=False,
         score=_average_precision,
         influence=_average_precision_influence,
+        is_high_on_few_rows=True,
         is_defined=_has_both_classes,
         is_by_class=True,
         ranks_rows=True,

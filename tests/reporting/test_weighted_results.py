@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from support import blobs, compared
 
 from study.analysis import curves
-from study.analysis.baseline import baseline_guesses
+from study.analysis.baseline import baseline_guesses, second_metric
 from study.analysis.confusion import confusion
 from study.analysis.held_out import HeldOut, held_out_estimate
 from study.core.dataset import make_dataset
@@ -155,3 +155,17 @@ def test_a_score_that_rests_on_a_few_heavy_rows_has_no_interval(heaviest, has_in
     splits = [HeldOut(np.arange(100), (data.X[:, 0] > 0).astype(int))]
     found = held_out_estimate([(1, splits)], METRICS["error"], resampling_of(Protocol(), data))
     assert (found.low is not None) == has_interval == (found.why_not != TOO_FEW_CLUSTERS)
+
+
+def test_average_precision_allows_for_being_too_high_in_small_weighted_splits():
+    data = blobs((150, 150))
+    data = weighted(data, np.where(data.y == data.positive, 0.01, 1))
+    scores, metric = np.random.default_rng(0).random(300), METRICS["average-precision"]
+    splits = [HeldOut(np.arange(fold, 300, 15), scores[fold::15]) for fold in range(15)]
+    found = held_out_estimate([(1, splits)], metric, resampling_of(Protocol(), data))
+    pooled = metrics.average_precision_score(
+        data.y == data.positive, scores, sample_weight=data.weights
+    )
+    assert found.low == pytest.approx(pooled - (found.high - found.mean))
+    assert found.low < 1 / 101 < found.mean  # random scores have the prevalence as their precision
+    assert second_metric(metric, data) == "auc"
