@@ -133,7 +133,7 @@ def _beside(folder: Path, entry: Any) -> Any:
     return entry | {
         key: str(folder / Path(value).expanduser())
         for key, value in entry.items()
-        if key in ("data", "test") and isinstance(value, str) and is_file(value)
+        if key in ("data", "test", "predict_at") and isinstance(value, str) and is_file(value)
     }
 
 

@@ -23,6 +23,7 @@ CODES: dict[str, tuple[str, str | Callable[..., str]]] = {
     for code, wording in wordings.items()
 }
 _GROUPING_CODES = {code for wordings in grouping.WORDING.values() for code in wordings}
+_GROUPING_CODES.update(places.GROUPING_CODES)
 
 
 @dataclass(init=False)

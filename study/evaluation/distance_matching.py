@@ -1,0 +1,115 @@
+"""Nearest-neighbour distance matching (kNNDM: Linnenbrink, Milà, Ludwig and Meyer, 2024).
+
+A map is used at places that lie some way from the nearest sampled one. A test is fair to it if
+the test rows lie as far from the nearest training row. So the places are clustered at several
+sizes, and the size wins whose folds give the most similar distances. The paper deals the clusters
+into folds once. Here they are dealt at random, so that each repeat has new folds.
+
+Matching alone would cut wide clumps into pieces. The pieces of a clump are not independent, and
+counting them as such gives false verdicts. So no clusters are finer than the clumps themselves.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import wasserstein_distance
+
+from study.core.dataset import Array
+from study.evaluation.folds import draw_folds
+from study.evaluation.map_area import MOST_POINTS, nearest, sample_of, separate_parts
+
+FOLDS = 5
+CLEARLY_FURTHER = 1.25  # times the mean distance. For evenly spread places the ratio is about 0.9.
+FEWEST_CLUSTERS = 10  # enough for a verdict. There are fewer only if the clumps themselves are.
+FEWEST_CLUMPS = 4  # with fewer, too little is left to tune on
+LARGEST_CLUSTER = 0.75  # of the rows, for the same reason
+PLAIN_CLUMPS = 0.5  # the mean silhouette from which clusters are real (Kaufman and Rousseeuw, 1990)
+STEP = 1.2  # from one number of clusters to the next
+MOST_DRAWS, ROWS_OF_ALL_DRAWS = 4, 10_000
+
+
+class DistanceMatching:
+    """Compares ways to split the rows at `points` with a map of the points of `area`.
+
+    Draws follow the order of the rows, so give them in an order that no file decides.
+    """
+
+    def __init__(self, points: Array, area: Array) -> None:
+        self.points = points
+        self.places, self.place_of_row = np.unique(points, axis=0, return_inverse=True)
+        self.to_sample = nearest(area, self.places)[0]
+
+    def distances_in(self, splits: Iterable[tuple[Array, Array]]) -> Array:
+        """From test rows to their nearest training row, in these (train, test) pairs."""
+        found = [
+            nearest(self.points[test], self.places[np.unique(self.place_of_row[train])])[0]
+            for train, test in splits
+            if len(train) and len(test)
+        ]
+        return np.concatenate([np.zeros(0), *found])
+
+    def distances(self, groups: Array) -> Array:
+        """From test rows to their nearest training row, in folds that keep these groups whole."""
+        rows = np.arange(len(groups))
+        tested = sample_of(rows)
+        draws = min(max(ROWS_OF_ALL_DRAWS // len(rows), 1), MOST_DRAWS)
+        return self.distances_in(
+            (rows[folds != fold], tested[folds[tested] == fold])
+            for folds in (draw_folds(0 * rows, groups, FOLDS, seed) for seed in range(draws))
+            for fold in range(FOLDS)
+        )
+
+    def are_too_near(self, distances: Array, ratio: float = CLEARLY_FURTHER) -> bool:
+        """Whether the map's places lie `ratio` times as far from the sample, beyond chance."""
+        if not len(distances):
+            return False
+        distances = self._capped(distances)
+        error = distances.std() / min(len(self.points), MOST_POINTS) ** 0.5
+        return bool(self.to_sample.mean() > ratio * (distances.mean() + 2 * error))
+
+    def best_clusters(self, joined: Callable[[Array], Array]) -> Array | None:
+        """Each row's cluster, or None if no clusters leave enough rows to train on.
+
+        `joined` merges the clusters that must go together for another reason.
+        """
+        usable = []
+        for of_places in self._clusterings():
+            clusters = joined(of_places[self.place_of_row])
+            sizes = np.unique_counts(clusters).counts
+            if len(sizes) >= FEWEST_CLUMPS and sizes.max() <= LARGEST_CLUSTER * len(clusters):
+                usable.append(clusters)
+        return min(usable, key=self._mismatch, default=None)
+
+    def _mismatch(self, clusters: Array) -> float:
+        return float(wasserstein_distance(self._capped(self.distances(clusters)), self.to_sample))
+
+    def _capped(self, distances: Array) -> Array:
+        """No longer than twice the map's longest, so that one remote row decides nothing."""
+        return np.minimum(distances, 2 * self.to_sample.max())
+
+    def _clusterings(self) -> Iterator[Array]:
+        """Each distinct place's cluster, from a few large clusters to one for every place."""
+        yield from separate_parts(self.places)
+        sample = sample_of(self.places)
+        tree, stands_for = linkage(sample, "ward"), nearest(self.places, sample)[1]
+        count, cuts = FEWEST_CLUSTERS, []
+        while count < len(sample):
+            cuts.append(fcluster(tree, count, "maxclust") - 1)
+            count = round(count * STEP)
+        clumps = _cut_of_clumps(sample, cuts)
+        yield from (cut[stands_for] for cut in cuts[: None if clumps is None else clumps + 1])
+        if clumps is None:
+            yield np.arange(len(self.places))
+
+
+def _cut_of_clumps(points: Array, cuts: list[Array]) -> int | None:
+    """The last and finest of these clusterings that still shows plain clumps, if any does."""
+    from sklearn.metrics import silhouette_score
+
+    distances = squareform(pdist(points))
+    for number, cut in reversed(list(enumerate(cuts))):
+        if cut.any() and silhouette_score(distances, cut, metric="precomputed") >= PLAIN_CLUMPS:
+            return number
+    return None
