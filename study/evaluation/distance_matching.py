@@ -94,22 +94,30 @@ class DistanceMatching:
         yield from separate_parts(self.places)
         sample = sample_of(self.places)
         tree, stands_for = linkage(sample, "ward"), nearest(self.places, sample)[1]
-        count, cuts = FEWEST_CLUSTERS, []
-        while count < len(sample):
-            cuts.append(fcluster(tree, count, "maxclust") - 1)
-            count = round(count * STEP)
+        cuts = [fcluster(tree, count, "maxclust") - 1 for count in _counts_to_try(tree)]
         clumps = _cut_of_clumps(sample, cuts)
         yield from (cut[stands_for] for cut in cuts[: None if clumps is None else clumps + 1])
         if clumps is None:
             yield np.arange(len(self.places))
 
 
+def _counts_to_try(tree: Array) -> list[int]:
+    """Numbers of clusters in steps, and the one after which a further cut gains the least."""
+    counts, count, heights = set(), FEWEST_CLUSTERS, tree[::-1, 2]
+    while count <= len(heights):
+        counts.add(count)
+        count = round(count * STEP)
+    if len(plausible := np.arange(FEWEST_CLUSTERS, len(heights) // 2)):
+        counts.add(int(plausible[np.argmin(heights[plausible - 1] / heights[plausible - 2])]))
+    return sorted(counts)
+
+
 def _cut_of_clumps(points: Array, cuts: list[Array]) -> int | None:
-    """The last and finest of these clusterings that still shows plain clumps, if any does."""
+    """Which of these clusterings best shows the points' clumps, if they have plain ones."""
     from sklearn.metrics import silhouette_score
 
     distances = squareform(pdist(points))
-    for number, cut in reversed(list(enumerate(cuts))):
-        if cut.any() and silhouette_score(distances, cut, metric="precomputed") >= PLAIN_CLUMPS:
-            return number
-    return None
+    scores = [
+        silhouette_score(distances, cut, metric="precomputed") if cut.any() else 0 for cut in cuts
+    ]
+    return int(np.argmax(scores)) if max(scores, default=0) >= PLAIN_CLUMPS else None

@@ -169,5 +169,5 @@ def test_a_comparison_has_its_map_and_its_model_predicts(task, tmp_path):
     shown = result.figures._figures["map"].frame
     assert len(shown) == len(frame) - 1 and set(shown["Fold"]) == {1, 2, 3, 4, 5}
     assert shown.iloc[:, -1].notna().all() and has_check(result, "places-clumped")
-    model = study.fit(frame, learner="tree", verbose=False, **keys)
+    model = study.fit(result, verbose=False)
     assert len(model.predict(frame.drop(columns="found"))) == len(frame)
