@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from study.core.dataset import Array, Dataset
+from study.core.roles.weights import effective_rows
 from study.core.trial import Record
-from study.data.roles.weights import effective_rows
 from study.evaluation.resampling import Resampling
 from study.metrics.metric import Metric
 from study.metrics.predictions import Predictions

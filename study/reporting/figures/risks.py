@@ -13,8 +13,7 @@ from study.reporting.figures import frames, style
 from study.reporting.figures.style import COLOURS, GUIDE, LINES, MUTED, Figure, short
 from study.stats.weighted import weighted_mean, weights_of
 
-# Which rows had the event, their risks, and their weights if they have any.
-Risks = tuple[Array, Array] | curves.Ranked
+Risks = curves.Ranked  # which rows had the event, their risks, and any weights
 Panel = TypeVar("Panel")
 BINS = 25
 DECISION_CURVE = (
@@ -22,10 +21,6 @@ DECISION_CURVE = (
     "the threshold's odds. Risks are of use at the thresholds where their curve lies above both "
     "treating all and treating none."
 )
-
-
-def _with_weights(risks: Risks) -> curves.Ranked:
-    return risks if len(risks) == 3 else (*risks, None)
 
 
 def panels_figure(
@@ -74,7 +69,7 @@ def decision_figure(
 
     def events_of(models: Mapping[str, Risks]) -> tuple[Array, Array | None]:
         """The events and the weights. The models of a panel score the same rows."""
-        events, _, weights = _with_weights(list(models.values())[-1])
+        events, _, weights = list(models.values())[-1]
         return events, weights
 
     def rows_of(models: Mapping[str, Risks]) -> Iterator[frames.Point]:
@@ -93,7 +88,7 @@ def decision_figure(
         if threshold is not None:
             handles["Threshold"] = axes.axvline(threshold, **GUIDE)
         share = max(float(weighted_mean(*events_of(models))), 0.01)
-        end = _axis_end([own[1] for own in models.values()], max(share, threshold or 0))
+        end = _axis_end([risks for _, risks, _ in models.values()], max(share, threshold or 0))
         axes.set(xlim=(0, end), ylim=(-0.25 * share, 1.1 * share))
         return handles
 
@@ -105,11 +100,11 @@ def distribution_figure(
     name: str, caption: str, panels: Mapping[str, Risks], threshold: float | None = None
 ) -> Figure:
     """Histograms of the predicted risks, of the events and of the other rows."""
-    top = max(threshold or 0, 0.001, *(float(own[1].max()) for own in panels.values()))
+    top = max(threshold or 0, 0.001, *(float(risks.max()) for _, risks, _ in panels.values()))
     edges = np.linspace(0, top, BINS + 1)
 
     def rows_of(panel: Risks) -> Iterator[frames.Point]:
-        events, risks, weights = _with_weights(panel)
+        events, risks, weights = panel
         for side, rows in (("Events", events), ("Others", ~events)):
             sizes = np.histogram(risks[rows], edges, weights=weights_of(weights, rows))[0]
             shares = 100 * sizes / (sizes.sum() or 1)

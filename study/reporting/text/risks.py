@@ -14,6 +14,7 @@ from study.evaluation.resampling import resampling_of
 from study.learners.risks import FEWEST_COUNTED_ROWS
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.running.fitting import Fitted
+from study.stats.weighted import weighted_mean, weights_of
 
 NO_SIGNAL = (
     "Calibration found no signal: on the tuning folds, this model did no better than the classes' "
@@ -151,10 +152,13 @@ def risks_on_card(fitted: Fitted, dataset: Dataset, is_as_scored: bool) -> list[
         f"{dataset.classes[rule.positive]!r} if that class's probability is at least this."
     )
     if is_positive.any() and not is_positive.all():
-        found, cleared = is_flagged[is_positive].mean(), 1 - is_flagged[~is_positive].mean()
+        found, false_alarms = (
+            weighted_mean(is_flagged[rows], weights_of(rule.tuning_weights, rows))
+            for rows in (is_positive, ~is_positive)
+        )
         label += (
             f" On the tuning folds, that gave a sensitivity of {found:.2f} and a specificity of "
-            f"{cleared:.2f}."
+            f"{1 - false_alarms:.2f}."
         )
     if not is_as_scored:
         label += " The comparison used another threshold, so its scores of labels do not apply."
