@@ -143,6 +143,12 @@ def test_many_centres_share_splits_and_are_scored_apart():
     assert list(by_centre(result, "error").index) == [f"H{i}" for i in range(30)]
 
 
+def test_centres_that_share_a_period_get_a_caution():
+    table = hospitals().assign(day=pd.date_range("2020", periods=230))
+    result = run(table, time="day", outer_folds=3)
+    assert has_check(result, "time-across-centres") and "for later rows" in str(result)
+
+
 def test_options_that_cannot_go_with_centres_are_refused():
     with pytest.raises(StudyError, match="decides the splits"):
         run(hospitals(), centre="site", outer_folds=3)

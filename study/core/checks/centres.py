@@ -12,16 +12,16 @@ WORDING: dict[str, dict[str, Any]] = {
         "to beat the baseline, so do not count on a model at a new one.",
         "falls-at-new-centre": "The score falls clearly at a new centre: the {label} of {learner} "
         "goes from {usual} to {at_centre} when each centre in {column!r} is left out.",
-        "few-centres": "{count} centres are too few to say how a model would do at others, so "
-        "the scores hold for these centres only.",
+        "few-centres": "With only {count} centres, little can be said of how a model would do "
+        "at others.",
         "centres-not-testable": lambda column: (
             f"{column!r} seems to name centres, but none can be left out and tested: the others "
             "would have too few rows, classes or subjects of their own to learn from. The scores "
             "may come from telling the centres apart."
         ),
-        "time-across-centres": "Rows close in {column!r} are alike, but the centres decide the "
-        "splits. Each model has seen the same period at other centres, so the scores may be too "
-        "good for a later one.",
+        "time-across-centres": "Rows close in time are alike. Where a centre is left out, the "
+        "model has seen the same period at the others, so its score may be too good for a later "
+        "period.",
         "other-splits-unfinished": "{count} of the trials on {kind} failed or are missing"
         "{reason}. Give the same command again to compute them.",
     },

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from study.core.checks import Check
 from study.core.checks.grouping import ORDER_CODES
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
@@ -93,7 +92,8 @@ def _role(values: pd.Series, is_named: bool) -> FoundRole:
         names = sorted(own.dropna().unique(), key=_natural_order)
         codes = pd.Index(names).get_indexer(own)
         centres = Centres(str(values.name), names, codes, decide_splits=is_named)
-        checks = _under_centres(dataset.checks) if is_named else dataset.checks
+        # Named centres decide the splits, so no check may promise splits in time.
+        checks = tuple(c for c in dataset.checks if not (is_named and c.code in ORDER_CODES))
         return replace(dataset, centres=centres, checks=checks)
 
     return FoundRole(attach=attach)
@@ -102,10 +102,3 @@ def _role(values: pd.Series, is_named: bool) -> FoundRole:
 def _natural_order(name: str) -> tuple[str, str]:
     """A sort key under which site 9 comes before site 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
-
-
-def _under_centres(checks: tuple[Check, ...]) -> tuple[Check, ...]:
-    """Replace the checks that promise splits in time, since the centres decide the splits."""
-    dated = [c.facts["column"] for c in checks if c.code in ORDER_CODES and "column" in c.facts]
-    others = [check for check in checks if check.code not in ORDER_CODES]
-    return (*others, *(Check("time-across-centres", column=name) for name in dated))

@@ -54,6 +54,8 @@ def _checks_on(found: CentreResults) -> Iterator[Check]:
     unscored = [centres.names[code] for code in large if code not in scored]
     if unscored and found.left_out.evidence.run.is_finished:
         yield Check("centres-not-scored", names=unscored, label=found.metric.label)
+    if found.dataset.has_clock:
+        yield Check("time-across-centres")
     if 1 < len(scored) < FEWEST_CLUSTERS:
         yield Check("few-centres", count=len(scored))
 
