@@ -18,7 +18,7 @@ from scipy.stats import wasserstein_distance
 
 from study.core.dataset import Array
 from study.evaluation.folds import draw_folds
-from study.evaluation.map_area import MOST_POINTS, nearest, sample_of, separate_parts
+from study.evaluation.map_area import MOST_POINTS, count_parts, nearest, sample_of, separate_parts
 
 FOLDS = 5
 CLEARLY_FURTHER = 1.25  # times the mean distance. For evenly spread places the ratio is about 0.9.
@@ -69,6 +69,10 @@ class DistanceMatching:
         error = distances.std() / min(len(self.points), MOST_POINTS) ** 0.5
         return bool(self.to_sample.mean() > ratio * (distances.mean() + 2 * error))
 
+    def are_too_far(self, distances: Array, ratio: float) -> bool:
+        """Whether test rows lie `ratio` times as far from training as the map from the sample."""
+        return bool(self._capped(distances).mean() > ratio * self.to_sample.mean())
+
     def best_clusters(self, joined: Callable[[Array], Array]) -> Array | None:
         """Each row's cluster, or None if no clusters leave enough rows to train on.
 
@@ -91,10 +95,10 @@ class DistanceMatching:
 
     def _clusterings(self) -> Iterator[Array]:
         """Each distinct place's cluster, from a few large clusters to one for every place."""
-        yield from separate_parts(self.places)
         sample = sample_of(self.places)
         tree, stands_for = linkage(sample, "ward"), nearest(self.places, sample)[1]
-        cuts = [fcluster(tree, count, "maxclust") - 1 for count in _counts_to_try(tree)]
+        few = [parts for parts in separate_parts(sample) if count_parts(parts) >= FEWEST_CLUMPS]
+        cuts = few + [fcluster(tree, count, "maxclust") - 1 for count in _counts_to_try(tree)]
         clumps = _cut_of_clumps(sample, cuts)
         yield from (cut[stands_for] for cut in cuts[: None if clumps is None else clumps + 1])
         if clumps is None:
@@ -113,11 +117,18 @@ def _counts_to_try(tree: Array) -> list[int]:
 
 
 def _cut_of_clumps(points: Array, cuts: list[Array]) -> int | None:
-    """Which of these clusterings best shows the points' clumps, if they have plain ones."""
-    from sklearn.metrics import silhouette_score
+    """Which of these ever finer clusterings shows the points' clumps, if they have plain ones.
 
+    It is the finest whose silhouette is within a standard error of the best.
+    """
+    from sklearn.metrics import silhouette_samples
+
+    if not cuts:
+        return None
     distances = squareform(pdist(points))
-    scores = [
-        silhouette_score(distances, cut, metric="precomputed") if cut.any() else 0 for cut in cuts
-    ]
-    return int(np.argmax(scores)) if max(scores, default=0) >= PLAIN_CLUMPS else None
+    scores = np.array([silhouette_samples(distances, cut, metric="precomputed") for cut in cuts])
+    means = scores.mean(axis=1)
+    if means.max() < PLAIN_CLUMPS:
+        return None
+    error = scores[means.argmax()].std() / len(points) ** 0.5
+    return int(np.flatnonzero(means >= means.max() - error)[-1])

@@ -50,6 +50,11 @@ def separate_parts(points: Array) -> list[Array]:
     return [fcluster(tree, count, "maxclust")[nearest(points, sample)[1]] - 1 for count in counts]
 
 
+def count_parts(parts: Array) -> int:
+    """How many of a division's parts are more than stray points."""
+    return int((np.bincount(parts) > max(STRAY_SHARE * len(parts), 1)).sum())
+
+
 def area_around(coordinates: Array, in_degrees: bool) -> tuple[Array, int]:
     """Coordinates spread evenly over the places' convex hull, and the number of regions.
 
@@ -58,8 +63,7 @@ def area_around(coordinates: Array, in_degrees: bool) -> tuple[Array, int]:
     places = sample_of(np.unique(coordinates, axis=0))
     parts, regions = np.zeros(len(places), int), 1
     for division in separate_parts(positions(places, in_degrees)):
-        count = int((np.bincount(division) > max(STRAY_SHARE * len(places), 1)).sum())
-        if 0 < count <= MOST_REGIONS:
+        if 0 < (count := count_parts(division)) <= MOST_REGIONS:
             parts, regions = division, count
     rng = np.random.default_rng(0)
     hulls = [

@@ -125,9 +125,28 @@ def test_time_and_given_splits_still_decide():
     frame = clumped()
     timed = read(frame.assign(day=np.arange(len(frame))), time="day")
     assert timed.time is not None and not timed.places.are_clumped and keeps_whole(timed, CLUMP)
-    assert has_check(read(frame[::2], frame[1::2]), "map-beyond-tests")
+    assert has_check(read(frame[::2], frame[1::2]), "tests-unlike-map")
     by_clump = read(frame.assign(fold=CLUMP % 4), split_by="fold")
-    assert keeps_whole(by_clump, CLUMP) and not has_check(by_clump, "map-beyond-tests")
+    assert keeps_whole(by_clump, CLUMP) and not has_check(by_clump, "tests-unlike-map")
+
+
+def test_a_mistyped_place_does_not_stretch_the_area():
+    frame = survey(np.random.default_rng(3).random((150, 2)) + np.array([10, 50]))
+    frame.loc[0, ["lon", "lat"]] = 0.0
+    assert read(frame).has_independent_rows
+
+
+@pytest.mark.parametrize("count", [4, 7])
+def test_a_few_clumps_are_not_cut_to_make_more_units(count):
+    frame = clumped()[: 8 * count]
+    assert read(frame).places.clusters == count and keeps_whole(read(frame), CLUMP)
+
+
+def test_a_holdout_keeps_clumps_whole():
+    dataset = read(clumped())
+    clump = CLUMP[dataset.source_rows - 1]
+    train, test = resampling_of(Protocol(resampling="holdout"), dataset).split(0, 0)
+    assert len(set(clump[test])) == 5 and not set(clump[train]) & set(clump[test])
 
 
 def test_missing_and_impossible_coordinates_get_a_check():

@@ -17,14 +17,15 @@ def _scores_are_for(area: str, is_assumed: bool) -> str:
     return f"The scores are for a map of {area}.{other * is_assumed}"
 
 
-def _map_beyond_tests(area: str, to_sample: float, to_training: float, in_degrees: bool) -> str:
-    far, near = (
+def _tests_unlike_map(area: str, to_sample: float, to_training: float, in_degrees: bool) -> str:
+    on_map, in_tests = (
         (f"{length:,.0f}" if length >= 100 else f"{length:.2g}") + " km" * in_degrees
         for length in (to_sample, to_training)
     )
     return (
-        f"The scores may be too good for a map of {area}. A place there lies on average {far} from "
-        f"the nearest sampled one, but a test row only {near} from the nearest training row."
+        f"The scores may be too {'good' if to_training < to_sample else 'poor'} for a map of "
+        f"{area}. A place there lies on average {on_map} from the nearest sampled one, but a test "
+        f"row {in_tests} from the nearest training row."
     )
 
 
@@ -39,7 +40,7 @@ WORDING: dict[str, dict[str, Any]] = {
             "the scores are for those places. To test at a new one, name a column of sites with "
             f"{option('centre')}."
         ),
-        "map-beyond-tests": _map_beyond_tests,
+        "tests-unlike-map": _tests_unlike_map,
         "rows-without-place": "{count} row(s) have missing or impossible coordinates, and are kept "
         "together as one cluster. If they come from other clusters, the scores may be too good.",
     },

@@ -27,6 +27,7 @@ from study.evaluation.map_area import area_around, positions, sample_of
 from study.options.reading import TableOptions
 
 FEWEST_PLACES = 6
+POOR_MATCH = 1.5  # times the mean distance, either way
 FAR_FURTHER = 3  # times the mean distance. A mere scatter of two measurements stays below it.
 
 
@@ -99,15 +100,18 @@ class _Survey:
             return dataset
         given = self._given_splits()
         if given and matching.are_too_near(distances := matching.distances_in(given)):
-            return _with_checks(dataset, self._too_near(distances))
+            return _with_checks(dataset, self._mismatch(distances))
         if not matching.are_too_near(self.usual_distances):
             return _with_checks(dataset, *[Check("places-spread", **self._facts)] * (not given))
         joined = self._joining(given)
         if (clusters := matching.best_clusters(lambda c: joined(c)[self.rows])) is None:
-            return _with_checks(dataset, self._too_near(self.usual_distances))
+            return _with_checks(dataset, self._mismatch(self.usual_distances))
         dataset = self._with_clusters(dataset, joined(clusters), has_given_splits=bool(given))
-        if matching.are_too_near(distances := matching.distances(clusters), FAR_FURTHER / 2):
-            dataset = _with_checks(dataset, self._too_near(distances))
+        distances = matching.distances(clusters)
+        if matching.are_too_near(distances, POOR_MATCH) or (
+            dataset.time is None and not given and matching.are_too_far(distances, POOR_MATCH)
+        ):
+            dataset = _with_checks(dataset, self._mismatch(distances))
         return dataset
 
     @property
@@ -119,9 +123,9 @@ class _Survey:
             "is_named": bool(self.options.coordinates),
         }
 
-    def _too_near(self, distances: Array) -> Check:
+    def _mismatch(self, distances: Array) -> Check:
         return Check(
-            "map-beyond-tests",
+            "tests-unlike-map",
             area=self.places.area,
             to_sample=float(self.matching.to_sample.mean()),
             to_training=float(distances.mean()) if len(distances) else 0.0,
