@@ -119,6 +119,11 @@ class Dataset:
         """What it keeps of the columns that say how its rows were gathered."""
         return [data for name in ROLE_FIELDS if (data := getattr(self, name)) is not None]
 
+    @property
+    def comes_from_counts(self) -> bool:
+        """Whether its table had a count for each row, so that equal rows are independent ones."""
+        return any(role.role == "count" for role in self.roles)
+
     @cached_property
     def weights(self) -> Array | None:
         """Each row's weight in a score, with a mean of 1. None if all rows count the same."""

@@ -50,7 +50,7 @@ def summary_lines(dataset: Dataset) -> list[str]:
         lines.append(f"positive class: {dataset.classes[dataset.positive]}")
     lines += _column_lines(dataset)
     lines.append(f"missing cells: {np.isnan(dataset.X).sum()}")
-    if repeated := repeated_rows(dataset):
+    if not dataset.comes_from_counts and (repeated := repeated_rows(dataset)):
         lines.append(f"rows that repeat another: {repeated}")
     if dataset.groups is not None:
         lines.append(f"groups: {dataset.groups.max() + 1}")
@@ -66,7 +66,7 @@ def summary_lines(dataset: Dataset) -> list[str]:
 def content_checks(dataset: Dataset, test_share: float, folds: int) -> list[Check]:
     """The checks on repeated rows, rare classes, constant columns and missing cells."""
     X, found = np.nan_to_num(dataset.X, nan=np.inf), []
-    if repeated := repeated_rows(dataset):
+    if not dataset.comes_from_counts and (repeated := repeated_rows(dataset)):
         leaks = repeated > len(X) / 10 and dataset.groups is None
         found.append(Check("repeated-rows", count=repeated, rows=len(X), reach_test_rows=leaks))
     if dataset.classes:

@@ -54,7 +54,7 @@ def with_splitter(dataset: Dataset, given: Any, table: pd.DataFrame, seed: int) 
         raise StudyError(
             f"{dataset.name} has its splits already. Leave out {option('resampling')}."
         )
-    if any(role.role == "count" for role in dataset.roles):
+    if dataset.comes_from_counts:
         raise StudyError(
             f"In {dataset.name}, each row stands for several, so a splitter or a list of rows does "
             f"not fit it. Give the folds as a column, with {option('split_by')}."
