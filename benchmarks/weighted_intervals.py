@@ -178,7 +178,7 @@ class CrossValidation:
         gap = held_out_estimate(terms, metric, self.resampling)
         if not gap.significant or (gap.mean < 0) != metric.lower_is_better:
             return False
-        second = second_metric(metric, self.table)
+        second = second_metric(metric)
         return second is None or self.beats_baseline(METRICS[second])
 
 

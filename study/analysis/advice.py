@@ -66,7 +66,7 @@ def advise(comparison: Comparison, dataset: str) -> Advice:
         rivals.append(Rival(other, estimate, outcome, is_small))
     over_baseline = comparison.over_baseline(dataset)[leader]
     has_learned = is_gain(over_baseline)
-    second = second_metric(measure, comparison.evidence.run.datasets[dataset])
+    second = second_metric(measure)
     if has_learned and second:
         arms = [changed(arm, score=second) for arm in comparison.arms]
         tests = holm([against_baseline(comparison.evidence, arm, dataset) for arm in arms])

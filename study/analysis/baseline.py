@@ -58,11 +58,11 @@ def baseline_guesses(records: list[Record], metric: Metric, resampling: Resampli
     return min(trained, single, key=lambda g: sign * _score(records, g, metric, dataset))
 
 
-def second_metric(metric: Metric, dataset: Dataset) -> str | None:
+def second_metric(metric: Metric) -> str | None:
     """The metric in which the baseline must be beaten too, where guessing beats it in this one."""
     if metric.rewards_guessing:
         return "balanced-accuracy"
-    return "auc" if metric.is_high_on_few_rows and dataset.weights is not None else None
+    return "auc" if metric.is_high_on_few_rows else None
 
 
 def baseline_score(evidence: Evidence, arm: Arm, name: str) -> float:

@@ -168,4 +168,4 @@ def test_average_precision_allows_for_being_too_high_in_small_weighted_splits():
     )
     assert found.low == pytest.approx(pooled - (found.high - found.mean))
     assert found.low < 1 / 101 < found.mean  # random scores have the prevalence as their precision
-    assert second_metric(metric, data) == "auc"
+    assert second_metric(metric) == "auc"

@@ -26,9 +26,6 @@ def rows_and_columns(data: Dataset) -> Iterator[str]:
         read = len(data.y) + sum(data.left_out_rows.values())
         yield f"Of the {read:,} that were read, we had left out {listing(left_out)}."
     yield f"The outcome was {data.target}, {_outcome(data)}."
-    if data.weights is not None and data.positive is not None:
-        share = np.average(data.y == data.positive, weights=data.weights)
-        yield f"With the rows' weights, that share was {share:.1%}."
     kinds = {
         "numeric": [column.name for column in data.columns if column.levels is None],
         "categorical": [column.name for column in data.columns if column.levels is not None],
