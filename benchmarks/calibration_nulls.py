@@ -24,6 +24,8 @@ from sklearn.model_selection import (
 )
 
 from study.core.dataset import Array, Column, Dataset
+from study.core.roles.centres import Centres
+from study.core.roles.places import Places
 from study.data.users_splits import with_splitter
 from study.learners.forest.sweep import ForestGrower
 
@@ -94,6 +96,7 @@ class Null:
     folds: int | None = None  # of cv
     groups: int = 0
     unequal_groups: bool = False
+    groups_are: str = ""  # centres, or clumps on a map
     memory: float = 0  # in time: the correlation of each row with the one before
     against_baseline: bool = False
     likeness: float = 0  # the correlation of each column's noise with that of its twin
@@ -111,6 +114,12 @@ class Null:
         time = np.arange(self.rows) if self.resampling in ("time", "blocks") else None
         dataset = self._dataset(X, y, groups=groups, time=time, time_gap=TIME_GAP)
         dataset = replace(dataset, time_has_direction=self.resampling != "blocks")
+        if self.groups_are == "centres":
+            names = list(map(str, range(self.groups)))
+            return replace(dataset, groups=None, centres=Centres("site", names, groups, True))
+        if self.groups_are == "clumps":
+            at = rng.random((self.groups, 2))[groups]
+            return replace(dataset, places=Places(["x", "y"], at, False, "", self.groups, True))
         if self.resampling == "given":
             return with_splitter(dataset, self.splitter, pd.DataFrame(X), int(rng.integers(2**31)))
         return dataset
@@ -285,4 +294,6 @@ OTHER_SPLITS = {
     "ShuffleSplit(20), AUC": _given(linear, "auc", splitter=ShuffleSplit(20)),
     "TimeSeriesSplit, MAE": _given(linear, "mae", shares=(), splitter=TimeSeriesSplit()),
     "LeaveOneOut, stump, MAE": _given(stump, "mae", rows=60, shares=(), splitter=LeaveOneOut()),
+    "8 centres, AUC": Null(linear, "auc", rows=320, groups=8, groups_are="centres"),
+    "20 clumps, 5 neighbours": Null(neighbours(5), groups=20, groups_are="clumps"),
 }

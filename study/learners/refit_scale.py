@@ -1,8 +1,9 @@
 """Bringing the tuning folds' predictions to the level and spread of the refitted model's.
 
 Calibration learns from the folds' models, and is then applied to the refit. That is sound where
-both learn from much the same rows. It is not where the folds go forward in time, hold only a
-sample, or halve a rare class: the refit has then learned what calibration would correct again.
+both learn from much the same rows. It is not where the folds go forward in time, leave out
+whole centres, hold only a sample, or halve a rare class: the refit has then learned what
+calibration would correct again.
 """
 
 from typing import Any

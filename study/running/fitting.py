@@ -96,7 +96,7 @@ def _risk_policy(
         counts = np.bincount(split.y[expected], weights[expected], len(rows))
     is_sampled = bool((split.folds[expected] < 0).any())
     halves_a_rare_class = len(split.fold_training) == 2 and rows.min() < FEW_ROWS
-    folds_differ = is_sampled or resampling.tunes_forward or halves_a_rare_class
+    folds_differ = is_sampled or resampling.folds_differ_from_refit or halves_a_rare_class
     return RiskPolicy(
         source,
         dataset.positive,

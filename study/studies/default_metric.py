@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from study.core.checks import Check
 from study.core.dataset import Dataset
 from study.core.protocol import Protocol
@@ -14,7 +16,9 @@ LARGEST_EVEN_SHARE = 0.55  # beyond it, error soon stops finding a real model
 
 
 def _largest_share(dataset: Dataset) -> float:
-    return dataset.class_counts.max() / len(dataset.y) if dataset.classes else 0.0
+    if not dataset.classes:
+        return 0.0
+    return float(np.bincount(dataset.y, dataset.weights).max() / len(dataset.y))
 
 
 def _suits(metric: Metric, dataset: Dataset, protocol: Protocol) -> bool:

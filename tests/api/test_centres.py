@@ -6,7 +6,7 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
-from support import compared, has_check
+from support import ROOT, compared, has_check
 
 import study
 from study.core.errors import StudyError
@@ -213,3 +213,10 @@ def test_a_summary_stays_within_a_measures_bounds(bounds):
     found = bounded_random_effects(np.array([0.0, 0.6, 0.7, 1.0]), np.full(4, 0.05), bounds)
     (low, high), (new_low, new_high) = found.confidence_interval, found.prediction_interval
     assert bounds[0] <= new_low <= low < found.mean < high <= new_high <= bounds[1]
+
+
+@pytest.mark.slow
+def test_a_model_for_new_centres_keeps_its_signal(here):
+    table = pd.read_csv(ROOT / "docs/examples/hospitals.csv")
+    result = compared(table, learners="logistic", centre="hospital", folds=10)
+    assert study.fit(result, verbose=False).predict_proba(table)[:, 1].std() > 0.01

@@ -21,8 +21,9 @@ from study.reporting.model_card import _without_ids
 NUMBERS = """count rows
 line number value low high wrong smallest gap undated stretches trials failed
 missing repeats datasets unfinished left_out level splits largest_share training_low training_high
-training_value training_share"""
-LISTS = "columns names words classes levels members extras values lines is_part examples"
+training_value training_share horizon censored total effective largest share prevalence to_sample
+to_training"""
+LISTS = "columns names words classes levels members extras values lines is_part examples subgroups"
 # Any other fact is a word.
 FACTS = {
     **dict.fromkeys(NUMBERS.split(), 2),

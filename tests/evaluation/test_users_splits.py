@@ -144,7 +144,7 @@ def test_rows_that_are_alike_must_be_tested_in_runs():
         ({"resampling": ms.KFold(), "group": "clinic"}, "belong together on both sides"),
         ({"resampling": ms.KFold(), "outer_folds": 3}, "take the place of outer_folds"),
         ({"resampling": ms.KFold(), "split_by": "clinic"}, "has its splits already"),
-        ({"split_by": "y"}, "or give the folds"),
+        ({"split_by": "y"}, "or have any other role"),
         ({"split_by": "gaps"}, "this row has no fold"),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from study.evaluation.resampling import BenchmarkSplits, Resampling
+from study.evaluation.resampling.kinds import RandomSplits
 from study.metrics.registry import METRICS
 
 TABLES = 200
@@ -37,8 +38,10 @@ def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     assert {null.metric for null in nulls} == set(METRICS)
     pairs = [benchmark("alarms").null_pair(null, np.random.default_rng(0)) for null in nulls]
     assert all(np.isfinite(pair.by_clusters().mean) for pair in pairs)
-    # The benchmark's splits are given splits, and its verdicts are across datasets.
-    assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - {BenchmarkSplits}
+    # The benchmark's splits are given splits, and its verdicts are across datasets. Random
+    # splits only stand beside a verdict.
+    excused = {BenchmarkSplits, RandomSplits}
+    assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - excused
 
 
 @pytest.mark.slow

@@ -37,9 +37,12 @@ class Verdict:
             place += f", {self.resampling.new_rows}"
         if advice.over_baseline.p is None and advice.over_baseline.why_not == TOO_FEW_CLUSTERS:
             clusters = self.resampling.cluster_names[1] + " of each class" * self._counts_by_class
+            fewer = "fewer were scored"
+            if self.dataset.weights is not None:
+                fewer = "the weights leave effectively fewer"
             return (
                 f"{place}, there is no verdict: a test needs {FEWEST_CLUSTERS} independent "
-                f"{clusters}, and fewer were scored."
+                f"{clusters}, and {fewer}."
             )
         if advice.over_baseline.p is None and advice.over_baseline.why_not == LEAVES_ONE_OUT:
             return (
