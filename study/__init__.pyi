@@ -67,10 +67,17 @@ def compare(
     missing: str | float | NumPyScalar | Iterable[str | float | NumPyScalar] | Mapping[Any, Any] | None = (),
     header: bool | None = None,
     transpose: bool = False,
+    weight: str | int | None = None,
+    count: str | int | None = None,
+    follow_up: str | int | None = None,
+    horizon: float | None = None,
     task: Literal['classification', 'regression'] = 'classification',
     group: str | int | None = None,
     time: str | int | None = None,
     split_by: str | int | None = None,
+    centre: str | int | None = None,
+    coordinates: str | int | Iterable[str | int] | None = (),
+    predict_at: str | Path | None = None,
     independent_rows: bool | None = False,
     drop: str | int | Iterable[str | int] | None = (),
     keep: str | int | Iterable[str | int] | None = (),
@@ -124,10 +131,17 @@ def compare(
         missing: Read this word or number as a missing cell: in every column, or as COL=WORD only in that one. You can give several. Python also takes a dict from columns to words.
         header: Say whether the first row holds the column names. By default, this is detected.
         transpose: Swap rows and columns, for a table that has a sample in each column.
+        weight: The column of sampling weights: how many of the population each row stands for.
+        count: The column that counts how many independent rows each row stands for.
+        follow_up: The column with the time of each row's event, or of its censoring.
+        horizon: The outcome is the event by this time, in the unit of the follow-up column.
         task: classification, or regression if the target is a quantity. The packaged regression datasets are read as such either way.
         group: Keep rows with the same value in this column, such as a patient ID, in the same fold.
         time: Train on earlier rows and test on later ones, by this column.
         split_by: Take the test folds from this column: each of its values is tested in turn. Rows with the value train or -1 are only trained on.
+        centre: Leave out each value of this column in turn, such as a hospital, so that the verdict is about new centres.
+        coordinates: The two columns that place each row on a map, with the longitude first.
+        predict_at: A table with the coordinates of the places that are to be mapped.
         independent_rows: Split at random, without looking for copies, subjects or time.
         drop: Leave out these columns.
         keep: Use these columns even if they look like IDs, dates or leaks.
@@ -313,12 +327,18 @@ def validate(
     model: TrainedModel | str | Path | None = None,
     *,
     trust: bool = False,
+    weight: str | int | None = None,
+    count: str | int | None = None,
+    follow_up: str | int | None = None,
+    horizon: float | None = None,
     risk: str | int | None = None,
     target: str | int | None = None,
     positive: str | float | NumPyScalar | None = None,
     threshold: str | float | None = None,
     risk_scale: Literal['fraction', 'percent', 'points'] | None = None,
     cutoff: float | None = None,
+    prevalence: float | None = None,
+    keep: str | int | Iterable[str | int] | None = (),
     by: str | int | None = None,
     group: str | int | None = None,
     independent_rows: bool = False,
@@ -343,12 +363,18 @@ def validate(
         data: A DataFrame or a file's path, with the outcomes, and the model's columns or the risks.
         model: What `fit` gave, or the file that it saved.
         trust: Load a model that needs your own code, and import and run that code.
+        weight: The column of sampling weights: how many of the population each row stands for.
+        count: The column that counts how many independent rows each row stands for.
+        follow_up: The column with the time of each row's event, or of its censoring.
+        horizon: The outcome is the event by this time, in the unit of the follow-up column.
         risk: In place of a model: the column with each row's risk, from 0 to 1 or in percent, or its points on a score. In regression, its predicted value.
         target: The column of outcomes. By default, the model's own target.
         positive: The class whose risk is meant. By default a model's own. For a column of risks it is 1, true, yes or the like, and otherwise the rarer class.
         threshold: The risk from which a row is flagged. By default the model's own, or 0.5 for a column of risks. A model meets a sensitivity or specificity on its tuning folds.
         risk_scale: What the column of risks holds: fraction, percent, or the points of a score. By default, this is detected.
         cutoff: For a score: the points from which a row is flagged.
+        prevalence: For a case-control sample: the share of events in the population.
+        keep: Do not take these columns for weights, counts or follow-up times.
         by: Repeat the measures for each value of this column.
         group: Count rows that share this column, such as a patient ID, as one unit.
         independent_rows: Do not look for copies or subjects, and score subjects that were trained on too.
@@ -367,6 +393,7 @@ def validate(
 
     >>> study.validate("later.csv", model="model.skops", by="sex").measures
     >>> study.validate(table, risk="score", target="died", threshold=0.2).net_benefit
+    >>> study.validate(table, risk="risk_5y", target="died", follow_up="years", horizon=5)
     """
 
 def analyse(
