@@ -73,6 +73,15 @@ class DistanceMatching:
         """Whether test rows lie `ratio` times as far from training as the map from the sample."""
         return bool(self._capped(distances).mean() > ratio * self.to_sample.mean())
 
+    @property
+    def is_one_strip(self) -> bool:
+        """Whether the places form an unbroken strip, as along a coast, with empty land beside it.
+
+        No gap between them is then as wide as the map's places typically lie from the sample.
+        """
+        widest_gap = linkage(sample_of(self.places), "single")[-1, 2]
+        return bool(widest_gap < self.to_sample.mean())
+
     def best_clusters(self, joined: Callable[[Array], Array]) -> Array | None:
         """Each row's cluster, or None if no clusters leave enough rows to train on.
 

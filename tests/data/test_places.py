@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics.pairwise import haversine_distances
+from support import compared, has_check
 
 import study
 from study.core.errors import StudyError
@@ -15,7 +16,6 @@ from study.evaluation.map_area import area_around, positions
 from study.evaluation.resampling import resampling_of
 from study.options.reading import TableOptions
 from study.studies.study_file import read_study
-from tests.support import compared, has_check
 
 CLUMP = np.repeat(np.arange(16), 8)
 CENTRES = np.array([(x, y) for x in range(4) for y in range(4)]) * 2.0
@@ -190,3 +190,12 @@ def test_a_comparison_has_its_map_and_its_model_predicts(task, tmp_path):
     assert shown.iloc[:, -1].notna().all() and has_check(result, "places-clumped")
     model = study.fit(result, verbose=False)
     assert len(model.predict(frame.drop(columns="found"))) == len(frame)
+
+
+def test_a_coast_is_its_own_area_unless_the_land_beside_it_is_to_be_mapped(tmp_path):
+    angles = np.random.default_rng(0).uniform(0, np.pi, 200)
+    coast = survey(np.column_stack([10 + np.cos(angles), 40 + np.sin(angles)]))
+    assert read(coast).groups is None and has_check(read(coast), "places-in-strip")
+    inland = np.random.default_rng(0).uniform([9.6, 40], [10.4, 40.6], (200, 2))
+    pd.DataFrame(inland, columns=["lon", "lat"]).to_csv(tmp_path / "land.csv", index=False)
+    assert has_check(read(coast, predict_at=tmp_path / "land.csv"), "places-clumped")

@@ -40,6 +40,11 @@ WORDING: dict[str, dict[str, Any]] = {
             "the scores are for those places. To test at a new one, name a column of sites with "
             f"{option('centre')}."
         ),
+        "places-in-strip": lambda columns: (
+            f"By {_both(columns)} the rows lie along a strip, such as a coast or a road. The "
+            "scores are for other places on it, and may be far too good for the land beside it. "
+            f"To map that, give its places with {option('predict_at')}."
+        ),
         "tests-unlike-map": _tests_unlike_map,
         "rows-without-place": "{count} row(s) have missing or impossible coordinates, and are kept "
         "together as one cluster. If they come from other clusters, the scores may be too good.",

@@ -103,6 +103,8 @@ class _Survey:
             return _with_checks(dataset, self._mismatch(distances))
         if not matching.are_too_near(self.usual_distances):
             return _with_checks(dataset, *[Check("places-spread", **self._facts)] * (not given))
+        if self.options.predict_at is None and matching.is_one_strip:  # its hull is no good guess
+            return _with_checks(dataset, Check("places-in-strip", columns=self.places.columns))
         joined = self._joining(given)
         if (clusters := matching.best_clusters(lambda c: joined(c)[self.rows])) is None:
             return _with_checks(dataset, self._mismatch(self.usual_distances))
