@@ -220,3 +220,13 @@ def test_a_model_for_new_centres_keeps_its_signal(here):
     table = pd.read_csv(ROOT / "docs/examples/hospitals.csv")
     result = compared(table, learners="logistic", centre="hospital", folds=10)
     assert study.fit(result, verbose=False).predict_proba(table)[:, 1].std() > 0.01
+
+
+def test_groups_that_cross_the_centres_make_no_false_fall(here):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"plot": rng.integers(15, size=300), "a": rng.normal(size=300)})
+    table["hospital"] = rng.choice(list("ABCDEFG"), 300)
+    table["y"] = table["a"] + rng.normal(size=300)
+    result = compared(table, task="regression", learners="elastic-net", group="plot")
+    assert has_check(result, "centres-not-testable")
+    assert not has_check(result, "falls-at-new-centre")

@@ -37,6 +37,8 @@ FACTS = {
     "split_columns": ["fold"],
     "are_near": True,
     "is_automatic": True,
+    "is_assumed": True,
+    "in_degrees": True,
 }
 
 

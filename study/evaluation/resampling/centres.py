@@ -97,7 +97,10 @@ class LeaveCentreOut(GivenSplits):
         return 1 - self.test_share
 
     def can_learn(self, repeat: int, fold: int) -> bool:
-        return self.can_tune_on(self.split(repeat, fold)[0])
+        """Where groups cross centres, few rows may be left, and a fall would show only that."""
+        train, test = self.split(repeat, fold)
+        is_starved = len(train) < (self.centres.sizes.sum() - len(test)) / 2
+        return (self.centres.decide_splits or not is_starved) and self.can_tune_on(train)
 
     @property
     def draws(self) -> str:
