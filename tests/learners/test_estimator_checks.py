@@ -68,6 +68,11 @@ def because(reason, *checks):
 
 REPEATED_ROWS = "sample_weight_equivalence_on_dense_data"
 BOOTSTRAP = because("a bootstrap of weighted rows is not one of repeated rows", REPEATED_ROWS)
+NEIGHBOURS = because(
+    "a row is one neighbour, whatever its weight",
+    REPEATED_ROWS,
+    "sample_weight_equivalence_on_sparse_data",
+)
 NEVER_FITS = because(
     "fit changes nothing, so it reads only the columns of the table that it was made from",
     "fit_score_takes_y",
@@ -81,11 +86,8 @@ EXCUSED = {
     "HardFirstForest": BOOTSTRAP,
     "Network": because("its batches are drawn by rows, not by their weights", REPEATED_ROWS)
     | because("its 30 steps on ten rows are too few", "classifiers_one_label_sample_weights"),
-    "NeighboursClassifier": because(
-        "it takes the weights as those of classes",
-        REPEATED_ROWS,
-        "sample_weight_equivalence_on_sparse_data",
-    ),
+    "NeighboursClassifier": NEIGHBOURS,
+    "NeighboursRegressor": NEIGHBOURS,
     "RandomCutsRegressor": because("nodesize counts rows, and not their weights", REPEATED_ROWS),
     "VoteForest": BOOTSTRAP,
     "WeightedVoteForest": BOOTSTRAP,
@@ -94,6 +96,9 @@ EXCUSED = {
     ),
     "SupportVectorClassifier": because(
         "solves stop at a tolerance of 0.001, and the check asks for seven digits", REPEATED_ROWS
+    ),
+    "SupportVectorRegressor": because(
+        "the target's scale goes by the rows, not by their weights", REPEATED_ROWS
     ),
     "OwnEstimator": because(
         "it fits the model that it is given, which is a fresh copy", "estimators_overwrite_params"
