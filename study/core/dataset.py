@@ -9,10 +9,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csgraph
 
 from study.core.checks import Check
 from study.core.errors import unknown
+from study.core.groups import joined_groups
 from study.core.option_names import option
 from study.core.positive_class import default_positive
 from study.core.roles.centres import Centres
@@ -175,9 +175,7 @@ class Dataset:
         rows = np.arange(len(self.y))
         old = rows if self.groups is None else self.groups
         same = np.unique(np.nan_to_num(self.X, nan=np.inf), axis=0, return_inverse=True)[1]
-        links = coo_array((np.ones(len(rows)), (old, len(rows) + same)), (2 * len(rows),) * 2)
-        joined = csgraph.connected_components(links, directed=False)[1][old]
-        groups = np.unique(joined, return_inverse=True)[1]
+        groups = joined_groups(old, same)
         return self if groups.max() == old.max() else replace(self, groups=groups)
 
     @cached_property

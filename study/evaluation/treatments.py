@@ -13,11 +13,11 @@ from study.core.errors import StudyError
 from study.core.trial import Trial, digest
 from study.evaluation.folds import hold_out, sample_rows, share_of
 from study.evaluation.resampling import resampling_of
+from study.evaluation.resampling.base import FEWEST_OF_A_CLASS
 from study.metrics.registry import METRICS
 
 OUTLIER_SDS = 10
 FEWEST_KEPT = 20  # training rows at any point of a learning curve
-FEWEST_OF_A_CLASS = 3  # in two of the classes
 
 
 @dataclass(frozen=True)

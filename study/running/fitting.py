@@ -30,6 +30,7 @@ from study.learners.search import Tuned, respond
 from study.learners.user.input_form import for_dataset
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
+from study.stats.weighted import weights_of
 from study.studies.budget import as_budgeted
 
 FEW_ROWS = 10  # of a class. With half as many, a learner may give it quite other scores.
@@ -91,9 +92,8 @@ def _risk_policy(
         source = "own" if is_left_alone else "log-odds"
     resampling = resampling_of(trial.protocol, dataset)
     expected = resampling.like_new_rows(split.train, split.folds)
-    counts = rows = np.bincount(split.y[expected], minlength=len(dataset.classes))
-    if weights is not None:
-        counts = np.bincount(split.y[expected], weights[expected], len(rows))
+    rows = np.bincount(split.y[expected], minlength=len(dataset.classes))
+    counts = np.bincount(split.y[expected], weights_of(weights, expected), len(rows))
     is_sampled = bool((split.folds[expected] < 0).any())
     halves_a_rare_class = len(split.fold_training) == 2 and rows.min() < FEW_ROWS
     folds_differ = is_sampled or resampling.folds_differ_from_refit or halves_a_rare_class
@@ -118,7 +118,7 @@ def tuning_sample(problem: Problem) -> Problem:
         X=problem.X[rows],
         y=problem.y[rows],
         folds=problem.folds[rows],
-        weights=None if problem.weights is None else problem.weights[rows],
+        weights=weights_of(problem.weights, rows),
         fold_training={fold: mask[rows] for fold, mask in problem.fold_training.items()},
     )
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from study.core.dataset import Array
+from study.core.groups import joined_groups
 from study.data.dependence.ids import Candidate
 from study.data.dependence.rows import Rows, codes, one_row_per_cluster
 from study.data.dependence.similarity import (
@@ -43,10 +42,8 @@ def find_subjects(
 
 
 def merge_groups(first: Array, second: Array) -> Array:
-    """The smallest groups that keep whole both the first groups and the second."""
-    first, second = codes(first), codes(second) + len(first)
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(2 * len(first),) * 2)
-    return codes(connected_components(links, directed=False)[1][first])
+    """Join two groupings of the rows, whose groups may have any labels."""
+    return codes(joined_groups(codes(first), codes(second)))
 
 
 def _can_be_split(groups: Array, rows: Rows) -> bool:

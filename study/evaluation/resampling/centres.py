@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph
 
 from study.core.dataset import Array, Dataset
+from study.core.groups import joined_groups
 from study.core.protocol import Protocol
 from study.core.roles.centres import NO_CENTRE, Centres
 from study.core.trial import digest
@@ -33,12 +33,7 @@ def within_centres(dataset: Dataset) -> Dataset:
 def _joined_by_subjects(codes: Array, subjects: Array | None) -> Array:
     """Number the rows by centre. Centres that share a subject, or copies of a row, count as one."""
     codes = np.unique(codes, return_inverse=True)[1]
-    if subjects is None:
-        return codes
-    rows = len(codes)
-    links = coo_array((np.ones(rows), (codes, rows + subjects)), (rows + subjects.max() + 1,) * 2)
-    joined = csgraph.connected_components(links, directed=False)[1][codes]
-    return np.unique(joined, return_inverse=True)[1]
+    return codes if subjects is None else joined_groups(codes, subjects)
 
 
 @dataclass(frozen=True)
