@@ -120,7 +120,8 @@ def simulate(name: str, tables: int) -> str:
             if not np.isnan(found.low):
                 held[measure].append(found.low <= truth[measure] <= found.high)
         if population.slope == 1:
-            claims.append(not subset.is_too_small and any(subset.miscalibration(tests=2)))
+            is_judged = not (subset.is_too_small or subset.censoring_by_risk)
+            claims.append(is_judged and any(subset.miscalibration(tests=2)))
             if subset.rows.classes and (curve := smooth_curve(subset.rows)):
                 band.append(np.mean((curve.low <= curve.risks) & (curve.risks <= curve.high)))
     coverage = {measure: float(np.mean(own)) for measure, own in held.items() if own}

@@ -5,8 +5,9 @@ the test rows lie as far from the nearest training row. So the places are cluste
 sizes, and the size wins whose folds give the most similar distances. The paper deals the clusters
 into folds once. Here they are dealt at random, so that each repeat has new folds.
 
-Matching alone would cut wide clumps into pieces. The pieces of a clump are not independent, and
-counting them as such gives false verdicts. So no clusters are finer than the clumps themselves.
+Matching cuts wide clumps into pieces, which is right for the error of a map. But the pieces of a
+clump are not independent, and counting them as such gives false verdicts. So the clusters of a
+verdict are no finer than the clumps themselves.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -69,7 +70,7 @@ class DistanceMatching:
         error = distances.std() / min(len(self.points), MOST_POINTS) ** 0.5
         return bool(self.to_sample.mean() > ratio * (distances.mean() + 2 * error))
 
-    def are_too_far(self, distances: Array, ratio: float) -> bool:
+    def are_too_far(self, distances: Array, ratio: float = CLEARLY_FURTHER) -> bool:
         """Whether test rows lie `ratio` times as far from training as the map from the sample."""
         return bool(self._capped(distances).mean() > ratio * self.to_sample.mean())
 
@@ -82,13 +83,15 @@ class DistanceMatching:
         widest_gap = linkage(sample_of(self.places), "single")[-1, 2]
         return bool(widest_gap < self.to_sample.mean())
 
-    def best_clusters(self, joined: Callable[[Array], Array]) -> Array | None:
+    def best_clusters(
+        self, joined: Callable[[Array], Array], *, may_cut_clumps: bool = False
+    ) -> Array | None:
         """Each row's cluster, or None if no clusters leave enough rows to train on.
 
         `joined` merges the clusters that must go together for another reason.
         """
         usable = []
-        for of_places in self._clusterings():
+        for of_places in self._clusterings(may_cut_clumps):
             clusters = joined(of_places[self.place_of_row])
             sizes = np.unique_counts(clusters).counts
             if len(sizes) >= FEWEST_CLUMPS and sizes.max() <= LARGEST_CLUSTER * len(clusters):
@@ -102,13 +105,13 @@ class DistanceMatching:
         """No longer than twice the map's longest, so that one remote row decides nothing."""
         return np.minimum(distances, 2 * self.to_sample.max())
 
-    def _clusterings(self) -> Iterator[Array]:
+    def _clusterings(self, may_cut_clumps: bool) -> Iterator[Array]:
         """Each distinct place's cluster, from a few large clusters to one for every place."""
         sample = sample_of(self.places)
         tree, stands_for = linkage(sample, "ward"), nearest(self.places, sample)[1]
         few = [parts for parts in separate_parts(sample) if count_parts(parts) >= FEWEST_CLUMPS]
         cuts = few + [fcluster(tree, count, "maxclust") - 1 for count in _counts_to_try(tree)]
-        clumps = _cut_of_clumps(sample, cuts)
+        clumps = None if may_cut_clumps else _cut_of_clumps(sample, cuts)
         yield from (cut[stands_for] for cut in cuts[: None if clumps is None else clumps + 1])
         if clumps is None:
             yield np.arange(len(self.places))

@@ -1,4 +1,4 @@
-"""Extra trials on other splits of a user's table: random ones, and each centre left out.
+"""Extra trials on other splits of a user's table: at random, like a map, and by centre.
 
 They follow from a run's plan, so a store keeps only their records. Each kind forms a small run of
 its own, which is analysed like any other. So they never mix with the run's scores, predictions or
@@ -7,17 +7,30 @@ exports, and play no part in the choice of a learner.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from study.core.dataset import Dataset
 from study.core.trial import Plan
-from study.evaluation.resampling import BY_CENTRE, RANDOM, Resampling, resampling_of
+from study.evaluation.resampling import BY_CENTRE, LIKE_MAP, RANDOM, Resampling, resampling_of
 from study.metrics.registry import METRICS
 from study.studies.definition import plain_metric
 from study.studies.plan import BASELINE
 from study.studies.revisions import current_revision
 from study.studies.run import Run
 
-KINDS = {BY_CENTRE: "centres that are left out", RANDOM: "random splits"}
+
+class Kind(NamedTuple):
+    """The words for one kind of other splits."""
+
+    name: str
+    purpose: str  # completes "To ..."
+
+
+KINDS = {
+    BY_CENTRE: Kind("centres that are left out", "see how the models do at a new centre"),
+    LIKE_MAP: Kind("splits that match the map", "estimate the score over the whole map"),
+    RANDOM: Kind("random splits", "show what the choice of splits changes"),
+}
 
 
 def kinds_for(run: Run, name: str) -> list[str]:
@@ -28,7 +41,8 @@ def kinds_for(run: Run, name: str) -> list[str]:
         return []
     has_found_centres = dataset.centres is not None and not dataset.centres.decide_splits
     is_not_random = resampling_of(study.protocol, dataset).audience is not None
-    kinds = [BY_CENTRE] * has_found_centres + [RANDOM] * is_not_random
+    is_unlike_map = dataset.places is not None and dataset.places.map_clusters is not None
+    kinds = [BY_CENTRE] * has_found_centres + [LIKE_MAP] * is_unlike_map + [RANDOM] * is_not_random
     return kinds if kinds and _first_split(run, name) else []
 
 
@@ -48,7 +62,7 @@ def other_run(run: Run, name: str, kind: str) -> Run:
     changes = resampling.protocol.model_dump(include={"resampling", "outer_folds", "metric"})
     for cell, template in templates.items():
         protocol = template.protocol.model_copy(update=changes)
-        if kind == RANDOM:  # only its one score is wanted
+        if kind != BY_CENTRE:  # only its one score is wanted
             protocol = protocol.with_defaults_for("explain")
         trial = replace(template, protocol=protocol, draws=draws, withheld=withheld, repeat=0)
         trial = replace(trial, revision=current_revision(trial))

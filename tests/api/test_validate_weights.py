@@ -231,7 +231,9 @@ def test_censoring_that_depends_on_the_risk_gets_a_caution():
     assert "were censored" not in said(validate(table, **BY_FIVE))
     leaves = (table.risk > 0.4) & (table.time > 1) & (table.index % 4 > 0)
     table.loc[leaves, ["time", "status"]] = 1, 0
-    assert "higher predicted risk were censored sooner" in said(validate(table, **BY_FIVE))
+    verdict = said(validate(table, **BY_FIVE))
+    assert "higher predicted risk were censored sooner" in verdict
+    assert "no verdict on calibration" in verdict and "calibration slope" not in verdict.lower()
 
 
 def test_three_classes_take_weights_and_counts(tmp_path):

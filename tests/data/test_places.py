@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
 from support import compared, has_check
 
@@ -199,3 +200,35 @@ def test_a_coast_is_its_own_area_unless_the_land_beside_it_is_to_be_mapped(tmp_p
     inland = np.random.default_rng(0).uniform([9.6, 40], [10.4, 40.6], (200, 2))
     pd.DataFrame(inland, columns=["lon", "lat"]).to_csv(tmp_path / "land.csv", index=False)
     assert has_check(read(coast, predict_at=tmp_path / "land.csv"), "places-clumped")
+
+
+def wide_clumps():
+    places = CENTRES[CLUMP] + np.random.default_rng(0).normal(0, 0.3, (len(CLUMP), 2)) + [5, 40]
+    return survey(places).assign(found=np.random.default_rng(4).permutation(16)[CLUMP] % 2)
+
+
+def test_the_folds_for_the_map_match_its_distances_where_whole_clumps_do_not():
+    dataset = read(wide_clumps())
+    points = positions(dataset.places.coordinates, in_degrees=True)
+    area = positions(area_around(dataset.places.coordinates, in_degrees=True)[0], in_degrees=True)
+
+    def mean_distance(kind):
+        way = resampling_of(Protocol(resampling=kind), dataset)
+        splits = [way.split(0, fold) for fold in range(way.folds)]
+        return np.concatenate([cdist(points[b], points[a]).min(axis=1) for a, b in splits]).mean()
+
+    of_map = cdist(area, points).min(axis=1).mean()
+    assert mean_distance("cv") > 1.5 * of_map
+    assert mean_distance("map") == pytest.approx(of_map, rel=0.25)
+
+
+@pytest.mark.slow
+def test_the_score_of_the_map_stands_beside_the_verdict_of_a_study_file(tmp_path):
+    wide_clumps().rename(columns={"lon": "u", "lat": "v"}).to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "s.toml").write_text(
+        'learners = ["tree"]\nrepeats = 1\n'
+        'datasets = [{data = "a.csv", target = "found", coordinates = "u,v"}]\n'
+        '[protocol]\nresampling = "cv"\nfolds = 2\n'
+    )
+    result = study.run_study(str(tmp_path / "s.toml"), out=tmp_path, jobs=1, verbose=False)
+    assert "expect the error to be about" in str(result)

@@ -106,8 +106,8 @@ WORDING: dict[str, dict[str, Any]] = {
         "censoring-by-risk": lambda is_sooner: (
             f"Rows of higher predicted risk were censored {'sooner' if is_sooner else 'later'} "
             "than the others. The weights assume that censoring is unrelated to risk, so the "
-            f"observed risk is probably too {'low' if is_sooner else 'high'}, and the verdict may "
-            "be wrong. A shorter horizon rests less on that assumption."
+            f"observed risk is probably too {'low' if is_sooner else 'high'}, and every measure is "
+            "biased. A shorter horizon rests less on that assumption."
         ),
         "subgroups-short-of-horizon": lambda subgroups, horizon: (
             f"In the subgroup(s) {some(subgroups)}, no row was followed up to {horizon:g}, so no "

@@ -12,9 +12,9 @@ def _both(columns: list[str]) -> str:
     return " and ".join(map(repr, columns))
 
 
-def _scores_are_for(area: str, is_assumed: bool) -> str:
+def _area_to_map(area: str, is_assumed: bool) -> str:
     other = f" To map another area, give its places with {option('predict_at')}."
-    return f"The scores are for a map of {area}.{other * is_assumed}"
+    return f"The area to be mapped is taken to be {area}.{other * is_assumed}"
 
 
 def _tests_unlike_map(area: str, to_sample: float, to_training: float, in_degrees: bool) -> str:
@@ -52,13 +52,13 @@ WORDING: dict[str, dict[str, Any]] = {
     "decision": {
         "places-clumped": lambda columns, count, area, is_assumed, is_named: (
             f"By {_both(columns)} the rows lie in clumps, so each of {count:,} clusters of nearby "
-            f"rows is {ONE_SIDE}. {_scores_are_for(area, is_assumed)}{way_out() * (not is_named)}"
+            f"rows is {ONE_SIDE}. {_area_to_map(area, is_assumed)}{way_out() * (not is_named)}"
         ),
     },
     "note": {
         "places-spread": lambda columns, area, is_assumed: (
             f"By {_both(columns)} the test rows lie far enough from the training rows without "
-            f"spatial folds. {_scores_are_for(area, is_assumed)}"
+            f"spatial folds. {_area_to_map(area, is_assumed)}"
         ),
     },
 }

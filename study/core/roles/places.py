@@ -15,6 +15,8 @@ class Places(RoleData):
     area: str  # that the scores are for, in words
     clusters: int = 0  # how many clusters of nearby rows are the dataset's groups, if they are
     are_clumped: bool = False  # and no time, test file or given splits decide the splits instead
+    # Finer clusters, where whole clumps would test further from the sample than the map lies.
+    map_clusters: Array | None = None
 
     @property
     def methods(self) -> str:

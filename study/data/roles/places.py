@@ -102,19 +102,38 @@ class _Survey:
         if given and matching.are_too_near(distances := matching.distances_in(given)):
             return _with_checks(dataset, self._mismatch(distances))
         if not matching.are_too_near(self.usual_distances):
-            return _with_checks(dataset, *[Check("places-spread", **self._facts)] * (not given))
+            if not given:
+                dataset = self._with_map_clusters(dataset, self.usual_distances)
+            assert dataset.places
+            is_spread = not given and dataset.places.map_clusters is None
+            return _with_checks(dataset, *[Check("places-spread", **self._facts)] * is_spread)
         if self.options.predict_at is None and matching.is_one_strip:  # its hull is no good guess
             return _with_checks(dataset, Check("places-in-strip", columns=self.places.columns))
-        joined = self._joining(given)
+        joined = self._joining(given, self.groups)
         if (clusters := matching.best_clusters(lambda c: joined(c)[self.rows])) is None:
             return _with_checks(dataset, self._mismatch(self.usual_distances))
         dataset = self._with_clusters(dataset, joined(clusters), has_given_splits=bool(given))
         distances = matching.distances(clusters)
-        if matching.are_too_near(distances, POOR_MATCH) or (
-            dataset.time is None and not given and matching.are_too_far(distances, POOR_MATCH)
-        ):
-            dataset = _with_checks(dataset, self._mismatch(distances))
-        return dataset
+        if matching.are_too_near(distances, POOR_MATCH):
+            return _with_checks(dataset, self._mismatch(distances))
+        return dataset if given else self._with_map_clusters(dataset, distances)
+
+    def _with_map_clusters(self, dataset: Dataset, distances: Array) -> Dataset:
+        """Add finer clusters for the score of a map, if the dataset's groups test too far away."""
+        matching = self.matching
+        if dataset.groups is None or dataset.time is not None:
+            return dataset
+        if not matching.are_too_far(distances):
+            return dataset
+        # Rows that were taken for copies are alike because they are near, as on the map itself.
+        are_copies = any(check.code == "copies" for check in dataset.checks)
+        joined = self._joining([], np.arange(len(dataset.y)) if are_copies else self.groups)
+        finer = matching.best_clusters(lambda c: joined(c)[self.rows], may_cut_clumps=True)
+        if finer is not None and len(np.unique(finer)) > len(np.unique(dataset.groups[self.rows])):
+            assert dataset.places
+            return replace(dataset, places=replace(dataset.places, map_clusters=joined(finer)))
+        is_poor = self.dataset.groups is None and matching.are_too_far(distances, POOR_MATCH)
+        return _with_checks(dataset, *[self._mismatch(distances)] * is_poor)
 
     @property
     def _facts(self) -> dict[str, object]:
@@ -146,10 +165,10 @@ class _Survey:
             for train, test in pairs
         ]
 
-    def _joining(self, given: list[tuple[Array, Array]]) -> Callable[[Array], Array]:
+    def _joining(self, given: list[tuple[Array, Array]], groups: Array) -> Callable[[Array], Array]:
         """A function from the clusters of `rows` to groups of all the dataset's rows.
 
-        Groups that the dataset has stay whole, and no group crosses a given split. The rows that
+        These `groups` stay whole, and no group crosses a given split. The rows that
         have no place make one more cluster.
         """
         dataset = self.dataset
@@ -160,7 +179,7 @@ class _Survey:
         def joined(clusters: Array) -> Array:
             of_all = np.full(len(sides), clusters.max() + 1)
             of_all[self.rows] = clusters
-            return merge_groups(of_all * (len(given) + 1) + sides, self.groups)
+            return merge_groups(of_all * (len(given) + 1) + sides, groups)
 
         return joined
 

@@ -17,7 +17,7 @@ from study.evaluation.resampling.kinds import (
     RandomSplits,
     SeparateTestFile,
 )
-from study.evaluation.resampling.spatial import SpatialFolds
+from study.evaluation.resampling.spatial import MapFolds, SpatialFolds
 
 RESAMPLINGS: dict[str, type[Resampling]] = {  # those that a user can name
     "holdout": HoldOut,
@@ -25,7 +25,7 @@ RESAMPLINGS: dict[str, type[Resampling]] = {  # those that a user can name
     "time": ForwardInTime,
 }
 # The resamplings of the extra trials in `studies/other_splits.py`. Their keys hold these names.
-RANDOM, BY_CENTRE = "random", "centres"
+RANDOM, BY_CENTRE, LIKE_MAP = "random", "centres", "map"
 
 
 def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
@@ -37,6 +37,8 @@ def resampling_of(protocol: Protocol, dataset: Dataset) -> Resampling:
     if protocol.resampling == RANDOM:
         loose = replace(dataset, groups=None, time=None, stretches=None, places=None, centres=None)
         return RandomSplits(protocol, loose)
+    if protocol.resampling == LIKE_MAP and dataset.places:
+        return MapFolds(protocol, replace(dataset, groups=dataset.places.map_clusters))
     if protocol.repeated_rows == "together":
         dataset = dataset.with_repeated_rows_grouped
     return _drawn(protocol, dataset)

@@ -1,5 +1,6 @@
 """Folds of clumped places."""
 
+from study.core.trial import digest
 from study.evaluation.resampling.kinds import CrossValidation
 
 
@@ -18,4 +19,25 @@ class SpatialFolds(CrossValidation):
         return (
             f"we ran {repeats} of {self._stratified}{self.folds}-fold spatial cross-validation, "
             "in which the test folds and the tuning folds were made of groups of nearby rows"
+        )
+
+
+class MapFolds(CrossValidation):
+    """Folds whose test rows lie as far from the training rows as a map does from the sample.
+
+    They may cut clumps, so they give the score of a map and no verdict.
+    """
+
+    @property
+    def draws(self) -> str:
+        """The clusters are not in the dataset's fingerprint, and so reach a trial's key here."""
+        return digest([super().draws, self.clusters()[0].tolist()])
+
+    def can_learn(self, repeat: int, fold: int) -> bool:
+        return self.can_tune_on(self.split(repeat, fold)[0])
+
+    def sentence(self, repeats: str) -> str:
+        return (
+            f"{super().sentence(repeats)} on {self.clusters()[0].max() + 1:,} clusters of nearby "
+            "rows, sized by nearest-neighbour distance matching alone"
         )

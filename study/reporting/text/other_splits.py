@@ -6,29 +6,44 @@ from study.analysis.centres import centre_results
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence, changed
 from study.core.checks import Check, messages
-from study.evaluation.resampling import BY_CENTRE, RANDOM
+from study.evaluation.resampling import LIKE_MAP, RANDOM
 from study.reporting.text.centres import centre_checks, centres_sentence
 from study.reporting.text.notation import notation_of
 from study.studies.other_splits import KINDS
 from study.studies.plan import BASELINE
 
 
+def _scores_beside(main: Comparison, name: str, kind: str) -> tuple[str, str, str] | None:
+    """The metric's label, and the best learner's score on the run's splits and on the others."""
+    other = main.evidence.on_other_splits(name).get(kind)
+    if main.experiment != BASELINE or not (other and other.run.plan):
+        return None
+    metric = other.metric(BASELINE)
+    arm, notation = changed(main.arms[main.reference(name)], score=metric), notation_of(metric)
+    own, others = main.evidence.sample(arm, name), other.sample(arm, name)
+    if not own.values or len(others.values) < len({cell.fold for cell in other.run.plan}):
+        return None
+    return notation.label, notation.score(own.mean), notation.score(others.mean)
+
+
 def random_splits_sentence(main: Comparison, name: str) -> str:
-    """Set the best learner's score beside that on random splits. Empty if there is no such pair."""
-    other = main.evidence.on_other_splits(name).get(RANDOM)
+    """Set the best learner's score beside those on other splits. Empty if there are none."""
     audience = main.evidence.resampling(name).audience
-    if main.experiment != BASELINE or not (audience and other and other.run.plan):
+    if not audience or not (found := _scores_beside(main, name, RANDOM)):
         return ""
-    learner, metric = main.reference(name), other.metric(BASELINE)
-    arm, notation = changed(main.arms[learner], score=metric), notation_of(metric)
-    own, at_random = main.evidence.sample(arm, name), other.sample(arm, name)
-    if not own.values or len(at_random.values) < len({cell.fold for cell in other.run.plan}):
-        return ""
-    return (
-        f"On {name}, the {notation.label} of {main.labels[learner]} is {notation.score(own.mean)} "
-        f"for {audience.of_these_splits}, which the verdict is about. On random splits it is "
-        f"{notation.score(at_random.mean)}, which is for {audience.of_random_splits}."
+    label, own, at_random = found
+    said = (
+        f"On {name}, the {label} of {main.labels[main.reference(name)]} is {own} for "
+        f"{audience.of_these_splits}, which the verdict is about. On random splits it is "
+        f"{at_random}, which is for {audience.of_random_splits}."
     )
+    places = main.evidence.run.datasets[name].places
+    if places and (on_map := _scores_beside(main, name, LIKE_MAP)):
+        said += (
+            f" Part of a map lies near the sample, so for all of {places.area}, expect "
+            f"the {on_map[0]} to be about {on_map[2]}."
+        )
+    return said
 
 
 def unfinished_checks(evidence: Evidence, name: str) -> Iterator[Check]:
@@ -40,7 +55,7 @@ def unfinished_checks(evidence: Evidence, name: str) -> Iterator[Check]:
         is_missing = counts["missing"] and evidence.run.is_finished and not is_older
         if counts["failed"] or is_missing:
             reason = next(iter(other.run.failures()), "")[:200]
-            facts = {"kind": KINDS[kind], "reason": f" ({reason})" * bool(reason)}
+            facts = {"kind": KINDS[kind].name, "reason": f" ({reason})" * bool(reason)}
             count = counts["failed"] + counts["missing"]
             yield Check("other-splits-unfinished", dataset=name, count=count, **facts)
 
@@ -56,13 +71,9 @@ def other_splits_lines(main: Comparison, name: str) -> list[str]:
 
 def other_splits_methods(evidence: Evidence) -> Iterator[str]:
     """Describe the trials on other splits, for a manuscript's methods."""
-    purposes = {
-        BY_CENTRE: "see how the models do at a new centre",
-        RANDOM: "show what the choice of splits changes",
-    }
     for name in evidence.datasets():
         where = f" on {name}" * (len(evidence.datasets()) > 1)
         for kind, other in evidence.on_other_splits(name).items():
             if other.run.trial_counts()["ok"]:
                 how = other.resampling(name).sentence("1 repeat")
-                yield f"To {purposes[kind]}{where}, {how}."
+                yield f"To {KINDS[kind].purpose}{where}, {how}."

@@ -58,6 +58,11 @@ def what_was_scored(found: Assessment) -> str:
     return f"{text}, of which {rows.event_count:,} are events ({found.positive!r}{by_then})."
 
 
+_DEPENDS_ON_CENSORING = (
+    "There is no verdict on calibration or net benefit, because censoring depends on the risk."
+)
+
+
 def validation_checks(found: Assessment) -> list[Check]:
     """All checks of a validation: those from reading its table, and those on its predictions."""
     rows, checks = found.rows, list(found.table.checks)
@@ -95,6 +100,8 @@ def verdict(found: Assessment) -> list[str]:
         said = [_discrimination(found), *_points_verdict(found), *_few_events(whole)]
     elif task == "binary" and found.rows.lacks_horizon:
         said = [_discrimination(found), *_few_events(whole)]
+    elif task == "binary" and whole.censoring_by_risk:
+        said = [_discrimination(found), _DEPENDS_ON_CENSORING, *_few_events(whole)]
     elif task == "binary":
         said = [
             _discrimination(found),
@@ -274,7 +281,8 @@ def _subset_verdicts(parts: list[Subset], called: str, found: Assessment) -> lis
         ends = [f"{_with_interval(part, lead)} for {part.name!r}" for part in extremes]
         span = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
         said.append(f"Among the {called} that can be judged: {span}.")
-    if judged and (judged[0].rows.has_risks or judged[0].rows.task == "regression"):
+    can_be_calibrated = judged and (judged[0].rows.has_risks or judged[0].rows.task == "regression")
+    if can_be_calibrated and not found.whole.censoring_by_risk:
         subject = "risks" if found.rows.classes else "predictions"
         faulty = [
             f"For {part.name!r}, the {subject} are {' and '.join(faults)}."
