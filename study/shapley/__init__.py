@@ -1,0 +1,1 @@
+"""Interventional Shapley values of a fitted model, by the columns of the user's table."""
