@@ -1,0 +1,69 @@
+"""Gives each row's interventional Shapley values: exact where the model allows, else sampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from study.core.dataset import Array
+from study.shapley.inputs import Inputs, apply_steps
+from study.shapley.predictor import Predictor
+from study.shapley.sampling import Sampler
+
+__all__ = ["Explainer", "Predictor", "ShapleyValues"]
+
+CELLS_AT_ONCE, MOST_ROWS_AT_ONCE = 2**21, 1024
+
+
+@dataclass(frozen=True)
+class ShapleyValues:
+    """Regression and two classes have one output. With more classes there is one for each."""
+
+    values: Array  # [row, column of the coded table, output]
+    base: Array  # [output]: the mean over the background
+    output: Array  # [row, output], which the base and a row's values add up to
+    errors: Array | None  # the standard errors of sampled values, or None where they are exact
+    scale: str  # in plain words, such as "the log-odds of the risk"
+
+
+class Explainer:
+    """Prepares once for a background, and then explains batches of coded rows.
+
+    `seed` and `effort` matter only for sampled values. `effort` scales the number of orders.
+    """
+
+    def __init__(
+        self, predictor: Predictor, background: Array, seed: int = 0, effort: float = 1.0
+    ) -> None:
+        if not len(background):
+            raise ValueError("Shapley values need at least one background row.")
+        self._predictor, self._inputs = predictor, Inputs(predictor.preprocessor)
+        self.is_exact, self.scale = False, predictor.scale_of_predictions
+        background = self._inputs.of(background)
+        self._base = self._outputs(background).mean(axis=0)
+        self._sampler = Sampler(self._outputs, background, self._inputs.players, seed, effort)
+
+    def _batches(self, rows: int, width: int) -> list[slice]:
+        step = int(np.clip(CELLS_AT_ONCE // width, 1, MOST_ROWS_AT_ONCE))
+        return [slice(first, first + step) for first in range(0, rows, step)]
+
+    def _outputs(self, inputs: Array) -> Array:
+        parts = (inputs[batch] for batch in self._batches(*inputs.shape))
+        mixed = (apply_steps(self._inputs.mixing_steps, part) for part in parts)
+        return np.concatenate([self._predictor.predictions(part) for part in mixed])
+
+    def outputs(self, X: Array) -> Array:
+        """Give the model's output for coded rows on the values' scale, as [row, output]."""
+        found = np.empty((len(X), len(self._base)))
+        for batch in self._batches(len(X), max(X.shape[1], len(self._inputs.players))):
+            found[batch] = self._outputs(self._inputs.of(X[batch]))
+        return found
+
+    def explain(self, X: Array) -> ShapleyValues:
+        """Give the values of coded rows. A column that the model does not use gets 0."""
+        output, used = self.outputs(X), self._inputs.columns
+        values = np.zeros((*X.shape, len(self._base)))
+        errors = np.zeros(values.shape)
+        for batch in self._batches(len(X), max(X.shape[1], len(self._inputs.players))):
+            found = self._sampler.estimate(self._inputs.of(X[batch]), output[batch])
+            values[batch, used], errors[batch, used] = found
+        return ShapleyValues(values, self._base, output, errors, self.scale)
