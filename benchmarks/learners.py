@@ -86,7 +86,7 @@ def measure(name, table, peer_python):
         (np.flatnonzero(rows), np.flatnonzero(problem.folds == fold))
         for fold, rows in problem.fold_training.items()
     ]
-    task = as_budgeted(learner, trial, dataset), problem.training().X, problem.y, folds
+    task = as_budgeted(learner, trial, len(dataset.columns)), problem.training().X, problem.y, folds
     peers = {"GridSearchCV": grid_search(*task)}
     if name == "lightgbm":
         peers["lightgbm.cv"] = lightgbm_cv(*task)

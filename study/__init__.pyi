@@ -43,6 +43,7 @@ def compare(
     outer_folds: int | None = None,
     folds: int | None = None,
     missing_cells: Literal['impute', 'mark'] = 'mark',
+    select: int | Literal['auto'] | None = None,
     calibration: Literal['none', 'out-of-fold'] | None = None,
     threshold: str | float | None = None,
     engine: Literal['fast', 'sklearn'] = 'fast',
@@ -99,7 +100,7 @@ def compare(
         dry_run: Say what was read and how long the run would take, and compute nothing.
         repeats: How many times to split the rows anew and repeat the test. By default 4 for cv, 10 for holdout, 2 for time and 1 for your own splits, and fewer on large tables.
         preprocessing: How to prepare numeric columns: raw, scaled (0 to 1) or standardised. Of several, cross-validation picks the best. By default, each learner gets what suits it.
-        forest_tuning: Tune the forest in the paper's two steps, or by cross-validating all its settings in one grid. By default paper. Behind steps, or if rows belong together, it is always grid.
+        forest_tuning: Tune the forest in the paper's two steps, or by cross-validating all its settings in one grid. By default paper. Behind steps or a selection, or if rows belong together, it is always grid.
         source: Read the shipped datasets from this package, or download them from OpenML.
         seed: The random seed. The same seed gives the same splits and scores.
         test_fraction: Test by hold-out, on this share of the rows. By default, a hold-out tests on a third.
@@ -107,6 +108,7 @@ def compare(
         outer_folds: The number of test folds in cross-validation, or of test blocks in time. By default 5 folds, or 10 blocks.
         folds: The number of cross-validation folds for tuning. By default 10, or fewer in a quick run or under a large table's budget.
         missing_cells: impute fills in missing cells. mark also tells the learners which were missing.
+        select: Keep only this many columns, which are selected anew inside every fold. auto tunes their number, and prefers few.
         calibration: out-of-fold corrects each classifier's probabilities from the tuning folds, and takes its labels from them and a threshold. none keeps each learner's own. By default out-of-fold, or none in regression.
         threshold: With two classes, the risk from which a row is called positive, or a sensitivity or specificity to reach on the tuning folds. By default 0.5 for error, and else the positive class's share of the training rows.
         engine: Tune the learners with our fast code, or with plain scikit-learn.
@@ -171,6 +173,7 @@ def run_study(
     outer_folds: int | None = None,
     folds: int | None = None,
     missing_cells: Literal['impute', 'mark'] | None = None,
+    select: int | Literal['auto'] | None = None,
     calibration: Literal['none', 'out-of-fold'] | None = None,
     threshold: str | float | None = None,
     engine: Literal['fast', 'sklearn'] | None = None,
@@ -203,6 +206,7 @@ def run_study(
         outer_folds: The number of test folds in cross-validation, or of test blocks in time. By default, as the study says.
         folds: The number of cross-validation folds for tuning. By default, as the study says.
         missing_cells: impute fills in missing cells. mark also tells the learners which were missing. By default, as the study says.
+        select: Keep only this many columns, which are selected anew inside every fold. auto tunes their number, and prefers few. By default, as the study says.
         calibration: out-of-fold corrects each classifier's probabilities from the tuning folds, and takes its labels from them and a threshold. none keeps each learner's own. By default, as the study says.
         threshold: With two classes, the risk from which a row is called positive, or a sensitivity or specificity to reach on the tuning folds. By default, as the study says.
         engine: Tune the learners with our fast code, or with plain scikit-learn. By default, as the study says.

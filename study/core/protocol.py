@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from study.core.settings import Option, Settings
 from study.core.threshold import METAVAR, Threshold
@@ -12,6 +12,14 @@ ALWAYS_KEYED = ("seed", "test_fraction", "folds", "clip_sd", "metric", "engine")
 
 # Where the protocol of `compare` differs from that of a study file which sets nothing.
 COMPARE_DEFAULTS = {"missing_cells": "mark", "budget": "auto"}
+
+
+def _columns_to_keep(given: Any) -> Any:
+    if given is None or given == "auto":
+        return given
+    if not str(given).isdecimal() or int(given) < 1:
+        raise ValueError(f"give auto, or a number of columns from 1, not {given!r}")
+    return int(given)
 
 
 class Protocol(Settings):
@@ -51,6 +59,14 @@ class Protocol(Settings):
         Literal["impute", "mark"],
         Option("impute fills in missing cells. mark also tells the learners which were missing."),
     ] = "impute"
+    select: Annotated[
+        Annotated[int | Literal["auto"] | None, BeforeValidator(_columns_to_keep)],
+        Option(
+            "Keep only this many columns, which are selected anew inside every fold. auto tunes "
+            "their number, and prefers few.",
+            "auto|N",
+        ),
+    ] = None
     explain: bool = False  # also keep held-out probabilities, and permutation importance
     benchmark: bool = False  # test on the benchmark's stored splits, and score probabilities too
     metric: str | None = None  # error, or RMSE in regression

@@ -6,7 +6,16 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from study.core.dataset import Array
-from study.evaluation.steps import MIXED, FillMissing, MarkMissing, OneHot, Scale, Step, UsersStep
+from study.evaluation.steps import (
+    MIXED,
+    FillMissing,
+    KeepColumns,
+    MarkMissing,
+    OneHot,
+    Scale,
+    Step,
+    UsersStep,
+)
 
 Encoding = Literal["codes", "one-hot", "frame"]
 # From cleaned training rows, their targets and a mask of the categories, to other rows and targets.
@@ -37,6 +46,7 @@ class Preprocessor:
 
     steps_: list[Step]
     transformers: Sequence[Any] = ()  # in a model that was saved without them
+    kept: Array | None = None  # the places of the selected columns, if any are selected
 
     def __init__(
         self,
@@ -60,8 +70,10 @@ class Preprocessor:
         """They leave one column for each attribute and each mark, as a remedy needs."""
         is_frame = self.encoding == "frame"
         is_for_trees = self.kind == "raw" and self.encoding == "codes"
+        kept = slice(None) if self.kept is None else self.kept
         return [
-            *([] if self.marked is None else [MarkMissing(self.marked)]),
+            *([] if self.kept is None else [KeepColumns(self.kept)]),
+            *([] if self.marked is None else [MarkMissing(self.marked[kept])]),
             FillMissing(fills=self.always_fills or not is_frame, renumbers=not is_frame),
             Scale("for trees" if is_for_trees else self.kind, self.clip_sd),
         ]

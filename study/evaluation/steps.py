@@ -42,6 +42,19 @@ class Step(ABC):
 
 
 @dataclass(eq=False)
+class KeepColumns(Step):
+    """Passes on the selected columns alone. `kept` has their places, rising."""
+
+    kept: Array
+
+    def _learn(self, X: Array) -> None:
+        self.sources_, self.categorical_ = self.kept, self.categorical_[self.kept]
+
+    def transform(self, X: Array) -> Array:
+        return X.take(self.kept, axis=1)
+
+
+@dataclass(eq=False)
 class MarkMissing(Step):
     """Lets a learner see which cells were missing, in the columns of the mask `marked`.
 

@@ -58,6 +58,7 @@ class Problem:
     deletes_beyond: float | None = None  # SD. Training rows with such an outlier are left out.
     risks: RiskPolicy | None = None  # without it, a learner's own answers are scored
     weights: Array | None = None  # of each row, in fitting and in every score
+    kept: dict[int, Array] | None = None  # the selected columns of each fold, and at -1 of all rows
 
     @property
     def response(self) -> Response | Literal["logits"]:
@@ -87,10 +88,15 @@ class Problem:
     @property
     def attributes(self) -> int:
         """How many columns the forest chooses among. Behind steps, in the narrowest fold."""
-        if self.preprocessor.transformers:
+        if self.learns_before_fitting:
             return min(self.training(fold).X.shape[1] for fold in self.fold_training)
         marked, is_number = self.preprocessor.marked, ~self.preprocessor.categorical
         return len(is_number) + (0 if marked is None else int((marked & is_number).sum()))
+
+    @property
+    def learns_before_fitting(self) -> bool:
+        """Whether a selection or a user's step may use the targets before the learner does."""
+        return self.kept is not None or bool(self.preprocessor.transformers)
 
     @cached_property
     def _prepared(self) -> dict[int, Training]:
@@ -98,7 +104,7 @@ class Problem:
 
     def training(self, fold: int = -1) -> Training:
         """A fold's training rows, or by default all, with every step fitted on them alone."""
-        if not self.preprocessor.transformers:  # our own steps are too quick to be worth keeping
+        if not self.learns_before_fitting:  # the other steps are too quick to be worth keeping
             return self._prepare(fold)
         if fold not in self._prepared:
             self._prepared[fold] = self._prepare(fold)
@@ -113,6 +119,8 @@ class Problem:
         X, y = self.X[rows], self.y[rows]
         weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
         fitted, seed = copy(self.preprocessor), self.seed + fold + 1
+        if self.kept is not None:
+            fitted.kept = np.sort(self.kept[fold])
 
         def resample(X: Array, y: Array, categorical: Array) -> tuple[Array, Array]:
             return self.remedy.resample(X, y, categorical, seed)
@@ -163,7 +171,6 @@ class Problem:
         """Whether a row that a tree did not draw is new to it.
 
         It is not where the row's copies, its group or its neighbours in time can be in the bag. Nor
-        is it behind a user's step, which may have learned from that row's target.
+        is it behind a selection or a user's step, which may have learned from that row's target.
         """
-        has_steps = bool(self.preprocessor.transformers)
-        return self.independent_rows and not (self.remedy.adds_rows or has_steps)
+        return self.independent_rows and not (self.remedy.adds_rows or self.learns_before_fitting)

@@ -37,6 +37,7 @@ class Tuned:
     engine: str = "sklearn"
     details: dict[str, Any] = field(default_factory=dict)
     logits: Array | None = None  # the winner's out-of-fold ones, if the problem has risks
+    responses: Array | None = None  # the winner's out-of-fold ones, as [..., row]
 
 
 def rounded(scores: Array) -> Any:
@@ -52,18 +53,18 @@ def choose_winner(problem: Problem, axes: Axes, responses: Sequence[Array], **mo
     value of the first axis, then of the next.
     """
     scores = np.reshape(problem.cv_scores(responses), [len(values) for values in axes.values()])
-    losses, found = problem.metric.loss(scores).ravel(), None
+    losses, found = problem.metric.loss(scores).ravel(), np.concatenate(responses, axis=-1)
+    found = found.reshape(len(losses), *found.shape[-2 if problem.risks else -1 :])
     winner = int(np.argmin(losses))
-    if problem.risks:
-        found = np.concatenate(responses, axis=-1)
-        found = found.reshape(-1, *found.shape[-2:])
-        winner = _best_of_near_ties(problem, losses, found) if problem.risks.breaks_ties else winner
+    if problem.risks and problem.risks.breaks_ties:
+        winner = _best_of_near_ties(problem, losses, found)
     best = np.unravel_index(winner, scores.shape)
     return Tuned(
         params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
         cv_score=float(scores[best]),
         surface={"axes": {k: list(v) for k, v in axes.items()}, "scores": rounded(scores)},
-        logits=None if found is None else found[winner, : problem.classes].astype(float),
+        logits=found[winner, : problem.classes].astype(float) if problem.risks else None,
+        responses=found[winner].copy(),
         **more,
     )
 

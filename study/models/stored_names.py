@@ -15,6 +15,7 @@ PATHS = {
     "preprocessor": "study.evaluation.preprocessing.Preprocessor",
     "risk-rule": "study.learners.risks.RiskRule",
     "levels": "study.evaluation.steps.Levels",
+    "keep-columns": "study.evaluation.steps.KeepColumns",
     "mark-missing": "study.evaluation.steps.MarkMissing",
     "fill-missing": "study.evaluation.steps.FillMissing",
     "scale": "study.evaluation.steps.Scale",

@@ -161,7 +161,8 @@ class CompareOptions(RunOptions):
         ),
         "preprocessing": Override("By default, each learner gets what suits it.", default=()),
         "forest_tuning": Override(
-            "By default paper. Behind steps, or if rows belong together, it is always grid."
+            "By default paper. Behind steps or a selection, or if rows belong together, it is "
+            "always grid."
         ),
         "test_fraction": Override("By default, a hold-out tests on a third."),
         "resampling": Override(

@@ -26,7 +26,8 @@ from study.learners.probabilities import calibrate, has_probabilities, own_proba
 from study.learners.problem import Problem, Training
 from study.learners.refit_scale import on_scale_of_refit
 from study.learners.risks import RiskPolicy, RiskRule, Source, on_scale_of_rows
-from study.learners.search import Tuned, respond
+from study.learners.search import Tuned, respond, rounded
+from study.learners.selection import sizes_to_try, smallest_good_size, with_selections
 from study.learners.user.input_form import for_dataset
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
@@ -144,6 +145,13 @@ class Fitted:
     training: Training
     model: Any
     timings: dict[str, float]
+    by_size: tuple["Fitted", ...] = ()  # under selection, one for each number of columns tried
+
+    @property
+    def kept(self) -> Array:
+        """The places of the selected columns, the best first."""
+        assert self.problem.kept
+        return self.problem.kept[-1]
 
     def respond(self, X: Array, response: Response) -> Array:
         """Predict labels, scores, probabilities or values for rows of the dataset.
@@ -186,22 +194,53 @@ class Fitted:
 
 def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Fitted:
     """Search the hyperparameters on the inner folds, and refit the best on all training rows."""
-    learner = for_dataset(as_budgeted(learner, trial, dataset), dataset)
+    sizes = sizes_to_try(trial.protocol.select, len(dataset.columns))
+    learner = for_dataset(learner, dataset)
     # A user's estimator may draw from the global generators.
     random.seed(trial.seed_for("global"))
     np.random.seed(trial.seed_for("global"))
     split = _in_users_order(split, dataset, trial) if learner.is_users else split
     problem = make_problem(trial, dataset, learner, split)
+    if not trial.protocol.select:
+        return _tune_and_fit(trial, as_budgeted(learner, trial, sizes[0]), problem)
+    start = perf_counter()
+    by_size = [
+        _tune_and_fit(trial, as_budgeted(learner, trial, size), selected)
+        for size, selected in zip(sizes, with_selections(problem, sizes), strict=True)
+    ]
+    best = by_size[smallest_good_size(by_size[0].problem, [each.tuned for each in by_size])]
+    timings = best.timings | {"tuning": round(perf_counter() - start - best.timings["fit"], 4)}
+    return replace(best, timings=timings, by_size=tuple(by_size))
+
+
+def _tune_and_fit(trial: Trial, learner: Learner, problem: Problem) -> Fitted:
     searched = tuning_sample(problem) if trial.protocol.tuning_rows else problem
     start = perf_counter()
     tuned = learner.untuned if trial.skips_cv else learner.tune(searched)
     tuning = perf_counter() - start
-    if problem.weights is not None and not learner.takes_weights(not dataset.classes):
+    if problem.weights is not None and not learner.takes_weights(not problem.classes):
         tuned = replace(tuned, details=tuned.details | {"ignores_weights": True})
     training = problem.training()
     model = learner.fitter(problem)(tuned.params, training, trial.seed_for("refit"))
     timings = {"tuning": round(tuning, 4), "fit": round(perf_counter() - start - tuning, 4)}
     return Fitted(learner, searched, tuned, training, model, timings)
+
+
+def selection_details(fitted: Fitted, dataset: Dataset, test: Array) -> dict[str, Any]:
+    """For a record: the kept columns, best first, and the CV and held-out score at each size."""
+    if not fitted.by_size:
+        return {}
+    metric, truth = fitted.problem.metric, dataset.y[test]
+    found: dict[str, Any] = {
+        "kept": fitted.kept.tolist(),
+        "sizes": [len(each.kept) for each in fitted.by_size],
+        "cv": [each.tuned.cv_score for each in fitted.by_size],
+    }
+    if len(test) and metric.is_defined(truth, dataset.positive):
+        answers = [each.respond(dataset.X[test], metric.response) for each in fitted.by_size]
+        weights = weights_of(dataset.weights, test)
+        found["test"] = rounded(metric.compute(truth, np.array(answers), dataset.positive, weights))
+    return {"selection": found}
 
 
 def final_split(dataset: Dataset, trial: Trial) -> Split:
@@ -224,6 +263,7 @@ def final_record(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     """Tune and fit on all training rows, and record the hyperparameters and coefficients."""
     fitted = tune_and_fit(trial, dataset, learner, final_split(dataset, trial))
     details = {"terms": [list(term) for term in terms_of(fitted, dataset)]}
+    details |= selection_details(fitted, dataset, np.zeros(0, int))
     return Record(
         trial.key, 0, params=plain(expand_combination(fitted.tuned.params)), details=details
     )

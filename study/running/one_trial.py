@@ -18,7 +18,7 @@ from study.evaluation.treatments import Split, make_split
 from study.learners.learner import Inspection, Learner, expand_combination
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
-from study.running.fitting import Fitted, final_record, tune_and_fit
+from study.running.fitting import Fitted, final_record, selection_details, tune_and_fit
 from study.running.importance import permutation_importance, shuffled_scores
 
 
@@ -53,7 +53,7 @@ def _inspect(fitted: Fitted) -> Inspection:
     if not fitted.problem.out_of_bag_is_valid:
         measures = {k: value for k, value in measures.items() if not k.startswith("out_of_bag")}
     preprocessor = fitted.training.preprocessor
-    if preprocessor.transformers:  # the drawing names its splits after the table's columns
+    if fitted.problem.learns_before_fitting:  # the drawing would misname its splits
         details.pop("heaviest_tree", None)
     shares, sources = details.pop("importance", None), preprocessor.sources_
     if shares is not None and MIXED not in sources:  # each input counts for its column
@@ -70,7 +70,9 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     prediction: Response = "label" if dataset.classes else "value"
     kinds = dict.fromkeys([prediction, fitted.problem.metric.response])
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
-    importance, explained = [], {}
+    importance, explained = [], selection_details(fitted, dataset, split.test)
+    if explained and trial.withheld:  # its places would count among the other columns alone
+        del explained["selection"]
     if trial.protocol.explain:
         importance = permutation_importance(
             fitted, dataset, split.test, trial.seed_for("importance")

@@ -17,6 +17,7 @@ from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
 from study.learners.compiled.kernels import Kernel
 from study.learners.learner import Learner
+from study.learners.selection import sizes_to_try
 from study.learners.tuner import Size
 from study.learners.user.input_form import TRIED_ROWS
 from study.running.job import Job
@@ -61,8 +62,12 @@ class PendingTrial:
     @cached_property
     def expected_seconds(self) -> float:
         """A rough estimate of the time to tune and refit."""
-        trial, size = self.trial, self.size
-        learner = as_budgeted(self.learner, trial, self.dataset)
+        widths = sizes_to_try(self.trial.protocol.select, self.size.attributes)
+        return sum(self._tuning_and_refit(self.size._replace(attributes=w)) for w in widths)
+
+    def _tuning_and_refit(self, size: Size) -> float:
+        trial = self.trial
+        learner = as_budgeted(self.learner, trial, size.attributes)
         sample = size._replace(rows=min(size.rows, trial.protocol.tuning_rows or size.rows))
         seconds = partial(self._seconds, learner)
         search = seconds(sample) - seconds(sample._replace(folds=0))

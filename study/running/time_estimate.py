@@ -8,7 +8,7 @@ from study.core.wording import duration
 from study.evaluation.resampling import resampling_of
 from study.running.progress import Kind
 from study.running.runner import PendingTrial, kernels_of
-from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, as_budgeted, budgeted
+from study.studies.budget import FEWER_FOLDS, TUNING_ROWS, budgeted
 from study.studies.other_splits import other_runs
 from study.studies.run import Run
 
@@ -86,7 +86,7 @@ def _ways_to_shorten(
         yield f"{option('resampling', 'holdout')} {option('repeats', 1)}, which tests on one split"
     if others := dict.fromkeys(p.learner.name for p in work if p.learner.name != learner.name):
         yield f"{option('learners', list(others))}"
-    if any(len(values) > 1 for values in as_budgeted(learner, trial, dataset).grid.values()):
+    if any(len(values) > 1 for values in learner.grid.values()):
         yield f"a smaller grid for {learner.name}"
     if len(dataset.y) > TUNING_ROWS:
         yield f"a sample of the rows of {dataset.name}"

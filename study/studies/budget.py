@@ -8,6 +8,7 @@ from study.core.dataset import Dataset
 from study.core.trial import Trial
 from study.evaluation.resampling import resampling_of
 from study.learners.learner import Learner
+from study.learners.selection import sizes_to_try
 from study.studies.definition import Study
 from study.studies.run import Run
 
@@ -32,7 +33,7 @@ def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> 
     is_sampled = most_training_rows > (protocol.tuning_rows or rows)
     specs = study.learner.get(learner.name), study.variant_of(variant).learner.get(learner.name)
     set_by_user = {name for spec in specs if spec for name in (*spec.grid, *spec.params)}
-    axes = learner.tuner.wide_axes(learner.space, columns).keys()
+    axes = learner.tuner.wide_axes(learner.space, sizes_to_try(protocol.select, columns)[-1]).keys()
     return {
         "budget": "full",
         "folds": protocol.folds,
@@ -41,11 +42,11 @@ def budgeted(study: Study, variant: str, dataset: Dataset, learner: Learner) -> 
     }
 
 
-def as_budgeted(learner: Learner, trial: Trial, dataset: Dataset) -> Learner:
-    """The learner with the grid that this trial searches."""
+def as_budgeted(learner: Learner, trial: Trial, columns: int) -> Learner:
+    """The learner with the grid that this trial searches on so many columns."""
     if not trial.protocol.wide_grid:
         return learner
-    axes = learner.tuner.wide_axes(learner.space, len(dataset.columns))
+    axes = learner.tuner.wide_axes(learner.space, columns)
     return replace(learner, grid=learner.grid | axes)
 
 
@@ -61,7 +62,8 @@ def cuts(run: Run, dataset: str) -> dict[str, Any]:
             found |= {"folds": protocol.folds, "full_folds": run.study.protocol.folds}
         if protocol.tuning_rows:
             found["tuning_rows"] = protocol.tuning_rows
-        info, columns = run.learners[name], len(run.datasets[dataset].columns)
+        info = run.learners[name]
+        columns = sizes_to_try(protocol.select, len(run.datasets[dataset].columns))[-1]
         if protocol.wide_grid and (axes := info.tuner.wide_axes(info.space, columns)):
             found.setdefault("grids", []).append(info.tuner.describe_wide_axes(axes, info.label))
     return found

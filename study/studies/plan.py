@@ -166,7 +166,7 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
         remedy=cell.remedy,
         learner_digest=learner.identity,
         withheld=added_columns(study.added_value, dataset) if cell.variant == WITHOUT_ADDED else (),
-        skips_cv=protocol.benchmark and not _needs_cv(learner, dataset),
+        skips_cv=protocol.benchmark and not (protocol.select or _needs_cv(learner, dataset)),
     )
     return replace(trial, revision=current_revision(trial))
 
@@ -194,6 +194,8 @@ def _protocol(study: Study, cell: Cell, dataset: Dataset, learner: Learner) -> P
     makes_blanks = study.experiment[cell.experiment].treatment == "missing-cells"
     if not (makes_blanks or np.isnan(dataset.X).any()):
         protocol = protocol.with_defaults_for("missing_cells")
+    if isinstance(protocol.select, int) and protocol.select >= len(dataset.columns):
+        protocol = protocol.with_defaults_for("select")
     settled = {
         "metric": study.metric_on(dataset, cell.experiment),
         "engine": protocol.engine if learner.tuner.has_fast_engine else "sklearn",

@@ -19,6 +19,7 @@ from study.core.option_names import option
 from study.core.trial import digest
 from study.evaluation.preprocessing import Encoding, Preprocessor
 from study.learners.learner import Learner
+from study.learners.problem import Training
 from study.learners.user.fitted_parts import WAY_OUT
 from study.learners.user.wrapper import Layout, OwnEstimator, frame_layout, own_labels
 
@@ -61,14 +62,14 @@ def is_bare(model: Any) -> bool:
     return not any(isinstance(part, Pipeline) for part in _parts(model))
 
 
-def _layout(model: Any, dataset: Dataset) -> Layout:
+def _layout(model: Any, dataset: Dataset, kept: Array | None = None) -> Layout:
     """The user's own code may count columns too."""
     libraries = ("sklearn", "imblearn", "lightgbm", "xgboost", "catboost")
     has_own_code = any(
         isinstance(part, FunctionTransformer) or not type(part).__module__.startswith(libraries)
         for part in _parts(model)
     )
-    return frame_layout(dataset, hold_places=has_own_code or _selects_columns(model))
+    return frame_layout(dataset, has_own_code or _selects_columns(model), kept)
 
 
 def _refuse_left_out_columns(name: str, model: Any, dataset: Dataset) -> None:
@@ -103,8 +104,9 @@ def _encodings(learner: Learner, model: Any, dataset: Dataset) -> list[Encoding]
 
 
 def _in_form(learner: Learner, dataset: Dataset, encoding: Encoding, numbered: bool) -> Learner:
-    def adapt(model: Any, *_: Any) -> OwnEstimator:
-        layout = _layout(model, dataset) if encoding == "frame" else None
+    def adapt(model: Any, training: Training | None = None, *_: Any) -> OwnEstimator:
+        kept = training.preprocessor.kept if training else None
+        layout = _layout(model, dataset, kept) if encoding == "frame" else None
         return OwnEstimator(model, layout, own_labels(dataset), numbered)
 
     return replace(learner, encoding=encoding, adapt=adapt)

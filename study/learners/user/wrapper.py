@@ -19,15 +19,18 @@ Layout = list[dict[str, Any]]  # each column of the frame, as plain data
 SUM_TOLERANCE = 0.02  # of a row's probabilities, which may have been rounded
 
 
-def frame_layout(dataset: Dataset, hold_places: bool) -> Layout:
+def frame_layout(dataset: Dataset, hold_places: bool, kept: Array | None = None) -> Layout:
     """Describe the columns of the DataFrame that a user's estimator gets.
 
-    With `hold_places`, a column that was left out stays as zeros, so that positions hold.
+    With `hold_places`, a column that was left out, or is not among the `kept` ones, stays as
+    zeros, so that positions hold.
     """
-    known = {c.name: {"source": i, **vars(c)} for i, c in enumerate(dataset.columns)}
-    if not hold_places or not dataset.roles:
+    columns = dataset.columns if kept is None else [dataset.columns[place] for place in kept]
+    known = {c.name: {"source": i, **vars(c)} for i, c in enumerate(columns)}
+    if not hold_places:
         return list(known.values())
     names = [role.name for role in dataset.roles if role.role not in ("target", "dropped")]
+    names = names or [column.name for column in dataset.columns]
     return [known.get(name, {"name": name, "source": None}) for name in names]
 
 

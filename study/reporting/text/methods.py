@@ -23,6 +23,7 @@ from study.reporting.text.phrases import (
     untreated_note,
 )
 from study.reporting.text.risks import risk_methods
+from study.reporting.text.selection_methods import selection_methods
 from study.running.importance import MOST_COLUMNS
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.studies.budget import cuts
@@ -41,7 +42,7 @@ def methods_paragraph(evidence: Evidence, own_rules: str = "") -> str:
     paragraphs = [
         [*_design(evidence), *_splitting(evidence), *_roles(evidence)],
         [*_input_sentences(evidence), *_missing_cells(evidence)],
-        [*_tuning(evidence), *_budgets(evidence)],
+        [*selection_methods(run), *_tuning(evidence), *_budgets(evidence)],
         [*_experiment_sentences(evidence), *_explanations(evidence)],
         [*_testing(evidence), own_rules],
     ]
