@@ -51,7 +51,7 @@ class Inputs:
         self._first_steps, self.mixing_steps = steps[:apart], steps[apart:]
         sources = np.arange(len(preprocessor.categorical))
         for step in self._first_steps:
-            sources = sources[step.sources_]
+            sources = sources[step.sources_] if len(sources) else sources  # a constant has none
         # The table's columns that are used, and for each input its column's place among those.
         self.columns, self.players = np.unique(sources, return_inverse=True)
 

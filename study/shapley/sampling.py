@@ -12,6 +12,7 @@ import numpy as np
 from study.core.dataset import Array
 
 CALLS_FOR_A_ROW = 20_000  # rows that the model predicts for each explained one, at an effort of 1
+USUAL_PAIRS = 200  # of an order and its reverse. With far fewer, standard errors are unsteady.
 FEWEST_BACKGROUND_ROWS = 4
 CELLS_AT_ONCE = 2**20
 
@@ -30,7 +31,7 @@ class Sampler:
         self._function, self._players = function, players
         rng, count = np.random.default_rng(seed), int(players.max()) + 1
         outputs = function(background)
-        pairs = effort * min(2 * len(background), CALLS_FOR_A_ROW / (2 * count))
+        pairs = effort * min(max(USUAL_PAIRS, 2 * len(background)), CALLS_FOR_A_ROW / (2 * count))
         rows = min(max(round(pairs / 2), FEWEST_BACKGROUND_ROWS), len(background))
         repeats = max(round(pairs / rows), 2)  # two orders for a background row show their error
         # Where not all can be afforded, they are spread evenly from low outputs to high ones.

@@ -89,8 +89,18 @@ class _Machines(BaseEstimator):
         """As [machine, row], and positive for the first class of a pair."""
         from study.learners.svm.kernel_rows import shared_kernel_sums
 
-        if (model := self.libsvm_) is None:
+        if self.libsvm_ is None:
             return np.array([self._decide(machine, X) for machine in range(len(self.intercepts_))])
+        vectors, weights, intercepts = self.machines()
+        return shared_kernel_sums(vectors, weights, X, float(self.gamma)) + intercepts[:, None]
+
+    def machines(self) -> tuple[Array, Array, Array]:
+        """Give the support vectors, their weights as [machine, vector], and the intercepts."""
+        if (model := self.libsvm_) is None:
+            weights = np.zeros((len(self.intercepts_), len(self.support_vectors_)))
+            machine = np.repeat(np.arange(len(weights)), np.diff(self.starts_))
+            weights[machine, self.rows_] = self.weights_
+            return self.support_vectors_, weights, self.intercepts_
         weights = model._dual_coef_
         if len(weights) > 1:  # LIBSVM packs each vector's weights against the other classes
             owner = np.repeat(np.arange(len(weights) + 1), model.n_support_)
@@ -98,8 +108,7 @@ class _Machines(BaseEstimator):
             weights = np.array(
                 [weights[b - 1] * (owner == a) + weights[a] * (owner == b) for a, b in pairs]
             )
-        sums = shared_kernel_sums(model.support_vectors_, weights, X, float(self.gamma))
-        return sums + model._intercept_[:, None]
+        return model.support_vectors_, weights, model._intercept_
 
     def _checked(self, X: Array) -> Array:
         check_is_fitted(self)
