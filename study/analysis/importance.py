@@ -10,6 +10,7 @@ from study.core.dataset import Array
 
 KEY_SHARE = 2 / 3  # and not a half, so that the shuffles' noise cannot make "most" untrue
 WORTH_NAMING = 0.1  # the share that a second column must add
+MOST_LISTED = 30  # of a wide table's columns
 
 
 @dataclass(frozen=True)
@@ -18,24 +19,41 @@ class Importance:
 
     mean: Array
     sd: Array  # over the splits, and NaN if there is only one
+    # On a wide table, the share of the splits in which it is known. The others count as 0.
+    measured: Array | None = None
 
 
 def importances(comparison: Comparison, dataset: str) -> dict[int, Importance]:
     """Each learner's importances, by its place in the comparison, if its records hold any."""
-    found = {}
+    found, width = {}, len(comparison.evidence.run.datasets[dataset].columns)
     for place, arm in enumerate(comparison.arms):
         records = comparison.evidence.sample(arm, dataset).records.values()
         rises = np.array([record.importance for record in records if record.importance])
+        measured = None
+        if wide := [own for record in records if (own := record.details.get("wide_importance"))]:
+            rises, is_known = np.zeros((len(wide), width)), np.zeros((len(wide), width), bool)
+            for row, own in enumerate(wide):
+                rises[row, own["columns"]] = own["rises"]
+                is_known[row, own["columns"]] = True
+                is_known[row] |= len(own["columns"]) == own["used"]  # the rest are exactly 0
+            measured = is_known.mean(axis=0)
         if len(rises):
             sd = rises.std(axis=0, ddof=1) if len(rises) > 1 else np.full(rises.shape[1], np.nan)
-            found[place] = Importance(rises.mean(axis=0), sd)
+            found[place] = Importance(rises.mean(axis=0), sd, measured)
     return found
 
 
 def most_important_first(found: dict[int, Importance]) -> list[int]:
-    """Order the columns by their mean importance over the learners."""
+    """Order the columns by their mean importance over the learners.
+
+    Of a wide table it gives only the first, and none that is 0 for want of any effect.
+    """
     means = np.mean([importance.mean for importance in found.values()], axis=0)
-    return np.argsort(-means, kind="stable").tolist()
+    order = np.argsort(-means, kind="stable")
+    if all(importance.measured is None for importance in found.values()):
+        return order.tolist()
+    has_effect = np.any([(own.mean != 0) | (own.sd > 0) for own in found.values()], axis=0)
+    return order[has_effect[order]][:MOST_LISTED].tolist()
 
 
 @dataclass(frozen=True)

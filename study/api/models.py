@@ -22,7 +22,7 @@ from study.models.subjects_file import load_subjects, save_subjects, subjects_pa
 from study.models.trained_model import TrainedModel
 from study.models.training import LEARNER_OF, as_model, fit_on_all_rows
 from study.options.models import FitOptions, ModelOptions
-from study.reporting.model_card import failed_trials, model_card
+from study.reporting.model_card import columns_sentence, failed_trials, model_card
 from study.reporting.text.centres import new_centre_cautions
 from study.reporting.text.recommendation import expected_score, score_after_choice
 from study.reporting.text.risks import risks_on_card
@@ -76,11 +76,16 @@ def fit(run: Result | str | None = None, *, options: FitOptions) -> TrainedModel
         fitted, data, is_as_scored=options.threshold in (None, trial.protocol.threshold)
     )
     terms = terms_of(fitted, data)
-    card = model_card(comparison, name, place, rows, settings, on_risks, terms, versions())
-    model = as_model(fitted, data, card)
+    model = as_model(fitted, data, card="")
+    used = model.feature_names_in_.tolist()
+    model.card = model_card(
+        comparison, name, place, rows, used, settings, on_risks, terms, versions()
+    )
     LEARNER_OF[model] = scored
     left_out = ", and on none of its test file" if len(rows) < len(data.y) else ""
     say(f"Fitted {comparison.labels[place]} on all {len(rows):,} rows of {name}{left_out}.")
+    if len(used) < len(data.columns):
+        say(columns_sentence(used, data))
     say(expected_score(comparison, name, place))
     if corrected := score_after_choice(comparison, name, place):
         say(corrected)

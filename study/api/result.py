@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.analysis.selection import most_often_first, selections
 from study.api.reported import checks_frame
 from study.api.views import Figures, differences_frame, plain_frame
 from study.core.console_text import printable
@@ -125,6 +126,24 @@ class Result:
         columns = ["centre", "learner", "measure", *numbers]
         columns += ["dataset"] * (len(self._run.datasets) > 1)
         return pd.DataFrame(rows, columns=columns).astype(numbers)
+
+    @property
+    def selection(self) -> pd.DataFrame:
+        """For each `learner` and `column`, the `share` of the splits that kept it under `select`.
+
+        Columns that no split kept are left out. A run on several tables also has the `dataset`.
+        """
+        main, rows = self._found.main, []
+        for name in main.datasets:
+            for learner, found in selections(main, name).items():
+                shares, offered = found.shares, self._run.datasets[name].columns
+                rows += [
+                    (main.learners[learner], offered[place].name, shares[place], name)
+                    for place in most_often_first(shares)
+                ]
+        frame = pd.DataFrame(rows, columns=["learner", "column", "share", "dataset"])
+        frame = frame if len(self._run.datasets) > 1 else frame.drop(columns="dataset")
+        return frame.astype({"share": float})
 
     @property
     def predictions(self) -> pd.DataFrame:

@@ -124,11 +124,12 @@ class Preprocessor:
         """For each of the learner's inputs, the dataset's column that it comes from, or MIXED."""
         sources = np.arange(len(self.categorical))
         for step in self.steps_:
-            sources = np.where(step.sources_ == MIXED, MIXED, sources[step.sources_])
+            sources = np.append(sources, MIXED)[step.sources_]  # the place MIXED is the last one
         return sources
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Model files of formats 1 and 2 hold all that was learned here, and no steps."""
+        state = dict(state)  # `copy` hands over the original's own attributes
         learned = {name: state.pop(name) for name in list(state) if name.endswith("_")}
         vars(self).update({"marked": None, "always_fills": False} | state)
         if "fill_" not in learned:

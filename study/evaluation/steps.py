@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.preprocessing import KernelCenterer, Normalizer
 
 from study.core.dataset import Array
 
 COLUMN_STEP = 2.0**32  # above any level's code
 BLANK = 2.0**31  # the code of a missing cell, where that is a level
 MIXED = -1  # the source of an output column that is made from several inputs
+BY_ROW = (KernelCenterer, Normalizer)  # they keep the columns' names, and yet mix their values
 
 
 class Step(ABC):
@@ -229,7 +231,7 @@ class UsersStep(Step):
 
     def _learn(self, X: Array) -> None:
         self.sources_, self.categorical_ = np.full(X.shape[1], MIXED), np.zeros(X.shape[1], bool)
-        if isinstance(self.transformer, OneToOneFeatureMixin):
+        if _keeps_columns_apart(self.transformer) and X.shape[1] == self.transformer.n_features_in_:
             self.sources_ = np.arange(X.shape[1])
         elif hasattr(self.transformer, "get_support") and self.transformer.get_support().any():
             self.sources_ = np.flatnonzero(self.transformer.get_support())
@@ -245,6 +247,13 @@ class UsersStep(Step):
                 "for each row that it gets."
             )
         return found if found.shape[1] else np.zeros((rows, 1))
+
+
+def _keeps_columns_apart(transformer: Any) -> bool:
+    """Whether each output depends on the input in its place alone."""
+    kind = type(transformer)
+    is_known = kind.__module__.startswith("sklearn.preprocessing") and kind not in BY_ROW
+    return is_known and isinstance(transformer, OneToOneFeatureMixin)
 
 
 def seeded(model: Any, seed: int) -> Any:

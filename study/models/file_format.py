@@ -2,7 +2,8 @@
 
 Format 1 has no header, and names our classes by the module paths of its day. Format 2 has a header
 in the schema, and uses `stored_names`. Format 3 has the versions of more libraries in its header,
-and marks a model whose calibration is free of the fault that `old_calibration` describes.
+and marks a model whose calibration is free of the fault that `old_calibration` describes. In
+format 4 a model can ask for fewer columns than it was trained on, or for none.
 """
 
 import json
@@ -16,7 +17,7 @@ from study.learners.registry import PACKAGES
 from study.models.archive import Archive, Node
 from study.models.stored_names import use_stored_names
 
-FORMAT = 3
+FORMAT = 4
 HEADER = "study"  # a key of the schema, which skops ignores
 
 # These paths are history, so they stay as they are when a class moves.
@@ -71,7 +72,7 @@ def format_of(archive: Archive) -> int:
 
 
 def migrate(archive: Archive) -> None:
-    """Bring an older file up to date in memory. Format 2 is read as format 3 is."""
+    """Bring an older file up to date in memory. Formats 2 and 3 are read as format 4 is."""
     if format_of(archive) == 1:
         use_stored_names(archive.nodes, _NAMES_IN_FORMAT_1)
         on_card = re.findall(r"scikit-learn (\d[\w.+]*\w)", _attribute(archive.schema, "card"))

@@ -20,6 +20,7 @@ PATHS = {
     "fill-missing": "study.evaluation.steps.FillMissing",
     "scale": "study.evaluation.steps.Scale",
     "one-hot": "study.evaluation.steps.OneHot",
+    "pad-columns": "study.evaluation.fewer_columns.PadColumns",
     "users-step": "study.evaluation.steps.UsersStep",
     "users-estimator": "study.learners.user.wrapper.OwnEstimator",
 } | {saved.stored_name: saved.path for saved in SAVED_CLASSES if saved.stored_name}

@@ -27,14 +27,19 @@ def subjects_path(model_path: Path) -> Path:
     return model_path.with_suffix(".subjects.npz")
 
 
-def remember_subjects(model: TrainedModel, dataset: Dataset) -> None:
-    """Puts what a model may hold in place of the IDs that its dataset's reading has."""
+def remember_subjects(model: TrainedModel, dataset: Dataset, fuller: Dataset | None) -> None:
+    """Puts what a model may hold in place of the IDs that its dataset's reading has.
+
+    `dataset` has the model's columns. If those are not all, `fuller` has some more.
+    """
     if "subjects" not in dataset.reading:  # a packaged table, or a run stored without them
         return
     found, file = subjects_of(dataset), BytesIO()
     arrays: dict[str, Any] = {}
     for place, own in enumerate(found):
         arrays |= {f"digests {place}": own.digests, f"rows {place}": own.typical_rows}
+    for place, own in enumerate(subjects_of(fuller) if fuller else ()):
+        arrays[f"fuller rows {place}"] = own.typical_rows
     np.savez_compressed(file, **arrays)
     model.reading["subjects"] = {
         "columns": {own.column: own.part for own in found},
@@ -67,8 +72,15 @@ def training_subjects(model: TrainedModel) -> list[Subjects]:
     """List the subjects that the model was trained on. Without their file, there are none."""
     if model.preprocessor not in _FILE_OF:
         return []
+    width = len(model.reading["fuller"]["columns"]) if "fuller" in model.reading else 0
     with np.load(BytesIO(_FILE_OF[model.preprocessor]), allow_pickle=False) as arrays:
         return [
-            Subjects(column, part, arrays[f"digests {place}"], arrays[f"rows {place}"])
+            Subjects(
+                column,
+                part,
+                arrays[f"digests {place}"],
+                arrays[f"rows {place}"],
+                (width, arrays[f"fuller rows {place}"]) if width else None,
+            )
             for place, (column, part) in enumerate(model.reading["subjects"]["columns"].items())
         ]

@@ -11,8 +11,14 @@ import numpy as np
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.trial import Trial
-from study.data.schema.saved_schema import reading_for_model
+from study.data.schema.saved_schema import (
+    fuller_columns,
+    reading_for_model,
+    reading_for_small_model,
+    with_columns,
+)
 from study.learners.learner import Learner
+from study.learners.used_columns import on_columns, used_columns
 from study.learners.user.wrapper import own_labels
 from study.models.subjects_file import remember_subjects
 from study.models.trained_model import TrainedClassifier, TrainedModel, TrainedRegressor
@@ -58,17 +64,29 @@ def _keeping_random_state() -> Iterator[None]:
 
 
 def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
-    """Wrap a fitted learner as a model that takes the user's own table, and can be saved."""
+    """Wrap a fitted learner as a model that takes the user's own table, and can be saved.
+
+    It asks only for the columns that it uses.
+    """
+    preprocessor, estimator = fitted.training.preprocessor, fitted.model
+    used = used_columns(preprocessor, estimator)
+    if len(used) < len(dataset.columns):
+        preprocessor, estimator = on_columns(preprocessor, estimator, used)
+        own = with_columns(dataset, used)
+        fuller = with_columns(dataset, fuller_columns(dataset, used))
+        reading = reading_for_small_model(own, fuller, dataset)
+    else:
+        own, fuller, reading = dataset, None, reading_for_model(dataset)
     kind = TrainedClassifier if dataset.classes else TrainedRegressor
     model = kind(
-        reading_for_model(dataset) | {"positive": dataset.positive},
-        fitted.training.preprocessor,
-        fitted.model,
+        reading | {"positive": dataset.positive},
+        preprocessor,
+        estimator,
         card,
         fitted.problem.target_scale,
         fitted.calibrator,
         tuple(own_labels(dataset)),
         fitted.risks,
     )
-    remember_subjects(model, dataset)
+    remember_subjects(model, own, fuller)
     return model

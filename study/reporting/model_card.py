@@ -15,6 +15,7 @@ from study.reporting.render.table_text import markdown_text, table_as_markdown
 from study.reporting.tables.coefficients import coefficients_table
 from study.reporting.text.phrases import repeats_text
 from study.reporting.text.recommendation import expected_score, score_after_choice
+from study.reporting.text.selection import selection_sentence
 from study.reporting.text.verdict import Verdict
 
 MOST_COLUMNS = 30
@@ -37,11 +38,24 @@ def failed_trials(comparison: Comparison, dataset: str, learner: int) -> str:
     )
 
 
+def columns_sentence(used: Sequence[str], dataset: Dataset) -> str:
+    """Name the columns that a model asks for."""
+    names, offered = list(used), len(dataset.columns)
+    if len(names) > MOST_COLUMNS:
+        names[MOST_COLUMNS:] = [f"{len(names) - MOST_COLUMNS:,} more"]
+    if not used:
+        return "The model uses no column, so it gives every row the same prediction."
+    if len(used) < offered:
+        return f"The model needs only {len(used):,} of the {offered:,} columns: {listing(names)}."
+    return f"Columns: {listing(names)}."
+
+
 def model_card(
     comparison: Comparison,
     name: str,
     learner: int,
     rows: Array,
+    used: Sequence[str],
     settings: Mapping[str, Any],
     on_risks: Sequence[str],
     terms: Sequence[Term],
@@ -50,9 +64,8 @@ def model_card(
     """Write a fitted model's card in Markdown: its data, settings, expected score and versions."""
     evidence = comparison.evidence
     dataset, label = evidence.run.datasets[name], comparison.labels[learner]
-    columns = [column.name for column in dataset.columns]
-    if len(columns) > MOST_COLUMNS:
-        columns[MOST_COLUMNS:] = [f"{len(columns) - MOST_COLUMNS:,} more"]
+    needed = set(used)
+    terms = [term for term in terms if term.kind == "intercept" or term.column in needed]
     data = [f"{len(rows):,} rows of {name}, with the target {dataset.target!r}."]
     if dataset.classes:
         sizes = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
@@ -60,7 +73,7 @@ def model_card(
         data.append(f"Classes: {listing([f'{kind} ({count})' for kind, count in counts])}.")
     data += [role.methods for role in dataset.role_data]
     checks = [*map(_without_ids, dataset.grouping_checks), *cautions(dataset.reading_checks)]
-    data += [f"Columns: {listing(columns)}.", *messages(checks), dataset.credit]
+    data += [columns_sentence(used, dataset), *messages(checks), dataset.credit]
     model = [
         f"{evidence.run.learners[comparison.learners[learner]].about}.",
         f"Settings: {', '.join(f'{key} {setting_text(key, v)}' for key, v in settings.items())}.",
@@ -78,6 +91,7 @@ def model_card(
         failed_trials(comparison, name, learner),
         f"This model was trained {trained}. To estimate its score, {how}.",
         Verdict(comparison, name).line,
+        selection_sentence(comparison, name, learner),
         *messages(Verdict(comparison, name).key_column_checks),
     ]
     made = [

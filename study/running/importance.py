@@ -12,10 +12,11 @@ import numpy as np
 from scipy.stats import rankdata
 
 from study.core.dataset import Array, Dataset
+from study.learners.used_columns import used_columns
 from study.running.fitting import Fitted
 from study.stats.weighted import weights_of
 
-MOST_COLUMNS = 200  # of a table that gets it at all
+MOST_COLUMNS = 200  # of a table whose every column is shuffled. See also `wide_importance`.
 MOST_ROWS = 500  # of a test set that are used
 SUSPECTS = 4
 BINS = 8  # of a numeric column, at most
@@ -39,21 +40,30 @@ def permutation_importance(fitted: Fitted, dataset: Dataset, test: Array, seed: 
         return []
     used = test[stratified_sample(dataset.y[test], rng)]
     X, truth, weights = dataset.X[used], dataset.y[used], weights_of(dataset.weights, used)
-    shuffled = np.array([_shuffled(column, weights, rng) for column in X.T])
+    shuffled = np.array([shuffled_column(column, weights, rng) for column in X.T])
     # Only rows that a shuffle changes are asked about again. With few levels, most stay the same.
-    columns, rows = np.nonzero(~((shuffled == X.T) | (np.isnan(shuffled) & np.isnan(X.T))))
+    is_changed = ~((shuffled == X.T) | (np.isnan(shuffled) & np.isnan(X.T)))
+    is_used = np.isin(range(X.shape[1]), used_columns(fitted.training.preprocessor, fitted.model))
+    columns, rows = np.nonzero(is_changed & is_used[:, None])
     changed = X[rows]
     changed[np.arange(len(rows)), columns] = shuffled[columns, rows]
     answers = fitted.respond(np.vstack([X, changed]), problem.metric.response)
     asked = np.tile(np.arange(len(X)), (X.shape[1] + 1, 1))  # the last stays whole
     asked[columns, rows] = len(X) + np.arange(len(rows))
-    responses = np.moveaxis(answers[..., asked], -2, 0)
+    return rises_in_loss(fitted, truth, np.moveaxis(answers[..., asked], -2, 0), weights)
+
+
+def rises_in_loss(
+    fitted: Fitted, truth: Array, responses: Array, weights: Array | None
+) -> list[float]:
+    """How much worse each set of responses scores than the last one."""
+    problem = fitted.problem
     scores = problem.metric.compute(truth, responses, problem.positive, weights)
     losses = scores if problem.metric.lower_is_better else -scores
     return [float(f"{rise:.6g}") for rise in losses[:-1] - losses[-1]]
 
 
-def _shuffled(column: Array, weights: Array | None, rng: np.random.Generator) -> Array:
+def shuffled_column(column: Array, weights: Array | None, rng: np.random.Generator) -> Array:
     """Under weights, values are drawn by weight, to be as common as in the population."""
     if weights is None:
         return rng.permutation(column)
@@ -102,17 +112,17 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
 def suspect_columns(dataset: Dataset) -> list[list[int]]:
     """Greedily pick the columns that best explain the target, each with its near duplicates."""
     rows = stratified_sample(dataset.y, np.random.default_rng(0), MOST_SCREENED_ROWS)
-    y, bins = dataset.y[rows], _binned(dataset.X[rows], dataset.categorical)
+    y, bins = dataset.y[rows], binned(dataset.X[rows], dataset.categorical)
     rest = np.eye(len(dataset.classes))[y] if dataset.classes else rankdata(y)[:, None]
     is_free = np.ones(len(dataset.columns), bool)
     suspects: list[list[int]] = []
     while len(suspects) < SUSPECTS and is_free.any():
-        best = int(np.where(is_free, _explained(rest, bins), -np.inf).argmax())
+        best = int(np.where(is_free, explained(rest, bins), -np.inf).argmax())
         own = bins[:, best]
         means = np.array([np.bincount(own, part) for part in rest.T]).T
         effect = means[own] / np.bincount(own)[own, None]
         is_free[best] = False
-        repeated = _explained(effect, bins)
+        repeated = explained(effect, bins)
         stand_ins = np.flatnonzero(is_free & (repeated >= STANDS_IN))
         is_free[stand_ins] = False
         suspects.append([best, *stand_ins[np.argsort(-repeated[stand_ins])].tolist()])
@@ -120,7 +130,7 @@ def suspect_columns(dataset: Dataset) -> list[list[int]]:
     return suspects
 
 
-def _binned(X: Array, categorical: Array) -> Array:
+def binned(X: Array, categorical: Array) -> Array:
     """Bin each column by its levels or its quantiles, from 1. Blank cells have the bin 0."""
     is_blank, count = np.isnan(X), int(np.clip(len(X) // 10, 2, BINS))
     ranks = rankdata(np.where(is_blank, np.inf, X), axis=0) - 0.5
@@ -128,7 +138,7 @@ def _binned(X: Array, categorical: Array) -> Array:
     return np.where(is_blank, 0, 1 + np.where(categorical, X, quantiles)).astype(int)
 
 
-def _explained(values: Array, bins: Array) -> Array:
+def explained(values: Array, bins: Array) -> Array:
     """For each column of bins, the adjusted R² of predicting the values by their bin's mean."""
     (rows, columns), centred = bins.shape, values - values.mean(axis=0)
     widths = bins.max(axis=0) + 1

@@ -20,6 +20,7 @@ from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 from study.running.fitting import Fitted, final_record, selection_details, tune_and_fit
 from study.running.importance import permutation_importance, shuffled_scores
+from study.running.wide_importance import wide_importance
 
 
 def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
@@ -74,9 +75,9 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     if explained and trial.withheld:  # its places would count among the other columns alone
         del explained["selection"]
     if trial.protocol.explain:
-        importance = permutation_importance(
-            fitted, dataset, split.test, trial.seed_for("importance")
-        )
+        seed = trial.seed_for("importance")
+        importance = permutation_importance(fitted, dataset, split.test, seed)
+        explained |= wide_importance(fitted, dataset, split, seed)
         seed = trial.seed_for("key columns")
         explained["shuffled"] = shuffled_scores(fitted, dataset, split.test, seed)
     if trial.protocol.explain or trial.protocol.benchmark:

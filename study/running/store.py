@@ -19,7 +19,7 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.trial import Record
 
-FORMAT = 5  # store_migration.py reads the older ones
+FORMAT = 6  # store_migration.py reads the older ones
 LARGE_BYTES = 5_000_000  # a large table is packed quickly rather than tightly
 FILE = "store.sqlite"
 DOCUMENTS = {"study", "datasets", "learners", "plan", "invocations", "scope"}

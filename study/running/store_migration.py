@@ -1,6 +1,7 @@
 """Older stores, brought to today's form as they are read. The file itself stays as it is.
 
-They also lack fields of datasets, studies and trials, whose defaults suit them.
+They also lack fields of datasets, studies and trials, whose defaults suit them. Format 6 only
+adds such fields: the protocol's `select`, and the `map_clusters` of a dataset's places.
 """
 
 from dataclasses import replace

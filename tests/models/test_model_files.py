@@ -149,7 +149,7 @@ def test_every_shipped_learner_has_a_stored_model_for_each_of_its_tasks():
 def test_a_new_file_has_a_format_number_and_none_of_our_module_paths(tmp_path):
     save_model(read_model(old("stacking-binary"), trust=False), tmp_path / "m.skops")
     file = Edited(tmp_path / "m.skops")
-    header = {"format": 3, "scikit-learn": sklearn.__version__, "numpy": np.__version__}
+    header = {"format": 4, "scikit-learn": sklearn.__version__, "numpy": np.__version__}
     assert header.items() <= file.schema["study"].items()
     assert b"study." not in file.files["schema.json"]
 
@@ -180,8 +180,8 @@ def test_a_file_from_a_later_study_asks_for_an_upgrade(tmp_path):
     file = Edited(MODELS / "format-2/rf-binary.skops")
     file.rename("forest-classifier", "study:own", "future-forest")
     assert "Upgrade study" in refusal(file.write(tmp_path))
-    file.schema["study"] = {"format": 4}
-    assert re.search("format 4.*format 3. Upgrade study", refusal(file.write(tmp_path), True))
+    file.schema["study"] = {"format": 5}
+    assert re.search("format 5.*format 4. Upgrade study", refusal(file.write(tmp_path), True))
 
 
 # Trust

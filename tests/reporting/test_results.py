@@ -127,18 +127,6 @@ def test_importance_finds_planted_columns_and_not_noise(binary):
     assert (table["mean"] > 2 * table["sd"]).tolist() == [True, True, False, False]
 
 
-def test_a_table_too_wide_for_importance_says_so():
-    wide = planned(
-        [blobs((15, 15), columns=201)],
-        learners=["majority"],
-        repeats=1,
-        protocol={"explain": True, "folds": 2},
-    )
-    sections = run_report(Findings(computed(wide))).sections
-    (blocks,) = (s.blocks for s in sections if s.name == "importance-generalisation")
-    assert len(blocks) == 1 and "stops at 200 columns" in blocks[0]
-
-
 def test_predictions_name_the_users_rows_and_open_safely(binary, tmp_path):
     p, frame = binary.predictions, table_of(["well", "=ill"])
     assert p.truth.tolist() == frame.y.iloc[p.row - 1].tolist()

@@ -1,6 +1,6 @@
 """Reads a table of any length in batches of rows, to bound the memory that it takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from study.core.errors import StudyError
-from study.data.formats.cells import Cells, as_frame, cells_from_frame, cells_from_rows
+from study.data.formats.cells import Cells, as_frame, as_text, cells_from_frame, cells_from_rows
 from study.data.formats.table_files import (
     DELIMITERS,
     PARQUET,
@@ -38,13 +38,20 @@ class Batch:
     last_line: int = 0  # of a text file, where that is known to hold separators at least
 
 
-def batches_of(data: Any, options: RowOptions, needed: Sequence[str]) -> Iterator[Batch]:
-    """Read a file's path or a table in batches. `needed` are columns that it should have."""
+def batches_of(
+    data: Any, options: RowOptions, needed: Sequence[str], skipped: Collection[str] = ()
+) -> Iterator[Batch]:
+    """Read a file's path or a table in batches. `needed` are columns that it should have.
+
+    A DataFrame and a Parquet file are read without the columns that are `skipped`.
+    """
     if not isinstance(data, str | Path):
         frame = as_frame(data)
         if options.transpose:  # every line holds a cell of every sample, so it is read whole
             yield Batch(oriented_cells_from_frame("the new table", frame, transpose=True))
             return
+        if skipped:
+            frame = frame.iloc[:, _places_to_read(list(frame.columns), skipped)]
         size = _rows_at_once(frame.shape[1])
         for start in range(0, len(frame), size):
             yield _typed("the new table", frame.iloc[start : start + size], start)
@@ -54,11 +61,18 @@ def batches_of(data: Any, options: RowOptions, needed: Sequence[str]) -> Iterato
         if options.transpose:
             yield Batch(read_file(path, options))
         elif path.suffix.lower() in PARQUET:
-            yield from _parquet(path)
+            yield from _parquet(path, skipped)
         elif path.suffix.lower() in (*SPREADSHEETS, ".arff"):
             yield Batch(_whole(path, options))
         else:
             yield from _text(path, options, needed)
+
+
+def _places_to_read(columns: list[Any], skipped: Collection[str]) -> list[int]:
+    """The first column always stays, so that the rows do. A repeated name depends on its place."""
+    names = list(map(as_text, columns))
+    skipped = skipped if len(set(names)) == len(names) else ()
+    return [place for place, name in enumerate(names) if not place or name not in skipped]
 
 
 def _rows_at_once(columns: int) -> int:
@@ -72,15 +86,17 @@ def _typed(origin: str, frame: pd.DataFrame, start: int) -> Batch:
     return Batch(replace(cells, frame=cells.frame.set_axis(cells.frame.index + start)), frame)
 
 
-def _parquet(path: Path) -> Iterator[Batch]:
+def _parquet(path: Path, skipped: Collection[str]) -> Iterator[Batch]:
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:
         # pandas saves an index of consecutive numbers as a range, which no batch carries.
         indices = (file.schema_arrow.pandas_metadata or {}).get("index_columns", ())
         ranges = [index for index in indices if isinstance(index, dict)]
-        start = 0
-        for rows in file.iter_batches(_rows_at_once(file.metadata.num_columns)):
+        start, names = 0, file.schema_arrow.names
+        read = [names[place] for place in _places_to_read(names, skipped)]
+        columns = read if len(read) < len(names) else None
+        for rows in file.iter_batches(_rows_at_once(len(read)), columns=columns):
             frame = rows.to_pandas()
             for saved in ranges:
                 whole = pd.RangeIndex(*map(saved.get, ("start", "stop", "step")))
@@ -103,7 +119,9 @@ def _whole(path: Path, options: RowOptions) -> Cells:
 
 def _layout(path: Path, options: RowOptions, needed: Sequence[str]) -> tuple[str, int]:
     """The delimiter and the table's first line. The needed names show both, if it has them."""
-    likeliest = delimiter_of(path, options, fewest_columns=min(2, len(needed)))
+    likeliest = delimiter_of(path, options, fewest_columns=min(2, len(needed) or 1))
+    if not needed:
+        return likeliest, 0
     names = set(map(normalised_name, needed))
     # Spaces come last, since they would find a name within a title.
     for delimiter in dict.fromkeys(likeliest.strip(" ") + DELIMITERS) if options.header else ():

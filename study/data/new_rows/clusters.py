@@ -41,6 +41,8 @@ def clusters_of(
     if reader.options.independent_rows or len(target) < FEWEST_ROWS:
         return clusters, checks
     names, described = _other_columns(reader, target, {*features, *skipped, name})
+    if not (features.shape[1] or described):  # nothing shows which rows are alike
+        return clusters, checks
     rows = Rows.shuffled(pd.concat([features, *described], axis=1), target, names)
     copies, in_file = find_copies(rows), np.argsort(rows.places)
     if name is None:

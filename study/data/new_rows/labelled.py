@@ -16,6 +16,7 @@ from study.data.formats.cells import Cells
 from study.data.formats.numbers import missing_code_among
 from study.data.new_rows.batches import batches_of
 from study.data.new_rows.clusters import clusters_of
+from study.data.new_rows.fuller_rows import ComparedRows, fullest_rows
 from study.data.new_rows.known_rows import KnownRows
 from study.data.new_rows.names import match_columns
 from study.data.new_rows.outcomes import class_codes, positive_class, two_classes
@@ -31,6 +32,7 @@ from study.data.new_rows.training_subjects import Subjects
 from study.data.roles.counts import count_column, read_counts, with_rows_repeated
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.named_columns import column_named, with_column_names
+from study.data.schema.saved_schema import other_columns, rows_with_value, unused_columns
 from study.options.reading import TableOptions, WeightOptions
 from study.options.validation import ValidateOptions
 
@@ -99,32 +101,36 @@ def read_for_model(
 
     `classes` and `positive` are the model's own.
     """
-    new = NewTable(reading, data, options.rows)
+    new = NewTable(reading, data, options.rows, reads_unused=True)
     batches = list(new)
     cells, X = _joined(rows.cells for rows in batches), np.vstack([rows.X for rows in batches])
     needed = [column["name"] for column in reading["columns"]]
-    names = match_columns(needed, cells.frame.columns, reading.get("others", ()))
+    names = match_columns(needed, cells.frame.columns, other_columns(reading))
     target = _target_of(reading, cells, options.target)
     if target in names.values():
         raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
     has_unit = not classes and "target_unit" in reading
     units = {target: reading["target_unit"]} if has_unit else {}
     numbers = [] if classes else [target]
-    table = _Table(cells, target, options, numbers, list(names.values()), reading, units)
+    # A column that was an attribute in training is no weight, count or ID here, used or not.
+    unused = list(match_columns(unused_columns(reading), cells.frame.columns, needed).values())
+    attributes = [*names.values(), *(name for name in unused if name != target)]
+    table = _Table(cells, target, options, numbers, attributes, reading, units)
     cells, X = table.cells, X if table.counts is None else np.repeat(X, table.counts, axis=0)
+    compared = fullest_rows(ComparedRows(reading, X, names), cells, options.rows)
     table.checks += new.checks
     truth = table.outcomes(classes)
-    table.leave_out(np.isnan(X).all(axis=1), None)
-    known = KnownRows(reading, cells.origin, cells.frame[table.used], X[table.used])
+    table.leave_out(~rows_with_value(reading, X), None)
+    known = KnownRows(
+        compared.reading, cells.origin, cells.frame[table.used], compared.X[table.used]
+    )
     known.leave_out_training_rows()
     known.find_training_subjects(subjects, table.reader.options.group, options.independent_rows)
     table.used[table.used] = ~known.left_out
     table.checks += known.checks
     event = positive if "follow_up" in reading else options.positive
     truth = table.weigh(classes, truth, options.positive or positive, event)
-    levels = {names[c["name"]]: object for c in reading["columns"] if c["kind"] == "category"}
-    features = pd.DataFrame(X, columns=[names[name] for name in needed]).astype(levels)
-    return table.labelled(classes, truth, X, features)
+    return table.labelled(classes, truth, X, compared.frame, unused)
 
 
 def _joined(batches: Iterable[Cells]) -> Cells:
@@ -273,13 +279,18 @@ class _Table:
             self.checks.append(Check(code, column=column, is_target=is_target, **facts))
 
     def labelled(
-        self, classes: tuple[str, ...], truth: Array, X: Array, features: pd.DataFrame
+        self,
+        classes: tuple[str, ...],
+        truth: Array,
+        X: Array,
+        features: pd.DataFrame,
+        unused: Sequence[str] = (),
     ) -> Labelled:
         """The finished table of the rows that are still in, with their clusters and subgroups."""
         lines = self.cells.frame.index[self.used]
         truth = truth[self.used].astype(int if classes else float)
         target = self._as_column(classes, truth)
-        skipped = [self.by] if self.by else []
+        skipped = [*unused, self.by] if self.by else unused
         clusters, checks = clusters_of(
             self.reader, features[self.used].set_axis(lines), target, skipped
         )

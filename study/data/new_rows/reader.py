@@ -16,6 +16,7 @@ from study.data.new_rows.coding import RowEncoder
 from study.data.new_rows.names import match_columns, require_columns
 from study.data.new_rows.shifts import Shifts
 from study.data.schema.column_samples import refuse_attributes_in_rows
+from study.data.schema.saved_schema import other_columns, rows_with_value, unused_columns
 from study.options.reading import RowOptions
 
 
@@ -25,49 +26,52 @@ class NewRows:
 
     X: Array  # coded as the training Dataset's X is
     ids: pd.DataFrame  # the columns that identify a row, as they were written, by its line
-    cells: Cells  # all its columns
-
-    @property
-    def has_value(self) -> Array:
-        """A mask of the rows that have a value in at least one of the model's columns."""
-        return np.logical_not(np.isnan(self.X).all(axis=1))
+    cells: Cells  # all its columns that were read
+    has_value: Array  # a mask of the rows that have enough values for a prediction
 
 
 class NewTable:
     """A table to predict on, which yields `NewRows` in batches.
 
     `reading` is a model's, and `data` a file's path or a table. Other columns are ignored. The
-    attributes are known once all batches have been taken.
+    attributes are known once all batches have been taken. Columns that the model was offered and
+    does not use are skipped where the format allows, unless it `reads_unused`.
     """
 
-    def __init__(self, reading: dict[str, Any], data: Any, options: RowOptions | None) -> None:
+    def __init__(
+        self,
+        reading: dict[str, Any],
+        data: Any,
+        options: RowOptions | None,
+        reads_unused: bool = False,
+    ) -> None:
         options = options or RowOptions()
         if options.header is None:
             options = options.model_copy(update={"header": reading["header"]})
         self._reading, self._data, self._options = reading, data, options
+        self._skipped = set(() if reads_unused else unused_columns(reading))
         self.checks: list[Check] = []
         self.skips_lines = False
         self.lines_without_value: list[int] = []
 
     def __iter__(self) -> Iterator[NewRows]:
         reading = self._reading
-        needed, others = (
-            [column["name"] for column in reading["columns"]],
-            reading.get("others", ()),
-        )
+        needed, others = [column["name"] for column in reading["columns"]], other_columns(reading)
         encoder, shifts = RowEncoder(reading, self._options), Shifts(reading)
         checks: dict[Check, None] = {}
         origin, rows, header_line, last_line = "The new table", 0, 0, 0
-        for batch in batches_of(self._data, self._options, needed):
+        for batch in batches_of(self._data, self._options, needed, self._skipped):
             cells, lines = batch.cells, batch.cells.frame.index.to_numpy()
             origin, header_line = cells.origin, cells.header_line
-            if not cells.is_transposed and not set(needed) & set(cells.frame.columns):
+            if needed and not cells.is_transposed and not set(needed) & set(cells.frame.columns):
                 refuse_attributes_in_rows(cells, needed)
             names = require_columns(origin, needed, list(cells.frame.columns), others)
             checks |= dict.fromkeys(cells.checks)
             if not len(lines):
                 continue
-            read = NewRows(encoder.code(cells, names), _ids(reading["ids"], needed, batch), cells)
+            X = encoder.code(cells, names) if needed else np.empty((len(lines), 0))
+            ids = _ids(reading["ids"], needed, batch)
+            read = NewRows(X, ids, cells, rows_with_value(reading, X))
             shifts.add(read.X[read.has_value], lines[read.has_value])
             self.lines_without_value += lines[~read.has_value].tolist()
             rows, last_line = rows + len(lines), max(lines[-1], batch.last_line)

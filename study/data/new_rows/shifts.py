@@ -30,7 +30,8 @@ class Shifts:
 
     def __init__(self, reading: dict[str, Any]) -> None:
         self._columns, self._training = reading["columns"], reading.get("training")
-        self._low, self._high = np.array(list(map(self._reach, range(len(self._columns))))).T
+        reaches = [self._reach(place) for place in range(len(self._columns))]
+        self._low, self._high = np.reshape(reaches, (-1, 2)).T
         self._rows, self._stride = 0, 1
         self._gaps, self._far = np.zeros((2, len(self._columns)), int)
         self._first_far: dict[int, tuple[float, int]] = {}

@@ -7,6 +7,7 @@ have them far more often. So a match counts as proof only where chance could har
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 from scipy.stats import poisson
 
 from study.core.dataset import Array
@@ -39,7 +40,9 @@ def match_training_rows(known: Array, X: Array) -> Matches:
     """
     digests = row_digests(X)
     same = np.isin(digests, known)
-    if not same.any() or np.array_equal(np.sort(digests), known):
+    if not X.shape[1]:
+        return Matches(same, ~same, False)
+    if not same.any() or _is_training_table(known, digests):
         return Matches(same, same, False)
     proven = same.copy()
     proven[same] = len(known) * _chance_of_a_twin(X, same) <= FALSE_SHARE * same.mean()
@@ -53,6 +56,16 @@ def match_training_rows(known: Array, X: Array) -> Matches:
         proven |= once_in_each
     is_excess = found >= EXCESS * by_chance and poisson.sf(found - 1, by_chance) < CHANCE
     return Matches(same, proven, bool(is_excess))
+
+
+def _is_training_table(known: Array, digests: Array) -> bool:
+    """Whether both have the same rows equally often, which in few columns can happen by chance."""
+    if not np.array_equal(np.sort(digests), known):
+        return False
+    counts = np.unique(known, return_counts=True)[1]
+    # No population gives just these counts more often than the one that has their shares.
+    orders = gammaln(len(known) + 1) - gammaln(counts + 1).sum()
+    return bool(orders + counts @ np.log(counts / len(known)) < np.log(CHANCE))
 
 
 def _chance_of_a_twin(X: Array, wanted: Array) -> Array:

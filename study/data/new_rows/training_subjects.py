@@ -30,6 +30,8 @@ class Subjects:
     part: Part
     digests: Array
     typical_rows: Array  # of each subject, in the compared attributes
+    # For a model that uses few columns: how many its fuller set has, and the same rows in those.
+    fuller: tuple[int, Array] | None = None
 
     def places_of(self, ids: pd.Series) -> Array:
         """Each row's subject, or -1 if its ID was not in training."""
@@ -37,11 +39,12 @@ class Subjects:
 
     def are_alike(self, places: Array, X: Array, categorical: Array) -> bool:
         """Whether the rows `X`, as a whole, resemble the subjects at `places`."""
-        if len(self.digests) < 2 or not len(places):
+        if len(self.digests) < 2 or not X.size:
             return False
         new, own = _typical_rows(X, categorical, places)
         rng, is_category = np.random.default_rng(0), _compared(categorical)
-        old, new = _as_ranks(self.typical_rows, new, is_category)
+        old = self.fuller[1] if self.fuller and self.fuller[0] == X.shape[1] else self.typical_rows
+        old, new = _as_ranks(old, new, is_category)
         others, probabilities, nearer = rng.permutation(len(old))[:MOST_OTHERS], [], []
         for row in rng.permutation(len(new))[:MOST_SUBJECTS]:
             place = own[row]
@@ -72,7 +75,7 @@ def subjects_of(dataset: Dataset) -> Sequence[Subjects]:
 
 def _compared(values: Array) -> Array:
     """Of a wide table, an evenly spread sample of the attributes."""
-    return values[..., :: -(-values.shape[-1] // MOST_ATTRIBUTES)]
+    return values[..., :: -(-values.shape[-1] // MOST_ATTRIBUTES) or 1]
 
 
 def _typical_rows(X: Array, categorical: Array, subjects: Array) -> tuple[Array, Array]:

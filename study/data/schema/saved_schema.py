@@ -1,6 +1,8 @@
 """A table's `reading`: its schema as plain data, which `new_rows` applies to another table."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
@@ -11,6 +13,8 @@ from study.core.dataset import Array, Dataset
 from study.data.schema.column_types import ColumnReader
 
 SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
+MOST_FURTHER_COLUMNS = 60  # that a model does not use, but recognises its training rows by
+MOST_SAMPLED_ROWS = 1000
 
 
 def reading_of(dataset: Dataset) -> dict[str, Any]:
@@ -55,7 +59,7 @@ def reading_for_model(dataset: Dataset) -> dict[str, Any]:
     width = dataset.X.shape[1]
     quantiles, medians = np.zeros((len(SHARES), width)), np.zeros(width)
     nonzero = np.zeros(width, int)
-    for place in np.flatnonzero(~dataset.categorical):
+    for place in np.flatnonzero(np.logical_not(dataset.categorical)):
         present = dataset.X[~np.isnan(dataset.X[:, place]), place]
         # Zero is zero in nearly every unit, and would hide a change in a sparse column.
         if len(values := present[present != 0]):
@@ -81,6 +85,55 @@ def reading_for_model(dataset: Dataset) -> dict[str, Any]:
             },
         }
     )
+
+
+def with_columns(dataset: Dataset, places: Array) -> Dataset:
+    """The dataset with only the columns at these places."""
+    reading, attributes = reading_of(dataset), {column.name for column in dataset.columns}
+    return replace(
+        dataset,
+        X=dataset.X[:, places],
+        columns=tuple(dataset.columns[place] for place in places),
+        roles=tuple(role for role in dataset.roles if role.name not in attributes),
+        reading=reading | {"columns": [reading["columns"][place] for place in places]},
+    )
+
+
+def fuller_columns(dataset: Dataset, used: Array) -> Array:
+    """The used columns, and those of the others in which two rows least often agree."""
+    rows = np.random.default_rng(0).permutation(len(dataset.X))[:MOST_SAMPLED_ROWS]
+    X = np.nan_to_num(dataset.X[rows], nan=np.inf)
+    finest = np.argsort((X[1:] == X[:-1]).sum(axis=0), kind="stable")
+    return np.union1d(used, finest[~np.isin(finest, used)][:MOST_FURTHER_COLUMNS])
+
+
+def reading_for_small_model(own: Dataset, fuller: Dataset, whole: Dataset) -> dict[str, Any]:
+    """The schema of a model that uses only the columns of `own`, among those of `whole`."""
+    used = {column.name for column in own.columns}
+    return reading_for_model(own) | {
+        # As one text, since a model file takes a hundred bytes for each item of a list.
+        "unused": json.dumps([c.name for c in whole.columns if c.name not in used]),
+        "fuller": {"columns": fuller.reading["columns"], "seen": seen_rows(fuller)},
+    }
+
+
+def unused_columns(reading: Mapping[str, Any]) -> list[str]:
+    """The names of the attributes that a model was offered in training, and does not use."""
+    return json.loads(reading.get("unused", "[]"))
+
+
+def other_columns(reading: Mapping[str, Any]) -> list[str]:
+    """The names of all columns of the training table that the model does not predict from."""
+    return [*reading.get("others", ()), *unused_columns(reading)]
+
+
+def rows_with_value(reading: Mapping[str, Any], X: Array) -> Array:
+    """A mask of the coded rows that get a prediction: those with a value in some column.
+
+    If the few columns of a small model all had gaps in training, a row of gaps is an ordinary one.
+    """
+    is_ordinary = "unused" in reading and bool(reading["training"]["gaps"].all())
+    return ~np.isnan(X).all(axis=1) | is_ordinary
 
 
 def row_digests(X: Array) -> Array:

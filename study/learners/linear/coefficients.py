@@ -50,8 +50,10 @@ def linear_terms(
     weights, intercept = _weights(model, target_scale)
     if risks:
         weights, intercept = risks.slope * weights, risks.slope * intercept + risks.offsets
-    inputs, terms = _Inputs(preprocessor, weights), []
-    for place, column in enumerate(dataset.columns):
+    kept = preprocessor.kept
+    columns = dataset.columns if kept is None else [dataset.columns[place] for place in kept]
+    inputs, terms = _Inputs(preprocessor, weights, len(columns)), []
+    for place, column in enumerate(columns):
         describe = inputs.number if column.levels is None else inputs.category
         own, constant = describe(place, column)
         terms += own
@@ -80,7 +82,7 @@ def _weights(model: Any, target_scale: float) -> tuple[Array, Array]:
 class _Inputs:
     """Undoes the preprocessing. A column gives its terms, and what it adds to the intercept."""
 
-    def __init__(self, preprocessor: Preprocessor, weights: Array) -> None:
+    def __init__(self, preprocessor: Preprocessor, weights: Array, columns: int) -> None:
         self._filling, self._scaling = preprocessor.step(FillMissing), preprocessor.step(Scale)
         levels, widths = self._filling.levels_, np.ones(len(weights), int)
         if preprocessor.encoding == "one-hot":
@@ -88,7 +90,7 @@ class _Inputs:
         self._weights = np.split(weights, np.cumsum(widths)[:-1])
         self._seen = dict(zip(levels.columns.tolist(), levels.by_column, strict=True))
         marked = () if preprocessor.marked is None else preprocessor.step(MarkMissing).numbers_
-        self._marks = {int(c): i for i, c in enumerate(marked, start=len(preprocessor.categorical))}
+        self._marks = {int(c): i for i, c in enumerate(marked, start=columns)}
 
     def _effects(self, place: int) -> dict[float, Array]:
         """Of each code that a categorical input had in training."""

@@ -4,10 +4,12 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from study.data.schema.saved_schema import SHARES
 from study.evaluation.preprocessing import check_levels
-from study.evaluation.steps import FillMissing
-from study.learners.saved_classes import require, require_shape
+from study.evaluation.steps import FillMissing, KeepColumns
+from study.learners.saved_classes import require, require_indices, require_shape
 from study.models.checks import sklearn_arrays, sklearn_trees
 from study.models.parts import Part
 from study.models.stored_names import declarations_of, kinds_of
@@ -18,12 +20,24 @@ def check_trained_model(model: Any) -> None:
     require("preprocessor" in kinds_of(type(model.preprocessor)), "it has no preprocessor")
     columns = len(model.reading["columns"])
     require_shape(model.preprocessor.categorical, (columns,), "the column types")
+    if (kept := model.preprocessor.kept) is not None:
+        for places in (kept, model.preprocessor.step(KeepColumns).kept):
+            require_indices(places, columns, "a selected column")
     if training := model.reading.get("training"):
         for name in ("gaps", "medians", "nonzero"):
             require_shape(training[name], (columns,), "the training statistics")
         require_shape(training["quantiles"], (len(SHARES), columns), "the training statistics")
-    if seen := model.reading.get("seen"):
-        require(0 <= seen["twins"] <= len(seen["digests"]), "its training rows' digests are wrong")
+    for part in (model.reading, model.reading.get("fuller", {})):
+        if seen := part.get("seen"):
+            is_sound = 0 <= seen["twins"] <= len(seen["digests"])
+            require(is_sound, "its training rows' digests are wrong")
+
+
+def check_padding(step: Any) -> None:
+    """Check that each input has a place of its own among the constants."""
+    require_shape(step.constants, step.sources_.shape, "the constant columns")
+    require_indices(step.places, len(step.constants), "a column's place")
+    require((step.places[1:] > step.places[:-1]).all(), "its columns' places are out of order")
 
 
 # For the classes that no learner declares. They go by `kinds_of`, so subclasses get them too.
@@ -32,6 +46,7 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     for kinds, check in {
         "classifier regressor": check_trained_model,
         "fill-missing": check_levels,
+        "pad-columns": check_padding,
         "Tree": sklearn_trees.check_tree,
         "BaseDecisionTree": sklearn_trees.check_decision_tree,
         "BaseGradientBoosting": sklearn_trees.check_gradient_boosting,
@@ -69,10 +84,12 @@ def try_a_row(model: Any, is_from_other_version: bool) -> None:
     if may_refuse and not is_from_other_version:
         return
     preprocessor = model.preprocessor
-    usual = preprocessor.step(FillMissing).fill_[None, : len(preprocessor.categorical)]
+    usual = np.zeros((1, len(preprocessor.categorical)))
+    kept = np.arange(usual.size) if preprocessor.kept is None else preprocessor.kept
+    usual[0, kept] = preprocessor.step(FillMissing).fill_[: len(kept)]
     try:
         with warnings.catch_warnings(action="ignore"):
-            rows = preprocessor.transform(usual.copy())
+            rows = preprocessor.transform(usual)
             model._predict(rows)
             model._probability_columns(rows)
     except ValueError:

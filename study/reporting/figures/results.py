@@ -33,7 +33,7 @@ def _records(comparison: Comparison, name: str) -> dict[str, list[Record]]:
     return {k: records for k, records in zip(comparison.learners, scored, strict=True) if records}
 
 
-def _figure_name(comparison: Comparison, kind: str, name: str) -> str:
+def figure_name(comparison: Comparison, kind: str, name: str) -> str:
     """A figure's name. It ends in its dataset's number, since a dataset's name may be any text."""
     datasets = comparison.evidence.datasets()
     number = f"-{datasets.index(name) + 1}" if len(datasets) > 1 else ""
@@ -120,7 +120,7 @@ def _roc(
         "Random guessing gives the diagonal."
     )
     titles = "False positive rate (1 − specificity)", "True positive rate (sensitivity)"
-    name = _figure_name(comparison, "roc-curve", dataset.name)
+    name = figure_name(comparison, "roc-curve", dataset.name)
     return _unit_square(comparison, name, caption, lines, styles, titles)
 
 
@@ -138,7 +138,7 @@ def _precision_recall(
         "Random guessing gives the horizontal line."
     )
     titles = "Recall (sensitivity)", "Precision (positive predictive value)"
-    name = _figure_name(comparison, "precision-recall", dataset.name)
+    name = figure_name(comparison, "precision-recall", dataset.name)
     return _unit_square(comparison, name, caption, lines, styles, titles, guide=(chance, chance))
 
 
@@ -154,7 +154,7 @@ def _calibration(
         "of about equally many held-out predictions. On the diagonal, a probability means what it "
         "says."
     )
-    name = _figure_name(comparison, "calibration", dataset.name)
+    name = figure_name(comparison, "calibration", dataset.name)
     titles = "Predicted probability", "Observed share"
     return _unit_square(comparison, name, caption, lines, styles, titles)
 
@@ -172,13 +172,13 @@ def _risk_figures(
     )
     return [
         decision_figure(
-            _figure_name(comparison, "decision-curve", dataset.name),
+            figure_name(comparison, "decision-curve", dataset.name),
             f"{dataset.name}: {_weighted(dataset)}decision curves for {subject}",
             {"": risks},
             colours,
         ),
         distribution_figure(
-            _figure_name(comparison, "risks", dataset.name),
+            figure_name(comparison, "risks", dataset.name),
             f"{dataset.name}: {_weighted(dataset)}distribution of the risks of {subject}",
             risks,
         ),
@@ -216,14 +216,14 @@ def _against_observed(
         "prediction. Perfect predictions would lie on the diagonal. "
         f"{inputs_sentence(comparison, list(pairs))}"
     )
-    name = _figure_name(comparison, "predicted", dataset.name)
+    name = figure_name(comparison, "predicted", dataset.name)
     size = 1.2 + 1.9 * columns, 0.6 + 2.2 * ceil(len(pairs) / columns)
     return Figure(name, caption, make_frame, plot, size)
 
 
 def importance_figures(comparison: Comparison, name: str, styles: Styles) -> list[Figure]:
     """The permutation importance of the dataset's columns, or no figure if none was computed."""
-    if not (found := importances(comparison, name)):
+    if not (found := importances(comparison, name)) or not most_important_first(found):
         return []
     columns = comparison.evidence.run.datasets[name].columns
     height = max(0.25, 0.11 * len(found))  # of one column's row
@@ -265,7 +265,7 @@ def importance_figures(comparison: Comparison, name: str, styles: Styles) -> lis
         + inputs_sentence(comparison, [learners[place] for place in found])
     )
     size = 5.2, 1.1 + len(shown) * height
-    return [Figure(_figure_name(comparison, "importance", name), caption, make_frame, plot, size)]
+    return [Figure(figure_name(comparison, "importance", name), caption, make_frame, plot, size)]
 
 
 def learning_curve_figure(comparison: Comparison, name: str, styles: Styles) -> Figure:
@@ -301,4 +301,4 @@ def learning_curve_figure(comparison: Comparison, name: str, styles: Styles) -> 
         "A curve that still improves at its right end suggests that more rows would help. "
         + inputs_sentence(comparison)
     )
-    return Figure(_figure_name(comparison, "sizes", name), caption, make_frame, plot, (5.2, 3.4))
+    return Figure(figure_name(comparison, "sizes", name), caption, make_frame, plot, (5.2, 3.4))

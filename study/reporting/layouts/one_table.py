@@ -28,6 +28,7 @@ from study.reporting.sections.opening import opening
 from study.reporting.sections.own_results import own_results
 from study.reporting.sections.places import places
 from study.reporting.sections.reading_the_tests import reading_the_tests
+from study.reporting.sections.selection import selection
 from study.reporting.sections.stability import stability
 from study.reporting.tables import general
 from study.reporting.tables.characteristics import characteristics_table
@@ -74,6 +75,7 @@ def one_table_layout(found: Findings, brief: bool) -> list[Section]:
         _comparison(found),
         stability(found),
         *_results(found),
+        selection(found),
         centres(found),
         places(found),
         added_value(found),

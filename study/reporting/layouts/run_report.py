@@ -20,6 +20,7 @@ from study.reporting.sections.methods import methods
 from study.reporting.sections.opening import opening
 from study.reporting.sections.own_results import own_results
 from study.reporting.sections.reading_the_tests import reading_the_tests
+from study.reporting.sections.selection import selection
 from study.reporting.sections.stability import stability
 from study.reporting.text.phrases import repeats_text
 
@@ -37,6 +38,7 @@ def general_layout(found: Findings, brief: bool) -> list[Section]:
         reading_the_tests(found, brief),
         data(found),
         *results,
+        selection(found),
         centres(found),
         added_value(found),
         coefficients(found),

@@ -5,6 +5,7 @@ more in each dataset's own panel.
 """
 
 from study.analysis.comparison import Comparison
+from study.analysis.importance import importances, most_important_first
 from study.core.wording import listing
 from study.evaluation.treatments import TREATMENTS
 from study.reporting.figures import results as figures
@@ -17,6 +18,7 @@ from study.reporting.report import (
 )
 from study.reporting.tables import results as tables
 from study.running.importance import MOST_COLUMNS
+from study.running.wide_importance import FEWEST_COLUMNS
 
 MOST_DATASETS = 3
 MOST_UNFOLDED_ROWS = 30
@@ -89,11 +91,7 @@ def _importance(comparison: Comparison, styles: Styles) -> Section:
     run, table = comparison.evidence.run, tables.importance_table(comparison)
     blocks: list[Block] = []
     wide = [name for name in comparison.datasets if len(run.datasets[name].columns) > MOST_COLUMNS]
-    if wide and run.study.protocol.explain:
-        blocks.append(
-            f"Importance is not computed for {listing(wide)}: it takes one more prediction of the "
-            f"held-out rows for each column, so it stops at {MOST_COLUMNS} columns."
-        )
+    blocks += [_what_was_measured(comparison, name) for name in wide if run.study.protocol.explain]
     for name in _datasets_drawn_here(comparison):
         blocks.extend(figures.importance_figures(comparison, name, styles))
     if table.rows and not _datasets_drawn_here(comparison):
@@ -102,6 +100,31 @@ def _importance(comparison: Comparison, styles: Styles) -> Section:
         blocks += folded(table) if len(table.rows) > MOST_UNFOLDED_ROWS else [table]
     name, title = f"importance-{comparison.experiment}", _titled(comparison, "Which columns matter")
     return Section(name, title, blocks)
+
+
+def _what_was_measured(comparison: Comparison, name: str) -> str:
+    """Say which columns of a wide table have an importance."""
+    found = importances(comparison, name)
+    if not found:
+        return (
+            f"The trials on {name} hold no importance. If they were stored without it, run them "
+            "again under another name."
+        )
+    width = len(comparison.evidence.run.datasets[name].columns)
+    text = f"{name} has {width:,} columns. Those that a model does not use have an importance of 0."
+    if partial := [
+        comparison.labels[place]
+        for place, own in found.items()
+        if own.measured is not None and own.measured.min() < 1
+    ]:
+        text += (
+            f" For {listing(partial)}, a split could not shuffle all the others. It measured "
+            f"{FEWEST_COLUMNS} to {MOST_COLUMNS} of them, chosen from the model and its training "
+            "rows alone. So a column that is not listed may still matter."
+        )
+    if not most_important_first(found):
+        return f"{text} No shuffle changed a score."
+    return f"{text} Among so many columns, some get a small importance by chance."
 
 
 def _titled(comparison: Comparison, title: str) -> str:

@@ -120,18 +120,23 @@ def worsening(comparison: Comparison) -> str:
 def importance_table(comparison: Comparison) -> Table:
     """Each column's permutation importance for each learner. It is empty if none was computed."""
     notation, rows = notation_of(comparison.measure), []
-    for name in comparison.datasets:
-        found = importances(comparison, name)
+    by_dataset = {name: importances(comparison, name) for name in comparison.datasets}
+    shares = [own.measured for found in by_dataset.values() for own in found.values()]
+    is_partial = any(share is not None and share.min() < 1 for share in shares)
+    for name, found in by_dataset.items():
         for column in most_important_first(found) if found else ():
             title = comparison.evidence.run.datasets[name].columns[column].name
             row = [dataset_entry(name), Entry(title)]
             for own in map(found.get, range(len(comparison.arms))):
                 values = (own.mean[column], own.sd[column]) if own else (None, None)
                 row += [score_entry(notation, value) for value in values]
+                if is_partial:
+                    share = own and (1 if own.measured is None else own.measured[column])
+                    row.append(count_entry(None if share is None else round(100 * share)))
             rows.append(row)
     headings = text_headings("Dataset", "Column")
     for label in comparison.labels:
-        headings += number_headings("Mean", "SD", group=label)
+        headings += number_headings("Mean", "SD", *["Measured (%)"] * is_partial, group=label)
     notes = [
         f"{worsening(comparison)} on held-out rows when one column is shuffled, with its standard "
         f"deviation (SD) over the splits. {inputs_sentence(comparison)}",
@@ -141,6 +146,10 @@ def importance_table(comparison: Comparison) -> Table:
     ]
     first = int(len(comparison.datasets) == 1)
     name, caption = f"{comparison.experiment}-importance", "Permutation importance of each column"
+    if any(share is not None for share in shares):
+        caption = "Permutation importance of the columns that matter most"
+    if is_partial:
+        notes.append("“Measured” is the share of the splits that measured it. The rest count as 0.")
     return Table(name, caption, headings[first:], [row[first:] for row in rows], notes)
 
 

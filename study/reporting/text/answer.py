@@ -4,6 +4,7 @@ from study.analysis.advice import advise
 from study.analysis.claims import NOT_TESTED, JudgedClaim
 from study.analysis.comparison import Comparison
 from study.analysis.evidence import Evidence
+from study.analysis.selection import selections
 from study.analysis.standings import Standings
 from study.core.checks import Check, cautions, messages
 from study.core.wording import counted, listing
@@ -13,6 +14,7 @@ from study.reporting.text.checks import scope_checks, split_checks, study_checks
 from study.reporting.text.notation import notation_of, p_phrase
 from study.reporting.text.other_splits import other_splits_lines
 from study.reporting.text.phrases import condition_clause, friedman_note
+from study.reporting.text.selection import selection_sentence
 from study.reporting.text.verdict import Verdict
 from study.stats.paired_tests import FEWEST_PAIRS
 from study.stats.ranking import Ranking
@@ -213,6 +215,8 @@ def answer(comparison: Comparison, claims: list[JudgedClaim]) -> list[str]:
         if claims or len(datasets) > MOST_LISTED:  # it has no verdict of its own to hold these
             lines += [f"{name}: {text}" for text in messages(new_centre_cautions(comparison, name))]
         lines += other_splits_lines(comparison, name)
+        if len(datasets) == 1 and selections(comparison, name):
+            lines.append(selection_sentence(comparison, name, comparison.leader(name)))
     lines += messages([*key_column_checks(comparison, claims), *study_checks(evidence)])
     return [*filter(None, lines), *_dataset_cautions(evidence), *messages(split_checks(evidence))]
 

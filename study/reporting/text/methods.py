@@ -172,7 +172,9 @@ def _experiment_sentences(evidence: Evidence) -> Iterator[str]:
 def _explanations(evidence: Evidence) -> Iterator[str]:
     """Say how probabilities, feature importance and added value were computed."""
     run = evidence.run
-    explained = any(
+    details = [record.details for record in run.records.values()]
+    wide = [own["wide_importance"] for own in details if "wide_importance" in own]
+    explained = wide or any(
         trial.protocol.explain and len(run.datasets[cell.dataset].columns) <= MOST_COLUMNS
         for cell, trial in run.default_plan.items()
     )
@@ -181,6 +183,11 @@ def _explanations(evidence: Evidence) -> Iterator[str]:
         yield (
             "A column's importance was how much the score worsened when that column was permuted "
             "among the held-out rows."
+        )
+    if any(len(own["columns"]) < own["used"] for own in wide):
+        yield (
+            "Where a model used too many columns for that, the most promising were chosen from "
+            "the model and its training rows, and the others counted as 0."
         )
     if run.study.added_value:
         yield (

@@ -75,6 +75,20 @@ def recipes():
         options = {"learners": ["rf"], "grids": {"rf": GRIDS["rf"]}, "engine": "sklearn"}
         yield f"rf-engine-sklearn-{task}", task, options
     yield "pipeline-binary", "binary", {"learners": [users_pipeline()]}
+    # These ask for fewer columns than they were trained on.
+    sparse = {
+        "learners": ["elastic-net"],
+        "grids": {"elastic-net": {"alpha": [0.1], "l1_ratio": [1]}},
+    }
+    yield "sparse-net-regression", "regression", dict(sparse)
+    yield "sparse-net-behind-step-binary", "binary", sparse | {"steps": SelectKBest(k=1)}
+    empty = {"elastic-net": {"alpha": [100], "l1_ratio": [1]}}
+    yield "empty-net-multiclass", "multiclass", sparse | {"grids": empty}
+    yield (
+        "selected-svm-binary",
+        "binary",
+        {"learners": ["svm"], "grids": {"svm": GRIDS["svm"]}, "select": 2},
+    )
     # As `svm` is fitted on a large table.
     own_solver = SupportVectorClassifier(gamma=0.5, max_libsvm_rows=0)
     yield "svm-own-solver-multiclass", "multiclass", {"learners": [own_solver]}
