@@ -7,6 +7,7 @@ predictions than a narrow one.
 
 from itertools import combinations
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.stats import rankdata
@@ -23,6 +24,7 @@ BINS = 8  # of a numeric column, at most
 MOST_SCREENED_ROWS = 2000
 STANDS_IN = 0.7  # the share of what a column tells of the target, which another must repeat
 FEWEST_SHUFFLED_ROWS = 50  # a smaller test set is shuffled several times
+_SUSPECTS_OF: WeakKeyDictionary[Dataset, list[list[int]]] = WeakKeyDictionary()  # for all trials
 
 
 def stratified_sample(truth: Array, rng: np.random.Generator, most: int = MOST_ROWS) -> Array:
@@ -91,7 +93,9 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
         found = problem.metric.compute(truth[whose], responses, problem.positive, weights)
         return float(f"{found:.6g}")
 
-    suspects = suspect_columns(dataset)
+    if dataset not in _SUSPECTS_OF:
+        _SUSPECTS_OF[dataset] = suspect_columns(dataset)
+    suspects = _SUSPECTS_OF[dataset]
     choices = [*combinations(suspects, 1), *combinations(suspects, 2)]
     mixed = np.tile(X[rows], (len(choices), 1, 1))
     for copy, chosen in zip(mixed, choices, strict=True):

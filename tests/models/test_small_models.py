@@ -52,7 +52,7 @@ PICKS_COLUMNS = make_pipeline(
     ("task", "options", "needed"),
     [
         ("binary", net(0.08), ["site", "dose"]),
-        ("multiclass", net(0.08, select=5), ["site", "dose"]),
+        ("multiclass", net(0.08, select=5), ["noise4", "site", "dose"]),
         ("regression", net(0.08, task="regression"), ["site", "dose"]),
         ("regression", net(100, task="regression"), []),
         ("binary", net(0.15, steps=[StandardScaler(), SelectKBest(k=6)]), ["site", "dose"]),

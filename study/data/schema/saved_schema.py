@@ -133,7 +133,7 @@ def rows_with_value(reading: Mapping[str, Any], X: Array) -> Array:
     If the few columns of a small model all had gaps in training, a row of gaps is an ordinary one.
     """
     is_ordinary = "unused" in reading and bool(reading["training"]["gaps"].all())
-    return ~np.isnan(X).all(axis=1) | is_ordinary
+    return np.logical_or(~np.isnan(X).all(axis=1), is_ordinary)
 
 
 def row_digests(X: Array) -> Array:

@@ -131,8 +131,8 @@ def importance_table(comparison: Comparison) -> Table:
                 values = (own.mean[column], own.sd[column]) if own else (None, None)
                 row += [score_entry(notation, value) for value in values]
                 if is_partial:
-                    share = own and (1 if own.measured is None else own.measured[column])
-                    row.append(count_entry(None if share is None else round(100 * share)))
+                    share = 1 if own is None or own.measured is None else own.measured[column]
+                    row.append(count_entry(round(100 * share) if own else None))
             rows.append(row)
     headings = text_headings("Dataset", "Column")
     for label in comparison.labels:
