@@ -16,6 +16,8 @@ _MODULES = {
     "fit": "models",
     "load_model": "models",
     "predict": "predict",
+    "explain": "explain",
+    "Explanation": "explain",
     "validate": "validate",
     "Validation": "validate",
     "analyse": "analyse",

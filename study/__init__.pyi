@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from study.api.analyse import Analysis as Analysis
 from study.api.benchmark import Benchmark as Benchmark
+from study.api.explain import Explanation as Explanation
 from study.api.result import Result as Result
 from study.api.validate import Validation as Validation
 from study.core.errors import StudyError as StudyError
@@ -22,7 +23,7 @@ from typing import Any
 from typing import Literal
 import pandas
 
-__all__ = ['StudyError', 'compare', 'run_study', 'load', 'Result', 'fit', 'load_model', 'predict', 'validate', 'Validation', 'analyse', 'Analysis', 'benchmark', 'Benchmark', 'available', 'fetch']
+__all__ = ['StudyError', 'compare', 'run_study', 'load', 'Result', 'fit', 'load_model', 'predict', 'explain', 'Explanation', 'validate', 'Validation', 'analyse', 'Analysis', 'benchmark', 'Benchmark', 'available', 'fetch']
 __version__: str
 
 def compare(
@@ -324,6 +325,61 @@ def predict(
         verbose: Print what is read and done.
 
     >>> study.predict("model.skops", "new.csv")
+    """
+
+def explain(
+    model: TrainedModel | str | Path,
+    data: DataFrame | NumPyArray | str | Path,
+    background: DataFrame | NumPyArray | str | Path | None = None,
+    *,
+    trust: bool = False,
+    background_rows: int = 100,
+    waterfall: str | int | Iterable[str | int] | None = (),
+    seed: int = 0,
+    output: str | Path | None = None,
+    overwrite: bool = False,
+    name: str | None = None,
+    out: str | Path = '.',
+    jobs: int | None = None,
+    skip_rows: int = 0,
+    decimal: Literal['.', ','] | None = None,
+    encoding: str = 'utf-8',
+    sheet: str | int | None = None,
+    missing: str | float | NumPyScalar | Iterable[str | float | NumPyScalar] | Mapping[Any, Any] | None = (),
+    header: bool | None = None,
+    transpose: bool = False,
+    report: bool = False,
+    verbose: bool = True,
+) -> Explanation:
+    """Give each row's interventional Shapley (SHAP) values, by the table's own columns.
+
+    They describe the model, and not causes.
+
+    Args:
+        model: What `fit` gave, or the file that it saved.
+        data: A DataFrame or a file's path, with the rows to explain. It is read as `predict` reads it.
+        background: The rows to compare them with, such as the training table. By default, a sample of `data`.
+        trust: Load a model that needs your own code, and import and run that code.
+        background_rows: The most rows of the background. A longer table is sampled at random.
+        waterfall: The rows to draw a waterfall for: their IDs, or in a table without IDs their numbers from 1. By default, those with the highest, the median and the lowest output.
+        seed: The random seed for the background, and for values that are sampled.
+        output: Where to write the table of values: a .csv, .tsv, .xlsx or .parquet file. By default Python writes nothing, and the command writes DATA-explanation.csv.
+        overwrite: Replace a file at the output's place that study did not write, or that has changed since. An input or a store is never replaced.
+        name: The page's folder under reports/. By default, the file's name and -explanation.
+        out: The folder in which results/ and reports/ are kept.
+        jobs: How many cores to use for exact values. By default, all of them.
+        skip_rows: Skip this many lines at the top of the file.
+        decimal: The decimal mark, for a file whose numbers can be read in two ways.
+        encoding: The text file's encoding, such as cp1252 or gbk.
+        sheet: The sheet to read, if the workbook has several.
+        missing: Read this word or number as a missing cell: in every column, or as COL=WORD only in that one. You can give several. Python also takes a dict from columns to words.
+        header: Say whether the first row holds the column names. By default, this is detected.
+        transpose: Swap rows and columns, for a table that has a sample in each column.
+        report: Also write the HTML report.
+        verbose: Print what is read and done.
+
+    >>> study.explain("model.skops", "new.csv").values
+    >>> study.explain(model, table.head(1), background=table).figures["shapley-waterfall-row-1"]
     """
 
 def validate(

@@ -1,4 +1,4 @@
-"""The base class of `Analysis`, `Benchmark` and `Validation`, and the naming of their reports."""
+"""The base class of every result with a page but `Result`, and the naming of their reports."""
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 import study
 from study.cli.flags import with_flags
+from study.options.explanations import ExplainOptions
 from study.options.models import FitOptions, PredictOptions
 from study.options.runs import (
     BenchmarkOptions,
@@ -208,6 +209,29 @@ def predict(
     study.predict(model, data, **options)
     print(f"Predictions: {options['output']}")
     return 0
+
+
+@app.command()
+@with_flags(ExplainOptions)
+def explain(
+    model: Annotated[Path, Argument(help="A model file that `fit` saved.")],
+    data: Annotated[Path, Argument(help="A file of rows to explain, as `predict` takes it.")],
+    background: Annotated[
+        Path | None,
+        Option(
+            help="The rows to compare them with, such as the training table. By default, a sample "
+            "of DATA.",
+            metavar="FILE",
+        ),
+    ] = None,
+    show: Show = False,
+    **options: Any,
+) -> int:
+    """Show how each column moves a saved model's predictions, by Shapley (SHAP) values."""
+    options.setdefault("output", f"{data.stem}-explanation.csv")
+    explanation = study.explain(model, data, background, **options, report=True)
+    print(f"Values: {options['output']}")
+    return _point_to(_out(options) / "reports" / explanation.name / "index.html", show)
 
 
 @app.command()

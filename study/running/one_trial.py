@@ -19,6 +19,7 @@ from study.learners.learner import Inspection, Learner, expand_combination
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS
 from study.running.fitting import Fitted, final_record, selection_details, tune_and_fit
+from study.running.held_out_shapley import held_out_shapley
 from study.running.importance import permutation_importance, shuffled_scores
 from study.running.wide_importance import wide_importance
 
@@ -92,6 +93,7 @@ def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
     probabilities = responses.get("probabilities", np.zeros((0, 0))).T
     cut = {"threshold": fitted.risks.threshold} if fitted.risks and dataset.task == "binary" else {}
     scores, seen = _test_scores(dataset, split.test, responses), _inspect(fitted)
+    explained |= held_out_shapley(trial, dataset, split, fitted)
     sizes = {"n_train": split.untreated_rows, "n_test": len(truth), "changed": split.changed}
     return Record(
         trial.key,

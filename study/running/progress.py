@@ -64,23 +64,30 @@ class Progress:
 @contextmanager
 def showing_progress(expected: list[tuple[Kind, float]], verbose: bool) -> Iterator[Progress]:
     """Show progress while the block runs. `expected` has each trial's kind and seconds."""
+    with progress_display(len(expected), verbose) as draw:
+        yield Progress(expected, draw)
+
+
+@contextmanager
+def progress_display(total: int, verbose: bool) -> Iterator[Callable[[int, str], None]]:
+    """Give a function that shows how many of `total` are done, with a text that says so."""
     if verbose and (sys.stdout.isatty() or "ipykernel" in sys.modules):
         # A bar of text, since that of `tqdm.auto` stays blank in a notebook without widgets.
         shape = "{bar:30} {desc} [{elapsed}]"
-        with tqdm(total=len(expected), bar_format=shape, file=sys.stdout, miniters=0) as bar:
+        with tqdm(total=total, bar_format=shape, file=sys.stdout, miniters=0) as bar:
 
             def move(done: int, text: str) -> None:
                 bar.set_description_str(text, refresh=False)
                 bar.update(done - bar.n)
 
-            yield Progress(expected, move)
+            yield move
         return
     last = time.monotonic()
 
     def line(done: int, text: str) -> None:
         nonlocal last
-        if done == len(expected) or time.monotonic() - last >= LINE_EVERY_SECONDS:
+        if done == total or time.monotonic() - last >= LINE_EVERY_SECONDS:
             last = time.monotonic()
             printer(verbose)(text)
 
-    yield Progress(expected, line)
+    yield line

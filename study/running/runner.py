@@ -24,6 +24,7 @@ from study.running.job import Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
+from study.running.shapley_kernels import shapley_kernels
 from study.running.versions import library_versions
 from study.studies.budget import as_budgeted
 
@@ -86,6 +87,7 @@ def kernels_of(work: Sequence[PendingTrial]) -> list[Kernel]:
     fast = (pending for pending in work if pending.size.fast)
     kinds = {(p.exact_learner, p.size.classes > 0, p.size.weighted): p for p in fast}.values()
     needed = [k for p in kinds for k in p.learner.tuner.kernels(p.learner.space, p.size)]
+    needed += [k for p in work if p.trial.protocol.explain for k in shapley_kernels(p.learner)]
     return sorted(dict.fromkeys(needed), key=lambda kernel: -kernel.seconds)
 
 

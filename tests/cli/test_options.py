@@ -13,6 +13,7 @@ from typer.main import get_command
 import study
 from study.cli.commands import app
 from study.core.option_names import command_line, flag, option
+from study.options.explanations import ExplainOptions
 from study.options.keywords import keywords_of
 from study.options.models import FitOptions, PredictOptions
 from study.options.runs import (
@@ -34,6 +35,7 @@ TWINS = [
     ("status", "load", LoadOptions),
     ("fit", "fit", FitOptions),
     ("predict", "predict", PredictOptions),
+    ("explain", "explain", ExplainOptions),
     ("validate", "validate", ValidateOptions),
 ]
 
@@ -50,7 +52,7 @@ def test_an_option_is_a_flag_and_a_keyword(command, function, kind):
 @pytest.mark.slow
 def test_messages_name_only_options_that_exist():
     known = {name for _, _, kind in TWINS for name in keywords_of(kind)}
-    known.add("model")  # an argument of `validate`, which Python can pass as an object
+    known |= {"model", "background"}  # arguments that Python can pass as objects
     named = {
         node.args[0].value
         for file in (ROOT / "study").rglob("*.py")

@@ -56,6 +56,9 @@ WORDING: dict[str, dict[str, Any]] = {
         ),
         "more-missing": "{column!r} is missing in {count:,} of {rows:,} row(s), against "
         "{training_share:.0%} in training. Their predictions are less sure.",
+        "small-background": "The background has only {count} row(s). Each value is a contrast "
+        "with just those, and other rows could give quite other values.",
+        "background-caution": "In the background: {caution}",
         "empty-column": "{column!r} is empty, so the model had to do without it.",
         "rows-without-value": lambda count, line, is_table: (
             f"{count} row(s) have no value that the model can use, the first on line {line}. "

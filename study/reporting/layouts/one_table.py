@@ -23,6 +23,7 @@ from study.reporting.sections.experiment import (
     experiment_section,
     with_input_note,
 )
+from study.reporting.sections.explanation import explanation
 from study.reporting.sections.methods import methods
 from study.reporting.sections.opening import opening
 from study.reporting.sections.own_results import own_results
@@ -76,6 +77,7 @@ def one_table_layout(found: Findings, brief: bool) -> list[Section]:
         stability(found),
         *_results(found),
         selection(found),
+        explanation(found),
         centres(found),
         places(found),
         added_value(found),
