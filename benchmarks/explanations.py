@@ -32,7 +32,7 @@ GRID = {"cost": 2.0 ** np.arange(-1, 12, 4), "gamma": 2.0 ** np.arange(-7, 2, 2)
 ROWS, TREES = 1000, 250
 # The slow packages get a part of the work, and their time is scaled up. They take one row, or one
 # tree, after another.
-SAMPLED_ROWS, ROWS_ONE_BY_ONE, WOODELF_TREES = 3, 40, 10
+SAMPLED_ROWS, ROWS_ONE_BY_ONE, WOODELF_TREES = 3, 20, 50
 
 
 def table(name, kind):

@@ -5,34 +5,10 @@ once, and a column changes hands by swapping all of its inputs together.
 """
 
 import numpy as np
-from sklearn import preprocessing
 
 from study.core.dataset import Array
 from study.evaluation.preprocessing import Preprocessor
-from study.evaluation.steps import MIXED, Step, UsersStep
-
-# Having one output for each input is not enough: Normalizer divides each by the whole row's length.
-COLUMN_BY_COLUMN = (
-    preprocessing.Binarizer,
-    preprocessing.MaxAbsScaler,
-    preprocessing.MinMaxScaler,
-    preprocessing.OrdinalEncoder,
-    preprocessing.PowerTransformer,
-    preprocessing.QuantileTransformer,
-    preprocessing.RobustScaler,
-    preprocessing.StandardScaler,
-    preprocessing.TargetEncoder,
-)
-
-
-def _may_mix(step: Step) -> bool:
-    if (step.sources_ == MIXED).any():
-        return True
-    if not isinstance(step, UsersStep):
-        return False
-    if type(step.transformer) in COLUMN_BY_COLUMN:
-        return len(step.sources_) != step.transformer.n_features_in_
-    return not hasattr(step.transformer, "get_support")
+from study.evaluation.steps import MIXED, Step
 
 
 def apply_steps(steps: list[Step], X: Array) -> Array:
@@ -47,7 +23,8 @@ class Inputs:
 
     def __init__(self, preprocessor: Preprocessor) -> None:
         steps = preprocessor.steps_
-        apart = next((place for place, step in enumerate(steps) if _may_mix(step)), len(steps))
+        mixing = (place for place, step in enumerate(steps) if MIXED in step.sources_)
+        apart = next(mixing, len(steps))
         self._first_steps, self.mixing_steps = steps[:apart], steps[apart:]
         sources = np.arange(len(preprocessor.categorical))
         for step in self._first_steps:

@@ -173,6 +173,9 @@ SAVED = [
     "format-2-every-learner/gbdt-exponential-binary",
     "format-2-every-learner/gbdt-multiclass",
     "format-2-every-learner/weighted-vote-forest-binary",
+    "format-4/selected-svm-binary",
+    "format-4/sparse-net-regression",
+    "format-4/sparse-net-behind-step-binary",
 ]
 
 
@@ -188,6 +191,8 @@ def assert_saved_model(predictor):
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.uniform(0, 4, (16, 2)), rng.integers(11, size=16)])
     X[::4, 1] = X[::5, 2] = np.nan
+    is_categorical = predictor.preprocessor.categorical  # a model may have kept only some columns
+    X = X[:, np.where(is_categorical, 2, np.arange(len(is_categorical)) % 2)]
     found = assert_exact(predictor, X[:8], X[8:])
     predicted = predictor.predictions(predictor.preprocessor.transform(X[:8]))
     if "log-odds" in found.scale:
@@ -201,6 +206,13 @@ def assert_saved_model(predictor):
 @pytest.mark.parametrize("name", SAVED)
 def test_saved_models_are_exact_on_the_scale_that_they_state(name):
     assert_saved_model(saved(MODELS / f"{name}.skops"))
+
+
+def test_a_model_of_no_columns_is_all_base():
+    predictor, X = saved(MODELS / "format-4/empty-net-multiclass.skops"), np.zeros((4, 0))
+    found = Explainer(predictor, X).explain(X)
+    assert found.values.shape == (4, 0, 3) and found.errors is None
+    assert found.output == pytest.approx(np.tile(found.base, (4, 1)))
 
 
 def test_the_log_odds_follow_the_positive_class():
