@@ -27,8 +27,8 @@ from study.running.importance import (
 )
 from study.stats.weighted import weights_of
 
-FEWEST_COLUMNS = 20  # that are shuffled
-MOST_CELLS = 4_000_000  # that are predicted for any further columns, and in one batch
+CHOSEN_COLUMNS = 20  # that are shuffled, of a model that uses more than MOST_COLUMNS
+MOST_CELLS = 10_000_000  # that are predicted in one batch
 
 
 def wide_importance(fitted: Fitted, dataset: Dataset, split: Split, seed: int) -> dict[str, Any]:
@@ -40,11 +40,10 @@ def wide_importance(fitted: Fitted, dataset: Dataset, split: Split, seed: int) -
     X, weights = dataset.X[rows], weights_of(dataset.weights, rows)
     sources, is_mixed = preprocessor.sources_, MIXED in preprocessor.sources_
     cells = len(rows) * (X.shape[1] if is_mixed else len(sources))
-    count = int(np.clip(MOST_CELLS // cells, FEWEST_COLUMNS, MOST_COLUMNS))
     columns = used = used_columns(preprocessor, fitted.model)
-    if len(used) > count:
+    if len(used) > MOST_COLUMNS:
         promise = _promise(fitted, dataset, split, rng)[used]
-        columns = np.sort(used[np.argsort(-promise, kind="stable")[:count]])
+        columns = np.sort(used[np.argsort(-promise, kind="stable")[:CHOSEN_COLUMNS]])
     shuffled = X.copy()
     for column in columns:
         shuffled[:, column] = shuffled_column(X[:, column], weights, rng)
@@ -71,6 +70,8 @@ def _without_preprocessing(fitted: Fitted) -> Fitted:
     bare, preprocessor = copy(fitted), copy(fitted.training.preprocessor)
     preprocessor.steps_ = []
     vars(bare)["training"] = replace(fitted.training, preprocessor=preprocessor)
+    if hasattr(fitted.model, "for_wide_rows"):
+        vars(bare)["model"] = fitted.model.for_wide_rows()
     return bare
 
 

@@ -18,7 +18,7 @@ from study.reporting.report import (
 )
 from study.reporting.tables import results as tables
 from study.running.importance import MOST_COLUMNS
-from study.running.wide_importance import FEWEST_COLUMNS
+from study.running.wide_importance import CHOSEN_COLUMNS
 
 MOST_DATASETS = 3
 MOST_UNFOLDED_ROWS = 30
@@ -119,7 +119,7 @@ def _what_was_measured(comparison: Comparison, name: str) -> str:
     ]:
         text += (
             f" For {listing(partial)}, a split could not shuffle all the others. It measured "
-            f"{FEWEST_COLUMNS} to {MOST_COLUMNS} of them, chosen from the model and its training "
+            f"{CHOSEN_COLUMNS} of them, chosen from the model and its training "
             "rows alone. So a column that is not listed may still matter."
         )
     if not most_important_first(found):

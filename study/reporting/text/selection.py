@@ -11,9 +11,9 @@ OFTEN = 0.8  # of the splits
 WHAT_STABILITY_MEANS = (
     "The stability index (Nogueira, Sechidis and Brown, 2018) is 1 if every split keeps the same "
     "columns, and 0 if they agree no more than choices at random. The splits share most of their "
-    "training rows, so they agree more than new samples would. Even on pure noise the index is "
-    "well above 0, and a column can be kept in every split. Only the held-out score shows whether "
-    "the kept columns predict."
+    "training rows, so they agree more than new samples would. Even on pure noise the index can "
+    "reach 0.5, and a column can be kept in most splits. Only the held-out score shows whether the "
+    "kept columns predict."
 )
 
 
