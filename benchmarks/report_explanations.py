@@ -25,7 +25,7 @@ from study.running import one_trial
 from study.running.job import run_job
 from study.running.pools import Pool
 
-SHAPES = {"long": (4_000, 15), "wide": (120, 1_000)}
+SHAPES = {"long": (3_000, 15), "wide": (120, 1_000)}
 FIGURES = ("shapley-beeswarm", "partial-dependence")
 
 
