@@ -11,7 +11,7 @@ from study.core.wording import duration
 from study.running.progress import progress_display
 from study.shapley.values import Explainer, ShapleyValues
 
-CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 10_000, 10, 500
+CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 30_000, 10, 1_000
 SAMPLED_ROWS_AT_ONCE = 20
 
 

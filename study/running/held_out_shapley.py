@@ -20,9 +20,10 @@ from study.shapley.values import Explainer, Predictor
 ROWS, FEWEST_ROWS = 150, 30  # that are explained: at most in one split, and roughly in all
 MOST_CELLS = 6_000  # of those rows, unless they would be too few
 MOST_SPLITS = 5
-BACKGROUND_ROWS = 20
+BACKGROUND_ROWS = 50
 MOST_COLUMNS = 60  # that are recorded. A wider table uses one split, and keeps its largest columns.
-SAMPLED_ROWS, MOST_SAMPLED_COLUMNS, SAMPLING_EFFORT = 40, 30, 0.1
+SAMPLED_ROWS, MOST_SAMPLED_COLUMNS = 30, 30
+SAMPLING_EFFORT = 1.5  # shared among the columns, since each takes predictions of its own
 DEPENDENCE_COLUMNS, GRID_POINTS = 6, 10
 
 
@@ -61,7 +62,7 @@ def _explain(
         problem.target_scale,
     )
     background = dataset.X[_sample(dataset, split.train, BACKGROUND_ROWS, rng)]
-    explainer = Explainer(predictor, background, seed, SAMPLING_EFFORT)
+    explainer = Explainer(predictor, background, seed, SAMPLING_EFFORT / len(dataset.columns))
     if not explainer.is_exact:
         if trial.fold:
             return {}

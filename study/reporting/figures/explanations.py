@@ -104,9 +104,10 @@ def _shades(column: Column, cells: Array) -> Array:
     ranks = pd.Series(cells).rank().to_numpy()
     ranks = ranks - np.fmin.reduce(ranks)
     highest = np.fmax.reduce(ranks)
-    if not (_has_order(column) and highest > 0):
+    if not _has_order(column):
         return np.full(len(cells), -1)
-    shades = np.minimum(ranks / highest * len(LOW_TO_HIGH), len(LOW_TO_HIGH) - 1)
+    shares = ranks / highest if highest > 0 else ranks + 0.5
+    shades = np.minimum(shares * len(LOW_TO_HIGH), len(LOW_TO_HIGH) - 1)
     return np.nan_to_num(shades, nan=-1).astype(int)
 
 
@@ -143,7 +144,7 @@ def beeswarm(rows: ExplainedRows, outputs: Sequence[int], whose: str = "") -> Fi
             axes.scatter(x[mixed], y[mixed], 8, colours[mixed], linewidths=0, zorder=2)
             style.name_rows(axes, [label(rows.columns[column]) for column in columns])
             if len(rows.classes) > 1:
-                axes.set_title(short(rows.classes[output]), fontsize=8.5)
+                axes.set_title(f"Class {short(rows.classes[output], 18)}", fontsize=8.5)
         canvas.supxlabel(_titled(VALUE, rows), fontsize=8.5)
         key = dict(zip(("Low", "Middle", "High"), LOW_TO_HIGH[::2], strict=True))
         key |= {"Category or missing": NEUTRAL} if -1 in shades else {}
