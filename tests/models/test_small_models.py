@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
-from support import has_check
+from support import compared, has_check
 from test_model_files import MODELS, Edited, put, refusal
 
 import study
@@ -17,7 +17,7 @@ from study.api import models
 from study.data.new_rows.training_rows import match_training_rows
 from study.data.schema.saved_schema import row_digests
 
-QUICK = {"repeats": 1, "folds": 2, "jobs": 1, "verbose": False, "resampling": "holdout"}
+QUICK = {"repeats": 1, "folds": 2, "resampling": "holdout"}
 
 
 def table(seed, rows=90, noise=8, task="binary"):
@@ -38,7 +38,7 @@ def net(alpha, **more):
 
 
 def fit(data, output=None, **options):
-    result = study.compare(data, "outcome", **QUICK, **options)
+    result = compared(data, "outcome", **QUICK, **options)
     return study.fit(result, verbose=False, output=output)
 
 
@@ -84,7 +84,7 @@ def test_it_predicts_from_its_own_columns_as_it_did_from_all(
 
 @pytest.mark.slow
 def test_coefficients_behind_a_selection_give_the_models_risks(here):
-    result = study.compare(table(0), "outcome", learners=["logistic"], select=2, **QUICK)
+    result = compared(table(0), "outcome", learners=["logistic"], select=2, **QUICK)
     terms, rows = result.tables["coefficients-logistic"], table(1).dropna()
     slope = terms.Coefficient[terms.Term == "per unit"].item()
     levels = terms[terms.Column == "site"].set_index("Level").Coefficient

@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
-from support import blobs, learner, trial_on
+from support import blobs, compared, learner, trial_on
 
-import study
 from study.analysis.selection import Selection
 from study.evaluation.treatments import make_split
 from study.running import wide_importance as wide
 from study.running.fitting import tune_and_fit
 
-QUICK = {"repeats": 1, "folds": 2, "jobs": 1, "verbose": False, "task": "regression"}
+QUICK = {"repeats": 1, "folds": 2, "task": "regression"}
 
 
 def planted(columns, rows=100):
@@ -27,7 +26,7 @@ def planted(columns, rows=100):
 @pytest.mark.slow
 def test_real_columns_of_a_wide_table_come_first_and_the_table_says_what_was_measured(here):
     grids = {"elastic-net": {"alpha": [0.1], "l1_ratio": [1]}, "knn": {"n_neighbors": [5]}}
-    result = study.compare(planted(250), "y", learners=list(grids), grids=grids, **QUICK)
+    result = compared(planted(250), "y", learners=list(grids), grids=grids, **QUICK)
     table = result.tables["generalisation-importance"].set_index("Column")
     assert set(table.index[:2]) == {"x7", "x20"} and len(table) == 30
     assert table.iloc[2:, 0].abs().max() < 0.05 * table.iloc[:2, 0].min()
@@ -76,7 +75,7 @@ def test_stability_at_a_fixed_size_is_kunchevas_mean_overlap_beyond_chance():
 @pytest.mark.slow
 def test_the_report_gives_each_columns_share_and_the_score_by_size(here):
     grids = {"knn": {"n_neighbors": [5]}}
-    result = study.compare(planted(25), "y", learners=["knn"], grids=grids, select="auto", **QUICK)
+    result = compared(planted(25), "y", learners=["knn"], grids=grids, select="auto", **QUICK)
     shares = result.selection.set_index("column").share
     assert shares[["x7", "x20"]].tolist() == [1, 1]
     table = result.tables["generalisation-selection"].set_index("Column").iloc[:, 0]
