@@ -16,6 +16,7 @@ from sklearn.linear_model import lars_path, orthogonal_mp
 from sklearn.svm import SVC
 
 import study
+from study.analysis.advice import advise
 from study.data.packaged.catalog import read_table
 from study.evaluation.column_ranking import ColumnRanker
 from study.learners.forest.estimators import ForestClassifier
@@ -143,10 +144,13 @@ def wide_table(rows, columns, real, seed):
 def nulls(tables):
     beats = wins = 0
     for seed in range(tables):
-        table = wide_table(100, 10_000, 0, seed)
-        result = study.compare(table, target="outcome", select=10, out=None, verbose=False)
-        print(seed, str(result).splitlines()[0], flush=True)
-    print(f"Of {tables} tables, {beats} beat the baseline, and {wins} name a winner.")
+        keys = {"select": 10 if seed % 2 else "auto", "repeats": 2, "jobs": 1, "verbose": False}
+        result = study.compare(wide_table(100, 10_000, 0, seed), target="outcome", **keys)
+        advice = advise(result._found.main, "data")
+        beats += advice.beats_baseline
+        wins += advice.beats_baseline and bool(advice.rivals_with("better"))
+        auc = result.scores.test_score.mean()
+        print(f"Of {seed + 1}: {beats} beat the baseline, {wins} name a winner. AUC {auc:.3f}")
 
 
 def signal(tables):
@@ -154,7 +158,7 @@ def signal(tables):
         table = wide_table(200, 5000, 5, seed)
         for select in (None, "auto"):
             start = time.perf_counter()
-            result = study.compare(table, target="outcome", select=select, out=None, verbose=False)
+            result = study.compare(table, target="outcome", select=select, verbose=False)
             scores = result.scores.groupby("learner").test_score.mean().round(3).to_dict()
             print(f"select={select}: {time.perf_counter() - start:.0f} s, AUC {scores}", flush=True)
         print(result.selection.query("share >= 0.25").to_string())
