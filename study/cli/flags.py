@@ -61,6 +61,8 @@ def _type_to_parse(keyword: Keyword) -> Any:
     kinds = declared, *get_args(declared)
     if get_origin(declared) is tuple and not keyword.option.split_at_commas:
         return list[str]  # the flag can be repeated
+    if int in kinds and any(get_origin(kind) is Literal for kind in kinds):
+        return str  # a number or a word
     return next((k for k in kinds if k in (str, bool, int, float) or get_origin(k) is Literal), str)
 
 

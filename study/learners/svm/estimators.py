@@ -1,5 +1,6 @@
 """The refitted SVM: scikit-learn's on small tables, and our own solver's on large ones."""
 
+from copy import copy
 from itertools import combinations
 from typing import Any, NamedTuple, Self
 
@@ -53,6 +54,7 @@ class _Machines(BaseEstimator):
     cost: float
     gamma: float
     max_iter: int
+    _has_wide_rows = False
 
     def _keep_libsvm(self, model: Any) -> None:
         self.libsvm_, self.support_, self.n_iter_ = model, model.support_, np.ravel(model.n_iter_)
@@ -82,8 +84,15 @@ class _Machines(BaseEstimator):
         vectors, weights = self.support_vectors_[self.rows_[part]], self.weights_[part].copy()
         return kernel_sums(vectors, weights, X, float(self.gamma)) + self.intercepts_[machine]
 
+    def for_wide_rows(self) -> Self:
+        """A copy that predicts by our own code however few the rows, which is quicker if wide."""
+        quick = copy(self)
+        quick._has_wide_rows = True
+        return quick
+
     def _asks_libsvm(self, X: Array) -> bool:
-        return self.libsvm_ is not None and len(X) <= MAX_LIBSVM_PREDICTIONS
+        is_little = len(X) <= MAX_LIBSVM_PREDICTIONS and not self._has_wide_rows
+        return self.libsvm_ is not None and is_little
 
     def _decisions(self, X: Array) -> Array:
         """As [machine, row], and positive for the first class of a pair."""
