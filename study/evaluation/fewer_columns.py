@@ -12,6 +12,7 @@ from study.evaluation.steps import (
     COLUMN_STEP,
     MIXED,
     FillMissing,
+    KeepColumns,
     Levels,
     MarkMissing,
     OneHot,
@@ -64,7 +65,7 @@ def cut_down(preprocessor: Preprocessor, columns: Array) -> tuple[Preprocessor, 
         if isinstance(step, UsersStep):
             break
         outputs = np.flatnonzero(np.isin(step.sources_, places))
-        if type(step) in _BY_INPUT:  # KeepColumns has nothing left to do
+        if not isinstance(step, KeepColumns):  # which has nothing left to do
             small.steps_.append(_with_inputs(step, places, outputs))
         places, typical = outputs, step.transform(typical)
     return small, places, typical[0]
