@@ -9,6 +9,7 @@ from scipy import stats
 
 from study.evaluation.resampling import BenchmarkSplits, Resampling
 from study.evaluation.resampling.kinds import RandomSplits
+from study.evaluation.resampling.spatial import MapFolds
 from study.metrics.registry import METRICS
 
 TABLES = 200
@@ -39,8 +40,8 @@ def test_the_nulls_cover_every_metric_and_resampling(benchmark):
     pairs = [benchmark("alarms").null_pair(null, np.random.default_rng(0)) for null in nulls]
     assert all(np.isfinite(pair.by_clusters().mean) for pair in pairs)
     # The benchmark's splits are given splits, and its verdicts are across datasets. Random
-    # splits only stand beside a verdict.
-    excused = {BenchmarkSplits, RandomSplits}
+    # splits, and those for a map, only stand beside a verdict.
+    excused = {BenchmarkSplits, RandomSplits, MapFolds}
     assert {type(pair.resampling) for pair in pairs} == kinds_of(Resampling) - excused
 
 
