@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from study.core.errors import StudyError
 from study.core.files import require_replaceable, write_outputs
 from study.core.trial import digest
 from study.data.formats.cells import as_text
+from study.data.new_rows.reader import joined_texts
 from study.models.model_files import read_model
 from study.models.trained_model import TrainedClassifier, TrainedModel
 from study.options.argument_types import Table
@@ -159,14 +160,14 @@ def explain(
     checks = [*rows.checks, *against.checks]
     for line in messages(checks):
         say(line)
-    predictor = _predictor(fitted)
+    predictor = _predictor(fitted._for_texts(joined_texts([rows.texts, against.texts])))
     with _failures_as_messages():
         explainer = Explainer(predictor, against.X, options.seed)
         found = explain_rows(explainer, rows.X, options.jobs, options.verbose)
-    explained = _for_the_page(fitted, predictor, rows.X, found)
+    explained = _for_the_page(fitted, predictor, rows, found)
     report = explanation_report(
         explained,
-        single_rows(rows, chosen, found, fitted.labels),
+        single_rows(replace(rows, X=explained.X), chosen, found, fitted.labels),
         checks,
         model=f"the model {Path(model).name}"
         if isinstance(model, str | Path)
@@ -217,7 +218,7 @@ def _failures_as_messages() -> Iterator[None]:
 
 
 def _for_the_page(
-    model: TrainedModel, predictor: Predictor, X: Array, found: ShapleyValues
+    model: TrainedModel, predictor: Predictor, rows: RowsToExplain, found: ShapleyValues
 ) -> ExplainedRows:
     columns = [
         Column(own["name"], tuple(own["levels"]) if own["kind"] == "category" else None)
@@ -225,6 +226,13 @@ def _for_the_page(
         else Column(f"{own['name']} (days from {own['first_day'][:10]})")
         for own in model.reading["columns"]
     ]
+    X = rows.X.copy() if rows.texts else rows.X
+    for place, own in enumerate(model.reading["columns"]):
+        if own["kind"] == "text":  # its levels are the texts of these rows
+            numbers, codes = pd.factorize(X[:, place])
+            levels = tuple(str(rows.texts[own["name"]][code]) for code in codes.tolist())
+            columns[place] = Column(own["name"], levels, is_text=True)
+            X[:, place] = np.where(numbers < 0, np.nan, numbers)
     labels = model.labels if predictor.positive is None else [model.labels[predictor.positive]]
     classes = list(map(as_text, labels))
     return ExplainedRows(columns, X, found.values, found.errors, found.scale, classes)

@@ -10,12 +10,12 @@ import pandas as pd
 
 from study.analysis.explanations import SingleRow
 from study.core.checks import Check, cautions
-from study.core.dataset import Array
+from study.core.dataset import Array, Texts
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.wording import counted, some
 from study.data.formats.cells import as_text
-from study.data.new_rows.reader import NewTable
+from study.data.new_rows.reader import NewTable, joined_texts
 from study.models.trained_model import LINE, TrainedModel
 from study.options.explanations import ExplainOptions
 from study.options.reading import RowOptions
@@ -35,6 +35,7 @@ class RowsToExplain:
     X: Array  # the coded rows, without those that are blank
     places: Array  # of those rows among the predictions
     checks: list[Check]
+    texts: Texts
 
     @property
     def ids(self) -> pd.DataFrame:
@@ -50,6 +51,7 @@ class Background:
     X: Array
     description: str
     checks: list[Check]
+    texts: Texts
 
 
 def _name_of(data: Any, otherwise: str) -> str:
@@ -61,10 +63,11 @@ def read_rows(model: TrainedModel, data: Any, options: RowOptions) -> RowsToExpl
     table, name = NewTable(model.reading, data, options), _name_of(data, "the table")
     outputs = len(model.labels) if len(model.labels) > 2 else 1
     most = MOST_VALUES // (len(model.reading["columns"]) * outputs)
-    parts, has_value = [], []
+    parts, has_value, texts = [], [], []
     for batch in table:
         parts.append(batch.X[batch.has_value])
         has_value.append(batch.has_value)
+        texts.append(batch.texts)
         if sum(map(len, parts)) > most:
             raise StudyError(
                 f"At most {MOST_VALUES:,} values are explained at once, which for this model is "
@@ -76,7 +79,9 @@ def read_rows(model: TrainedModel, data: Any, options: RowOptions) -> RowsToExpl
         checks.append(Check("rows-without-value", count=len(lines), line=lines[0], is_table=True))
     predictions, _ = model.predictions(data, options)
     places = np.flatnonzero(np.concatenate(has_value))
-    return RowsToExplain(name, predictions, np.concatenate(parts), places, checks)
+    return RowsToExplain(
+        name, predictions, np.concatenate(parts), places, checks, joined_texts(texts)
+    )
 
 
 def background_of(
@@ -94,12 +99,18 @@ def background_of(
     name = rows.name if given is None else _name_of(given, "the background table")
     rng, total = np.random.default_rng(options.seed), 0
     X, keys = rows.X[:0], np.empty(0)
+    texts: Texts = {}
+    batches = ((own.X[own.has_value], own.texts) for own in table or ())
     try:
-        for part in [rows.X] if table is None else (own.X[own.has_value] for own in table):
+        for part, own_texts in [(rows.X, rows.texts)] if table is None else batches:
             # The rows with the lowest random keys are a random sample of all rows so far.
             X, keys = np.vstack([X, part]), np.append(keys, rng.random(len(part)))
             kept = np.sort(np.argsort(keys)[: options.background_rows])
             X, keys, total = X[kept], keys[kept], total + len(part)
+            texts = {
+                column: {code: own[code] for code in X.ravel().tolist() if code in own}
+                for column, own in joined_texts([texts, own_texts]).items()
+            }
     except StudyError as error:
         raise StudyError(f"The background cannot be used. {error}") from error
     if not total:
@@ -112,7 +123,7 @@ def background_of(
         checks.append(Check("small-background", count=len(X)))
     size = f"a random {len(X):,} of the {total:,} rows"
     return Background(
-        X, f"{size if len(X) < total else 'the ' + counted(total, 'row')} of {name}", checks
+        X, f"{size if len(X) < total else 'the ' + counted(total, 'row')} of {name}", checks, texts
     )
 
 

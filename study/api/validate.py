@@ -189,7 +189,7 @@ def _assess_model(data: Any, given: Any, options: ValidateOptions) -> Assessment
     table = read_for_model(data, options, model.reading, classes, own, training_subjects(model))
     if isinstance(model, TrainedClassifier) and len(labels) == 2:
         return _assess_binary_model(table, model, source, options)
-    answers, probabilities = model._coded_predictions(table.X)
+    answers, probabilities = model._coded_predictions(table.X, table.texts)
     answers = np.searchsorted(labels, answers) if labels else answers
     return Assessment(table, _rows(table, answers, probabilities), source)
 
@@ -208,7 +208,7 @@ def _assess_binary_model(
                 f"{option('threshold')} a number, or leave out {option('positive')}."
             )
         model = model.with_threshold(threshold)
-    answers, probabilities = model._coded_predictions(table.X)
+    answers, probabilities = model._coded_predictions(table.X, table.texts)
     risks, flagged = probabilities[:, positive], answers == model.classes_[positive]
     if isinstance(threshold, float):
         flagged, note = risks >= threshold, "as given"

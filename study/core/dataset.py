@@ -24,6 +24,7 @@ Task = Literal["binary", "multiclass", "regression"]
 CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
 EVERY_TASK: tuple[Task, ...] = (*CLASSIFICATION, "regression")
 Array = NDArray[Any]
+Texts = dict[str, dict[float, Any]]  # the texts of some new rows, by column and then by code
 # The fields of a Dataset that say how its rows were gathered.
 ROLE_FIELDS: dict[str, type[RoleData]] = {
     "places": Places,
@@ -40,6 +41,13 @@ class Column:
     dtype: str = ""  # that it had in the user's DataFrame
     values: tuple[Any, ...] = ()  # the levels as the user wrote them, which need not be text
     categories: tuple[Any, ...] = ()  # of a category dtype, in their own order
+    is_text: bool = False  # free text, or too many levels to encode: a user's pipeline may read it
+
+    @property
+    def level_type(self) -> str:
+        """The type of its levels as the user wrote them: "int", "float" or "str"."""
+        types = {type(value).__name__ for value in self.values}
+        return types.pop() if types in ({"int"}, {"float"}) else "str"
 
 
 @dataclass(frozen=True)
@@ -109,6 +117,10 @@ class Dataset:
     @property
     def categorical(self) -> Array:
         return np.array([column.levels is not None for column in self.columns])
+
+    @property
+    def text_columns(self) -> list[Column]:
+        return [column for column in self.columns if column.is_text]
 
     @property
     def class_counts(self) -> Array:

@@ -26,6 +26,11 @@ def require_within(what: str, count: float, subject: str, way_out: str = "") -> 
         )
 
 
+def has_too_many_levels(count: int) -> bool:
+    """Whether a column is past what we encode, so that only a user's pipeline can take it."""
+    return count > LIMITS["levels"]
+
+
 def require_shape(rows: int, columns: int, subject: str) -> None:
     """Raise `TooLarge` if a table has too many rows, columns or cells."""
     require_within("rows", rows, subject, "Use a random sample of it.")

@@ -12,7 +12,7 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.dependence.copies import check_test_rows
 from study.data.dependence.search import Dependence, find_dependence
-from study.data.formats.cells import Cells, as_level, as_text
+from study.data.formats.cells import Cells, as_level, as_text, without_errors_in
 from study.data.limits import require_shape
 from study.data.new_rows.subject_ids import with_subject_ids
 from study.data.roles.centres import find_centres
@@ -24,7 +24,7 @@ from study.data.schema import column_rules as rules
 from study.data.schema.attributes import Attributes, find_attributes
 from study.data.schema.column_samples import default_target, refuse_samples_in_columns
 from study.data.schema.column_types import ColumnReader
-from study.data.schema.frame_types import with_user_types
+from study.data.schema.frame_types import with_text_columns, with_user_types
 from study.data.schema.leaks import leak_checks
 from study.data.schema.named_columns import has_column, with_column_names
 from study.data.schema.saved_schema import reading_from
@@ -73,6 +73,7 @@ def dataset_from_cells(
     reader, is_test = reader.of_rows(target.index), is_test[used]
     check_target(reader, target, is_test)
     found = find_attributes(reader, target)
+    checks = without_errors_in(found.as_written, checks)
     if count is not None:
         by = "count" * (options.count is not None)
         found.give_role(count, "count", "it counts the rows that each row stands for", by)
@@ -142,7 +143,9 @@ def dataset_from_cells(
             f"{cells.origin}: {option('positive')} needs two classes, and this is {dataset.task}."
         )
     dataset = replace(
-        with_user_types(dataset, cells.types, cells.frame[target_name]),
+        with_text_columns(
+            with_user_types(dataset, cells.types, cells.frame[target_name]), found.as_written
+        ),
         checks=(*dataset.checks, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
     )

@@ -1,6 +1,7 @@
 """The list of steps between a dataset's cells and a learner, fitted anew in every fold."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -41,7 +42,7 @@ class Preprocessor:
     always_fills
         Impute under "frame" too.
     transformers
-        The user's unfitted steps, which come last.
+        The user's unfitted transformers, or a `UsersStep` that holds them. They come last.
     """
 
     steps_: list[Step]
@@ -80,7 +81,11 @@ class Preprocessor:
 
     def _later_steps(self, seed: int) -> list[Step]:
         encoding = [OneHot(self.step(FillMissing).levels_)] * (self.encoding == "one-hot")
-        return [*encoding, *(UsersStep(transformer, seed) for transformer in self.transformers)]
+        users = (
+            replace(own, seed=seed) if isinstance(own, UsersStep) else UsersStep(own, seed)
+            for own in self.transformers
+        )
+        return [*encoding, *users]
 
     def fit_resample(
         self, X: Array, y: Any = None, resample: Resample | None = None, seed: int = 0

@@ -224,7 +224,10 @@ class UsersStep(Step):
         fitted = self.transformer = seeded(clone(self.transformer), self.seed)
         # Not `fit` and then `transform`, since TargetEncoder treats its training rows otherwise.
         has_own_way = hasattr(fitted, "fit_transform")
-        found = fitted.fit_transform(X.copy(), y) if has_own_way else fitted.fit(X, y).transform(X)
+        rows = self._input(X.copy())
+        found = (
+            fitted.fit_transform(rows, y) if has_own_way else fitted.fit(rows, y).transform(rows)
+        )
         found = self._as_numbers(found, len(X))
         self._learn(found)
         return found
@@ -237,7 +240,10 @@ class UsersStep(Step):
             self.sources_ = np.flatnonzero(self.transformer.get_support())
 
     def transform(self, X: Array) -> Array:
-        return self._as_numbers(self.transformer.transform(X), len(X))
+        return self._as_numbers(self.transformer.transform(self._input(X)), len(X))
+
+    def _input(self, X: Array) -> Any:
+        return X
 
     def _as_numbers(self, found: Any, rows: int) -> Array:
         found = np.ascontiguousarray(found.toarray() if issparse(found) else found, float)

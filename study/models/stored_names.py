@@ -22,6 +22,7 @@ PATHS = {
     "one-hot": "study.evaluation.steps.OneHot",
     "pad-columns": "study.evaluation.fewer_columns.PadColumns",
     "users-step": "study.evaluation.steps.UsersStep",
+    "step-on-frame": "study.evaluation.users_frame.StepOnFrame",
     "users-estimator": "study.learners.user.wrapper.OwnEstimator",
 } | {saved.stored_name: saved.path for saved in SAVED_CLASSES if saved.stored_name}
 NAMES = {path: name for name, path in PATHS.items()}

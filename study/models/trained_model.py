@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from study.core.checks import Check
-from study.core.dataset import Array
+from study.core.dataset import Array, Texts
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.threshold import checked_threshold, split_threshold
@@ -20,6 +20,7 @@ from study.data.new_rows.reader import NewRows, NewTable
 from study.learners.probabilities import own_probabilities
 from study.learners.risks import RiskRule
 from study.learners.search import respond
+from study.models.texts import for_texts
 from study.options.reading import RowOptions
 
 LINE = "line in the file"
@@ -75,14 +76,23 @@ class TrainedModel(BaseEstimator):
         """The columns that the model needs."""
         return np.array([column["name"] for column in self.reading["columns"]], object)
 
-    def _in_steps(self, answer: Callable[[Array], Any], X: Array) -> list[Any]:
+    def _for_texts(self, texts: Texts) -> Self:
+        """The model that can be asked about coded rows with these texts."""
+        if not texts:
+            return self
+        model = copy(self)
+        model.preprocessor, model.estimator = for_texts(self.preprocessor, self.estimator, texts)
+        return model
+
+    def _in_steps(self, answer: Callable[[Self, Array], Any], X: Array, texts: Texts) -> list[Any]:
         """The answers for a few coded rows at a time."""
         try:
+            model = self._for_texts(texts)
             known = self.reading.get("training", {}).get("rows", USUAL_TRAINING_ROWS)
             width = max(len(step.sources_) for step in self.preprocessor.steps_)
             step = int(np.clip(MOST_PAIRS // max(known, width), FEWEST_ROWS, MOST_ROWS))
             steps = (X[start : start + step] for start in range(0, len(X), step))
-            return [answer(self.preprocessor.transform(rows)) for rows in steps]
+            return [answer(model, model.preprocessor.transform(rows)) for rows in steps]
         except Exception as error:  # a user's estimator can raise anything, and so can damage
             cause = f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"
             raise StudyError(
@@ -90,10 +100,10 @@ class TrainedModel(BaseEstimator):
                 "take such rows. If not, its file may be damaged: fit the model again."
             ) from error
 
-    def _answers(self, answer: Callable[[Array], Array], X: Any) -> Array:
+    def _answers(self, answer: Callable[[Self, Array], Array], X: Any) -> Array:
         """One for every row, as scikit-learn expects."""
         table = NewTable(self.reading, X, None)
-        parts = [part for rows in table for part in self._in_steps(answer, rows.X)]
+        parts = [part for rows in table for part in self._in_steps(answer, rows.X, rows.texts)]
         for check in _checks_on(table, is_table=False):
             warnings.warn(check.message, stacklevel=3)
         return np.concatenate(parts)
@@ -105,7 +115,7 @@ class TrainedModel(BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """Each row's class, as one of your own labels, or in regression its value."""
-        return self._answers(self._predict, X)
+        return self._answers(type(self)._predict, X)
 
     def _predict(self, rows: Array) -> Array:
         raise NotImplementedError
@@ -139,10 +149,12 @@ class TrainedModel(BaseEstimator):
         notes = [check.message for check in _checks_on(table, is_table=True)]
         return pd.concat([found, answers], axis=1).reset_index(drop=True), tuple(notes)
 
-    def _coded_predictions(self, X: Array) -> tuple[Array, Array]:
+    def _coded_predictions(self, X: Array, texts: Texts) -> tuple[Array, Array]:
         """For rows that are already coded: the answers, and any probabilities as [row, class]."""
         parts = self._in_steps(
-            lambda rows: [self._predict(rows), *self._probability_columns(rows).values()], X
+            lambda own, rows: [own._predict(rows), *own._probability_columns(rows).values()],
+            X,
+            texts,
         )
         answers, *probabilities = map(np.concatenate, zip(*parts, strict=True))
         return answers, np.array(probabilities).reshape(len(probabilities), len(X)).T
@@ -150,10 +162,10 @@ class TrainedModel(BaseEstimator):
     def _predicted(self, rows: NewRows) -> list[pd.DataFrame]:
         """By line, for those of the rows that have a value."""
 
-        def answer(X: Array) -> pd.DataFrame:
-            return pd.DataFrame({"prediction": self._predict(X), **self._probability_columns(X)})
+        def answer(own: TrainedModel, X: Array) -> pd.DataFrame:
+            return pd.DataFrame({"prediction": own._predict(X), **own._probability_columns(X)})
 
-        parts = self._in_steps(answer, rows.X[rows.has_value])
+        parts = self._in_steps(answer, rows.X[rows.has_value], rows.texts)
         return [pd.concat(parts).set_axis(rows.ids.index[rows.has_value])] if parts else []
 
 
@@ -255,7 +267,7 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
 
     def predict_proba(self, X: Any) -> Array:
         """A classifier's probabilities for each row, in the order of `classes_`."""
-        return self._answers(self._probabilities, X)
+        return self._answers(type(self)._probabilities, X)
 
     def _probability_columns(self, rows: Array) -> dict[str, Array]:
         names = [f"p_{label}" for label in self.classes_]

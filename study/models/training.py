@@ -17,10 +17,12 @@ from study.data.schema.saved_schema import (
     reading_for_small_model,
     with_columns,
 )
+from study.data.schema.texts import without_texts
 from study.learners.learner import Learner
 from study.learners.used_columns import on_columns, used_columns
 from study.learners.user.wrapper import own_labels
 from study.models.subjects_file import remember_subjects
+from study.models.texts import columns_read_as_text, for_texts
 from study.models.trained_model import TrainedClassifier, TrainedModel, TrainedRegressor
 from study.running.fitting import Fitted, final_split, tune_and_fit
 from study.running.one_trial import reason_for
@@ -69,7 +71,14 @@ def as_model(fitted: Fitted, dataset: Dataset, card: str) -> TrainedModel:
     It asks only for the columns that it uses.
     """
     preprocessor, estimator = fitted.training.preprocessor, fitted.model
-    used = used_columns(preprocessor, estimator)
+    used, texts = (
+        used_columns(preprocessor, estimator),
+        columns_read_as_text(preprocessor, estimator),
+    )
+    if texts:
+        preprocessor, estimator = for_texts(preprocessor, estimator, {})
+    unused = [c.name for place, c in enumerate(dataset.columns) if c.is_text and place not in used]
+    dataset = without_texts(dataset, texts + unused)
     if len(used) < len(dataset.columns):
         preprocessor, estimator = on_columns(preprocessor, estimator, used)
         own = with_columns(dataset, used)

@@ -29,6 +29,7 @@ from study.learners.risks import RiskPolicy, RiskRule, Source, on_scale_of_rows
 from study.learners.search import Tuned, respond, rounded
 from study.learners.selection import sizes_to_try, smallest_good_size, with_selections
 from study.learners.user.input_form import for_dataset
+from study.learners.user.text_input import with_steps
 from study.metrics.metric import Response
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.stats.weighted import weights_of
@@ -50,7 +51,6 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         marked=np.isnan(split.X).sum(axis=0) > 0 if marks else None,
         # An estimator that was tried out on a complete table may not take a blank.
         always_fills=remedy.needs_every_cell or not np.isnan(dataset.X).any(),
-        transformers=learner.steps,
     )
     weights = dataset.training_weights(split.train)
     if weights is not None and dataset.classes:
@@ -63,7 +63,7 @@ def make_problem(trial: Trial, dataset: Dataset, learner: Learner, split: Split)
         classes=len(dataset.classes),
         positive=dataset.positive,
         independent_rows=resampling_of(trial.protocol, dataset).dataset.has_independent_rows,
-        preprocessor=preprocessor,
+        preprocessor=with_steps(preprocessor, learner, dataset),
         remedy=remedy,
         metric=METRICS[trial.metric],
         engine=trial.protocol.engine,

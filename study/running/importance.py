@@ -117,6 +117,7 @@ def suspect_columns(dataset: Dataset) -> list[list[int]]:
     """Greedily pick the columns that best explain the target, each with its near duplicates."""
     rows = stratified_sample(dataset.y, np.random.default_rng(0), MOST_SCREENED_ROWS)
     y, bins = dataset.y[rows], binned(dataset.X[rows], dataset.categorical)
+    bins[:, [column.is_text for column in dataset.columns]] = 0  # a bin a row would explain all
     rest = np.eye(len(dataset.classes))[y] if dataset.classes else rankdata(y)[:, None]
     is_free = np.ones(len(dataset.columns), bool)
     suspects: list[list[int]] = []

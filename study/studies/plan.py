@@ -11,13 +11,14 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.protocol import Protocol
-from study.core.trial import Cell, Plan, Trial
+from study.core.trial import Cell, Plan, Trial, digest
 from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS
 from study.learners.learner import Learner
 from study.learners.linear.coefficients import is_linear
 from study.learners.probabilities import has_probabilities
 from study.learners.user.input_form import naming_of
+from study.learners.user.text_input import steps_read_text
 from study.metrics.registry import METRICS
 from study.studies.budget import budgeted
 from study.studies.definition import WITHOUT_ADDED, Study
@@ -125,7 +126,7 @@ def make_plan(
     """
     named = {dataset.name: dataset for dataset in datasets}
     suitable = {name: learner.suitable_preprocessing for name, learner in learners.items()}
-    has_users = any(learner.is_users for learner in learners.values())
+    has_users = any(learner.is_users or learner.steps for learner in learners.values())
     namings = {dataset.name: naming_of(dataset) if has_users else "" for dataset in datasets}
 
     @cache
@@ -152,6 +153,10 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
     if dataset.categorical.all():
         preprocessing = "raw"
     protocol = _protocol(study, cell, dataset, learner)
+    if steps_read_text(learner, dataset):
+        naming = digest([naming, [column.name for column in dataset.text_columns]])
+    elif not learner.is_users:
+        naming = ""
     trial = Trial(
         fingerprint=dataset.fingerprint,
         protocol=protocol if preprocessing == "scaled" else protocol.with_defaults_for("outliers"),
@@ -162,7 +167,7 @@ def _trial(study: Study, cell: Cell, dataset: Dataset, learner: Learner, naming:
         treatment_options={o: getattr(experiment, o) for o in TREATMENTS[cell.treatment].options},
         preprocessing=preprocessing,
         draws=resampling_of(protocol, dataset).draws,
-        naming=naming if learner.is_users else "",
+        naming=naming,
         remedy=cell.remedy,
         learner_digest=learner.identity,
         withheld=added_columns(study.added_value, dataset) if cell.variant == WITHOUT_ADDED else (),

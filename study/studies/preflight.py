@@ -9,6 +9,7 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.trial import Plan, Trial
+from study.data.limits import LIMITS, has_too_many_levels, require_within
 from study.data.packaged.catalog import catalog
 from study.evaluation.preprocessing import rows_without_outliers
 from study.evaluation.remedies import REMEDIES, check_smote
@@ -16,6 +17,7 @@ from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS, Split, make_split
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS
+from study.learners.user.text_input import steps_read_text
 from study.metrics.registry import MEASURES, METRICS, measure_of
 from study.studies.definition import Study
 
@@ -117,6 +119,7 @@ def check_plan(plan: Plan, datasets: Sequence[Dataset], learners: Mapping[str, L
     pairings = {(s.dataset, s.learner, t.metric, t.remedy): t for s, t in plan.items()}
     for (dataset, learner, *_), trial in pairings.items():
         _check_pairing(named[dataset], learners[learner], trial)
+        _check_texts(named[dataset], learners[learner], trial)
     splits = {
         (
             c.dataset,
@@ -177,6 +180,36 @@ def _check_pairing(dataset: Dataset, learner: Learner, trial: Trial) -> None:
         raise StudyError(
             f"{dataset.name} has weighted rows, whose weights the remedy {trial.remedy} cannot "
             "keep. Use class-weights instead."
+        )
+
+
+def _check_texts(dataset: Dataset, learner: Learner, trial: Trial) -> None:
+    """No learner does without a column that another gets, since that would be no fair test."""
+    if not dataset.text_columns:
+        return
+    largest = max(dataset.text_columns, key=lambda column: len(column.levels or ()))
+    is_too_large, drop = (
+        has_too_many_levels(len(largest.levels or ())),
+        option("drop", largest.name),
+    )
+    steps_read = steps_read_text(learner, dataset)
+    if not (steps_read or learner.encoding == "frame"):
+        if is_too_large:
+            who = "its first step" if learner.steps else "that learner"
+            raise StudyError(
+                f"{dataset.name}: {largest.name!r} has more than the limit of "
+                f"{LIMITS['levels']:,} levels that we encode for {learner.name}, and {who} takes "
+                f"no text. Merge some, or leave it out with {drop}. Or read it with a transformer "
+                "such as TfidfVectorizer: in Python as the first of `steps`, which every learner "
+                "gets, or in a Pipeline of your own."
+            )
+        width = sum(len(column.levels or [0]) for column in dataset.columns)
+        require_within("cells after one-hot encoding", width * len(dataset.y), dataset.name)
+    elif trial.protocol.select and (steps_read or is_too_large):
+        raise StudyError(
+            f"{dataset.name}: {option('select')} cannot rank the text in {largest.name!r} among "
+            f"the other columns. Leave it out with {drop}, or select among what your transformer "
+            "makes of it, with a later step such as SelectKBest."
         )
 
 

@@ -14,10 +14,11 @@ from study.data.loading import load_all
 from study.data.packaged.catalog import catalog
 from study.data.source import DataSource, is_file
 from study.data.users_splits import with_splitter
+from study.evaluation.users_frame import as_frame
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS, tuner_of
 from study.learners.user.transformers import behind_steps
-from study.learners.user.wrapper import as_frame, frame_layout
+from study.learners.user.wrapper import frame_layout
 from study.options.runs import RunOptions, Scope, StudyOptions
 from study.studies.default_metric import with_fitting_metric
 from study.studies.definition import Study

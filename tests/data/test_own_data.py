@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from support import checks_of, has_check, record_of
 
+import study
 from study.core.errors import StudyError
 from study.data import limits
 from study.data.loading import load_all
@@ -353,7 +354,7 @@ def test_input_past_a_limit_is_refused(read, monkeypatch):
         read(("1," * 50_000 + "1\n") * 4)
     many = pd.DataFrame({"k": [f"k{i % 1001}" for i in range(4004)], "y": ["a", "b"] * 2002})
     with pytest.raises(StudyError, match="'k' has more than the limit of 1,000 levels"):
-        read(many)
+        study.compare(many, "y", dry_run=True, verbose=False)
     monkeypatch.setitem(limits.LIMITS, "megabytes", 0.001)
     with pytest.raises(StudyError, match="megabytes"):
         read(CSV)

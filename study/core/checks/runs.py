@@ -75,6 +75,11 @@ WORDING: dict[str, dict[str, Any]] = {
             + f" Trials are missing on {unfinished}: the same command computes them."
             * bool(unfinished)
         ),
+        "text-as-levels": lambda columns, learners: (
+            f"{listing(learners)} cannot read the text in {listing(list(map(repr, columns)))}, and "
+            "can only tell whether two texts are the same. A pipeline that reads it may win for "
+            "that alone. To give all learners the same input, pass its transformer as `steps`."
+        ),
         "key-columns": _key_columns,
         "splits-left-out": lambda dataset, count, splits, has_classes: (
             f"{count} of the {splits} splits of {dataset} were left out, since their test rows "

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from typing import Any
@@ -64,6 +65,25 @@ class Cells:
     is_transposed: bool = False
 
 
+class Tidied(str):
+    """A cell that was stripped or read as an error. A column of text takes it as `written`."""
+
+    written: str
+
+
+def _tidied(text: str, written: Any) -> str:
+    if not isinstance(written, str) or written == text:
+        return text
+    cell = Tidied(text)
+    cell.written = written
+    return cell
+
+
+def as_written(cell: Any) -> str:
+    """A cell's text, exactly as the user's table has it."""
+    return cell.written if isinstance(cell, Tidied) else as_text(cell)
+
+
 def as_text(value: Any) -> str:
     """Any cell as stripped text, with "" for a missing one."""
     if isinstance(value, str):
@@ -112,7 +132,7 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
             for row in () if name in categorical else errors_among(texts):
                 errors.setdefault(name, []).append((row + 1, texts[row]))
                 texts[row] = ""
-            columns[name] = pd.Series(texts, dtype=object)
+            columns[name] = pd.Series(list(map(_tidied, texts, given)), dtype=object)
             types[name] = _typed(values.dtype, dict(zip(texts, given, strict=True)))
     table = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
     from_index = frozenset(names[: len(index)])
@@ -145,7 +165,9 @@ def cells_from_rows(origin: str, rows: list[Row], header: bool | None) -> Cells:
     errors = [(line, i, cells[i]) for line, cells in rows for i in errors_among(cells)]
     if errors:
         failed = {text for _, _, text in errors}
-        rows = [(line, ["" if cell in failed else cell for cell in cells]) for line, cells in rows]
+        rows = [
+            (line, [_tidied("", c) if c in failed else c for c in cells]) for line, cells in rows
+        ]
     table = _table(origin, [(line, cells) for line, cells in rows if any(cells)], header)
     names = dict(zip(table.places, table.frame.columns, strict=True))
     by_column: dict[str, list[ErrorCell]] = {}
@@ -312,6 +334,11 @@ def error_checks(by_column: dict[str, list[ErrorCell]]) -> list[Check]:
         Check("error-cells", column=name, count=len(found), line=found[0][0], example=found[0][1])
         for name, found in by_column.items()
     ]
+
+
+def without_errors_in(texts: Collection[str], checks: Iterable[Check]) -> list[Check]:
+    """The checks, but for those on errors in these columns of text, where they stay as they are."""
+    return [c for c in checks if c.code != "error-cells" or c.facts["column"] not in texts]
 
 
 def is_table(data: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from study.core.checks import Check
-from study.core.dataset import Array
+from study.core.dataset import Array, Texts
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_level, as_text
@@ -18,6 +19,7 @@ from study.data.formats.measurements import number_in
 from study.data.formats.numbers import MISSING_WORDS, parse_number
 from study.data.schema.column_types import ColumnReader
 from study.data.schema.named_columns import missing_words
+from study.data.schema.texts import text_code
 from study.options.reading import RowOptions, TableOptions
 
 SPAN = re.compile(r"-?\d+ days( \+?\d\d:\d\d:[\d.]+)?")
@@ -35,13 +37,14 @@ class RowEncoder:
         self._marks: dict[str, str] = {}  # the decimal marks of the batches so far
         self.unseen: dict[str, Counter[str]] = defaultdict(Counter)  # new levels, by column
         self._limits: dict[str, Check] = {}
+        self.texts: Texts = {}  # of the latest batch
 
     def code(self, cells: Cells, names: dict[str, str]) -> Array:
         """Encode one batch as a matrix.
 
         `names` has the table's name for each of the model's columns. No other is looked at.
         """
-        columns = self._reading["columns"]
+        columns, self.texts = self._reading["columns"], {}
         options = self._with_missing_words(cells, names)
         frame = cells.frame[list(names.values())].set_axis(list(names), axis=1)
         texts = {name for name, kind in frame.dtypes.items() if kind.kind == "O"}
@@ -100,9 +103,18 @@ class RowEncoder:
         name = column["name"]
         if column["kind"] == "category":
             return self._level_codes(reader, name, column["levels"])
+        if column["kind"] == "text":
+            return self._text_codes(reader, name, column["type"])
         if column["kind"] == "date":
             return reader.days(name, pd.Timestamp(column["first_day"])).to_numpy(dtype=float)
         return reader.numbers(name).to_numpy(dtype=float)
+
+    def _text_codes(self, reader: ColumnReader, name: str, level_type: str) -> Array:
+        """Each text's code, or NaN. What the codes stand for is put in `texts`."""
+        cells = reader.texts(name)
+        codes = {text: text_code(text) for text in set(cells.dropna())}
+        self.texts[name] = {code: _as_type(text, level_type) for text, code in codes.items()}
+        return np.array([codes.get(cell, np.nan) for cell in cells.tolist()], dtype=float)
 
     def _level_codes(self, reader: ColumnReader, name: str, levels: list[str]) -> Array:
         """Each cell's code among the training levels, or NaN. Unseen levels are counted."""
@@ -120,6 +132,13 @@ class RowEncoder:
                 if len(alike) != 1 and text.lower() not in MISSING_WORDS - {"none"}:
                     self.unseen[name][text] += count
         return np.array([codes[text] for text in texts], dtype=float)
+
+
+def _as_type(text: str, level_type: str) -> Any:
+    """The text, or its number if the training table's levels were numbers."""
+    with suppress(KeyError, ValueError):
+        return {"int": int, "float": float}[level_type](as_level(text))
+    return text
 
 
 def canonical_value(text: str) -> str | float:

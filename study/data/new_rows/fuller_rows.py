@@ -3,7 +3,7 @@
 Many people share their values in a few columns, so a match in those alone proves little.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
-from study.data.formats.cells import Cells
+from study.data.formats.cells import Cells, as_written
 from study.data.new_rows.coding import RowEncoder
 from study.data.new_rows.names import match_columns
 from study.data.schema.saved_schema import other_columns
+from study.data.schema.texts import comparable_codes
 from study.options.reading import RowOptions
 
 
@@ -30,8 +31,17 @@ class ComparedRows:
     def frame(self) -> pd.DataFrame:
         """The rows under the table's names, with the codes of categories as objects."""
         names, columns = self.names, self.reading["columns"]
-        levels = {names[c["name"]]: object for c in columns if c["kind"] == "category"}
+        levels = {names[c["name"]]: object for c in columns if c["kind"] in ("category", "text")}
         return pd.DataFrame(self.X, columns=[names[c["name"]] for c in columns]).astype(levels)
+
+    def with_comparable_texts(self, cells: Cells) -> "ComparedRows":
+        """The rows with their texts coded as in the digests of the training rows."""
+        X = self.X.copy()
+        for place, column in enumerate(self.reading["columns"]):
+            if column["kind"] == "text":
+                codes = comparable_codes(map(as_written, cells.frame[self.names[column["name"]]]))
+                X[:, place] = np.where(np.isnan(X[:, place]), np.nan, codes)
+        return replace(self, X=X)
 
 
 def fullest_rows(own: ComparedRows, cells: Cells, options: RowOptions) -> ComparedRows:

@@ -80,7 +80,7 @@ class KnownRows:
         rows = has_known_id & ~self.left_out
         if not rows.any():
             return
-        categorical = np.array([column["kind"] == "category" for column in self.reading["columns"]])
+        categorical = np.array([c["kind"] in ("category", "text") for c in self.reading["columns"]])
         facts = {"column": name, "count": rows.sum(), "rows": len(rows)}
         if not subjects.are_alike(places[has_known_id], self.X[has_known_id], categorical):
             self.checks.append(Check("reused-ids", **facts))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from study.core.checks import Check
 from study.core.checks.new_rows import lack_of
-from study.core.dataset import Array
+from study.core.dataset import Array, Texts
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells
@@ -20,7 +20,7 @@ from study.data.new_rows.fuller_rows import ComparedRows, fullest_rows
 from study.data.new_rows.known_rows import KnownRows
 from study.data.new_rows.names import match_columns
 from study.data.new_rows.outcomes import class_codes, positive_class, two_classes
-from study.data.new_rows.reader import NewTable
+from study.data.new_rows.reader import NewTable, joined_texts
 from study.data.new_rows.risk_column import read_risks
 from study.data.new_rows.role_columns import (
     Gathering,
@@ -57,6 +57,7 @@ class Labelled:
     positive: int | None  # the place of the class whose risk is meant, if there are two
     gathering: Gathering
     has_points: bool = False  # of a score, in place of risks
+    texts: Texts = field(default_factory=dict)  # what the codes of any texts in X stand for
 
 
 def read_with_risks(data: Any, options: ValidateOptions) -> Labelled:
@@ -118,6 +119,7 @@ def read_for_model(
     table = _Table(cells, target, options, numbers, attributes, reading, units)
     cells, X = table.cells, X if table.counts is None else np.repeat(X, table.counts, axis=0)
     compared = fullest_rows(ComparedRows(reading, X, names), cells, options.rows)
+    compared = compared.with_comparable_texts(cells)
     table.checks += new.checks
     truth = table.outcomes(classes)
     table.leave_out(~rows_with_value(reading, X), None)
@@ -130,7 +132,8 @@ def read_for_model(
     table.checks += known.checks
     event = positive if "follow_up" in reading else options.positive
     truth = table.weigh(classes, truth, options.positive or positive, event)
-    return table.labelled(classes, truth, X, compared.frame, unused)
+    labelled = table.labelled(classes, truth, X, compared.frame, unused)
+    return replace(labelled, texts=joined_texts(rows.texts for rows in batches))
 
 
 def _joined(batches: Iterable[Cells]) -> Cells:

@@ -1,6 +1,6 @@
 """Reads a new table for a model: its encoded rows and IDs in batches, and then the checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from study.core.checks import Check
-from study.core.dataset import Array
+from study.core.dataset import Array, Texts
 from study.core.errors import StudyError
-from study.data.formats.cells import Cells
+from study.data.formats.cells import Cells, without_errors_in
 from study.data.new_rows.batches import Batch, batches_of
 from study.data.new_rows.coding import RowEncoder
 from study.data.new_rows.names import match_columns, require_columns
@@ -28,6 +28,16 @@ class NewRows:
     ids: pd.DataFrame  # the columns that identify a row, as they were written, by its line
     cells: Cells  # all its columns that were read
     has_value: Array  # a mask of the rows that have enough values for a prediction
+    texts: Texts  # what the codes in its columns of text stand for
+
+
+def joined_texts(parts: Iterable[Texts]) -> Texts:
+    """The texts of several batches or tables together. A text has the same code in each."""
+    joined: Texts = {}
+    for texts in parts:
+        for name, own in texts.items():
+            joined.setdefault(name, {}).update(own)
+    return joined
 
 
 class NewTable:
@@ -66,12 +76,13 @@ class NewTable:
             if needed and not cells.is_transposed and not set(needed) & set(cells.frame.columns):
                 refuse_attributes_in_rows(cells, needed)
             names = require_columns(origin, needed, list(cells.frame.columns), others)
-            checks |= dict.fromkeys(cells.checks)
+            texts = [names[c["name"]] for c in reading["columns"] if c["kind"] == "text"]
+            checks |= dict.fromkeys(without_errors_in(texts, cells.checks))
             if not len(lines):
                 continue
             X = encoder.code(cells, names) if needed else np.empty((len(lines), 0))
             ids = _ids(reading["ids"], needed, batch)
-            read = NewRows(X, ids, cells, rows_with_value(reading, X))
+            read = NewRows(X, ids, cells, rows_with_value(reading, X), encoder.texts)
             shifts.add(read.X[read.has_value], lines[read.has_value])
             self.lines_without_value += lines[~read.has_value].tolist()
             rows, last_line = rows + len(lines), max(lines[-1], batch.last_line)

@@ -10,13 +10,13 @@ from study.core.dataset import Role
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.numbers import MISSING_WORDS, missing_code_among
-from study.data.limits import require_within
+from study.data.limits import has_too_many_levels, require_within
 from study.data.schema import column_rules as rules
 from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import Rule
 from study.data.schema.column_types import ColumnReader
 
-LEFT_OUT = "left out"
+LEFT_OUT, TEXT = "left out", "text"
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Attributes:
     roles: dict[str, Role] = field(default_factory=dict)  # of every column, in the table's order
     ruled_out: dict[str, Rule] = field(default_factory=dict)
     checks: dict[str, list[Check]] = field(default_factory=dict)
+    as_written: set[str] = field(default_factory=set)  # their levels are the cells' exact texts
     gathering: set[str] = field(default_factory=set)  # the columns that `give_role` has taken
 
     def leave_out(self, name: str, reason: str = "", role: str = LEFT_OUT, by: str = "") -> None:
@@ -72,7 +73,11 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
         else:
             _assign_role(reader, name, against, found)
     found.require_some(cells.origin)
-    width = sum(v.nunique() if v.dtype == object else 1 for v in found.values.values())
+    # Whether a text is encoded depends on the learners, so `preflight` counts those.
+    width = sum(
+        values.nunique() if found.roles[name].role == "category" else 1
+        for name, values in found.values.items()
+    )
     require_within("cells after one-hot encoding", width * len(target), cells.origin)
     return found
 
@@ -95,13 +100,19 @@ def _assign_role(reader: ColumnReader, name: str, target: Target, found: Attribu
     else:
         named_by = "keep" if name in options.keep and not reason else ""
         named_by = "categorical" if name in options.categorical else named_by
-        is_category = values.dtype == object
-        found.values[name] = values
-        found.roles[name] = Role(name, "category" if is_category else "number", reason, named_by)
-        if is_category:
-            found.checks[name] = _level_checks(reader, values)
+        if values.dtype != object:
+            role, checks = "number", _number_checks(values) + reader.limit_checks(name)
+        elif has_too_many_levels(values.nunique()):
+            role, checks = TEXT, []
+            if not (reader.is_numeric(name) or name in cells.categorical):
+                values = reader.texts(name)
+                found.as_written.add(name)
         else:
-            found.checks[name] = _number_checks(values) + reader.limit_checks(name)
+            may_be_text = named_by == "keep" and name not in cells.categorical
+            role = TEXT if may_be_text and rules.holds_text(values, target) else "category"
+            checks = _level_checks(reader, values)
+        found.values[name], found.checks[name] = values, checks
+        found.roles[name] = Role(name, role, reason, named_by)
         if rules.may_name_subjects(values):
             found.checks[name].append(Check("may-name-subjects", column=name))
 
@@ -146,13 +157,9 @@ def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
 
 
 def _level_checks(reader: ColumnReader, values: pd.Series) -> list[Check]:
-    """The checks on a categorical column's spellings. Raises if it has too many levels."""
+    """The checks on a categorical column's spellings."""
     name, checks = str(values.name), []
     levels = values.dropna().unique().tolist()
-    subject = f"{reader.cells.origin}: {name!r}"
-    require_within(
-        "levels", len(levels), subject, f"Merge some, or leave it out with {option('drop')}."
-    )
     if len({level.casefold() for level in levels}) < len(levels):
         checks.append(Check("levels-differ-in-case", column=name))
     elif len({level.rstrip(".,;:") or level for level in levels}) < len(levels):

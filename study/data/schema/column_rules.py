@@ -41,6 +41,7 @@ TIME_NAME = re.compile(r"(?i)(.*[\W_])?(timestamp|datetime|unixtime|ts|epoch|tim
 FEW_ROWS = 12  # below this, real measurements fall in order by chance
 FEW_LEVELS = 20
 FEW_SUBJECTS = 6
+FEWEST_WORDS = 3  # of a typical text, as against the name of a level
 FEWEST_RANDOM_DIGITS, FEWEST_RANDOM_ROWS = 8, 50
 
 
@@ -105,6 +106,15 @@ def _is_subject_id(column: Profile) -> bool:
 
 def _is_free_text(column: Profile) -> bool:
     return not column.numeric and column.distinct > max(FEW_LEVELS, column.rows / 2)
+
+
+def holds_text(values: pd.Series, target: Target) -> bool:
+    """Whether a column of levels is free text: mostly unique values, or many of several words."""
+    column = Profile(values, target)
+    if column.numeric or column.distinct <= FEW_LEVELS:
+        return False
+    words = np.median([len(text.split()) for text in set(column.present.tolist())])
+    return _is_free_text(column) or bool(words >= FEWEST_WORDS)
 
 
 def _has_many_numbers(column: Profile) -> bool:

@@ -13,7 +13,7 @@ from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.formats.cells import Cells, as_level, as_text
+from study.data.formats.cells import Cells, as_level, as_text, as_written
 from study.data.formats.measurements import (
     Measurement,
     measurement_in,
@@ -217,6 +217,12 @@ class ColumnReader:
         levels = self._levels(name, words_are_missing)
         cells = [levels.get(value, np.nan) for value in self._columns[name].tolist()]
         return self._series(name, np.array(cells, dtype=object))
+
+    def texts(self, name: str) -> pd.Series:
+        """The column's texts as they were written, with NaN for a missing cell."""
+        blanks, cells = self.blanks(name), map(as_written, self.cells.frame[name].tolist())
+        texts = [np.nan if as_level(as_text(text)) in blanks else text for text in cells]
+        return self._series(name, np.array(texts, dtype=object))
 
     def _levels(self, name: str, words_are_missing: bool) -> dict[str | float, str]:
         """The level of each value that is not missing."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from study.core.dataset import Array, Column, Dataset
 from study.data.formats.cells import OriginalType, as_level
+from study.data.schema.attributes import TEXT
 
 _TRUTH = {"true": True, "false": False}
 
@@ -29,6 +30,18 @@ def with_user_types(
     typed = types.get(dataset.target)
     labels = _values(dataset.classes, typed) if typed else _as_typed(dataset.classes, target_cells)
     return replace(dataset, columns=columns, labels=labels)
+
+
+def with_text_columns(dataset: Dataset, as_written: Collection[str]) -> Dataset:
+    """Mark the columns whose role is text. Those `as_written` have their values as levels."""
+    texts = {role.name for role in dataset.roles if role.role == TEXT}
+    columns = (
+        Column(column.name, column.levels, "object", is_text=True)
+        if column.name in as_written
+        else replace(column, is_text=column.name in texts)
+        for column in dataset.columns
+    )
+    return replace(dataset, columns=tuple(columns))
 
 
 def _as_typed(classes: tuple[str, ...], cells: Iterable[Any]) -> tuple[Any, ...]:

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array, Dataset
+from study.data.limits import has_too_many_levels
 from study.data.schema.column_types import ColumnReader
+from study.data.schema.texts import LEAST_TEXT_CODE
 
 SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
 MOST_FURTHER_COLUMNS = 60  # that a model does not use, but recognises its training rows by
@@ -27,6 +29,8 @@ def reading_of(dataset: Dataset) -> dict[str, Any]:
         if column.levels is None:
             extent = None if np.isnan(low) else [low, high]
             columns.append({"name": column.name, "kind": "number", "range": extent})
+        elif has_too_many_levels(len(column.levels)):
+            columns.append({"name": column.name, "kind": "text"})
         else:
             columns.append({"name": column.name, "kind": "category", "levels": list(column.levels)})
     return {"columns": columns, "ids": [], "missing": [], "header": True, "delimiter": ""}
@@ -138,8 +142,13 @@ def rows_with_value(reading: Mapping[str, Any], X: Array) -> Array:
 
 def row_digests(X: Array) -> Array:
     """Hash each row's attributes, in single precision, which survives saving a file again."""
-    cells = np.ascontiguousarray(np.where(np.isnan(X), np.inf, X), "<f4") + np.float32(0)
-    digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
+    cells = np.ascontiguousarray(np.where(X < LEAST_TEXT_CODE, X, np.inf), "<f4") + np.float32(0)
+    # A text's code needs all its bits.
+    texts = (row[row >= LEAST_TEXT_CODE].astype("<f8") for row in X)
+    digests = b"".join(
+        blake2b(row.tobytes() + codes.tobytes(), digest_size=8).digest()
+        for row, codes in zip(cells, texts, strict=True)
+    )
     return np.frombuffer(digests, "<i8").astype(np.int64)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
@@ -17,15 +17,28 @@ from study.core.dataset import Array, Dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.core.trial import digest
+from study.data.limits import has_too_many_levels
 from study.evaluation.preprocessing import Encoding, Preprocessor
+from study.evaluation.users_frame import Layout
 from study.learners.learner import Learner
 from study.learners.problem import Training
 from study.learners.user.fitted_parts import WAY_OUT
-from study.learners.user.wrapper import Layout, OwnEstimator, frame_layout, own_labels
+from study.learners.user.text_input import with_missing_texts, with_steps
+from study.learners.user.wrapper import OwnEstimator, frame_layout, own_labels, takes_one_column
 
 TRIED_ROWS = 1000
 COLUMN_PARAMETERS = ("categorical_features", "categorical_feature", "cat_features")
-_FOUND: dict[str, tuple[Encoding, bool]] = {}  # so that a worker tries each pairing once
+
+
+class Form(NamedTuple):
+    """One way to hand the table to a user's estimator."""
+
+    encoding: Encoding
+    numbered: bool  # the classes, from 0
+    empty_texts: bool  # a missing text is "", and not NaN
+
+
+_FOUND: dict[str, Form] = {}  # so that a worker tries each pairing once
 
 
 def naming_of(dataset: Dataset) -> str:
@@ -92,6 +105,8 @@ def _encodings(learner: Learner, model: Any, dataset: Dataset) -> list[Encoding]
     """In the order in which they are tried."""
     if learner.encoding != "frame" or _selects_columns(model):
         return [learner.encoding]  # in encoded arrays, a position would mean another column
+    if any(has_too_many_levels(len(column.levels or ())) for column in dataset.columns):
+        return ["frame"]
     try:
         is_ready = isinstance(model, Pipeline) or model.__sklearn_tags__().input_tags.allow_nan
     except AttributeError:
@@ -103,13 +118,15 @@ def _encodings(learner: Learner, model: Any, dataset: Dataset) -> list[Encoding]
     return ["one-hot", "frame"]
 
 
-def _in_form(learner: Learner, dataset: Dataset, encoding: Encoding, numbered: bool) -> Learner:
+def _in_form(learner: Learner, dataset: Dataset, form: Form) -> Learner:
     def adapt(model: Any, training: Training | None = None, *_: Any) -> OwnEstimator:
         kept = training.preprocessor.kept if training else None
-        layout = _layout(model, dataset, kept) if encoding == "frame" else None
-        return OwnEstimator(model, layout, own_labels(dataset), numbered)
+        layout = None
+        if form.encoding == "frame":
+            layout = with_missing_texts(_layout(model, dataset, kept), dataset, form.empty_texts)
+        return OwnEstimator(model, layout, own_labels(dataset), form.numbered)
 
-    return replace(learner, encoding=encoding, adapt=adapt)
+    return replace(learner, encoding=form.encoding, adapt=adapt)
 
 
 def _samples(dataset: Dataset) -> Iterator[Array]:
@@ -124,7 +141,7 @@ def _samples(dataset: Dataset) -> Iterator[Array]:
     yield rows
 
 
-def _find_form(learner: Learner, dataset: Dataset) -> tuple[Encoding, bool]:
+def _find_form(learner: Learner, dataset: Dataset) -> Form:
     model = learner.example(regression=not dataset.classes)
     _refuse_left_out_columns(learner.name, model, dataset)
     # A weight for a class must never land on another, as it would if they were numbered anew.
@@ -136,20 +153,26 @@ def _find_form(learner: Learner, dataset: Dataset) -> tuple[Encoding, bool]:
         ]
     )
     numberings = [False] if names_classes or not dataset.classes else [False, True]
+    lacks_texts = np.isnan(dataset.X[:, [column.is_text for column in dataset.columns]]).any()
+    forms = [
+        Form(encoding, numbered, empty_texts)
+        for empty_texts in ([False, True] if lacks_texts else [True])
+        for encoding, numbered in product(_encodings(learner, model, dataset), numberings)
+    ]
     reasons, way_out = [], ""
-    for rows, encoding, numbered in product(
-        _samples(dataset), _encodings(learner, model, dataset), numberings
-    ):
-        tried = _in_form(learner, dataset, encoding, numbered)
+    if takes_one_column(model) and len(dataset.columns) > 1:
+        way_out = " Its first step takes one column. Name that column in a ColumnTransformer."
+    for rows, form in product(_samples(dataset), forms):
+        tried = _in_form(learner, dataset, form)
         kind = "scaled" if learner.steps else "raw"  # which suits a step that takes no negatives
-        preprocessor = Preprocessor(dataset.categorical, kind, None, encoding)
-        preprocessor.transformers = learner.steps
+        preprocessor = Preprocessor(dataset.categorical, kind, None, form.encoding)
+        preprocessor = with_steps(preprocessor, learner, dataset)
         try:
             X = preprocessor.fit_resample(dataset.X[rows], dataset.y[rows])[0]
             assert tried.adapt
             with warnings.catch_warnings(action="ignore"):
                 tried.adapt(learner.example(not dataset.classes)).fit(X, dataset.y[rows]).predict(X)
-            return encoding, numbered
+            return form
         except (Exception, SystemExit) as error:  # the user's code can raise anything
             reasons.append(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
             if isinstance(error, NotFittedError):
@@ -165,7 +188,8 @@ def for_dataset(learner: Learner, dataset: Dataset) -> Learner:
     """A user's learner in the first form that works. Nothing that it learns on the way is kept."""
     if not learner.is_users:
         return learner
-    pairing = digest([learner.identity, dataset.fingerprint, naming_of(dataset)])
+    texts = [column.name for column in dataset.text_columns]
+    pairing = digest([learner.identity, dataset.fingerprint, naming_of(dataset), texts])
     if pairing not in _FOUND:
         _FOUND[pairing] = _find_form(learner, dataset)
-    return _in_form(learner, dataset, *_FOUND[pairing])
+    return _in_form(learner, dataset, _FOUND[pairing])

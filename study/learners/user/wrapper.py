@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
 from study.core.dataset import Array, Dataset
 from study.core.errors import NoProbabilitiesWarning
+from study.evaluation.users_frame import Layout, as_frame
 from study.learners.row_weights import weight_arguments
 
-Layout = list[dict[str, Any]]  # each column of the frame, as plain data
+# What a layout takes from a column. Trial keys rest on it, so it must not grow.
+DESCRIBED = ("name", "levels", "dtype", "values", "categories")
 SUM_TOLERANCE = 0.02  # of a row's probabilities, which may have been rounded
 
 
@@ -26,7 +28,10 @@ def frame_layout(dataset: Dataset, hold_places: bool, kept: Array | None = None)
     zeros, so that positions hold.
     """
     columns = dataset.columns if kept is None else [dataset.columns[place] for place in kept]
-    known = {c.name: {"source": i, **vars(c)} for i, c in enumerate(columns)}
+    known = {
+        column.name: {"source": place} | {key: getattr(column, key) for key in DESCRIBED}
+        for place, column in enumerate(columns)
+    }
     if not hold_places:
         return list(known.values())
     names = [role.name for role in dataset.roles if role.role not in ("target", "dropped")]
@@ -39,41 +44,17 @@ def own_labels(dataset: Dataset) -> list[Any]:
     return list(dataset.labels or dataset.classes)
 
 
-def _numbers(values: Array, dtype: str) -> pd.Series:
-    column = pd.Series(values)
-    if not dtype.lower().startswith(("int", "uint", "float")):
-        return column
+def takes_one_column(model: Any) -> bool:
+    """Whether it takes one column and no table, as TfidfVectorizer and skrub's encoders do."""
+    if isinstance(model, Pipeline):
+        return takes_one_column(model.steps[0][1])
+    if getattr(model, "__single_column_transformer__", False):
+        return True
     try:
-        typed = column.astype(dtype)
-    except (TypeError, ValueError):  # scaled or blanked, so no longer whole
-        return column
-    is_kept = np.array_equal(typed.to_numpy(float, na_value=np.nan), values, equal_nan=True)
-    return typed if is_kept else column
-
-
-def _categories(codes: Array, column: dict[str, Any]) -> pd.Series:
-    values, dtype = list(column["values"] or column["levels"]), column["dtype"]
-    is_missing = np.isnan(codes)
-    cells = np.array([*values, np.nan], object)[np.where(is_missing, -1, codes).astype(int)]
-    if "category" in dtype or not dtype:
-        categories = list(column["categories"]) or values
-        return pd.Series(pd.Categorical(cells, categories, ordered="ordered" in dtype))
-    if dtype == "object" or (is_missing.any() and dtype in ("bool", "int64")):
-        return pd.Series(cells, dtype=object)
-    return pd.Series(cells.tolist())
-
-
-def as_frame(X: Array, layout: Layout) -> pd.DataFrame:
-    """Turn coded rows back into a DataFrame with the user's column names, types and levels."""
-    columns = {}
-    for column in layout:
-        if column["source"] is None:
-            columns[column["name"]] = pd.Series(np.zeros(len(X)))
-        elif column["levels"] is None:
-            columns[column["name"]] = _numbers(X[:, column["source"]], column["dtype"])
-        else:
-            columns[column["name"]] = _categories(X[:, column["source"]], column)
-    return pd.DataFrame(columns)
+        tags = model.__sklearn_tags__().input_tags
+    except AttributeError:  # one without tags
+        return False
+    return bool(tags.string and not tags.two_d_array)
 
 
 def _checked(probabilities: Array) -> Array:
@@ -117,7 +98,11 @@ class OwnEstimator(BaseEstimator):
         self.numbered = numbered
 
     def _input(self, X: Array) -> Any:
-        return X if self.layout is None else as_frame(X, self.layout)
+        if self.layout is None:
+            return X
+        frame, given = as_frame(X, self.layout), [c for c in self.layout if c["source"] is not None]
+        is_one_column = len(given) == 1 and takes_one_column(self.model)
+        return frame[given[0]["name"]] if is_one_column else frame
 
     def _ask(self, method: str, X: Array) -> Array:
         """The model's answers. It gets the rows shuffled, since their order can tell the class."""

@@ -15,6 +15,7 @@ from study.reporting.figures.style import COLOURS, GUIDE, MUTED, Figure, short
 
 VALUE = "Shapley value"
 MOST_COLUMNS, MOST_STEPS, MOST_LEVELS = 12, 10, 10
+MOST_CHARACTERS = 40  # of a text
 MOST_DOTS = 500  # rows in one figure, shared among its classes
 CLASSES_A_BEESWARM, MOST_CLASSES = 3, 6
 LOW_TO_HIGH = ("#0072B2", "#6F9FD8", "#B08BBB", "#E8845A", "#C8321E")
@@ -29,8 +30,11 @@ def _titled(what: str, rows: ExplainedRows) -> str:
 
 
 def _cell(column: Column, code: float) -> str | float:
-    """A coded cell as the user knows it."""
-    return code if column.levels is None or np.isnan(code) else column.levels[int(code)]
+    """A coded cell as the user knows it. Of a text, only the start."""
+    if column.levels is None or np.isnan(code):
+        return code
+    level = column.levels[int(code)]
+    return short(" ".join(level.split()), MOST_CHARACTERS) if column.is_text else level
 
 
 def _drawn_rows(rows: ExplainedRows, outputs: int) -> Array:
@@ -193,7 +197,8 @@ def dependence(rows: ExplainedRows) -> Figure:
             is_missing = x.isna().to_numpy()
             if levels := rows.columns[column].levels:
                 common = set(x.value_counts().index[:MOST_LEVELS])
-                names = [level for level in levels if level in common]
+                cells = (_cell(rows.columns[column], code) for code in range(len(levels)))
+                names = [cell for cell in dict.fromkeys(map(str, cells)) if cell in common]
                 x = x.map({name: place for place, name in enumerate(names)}).astype(float) + jitter
                 _name_levels(axes, names)
             axes.axhline(0, **GUIDE)

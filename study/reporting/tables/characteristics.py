@@ -71,6 +71,9 @@ def _summaries(
     if column.levels is None:
         yield "", [_quartiles(values[rows], weights_of(weights, rows)) for rows in known]
         return
+    if column.is_text:
+        yield "Different values", [f"{len(np.unique(values[rows])):,}" for rows in known]
+        return
     for level, has in _commonest(values, column.levels, MOST_LEVELS, "levels").items():
         yield level, [_count_and_share(has[rows], weights_of(weights, rows)) for rows in known]
 

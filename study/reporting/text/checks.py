@@ -44,6 +44,12 @@ def study_checks(evidence: Evidence) -> Iterator[Check]:
     yield from evidence.run.study.decisions
     if labels := learners_without_weights(evidence.run):
         yield Check("learner-ignores-weights", learners=labels)
+    # Steps come before every learner, so only without them can some read a text and others not.
+    infos = [info for info in evidence.run.learners.values() if "steps" not in info.settings]
+    labels = [info.label for info in infos if info.settings["encoding"] != "frame"]
+    texts = [c.name for dataset in evidence.run.datasets.values() for c in dataset.text_columns]
+    if texts and 0 < len(labels) < len(infos):
+        yield Check("text-as-levels", columns=list(dict.fromkeys(texts)), learners=labels)
 
 
 def split_checks(evidence: Evidence) -> Iterator[Check]:

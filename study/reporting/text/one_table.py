@@ -28,7 +28,8 @@ def rows_and_columns(data: Dataset) -> Iterator[str]:
     yield f"The outcome was {data.target}, {_outcome(data)}."
     kinds = {
         "numeric": [column.name for column in data.columns if column.levels is None],
-        "categorical": [column.name for column in data.columns if column.levels is not None],
+        "categorical": [c.name for c in data.columns if c.levels is not None and not c.is_text],
+        "text": [column.name for column in data.text_columns],
     }
     parts = [f"{len(names):,} {kind}{_named(names)}" for kind, names in kinds.items() if names]
     were = "was" if len(data.columns) == 1 else "were"
