@@ -17,7 +17,7 @@ from study.evaluation.resampling import Resampling, resampling_of
 from study.evaluation.treatments import TREATMENTS, Split, make_split
 from study.learners.learner import Learner
 from study.learners.registry import LEARNERS
-from study.learners.user.text_input import steps_read_text
+from study.learners.user.text_input import holds_vectorizer, steps_read_text
 from study.metrics.registry import MEASURES, METRICS, measure_of
 from study.studies.definition import Study
 
@@ -205,7 +205,9 @@ def _check_texts(dataset: Dataset, learner: Learner, trial: Trial) -> None:
             )
         width = sum(len(column.levels or [0]) for column in dataset.columns)
         require_within("cells after one-hot encoding", width * len(dataset.y), dataset.name)
-    elif trial.protocol.select and (steps_read or is_too_large):
+    elif trial.protocol.select and (
+        steps_read or is_too_large or holds_vectorizer(learner, dataset)
+    ):
         raise StudyError(
             f"{dataset.name}: {option('select')} cannot rank the text in {largest.name!r} among "
             f"the other columns. Leave it out with {drop}, or select among what your transformer "

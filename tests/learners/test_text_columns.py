@@ -13,6 +13,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import TargetEncoder
+from support import compared
 
 import study
 from study.data.limits import LIMITS
@@ -20,7 +21,7 @@ from study.data.limits import LIMITS
 WORDS = {"yes": ["great", "lovely", "fine"], "no": ["awful", "broken", "late"]}
 FILLER = ["the", "parcel", "came", "box", "was", "and", "today", "very", "shop", "item"]
 ODD = ["  two  spaces ", "line\nbreak", "=1+1", "NA", "007", "1.0", "#great day!", "cafe\u0301"]
-QUICK = {"jobs": 1, "verbose": False, "folds": 2, "repeats": 1}
+QUICK = {"folds": 2, "repeats": 1}
 
 
 def reviews(rows, seed=0):
@@ -38,7 +39,7 @@ def tfidf_pipeline():
 
 
 def compare(table, **options):
-    return study.compare(table, "y", **{"keep": "note", "resampling": KFold(2)} | QUICK | options)
+    return compared(table, "y", **{"keep": "note", "resampling": KFold(2)} | QUICK | options)
 
 
 def saved_bytes(path):
@@ -141,6 +142,11 @@ def test_numbered_levels_past_the_limit_stay_numbers_and_may_be_new(here, monkey
 def test_what_cannot_take_the_text_is_refused_before_the_run(options, message):
     with pytest.raises(study.StudyError, match=message):
         compare(reviews(1100), dry_run=True, **options)
+
+
+def test_selection_could_take_a_vectorizers_column_away_and_is_refused():
+    with pytest.raises(study.StudyError, match="cannot rank the text in 'note'"):
+        compare(reviews(60), learners=[tfidf_pipeline()], select=2)
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 """Detects shift from the training rows: more missing cells, other units, and outliers."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ CHANCE = 0.01  # that a file like the training table gets a check of one kind, o
 MORE_GAPS, APART, FACTOR = 0.1, 0.2, 1.5
 MOST_CODES, MORE_CODES = 10, 0.05  # the second is the share of rows with a code beyond the range
 FEWEST_TO_REFUSE = 10  # fewer rows may all lack one measurement
+MOST_CHARACTERS = 80  # of a level that is quoted, which may be a whole text
 SAMPLE_CELLS, FEWEST_SAMPLED = 2_000_000, 100
 
 
@@ -73,7 +74,7 @@ class Shifts:
             checks.append(self._coding(place) or self._unit(place) or self._far_values(place))
             if count := (levels := unseen.get(name, Counter())).total():
                 self._require_a_known_level(origin, place, levels)
-                checks.append(Check("unseen-levels", column=name, count=count, levels=[*levels]))
+                checks.append(Check("unseen-levels", column=name, count=count, levels=_cut(levels)))
             on_gaps.append(self._more_gaps(origin, place, self._gaps[place] - count))
         return list(filter(None, checks + on_gaps))
 
@@ -83,8 +84,8 @@ class Shifts:
         if self._gaps[place] == self._rows and unseen.total() >= FEWEST_TO_REFUSE:
             raise StudyError(
                 f"{origin}: the model knows none of the values in the column {column['name']!r}. "
-                f"They are {some(sorted(unseen))}, and in training they were "
-                f"{some(column['levels'])}. Write them as in training, or compare again with "
+                f"They are {some(_cut(sorted(unseen)))}, and in training they were "
+                f"{some(_cut(column['levels']))}. Write them as in training, or compare again with "
                 f"{option('drop', column['name'])} and fit a model without it."
             )
 
@@ -159,6 +160,10 @@ class Shifts:
         return Check(
             "other-unit", column=column["name"], statistic=what, value=here, training_value=there
         )
+
+
+def _cut(levels: Iterable[str]) -> list[str]:
+    return [level[:MOST_CHARACTERS] + "…" * (len(level) > MOST_CHARACTERS) for level in levels]
 
 
 def _is_of_another_size(new: Array, old: Array) -> bool:

@@ -37,6 +37,12 @@ def steps_read_text(learner: Learner, dataset: Dataset) -> bool:
     return bool(learner.steps and dataset.text_columns and _may_read_text(learner.steps[0]))
 
 
+def holds_vectorizer(learner: Learner, dataset: Dataset) -> bool:
+    """Whether a part of the learner's estimator reads a single column, as TfidfVectorizer does."""
+    parts = learner.example(regression=not dataset.classes).get_params().values()
+    return any(takes_one_column(part) for part in parts if hasattr(part, "fit"))
+
+
 def with_missing_texts(layout: Layout, dataset: Dataset, as_empty: bool) -> Layout:
     """Mark the layout's columns of text. A missing text becomes "" if `as_empty`, or else NaN."""
     marks = {
