@@ -536,7 +536,7 @@ def benchmark(
     report: bool = False,
     verbose: bool = True,
 ) -> Benchmark:
-    """Rank classifiers among twelve rivals on 60 datasets. Only yours are computed.
+    """Rank classifiers among tuned rivals on 60 datasets. Only yours are computed.
 
     Trials are stored, and a stopped run resumes, only if `out` is given.
 

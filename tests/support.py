@@ -30,6 +30,10 @@ SMALL = {
     "rf": {"grid": {"ntree": [30], "nodesize": [1, 5]}},
     "svm": {"grid": {"cost": [0.5, 8.0], "gamma": [0.125, 0.5]}},
 }
+ONE_TREE_SHAPE = {
+    "xgboost": {"max_depth": [3], "min_child_weight": [1]},
+    "catboost": {"depth": [3]},
+}
 
 
 def learner(name, **spec):
@@ -173,5 +177,6 @@ def cut_down(name):
     shipped = LEARNERS[name]
     params = {k: 12 for k, v in shipped.params.items() if k in ("n_estimators", "ntree") and v > 12}
     grid = {"n_estimators": [10, 20]} if "n_estimators" in shipped.grid else {}
+    grid |= ONE_TREE_SHAPE.get(name, {})
     grid |= {"epochs": [5, 20]} if "epochs" in shipped.grid else {}
     return learner(name, **SMALL.get(name) or {"params": params, "grid": grid})

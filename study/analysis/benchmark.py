@@ -45,6 +45,7 @@ class Leaderboard(ImportedScores):
     Its `rows` also have a column for each metric, and the seconds.
     """
 
+    rivals: tuple[str, ...] = ()
     names: dict[str, str] = field(default_factory=dict)  # each learner's label
     failures: dict[tuple[str, str], str] = field(default_factory=dict)  # by dataset and learner
     unfinished: tuple[str, ...] = ()  # datasets that are left out, since trials are missing
@@ -130,7 +131,7 @@ class Leaderboard(ImportedScores):
 
 def rivals_leaderboard(datasets: Sequence[str], metric: str) -> Leaderboard:
     """Make the leaderboard of the rivals alone, from their shipped scores."""
-    return _board(_rivals(datasets, None), metric)
+    return _board(_rivals(benchmark.RIVALS, datasets, None), benchmark.RIVALS, metric)
 
 
 def leaderboard_of(evidence: Evidence) -> Leaderboard:
@@ -147,8 +148,9 @@ def leaderboard_of(evidence: Evidence) -> Leaderboard:
         and (reason := record.error or record.details.get("no_probabilities"))
     }
     speed_tests = [call[SPEED_TEST_KEY] for call in run.invocations if call.get(SPEED_TEST_KEY)]
-    rivals = _rivals(datasets, median(speed_tests) if speed_tests else None)
-    board = _board(pd.concat([_newcomers(run, datasets), rivals]), run.study.ranked_by)
+    rivals = run.study.rivals or benchmark.FIRST_RIVALS
+    shipped = _rivals(rivals, datasets, median(speed_tests) if speed_tests else None)
+    board = _board(pd.concat([_newcomers(run, datasets), shipped]), rivals, run.study.ranked_by)
     return replace(
         board,
         in_focus=tuple(run.learners),
@@ -158,23 +160,25 @@ def leaderboard_of(evidence: Evidence) -> Leaderboard:
     )
 
 
-def _board(trials: pd.DataFrame, metric: str) -> Leaderboard:
+def _board(trials: pd.DataFrame, rivals: tuple[str, ...], metric: str) -> Leaderboard:
     rows = trials.assign(split=trials.groupby(["repeat", "fold"]).ngroup()).reset_index(drop=True)
     ratios = dict.fromkeys(rows.dataset, 1 / rows.fold.max())
-    names = {name: LEARNERS[name].label for name in benchmark.RIVALS}
-    return Leaderboard(rows, METRICS[metric], ratios, experiment="benchmark", names=names).by(
-        metric
-    )
+    names = {name: LEARNERS[name].label for name in rivals}
+    return Leaderboard(
+        rows, METRICS[metric], ratios, experiment="benchmark", rivals=rivals, names=names
+    ).by(metric)
 
 
-def _rivals(datasets: Sequence[str], speed_test: float | None) -> pd.DataFrame:
+def _rivals(
+    rivals: Sequence[str], datasets: Sequence[str], speed_test: float | None
+) -> pd.DataFrame:
     """The rivals' shipped scores, with one row for each split.
 
     Their seconds are scaled to a machine that takes `speed_test` seconds for the speed test, or
     else to the one that made them.
     """
-    own = {name: rival_provenance(name)["speed_test"] for name in benchmark.RIVALS}
-    trials = pd.concat(map(rival_trials, benchmark.RIVALS))
+    own = {name: rival_provenance(name)["speed_test"] for name in rivals}
+    trials = pd.concat(map(rival_trials, rivals))
     trials["seconds"] *= (speed_test or median(own.values())) / trials.learner.map(own)
     return trials[trials.dataset.isin(datasets)]
 

@@ -74,7 +74,7 @@ class Benchmark(Reported):
     def scores(self) -> pd.DataFrame:
         """One row a trial, yours and then the rivals'. `test_score` is the error."""
         rows = self._board.rows
-        rivals = rows[rows.learner.isin(RIVALS)].drop(columns=["score", "split"])
+        rivals = rows[rows.learner.isin(self._board.rivals)].drop(columns=["score", "split"])
         rivals = rivals.assign(
             experiment=BASELINE, metric=METRICS[0], test_score=rivals[METRICS[0]], status="ok"
         )
@@ -106,7 +106,7 @@ class Benchmark(Reported):
 
 @with_options()
 def benchmark(estimators: Learners = None, *, options: BenchmarkOptions) -> Benchmark:
-    """Rank classifiers among twelve rivals on 60 datasets. Only yours are computed.
+    """Rank classifiers among tuned rivals on 60 datasets. Only yours are computed.
 
     Trials are stored, and a stopped run resumes, only if `out` is given.
 

@@ -103,7 +103,7 @@ def benchmark(
     show: Show = False,
     **options: Any,
 ) -> int:
-    """Rank your classifier among twelve rivals on 60 datasets."""
+    """Rank your classifier among tuned rivals on 60 datasets."""
     options["out"] = _out(options)
     return _conclude(study.benchmark(estimators, **options, report=True), options, show)
 

@@ -33,6 +33,7 @@ class SavedClass:
     # Lists those of a loaded object's settings that could open a file or a connection.
     unsafe_settings: Callable[[Any], Iterable[str]] | None = None
     held_by: tuple[str, ...] | None = None  # the only classes that may hold it without `--trust`
+    needs_package: bool = True  # whether it can predict only with its learner's package
     loader: str = "ObjectNode"  # skops's name for the way that it is stored
 
     @property

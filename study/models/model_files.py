@@ -140,7 +140,7 @@ def _require_packages(archive: Archive, path: Path) -> None:
     modules = {node["__module__"].partition(".")[0] for node in archive.nodes}
     names = set(map(stored_name, archive.nodes))
     for learner in LEARNERS.values():
-        is_held = any(saved.stored_name in names for saved in learner.saved_classes)
+        is_held = any(s.needs_package and s.stored_name in names for s in learner.saved_classes)
         if learner.requires and (is_held or learner.requires.module in modules):
             learner.requires.load(needed_by=str(path))
 

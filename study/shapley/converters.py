@@ -17,11 +17,18 @@ from study.learners.ensemble_studies.weighted_forests import WeightedVoteForest
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor
 from study.learners.forest.plain_forest import VoteForest, tree_labels
 from study.learners.general.bagged_trees import RandomCutsClassifier, RandomCutsRegressor
+from study.learners.general.catboost import CatBoost
 from study.learners.general.lightgbm import LightGBM
+from study.learners.general.xgboost import XGBoost
 from study.learners.linear.elastic_net import ElasticNetModel
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.shapley.rbf import RbfSum
-from study.shapley.tree_formats import from_lightgbm, from_our_forest, from_sklearn
+from study.shapley.tree_formats import (
+    from_lightgbm,
+    from_our_forest,
+    from_plain_trees,
+    from_sklearn,
+)
 from study.shapley.trees import TreeSum
 
 VOTES = "the share of the trees' votes"
@@ -110,6 +117,11 @@ def _lightgbm(model: Any) -> ExactModel:
     return _with_decisions(model, from_lightgbm(model.booster_, unit))
 
 
+def _converted_booster(model: Any) -> ExactModel:
+    unit = model.unit_ if model.regression else 1.0
+    return _with_decisions(model, from_plain_trees(model.trees_, len(model.intercept_), unit))
+
+
 def _averaged_trees(model: Any) -> ExactModel | None:
     """One of scikit-learn's trees, or a forest or bag of them."""
     members = getattr(model, "estimators_", [model])
@@ -181,6 +193,7 @@ CONVERTERS: dict[Callable[[Any], ExactModel | None], tuple[type, ...]] = {
         WeightedVoteForest,
     ),
     _lightgbm: (LightGBM,),
+    _converted_booster: (XGBoost, CatBoost),
     _averaged_trees: (
         *SKLEARN_TREES,
         ensemble.RandomForestClassifier,

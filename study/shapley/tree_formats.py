@@ -1,4 +1,4 @@
-"""Reads the trees of our forest, of scikit-learn and of LightGBM into one plain form."""
+"""Reads the trees of our forest, scikit-learn and the boosting packages into one plain form."""
 
 from typing import Any
 
@@ -50,6 +50,25 @@ def from_sklearn(estimator: Any, values: Array) -> TreeSum:
         np.zeros((tree.node_count, 2), int),
         np.zeros(0, bool),
         csr_array(values * is_leaf[:, None]),
+        np.float32,
+    )
+
+
+def from_plain_trees(trees: dict[str, Array], outputs: int, unit: float) -> TreeSum:
+    """The arrays that `xgboost` and `catboost` keep. The outputs are raw scores, times `unit`."""
+    nodes, places = np.nonzero(trees["values"])
+    tree = np.searchsorted(trees["roots"], nodes, "right") - 1
+    output = (tree * trees["values"].shape[1] + places) % outputs
+    entries = unit * trees["values"][nodes, places].astype(float), (nodes, output)
+    return TreeSum(
+        trees["roots"],
+        trees["inputs"],
+        trees["children"],
+        trees["thresholds"],
+        trees["missing_goes_right"],
+        trees["sets"],
+        trees["bits"],
+        csr_array(entries, shape=(len(trees["inputs"]), outputs)),
         np.float32,
     )
 

@@ -7,10 +7,12 @@ from study.core.errors import unknown
 from study.evaluation.resampling.given import stored_splits
 from study.studies.study_file import StudyTable, comparison_study
 
-RIVALS = (
+# Those of a stored benchmark that does not name its rivals. Never change them.
+FIRST_RIVALS = (
     *("rf", "svm", "logistic", "elastic-net", "knn", "lightgbm", "gbdt"),
     *("extra-trees", "bagging", "adaboost", "mlp", "naive-bayes", "majority"),
 )
+RIVALS = (*FIRST_RIVALS,)  # each has two files in data/packaged/rival_scores
 METRICS = ("error", "brier", "log-loss")  # each rival was tuned for the first
 PROTOCOL = {
     "benchmark": True,
@@ -41,5 +43,6 @@ def benchmark_study(
         datasets=[{"data": table, "independent_rows": False} for table in datasets],
         repeats="auto",
         protocol=PROTOCOL,
+        rivals=RIVALS,
         **keys,
     )

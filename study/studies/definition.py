@@ -248,6 +248,7 @@ class Study(Settings):
     added_value: Names = ()  # columns without which generalisation is run again
     focus: str = ""  # the learner that is tested against each other one, in place of all pairs
     ranked_by: MetricName = "error"  # in a benchmark
+    rivals: Names = ()  # of a benchmark, as they were when it began
     _decisions: tuple[Check, ...] = ()  # private, since no study file can set them
 
     @property

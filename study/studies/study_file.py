@@ -42,8 +42,10 @@ def _check_own_keys(own: StudyTable) -> None:
     """Refuse mistakes that would otherwise be valid, and silently change or decide nothing."""
     study = validate(_extended(own))
     is_benchmark = any(study.protocol_of(v).benchmark for v in ("", *study.variant))
-    if is_benchmark or "ranked_by" in own:
-        raise StudyError("benchmark and ranked_by are set by the benchmark command, not by a file.")
+    if is_benchmark or own.keys() & {"ranked_by", "rivals"}:
+        raise StudyError(
+            "benchmark, ranked_by and rivals are set by the benchmark command, not by a file."
+        )
     if strays := own.get("experiment", {}).keys() - set(study.experiments):
         name = min(strays)
         raise StudyError(f"experiment.{name}: {unknown('experiment', name, study.experiments)}")

@@ -17,7 +17,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.multitest import multipletests
-from support import compared, in_this_process
+from support import ROOT, compared, in_this_process
 
 import study
 from study.data.packaged import rivals
@@ -25,7 +25,7 @@ from study.data.packaged.catalog import catalog, read_table
 from study.evaluation.resampling.given import FILE, TESTED, TRAINED, stored_splits
 from study.learners.registry import LEARNERS
 from study.running.one_trial import run_trial
-from study.studies.benchmark import METRICS, RIVALS, benchmark_study
+from study.studies.benchmark import FIRST_RIVALS, METRICS, RIVALS, benchmark_study
 from study.studies.request import Request, prepare
 
 NUMERIC = "iris,wine,seeds,new-thyroid,haberman,breast-tissue,glass,vertebral-column,tae,parkinsons"
@@ -85,7 +85,7 @@ def test_a_rival_has_every_split_and_todays_settings(name):
 @pytest.mark.slow
 def test_cheap_trials_of_the_rivals_come_out_as_shipped():
     """If this fails after a change to a learner, run `tox -e rivals -- NAME`."""
-    names = [name for name in RIVALS if name not in ("mlp", "lightgbm")]
+    names = [name for name in RIVALS if name not in ("mlp", "lightgbm", "xgboost", "catboost")]
     prepared = prepare(Request(benchmark_study(names, ["hepatitis", "iris"])))
     for cell, trial in prepared.run.plan.items():
         if (cell.repeat, cell.fold) == (1, 3):
@@ -242,6 +242,22 @@ def test_inner_folds_are_only_for_a_choice(model, grid, fits_a_split):
     Counting.fits = 0
     study.benchmark(model, grid=grid, datasets=["iris"], verbose=False)
     assert Counting.fits == 10 * fits_a_split + 1  # and one to find its form of the table
+
+
+def test_an_older_stored_benchmark_keeps_its_rivals(here):
+    """Its own learner has the name of a later rival. The finding is as its release gave it."""
+    shutil.copytree(ROOT / "tests/files/stores/format-5-benchmark", here / "results/old")
+    assert study.load("old").findings[1] == (
+        "xgboost (untuned) takes place 14 of 14 by test error, with a mean rank of 14.00 on "
+        "1 dataset."
+    )
+
+
+def test_a_stored_benchmark_keeps_its_rivals_when_another_ships(here):
+    with patch("study.studies.benchmark.RIVALS", FIRST_RIVALS[:3]):
+        model = make_pipeline(GaussianNB())
+        study.benchmark(model, datasets=["sonar"], name="b", out=".", report=False, verbose=False)
+    assert " of 4 by test error" in study.load("b").findings[1]
 
 
 class RefusesNegatives(GaussianNB):

@@ -16,6 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import study
 from study.learners.either_task import EitherTask
+from study.learners.general._converted_booster import ConvertedBooster
 from study.models.trained_model import TrainedModel
 
 
@@ -30,7 +31,7 @@ def estimator_classes():
         kind.__name__: kind
         for kind in found
         if issubclass(kind, BaseEstimator)
-        and kind not in (EitherTask, TrainedModel)
+        and kind not in (EitherTask, ConvertedBooster, TrainedModel)
         and not (kind.__name__.startswith("_") and kind.__subclasses__())
     }
 
@@ -38,8 +39,10 @@ def estimator_classes():
 CLASSES = estimator_classes()
 MEMBERS = [("a", LogisticRegression()), ("b", DecisionTreeClassifier(random_state=0))]
 BOTH_SOLVERS = [{}, {"max_libsvm_rows": 0}]
+FEW_ROUNDS = {"n_estimators": 5, "learning_rate": 0.9}
 UNTRAINED = {"reading": {"columns": []}, "preprocessor": None, "estimator": None, "card": "A card"}
 PARAMETERS = {
+    "CatBoost": [{"regression": is_so, **FEW_ROUNDS, "depth": 3} for is_so in (False, True)],
     "CountedVote": [{"estimators": MEMBERS}],
     "ElasticNetModel": [{"regression": False}, {"regression": True}],
     "ForestClassifier": [{"ntree": 25}],
@@ -58,6 +61,7 @@ PARAMETERS = {
     "TrainedRegressor": [UNTRAINED],
     "VoteForest": [{"ntree": 7}],
     "WeightedVoteForest": [{"ntree": 25}],
+    "XGBoost": [{"regression": is_so, **FEW_ROUNDS} for is_so in (False, True)],
 }
 FROZEN = {"TrainedClassifier", "TrainedRegressor"}  # only the checks of the basic API apply
 
@@ -81,6 +85,8 @@ NEVER_FITS = because(
 )
 EXCUSED = {
     **dict.fromkeys(FROZEN, NEVER_FITS),
+    "CatBoost": BOOTSTRAP,
+    "XGBoost": because("it sums in single precision, and the check asks for more", REPEATED_ROWS),
     "ForestClassifier": BOOTSTRAP,
     "ForestRegressor": BOOTSTRAP,
     "HardFirstForest": BOOTSTRAP,

@@ -56,6 +56,8 @@ CASES = {
         1e-5,
     ),
     "lightgbm": ({"grid": {"num_leaves": [3], "n_estimators": [4, 9]}}, 1e-5),
+    "xgboost": ({"grid": {"max_depth": 3, "min_child_weight": 1, "n_estimators": [4, 9]}}, 1e-5),
+    "catboost": ({"grid": {"depth": [2], "n_estimators": [4, 9]}}, 1e-5),
     "mlp": ({"grid": {"depth": [1], "epochs": [2, 5]}}, 1e-5),
 }
 # A random forest in which every column is a candidate is bagging.

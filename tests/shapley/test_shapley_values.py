@@ -18,7 +18,9 @@ from sklearn.tree import DecisionTreeRegressor
 import study
 from study.evaluation.preprocessing import Preprocessor
 from study.learners.forest.estimators import ForestClassifier, ForestRegressor
+from study.learners.general.catboost import CatBoost
 from study.learners.general.lightgbm import LightGBM
+from study.learners.general.xgboost import XGBoost
 from study.learners.svm.estimators import SupportVectorClassifier, SupportVectorRegressor
 from study.learners.user.wrapper import OwnEstimator
 from study.shapley import sampling
@@ -93,6 +95,16 @@ def test_lightgbm_with_sets_of_levels_and_missing_values(classes, encoding):
     assert "cat_threshold" in model.booster_.model_to_string()
     X[1, 2], X[2, 3], X[3, 4] = np.nan, 500, np.nan  # none of which it has met
     assert_exact(predictor, X[:8], X[5:15])
+
+
+@pytest.mark.parametrize("kind", [XGBoost, CatBoost])
+@pytest.mark.parametrize(("classes", "encoding"), [(0, "frame"), (2, "codes"), (3, "frame")])
+def test_xgboost_and_catboost_with_sets_of_levels_and_missing_values(kind, classes, encoding):
+    model = kind(not classes, 6, categorical=[3, 4])
+    predictor, X = fitted(model, classes, encoding), table(0)[0]
+    assert model.trees_["bits"].any()
+    X[1, 2], X[2, 3], X[3, 4] = np.nan, 500, np.nan
+    assert assert_exact(predictor, X[:8], X[5:15]).values.any()
 
 
 def test_a_tree_of_scikit_learn_with_missing_values():

@@ -13,7 +13,7 @@ from study.studies.benchmark import RIVALS
 
 def test_two_rivals_and_the_majority_have_nothing_to_tune():
     untuned = {name for name in RIVALS if not rival_provenance(name)["settings"]["grid"]}
-    assert untuned == {"bagging", "naive-bayes", "majority"} and len(RIVALS) == 13
+    assert untuned == {"bagging", "naive-bayes", "majority"}
 
 
 @pytest.mark.slow

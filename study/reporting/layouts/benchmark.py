@@ -28,7 +28,7 @@ def benchmark_report(board: Leaderboard, run: Run | None = None) -> Report:
         tables.failures_table(board),
         tables.verdicts_table(board),
     )
-    searches = Bullets([[sentence] for sentence in text.rival_grids()], "remarks")
+    searches = Bullets([[sentence] for sentence in text.rival_grids(board)], "remarks")
     parts: dict[tuple[str, str], list[Block]] = {
         ("ranking", "Leaderboard"): [tables.leaderboard_table(board), elo_figure(board)],
         ("tests", "Tests"): [verdicts] if board.focus else folded(verdicts),

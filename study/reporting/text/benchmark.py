@@ -13,7 +13,7 @@ from study.reporting.text.answer import against_each
 from study.reporting.text.methods import learner_methods, software, versions_in_use
 from study.stats.leaderboard import ANCHOR_RATING, RESAMPLES
 from study.stats.paired_tests import FEWEST_PAIRS
-from study.studies.benchmark import PROTOCOL, RIVALS
+from study.studies.benchmark import PROTOCOL
 from study.studies.budget import MANY_CELLS
 from study.studies.run import Run
 
@@ -76,19 +76,23 @@ def _standing(board: Leaderboard, learner: int) -> Iterator[str]:
 
 def methods(board: Leaderboard, run: Run | None) -> str:
     """Write the benchmark's methods for a manuscript: design, tuning, tests and software."""
-    versions = rival_provenance(ANCHOR)["versions"]
+    versions = dict(rival_provenance(ANCHOR)["versions"])
+    for name in board.rivals:  # a later one may have needed another package
+        versions |= {
+            k: v for k, v in rival_provenance(name)["versions"].items() if k not in versions
+        }
     made = [f"The rivals' scores ship with study, and were computed with {software(versions)}."]
     if run and run.invocations:
         newcomers = listing([board.labels[learner] for learner in board.focus])
         made.append(f"For {newcomers}, the software was {software(versions_in_use(run))}.")
-    paragraphs = [_design(board), _tuning(run), _testing(board), made]
+    paragraphs = [_design(board), _tuning(board, run), _testing(board), made]
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs)
 
 
 def _design(board: Leaderboard) -> Iterator[str]:
     rows = sorted({catalog()[name].rows for name in board.datasets})
     splits = [stored_splits()[name] for name in board.datasets]
-    subject = f"{len(RIVALS) - 1} classifiers and the majority class"
+    subject = f"{len(board.rivals) - 1} classifiers and the majority class"
     if board.focus:
         subject = f"{listing([board.labels[i] for i in board.focus])} with {subject}"
     yield (
@@ -108,13 +112,15 @@ def _design(board: Leaderboard) -> Iterator[str]:
         )
 
 
-def _tuning(run: Run | None) -> Iterator[str]:
+def _tuning(board: Leaderboard, run: Run | None) -> Iterator[str]:
     yield (
         f"Settings were chosen for error by {PROTOCOL['folds']}-fold cross-validation within each "
         "training set, on which all preprocessing was fitted too."
     )
     untuned = [
-        LEARNERS[name].label for name in RIVALS if not rival_provenance(name)["settings"]["grid"]
+        LEARNERS[name].label
+        for name in board.rivals
+        if not rival_provenance(name)["settings"]["grid"]
     ]
     yield f"Of the rivals, {listing(untuned)} had nothing to tune."
     for name, info in run.learners.items() if run else ():
@@ -131,9 +137,9 @@ def _tuning(run: Run | None) -> Iterator[str]:
     )
 
 
-def rival_grids() -> Iterator[str]:
+def rival_grids(board: Leaderboard) -> Iterator[str]:
     """Describe each rival and its hyperparameter grid, as they were when its scores were made."""
-    for name in RIVALS:
+    for name in board.rivals:
         learner, grid = LEARNERS[name], rival_provenance(name)["settings"]["grid"]
         axes = [f"{axis} ({learner.tuner.describe_values(axis, values)})" for axis, values in grid]
         yield f"{learner.label}: {learner.about}. " + (f"Grid: {listing(axes)}." if axes else "")

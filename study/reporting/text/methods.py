@@ -125,6 +125,8 @@ def versions_in_use(run: Run) -> dict[str, str]:
     estimators = " ".join(info.settings["estimator"].lower() for info in run.learners.values())
     is_used = {
         "lightgbm": "lightgbm" in estimators or "lgbm" in estimators,
+        **dict.fromkeys(("xgboost", "xgboost-cpu"), "xgb" in estimators),
+        "catboost": "catboost" in estimators,
         "imbalanced-learn": any(trial.remedy != "none" for trial in run.plan.values()),
     }
     return {k: v for k, v in run.invocations[-1]["versions"].items() if is_used.get(k, True)}

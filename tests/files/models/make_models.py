@@ -31,6 +31,8 @@ GRIDS = {
     "rf": {"ntree": [5], "nodesize": [1]},
     "svm": {"cost": [2.0], "gamma": [0.5]},
     "lightgbm": {"num_leaves": [4], "min_child_samples": [5], "n_estimators": [4]},
+    "xgboost": {"max_depth": [3], "min_child_weight": [0.25], "n_estimators": [4]},
+    "catboost": {"depth": [3], "n_estimators": [4]},
     "mlp": {"width": [4], "depth": [1], "decay": [0.01], "epochs": [30]},
     "knn": {"n_neighbors": [3]},
     "stacking": {"forest__ntree": [5]},
