@@ -71,6 +71,19 @@ def cut_down(preprocessor: Preprocessor, columns: Array) -> tuple[Preprocessor, 
     return small, places, typical[0]
 
 
+def taking_only(preprocessor: Preprocessor, columns: Array) -> Preprocessor:
+    """A copy that takes only these columns, which are rising and hold all that it selects."""
+    assert preprocessor.kept is not None
+    narrow = copy(preprocessor)
+    narrow.categorical = preprocessor.categorical[columns]
+    narrow.marked = None if preprocessor.marked is None else preprocessor.marked[columns]
+    narrow.kept = np.searchsorted(columns, preprocessor.kept)
+    keeping = KeepColumns(narrow.kept)
+    keeping.fit_transform(np.zeros((1, len(columns))), None, narrow.categorical)
+    narrow.steps_ = [keeping, *preprocessor.steps_[1:]]
+    return narrow
+
+
 def pad(small: Preprocessor, places: Array, constants: Array) -> None:
     """End the preprocessor with a step that makes its rows as wide as `constants`, if need be."""
     if len(places) < len(constants):

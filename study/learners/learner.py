@@ -92,6 +92,7 @@ class Learner:
     gives_log_odds: bool = True  # if it has probabilities: whether they are meant as such
     requires: Package | None = None
     saved_classes: tuple[SavedClass, ...] = ()
+    members: tuple["Learner", ...] = ()  # of a blend: the learners that are tuned in its place
     estimator: str = ""  # what `build` makes, if not the shipped learner of this name
     is_users: bool = False
     adapt: Callable[..., Any] | None = None  # wraps a user's estimator for the form of its input
@@ -113,6 +114,8 @@ class Learner:
             "grid": [list(axis) for axis in self.grid.items()],
             "encoding": self.encoding,
         }
+        if self.members:
+            settings["members"] = [member.settings for member in self.members]
         return plain(settings | ({"steps": self.steps} if self.steps else {}))
 
     @property

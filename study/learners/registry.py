@@ -16,7 +16,7 @@ from study.learners.tuner import Tuner
 PAPERS_LEARNERS = ("rf", "svm")  # a study's default
 # The order in which learners are listed. Any that is not named here comes after these.
 _ORDER = """rf svm majority logistic elastic-net knn lightgbm xgboost catboost
-    mlp naive-bayes tree bagging
+    blend mlp naive-bayes tree bagging
     bagged-logistic extra-trees adaboost adaboost-nn gbdt gbdt-exponential gbdt-absolute gbdt-huber
     gbdt-quantile gbdt-log-cosh voting stacking weighted-vote-forest hard-first-forest
     isolation-forest"""

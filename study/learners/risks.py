@@ -132,8 +132,11 @@ class RiskRule:
 
     def probabilities(self, model: Any, X: Array) -> Array:
         """Give the model's calibrated probabilities, as [row, class]."""
-        found = logits(model, X, len(self.offsets), self.source)
-        return softmax((self.slope * found + self.offsets).T).T
+        return self.of_logits(logits(model, X, len(self.offsets), self.source).T).T
+
+    def of_logits(self, found: Array) -> Array:
+        """Calibrate logits. Both they and the probabilities are [class, row]."""
+        return softmax((self.slope * found.T + self.offsets).T)
 
     def labels(self, model: Any, X: Array) -> Array:
         """Give the class that follows from each row's probabilities."""

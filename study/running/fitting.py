@@ -15,11 +15,14 @@ import numpy as np
 from study.core.dataset import Array, Dataset
 from study.core.plain_data import plain
 from study.core.trial import Record, Trial
+from study.evaluation.fewer_columns import taking_only
 from study.evaluation.preprocessing import Preprocessor
 from study.evaluation.remedies import REMEDIES
 from study.evaluation.resampling import resampling_of
 from study.evaluation.steps import power_of_two_scale
 from study.evaluation.treatments import Split, split_of
+from study.learners.blending.estimator import Member
+from study.learners.blending.weights import tuned_blend
 from study.learners.learner import Learner, expand_combination
 from study.learners.linear.coefficients import Term, is_linear, linear_terms
 from study.learners.probabilities import calibrate, has_probabilities, own_probabilities
@@ -34,6 +37,7 @@ from study.metrics.metric import Response
 from study.metrics.registry import METRICS, gives_risks, keeps_own_labels
 from study.stats.weighted import weights_of
 from study.studies.budget import as_budgeted
+from study.studies.members import member_trials
 
 FEW_ROWS = 10  # of a class. With half as many, a learner may give it quite other scores.
 
@@ -169,13 +173,27 @@ class Fitted:
     @cached_property
     def risks(self) -> RiskRule | None:
         """The calibration and threshold, fitted on the out-of-fold logits, if there are any."""
-        problem, found = self.problem, self.tuned.logits
-        if not problem.risks or found is None:
+        problem = self.problem
+        if not problem.risks or self.tuned.logits is None:
             return None
-        if problem.risks.folds_differ_from_refit:
-            fit = self.learner.fitter(problem)
-            found = on_scale_of_refit(problem, self.tuned, fit, self.model, self.training)
-        return problem.risks.rule(found, np.concatenate(problem.truths), problem.scored_weights)
+        truth = np.concatenate(problem.truths)
+        return problem.risks.rule(self._logits, truth, problem.scored_weights)
+
+    @cached_property
+    def _logits(self) -> Array:
+        """The out-of-fold logits, on the scale of the refitted model."""
+        problem = self.problem
+        assert problem.risks and self.tuned.logits is not None
+        if not problem.risks.folds_differ_from_refit:
+            return self.tuned.logits
+        fit = self.learner.fitter(problem)
+        return on_scale_of_refit(problem, self.tuned, fit, self.model, self.training)
+
+    @property
+    def out_of_fold(self) -> Array:
+        """For the tuning folds' rows: calibrated probabilities as [class, row], or values."""
+        assert self.tuned.responses is not None
+        return self.risks.of_logits(self._logits) if self.risks else self.tuned.responses
 
     @cached_property
     def calibrator(self) -> Any:
@@ -192,8 +210,24 @@ class Fitted:
         return own_probabilities(self.model, self.calibrator, rows, self.problem.classes)
 
 
-def tune_and_fit(trial: Trial, dataset: Dataset, learner: Learner, split: Split) -> Fitted:
-    """Search the hyperparameters on the inner folds, and refit the best on all training rows."""
+def tune_and_fit(
+    trial: Trial,
+    dataset: Dataset,
+    learner: Learner,
+    split: Split,
+    done: dict[str, Fitted] | None = None,
+) -> Fitted:
+    """Search the hyperparameters on the inner folds, and refit the best on all training rows.
+
+    A blend puts its members into `done`, by the keys of their trials, which then reuse them.
+    """
+    done = {} if done is None else done
+    if trial.key in done:
+        return done[trial.key]
+    if learner.members:
+        own = member_trials(trial, dataset, learner)
+        done |= {each.key: tune_and_fit(each, dataset, member, split) for each, member in own}
+        return _blend(trial, dataset, learner, split, [done[each.key] for each, _ in own])
     sizes = sizes_to_try(trial.protocol.select, len(dataset.columns))
     learner = for_dataset(learner, dataset)
     # A user's estimator may draw from the global generators.
@@ -224,6 +258,34 @@ def _tune_and_fit(trial: Trial, learner: Learner, problem: Problem) -> Fitted:
     model = learner.fitter(problem)(tuned.params, training, trial.seed_for("refit"))
     timings = {"tuning": round(tuning, 4), "fit": round(perf_counter() - start - tuning, 4)}
     return Fitted(learner, searched, tuned, training, model, timings)
+
+
+def _blend(
+    trial: Trial, dataset: Dataset, learner: Learner, split: Split, members: list[Fitted]
+) -> Fitted:
+    """Weigh the fitted members. Each prepares its own input, so the blend gets the plain cells."""
+    start, protocol = perf_counter(), trial.protocol.with_defaults_for("outliers")
+    trial = replace(trial, preprocessing="raw", remedy="none", protocol=protocol)
+    learner = replace(learner, encoding="frame", steps=())
+    problem = make_problem(trial, dataset, learner, split)
+    if problem.risks:  # each member is on the scale of its refit already
+        problem = replace(problem, risks=replace(problem.risks, folds_differ_from_refit=False))
+    parts = [(each.training.preprocessor, each.model) for each in members]
+    if trial.protocol.select:  # all members have one ranking, so the longest list holds the others
+        kept = max((each.kept for each in members), key=len)
+        problem = replace(problem, kept={-1: kept})
+        parts = [(taking_only(preprocessor, np.sort(kept)), model) for preprocessor, model in parts]
+    searched = tuning_sample(problem) if trial.protocol.tuning_rows else problem
+    tuned = tuned_blend(searched, {each.learner.name: each.out_of_fold for each in members})
+    weighed = zip(parts, members, tuned.params.values(), strict=True)
+    settings = {"members": [Member(*part, each.risks, float(w)) for part, each, w in weighed]}
+    training = problem.training()
+    model = learner.fitter(problem)(settings, training, trial.seed_for("refit"))
+    timings = {name: sum(each.timings[name] for each in members) for name in ("tuning", "fit")}
+    timings["tuning"] += perf_counter() - start
+    tuned = replace(tuned, params={name: round(w, 3) for name, w in tuned.params.items()})
+    fitted = Fitted(learner, searched, tuned, training, model, timings)
+    return replace(fitted, by_size=(fitted,) * bool(trial.protocol.select))
 
 
 def selection_details(fitted: Fitted, dataset: Dataset, test: Array) -> dict[str, Any]:

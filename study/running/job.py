@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cloudpickle
@@ -13,6 +13,8 @@ from study.core.errors import StudyError
 from study.core.option_names import command_line
 from study.core.trial import Record, Trial
 from study.running.versions import library_versions, package_version
+
+MEMBERS = "members"  # the entry of a record's details in which its members' records travel
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Job:
     command: str  # the parent's, which decides how a message spells an option
     checks_input: bool = False  # only test whether the learner takes this dataset at all
     timed_call: Callable[[], object] | None = None  # to call and time, in place of the trial
+    member_keys: tuple[str, ...] = ()  # of trials of a blend's members, which it does too
 
 
 def version_mismatch(
@@ -41,7 +44,7 @@ def version_mismatch(
     if package and package != package_version():
         return f"has study {package_version()}, not {package}"
     for library, found in library_versions().items():
-        if found != libraries[library]:
+        if found != libraries.get(library, found):
             return f"has {library} {found}, not {libraries[library]}"
     for module, expected in installed.items():
         try:
@@ -55,7 +58,7 @@ def version_mismatch(
 def run_job(job: Job) -> Record:
     """Do a job in this worker process, unless its versions differ from the parent's."""
     from study.learners.user.input_form import for_dataset
-    from study.running.one_trial import run_trial
+    from study.running.one_trial import run_with_members
 
     if job.folder and str(job.folder) not in sys.path:
         sys.path.append(str(job.folder))
@@ -67,7 +70,8 @@ def run_job(job: Job) -> Record:
         return Record(job.trial.key, time.perf_counter() - start)
     learner, start = cloudpickle.loads(job.learner), time.perf_counter()
     if not job.checks_input:
-        return run_trial(job.trial, job.dataset, learner)
+        record, *others = run_with_members(job.trial, job.dataset, learner, job.member_keys)
+        return replace(record, details=record.details | {MEMBERS: others}) if others else record
     try:
         with command_line(job.command):
             for_dataset(learner, job.dataset)

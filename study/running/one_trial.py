@@ -5,6 +5,7 @@ That is one outer split of nested cross-validation, for one learner.
 
 import time
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -22,15 +23,35 @@ from study.running.fitting import Fitted, final_record, selection_details, tune_
 from study.running.held_out_shapley import held_out_shapley
 from study.running.importance import permutation_importance, shuffled_scores
 from study.running.wide_importance import wide_importance
+from study.studies.members import member_trials
 
 
-def run_trial(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+def run_with_members(
+    trial: Trial, dataset: Dataset, learner: Learner, keys: Collection[str]
+) -> list[Record]:
+    """Run a trial, and then those trials of its members that have these keys, without refitting."""
+    done: dict[str, Fitted] = {}
+    records = [run_trial(trial, dataset, learner, done)]
+    for own, member in member_trials(trial, dataset, learner):
+        if own.key in keys and own.key in done:
+            record = run_trial(own, dataset, member, done)
+            seconds = round(record.seconds + sum(record.timings.values()), 3)
+            records.append(replace(record, seconds=seconds))
+    return records
+
+
+def run_trial(
+    trial: Trial, dataset: Dataset, learner: Learner, done: dict[str, Fitted] | None = None
+) -> Record:
     """Run a trial and return its record. A failure comes back as a record with its reason."""
     start = time.perf_counter()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         try:
-            record = (final_record if trial.is_final else _measure)(trial, dataset, learner)
+            if trial.is_final:
+                record = final_record(trial, dataset, learner)
+            else:
+                record = _measure(trial, dataset, learner, done)
         except (Exception, SystemExit) as error:
             record = Record(trial.key, 0, error=reason_for(error))
     messages = {warning.category: str(warning.message) for warning in caught}
@@ -64,10 +85,12 @@ def _inspect(fitted: Fitted) -> Inspection:
     return Inspection(measures, details)
 
 
-def _measure(trial: Trial, dataset: Dataset, learner: Learner) -> Record:
+def _measure(
+    trial: Trial, dataset: Dataset, learner: Learner, done: dict[str, Fitted] | None
+) -> Record:
     """Tune, refit and predict the test rows, and put all that was measured in a record."""
     dataset, split = without_withheld(trial, dataset, learner, make_split(dataset, trial))
-    fitted = tune_and_fit(trial, dataset, learner, split)
+    fitted = tune_and_fit(trial, dataset, learner, split, done)
     tuned, X, truth = fitted.tuned, dataset.X[split.test], dataset.y[split.test]
     prediction: Response = "label" if dataset.classes else "value"
     kinds = dict.fromkeys([prediction, fitted.problem.metric.response])

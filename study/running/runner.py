@@ -20,13 +20,14 @@ from study.learners.learner import Learner
 from study.learners.selection import sizes_to_try
 from study.learners.tuner import Size
 from study.learners.user.input_form import TRIED_ROWS
-from study.running.job import Job
+from study.running.job import MEMBERS, Job
 from study.running.one_trial import reason_for
 from study.running.pools import Pool
 from study.running.progress import Kind, Progress
 from study.running.shapley_kernels import shapley_kernels
 from study.running.versions import library_versions
 from study.studies.budget import as_budgeted
+from study.studies.members import member_trials
 
 SPEED_TESTS_A_WORKER = 4
 SPEED_TEST_KEY = "yardstick"  # under which its time is kept in a stored run
@@ -142,6 +143,19 @@ def try_users_estimators(
     return [replace(p, tried_seconds=seconds.get((p.exact_learner, p.dataset.name))) for p in work]
 
 
+def _members_in(work: Sequence[PendingTrial]) -> dict[str, list[PendingTrial]]:
+    """For each trial's key, the other trials that it computes on its way: a blend's members."""
+    free = {pending.trial.key: pending for pending in work}
+    return {
+        pending.trial.key: [
+            free.pop(trial.key)
+            for trial, _ in member_trials(pending.trial, pending.dataset, pending.learner)
+            if trial.key in free
+        ]
+        for pending in work
+    }
+
+
 def run_all(
     work: Sequence[PendingTrial],
     pool: Pool,
@@ -150,7 +164,10 @@ def run_all(
     progress: Progress,
 ) -> None:
     """Run the trials in the pool, the longest first, and `save` each record as it arrives."""
-    waiting = sorted(work, key=lambda pending: pending.expected_seconds)
+    members = _members_in(work)
+    taken = {member.trial.key for own in members.values() for member in own}
+    waiting = [pending for pending in work if pending.trial.key not in taken]
+    waiting.sort(key=lambda pending: pending.expected_seconds)
     learners = {pending.exact_learner: pending.learner for pending in work}
     pickled = {key: cloudpickle.dumps(learner) for key, learner in learners.items()}
     running: dict[Future[Record], PendingTrial] = {}
@@ -162,9 +179,14 @@ def run_all(
                 record = future.result()
             except (Exception, CancelledError) as error:
                 record = Record(pending.trial.key, 0, error=reason_for(error))
-            save(record)
+            records = {own.key: own for own in (record, *record.details.pop(MEMBERS, ()))}
+            for each in (pending, *members[pending.trial.key]):
+                if each.trial.key in records:
+                    save(records[each.trial.key])
+                    progress.advance(each.kind, each.expected_seconds, records[each.trial.key])
+                else:  # the blend failed, which its member need not do
+                    waiting.append(each)
             del running[future]
-            progress.advance(pending.kind, pending.expected_seconds, record)
 
     try:
         while waiting or running:
@@ -173,7 +195,8 @@ def run_all(
             while waiting and len(running) < 2 * workers:
                 pending = waiting.pop()
                 job = _job(pending, pickled[pending.exact_learner], pool, timeout)
-                running[pool.submit(job)] = pending
+                keys = tuple(member.trial.key for member in members[pending.trial.key])
+                running[pool.submit(replace(job, member_keys=keys))] = pending
             wait(running, timeout=1, return_when=FIRST_COMPLETED)
             collect()
             progress.show(workers)

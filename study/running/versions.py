@@ -3,6 +3,7 @@
 import hashlib
 import platform
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -19,10 +20,8 @@ def library_versions() -> dict[str, str]:
 
     found = {}
     for library in (*LIBRARIES, *sorted(package.name for package in PACKAGES)):
-        try:
+        with suppress(PackageNotFoundError):  # a run that needs it is refused for that
             found[library] = version(library)
-        except PackageNotFoundError:
-            found[library] = "absent"
     return found
 
 

@@ -33,6 +33,10 @@ class LearnerInfo:
         return Space(dict(self.settings["grid"]), self.settings["params"])
 
     @property
+    def is_blend(self) -> bool:
+        return "members" in self.settings
+
+    @property
     def is_untuned(self) -> bool:
         tunes_itself = re.search(r"CV(\(|$)", self.settings["estimator"])  # such as GridSearchCV
         return self.tuner.is_untuned(self.space) and not tunes_itself

@@ -210,7 +210,7 @@ LEARNERS = [
         saved_classes=(
             # Given text in place of rows, these two open it as a path. So only a holder that
             # passes them rows will do.
-            SavedClass(LightGBM, "lightgbm", held_by=("classifier", "regressor")),
+            SavedClass(LightGBM, "lightgbm", held_by=("classifier", "regressor", "blend-member")),
             SavedClass(
                 "lightgbm.basic.Booster",
                 rebuild=rebuild_booster,

@@ -15,6 +15,7 @@ from study.reporting.report import (
     with_tables,
 )
 from study.reporting.sections.added_value import added_value
+from study.reporting.sections.blend import blend
 from study.reporting.sections.centres import centres
 from study.reporting.sections.coefficients import coefficients
 from study.reporting.sections.each_dataset import confusion_blocks, trials_block, tuning_blocks
@@ -76,6 +77,7 @@ def one_table_layout(found: Findings, brief: bool) -> list[Section]:
         _comparison(found),
         stability(found),
         *_results(found),
+        blend(found),
         selection(found),
         explanation(found),
         centres(found),

@@ -11,6 +11,7 @@ from study.reporting.render.latex import macros
 from study.reporting.report import Report, Section, with_caveat
 from study.reporting.sections import claims
 from study.reporting.sections.added_value import added_value
+from study.reporting.sections.blend import blend
 from study.reporting.sections.centres import centres
 from study.reporting.sections.coefficients import coefficients
 from study.reporting.sections.data import data
@@ -38,6 +39,7 @@ def general_layout(found: Findings, brief: bool) -> list[Section]:
         reading_the_tests(found, brief),
         data(found),
         *results,
+        blend(found),
         selection(found),
         centres(found),
         added_value(found),

@@ -161,6 +161,8 @@ class Recommendation:
             return
         if self._advice.rivals_with("open") and "learning-curve" not in self._run.study.experiments:
             yield "The experiment learning-curve shows whether more rows would improve the models."
+        if not any(info.is_blend for info in self._run.learners.values()):
+            yield "The learner blend, which combines seven others, often predicts a little better."
         yield (
             f"Fit {self._label} as below, and validate it on rows from another time or place "
             "before you act on it."
