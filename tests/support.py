@@ -174,6 +174,9 @@ def awkward(task):
 
 
 def cut_down(name):
+    if members := LEARNERS[name].members:
+        few = [cut_down(own.name) for own in members if own.name in ("rf", "logistic", "knn")]
+        return replace(LEARNERS[name], members=(*few, members[-1]))
     shipped = LEARNERS[name]
     params = {k: 12 for k, v in shipped.params.items() if k in ("n_estimators", "ntree") and v > 12}
     grid = {"n_estimators": [10, 20]} if "n_estimators" in shipped.grid else {}

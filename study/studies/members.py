@@ -12,7 +12,7 @@ from study.studies.revisions import current_revision
 
 
 def member_trials(trial: Trial, dataset: Dataset, blend: Learner) -> list[tuple[Trial, Learner]]:
-    """Each member that suits the task, with its trial on the same split. Most learners have none."""
+    """Each member that suits the task, if there are any, with its trial on the same split."""
     members = [behind_steps(m, blend.steps) for m in blend.members if dataset.task in m.tasks]
     return [(_trial_of(member, trial, dataset), member) for member in members]
 

@@ -196,7 +196,7 @@ def _check_texts(dataset: Dataset, learner: Learner, trial: Trial) -> None:
     if steps_read and learner.members:
         raise StudyError(
             f"{dataset.name}: {learner.name} cannot follow steps that read the text of "
-            f"{largest.name!r}. Compare its members one by one, or leave the column out with {drop}."
+            f"{largest.name!r}. Compare other learners, or leave the column out with {drop}."
         )
     if not (steps_read or learner.encoding == "frame"):
         if is_too_large:

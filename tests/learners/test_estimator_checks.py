@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import study
+from study.learners.blending.estimator import Blend
 from study.learners.either_task import EitherTask
 from study.learners.general._converted_booster import ConvertedBooster
 from study.models.trained_model import TrainedModel
@@ -32,6 +33,7 @@ def estimator_classes():
         for kind in found
         if issubclass(kind, BaseEstimator)
         and kind not in (EitherTask, ConvertedBooster, TrainedModel)
+        and kind is not Blend  # it only holds members that are fitted already
         and not (kind.__name__.startswith("_") and kind.__subclasses__())
     }
 
@@ -48,6 +50,7 @@ PARAMETERS = {
     "ForestClassifier": [{"ntree": 25}],
     "ForestRegressor": [{"ntree": 25}],
     "HardFirstForest": [{"ntree": 7}],
+    "LearnedKernelRidge": [{"regression": False}, {"regression": True}],
     "LightGBM": [{"regression": is_so, "n_estimators": 20} for is_so in (False, True)],
     "LogCoshBoosting": [{"n_estimators": 30}],
     "MinorityDetector": [{"n_estimators": 5}],
@@ -86,7 +89,10 @@ NEVER_FITS = because(
 EXCUSED = {
     **dict.fromkeys(FROZEN, NEVER_FITS),
     "CatBoost": BOOTSTRAP,
-    "XGBoost": because("it sums in single precision, and the check asks for more", REPEATED_ROWS),
+    **dict.fromkeys(
+        ("XGBoost", "LearnedKernelRidge"),
+        because("it sums in single precision, and the check asks for more", REPEATED_ROWS),
+    ),
     "ForestClassifier": BOOTSTRAP,
     "ForestRegressor": BOOTSTRAP,
     "HardFirstForest": BOOTSTRAP,

@@ -19,7 +19,7 @@ from study.learners.inspection import inspect_bagging
 from study.learners.problem import Training
 from study.learners.registry import LEARNERS
 from study.metrics.registry import METRICS
-from study.running.fitting import make_problem
+from study.running.fitting import make_problem, tune_and_fit
 
 
 @pytest.mark.slow
@@ -38,9 +38,14 @@ def test_the_contract_of_every_learner(name, task):
         assert first.test_score > 0.8 if metric == "auc" else first.test_score < 0.37
 
     trial = trial_on(dataset)
-    problem = make_problem(trial, dataset, model, make_split(dataset, trial))
-    training = problem.training()
-    fitted = model.fitter(problem)(first.params, training, 0)
+    split = make_split(dataset, trial)
+    problem = make_problem(trial, dataset, model, split)
+    if model.members:  # its parameters are weights, which alone make no model
+        blend = tune_and_fit(trial, dataset, model, split)
+        fitted, training = blend.model, blend.training
+    else:
+        training = problem.training()
+        fitted = model.fitter(problem)(first.params, training, 0)
     restored = pickle.loads(pickle.dumps(fitted))
     np.testing.assert_array_equal(restored.predict(training.X), fitted.predict(training.X))
 

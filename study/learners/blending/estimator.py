@@ -27,7 +27,8 @@ class Member:
 
     def answers(self, X: Array) -> Array:
         """Its probabilities as [row, class], or its values."""
-        rows = self.preprocessor.transform(X)
+        # Always numbers, since LightGBM would open text as a path.
+        rows = np.asarray(self.preprocessor.transform(X), float)
         if self.risks:
             return self.risks.probabilities(self.estimator, rows)
         return respond(self.estimator, rows, "value", None)

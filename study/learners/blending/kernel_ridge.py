@@ -70,11 +70,12 @@ class LearnedKernelRidge(EitherTask):
             rows = check_random_state(self.random_state).choice(rows, MOST_ROWS, replace=False)
         X, weights = X[rows].clip(-CLIP, CLIP), weights[rows]
         targets = y[rows].reshape(len(rows), -1)
-        self.mean_ = np.average(targets, axis=0, weights=weights)
+        shares = weights / weights.sum()
+        self.mean_ = shares @ targets
         self.stretch_ = np.ones(X.shape[1])
         for done in range(counts[-1] + 1):
             distances = _distances(*[X * self.stretch_] * 2)
-            unit = REACH * distances.mean() or 1.0
+            unit = REACH * (shares @ distances @ shares) or 1.0
             self.stretch_, distances = self.stretch_ / unit, distances / unit
             self.centres_, kernel = X * self.stretch_, np.exp(-distances)
             system = kernel + np.diag(self.ridge / weights)
@@ -83,16 +84,16 @@ class LearnedKernelRidge(EitherTask):
             if done in counts:
                 yield self
             if done < counts[-1]:
-                self.stretch_ = self._stretch_by_gradients(kernel, distances)
+                self.stretch_ = self._stretch_by_gradients(kernel, distances, shares)
 
-    def _stretch_by_gradients(self, kernel: Array, distances: Array) -> Array:
+    def _stretch_by_gradients(self, kernel: Array, distances: Array, shares: Array) -> Array:
         """For each column, the size of the fit's gradients at the training rows."""
         pulls = np.divide(kernel, distances, out=np.zeros_like(kernel), where=distances > 1e-6)
         pulls, centres = pulls.astype(np.float32), self.centres_.astype(np.float32)
         squares = np.zeros(len(self.stretch_))
         for own in self.coefficients_.T[..., None]:
             own = (own / (np.abs(self.coefficients_).max() or 1)).astype(np.float32)
-            squares += np.square(pulls @ (own * centres) - (pulls @ own) * centres).sum(axis=0)
+            squares += shares @ np.square(pulls @ (own * centres) - (pulls @ own) * centres)
         return self.stretch_ * np.sqrt(squares)
 
     def _outputs(self, X: Array) -> Array:

@@ -101,8 +101,8 @@ LEARNERS = [
         requires=lightgbm.LIGHTGBM,
         members=MEMBERS,
         saved_classes=(
-            SavedClass(Blend, "blend", held_by=("classifier", "regressor")),
-            SavedClass(Member, "blend-member", held_by=("blend",)),
+            SavedClass(Blend, "blend"),
+            SavedClass(Member, "blend-member"),
             SavedClass(LearnedKernelRidge, "learned-kernel-ridge"),
         ),
     ),

@@ -124,7 +124,7 @@ def versions_in_use(run: Run) -> dict[str, str]:
     """The version of each library in the latest call, without optional ones that went unused."""
     estimators = " ".join(info.settings["estimator"].lower() for info in run.learners.values())
     is_used = {
-        "lightgbm": "lightgbm" in estimators or "lgbm" in estimators,
+        "lightgbm": any(word in estimators for word in ("lightgbm", "lgbm", "blend")),
         **dict.fromkeys(("xgboost", "xgboost-cpu"), "xgb" in estimators),
         "catboost": "catboost" in estimators,
         "imbalanced-learn": any(trial.remedy != "none" for trial in run.plan.values()),

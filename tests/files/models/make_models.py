@@ -10,6 +10,7 @@ stands for the files that users have. A new format gets a new folder.
 import json
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,11 @@ def small_grid(name):
     return GRIDS.get(name, {size: [3] for size in ("n_estimators", "ntree") if size in settings})
 
 
+def small_member(member):
+    few_trees = {"n_estimators": [4]} if "n_estimators" in member.params | member.grid else {}
+    return replace(member, grid=member.grid | GRIDS.get(member.name, few_trees))
+
+
 def users_pipeline():
     columns = make_column_transformer(
         (make_pipeline(SimpleImputer(), FunctionTransformer(np.log1p)), ["dose", "weight"]),
@@ -71,6 +77,8 @@ def users_pipeline():
 def recipes():
     """Each model's name, with its task and its options for `compare`."""
     for name, learner in LEARNERS.items():
+        if learner.members:
+            LEARNERS[name] = replace(learner, members=tuple(map(small_member, learner.members)))
         for task in learner.tasks:
             yield f"{name}-{task}", task, {"learners": [name], "grids": {name: small_grid(name)}}
     for task in TASKS:
