@@ -108,7 +108,7 @@ class Learner:
     @property
     def settings(self) -> dict[str, Any]:
         """What a stored run keeps of the learner. The grid's order decides ties, so it is kept."""
-        settings = {
+        settings: dict[str, Any] = {
             "estimator": self.estimator or self.name,
             "params": self.params,
             "grid": [list(axis) for axis in self.grid.items()],

@@ -44,7 +44,7 @@ def _log_loss(probabilities: Array, truth: Array, row_weights: Array) -> Loss:
 
     def loss(weights: Array) -> tuple[float, Array]:
         blended = weights @ of_truth
-        return -row_weights @ np.log(blended), -of_truth @ (row_weights / blended)
+        return -float(row_weights @ np.log(blended)), -of_truth @ (row_weights / blended)
 
     return loss
 
