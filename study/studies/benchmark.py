@@ -12,7 +12,8 @@ FIRST_RIVALS = (
     *("rf", "svm", "logistic", "elastic-net", "knn", "lightgbm", "gbdt"),
     *("extra-trees", "bagging", "adaboost", "mlp", "naive-bayes", "majority"),
 )
-RIVALS = (*FIRST_RIVALS,)  # each has two files in data/packaged/rival_scores
+# Each has two files in data/packaged/rival_scores, which benchmarks/rivals.py makes.
+RIVALS = (*FIRST_RIVALS, "xgboost", "catboost")
 METRICS = ("error", "brier", "log-loss")  # each rival was tuned for the first
 PROTOCOL = {
     "benchmark": True,

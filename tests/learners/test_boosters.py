@@ -44,6 +44,15 @@ def test_the_plain_trees_score_new_rows_as_the_package_does(kind, classes, level
     check_booster(model)
 
 
+def test_catboost_starts_over_with_the_same_first_rounds(monkeypatch):
+    monkeypatch.setattr("study.learners.general.catboost.FIRST_ROUNDS", 3)
+    (X, y), model = mixed_rows(2), CatBoost(False, categorical=CATEGORICAL)
+    counts = [2, 3, 5, 9]
+    staged = list(model.staged_scores(model.training_rows(X, y, None), single_precision(X), counts))
+    refits = [model.set_params(n_estimators=n).fit(X, y).decision_function(X) for n in counts]
+    np.testing.assert_allclose(staged, refits, atol=1e-6)
+
+
 @BOTH
 def test_without_a_varying_column_or_target_it_predicts_the_weighted_mean(kind):
     X, y, weights = np.ones((6, 2)), np.array([0, 0, 0, 1, 1, 2]), [1, 1, 1, 1, 1, 5]
@@ -76,6 +85,11 @@ def test_damaged_trees_are_refused(array, value, problem):
     model.trees_[array][0] = value
     with pytest.raises(Damaged, match=problem):
         check_booster(model)
+
+
+def test_a_grid_without_rounds_is_refused_before_the_run():
+    with pytest.raises(StudyError, match="'n_estimators' parameter of CatBoost must be an int"):
+        compared("iris", learners=["catboost"], grids={"catboost": {"n_estimators": [0, 5]}})
 
 
 @pytest.mark.parametrize("name", ["xgboost", "catboost"])

@@ -7,10 +7,12 @@ model holds no object of theirs, and its file loads without `--trust`.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any, NamedTuple, Self
+from numbers import Integral
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, softmax
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
@@ -57,6 +59,8 @@ class ConvertedBooster(EitherTask):
     """The base of an estimator whose trees a package grows. Raw scores are [row, output]."""
 
     categorical: Sequence[int]
+    # The packages check the other settings themselves.
+    _parameter_constraints: ClassVar = {ROUNDS: [Interval(Integral, 1, None, closed="left")]}
 
     def grow(self, rows: Rows) -> tuple[Trees, Array]:
         """Give the fitted trees, and the intercept that is added to their sum."""
@@ -72,6 +76,7 @@ class ConvertedBooster(EitherTask):
         return tags
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        self._validate_params()
         rows = self.training_rows(X, y, sample_weight)
         if rows.are_constant:
             self.intercept_ = rows.constant_scores
