@@ -1,6 +1,6 @@
 """The forest of R's randomForest, as scikit-learn estimators."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import isqrt
 from typing import Any, ClassVar, Self
 
@@ -12,8 +12,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
-
-ANSWERS_AT_ONCE = 2**21  # each of one tree for one row: 16 MB, a rough trade of memory for calls
 
 
 def most_voted(votes: Array, seed: int) -> Array:
@@ -39,14 +37,12 @@ class _Forest(BaseEstimator):
         self.categorical = categorical
         self.random_state = random_state
 
-    def _grow(
-        self, X: Array, y: Array, classes: int, sample_weight: Any
-    ) -> Iterator[tuple[Array, Array]]:
-        """Grow the forest, and then give its answers for the training rows, a few trees at a time.
+    def _grow(self, X: Array, y: Array, classes: int, sample_weight: Any) -> tuple[Array, Array]:
+        """Grow the forest, and give each row's votes from the trees that did not draw it.
 
-        With each batch comes a mask of the rows that each tree did not draw.
+        Also gives, for each tree, how many rows it did not draw, and how many of them it misses.
         """
-        from study.learners.forest.prediction import draw_bootstraps
+        from study.learners.forest.prediction import add_out_of_bag_votes, make_room
         from study.learners.forest.sweep import ForestGrower, tree_seeds
 
         usual = (isqrt(X.shape[1]), 1) if classes else (max(X.shape[1] // 3, 1), 5)
@@ -75,38 +71,40 @@ class _Forest(BaseEstimator):
         impurity_decrease = impurity_decrease.clip(min=0)
         self.feature_importances_ = impurity_decrease / (impurity_decrease.sum() or 1)
         self.leaves_ = float((trees.attribute < 0).sum() / self.ntree)
-        seeds = tree_seeds(self.seed_, self.ntree)
-        for first, answers in self._answers(X):
-            drawn = np.ones((len(answers), len(rows)), np.int32)
-            if not self.cuts_at_random:
-                draw_bootstraps(seeds[first : first + len(answers)], drawn)
-            is_unseen = np.ones(answers.shape, bool)
-            is_unseen[:, rows[grower.by_class]] = drawn == 0
-            yield answers, is_unseen
+        seeds = tree_seeds(self.seed_, 0 if self.cuts_at_random else self.ntree)
+        order = np.concatenate([rows[grower.by_class], np.delete(np.arange(len(y)), rows)])
+        votes, tallies = np.zeros((len(y), classes or 2)), np.zeros((self.ntree, 2), np.int64)
+        bootstraps = y[order].astype(float), seeds, np.ones(len(rows), np.int32)
+        add_out_of_bag_votes(
+            *self._for_kernel(X[order]), *bootstraps, not classes, votes, tallies, make_room()
+        )
+        return votes[np.argsort(order)], tallies.T
 
-    def _answers(self, X: Array) -> Iterator[tuple[int, Array]]:
-        """Give answers as [tree, row], a few trees at a time, each with its first tree's number."""
-        from study.learners.forest.prediction import ROWS_TOGETHER, answer_rows
+    def _for_kernel(self, X: Array) -> tuple[Any, Array, Array]:
+        """Give the trees, the columns' numbers of levels and the rows, as compiled code needs."""
         from study.learners.forest.sweep import check_input
         from study.learners.forest.working_memory import Trees
 
         check_input(X, self.is_categorical_)
-        trees = Trees(
-            **{name: np.require(part, None, ["C", "W"]) for name, part in self.trees_.items()}
-        )
-        X, levels = (
-            np.require(X, np.float64, ["C", "W"]),
-            np.require(self.levels_, None, ["C", "W"]),
-        )
-        count, step = len(trees.roots), max(ANSWERS_AT_ONCE // len(X), 1)
-        for first in range(0, count, step):
-            answers = np.empty((min(step, count - first), len(X)))
-            answer_rows(trees, levels, X, first, answers, np.empty(2 * ROWS_TOGETHER, np.int64))
-            yield first, answers
+        parts = {name: np.require(part, None, ["C", "W"]) for name, part in self.trees_.items()}
+        levels = np.require(self.levels_, None, ["C", "W"])
+        return Trees(**parts), levels, np.require(X, np.float64, ["C", "W"])
 
-    def _rows(self, X: Any) -> Array:
+    def _tree_weights(self) -> Array:
+        return np.ones(len(self.trees_["roots"]))
+
+    def _mean_votes(self, X: Any) -> Array:
+        """Give each class's share of the votes, or in regression first the mean prediction."""
+        from study.learners.forest.prediction import add_votes, make_room
+
         check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        classes, weights = len(getattr(self, "classes_", ())), self._tree_weights()
+        if len(weights) != len(self.trees_["roots"]):
+            raise ValueError("The forest needs one weight for each tree.")
+        votes = np.zeros((len(X), classes or 2))
+        add_votes(*self._for_kernel(X), weights, not classes, votes, make_room())
+        return votes / weights.sum()
 
 
 class ForestClassifier(ClassifierMixin, _Forest):
@@ -139,35 +137,17 @@ class ForestClassifier(ClassifierMixin, _Forest):
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
-        votes, wrong, unseen = np.zeros((len(y), len(self.classes_))), [], []
-        for answers, is_unseen in self._grow(X, y, len(self.classes_), sample_weight):
-            votes += self._count(answers, is_unseen)
-            wrong.extend(((answers != y) & is_unseen).sum(axis=1))
-            unseen.extend(is_unseen.sum(axis=1))
+        votes, (unseen, wrong) = self._grow(X, y, len(self.classes_), sample_weight)
         voted = votes.any(axis=1)
         is_right = most_voted(votes[voted], self.seed_) == y[voted]
         self.oob_score_ = float(is_right.mean()) if voted.any() else np.nan
         self.oob_share_ = float(np.mean(unseen)) / len(y)
-        self.tree_errors_ = np.where(unseen, np.array(wrong) / np.maximum(unseen, 1), 0.5)
+        self.tree_errors_ = np.where(unseen, wrong / np.maximum(unseen, 1), 0.5)
         return self
-
-    def _count(self, answers: Array, weights: Array) -> Array:
-        from study.learners.forest.prediction import count_votes
-
-        votes = np.zeros((answers.shape[1], len(self.classes_)))
-        count_votes(answers, np.array(weights, np.float64, order="C"), votes)
-        return votes
-
-    def _tree_weights(self) -> Array:
-        return np.ones(len(self.tree_errors_))
 
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the votes."""
-        X, weights = self._rows(X), self._tree_weights()[:, None]
-        votes = np.zeros((len(X), len(self.classes_)))
-        for first, answers in self._answers(X):
-            votes += self._count(answers, weights[first : first + len(answers)])
-        return votes / weights.sum()
+        return self._mean_votes(X)
 
     def predict(self, X: Any) -> Array:
         winners = most_voted(self.predict_proba(X), self.seed_)
@@ -183,10 +163,7 @@ class ForestRegressor(RegressorMixin, _Forest):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        summed, counts = np.zeros((2, len(y)))
-        for answers, is_unseen in self._grow(X, y, 0, sample_weight):
-            summed += (answers * is_unseen).sum(axis=0)
-            counts += is_unseen.sum(axis=0)
+        summed, counts = self._grow(X, y, 0, sample_weight)[0].T
         voted = counts > 0
         self.oob_prediction_ = np.where(voted, summed / np.maximum(counts, 1), np.nan)
         is_defined = voted.sum() > 1
@@ -194,5 +171,4 @@ class ForestRegressor(RegressorMixin, _Forest):
         return self
 
     def predict(self, X: Any) -> Array:
-        summed = sum(answers.sum(axis=0) for _, answers in self._answers(self._rows(X)))
-        return np.asarray(summed) / len(self.trees_["roots"])
+        return self._mean_votes(X)[:, 0].copy()
