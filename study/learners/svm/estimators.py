@@ -11,13 +11,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
+from study.learners.svm.products import has_near_tie, sums_by_products
 
 # Above that, LIBSVM can take many minutes at a large Cost. A rough estimate, which can move a
 # score: the two solvers stop at different points within the same tolerance.
 MAX_LIBSVM_ROWS = 5000
-# More rows than this are predicted by our own code, which is far quicker but must be compiled.
-# It differs from LIBSVM in the last digits, so the limit lies above the committed runs' test sets.
+# More rows than this are predicted by compiled code, which is quickest but must be loaded. Fewer
+# get exactly LIBSVM's labels and order of scores, as the committed runs' test sets must.
 MAX_LIBSVM_PREDICTIONS = 1200
+MOST_ERROR = 1e-6  # a decision that rounding may have moved further is left to LIBSVM
 
 
 def with_margins(votes: Array, margins: Array) -> Array:
@@ -90,7 +92,7 @@ class _Machines(BaseEstimator):
         quick._has_wide_rows = True
         return quick
 
-    def _asks_libsvm(self, X: Array) -> bool:
+    def _follows_libsvm(self, X: Array) -> bool:
         is_little = len(X) <= MAX_LIBSVM_PREDICTIONS and not self._has_wide_rows
         return self.libsvm_ is not None and is_little
 
@@ -161,10 +163,28 @@ class SupportVectorClassifier(ClassifierMixin, _Machines):
     def _pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.classes_)), 2))
 
-    def _votes_and_margins(self, X: Array) -> Array:
+    def _decisions_and_doubts(self, X: Array, ranks: bool) -> tuple[Array, Array]:
+        """Give the decisions, and mark the rows on which LIBSVM's last digits could matter.
+
+        They can decide a vote, and with `ranks` the order of two rows.
+        """
+        if not self._follows_libsvm(X):
+            return self._decisions(X), np.zeros(len(X), bool)
+        if len(self.libsvm_.n_support_) < len(self.classes_):  # it drops a class without weight
+            return np.zeros((len(self._pairs()), len(X))), np.ones(len(X), bool)
+        vectors, weights, intercepts = self.machines()
+        with np.errstate(all="ignore"):  # a row that overflows is marked
+            decisions, errors = sums_by_products(vectors, weights, X, float(self.gamma))
+        decisions += intercepts[:, None]
+        is_sure = (errors < MOST_ERROR) & (np.abs(decisions) > errors).all(axis=0)
+        if ranks:
+            is_sure &= ~has_near_tie(decisions[0], np.fmin(errors, MOST_ERROR))
+        return decisions, ~is_sure
+
+    def _votes_and_margins(self, by_pair: Array) -> Array:
         """Each as [class, row]."""
-        votes, margins = found = np.zeros((2, len(self.classes_), len(X)))
-        for (first, second), decisions in zip(self._pairs(), self._decisions(X), strict=True):
+        votes, margins = found = np.zeros((2, len(self.classes_), by_pair.shape[1]))
+        for (first, second), decisions in zip(self._pairs(), by_pair, strict=True):
             votes[first] += decisions > 0
             votes[second] += decisions <= 0
             margins[first] += decisions
@@ -173,17 +193,24 @@ class SupportVectorClassifier(ClassifierMixin, _Machines):
 
     def decision_function(self, X: Array) -> Array:
         """With two classes, positive for the second. With more, about each class's votes."""
-        if self._asks_libsvm(X := self._checked(X)):
-            return self.libsvm_.decision_function(X)
-        votes, margins = self._votes_and_margins(X)
+        X = self._checked(X)
+        decisions, in_doubt = self._decisions_and_doubts(X, ranks=len(self.classes_) == 2)
         if len(self.classes_) == 2:
-            return margins[1]
-        return (with_margins(votes, margins) if self.breaks_ties_ or self.libsvm_ else votes).T
+            found = -decisions[0]
+        else:
+            votes, margins = self._votes_and_margins(decisions)
+            found = (with_margins(votes, margins) if self.breaks_ties_ or self.libsvm_ else votes).T
+        if in_doubt.any():
+            found[in_doubt] = self.libsvm_.decision_function(X[in_doubt])
+        return found
 
     def predict(self, X: Array) -> Array:
-        if self._asks_libsvm(X := self._checked(X)):
-            return self.libsvm_.predict(X)
-        return self.classes_[self._votes_and_margins(X)[0].argmax(axis=0)]
+        X = self._checked(X)
+        decisions, in_doubt = self._decisions_and_doubts(X, ranks=False)
+        labels = self.classes_[self._votes_and_margins(decisions)[0].argmax(axis=0)]
+        if in_doubt.any():
+            labels[in_doubt] = self.libsvm_.predict(X[in_doubt])
+        return labels
 
 
 class SupportVectorRegressor(RegressorMixin, _Machines):
@@ -215,5 +242,5 @@ class SupportVectorRegressor(RegressorMixin, _Machines):
 
     def predict(self, X: Array) -> Array:
         X = self._checked(X)
-        values = self.libsvm_.predict(X) if self._asks_libsvm(X) else self._decisions(X)[0]
+        values = self.libsvm_.predict(X) if self._follows_libsvm(X) else self._decisions(X)[0]
         return self.centre_ + self.unit_ * values
