@@ -135,35 +135,53 @@ class Problem:
             training = self.training(fold)
             yield training, training.transform(self.X[self.folds == fold]), self.seed + fold + 1
 
-    def cv_scores(self, responses: Sequence[Array]) -> Array:
+    def cv_scores(self, responses: Sequence[Array], calibrated: Array | None = None) -> Array:
         """From each fold's responses, as [..., row]."""
-        return self.score(self.truths, responses, self.fold_weights)
+        return self.score(self.truths, responses, self.fold_weights, calibrated)
 
-    def score(self, truths: Folds, responses: Folds, weights: Folds | None = None) -> Array:
-        """Score some folds' responses, in the target's own unit."""
+    def score(
+        self,
+        truths: Folds,
+        responses: Folds,
+        weights: Folds | None = None,
+        calibrated: Array | None = None,
+    ) -> Array:
+        """Score some folds' responses, in the target's own unit.
+
+        `calibrated` holds the probabilities that follow from them, if those are known already.
+        """
         if not self.classes:
             responses = [self.target_scale * part for part in responses]
         elif self.risks:
-            truths, responses = self._from_logits(self.risks, truths, responses, _joined(weights))
+            truths, responses = self._from_logits(truths, responses, _joined(weights), calibrated)
             if weights is not None and len(truths) == 1:
                 weights = [np.concatenate(weights)]
         return self.metric.over_folds(truths, responses, self.positive, weights)
 
+    def calibrated(self, truths: Folds, logits: Folds, weights: Array | None) -> Array:
+        """Turn the folds' logits into probabilities, as [..., class, row] for all folds' rows."""
+        assert self.risks
+        require_finite(logits)
+        truth, found = np.concatenate(truths), np.concatenate(logits, axis=-1)
+        return self.risks.probabilities(found, truth, weights)
+
     def _from_logits(
-        self, risks: RiskPolicy, truths: Folds, logits: Folds, weights: Array | None
+        self, truths: Folds, logits: Folds, weights: Array | None, probabilities: Array | None
     ) -> tuple[Folds, Folds]:
         """Turn logits into the metric's responses. Folds calibrated together become one."""
-        if risks.keeps_labels:
+        assert self.risks
+        if self.risks.keeps_labels:
             return truths, [part[..., -1, :].astype(int) for part in logits]
-        require_finite(logits)
         if self.metric.response == "score":  # recalibration changes no ranking
             assert self.positive is not None
+            require_finite(logits)
             towards = np.array([-1.0, 1.0])[:: 1 if self.positive else -1]
             return truths, [np.einsum("...kr,k->...r", part, towards) for part in logits]
-        truth, found = np.concatenate(truths), np.concatenate(logits, axis=-1)
-        probabilities = risks.probabilities(found, truth, weights)
+        if probabilities is None:
+            probabilities = self.calibrated(truths, logits, weights)
+        truth = np.concatenate(truths)
         if self.metric.response == "label":
-            return [truth], [risks.labels(probabilities, truth, weights)]
+            return [truth], [self.risks.labels(probabilities, truth, weights)]
         return [truth], [probabilities]
 
     @property

@@ -5,7 +5,7 @@ rows, in the form that `Problem.response` asks for: labels, scores, logits or va
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -52,12 +52,16 @@ def choose_winner(problem: Problem, axes: Axes, responses: Sequence[Array], **mo
     Each fold's array has the candidates first, in the order of the axes. A tie goes to the earliest
     value of the first axis, then of the next.
     """
-    scores = np.reshape(problem.cv_scores(responses), [len(values) for values in axes.values()])
+    calibrated = None
+    if problem.risks and problem.risks.breaks_ties:
+        calibrated = problem.calibrated(problem.truths, responses, problem.scored_weights)
+    shape = [len(values) for values in axes.values()]
+    scores = np.reshape(problem.cv_scores(responses, calibrated), shape)
     losses, found = problem.metric.loss(scores).ravel(), np.concatenate(responses, axis=-1)
     found = found.reshape(len(losses), *found.shape[-2 if problem.risks else -1 :])
     winner = int(np.argmin(losses))
-    if problem.risks and problem.risks.breaks_ties:
-        winner = _best_of_near_ties(problem, losses, found)
+    if calibrated is not None and problem.metric.response != "probabilities":
+        winner = _best_of_near_ties(problem, losses, calibrated.reshape(found.shape))
     best = np.unravel_index(winner, scores.shape)
     return Tuned(
         params={name: values[int(i)] for (name, values), i in zip(axes.items(), best, strict=True)},
@@ -69,13 +73,12 @@ def choose_winner(problem: Problem, axes: Axes, responses: Sequence[Array], **mo
     )
 
 
-def _best_of_near_ties(problem: Problem, losses: Array, found: Array) -> int:
+def _best_of_near_ties(problem: Problem, losses: Array, probabilities: Array) -> int:
     """Choose by log-loss among the nearly best, since error and AUC hardly see probabilities."""
-    if problem.metric.response == "probabilities":
-        return int(np.argmin(losses))
-    truth = np.concatenate(problem.truths)
-    weights, by_log_loss = problem.scored_weights, replace(problem, metric=METRICS["log-loss"])
-    proper = by_log_loss.score([truth], [found], None if weights is None else [weights]).round(12)
+    truth, weights = np.concatenate(problem.truths), problem.scored_weights
+    by_fold = None if weights is None else [weights]
+    proper = METRICS["log-loss"].over_folds([truth], [probabilities], problem.positive, by_fold)
+    proper = proper.round(12)
     totals = np.bincount(truth, weights)[np.unique(truth)]
     # A candidate can rank rows well by differences too faint to be turned into risks.
     gains = -totals @ np.log(totals / totals.sum()) / totals.sum() - proper

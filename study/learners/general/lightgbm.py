@@ -101,7 +101,7 @@ class LightGBM(EitherTask):
             "extra_trees": self.extra_trees,
             "lambda_l2": self.reg_lambda,
             "seed": self.random_state or 0,
-            "force_col_wise": True,
+            "force_row_wise": True,  # the same trees as by columns, and sooner on one thread
         }
 
     def _checked(self, X: Array) -> Array:

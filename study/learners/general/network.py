@@ -13,6 +13,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from study.core.dataset import EVERY_TASK, Array
 from study.learners.either_task import EitherTask
+from study.learners.general._network_training import Trainer
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
 from study.learners.rounds import Stages, rounds_search
@@ -23,12 +24,11 @@ from study.learners.tuner import Size, Space, Tuner
 EPOCHS = "epochs"
 PATIENCE = 2  # counts of epochs without a better CV score
 USUAL_EPOCHS = 70  # by then
-CELLS_AT_ONCE = 2**21
 BATCHES, MOST_BATCH_ROWS = 2, 256  # a small table still gets a few steps an epoch
 
 
 class Network(EitherTask):
-    """scikit-learn's multilayer perceptron, trained by Adam. A quantity is standardised first.
+    """A multilayer perceptron, trained by Adam. A quantity is standardised first.
 
     It has `depth` hidden layers of `width` units. `decay` weighs the L2 penalty against the mean
     loss.
@@ -54,7 +54,6 @@ class Network(EitherTask):
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         next(self.stages(X, y, sample_weight, [self.epochs]))
-        del self.model_._optimizer  # twice the size of the weights, and of no use in predicting
         return self
 
     def stages(
@@ -65,28 +64,32 @@ class Network(EitherTask):
         weights = _check_sample_weight(sample_weight, X, dtype=np.float32)
         batch = int(np.clip(len(y) // BATCHES, 1, MOST_BATCH_ROWS))
         rng = check_random_state(self.random_state)
+        hidden, seed = (self.width,) * self.depth, rng.randint(2**31)
         self.model_ = (MLPRegressor if self.regression else MLPClassifier)(
-            hidden_layer_sizes=(self.width,) * self.depth,
-            alpha=self.decay * batch,  # it is divided by the batch's size
-            batch_size=batch,
-            learning_rate_init=self.learning_rate,
-            shuffle=False,
-            random_state=rng.randint(2**31),
+            hidden_layer_sizes=hidden, learning_rate_init=self.learning_rate, random_state=seed
         )
-        more: dict[str, Any] = {}
+        # scikit-learn's network holds the weights and predicts. One row gives it its shape.
         if self.regression:
             self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
-            y = ((y - self.centre_) / self.unit_).astype(np.float32)
+            targets = ((y - self.centre_) / self.unit_).astype(np.float32)[:, None]
+            self.model_.partial_fit(X[:1], targets[0])
         else:
             check_classification_targets(y)
-            self.classes_ = more["classes"] = np.unique(y)
-        # Each call costs as much as several epochs, so it gets the rows of many, in whole batches.
-        used, at_once = len(y) // batch * batch, max(CELLS_AT_ONCE // X.size, 1)
+            self.classes_, codes = np.unique(y, return_inverse=True)
+            outputs = np.arange(len(self.classes_)) if len(self.classes_) > 2 else [1]
+            targets = (codes[:, None] == outputs).astype(np.float32)
+            self.model_.partial_fit(X[:1], y[:1], classes=self.classes_)
+        del self.model_._optimizer  # twice the size of the weights, and of no use in predicting
+        units = X.shape[1], *hidden, targets.shape[1]
+        trainer = Trainer(units, self.regression, self.decay * batch, self.learning_rate, seed)
         for done, count in pairwise([0, *counts]):
-            for first in range(done, count, at_once):
-                epochs = range(min(at_once, count - first))
-                rows = np.concatenate([rng.permutation(len(y))[:used] for _ in epochs])
-                self.model_.partial_fit(X[rows], y[rows], sample_weight=weights[rows], **more)
+            for _ in range(done, count):
+                for rows in rng.permutation(len(y))[: len(y) // batch * batch].reshape(-1, batch):
+                    trainer.learn(X.take(rows, axis=0), targets.take(rows, axis=0), weights[rows])
+            if not np.isfinite(trainer.values).all():
+                raise ValueError("The network's weights overflowed. Its input may need scaling.")
+            self.model_.coefs_ = [part.copy() for part in trainer.weights]
+            self.model_.intercepts_ = [part.copy() for part in trainer.intercepts]
             yield self
 
     def _checked(self, X: Array) -> Array:
@@ -121,7 +124,7 @@ class NetworkTuner(Tuner):
 
     def seconds(self, space: Space, size: Size) -> float:
         searched = space.fits_per_fold(EPOCHS)
-        epoch = 1.2e-3 + size.rows * (1.5e-6 + 1e-8 * size.attributes)
+        epoch = 3e-4 + size.rows * (5e-7 + 5e-9 * size.attributes)
         return min(USUAL_EPOCHS, max(space.grid[EPOCHS])) * epoch * (searched * size.folds + 1)
 
 
