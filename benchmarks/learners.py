@@ -1,10 +1,11 @@
-"""A whole trial of each learner, against its peers. docs/method/performance.md has the figures.
+"""Each learner's search against its peers. docs/method/performance.md has the figures.
 
     python benchmarks/learners.py [--learners a,b] [--tables a,b] [--intelex PYTHON]
 
 A trial is the first of `compare`, with its tuning, refit, probabilities and importance. A peer only
-searches the same grid on the same folds. GridSearchCV's time is that of one fold, scaled up.
-Everything is in processor time, on one core. glmnet needs Rscript.
+searches, so it is set against our search of the same grid on the same rows and folds. Ours also
+prepares each fold and calibrates each candidate. GridSearchCV's time is that of one fold, scaled
+up. Everything is in processor time, on one core. glmnet needs Rscript.
 """
 
 import argparse
@@ -80,13 +81,14 @@ def _seconds_of(*command):
 def measure(name, table, peer_python):
     trial, dataset, learner = work = common.compare_trials(table, name)[0]
     common.compile_for([work])
-    ours = min(common.timed(run_trial, *work)[0] for _ in range(1 + (name != "lightgbm")))
+    whole = min(common.timed(run_trial, *work)[0] for _ in range(1 + (name != "lightgbm")))
     problem = tuning_sample(common.problem_of(*work))
     folds = [
         (np.flatnonzero(rows), np.flatnonzero(problem.folds == fold))
         for fold, rows in problem.fold_training.items()
     ]
     task = as_budgeted(learner, trial, len(dataset.columns)), problem.training().X, problem.y, folds
+    ours = min(common.timed(task[0].tune, problem)[0] for _ in range(1 + (name != "lightgbm")))
     peers = {"GridSearchCV": grid_search(*task)}
     if name == "lightgbm":
         peers["lightgbm.cv"] = lightgbm_cv(*task)
@@ -94,7 +96,9 @@ def measure(name, table, peer_python):
         peers["glmnet"] = glmnet(*task)
     if name in ("logistic", "knn", "bagging", "extra-trees") and peer_python:
         peers["intelex"] = intelex(peer_python, *task)
-    return {"seconds": ours} | {peer: seconds / ours for peer, seconds in peers.items()}
+    return {"trial": whole, "search": ours} | {
+        peer: seconds / ours for peer, seconds in peers.items()
+    }
 
 
 def main():
@@ -113,7 +117,7 @@ def main():
         for table in options.tables.split(",")
         if catalog()[table].task in LEARNERS[name].tasks
     }
-    print("Our seconds, and how many times as long each peer takes:")
+    print("Our seconds, and how many times as long each peer's search takes:")
     common.print_table(pd.DataFrame(found).T, 2)
 
 

@@ -28,13 +28,13 @@ def times(name, peer):
     found = {}
     with TemporaryDirectory() as folder:
         np.savez(table := Path(folder, "table.npz"), X=X, y=y, new=new)
-        for kind, model in ours.items():
-            command = [peer, common.HERE / "peer_fits.py", table, kind]
-            fit, predict = map(float, subprocess.check_output(command).split())
-            found[kind, "fit ms"] = 1000 * common.least_seconds(model.fit, X, y)
-            found[kind, "speed-up"] = 1000 * fit / found[kind, "fit ms"]
-            found[kind, "predict ms"] = 1000 * common.least_seconds(model.predict, new)
-            found[kind, "speed-up "] = 1000 * predict / found[kind, "predict ms"]
+        lines = subprocess.check_output([peer, common.HERE / "peer_fits.py", table]).splitlines()
+    for (kind, model), line in zip(ours.items(), lines, strict=True):
+        fit, predict = map(float, line.split())
+        found[kind, "fit ms"] = 1000 * common.least_seconds(model.fit, X, y)
+        found[kind, "speed-up"] = 1000 * fit / found[kind, "fit ms"]
+        found[kind, "predict ms"] = 1000 * common.least_seconds(model.predict, new)
+        found[kind, "speed-up "] = 1000 * predict / found[kind, "predict ms"]
     return found
 
 

@@ -13,6 +13,8 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeRegressor
@@ -24,6 +26,8 @@ from study.data.packaged.catalog import read_table
 from study.evaluation.treatments import make_split
 from study.learners.boosting.shallow_trees import ShallowTrees
 from study.learners.general.bagged_trees import RandomCutsClassifier, RandomCutsRegressor
+from study.learners.general.neighbours import NeighboursClassifier
+from study.learners.general.network import Network
 from study.learners.linear.elastic_net import ElasticNetModel
 from study.learners.linear.logistic_path import LogisticPath
 from study.learners.registry import LEARNERS
@@ -205,6 +209,52 @@ def test_the_svm_predicts_many_rows_as_libsvm_does(task):
         ours.decision_function(new), theirs.decision_function(new), atol=1e-9
     )
     assert (ours.predict(new) == theirs.predict(new)).all()
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(("gamma", "unit"), [(0.3, 1), (30, 1), (8, 1e5), (1e-9, 1)])
+def test_a_few_rows_get_libsvms_labels_and_order_even_by_its_last_digits(classes, gamma, unit):
+    rng = np.random.default_rng(0)
+    X, new = (unit * rng.normal(size=(rows, 3)).round(1) for rows in (60, 300))
+    y, new = np.arange(60) % classes, np.vstack([new, new[:9], X, np.full((1, 3), 1e200)])
+    ours, theirs = SupportVectorClassifier(0.5, gamma).fit(X, y), SVC(C=0.5, gamma=gamma).fit(X, y)
+    found, expected = ours.decision_function(new), theirs.decision_function(new)
+    np.testing.assert_allclose(found, expected, atol=1e-8)
+    assert (ours.predict(new) == theirs.predict(new)).all()
+    if classes == 2:
+        assert (np.unique_inverse(found)[1] == np.unique_inverse(expected)[1]).all()
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_many_training_rows_give_the_neighbours_of_scikit_learns_tree(p):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(10_203, 6)), rng.integers(3, size=10_203)
+    X[::2] = X[::2].round()  # so that some tie
+    ours, theirs = (
+        kind(7, p=p, weights="distance").fit(X[:-150], y[:-150])
+        for kind in (NeighboursClassifier, KNeighborsClassifier)
+    )
+    new = X[-171:]
+    assert ours._beats_tree(len(new))
+    np.testing.assert_allclose(ours.kneighbors(new)[0], theirs.kneighbors(new)[0], atol=1e-12)
+    np.testing.assert_allclose(ours.predict_proba(new), theirs.predict_proba(new), atol=1e-12)
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_the_network_learns_the_weights_of_scikit_learns(task):
+    data, is_regression = table(task), task == "regression"
+    X, weights = data.X.astype(np.float32), np.linspace(0.5, 1.5, len(data.y), dtype=np.float32)
+    ours = Network(is_regression, 8, 2, 0.01, epochs=6, random_state=3).fit(X, data.y, weights)
+    rng, batch = np.random.RandomState(3), len(X) // 2
+    theirs = (MLPRegressor if is_regression else MLPClassifier)(
+        hidden_layer_sizes=(8, 8), alpha=0.01 * batch, batch_size=batch, shuffle=False, max_iter=1
+    ).set_params(learning_rate_init=0.01, random_state=rng.randint(2**31))
+    rows = np.concatenate([rng.permutation(len(X))[: 2 * batch] for _ in range(6)])
+    y = (data.y - data.y.mean()) / data.y.std() if is_regression else data.y
+    more = {} if is_regression else {"classes": np.unique(y)}
+    theirs.partial_fit(X[rows], y[rows], sample_weight=weights[rows], **more)
+    for found, expected in zip(ours.model_.coefs_, theirs.coefs_, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 @pytest.mark.slow

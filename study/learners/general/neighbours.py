@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.utils.validation import _check_sample_weight
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import EVERY_TASK, Array
 from study.core.trial import Record, Trial
@@ -19,6 +19,10 @@ from study.learners.tuner import FastTuner, Size, Space
 
 COUNT, WEIGHTS = "n_neighbors", "weights"
 MOST_COMPARED_ROWS = 10_000  # up to here a search tree rarely pays, with many neighbours
+# Beyond that, our compiled comparison of all pairs still beats the tree, up to this many training
+# rows, doubled for each attribute. It finds the same neighbours, so these affect speed only.
+ROWS_BEFORE_DOUBLING = 500
+FEWEST_ROWS_TO_COMPILE_FOR = 100
 
 
 class _WeightedNeighbours:
@@ -32,6 +36,36 @@ class _WeightedNeighbours:
         if sample_weight is not None:
             self.row_weights_ = _check_sample_weight(sample_weight, np.asarray(y), dtype=np.float64)
         return self
+
+    def kneighbors(
+        self: Any, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """As scikit-learn's, which also settles any tie for the last place."""
+        check_is_fitted(self)
+        by_library = super().kneighbors  # type: ignore[misc]
+        if X is None or n_neighbors is not None or not self._beats_tree(np.shape(X)[0]):
+            return by_library(X, n_neighbors, return_distance)
+        from study.learners.general._nearest_rows import nearest_rows
+
+        cells = validate_data(self, X, dtype=np.float64, reset=False)
+        squares = self.effective_metric_ == "euclidean"
+        distances, rows = nearest_rows(self._fit_X, cells, self.n_neighbors + 1, squares)
+        is_tied = distances[:, -2] == distances[:, -1]
+        distances, rows = distances[:, :-1], rows[:, :-1]
+        if is_tied.any():
+            distances[is_tied], rows[is_tied] = self._tree.query(cells[is_tied], self.n_neighbors)
+        return (distances, rows) if return_distance else rows
+
+    def _beats_tree(self: Any, asked: int) -> bool:
+        rows, attributes = self._fit_X.shape
+        return (
+            self._fit_method == "kd_tree"
+            and self.effective_metric_ in ("euclidean", "manhattan")
+            and self._fit_X.dtype == np.float64
+            and 0 < self.n_neighbors < MOST_COMPARED_ROWS < rows
+            and rows <= ROWS_BEFORE_DOUBLING * 2**attributes
+            and asked >= FEWEST_ROWS_TO_COMPILE_FOR
+        )
 
     def _mean(self: Any, X: Any, targets: Array) -> Array:
         distances, rows = self.kneighbors(X)
