@@ -43,7 +43,8 @@ class _WeightedNeighbours:
         """As scikit-learn's, which also settles any tie for the last place."""
         check_is_fitted(self)
         by_library = super().kneighbors  # type: ignore[misc]
-        if X is None or n_neighbors is not None or not self._beats_tree(np.shape(X)[0]):
+        is_usual = isinstance(X, np.ndarray) and X.ndim == 2 and n_neighbors is None
+        if not (is_usual and self._beats_tree(len(X))):
             return by_library(X, n_neighbors, return_distance)
         from study.learners.general._nearest_rows import nearest_rows
 
