@@ -13,7 +13,7 @@ FIRST_RIVALS = (
     *("extra-trees", "bagging", "adaboost", "mlp", "naive-bayes", "majority"),
 )
 # Each has two files in data/packaged/rival_scores, which benchmarks/rivals.py makes.
-RIVALS = (*FIRST_RIVALS, "xgboost", "catboost")
+RIVALS = (*FIRST_RIVALS, "xgboost", "catboost", "blend")
 METRICS = ("error", "brier", "log-loss")  # each rival was tuned for the first
 PROTOCOL = {
     "benchmark": True,

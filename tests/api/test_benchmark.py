@@ -85,7 +85,9 @@ def test_a_rival_has_every_split_and_todays_settings(name):
 @pytest.mark.slow
 def test_cheap_trials_of_the_rivals_come_out_as_shipped():
     """If this fails after a change to a learner, run `tox -e rivals -- NAME`."""
-    names = [name for name in RIVALS if name not in ("mlp", "lightgbm", "xgboost", "catboost")]
+    names = [
+        name for name in RIVALS if name not in ("mlp", "lightgbm", "xgboost", "catboost", "blend")
+    ]
     prepared = prepare(Request(benchmark_study(names, ["hepatitis", "iris"])))
     for cell, trial in prepared.run.plan.items():
         if (cell.repeat, cell.fold) == (1, 3):
