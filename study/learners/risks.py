@@ -140,8 +140,12 @@ class RiskRule:
 
     def labels(self, model: Any, X: Array) -> Array:
         """Give the class that follows from each row's probabilities."""
-        require_finite([probabilities := self.probabilities(model, X).T])
-        return _labels(probabilities, self.positive, self.threshold, self.weights)
+        return self.labels_of(self.probabilities(model, X))
+
+    def labels_of(self, probabilities: Array) -> Array:
+        """Give the classes that follow from calibrated probabilities, which are [row, class]."""
+        require_finite([probabilities.T])
+        return _labels(probabilities.T, self.positive, self.threshold, self.weights)
 
     def with_threshold(self, threshold: float | str) -> "RiskRule":
         """Give a copy with another threshold. A target is met on the tuning folds."""
