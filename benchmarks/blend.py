@@ -14,7 +14,7 @@ import common
 import numpy as np
 import pandas as pd
 
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.user_table import dataset_from_cells
 from study.evaluation.treatments import make_split
 from study.learners.user.wrapper import as_frame, frame_layout

@@ -13,7 +13,7 @@ from study.analysis.held_out import HeldOut, held_out_estimate
 from study.core.errors import StudyError
 from study.core.protocol import Protocol
 from study.core.trial import Record
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.user_table import dataset_from_cells
 from study.evaluation.resampling import resampling_of
 from study.learners.forest.estimators import ForestClassifier

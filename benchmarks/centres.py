@@ -22,7 +22,7 @@ from study.core.dataset import Column, Dataset
 from study.core.roles.centres import Centres
 from study.core.trial import Record
 from study.data import packaged
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.roles.centres import CENTRE_NAME, find_centres
 from study.data.roles.found_role import FoundRole, words_of
 from study.data.schema.attributes import Attributes

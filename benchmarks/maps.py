@@ -22,7 +22,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from study.analysis.baseline import baseline_guesses
 from study.analysis.held_out import HeldOut, held_out_estimate
 from study.core.protocol import Protocol
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.packaged.catalog import catalog, read_table
 from study.data.roles.coordinate_columns import recognised_coordinates
 from study.data.schema.column_types import ColumnReader

@@ -10,7 +10,7 @@ from collections import defaultdict
 import pandas as pd
 from maps import other_tables
 
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.roles import counts, follow_up, weights
 from study.data.roles.found_role import words_of
 from study.data.schema.column_types import ColumnReader

@@ -6,7 +6,7 @@ import numpy as np
 
 from study.core.dataset import Array, Dataset
 from study.core.trial import Record
-from study.stats.weighted import weighted_sum, weights_of
+from study.stats.weighted import weights_of
 
 GRID = np.linspace(0, 1, 201)  # the false positive rates, or the recalls
 THRESHOLDS = np.arange(1, 100) / 100  # of a decision curve
@@ -123,11 +123,11 @@ def gain_of_acting(events: Array, threshold: float) -> Array:
 
 def net_benefit(events: Array, risks: Array, weights: Array | None = None) -> Array:
     """The decision curve: the net benefit of treating the rows at or above each of THRESHOLDS."""
-    gains = [
-        weighted_sum(gain_of_acting(events[risks >= t], t), weights_of(weights, risks >= t))
-        for t in THRESHOLDS
-    ]
-    return np.array(gains) / (len(risks) if weights is None else weights.sum())
+    reached = np.searchsorted(THRESHOLDS, risks, "right")  # how many thresholds each row reaches
+    counts = np.bincount(2 * reached + np.asarray(events, bool), weights, 2 * len(THRESHOLDS) + 2)
+    others, hits = counts.reshape(-1, 2)[:0:-1].cumsum(axis=0)[::-1].T
+    gains = hits - others * THRESHOLDS / (1 - THRESHOLDS)
+    return gains / (len(risks) if weights is None else weights.sum())
 
 
 def net_benefit_of_all(events: Array, weights: Array | None = None) -> Array:

@@ -16,7 +16,8 @@ from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.trial import digest
 from study.core.wording import counted, listing
-from study.data.formats.cells import Cells, as_frame, cells_from_frame
+from study.data.formats.cells import Cells, as_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.formats.table_files import read_file
 from study.data.scores import run_scores
 from study.data.scores.direction import refuse_wrong_direction

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from study.core.checks import Check
 from study.core.errors import unknown
+from study.core.frame_columns import arrays_of
 from study.core.groups import joined_groups
 from study.core.option_names import option
+from study.core.ordering import sorted_order
 from study.core.positive_class import default_positive
 from study.core.roles.centres import Centres
 from study.core.roles.places import Places
@@ -235,8 +237,8 @@ def make_dataset(
     A feature of numeric dtype is numeric and any other is categorical. No label is missing and no
     number is infinite. `about` fills the Dataset's other fields, such as its credit and checks.
     """
-    encoded = [_encode_feature(values) for _, values in features.items()]
-    X = np.column_stack([values for _, values in encoded])
+    encoded = list(map(_encode_feature, features.columns, features.dtypes, arrays_of(features)))
+    X = np.array([values for _, values in encoded]).T
     classes: tuple[str, ...] = ()
     if regression:
         y = target.to_numpy(dtype=float) + 0.0
@@ -245,12 +247,12 @@ def make_dataset(
         y = codes.astype(np.int64)
     group_codes = None if groups is None else _sorted_codes(groups)[1].astype(np.int64)
     ranks = None if time is None else np.unique(time, return_inverse=True)[1].astype(np.int64)
-    sort_keys = [key for key in (ranks, group_codes, *X.T[::-1], y, is_test) if key is not None]
-    order = np.lexsort(sort_keys)
+    sort_keys = (key for key in (is_test, y, *X.T, group_codes, ranks) if key is not None)
+    order = sorted_order(sort_keys, len(y))
     rows = np.arange(1, len(y) + 1) if source_rows is None else source_rows
     return Dataset(
         name=name,
-        X=X[order],
+        X=np.ascontiguousarray(X[order]),
         y=y[order],
         columns=tuple(column for column, _ in encoded),
         classes=classes,
@@ -265,21 +267,22 @@ def make_dataset(
     )
 
 
-def _encode_feature(values: pd.Series) -> tuple[Column, Array]:
-    if pd.api.types.is_numeric_dtype(values):
-        # Adding zero turns -0.0 into 0.0.
-        return Column(str(values.name)), values.to_numpy(dtype=float, na_value=np.nan) + 0.0
-    levels, codes = _sorted_codes(values)
-    return Column(str(values.name), levels), codes
+def _encode_feature(name: Any, dtype: Any, values: Array) -> tuple[Column, Array]:
+    if not pd.api.types.is_numeric_dtype(dtype):
+        levels, codes = _sorted_codes(values)
+        return Column(str(name), levels), codes
+    if values.dtype == object:  # a nullable column
+        values = np.where(pd.isna(values), np.nan, values)
+    return Column(str(name)), np.add(values, 0.0, dtype=float, casting="unsafe")  # -0.0 becomes 0.0
 
 
-def _sorted_codes(values: pd.Series) -> tuple[tuple[str, ...], Array]:
-    cells = values.to_numpy(dtype=object)
+def _sorted_codes(values: pd.Series | Array) -> tuple[tuple[str, ...], Array]:
+    cells = np.asarray(values, dtype=object)
     present = pd.notna(cells)
-    texts = list(map(str, cells[present]))
+    texts = list(map(str, cells[present].tolist()))
     levels = {level: code for code, level in enumerate(sorted(set(texts)))}
     codes = np.full(len(values), np.nan)
-    codes[present] = [levels[text] for text in texts]
+    codes[present] = np.fromiter(map(levels.__getitem__, texts), float, len(texts))
     return tuple(levels), codes
 
 

@@ -11,7 +11,7 @@ from study.core.dataset import Dataset
 from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.core.positive_class import rarer_class
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.formats.table_files import read_file
 from study.data.openml.connection import Connection
 from study.data.openml.downloads import OpenML

@@ -9,10 +9,11 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Dataset, make_dataset
 from study.core.errors import StudyError
+from study.core.frame_columns import frame_of
 from study.core.option_names import option
 from study.data.dependence.copies import check_test_rows
 from study.data.dependence.search import Dependence, find_dependence
-from study.data.formats.cells import Cells, as_level, as_text, without_errors_in
+from study.data.formats.cells import Cells, as_level, without_errors_in
 from study.data.limits import require_shape
 from study.data.new_rows.subject_ids import with_subject_ids
 from study.data.roles.centres import find_centres
@@ -41,7 +42,7 @@ def dataset_from_cells(
     `test` holds the rows of a separate test file, if there is one.
     """
     _require_samples_in_rows(cells, options)
-    training_cells, training_rows = cells, len(cells.frame)
+    training_cells, training_rows = cells, len(cells.lines)
     cells = _with_test_rows(cells, test) if test else cells
     checks = list(cells.checks)
     options = with_column_names(options, cells)
@@ -51,7 +52,7 @@ def dataset_from_cells(
     options = options.model_copy(update={"target": target_name})
     _require_one_role_a_column(cells.origin, options, has_test_file=test is not None)
     # Each row's number in its file, from 1, and whether that is the test file.
-    is_test = np.arange(len(cells.frame)) >= training_rows
+    is_test = np.arange(len(cells.lines)) >= training_rows
     source_rows = np.arange(len(is_test)) + 1 - training_rows * is_test
 
     reader = ColumnReader(cells, options)
@@ -69,7 +70,7 @@ def dataset_from_cells(
     target = target.dropna()
     reader, positive = reader.of_rows(target.index), options.positive
     outcome = OutcomeRows.of(reader, target, positive and _class_named(positive, target))
-    target, used = outcome.target, cells.frame.index.isin(outcome.target.index)
+    target, used = outcome.target, cells.lines.isin(outcome.target.index)
     reader, is_test = reader.of_rows(target.index), is_test[used]
     check_target(reader, target, is_test)
     found = find_attributes(reader, target)
@@ -84,7 +85,7 @@ def dataset_from_cells(
         find_places(reader, target, found),
     ]
     found.require_some(cells.origin)
-    features = pd.DataFrame(found.values)
+    features = frame_of(found.values, reader.cells.lines)
     groups = _groups(reader, is_test)
 
     rows = features.notna().all(axis=1).to_numpy() | (not options.complete_rows)
@@ -130,7 +131,7 @@ def dataset_from_cells(
             *label_checks,
             *reader.limit_checks(target_name),
             *chain.from_iterable(found.checks.values()),
-            *leak_checks(features, target, list(cells.frame.columns)),
+            *leak_checks(features, target, list(cells.names)),
             *target_checks(target, as_it_is),
             *chain.from_iterable(role.checks for role in gathering),
             *(c for c in dependence.checks if count is None or c.code != "copies-ignored"),
@@ -144,7 +145,7 @@ def dataset_from_cells(
         )
     dataset = replace(
         with_text_columns(
-            with_user_types(dataset, cells.types, cells.frame[target_name]), found.as_written
+            with_user_types(dataset, cells.types, cells.column(target_name)), found.as_written
         ),
         checks=(*dataset.checks, *check_test_rows(dataset)),
         reading=reading_from(dataset, reader, _identifiers(found)),
@@ -233,21 +234,16 @@ def _identifiers(found: Attributes) -> list[str]:
 
 def _with_test_rows(cells: Cells, test: Cells) -> Cells:
     """Append the test file's rows, so that both files are read in the same way."""
-    if odd := set(cells.frame.columns) ^ set(test.frame.columns):
+    if odd := set(cells.names) ^ set(test.names):
         raise StudyError(
             f"{cells.origin} and {test.origin} must have the same columns. "
             f"Only one has {', '.join(map(repr, sorted(odd)[:5]))}."
         )
-    parts = [cells.frame, test.frame[cells.frame.columns]]
-    mixed = [name for name in cells.frame if parts[0][name].dtype != parts[1][name].dtype]
-    parts = [
-        part.assign(**{n: part[n].map(as_text).astype(object) for n in mixed}) for part in parts
-    ]
-    parts[1].index = [f"{line} of {test.origin}" for line in parts[1].index]
-    frame = pd.concat(parts)
-    require_shape(len(frame), frame.shape[1], f"{cells.origin} with {test.origin}")
+    lines = pd.Index([f"{line} of {test.origin}" for line in test.lines])
+    both = cells.followed_by([test.on_lines(lines)])
+    require_shape(len(both.lines), len(both.names), f"{cells.origin} with {test.origin}")
     checks = tuple(dict.fromkeys(cells.checks + test.checks))
-    return replace(cells, frame=frame, checks=checks, test_lines=frozenset(parts[1].index))
+    return replace(both, checks=checks, test_lines=frozenset(lines))
 
 
 def _groups(reader: ColumnReader, is_test: np.ndarray) -> pd.Series | None:

@@ -186,7 +186,11 @@ class Scale(Step):
         self.divisor_[numeric] = np.where(np.ptp(numbers, axis=0) > 0, spread, np.inf)
 
     def transform(self, X: Array) -> Array:
-        return (np.clip(X, self.low_, self.high_) - self.shift_) / self.divisor_ + 0.0
+        X = np.clip(X, self.low_, self.high_)
+        X -= self.shift_
+        X /= self.divisor_
+        X += 0.0
+        return X
 
 
 @dataclass(eq=False)
@@ -206,8 +210,9 @@ class OneHot(Step):
             return X
         widths, sources = self.widths_, self.sources_
         level = np.arange(len(sources)) - (np.cumsum(widths) - widths)[sources]
-        copies = X.take(sources, axis=1)
-        return np.ascontiguousarray(np.where(widths[sources] > 1, copies == level, copies), float)
+        copies = np.ascontiguousarray(X.take(sources, axis=1), float)
+        np.copyto(copies, copies == level, where=widths[sources] > 1)
+        return copies
 
 
 @dataclass(eq=False)

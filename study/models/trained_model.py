@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from study.core.option_names import option
 from study.core.threshold import checked_threshold, split_threshold
 from study.data.new_rows.names import some
 from study.data.new_rows.reader import NewRows, NewTable
+from study.evaluation.steps import UsersStep
 from study.learners.probabilities import own_probabilities
 from study.learners.risks import RiskRule
 from study.learners.search import respond
@@ -26,6 +28,7 @@ from study.options.reading import RowOptions
 LINE = "line in the file"
 # A learner may compare each new row with each training row, or spread it over many columns.
 MOST_PAIRS, FEWEST_ROWS, MOST_ROWS = 10_000_000, 100, 10_000
+THREADS, THREADED_LEARNERS = 2, ("study.learners.forest.", "study.learners.svm.")
 USUAL_TRAINING_ROWS = 20_000  # for a model that was saved without their number
 
 
@@ -84,6 +87,11 @@ class TrainedModel(BaseEstimator):
         model.preprocessor, model.estimator = for_texts(self.preprocessor, self.estimator, texts)
         return model
 
+    def _can_answer_in_threads(self) -> bool:
+        """Whether all its code is ours, and so is known to allow that and to gain from it."""
+        has_users_step = any(isinstance(step, UsersStep) for step in self.preprocessor.steps_)
+        return type(self.estimator).__module__.startswith(THREADED_LEARNERS) and not has_users_step
+
     def _in_steps(self, answer: Callable[[Self, Array], Any], X: Array, texts: Texts) -> list[Any]:
         """The answers for a few coded rows at a time."""
         try:
@@ -91,8 +99,15 @@ class TrainedModel(BaseEstimator):
             known = self.reading.get("training", {}).get("rows", USUAL_TRAINING_ROWS)
             width = max(len(step.sources_) for step in self.preprocessor.steps_)
             step = int(np.clip(MOST_PAIRS // max(known, width), FEWEST_ROWS, MOST_ROWS))
-            steps = (X[start : start + step] for start in range(0, len(X), step))
-            return [answer(model, model.preprocessor.transform(rows)) for rows in steps]
+            steps = [X[start : start + step] for start in range(0, len(X), step)]
+
+            def of_step(rows: Array) -> Any:
+                return answer(model, model.preprocessor.transform(rows))
+
+            if len(steps) < 2 or not self._can_answer_in_threads():
+                return list(map(of_step, steps))
+            with ThreadPoolExecutor(THREADS) as threads:
+                return list(threads.map(of_step, steps))
         except Exception as error:  # a user's estimator can raise anything, and so can damage
             cause = f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"
             raise StudyError(
@@ -120,8 +135,9 @@ class TrainedModel(BaseEstimator):
     def _predict(self, rows: Array) -> Array:
         raise NotImplementedError
 
-    def _probability_columns(self, rows: Array) -> dict[str, Array]:
-        return {}
+    def _columns(self, rows: Array) -> dict[str, Array]:
+        """The `prediction`, and then any probabilities."""
+        return {"prediction": self._predict(rows)}
 
     def predictions(
         self, X: Any, options: RowOptions | None = None
@@ -151,22 +167,22 @@ class TrainedModel(BaseEstimator):
 
     def _coded_predictions(self, X: Array, texts: Texts) -> tuple[Array, Array]:
         """For rows that are already coded: the answers, and any probabilities as [row, class]."""
-        parts = self._in_steps(
-            lambda own, rows: [own._predict(rows), *own._probability_columns(rows).values()],
-            X,
-            texts,
-        )
+        parts = self._in_steps(lambda own, rows: own._columns(rows).values(), X, texts)
         answers, *probabilities = map(np.concatenate, zip(*parts, strict=True))
         return answers, np.array(probabilities).reshape(len(probabilities), len(X)).T
 
     def _predicted(self, rows: NewRows) -> list[pd.DataFrame]:
         """By line, for those of the rows that have a value."""
-
-        def answer(own: TrainedModel, X: Array) -> pd.DataFrame:
-            return pd.DataFrame({"prediction": own._predict(X), **own._probability_columns(X)})
-
-        parts = self._in_steps(answer, rows.X[rows.has_value], rows.texts)
-        return [pd.concat(parts).set_axis(rows.ids.index[rows.has_value])] if parts else []
+        X = rows.X if rows.has_value.all() else rows.X[rows.has_value]
+        if not (parts := self._in_steps(type(self)._columns, X, rows.texts)):
+            return []
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        if columns["prediction"].dtype.kind == "U":  # one object for each label, not for each row
+            labels = np.array(sorted(self.labels))
+            columns["prediction"] = labels.astype(object)[
+                labels.searchsorted(columns["prediction"])
+            ]
+        return [pd.DataFrame(columns, rows.ids.index[rows.has_value])]
 
 
 def _checks_on(table: NewTable, is_table: bool) -> list[Check]:
@@ -246,15 +262,16 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
         """A classifier's labels, sorted."""
         return np.sort(np.array(self.labels))
 
-    def _predict(self, rows: Array) -> Array:
+    def _predict(self, rows: Array, by_code: Array | None = None) -> Array:
+        """The rows' labels. `by_code` are their probabilities, if those are known already."""
+        if not self._cut and (not self.risks or self.risks.keeps_labels):
+            return np.array(self.labels)[respond(self.estimator, rows, "label", None)]
+        by_code = self._probabilities_by_code(rows) if by_code is None else by_code
         if self._cut:
             positive, cut = self._cut
-            is_positive = self._probabilities_by_code(rows)[:, positive] >= cut
-            codes = np.where(is_positive, positive, 1 - positive)
-        elif self.risks and not self.risks.keeps_labels:
-            codes = self.risks.labels(self.estimator, rows)
-        else:
-            codes = respond(self.estimator, rows, "label", None)
+            codes = np.where(by_code[:, positive] >= cut, positive, 1 - positive)
+        elif self.risks:
+            codes = self.risks.labels_of(by_code)
         return np.array(self.labels)[codes]
 
     def _probabilities_by_code(self, rows: Array) -> Array:
@@ -269,6 +286,8 @@ class TrainedClassifier(ClassifierMixin, TrainedModel):
         """A classifier's probabilities for each row, in the order of `classes_`."""
         return self._answers(type(self)._probabilities, X)
 
-    def _probability_columns(self, rows: Array) -> dict[str, Array]:
+    def _columns(self, rows: Array) -> dict[str, Array]:
+        by_code, order = self._probabilities_by_code(rows), np.argsort(np.array(self.labels))
         names = [f"p_{label}" for label in self.classes_]
-        return dict(zip(names, self._probabilities(rows).T, strict=True))
+        risks = dict(zip(names, by_code.T[order], strict=True))
+        return {"prediction": self._predict(rows, by_code), **risks}

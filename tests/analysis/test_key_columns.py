@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from support import compared, learner, trial_on
 
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.source import DataSource
 from study.data.user_table import dataset_from_cells
 from study.evaluation.treatments import make_split

@@ -10,7 +10,7 @@ from support import ROOT, compared, has_check
 
 import study
 from study.core.errors import StudyError
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.user_table import dataset_from_cells
 from study.evaluation.treatments import make_split
 from study.options.reading import TableOptions

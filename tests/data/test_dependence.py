@@ -7,7 +7,7 @@ from support import has_check
 
 from study.core.errors import StudyError
 from study.data.description import summary_lines
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.loading import load_all
 from study.data.packaged.catalog import load_packaged, read_table
 from study.data.source import DataSource

@@ -9,7 +9,7 @@ from support import compared, has_check
 
 import study
 from study.core.errors import StudyError
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.formats.measurements import value_beyond_limit
 from study.data.new_rows.reader import NewTable
 from study.data.user_table import dataset_from_cells

@@ -10,7 +10,7 @@ from support import compared, has_check
 import study
 from study.core.errors import StudyError
 from study.core.protocol import Protocol
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.user_table import dataset_from_cells
 from study.evaluation.distance_matching import DistanceMatching
 from study.evaluation.map_area import area_around, positions

@@ -7,7 +7,7 @@ from support import checks_of, has_check
 
 from study.core.checks import Check
 from study.data.description import summary_lines
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.schema import column_rules as rules
 from study.data.schema.column_profile import Target
 from study.data.source import DataSource

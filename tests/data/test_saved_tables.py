@@ -10,7 +10,7 @@ from support import checks_of, has_check
 
 from study.core.errors import StudyError
 from study.data.formats.arff import read_arff
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.loading import load_all
 from study.data.source import DataSource
 

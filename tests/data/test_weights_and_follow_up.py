@@ -12,7 +12,7 @@ from support import compared, has_check
 import study
 from study.core.errors import StudyError
 from study.core.roles.weights import censoring_weights
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.packaged.catalog import catalog, read_table
 from study.data.roles.follow_up import FOLLOW_UP_NAME
 from study.data.roles.found_role import words_of

@@ -11,7 +11,7 @@ from support import checks_of
 
 from study.core.errors import StudyError
 from study.data import limits
-from study.data.formats.cells import cells_from_frame
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.loading import load_all
 from study.data.source import DataSource
 from study.data.user_table import dataset_from_cells

@@ -4,6 +4,8 @@ Chance that makes identical rows also makes rows that differ a little in one col
 row with such a neighbour is natural, and one that stands alone is a copy.
 """
 
+from itertools import filterfalse
+
 import numpy as np
 import pandas as pd
 from scipy import linalg, stats
@@ -12,7 +14,9 @@ from scipy.stats import fisher_exact
 from study.core.checks import Check
 from study.core.dataset import Array, Dataset
 from study.core.errors import StudyError
-from study.data.dependence.rows import Rows, arrays_of, codes
+from study.core.frame_columns import arrays_of
+from study.core.ordering import are_distinct, codes, row_ranks
+from study.data.dependence.rows import Rows
 
 CHANCE = 0.001  # of taking a table's natural repeats for copies
 PLAUSIBLE = 0.05  # the chance of the repeats, at which a formula counts as their cause
@@ -27,12 +31,18 @@ TEST_FILE_CHANCE = 0.001  # of refusing two files that are a random split of one
 
 def find_copies(rows: Rows) -> Array:
     """Number the rows so that copies share a number. Labels play no part: they may differ."""
-    free, features = np.arange(len(rows)), _without_serial_numbers(rows.features)
-    cells = np.column_stack([codes(column) for column in arrays_of(features)])
+    free, given = np.arange(len(rows)), arrays_of(rows.features)
+    ranks = row_ranks(filterfalse(_is_serial, given), len(rows))
+    if are_distinct(ranks) or all(map(_is_serial, given)):
+        return free
+    features = rows.features.loc[:, [not _is_serial(column) for column in given]]
     _, first, kind, counts = np.unique(
-        _hashes(cells).sum(axis=1), return_index=True, return_inverse=True, return_counts=True
+        _hashes(np.column_stack([codes(column) for column in arrays_of(features)])).sum(axis=1),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
     )
-    if len(first) in (1, len(rows)):
+    if len(first) == 1:
         return free
     if _is_repeated_whole(kind, rows.labels):
         return first[kind]
@@ -87,14 +97,11 @@ def has_many_copies(copies: Array, rows: Rows) -> bool:
     )
 
 
-def _without_serial_numbers(features: pd.DataFrame) -> pd.DataFrame:
-    """Drop the columns of unique whole numbers, since such an ID would hide every copy."""
-    serial = [
-        name
-        for name, column in zip(features.columns, arrays_of(features), strict=True)
-        if column.dtype != object and (column % 1 == 0).all() and len(set(column)) == len(column)
-    ]
-    return features.drop(columns=serial) if len(serial) < features.shape[1] else features
+def _is_serial(column: Array) -> bool:
+    """Whether it holds unique whole numbers. Such an ID would hide every copy."""
+    return (
+        column.dtype != object and bool((column == np.floor(column)).all()) and are_distinct(column)
+    )
 
 
 def _with_dummies_joined(features: pd.DataFrame) -> pd.DataFrame:

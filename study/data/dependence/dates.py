@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
-from study.data.dependence.rows import codes
+from study.core.ordering import codes
 
 DAY = 86_400.0  # seconds
 _CLOCK = re.compile(r"(\d{1,2}):(\d{2})(?::(\d{2}(?:[.,]\d+)?))?\s*(?:([ap])m)?", re.IGNORECASE)

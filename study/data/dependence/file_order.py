@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
+from study.core.frame_columns import arrays_of
+from study.core.ordering import row_ranks
 from study.data.dependence.rows import Rows, one_row_per_cluster, standardised
 from study.data.dependence.similarity import Pairs, neighbours, shuffle_within, similarity
 from study.data.dependence.sorting import (
@@ -51,7 +53,8 @@ class FileOrder:
         among, target = one_row_per_cluster(clusters), rows.target.sort_index()
         self.rows, self.columns = rows, columns | {str(target.name): target.to_numpy()}
         # Any sorting puts equal rows together.
-        self.among = among[~rows.compared.iloc[among].duplicated().to_numpy()]
+        kinds = row_ranks((column[among] for column in arrays_of(rows.compared)), len(among))
+        self.among = among[~pd.Series(kinds).duplicated().to_numpy()]
         self.is_sorted = Target(target, 1).sorts_the_file
         self.says_nothing = len(self.among) < FEWEST_ROWS or (
             self.is_sorted and not rows.has_classes

@@ -1,15 +1,14 @@
 """Lists the columns, and parts of a column's text, that could be subject IDs."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
-from study.data.dependence.rows import codes
+from study.core.ordering import codes
 from study.data.schema.column_rules import FEW_SUBJECTS, SUBJECT_NAME, may_name_subjects
 
 MANY_CODES = 10  # fewer numbers or codes than this are an ordinary attribute
@@ -35,7 +34,9 @@ def from_id(values: pd.Series) -> Iterator[Candidate]:
     name = str(values.name)
     if values.dtype != object:
         # Numbers that start again and again, under no ID's name, may be the hour of the day.
-        cycles = np.mean(np.diff(values) == 1) > 0.5 and not may_name_subjects(values)
+        cycles = np.mean(np.diff(values) == 1) > 0.5 and not may_name_subjects(
+            name, values.to_numpy()
+        )
         yield Candidate(name, _key(values), doubtful=bool(cycles), ordered=True)
         return
     yield Candidate(name, _key(values))
@@ -59,42 +60,43 @@ def from_id(values: pd.Series) -> Iterator[Candidate]:
                 yield Candidate(name, key, example=f"{parts[first]!r} in {first!r}")
 
 
-def from_attributes(columns: list[pd.Series]) -> list[Candidate]:
+def from_attributes(columns: Mapping[str, Array]) -> list[Candidate]:
     """The candidates among the attributes: those that have an ID's name or form."""
-    named, formed = [], []
-    for values in map(_as_numbers_if_all_are, columns):
-        name = str(values.name)
-        if may_name_subjects(values):
+    named: list[Candidate] = []
+    formed: list[Candidate] = []
+    for name, given in columns.items():
+        cells = _as_numbers_if_all_are(given)
+        is_named, ordered = may_name_subjects(name, cells), cells.dtype != object
+        if is_named or _has_form_of_id(cells):
             # category_id names a kind of thing, where patient_id names a subject.
-            doubtful, ordered = not SUBJECT_NAME.match(name), values.dtype != object
-            named.append(Candidate(name, _key(values), doubtful=doubtful, ordered=ordered))
-        elif _has_form_of_id(values):
-            formed.append(Candidate(name, _key(values), "", True, values.dtype != object))
+            doubtful = not (is_named and SUBJECT_NAME.match(name))
+            key = _key(pd.Series(cells, dtype=cells.dtype))
+            (named if is_named else formed).append(Candidate(name, key, "", doubtful, ordered))
     formed.sort(key=lambda candidate: np.bincount(candidate.key).std())
     return named + formed[:MOST_ATTRIBUTES]
 
 
-def _as_numbers_if_all_are(values: pd.Series) -> pd.Series:
+def _as_numbers_if_all_are(values: Array) -> Array:
     """Numbered categories, such as age bands, have an order that subjects' codes lack."""
     if values.dtype != object:
         return values
-    numbers = pd.to_numeric(values, errors="coerce").astype(float)
-    is_whole = numbers.count() == values.count() and numbers.nunique() == values.nunique()
-    return numbers if is_whole else values
+    levels = pd.Series(list(dict.fromkeys(values.tolist())), dtype=object).dropna()
+    if pd.to_numeric(levels, errors="coerce").astype(float).nunique() < len(levels):
+        return values
+    return pd.to_numeric(values, errors="coerce").astype(float)
 
 
-def _has_form_of_id(values: pd.Series) -> bool:
+def _has_form_of_id(values: Array) -> bool:
     """Whether it has many values and none is common: serial numbers, codes, or even names."""
-    cells = values.to_numpy()
-    cells = cells[pd.notna(cells)]
-    if cells.dtype != object and (cells != np.floor(cells)).any():
+    if values.dtype != object and (values > np.floor(values)).any():
         return False
-    sizes = np.array(list(Counter(cells.tolist()).values()))
+    cells = values[pd.notna(values)]
+    sizes = np.bincount(codes(cells))
     if not MANY_CODES <= len(sizes) <= len(cells) / 2 or sizes.max() > len(cells) / 5:
         return False
     are_even = sizes.max() <= 2 * sizes.min()
     if values.dtype == object:
-        return _are_codes(values) or (are_even and len(sizes) >= MANY_WORDS)
+        return _are_codes(pd.Series(cells, dtype=object)) or (are_even and len(sizes) >= MANY_WORDS)
     is_serial = np.ptp(cells) < 1.5 * len(sizes)
     return is_serial and (are_even or cells.min() % 100 in (0, 1))
 

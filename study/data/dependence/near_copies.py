@@ -9,14 +9,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from study.core.dataset import Array
-from study.data.dependence.rows import (
-    Rows,
-    codes,
-    nearest,
-    numbers_of,
-    one_row_per_cluster,
-    standardised,
-)
+from study.core.ordering import codes
+from study.data.dependence.rows import Rows, nearest, numbers_of, one_row_per_cluster, standardised
 
 FEWEST_ROWS = 40
 MOST_COPIES = 24  # of one row

@@ -27,7 +27,8 @@ def oversampled_rows(rows: Rows) -> Array:
     """A mask of the rows that were made by oversampling, in the file's order."""
     found = np.zeros(len(rows), bool)
     # A few numbers may stand for categories, which are copied and not interpolated.
-    values = _independent(numbers_of(rows.compared.loc[:, rows.compared.nunique() > FEW_VALUES]))
+    numbers = rows.compared.select_dtypes("number")
+    values = _independent(numbers_of(numbers.loc[:, numbers.nunique() > FEW_VALUES]))
     if values.shape[1] < 2:
         return found
     steps = _rounding_steps(values)

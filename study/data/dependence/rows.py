@@ -9,23 +9,10 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from study.core.dataset import Array
+from study.core.frame_columns import arrays_of
+from study.core.ordering import codes, sorted_order
 
 MOST_ATTRIBUTES = 40  # of a wider table, an evenly spread sample is compared
-
-
-def codes(values: pd.Series | Array) -> Array:
-    """Encode values as integers that rise with the value. A missing cell gets the last."""
-    cells = np.asarray(values)
-    if cells.dtype != object:
-        return np.unique(cells, return_inverse=True)[1]
-    return pd.factorize(cells, sort=True, use_na_sentinel=False)[0]
-
-
-def arrays_of(frame: pd.DataFrame) -> list[Array]:
-    """A frame's columns as arrays. Where all are of one kind, no Series is made for each."""
-    if frame.dtypes.nunique() == 1:
-        return list(frame.to_numpy().T)
-    return [column.to_numpy() for _, column in frame.items()]
 
 
 @dataclass(frozen=True)
@@ -38,8 +25,11 @@ class RankedColumns:
     def of(cls, frame: pd.DataFrame) -> Self:
         """Rank a frame's numeric columns, and encode its categorical ones."""
         categorical = (frame.dtypes == np.dtype(object)).to_numpy()
-        values = np.column_stack([codes(column) for _, column in frame.items()]).astype(np.float32)
-        values[:, ~categorical] = rankdata(values[:, ~categorical], axis=0) / len(frame)
+        values = np.empty(frame.shape, np.float32)
+        for place, column in enumerate(map(codes, arrays_of(frame))):
+            counts = np.bincount(column)
+            ranks = (counts.cumsum() - (counts - 1) / 2).astype(np.float32) / len(frame)
+            values[:, place] = column if categorical[place] else ranks[column]
         return cls(values)
 
     def distances(self, first: Array, second: Array) -> Array:
@@ -62,7 +52,7 @@ class Rows:
     def shuffled(cls, features: pd.DataFrame, target: pd.Series, others: list[pd.Series]) -> Self:
         """Sort the rows by content and then shuffle them, so that file order changes no finding."""
         columns = [*others, target, *arrays_of(features)]
-        order = np.lexsort([codes(column) for column in columns])
+        order = sorted_order(map(np.asarray, reversed(columns)), len(target))
         order = np.random.default_rng(0).permutation(order)
         return cls(
             features.reset_index(drop=True).iloc[order], target.reset_index(drop=True).iloc[order]
@@ -140,7 +130,10 @@ def numbers_of(features: pd.DataFrame) -> Array:
     values = values[
         :, np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
     ]
-    return np.where(np.isnan(values), np.nanmedian(values, axis=0), values)
+    for place in np.flatnonzero(np.isnan(values).any(axis=0)):
+        column = values[:, place]
+        column[np.isnan(column)] = np.nanmedian(column)
+    return values
 
 
 def standardised(values: Array) -> Array:

@@ -10,14 +10,16 @@ from study.core.checks import Check
 from study.core.checks.grouping import shared_ids
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.frame_columns import arrays_of
 from study.core.option_names import option
+from study.core.ordering import codes
 from study.data.dependence import ids, time_columns
 from study.data.dependence.copies import find_copies, has_many_copies
 from study.data.dependence.dates import Times
 from study.data.dependence.file_order import FileOrder
 from study.data.dependence.near_copies import with_near_copies
 from study.data.dependence.oversampling import oversampled_rows
-from study.data.dependence.rows import Rows, codes
+from study.data.dependence.rows import Rows
 from study.data.dependence.subjects import find_subjects, merge_groups
 from study.data.dependence.time_order import (
     MANY_TIMES,
@@ -100,9 +102,10 @@ class _Search:
         self.reader, self.options, self.index = reader, reader.options, target.index
         self.time_columns: list[pd.Series] = []
         self.ids: list[pd.Series] = []
-        self.attributes: list[pd.Series] = []
-        attributes, against = dict(features.items()), Target(target, reader.cells.frame.shape[1])
-        for name in reader.cells.frame.columns:
+        self.attributes: dict[str, Array] = {}
+        attributes = dict(zip(features.columns, arrays_of(features), strict=True))
+        against = Target(target, len(reader.cells.names))
+        for name in reader.cells.names:
             if name not in (target.name, self.options.group, *found.gathering):
                 rule = found.ruled_out.get(name)
                 self._classify_column(name, attributes.get(name), against, rule)
@@ -122,7 +125,7 @@ class _Search:
         return time_columns.plain_values(self.reader, name).loc[self.index]
 
     def _classify_column(
-        self, name: str, attribute: pd.Series | None, target: Target, rule: Rule | None
+        self, name: str, attribute: Array | None, target: Target, rule: Rule | None
     ) -> None:
         """File a column among the possible times, the possible IDs or the attributes."""
         if name in self.options.drop:
@@ -134,7 +137,9 @@ class _Search:
         elif rule:
             self.ids.append(self._values(name))
         else:
-            self.attributes.append(self._values(name) if attribute is None else attribute)
+            self.attributes[name] = (
+                self._values(name).to_numpy() if attribute is None else attribute
+            )
 
     def record(self, check: Check) -> None:
         """Add a check to the result."""
@@ -258,12 +263,9 @@ class _Search:
         """Look for subjects or time order that only the order of the rows shows."""
         if self.dependence.time is not None or self.is_test.any():
             return
-        sortable = [
-            *self.attributes,
-            *(c for c in self.time_columns if self._is_in_doubt(str(c.name))),
-        ]
+        sortable = [c for c in self.time_columns if self._is_in_doubt(str(c.name))]
         sortable += [self._values(name) for name in self.options.keep if name in self.rows.features]
-        columns = {str(values.name): values.to_numpy() for values in sortable}
+        columns = self.attributes | {str(values.name): values.to_numpy() for values in sortable}
         order = FileOrder(self.rows, self._clusters, columns)
         if self.groups is None and order.turns >= FEW_SUBJECTS:
             self._set_groups(merge_groups(self.rows.places % order.turns, self.copies))

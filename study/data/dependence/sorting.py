@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from study.core.dataset import Array
-from study.data.dependence.rows import RankedColumns, Rows, codes
+from study.core.ordering import codes
+from study.data.dependence.rows import RankedColumns, Rows
 from study.data.dependence.similarity import Pairs, lower_median, shuffle_within, similarity
 from study.data.schema.column_profile import STRAYS, goes_one_way
 

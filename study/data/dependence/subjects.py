@@ -5,8 +5,9 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.groups import joined_groups
+from study.core.ordering import codes
 from study.data.dependence.ids import Candidate
-from study.data.dependence.rows import Rows, codes, one_row_per_cluster
+from study.data.dependence.rows import Rows, one_row_per_cluster
 from study.data.dependence.similarity import (
     Pairs,
     lower_median,

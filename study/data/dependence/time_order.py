@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 
 from study.core.dataset import Array
+from study.core.ordering import codes
 from study.data.dependence.dates import Times
-from study.data.dependence.rows import RankedColumns, Rows, codes, one_row_per_cluster
+from study.data.dependence.rows import RankedColumns, Rows, one_row_per_cluster
 from study.data.dependence.similarity import (
     Pairs,
     Shuffle,

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from study.core.errors import StudyError
-from study.data.formats.cells import Cells, cells_from_frame
+from study.data.formats.cells import Cells
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.formats.java_dates import DatePattern
 from study.data.limits import require_shape
 
@@ -77,8 +78,7 @@ def read_arff(origin: str, text: str) -> Cells:
     except _ArffError as mistake:
         raise StudyError(f"Cannot read {origin} as ARFF, {mistake}.") from None
     cells = cells_from_frame(origin, frame.set_axis([a.name for a in attributes], axis=1))
-    cells.frame.index = pd.Index(places)
-    return cells
+    return cells.on_lines(pd.Index(places))
 
 
 def _tokenized(text: str) -> Iterator[tuple[int, list[str]]]:

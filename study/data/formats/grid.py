@@ -6,63 +6,68 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.errors import StudyError
 from study.core.option_names import option
+from study.data.formats.cell_texts import CellTexts
 from study.data.formats.numbers import MISSING_WORDS, looks_numeric
+from study.data.formats.rows import Rows
 
-Row = tuple[int, list[str]]  # its line in the file, and its cells
 FEWEST_ROWS = 4  # in fewer, a stray cell cannot be told from a column
 ROWS_PER_STRAY = 20
 
 
-def crop_table(origin: str, rows: list[Row]) -> tuple[pd.DataFrame, list[Check]]:
+def crop_table(origin: str, rows: Rows) -> tuple[CellTexts, pd.DataFrame, list[Check]]:
     """Cut the table out of the rows, and give a check for what is skipped around it.
 
-    The frame's index is the line, and its columns are the places in a row, from 0.
+    The frame holds positions in the texts. Its index is the line, and its columns are the places
+    in a row, from 0.
     """
-    lines, table = [line for line, _ in rows], [cells for _, cells in rows]
-    width = len(table[0])
-    if len(table) > 1 and all(len(cells) == width + 1 and cells[-1] for cells in table[1:3]):
-        table[0], width = ["", *table[0]], width + 1  # R writes no header above its row names
-    names_end, checks = _names_end(table), []
-    if (end := _remarks_start(table, names_end)) < len(table):
-        checks.append(Check("text-below-table", line=lines[end]))
-        lines, table = lines[:end], table[:end]
-    longer = []
-    for i, cells in enumerate(table):
-        if len(cells) < names_end:
-            raise _uneven(origin, lines[i], len(cells), lines[0], width)
-        if len(cells) > width and any(cells[width:]):
-            longer.append(i)
+    width, first_line = int(rows.widths[0]), int(rows.lines[0])
+    following = rows.only(slice(1, 3))
+    if len(following) and all(following.widths == width + 1) and all(following.column(width)):
+        header = Rows.of([(first_line, ["", *rows[0]])])  # R writes none above its row names
+        rows, width = Rows.joined([header, rows.only(slice(1, None))]), width + 1
+    names_end, checks = _names_end(rows), []
+    if (end := _remarks_start(rows, names_end)) < len(rows):
+        checks.append(Check("text-below-table", line=int(rows.lines[end])))
+        rows = rows.only(slice(end))
+    lines = rows.lines
+    for i in np.flatnonzero(rows.widths < names_end)[:1]:
+        raise _uneven(origin, lines[i], rows.widths[i], first_line, width)
+    texts, grid = rows.rectangle(width)
+    is_filled = texts.is_filled[grid.T].T
+    filled = is_filled.sum(axis=1)
+    longer = np.flatnonzero(rows.filled > filled).tolist()
+    last_cells = texts.at(grid[:, names_end - 1]) if longer else np.empty(0)
     for i in longer:
-        if len(longer) > _few(len(table)) or _may_be_shifted(table[i], table, names_end, width):
-            raise _uneven(origin, lines[i], len(table[i]), lines[0], width)
-    grid = np.array([(cells + [""] * width)[:width] for cells in table], dtype=object)
-    is_filled = grid != ""
+        others = np.delete(last_cells, [0, i])[np.delete(filled, [0, i]) > 0].tolist()
+        if len(longer) > _few(len(rows)) or _may_be_shifted(rows[i], others, names_end, width):
+            raise _uneven(origin, lines[i], rows.widths[i], first_line, width)
     is_stray = _stray_columns(is_filled)
-    strays = [(lines[i], next(filter(None, table[i][width:]))) for i in longer]
-    strays += [(lines[i], grid[:, is_stray][i, j]) for i, j in np.argwhere(is_filled[:, is_stray])]
+    strays = [(lines[i], next(filter(None, rows[i][width:]))) for i in longer]
+    beside = is_filled[:, is_stray]
+    strays += zip(lines[beside.nonzero()[0]], texts.at(grid[:, is_stray][beside]), strict=True)
     used = np.flatnonzero(is_filled.any(axis=0) & ~is_stray)
-    frame = pd.DataFrame(grid[:, used], lines, used.tolist(), dtype=object, copy=False)
+    frame = pd.DataFrame(grid.T[used].T if len(used) < width else grid, lines, used, copy=False)
     if not strays:
-        return frame, checks
+        return texts, frame, checks
     line, text = min(strays)
-    checks.append(Check("stray-cells", count=len(strays), example=text, line=line))
-    return frame[is_filled[:, used].any(axis=1)], checks
+    checks.append(Check("stray-cells", count=len(strays), example=text, line=int(line)))
+    return texts, frame[is_filled[:, used].any(axis=1)], checks
 
 
 def _few(rows: int) -> int:
     return max(1, rows // ROWS_PER_STRAY) if rows >= FEWEST_ROWS else 0
 
 
-def _names_end(table: list[list[str]]) -> int:
+def _names_end(table: Rows) -> int:
     """How many cells a row needs: up to the last name, unless that stands alone past a gap."""
     *before, last = (i for i, cell in enumerate(table[0]) if cell)
     is_apart = bool(before) and before[-1] < last - 1
-    if is_apart and not any(any(cells[before[-1] + 1 :]) for cells in table[1:]):
+    if is_apart and not any(any(cells[before[-1] + 1 :]) for cells in table.only(slice(1, None))):
         return before[-1] + 1
     return last + 1
 
 
-def _remarks_start(table: list[list[str]], names_end: int) -> int:
+def _remarks_start(table: Rows, names_end: int) -> int:
     """The first of the last lines that is too short for a row and holds only a phrase or two."""
     start = len(table)
     for i in range(len(table) - 1, 1, -1):
@@ -75,12 +80,13 @@ def _remarks_start(table: list[list[str]], names_end: int) -> int:
     return start
 
 
-def _may_be_shifted(row: list[str], table: list[list[str]], names_end: int, width: int) -> bool:
-    """Whether a stray separator may have pushed the row's last cell out of the table."""
+def _may_be_shifted(row: list[str], column: list[str], names_end: int, width: int) -> bool:
+    """Whether a stray separator may have pushed the row's last cell out of the table.
+
+    `column` has the other rows' last cells.
+    """
     if not any(row[:width]):
         return False
-    others = (cells for cells in table[1:] if cells is not row and any(cells[:width]))
-    column = [cells[names_end - 1] for cells in others]
     values = {value for value in column if value.lower() not in MISSING_WORDS}
     are_numbers, are_levels = all(map(looks_numeric, values)), len(values) <= len(column) / 2
 

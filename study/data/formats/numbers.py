@@ -15,6 +15,7 @@ INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 # What surveys and instruments write where they have no value.
 MISSING_CODES = frozenset({-9} | {sign * (10**n - 1) for n in range(2, 10) for sign in (1, -1)})
 
+SIMPLE_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _PLAIN = re.compile(r"[0-9.eE+-]*")
 _UNITS = CURRENCY_SIGNS + "% \u00a0"
 _SPACES = " '\u2019\u00a0\u202f"
@@ -73,7 +74,7 @@ def missing_code_among(values: Array) -> int | None:
         if code not in MISSING_CODES:
             continue
         others = values[~np.isnan(values) & (values != code)]
-        if len(set(others.tolist())) < 2:
+        if not len(others) or others.min() == others.max():
             continue
         if np.abs(others - code).min() > np.ptp(others) or code < 0 <= others.min():
             return int(code)

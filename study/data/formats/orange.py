@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from study.data.formats.numbers import MISSING_WORDS
+from study.data.formats.rows import Rows
 
 DISCRETE = ("d", "discrete")
 TYPES = (*DISCRETE, "c", "continuous", "s", "string", "text", "t", "time", "")
@@ -20,7 +21,7 @@ class OrangeHeader:
     unused: list[int]
 
 
-def orange_header(rows: list[list[str]]) -> OrangeHeader | None:
+def orange_header(rows: Rows) -> OrangeHeader | None:
     """Parse Orange's header, or give None if there is none.
 
     `rows` are the first ones below the names. An empty row of roles is not among them.
@@ -34,7 +35,7 @@ def orange_header(rows: list[list[str]]) -> OrangeHeader | None:
     for place, cell in enumerate(types):
         if cell not in TYPES and " " not in cell:
             return None
-        values = {row[place] for row in rows[2:] if place < len(row)} - MISSING_WORDS
+        values = set(rows.only(slice(2, None)).column(place)) - MISSING_WORDS
         if cell in values or not (cell in TYPES or values <= _levels(cell)):
             return None
     roles = roles if has_roles else []

@@ -1,12 +1,8 @@
 """Reads a table from a file: delimited text, a spreadsheet, Parquet or ARFF."""
 
-import csv
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +12,22 @@ from study.core.errors import StudyError, unknown
 from study.core.option_names import option
 from study.data.formats.arff import read_arff, require_arff_within_limits
 from study.data.formats.cells import Cells, as_text
+from study.data.formats.delimited import (
+    DelimitedFile,
+    delimiter_of,
+    require_within_limits,
+    text_lines,
+)
 from study.data.formats.formulas import Place, uncomputed_formulas
-from study.data.formats.grid import Row
+from study.data.formats.rows import Rows
 from study.data.formats.transposed import oriented_cells_from_frame, oriented_cells_from_rows
 from study.data.limits import require_lines, require_shape, require_within
 from study.options.reading import RowOptions
 
-DELIMITERS = "\t;|, "  # the first wins a tie, since commas also occur within numbers
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-# The delimiter is judged from the first rows: fewer where they are long.
-MOST_JUDGED, FEWEST_JUDGED, JUDGED_CHARACTERS = 200, 20, 1_000_000
+OPENING_ROWS = 20  # they hold the header, and any rows of units below it
+ROWS_AT_ONCE = 20_000
 
 
 def read_file(path: Path, options: RowOptions) -> Cells:
@@ -39,8 +40,8 @@ def read_file(path: Path, options: RowOptions) -> Cells:
         if suffix in PARQUET:
             return _read_parquet(path, options.transpose)
         if suffix == ".arff":
-            require_arff_within_limits(path.name, _lines(path, options.encoding))
-            cells = read_arff(path.name, "".join(_lines(path, options.encoding)))
+            require_arff_within_limits(path.name, text_lines(path, options.encoding))
+            cells = read_arff(path.name, "".join(text_lines(path, options.encoding)))
             return (
                 oriented_cells_from_frame(path.name, cells.frame, True)
                 if options.transpose
@@ -61,109 +62,18 @@ def reading_errors(path: Path) -> Iterator[None]:
         raise StudyError(f"Cannot read {path}: {reason}.") from error
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    """A text file's lines, one at a time, so that a table past a limit is never all in memory."""
-    try:
-        with path.open(encoding=encoding) as file:
-            yield file.readline().removeprefix("\ufeff")
-            yield from file
-    except (UnicodeError, LookupError) as error:
-        raise StudyError(
-            f"Cannot read {path} as {encoding} ({error}). "
-            f"If it is text, name its encoding with {option('encoding')}, such as cp1252, gbk or "
-            "utf-16. If it is compressed or in another format, save it as CSV, Excel, Parquet or "
-            "ARFF."
-        ) from error
-
-
-def table_lines(path: Path, options: RowOptions) -> Iterator[str]:
-    """A text file's lines. Skipped ones come empty, so that messages count as the file does."""
-    for number, line in enumerate(_lines(path, options.encoding)):
-        yield line if number >= options.skip_rows else "\n"
-
-
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    first_line = 1
-    for cells in reader:
-        if any(map(str.strip, cells)):
-            yield first_line, cells
-        first_line = reader.line_num + 1
-
-
-def _refuse_open_quote(name: str, lines: Iterable[str], delimiter: str) -> None:
-    """Raise if a quote is never closed.
-
-    A cell may span lines if its quote closes at the cell's end, as RFC 4180 has it.
-    """
-    padding = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
-    trimmed = (padding.sub('"', line) for line in lines)
-    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        first_line = reader.line_num + 1
-        try:
-            if next(reader, None) is None:
-                return
-        except csv.Error:
-            if reader.line_num > first_line:  # a stray quote within one line swallows no rows
-                raise StudyError(
-                    f"{name}, line {first_line}: a quote is opened and not closed."
-                ) from None
-
-
-def _delimiter_consistency(lines: Iterable[str], delimiter: str) -> float:
-    """The share of the first rows that this delimiter cuts into the same number of cells."""
-    widths: Counter[int] = Counter()
-    trimmed: Counter[int] = Counter()  # as if no row had separators at its end
-    characters = 0
-    with suppress(csv.Error):  # under a wrong delimiter, a long line is too large for one cell
-        for _, cells in islice(_rows(lines, delimiter), MOST_JUDGED):
-            widths[len(cells)] += 1
-            trimmed[len(cells) - next(i for i, cell in enumerate(reversed(cells)) if cell)] += 1
-            characters += len(cells) + sum(map(len, cells))
-            if characters > JUDGED_CHARACTERS and widths.total() >= FEWEST_JUDGED:
-                break
-    most = max((n for width, n in (widths | trimmed).items() if width > 1), default=0)
-    share = most / (widths.total() or 1)
-    return share / 2 if delimiter == " " else share
-
-
-def delimiter_of(path: Path, options: RowOptions, fewest_columns: int = 2) -> str:
-    """Guess the delimiter: the one that most often cuts the first rows into equally many cells."""
-    consistency = {
-        mark: _delimiter_consistency(table_lines(path, options), mark) for mark in DELIMITERS
-    }
-    delimiter = max(consistency, key=lambda mark: consistency[mark])
-    if not consistency[delimiter] and fewest_columns > 1:
-        below = (
-            f" below the {options.skip_rows} of {option('skip_rows')}" if options.skip_rows else ""
-        )
-        raise StudyError(f"{path.name} holds no table: no line{below} has two columns.")
-    return delimiter
-
-
 def _delimited(path: Path, options: RowOptions) -> Cells:
     """Read a delimited text file, such as CSV."""
     delimiter = delimiter_of(path, options)
-    # A first pass only counts, and keeps nothing.
-    for count, (_, cells) in enumerate(_rows(table_lines(path, options), delimiter), start=1):
-        require_lines(count, len(cells), path.name)
-    rows = list(text_rows(path, options, delimiter))
+    require_within_limits(path, options, delimiter)
+    file = DelimitedFile(path, options, delimiter)
+    parts = [file.take(OPENING_ROWS)]  # apart, since titles and headers make them uneven
+    while parts[-1]:
+        parts.append(file.take(ROWS_AT_ONCE))
+    rows = Rows.joined(parts)
+    parts.clear()
     table = oriented_cells_from_rows(path.name, rows, options.header, options.transpose)
     return replace(table, delimiter=delimiter)
-
-
-def text_rows(path: Path, options: RowOptions, delimiter: str) -> Iterator[Row]:
-    """A text file's rows that are not empty, each as its line number and stripped cells."""
-    are_quotes_checked = False
-    for line, cells in _rows(table_lines(path, options), delimiter):
-        cells = list(map(str.strip if "".join(cells).isascii() else as_text, cells))
-        if not are_quotes_checked and "\n" in "".join(cells):
-            _refuse_open_quote(path.name, table_lines(path, options), delimiter)
-            are_quotes_checked = True
-        yield line, cells
 
 
 def _read_sheet(path: Path, options: RowOptions) -> Cells:
@@ -198,8 +108,8 @@ def _read_sheet(path: Path, options: RowOptions) -> Cells:
     uncomputed = uncomputed_formulas(path, sheets[0].name) if sheets else []
     if sum(any(cells) for _, cells in rows) < 2:
         _refuse_uncomputed(path.name, uncomputed)
-    cells = oriented_cells_from_rows(path.name, rows, options.header, options.transpose)
-    lines, places = set(cells.frame.index), set(cells.places)
+    cells = oriented_cells_from_rows(path.name, Rows.of(rows), options.header, options.transpose)
+    lines, places = set(cells.lines), set(cells.places)
     if options.transpose:
         lines, places = {line for line, _ in rows}, lines
     _refuse_uncomputed(path.name, [at for at in uncomputed if at[0] in lines and at[1] in places])

@@ -5,14 +5,16 @@ from dataclasses import replace
 import pandas as pd
 
 from study.core.checks import Check
-from study.data.formats.cells import Cells, as_text, cells_from_frame, cells_from_rows
-from study.data.formats.grid import Row
+from study.data.formats.cells import Cells, as_text
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.formats.numbers import looks_numeric
+from study.data.formats.row_cells import cells_from_rows
+from study.data.formats.rows import Row, Rows
 from study.data.limits import require_shape
 
 
 def oriented_cells_from_rows(
-    origin: str, rows: list[Row], header: bool | None, transpose: bool
+    origin: str, rows: Rows, header: bool | None, transpose: bool
 ) -> Cells:
     """Make `Cells` of a file's rows, transposed if that is asked for."""
     if not transpose:
@@ -41,8 +43,8 @@ def oriented_cells_from_frame(origin: str, frame: pd.DataFrame, transpose: bool)
 
 
 def _from_columns(origin: str, columns: list[Row], header: bool | None) -> Cells:
-    cells = cells_from_rows(f"{origin} (transposed)", columns, header)
-    first = cells.frame.iloc[:, 0]
+    cells = cells_from_rows(f"{origin} (transposed)", Rows.of(columns), header)
+    first = cells.column(cells.names[0])
     # The file's top row names the samples, whatever stands in its corner.
     names_samples = first.is_unique and not any(map(looks_numeric, first))
     return replace(

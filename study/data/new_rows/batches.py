@@ -2,23 +2,23 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from study.core.errors import StudyError
-from study.data.formats.cells import Cells, as_frame, as_text, cells_from_frame, cells_from_rows
+from study.data.formats.cells import Cells, as_frame, as_text
+from study.data.formats.delimited import DELIMITERS, DelimitedFile, delimiter_of
+from study.data.formats.frame_cells import cells_from_frame
+from study.data.formats.row_cells import cells_from_rows
+from study.data.formats.rows import Rows
 from study.data.formats.table_files import (
-    DELIMITERS,
+    OPENING_ROWS,
     PARQUET,
     SPREADSHEETS,
-    delimiter_of,
     read_file,
     reading_errors,
-    table_lines,
-    text_rows,
 )
 from study.data.formats.transposed import oriented_cells_from_frame
 from study.data.limits import TITLE_ROOM, TooLarge
@@ -26,7 +26,6 @@ from study.data.new_rows.names import normalised_name
 from study.options.reading import RowOptions
 
 MOST_ROWS, MOST_CELLS = 20_000, 400_000
-OPENING_ROWS = 20  # they hold the header, and any rows of units below it
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +81,8 @@ def _rows_at_once(columns: int) -> int:
 def _typed(origin: str, frame: pd.DataFrame, start: int) -> Batch:
     cells = cells_from_frame(origin, frame)
     index = [name for name in frame.index.names if name is not None and name not in frame]
-    frame = (frame.reset_index(index) if index else frame).set_axis(cells.frame.columns, axis=1)
-    return Batch(replace(cells, frame=cells.frame.set_axis(cells.frame.index + start)), frame)
+    frame = (frame.reset_index(index) if index else frame).set_axis(cells.names, axis=1)
+    return Batch(cells.on_lines(cells.lines + start), frame)
 
 
 def _parquet(path: Path, skipped: Collection[str]) -> Iterator[Batch]:
@@ -125,25 +124,27 @@ def _layout(path: Path, options: RowOptions, needed: Sequence[str]) -> tuple[str
     names = set(map(normalised_name, needed))
     # Spaces come last, since they would find a name within a title.
     for delimiter in dict.fromkeys(likeliest.strip(" ") + DELIMITERS) if options.header else ():
-        for line, cells in islice(text_rows(path, options, delimiter), TITLE_ROOM):
-            if names <= set(map(normalised_name, cells)):
+        file = DelimitedFile(path, options, delimiter)
+        for _ in range(TITLE_ROOM):
+            if (row := file.take(1)) and names <= set(map(normalised_name, row[0])):
                 # Below a lone name, commas and spaces are part of the values.
-                return "\t" if len(cells) == 1 else delimiter, line
+                return "\t" if len(row[0]) == 1 else delimiter, int(row.lines[0])
     return likeliest, 0
 
 
 def _text(path: Path, options: RowOptions, needed: Sequence[str]) -> Iterator[Batch]:
     """Read a delimited text file in batches."""
     delimiter, first_line = _layout(path, options, needed)
-    lines = enumerate(table_lines(path, options), start=1)
-    last_line = max((number for number, line in lines if line.strip("\n ")), default=0)
-    rows = dropwhile(lambda row: row[0] < first_line, text_rows(path, options, delimiter))
-    opening = list(islice(rows, OPENING_ROWS if first_line else TITLE_ROOM))
-    size = _rows_at_once(max((len(cells) for _, cells in opening), default=1))
-    more, done = list(islice(rows, size)), 0
+    file = DelimitedFile(path, options, delimiter)
+    first = file.take(1)
+    while first and first.lines[0] < first_line:
+        first = file.take(1)
+    opening = Rows.joined([first, file.take((OPENING_ROWS if first_line else TITLE_ROOM) - 1)])
+    size = _rows_at_once(opening.widths.max(initial=1))
+    more, done = file.take(size), 0
     while more or not done:
         # With the opening rows above it, each batch is understood as the first one was.
-        cells = cells_from_rows(path.name, opening + more, options.header)
-        frame = cells.frame[cells.frame.index > done]
-        yield Batch(replace(cells, frame=frame, delimiter=delimiter), last_line=last_line)
-        more, done = list(islice(rows, size)), opening[-1][0]
+        cells = cells_from_rows(path.name, Rows.joined([opening, more]), options.header)
+        below = cells.stored.iloc[cells.lines.searchsorted(done, "right") :]
+        more, done = file.take(size), opening.lines[-1]
+        yield Batch(replace(cells, stored=below, delimiter=delimiter), last_line=file.last_line)

@@ -9,9 +9,10 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.ordering import codes
 from study.data.dependence import ids, time_columns
 from study.data.dependence.copies import find_copies, has_many_copies
-from study.data.dependence.rows import Rows, codes
+from study.data.dependence.rows import Rows
 from study.data.dependence.subjects import find_subjects, merge_groups
 from study.data.schema.column_profile import Target
 from study.data.schema.column_rules import COPY, rule_against
@@ -47,7 +48,8 @@ def clusters_of(
     copies, in_file = find_copies(rows), np.argsort(rows.places)
     if name is None:
         candidates = [candidate for values in names for candidate in ids.from_id(values)]
-        subjects, used = find_subjects(rows, candidates + ids.from_attributes(described), copies)
+        candidates += ids.from_attributes({str(c.name): c.to_numpy() for c in described})
+        subjects, used = find_subjects(rows, candidates, copies)
         if subjects is not None:
             clusters, columns = codes(subjects[in_file]), [c.column for c in used]
             checks.append(Check("validation-subjects", columns=columns, count=clusters.max() + 1))
@@ -62,7 +64,7 @@ def _other_columns(
     reader: ColumnReader, target: pd.Series, known: Collection[str | None]
 ) -> tuple[list[pd.Series], list[pd.Series]]:
     """Sort the remaining columns into possible IDs and those that describe the rows."""
-    columns = reader.cells.frame.columns
+    columns = reader.cells.names
     names: list[pd.Series] = []
     described: list[pd.Series] = []
     against = Target(target, len(columns))

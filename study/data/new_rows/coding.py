@@ -46,17 +46,18 @@ class RowEncoder:
         """
         columns, self.texts = self._reading["columns"], {}
         options = self._with_missing_words(cells, names)
-        frame = cells.frame[list(names.values())].set_axis(list(names), axis=1)
-        texts = {name for name, kind in frame.dtypes.items() if kind.kind == "O"}
+        stored = cells.stored[list(names.values())].set_axis(list(names), axis=1)
+        cells = replace(cells, stored=stored, places=())
         numeric = [column for column in columns if column["kind"] == "number"]
         # How the training file wrote its numbers says nothing about a file of another kind.
         is_alike = cells.delimiter == self._reading["delimiter"]
         marks, marked = dict.fromkeys((column["name"] for column in numeric), ""), []
-        for column in (column for column in numeric if column["name"] in texts):
+        converted = {}
+        for column in (column for column in numeric if cells.is_text(column["name"])):
             name = column["name"]
-            if (plain := _as_plain_numbers(frame[name], column)) is not None:
-                frame[name] = plain
-            elif with_mark := _some_with_a_mark(frame[name]):
+            if (numbers := _as_plain_numbers(cells, column)) is not None:
+                converted[name] = numbers
+            elif with_mark := _some_with_a_mark(cells, name):
                 marked.append(name)
                 marks[name] = (
                     self._marks.get(name)
@@ -64,8 +65,10 @@ class RowEncoder:
                     or _mark_within_range(with_mark, column)
                 )
         units = {column["name"]: column.get("unit", "") for column in numeric}
-        reader = ColumnReader(replace(cells, frame=frame, places=()), options, marks, units)
-        X = np.column_stack([self._read(reader, column) for column in columns]) + 0.0
+        if converted:
+            cells = cells.with_frame(pd.DataFrame(dict(cells.frame.items()) | converted))
+        reader = ColumnReader(cells, options, marks, units)
+        X = np.add(np.array([self._read(reader, column) for column in columns]).T, 0.0, order="C")
         for name in marked:
             self._require_same_mark(reader, name)
         for name in units:
@@ -107,7 +110,7 @@ class RowEncoder:
             return self._text_codes(reader, name, column["type"])
         if column["kind"] == "date":
             return reader.days(name, pd.Timestamp(column["first_day"])).to_numpy(dtype=float)
-        return reader.numbers(name).to_numpy(dtype=float)
+        return reader.floats(name)
 
     def _text_codes(self, reader: ColumnReader, name: str, level_type: str) -> Array:
         """Each text's code, or NaN. What the codes stand for is put in `texts`."""
@@ -122,8 +125,9 @@ class RowEncoder:
         for code, level in enumerate(levels):
             by_meaning.setdefault(canonical_value(level), []).append(code)
         codes = {level: float(code) for code, level in enumerate(levels)}
-        texts = list(map(as_text, reader.cells.frame[name].tolist()))
-        for text, count in Counter(texts).items():
+        places, values = reader.cells.distinct(name)
+        texts = list(map(as_text, values))
+        for text, count in zip(texts, np.bincount(places).tolist(), strict=True):
             if as_level(text) in reader.blanks(name):
                 codes[text] = np.nan
             elif text not in codes:
@@ -131,7 +135,7 @@ class RowEncoder:
                 codes[text] = alike[0] if len(alike) == 1 else np.nan
                 if len(alike) != 1 and text.lower() not in MISSING_WORDS - {"none"}:
                     self.unseen[name][text] += count
-        return np.array([codes[text] for text in texts], dtype=float)
+        return np.array([codes[text] for text in texts], dtype=float)[places]
 
 
 def _as_type(text: str, level_type: str) -> Any:
@@ -148,8 +152,11 @@ def canonical_value(text: str) -> str | float:
     return text.casefold() if number is None or abs(number) > 2**53 else number
 
 
-def _as_plain_numbers(texts: pd.Series, column: Column) -> pd.Series | None:
+def _as_plain_numbers(cells: Cells, column: Column) -> pd.Series | None:
     """Convert True and False, or pandas's "3 days 00:21:00", to numbers. Else give None."""
+    if column["name"] in cells.plain_numbers:
+        return None
+    texts = cells.column(column["name"])
     if column["range"] == [0, 1] and any(text.lower() in TRUTH for text in set(texts.tolist())):
         return pd.Series([TRUTH.get(text.lower(), text) for text in texts], texts.index, object)
     if "unit" not in column and SPAN.fullmatch(next(filter(None, texts), "")):
@@ -159,7 +166,10 @@ def _as_plain_numbers(texts: pd.Series, column: Column) -> pd.Series | None:
     return None
 
 
-def _some_with_a_mark(texts: pd.Series) -> list[str]:
+def _some_with_a_mark(cells: Cells, name: str) -> list[str]:
+    if name in cells.plain_numbers and not cells.plain_numbers[name].has_point:
+        return []
+    texts = cells.texts.each(cells.arrays[name])
     numbers = map(number_in, filter(_MARKED.search, texts))
     return list(islice(filter(_MARKED.search, numbers), JUDGED_NUMBERS))
 

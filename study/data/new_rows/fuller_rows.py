@@ -31,15 +31,20 @@ class ComparedRows:
     def frame(self) -> pd.DataFrame:
         """The rows under the table's names, with the codes of categories as objects."""
         names, columns = self.names, self.reading["columns"]
-        levels = {names[c["name"]]: object for c in columns if c["kind"] in ("category", "text")}
-        return pd.DataFrame(self.X, columns=[names[c["name"]] for c in columns]).astype(levels)
+        found = {names[c["name"]]: values for c, values in zip(columns, self.X.T, strict=True)}
+        for name in (names[c["name"]] for c in columns if c["kind"] in ("category", "text")):
+            places, levels = pd.factorize(found[name], use_na_sentinel=False)
+            found[name] = levels.astype(object)[places]  # one object a level, and not one a cell
+        return pd.DataFrame(found, pd.RangeIndex(len(self.X)))
 
     def with_comparable_texts(self, cells: Cells) -> "ComparedRows":
         """The rows with their texts coded as in the digests of the training rows."""
+        if all(column["kind"] != "text" for column in self.reading["columns"]):
+            return self
         X = self.X.copy()
         for place, column in enumerate(self.reading["columns"]):
             if column["kind"] == "text":
-                codes = comparable_codes(map(as_written, cells.frame[self.names[column["name"]]]))
+                codes = comparable_codes(map(as_written, cells.column(self.names[column["name"]])))
                 X[:, place] = np.where(np.isnan(X[:, place]), np.nan, codes)
         return replace(self, X=X)
 
@@ -50,7 +55,7 @@ def fullest_rows(own: ComparedRows, cells: Cells, options: RowOptions) -> Compar
         return own
     reading = own.reading | own.reading["fuller"]
     wanted = [column["name"] for column in reading["columns"]]
-    names = match_columns(wanted, cells.frame.columns, other_columns(reading))
+    names = match_columns(wanted, cells.names, other_columns(reading))
     if len(names) < len(wanted):
         return own
     try:

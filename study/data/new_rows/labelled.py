@@ -105,8 +105,10 @@ def read_for_model(
     new = NewTable(reading, data, options.rows, reads_unused=True)
     batches = list(new)
     cells, X = _joined(rows.cells for rows in batches), np.vstack([rows.X for rows in batches])
+    texts = joined_texts(rows.texts for rows in batches)
+    batches.clear()
     needed = [column["name"] for column in reading["columns"]]
-    names = match_columns(needed, cells.frame.columns, other_columns(reading))
+    names = match_columns(needed, cells.names, other_columns(reading))
     target = _target_of(reading, cells, options.target)
     if target in names.values():
         raise StudyError(f"The model predicts from {target!r}. Name another {option('target')}.")
@@ -114,7 +116,7 @@ def read_for_model(
     units = {target: reading["target_unit"]} if has_unit else {}
     numbers = [] if classes else [target]
     # A column that was an attribute in training is no weight, count or ID here, used or not.
-    unused = list(match_columns(unused_columns(reading), cells.frame.columns, needed).values())
+    unused = list(match_columns(unused_columns(reading), cells.names, needed).values())
     attributes = [*names.values(), *(name for name in unused if name != target)]
     table = _Table(cells, target, options, numbers, attributes, reading, units)
     cells, X = table.cells, X if table.counts is None else np.repeat(X, table.counts, axis=0)
@@ -123,9 +125,7 @@ def read_for_model(
     table.checks += new.checks
     truth = table.outcomes(classes)
     table.leave_out(~rows_with_value(reading, X), None)
-    known = KnownRows(
-        compared.reading, cells.origin, cells.frame[table.used], compared.X[table.used]
-    )
+    known = KnownRows(compared.reading, cells.only(table.used), compared.X[table.used])
     known.leave_out_training_rows()
     known.find_training_subjects(subjects, table.reader.options.group, options.independent_rows)
     table.used[table.used] = ~known.left_out
@@ -133,15 +133,15 @@ def read_for_model(
     event = positive if "follow_up" in reading else options.positive
     truth = table.weigh(classes, truth, options.positive or positive, event)
     labelled = table.labelled(classes, truth, X, compared.frame, unused)
-    return replace(labelled, texts=joined_texts(rows.texts for rows in batches))
+    return replace(labelled, texts=texts)
 
 
 def _joined(batches: Iterable[Cells]) -> Cells:
     parts = list(batches)
-    if not any(len(part.frame) for part in parts):
+    if not any(len(part.lines) for part in parts):
         raise StudyError("The table has no rows to validate on.")
     checks = tuple(dict.fromkeys(check for part in parts for check in part.checks))
-    return replace(parts[0], frame=pd.concat([part.frame for part in parts]), checks=checks)
+    return replace(parts[0].followed_by(parts[1:]), checks=checks)
 
 
 def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
@@ -151,7 +151,7 @@ def _target_of(reading: dict[str, Any], cells: Cells, given: str | None) -> str:
     # An older model names its target only among the columns that it does not use.
     unused = [name for name in reading.get("others", ()) if name not in reading["ids"]]
     own = [reading["target"]] if "target" in reading else unused
-    if len(own) == 1 and (found := match_columns(own, cells.frame.columns, ())):
+    if len(own) == 1 and (found := match_columns(own, cells.names, ())):
         return found[own[0]]
     cause = "The model does not say what its target was called."
     if len(own) == 1:
@@ -198,7 +198,7 @@ class _Table:
         self._has_a_use = [*self.sources, *([self.by] if self.by else [])]
         self.reader = self._reader(given)
         self.counts = self._repeat_counted_rows()
-        self.used = np.ones(len(self.cells.frame), bool)
+        self.used = np.ones(len(self.cells.lines), bool)
 
     def _reader(self, given: TableOptions) -> ColumnReader:
         return ColumnReader(self.cells, given, dict.fromkeys(self.numbers, ""), self.known_units)
@@ -217,12 +217,12 @@ class _Table:
 
     def _reader_for_roles(self) -> ColumnReader:
         """A reader of the rows that are still in, which guesses no role for a column in use."""
-        return sparing(self.reader.of_rows(self.cells.frame.index[self.used]), self._has_a_use)
+        return sparing(self.reader.of_rows(self.cells.lines[self.used]), self._has_a_use)
 
     def _as_column(self, classes: tuple[str, ...], truth: Array) -> pd.Series:
         """The outcomes of the rows that are still in, by line."""
         outcomes = np.array(classes, object)[truth.astype(int)] if classes else truth
-        return pd.Series(outcomes, self.cells.frame.index[self.used], outcomes.dtype, self.target)
+        return pd.Series(outcomes, self.cells.lines[self.used], outcomes.dtype, self.target)
 
     def weigh(
         self, classes: tuple[str, ...], truth: Array, positive: str | None, event: str | None
@@ -278,7 +278,7 @@ class _Table:
             )
         if rows.any():
             code = "many-unusable-rows" if rows.mean() >= MANY_LEFT_OUT else "unusable-rows"
-            facts = {"count": rows.sum(), "line": self.cells.frame.index[rows][0]}
+            facts = {"count": rows.sum(), "line": self.cells.lines[rows][0]}
             self.checks.append(Check(code, column=column, is_target=is_target, **facts))
 
     def labelled(
@@ -290,7 +290,7 @@ class _Table:
         unused: Sequence[str] = (),
     ) -> Labelled:
         """The finished table of the rows that are still in, with their clusters and subgroups."""
-        lines = self.cells.frame.index[self.used]
+        lines = self.cells.lines[self.used]
         truth = truth[self.used].astype(int if classes else float)
         target = self._as_column(classes, truth)
         skipped = [*unused, self.by] if self.by else unused

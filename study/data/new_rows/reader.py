@@ -10,6 +10,7 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array, Texts
 from study.core.errors import StudyError
+from study.core.read_ahead import read_ahead
 from study.data.formats.cells import Cells, without_errors_in
 from study.data.new_rows.batches import Batch, batches_of
 from study.data.new_rows.coding import RowEncoder
@@ -70,22 +71,23 @@ class NewTable:
         encoder, shifts = RowEncoder(reading, self._options), Shifts(reading)
         checks: dict[Check, None] = {}
         origin, rows, header_line, last_line = "The new table", 0, 0, 0
-        for batch in batches_of(self._data, self._options, needed, self._skipped):
-            cells, lines = batch.cells, batch.cells.frame.index.to_numpy()
+        for batch in read_ahead(batches_of(self._data, self._options, needed, self._skipped)):
+            cells, lines = batch.cells, batch.cells.lines.to_numpy()
             origin, header_line = cells.origin, cells.header_line
-            if needed and not cells.is_transposed and not set(needed) & set(cells.frame.columns):
+            if needed and not cells.is_transposed and not set(needed) & set(cells.names):
                 refuse_attributes_in_rows(cells, needed)
-            names = require_columns(origin, needed, list(cells.frame.columns), others)
+            names = require_columns(origin, needed, list(cells.names), others)
             texts = [names[c["name"]] for c in reading["columns"] if c["kind"] == "text"]
             checks |= dict.fromkeys(without_errors_in(texts, cells.checks))
+            last_line = max(last_line, batch.last_line)
             if not len(lines):
                 continue
             X = encoder.code(cells, names) if needed else np.empty((len(lines), 0))
             ids = _ids(reading["ids"], needed, batch)
             read = NewRows(X, ids, cells, rows_with_value(reading, X), encoder.texts)
-            shifts.add(read.X[read.has_value], lines[read.has_value])
+            shifts.add(X if read.has_value.all() else X[read.has_value], lines[read.has_value])
             self.lines_without_value += lines[~read.has_value].tolist()
-            rows, last_line = rows + len(lines), max(lines[-1], batch.last_line)
+            rows, last_line = rows + len(lines), max(lines[-1], last_line)
             yield read
         if not rows:
             raise StudyError(f"{origin} has no rows to predict.")
@@ -97,13 +99,13 @@ def _ids(ids: list[str], needed: list[str], batch: Batch) -> pd.DataFrame:
     """The batch's columns that identify a row, to be written beside its prediction."""
     cells = batch.cells
     wanted = {
-        *match_columns(ids, cells.frame.columns, needed).values(),
+        *match_columns(ids, cells.names, needed).values(),
         *cells.index,
         *cells.unnamed,
     }
-    names = [name for name in cells.frame.columns if name in wanted]
+    names = [name for name in cells.names if name in wanted]
     if batch.typed is not None:
-        return batch.typed[names].set_axis(cells.frame.index)
-    found = cells.frame[names].copy()  # a view would keep all the batch's cells in memory
+        return batch.typed[names].set_axis(cells.lines)
+    found = pd.DataFrame({name: cells.column(name) for name in names}, cells.lines)
     whole = [n for n in names if found[n].dtype != object and (found[n].dropna() % 1 == 0).all()]
     return found.astype(dict.fromkeys(whole, "Int64"))

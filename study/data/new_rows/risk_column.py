@@ -38,7 +38,7 @@ def read_risks(
     `scale` is the user's, if any. `weights` are 0 for the rows that are not scored.
     """
     risks, check = reader.numbers(name), None
-    has_signs = any(as_text(cell).endswith("%") for cell in reader.cells.frame[name])
+    has_signs = any(as_text(cell).endswith("%") for cell in reader.cells.column(name))
     if has_signs and scale != "points":
         scale = "fraction"  # as they have been read
     elif scale is None and ((risks < 0) | (risks > 1)).any():

@@ -36,7 +36,7 @@ def with_roles_of_model(
     """Add the weights and the horizon that a model was fitted with, where the table has them."""
 
     def in_table(name: str) -> str | None:
-        found = match_columns([name], cells.frame.columns, ()).get(name)
+        found = match_columns([name], cells.names, ()).get(name)
         return None if found in options.named_columns else found
 
     roles: dict[str, Any] = {}
@@ -85,7 +85,7 @@ class Gathering:
         name, checks = weight_column(reader)
         self.checks += checks
         if name is None:
-            return np.ones(len(reader.cells.frame), bool)
+            return np.ones(len(reader.cells.lines), bool)
         weights = read_amounts(reader, name, "weight").to_numpy()
         if zeros := int((weights == 0).sum()):
             self.checks.append(Check("zero-weights", column=name, count=zeros))

@@ -36,7 +36,7 @@ class Shifts:
         self._rows, self._stride = 0, 1
         self._gaps, self._far = np.zeros((2, len(self._columns)), int)
         self._first_far: dict[int, tuple[float, int]] = {}
-        self._sample = np.empty((0, len(self._columns)))
+        self._sampled = [np.empty((0, len(self._columns)))]
 
     def _reach(self, place: int) -> tuple[float, float]:
         """The bounds outside which a column's value is an outlier.
@@ -55,21 +55,24 @@ class Shifts:
 
     def add(self, X: Array, lines: Array) -> None:
         """Take in a batch of encoded rows, with their line numbers."""
-        self._gaps += np.isnan(X).sum(axis=0)
+        self._gaps += _counts_by_column(np.isnan(X))
         far = (self._low > X) | (self._high < X)
-        self._far += far.sum(axis=0)
-        for place in np.flatnonzero(far.any(axis=0)).tolist():
+        self._far += (counts := _counts_by_column(far))
+        for place in np.flatnonzero(counts).tolist():
             row = far[:, place].argmax()
             self._first_far.setdefault(place, (X[row, place], lines[row]))
         # Evenly spaced rows stand for a long table.
-        self._sample = np.vstack([self._sample, X[-self._rows % self._stride :: self._stride]])
-        while self._sample.size > SAMPLE_CELLS and len(self._sample) > 2 * FEWEST_SAMPLED:
-            self._sample, self._stride = self._sample[::2], 2 * self._stride
+        self._sampled.append(X[-self._rows % self._stride :: self._stride].copy())
+        count = sum(map(len, self._sampled))
+        while count * X.shape[1] > SAMPLE_CELLS and count > 2 * FEWEST_SAMPLED:
+            self._sampled, self._stride = [np.vstack(self._sampled)[::2]], 2 * self._stride
+            count = len(self._sampled[0])
         self._rows += len(X)
 
     def checks(self, origin: str, unseen: Mapping[str, Counter[str]]) -> list[Check]:
         """The checks on all rows that were added. `unseen` counts each column's new levels."""
         checks, on_gaps = [], []
+        self._sample = np.asfortranarray(np.vstack(self._sampled))
         for place, name in enumerate(column["name"] for column in self._columns):
             checks.append(self._coding(place) or self._unit(place) or self._far_values(place))
             if count := (levels := unseen.get(name, Counter())).total():
@@ -160,6 +163,11 @@ class Shifts:
         return Check(
             "other-unit", column=column["name"], statistic=what, value=here, training_value=there
         )
+
+
+def _counts_by_column(mask: Array) -> Array:
+    """Its `sum(axis=0)`, which is slower where few cells are true."""
+    return np.bincount(np.flatnonzero(mask) % max(mask.shape[1], 1), minlength=mask.shape[1])
 
 
 def _cut(levels: Iterable[str]) -> list[str]:

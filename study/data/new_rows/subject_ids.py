@@ -33,7 +33,7 @@ def with_subject_ids(dataset: Dataset, cells: Cells) -> Dataset:
     roles = [role for role in dataset.roles if _may_name_subjects(role, dataset)]
     found = {}
     for role in sorted(roles, key=lambda role: role.role != "group")[:MOST_COLUMNS]:
-        ids, part = cells.frame[role.name].iloc[dataset.source_rows[rows] - 1], []
+        ids, part = cells.column(role.name).iloc[dataset.source_rows[rows] - 1], []
         if role.role == "group" and dataset.groups is not None:
             part = _part_behind(dataset.groups[rows], ids)
         found[role.name] = {"part": part, "digests": id_digests(ids, part).tolist()}

@@ -11,7 +11,8 @@ from study.core.checks import Check
 from study.core.dataset import Dataset
 from study.core.errors import StudyError
 from study.core.option_names import option
-from study.data.formats.cells import Cells, as_text, cells_from_frame
+from study.data.formats.cells import Cells, as_text
+from study.data.formats.frame_cells import cells_from_frame
 from study.data.formats.table_files import read_arff, read_file
 from study.data.limits import require_shape, require_within
 from study.data.openml.cache import Download
@@ -101,12 +102,12 @@ def dataset_from_download(source: DataSource, download: Download) -> Dataset:
     """Read a download as a user's table, with OpenML's target and ignored columns as defaults."""
     about, cells = download.about, _cells(download)
     target = source.target or about["target"]
-    if not target or ("," in target and target not in cells.frame):
+    if not target or ("," in target and target not in cells.names):
         raise _no_target(about)
     listed = [name.strip("\"' ") for names in about["ignored"] for name in names.split(",")]
     kept = (*source.keep, *source.coordinates)
     wanted = (target, *source.role_columns.values(), *kept, *",".join(kept).split(","))
-    ignored = [name for name in listed if name in cells.frame and name not in wanted]
+    ignored = [name for name in listed if name in cells.names and name not in wanted]
     checks = tuple(Check("openml-ignored", column=name) for name in ignored)
     settled = source.model_copy(update={"target": target, "drop": (*source.drop, *ignored)})
     test = read_file(Path(source.test), source) if source.test else None

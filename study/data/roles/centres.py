@@ -42,7 +42,7 @@ def find_centres(reader: ColumnReader, target: pd.Series, attributes: Attributes
     if options.centre is not None:
         return _role(_named_centres(reader, options.centre), is_named=True)
     spoken_for = options.named_columns - {options.group, *options.drop, *options.categorical}
-    for name in reader.cells.frame.columns:
+    for name in reader.cells.names:
         is_free = name not in spoken_for and name not in attributes.gathering
         if is_free and CENTRE_NAME.fullmatch(words_of(name)):
             values = reader.categories(name)

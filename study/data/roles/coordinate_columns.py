@@ -76,7 +76,7 @@ def recognised_coordinates(reader: ColumnReader) -> tuple[Coordinates | None, bo
     """The columns that look most like coordinates, if any do, and whether that is beyond doubt."""
     options = reader.options
     taken = options.named_columns - set(options.drop)  # a dropped column still places its row
-    names = [name for name in reader.cells.frame.columns if name not in taken]
+    names = [name for name in reader.cells.names if name not in taken]
 
     def readable(words: Pair) -> list[Coordinates]:
         pairs = [p for p in _pairs(names, words) if all(_has_numbers(reader, name) for name in p)]

@@ -43,7 +43,7 @@ def count_column(reader: ColumnReader) -> tuple[str | None, list[Check]]:
 
 def _numbers_the_rows(reader: ColumnReader, name: str) -> bool:
     """Whether a column counts the rows from 0 or 1, as one that R or pandas has saved does."""
-    numbers = pd.to_numeric(reader.cells.frame[name], errors="coerce").to_numpy(float)
+    numbers = pd.to_numeric(reader.cells.column(name), errors="coerce").to_numpy(float)
     return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
 
 
@@ -56,15 +56,15 @@ def read_counts(reader: ColumnReader, name: str) -> Array:
             f"{counts[is_broken].iloc[0]:g}. Is the column a sampling weight?"
         )
     origin = f"{reader.cells.origin}, with each row repeated {name!r} times,"
-    require_shape(int(counts.sum()), reader.cells.frame.shape[1], origin)
+    require_shape(int(counts.sum()), reader.cells.stored.shape[1], origin)
     return counts.to_numpy(int)
 
 
 def with_rows_repeated(cells: Cells, counts: Array) -> Cells:
     """The table with each row as many times as its count. A row's first copy keeps its line."""
-    frame = cells.frame.iloc[np.repeat(np.arange(len(counts)), counts)]
+    frame = cells.stored.iloc[np.repeat(np.arange(len(counts)), counts)]
     copies = np.arange(len(frame)) - np.repeat(counts.cumsum() - counts, counts)
     named = zip(frame.index, copies.tolist(), strict=True)
     lines = pd.Index([f"{line}, copy {copy + 1}" if copy else line for line, copy in named])
     test_lines = frozenset(lines[frame.index.isin(cells.test_lines)])
-    return replace(cells, frame=frame.set_axis(lines), test_lines=test_lines)
+    return replace(cells, stored=frame.set_axis(lines), test_lines=test_lines)

@@ -30,7 +30,7 @@ LEAST_EFFECTIVE_SHARE = 0.25  # of the rows. Below it, a few weights carry the r
 
 def number_columns(reader: ColumnReader, name: re.Pattern[str]) -> Iterator[pd.Series]:
     """The columns of numbers whose name matches, and that the user has not given another role."""
-    for column in reader.cells.frame.columns:
+    for column in reader.cells.names:
         if (
             name.fullmatch(words_of(column))
             and column not in reader.options.named_columns

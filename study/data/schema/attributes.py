@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from study.core.checks import Check
-from study.core.dataset import Role
+from study.core.dataset import Array, Role
 from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.numbers import MISSING_WORDS, missing_code_among
 from study.data.limits import has_too_many_levels, require_within
 from study.data.schema import column_rules as rules
-from study.data.schema.column_profile import Target
+from study.data.schema.column_profile import Profile, Target
 from study.data.schema.column_rules import Rule
 from study.data.schema.column_types import ColumnReader
 
@@ -23,7 +23,7 @@ LEFT_OUT, TEXT = "left out", "text"
 class Attributes:
     """The attributes' values and checks, and the role of every column, all by column name."""
 
-    values: dict[str, pd.Series] = field(default_factory=dict)
+    values: dict[str, Array] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)  # of every column, in the table's order
     ruled_out: dict[str, Rule] = field(default_factory=dict)
     checks: dict[str, list[Check]] = field(default_factory=dict)
@@ -56,8 +56,8 @@ class Attributes:
 def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
     """Give every column a role, from the options or else from its values."""
     cells, options, found = reader.cells, reader.options, Attributes()
-    against = Target(target, cells.frame.shape[1])
-    for name in cells.frame.columns:
+    against = Target(target, cells.stored.shape[1])
+    for name in cells.names:
         if name == target.name:
             found.roles[name] = Role(name, "target")
         elif name == options.split_by:
@@ -75,7 +75,7 @@ def find_attributes(reader: ColumnReader, target: pd.Series) -> Attributes:
     found.require_some(cells.origin)
     # Whether a text is encoded depends on the learners, so `preflight` counts those.
     width = sum(
-        values.nunique() if found.roles[name].role == "category" else 1
+        len(_levels(values)) if found.roles[name].role == "category" else 1
         for name, values in found.values.items()
     )
     require_within("cells after one-hot encoding", width * len(target), cells.origin)
@@ -91,29 +91,30 @@ def _assign_role(reader: ColumnReader, name: str, target: Target, found: Attribu
         rule = _rule_before_reading(reader, name, target)
     if rule is None:
         values, reason = _values(reader, name)
-        rule = None if is_wanted else rules.rule_against(values, target, unnamed)
+        column = Profile(name, values, target, unnamed)
+        rule = None if is_wanted else rules.first_rule(column)
     if rule is not None:
         found.ruled_out[name] = rule
         found.leave_out(name, str(rule))
-    elif pd.isna(values.to_numpy()).all():
+    elif not column.rows:
         found.leave_out(name, "empty: it has no values")
     else:
         named_by = "keep" if name in options.keep and not reason else ""
         named_by = "categorical" if name in options.categorical else named_by
         if values.dtype != object:
-            role, checks = "number", _number_checks(values) + reader.limit_checks(name)
-        elif has_too_many_levels(values.nunique()):
+            role, checks = "number", _number_checks(name, values) + reader.limit_checks(name)
+        elif has_too_many_levels(column.distinct):
             role, checks = TEXT, []
             if not (reader.is_numeric(name) or name in cells.categorical):
-                values = reader.texts(name)
+                values = reader.texts(name).to_numpy()
                 found.as_written.add(name)
         else:
             may_be_text = named_by == "keep" and name not in cells.categorical
-            role = TEXT if may_be_text and rules.holds_text(values, target) else "category"
-            checks = _level_checks(reader, values)
+            role = TEXT if may_be_text and rules.holds_text(column) else "category"
+            checks = _level_checks(reader, name, _levels(values))
         found.values[name], found.checks[name] = values, checks
         found.roles[name] = Role(name, role, reason, named_by)
-        if rules.may_name_subjects(values):
+        if rules.may_name_subjects(name, values):
             found.checks[name].append(Check("may-name-subjects", column=name))
 
 
@@ -138,28 +139,33 @@ def _rule_before_reading(reader: ColumnReader, name: str, target: Target) -> Rul
     return None
 
 
-def _values(reader: ColumnReader, name: str) -> tuple[pd.Series, str]:
+def _values(reader: ColumnReader, name: str) -> tuple[Array, str]:
     """Read a column as numbers or categories, with a reason if it is not as its cells say."""
     if name in reader.options.categorical or name in reader.cells.categorical:
-        return reader.categories(name), ""
+        return reader.categories(name).to_numpy(), ""
     if not reader.is_numeric(name):
         if reader.is_date(name):
-            return reader.days(name), "dates, as days since the first"
-        return reader.categories(name), ""
+            return reader.days(name).to_numpy(), "dates, as days since the first"
+        return reader.categories(name).to_numpy(), ""
     if reader.has_codes(name):
-        return reader.categories(name), f"numbers beside codes such as {reader.a_word(name)!r}"
+        return reader.categories(
+            name
+        ).to_numpy(), f"numbers beside codes such as {reader.a_word(name)!r}"
     typed = reader.cells.types.get(name)
     is_span = typed is not None and typed.dtype.startswith(("timedelta", "duration"))
-    values = reader.numbers(name)
+    values = reader.floats(name)
     if unit := reader.units.get(name):
         return values, f"in {unit}"
     return values, "time spans, in seconds" if is_span else ""
 
 
-def _level_checks(reader: ColumnReader, values: pd.Series) -> list[Check]:
+def _levels(values: Array) -> list[str]:
+    return [level for level in dict.fromkeys(values.tolist()) if isinstance(level, str)]
+
+
+def _level_checks(reader: ColumnReader, name: str, levels: list[str]) -> list[Check]:
     """The checks on a categorical column's spellings."""
-    name, checks = str(values.name), []
-    levels = values.dropna().unique().tolist()
+    checks = []
     if len({level.casefold() for level in levels}) < len(levels):
         checks.append(Check("levels-differ-in-case", column=name))
     elif len({level.rstrip(".,;:") or level for level in levels}) < len(levels):
@@ -172,8 +178,7 @@ def _level_checks(reader: ColumnReader, values: pd.Series) -> list[Check]:
     return checks
 
 
-def _number_checks(values: pd.Series) -> list[Check]:
-    cells = values.to_numpy()
+def _number_checks(name: str, cells: Array) -> list[Check]:
     if (code := missing_code_among(cells)) is None:
         return []
-    return [Check("missing-code", column=values.name, value=code, count=np.sum(cells == code))]
+    return [Check("missing-code", column=name, value=code, count=np.sum(cells == code))]

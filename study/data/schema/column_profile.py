@@ -19,6 +19,12 @@ def runs(values: Array) -> int:
     return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
 
 
+def _count_distinct(values: Array) -> int:
+    if values.dtype == object or not len(values):
+        return len(set(values.tolist()))
+    return runs(np.sort(values))
+
+
 def goes_one_way(steps: Array) -> bool:
     """Whether these differences nearly all have one sign, as in a sorted column."""
     fewer, more = sorted([np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)])
@@ -63,14 +69,16 @@ class Target:
 class Profile:
     """A column's cells that are not missing, in the file's order, as plain arrays for speed."""
 
-    def __init__(self, values: pd.Series, target: Target, unnamed: bool = False) -> None:
-        cells = values.to_numpy()
-        self.name, self.unnamed, self.target = str(values.name), unnamed, target
+    def __init__(self, name: str, cells: Array, target: Target, unnamed: bool = False) -> None:
+        self.name, self.unnamed, self.target = name, unnamed, target
         self.numeric = cells.dtype != object
         self.known = ~np.isnan(cells) if self.numeric else pd.notna(cells)
-        self.present, self.labels = cells[self.known], target.values[self.known]
-        self.rows, self.distinct = len(self.present), len(set(self.present.tolist()))
-        self.whole = self.numeric and bool((self.present == np.floor(self.present)).all())
+        self.rows = int(np.count_nonzero(self.known))
+        self.present, self.labels = cells, target.values
+        if self.rows < len(cells):
+            self.present, self.labels = cells[self.known], target.values[self.known]
+        self.distinct = _count_distinct(self.present)
+        self.whole = self.numeric and not np.count_nonzero(self.present != np.floor(self.present))
 
     @cached_property
     def steps(self) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
+from study.core.dataset import Array
 from study.data.schema.column_profile import (
     STRAYS,
     Profile,
@@ -108,9 +109,8 @@ def _is_free_text(column: Profile) -> bool:
     return not column.numeric and column.distinct > max(FEW_LEVELS, column.rows / 2)
 
 
-def holds_text(values: pd.Series, target: Target) -> bool:
+def holds_text(column: Profile) -> bool:
     """Whether a column of levels is free text: mostly unique values, or many of several words."""
-    column = Profile(values, target)
     if column.numeric or column.distinct <= FEW_LEVELS:
         return False
     words = np.median([len(text.split()) for text in set(column.present.tolist())])
@@ -226,7 +226,11 @@ RULES = (COPY, ID, SUBJECT, FREE_TEXT, TIMESTAMP, DATE, ROW_NUMBER, SORT_ORDER, 
 
 def rule_against(values: pd.Series, target: Target, unnamed: bool = False) -> Rule | None:
     """The first rule that leaves the column out. It and the target are in the file's order."""
-    column = Profile(values, target, unnamed)
+    return first_rule(Profile(str(values.name), values.to_numpy(), target, unnamed))
+
+
+def first_rule(column: Profile) -> Rule | None:
+    """The same, for a column whose profile is at hand."""
     return next((rule for rule in RULES if rule.applies(column)), None)
 
 
@@ -234,6 +238,9 @@ def _has_ids_name(name: str) -> bool:
     return bool(ID_NAME.fullmatch(name) or SUBJECT_NAME.fullmatch(name))
 
 
-def may_name_subjects(values: pd.Series) -> bool:
+def may_name_subjects(name: str, cells: Array) -> bool:
     """Whether a column has an ID's name, and values that repeat as subjects' would."""
-    return _has_ids_name(str(values.name)) and FEW_SUBJECTS <= values.nunique() < values.count()
+    if not _has_ids_name(name):
+        return False
+    values = pd.Series(cells, dtype=cells.dtype)
+    return FEW_SUBJECTS <= values.nunique() < values.count()

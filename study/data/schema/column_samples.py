@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from study.core.errors import StudyError
 from study.core.option_names import option
 from study.data.formats.cells import Cells, as_text, without_duplicate_suffix
 from study.data.formats.measurements import is_known_unit
-from study.data.formats.numbers import MISSING_WORDS, looks_numeric
+from study.data.formats.numbers import MISSING_WORDS, SIMPLE_NUMBER, looks_numeric
 
 FEWEST_SAMPLES, SAMPLES_PER_CLASS = 6, 3
 JUDGED_ROWS, EDGE_ROWS = 50, 5
@@ -50,15 +51,15 @@ def default_target(cells: Cells) -> tuple[str, str]:
 
     A transposed table tends to have its classes above the measurements.
     """
-    frame = cells.frame
     if cells.is_transposed:
+        frame = cells.frame
         columns = dict(zip(frame.columns, frame.to_numpy().T.tolist(), strict=True))
         few = [name for name, values in columns.items() if _are_classes(values)]
         named = [name for name in few if _TARGET_NAME.fullmatch(name)]
         for found in (named, [name for name in few if _are_words(columns[name])]):
             if len(found) == 1:
                 return found[0], "the row that looks like classes"
-    return frame.columns[-1], "the last column"
+    return cells.names[-1], "the last column"
 
 
 def _are_words(values: Sequence[str]) -> bool:
@@ -73,33 +74,35 @@ def _in_columns(cells: Cells, evidence: str, otherwise: str) -> StudyError:
 
 
 def _row_names(cells: Cells) -> list[str]:
-    first = map(as_text, cells.frame.iloc[:, 0].tolist())
+    first = map(as_text, cells.column(cells.names[0]).tolist())
     return [*(row[0] for row in cells.extra_headers), *first]
 
 
 def _has_row_names(cells: Cells) -> bool:
-    if cells.frame.shape[1] <= FEWEST_SAMPLES or cells.frame.dtypes.iloc[0].kind != "O":
+    if len(cells.names) <= FEWEST_SAMPLES or not cells.is_text(cells.names[0]):
         return False
-    names = _row_names(cells)
-    return len(set(names)) > MOSTLY * len(names)
+    names = {*(row[0] for row in cells.extra_headers), *cells.distinct(cells.names[0])[1]}
+    return len(names) > MOSTLY * (len(cells.extra_headers) + len(cells.lines))
 
 
 def _are_classes(values: Sequence[str]) -> bool:
-    sizes = Counter(value for value in values if value.lower() not in MISSING_WORDS)
+    sizes = Counter({v: n for v, n in Counter(values).items() if v.lower() not in MISSING_WORDS})
     is_filled = sizes.total() >= MOSTLY * len(values)
     return is_filled and 2 <= len(sizes) <= len(values) / SAMPLES_PER_CLASS
 
 
 def _rows(cells: Cells, places: Sequence[int]) -> Iterator[list[str]]:
-    return (list(map(as_text, row)) for row in cells.frame.iloc[list(places)].to_numpy().tolist())
+    rows = cells.only(places).frame.to_numpy().tolist()
+    return ([cell if type(cell) is str else as_text(cell) for cell in row] for row in rows)
 
 
 def _row_of_classes(cells: Cells) -> str | None:
     """The name of a row of a few repeated values, at the edge of a table that is all numbers."""
-    rows = range(len(cells.frame))
+    rows = range(len(cells.lines))
     usual = [set(row[1:]) for row in _rows(cells, rows[:: len(rows) // JUDGED_ROWS + 1])]
     are_numbers = [
-        all(looks_numeric(cell) or cell.lower() in MISSING_WORDS for cell in row) for row in usual
+        all(looks_numeric(cell) or cell.lower() in MISSING_WORDS for cell in others)
+        for others in (filterfalse(SIMPLE_NUMBER.fullmatch, row) for row in usual)
     ]
     if sum(are_numbers) <= len(usual) / 2:
         return None
@@ -113,9 +116,9 @@ def _row_of_classes(cells: Cells) -> str | None:
         if _are_words(values) and not _are_units_or_types(set(values)):
             return name
     # The header itself may hold the classes, if every one of its names comes again.
-    corner, *header = cells.frame.columns
+    corner, *header = cells.names
     stems = [
-        stem if (stem := without_duplicate_suffix(name)) in cells.frame else name for name in header
+        stem if (stem := without_duplicate_suffix(name)) in cells.names else name for name in header
     ]
     return corner if _are_classes(stems) and min(Counter(stems).values()) > 1 else None
 

@@ -6,6 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from study.core.checks import Check
 from study.core.dataset import Array
+from study.core.frame_columns import arrays_of
 from study.data.schema.column_profile import Profile, Target, is_beyond_luck, log_chance_of_matching
 
 FEWEST_ROWS = 20
@@ -21,11 +22,14 @@ def leak_checks(features: pd.DataFrame, target: pd.Series, order: list[str]) -> 
     if len(target) < FEWEST_ROWS:
         return []
     against = Target(target, len(order))
-    alone = [str(name) for name, values in features.items() if _settles_labels(values, against)]
+    columns = zip(map(str, features.columns), arrays_of(features), strict=True)
+    alone = [name for name, cells in columns if _settles_labels(name, cells, against)]
     checks = [Check("leak", columns=alone)] if alone else []
     by_blanks: dict[Check, list[str]] = {}
-    for name in features.columns[features.isna().any().to_numpy()].difference(alone, sort=False):
-        if leak := _leak_by_blanks(features[name].isna().to_numpy(), target, against):
+    blanks, settling = features.isna().to_numpy(), set(alone)
+    for place in np.flatnonzero(blanks.any(axis=0)):
+        name = features.columns[place]
+        if name not in settling and (leak := _leak_by_blanks(blanks[:, place], target, against)):
             by_blanks.setdefault(leak, []).append(str(name))
     checks += [leak.with_facts(columns=names) for leak, names in by_blanks.items()]
     parts = _parts_of_target(features, target, against, order)
@@ -34,19 +38,21 @@ def leak_checks(features: pd.DataFrame, target: pd.Series, order: list[str]) -> 
     return checks
 
 
-def _settles_labels(values: pd.Series, target: Target) -> bool:
+def _settles_labels(name: str, cells: Array, target: Target) -> bool:
     """Whether this column alone predicts the class almost perfectly, and not by luck."""
     if not target.has_classes:
         return False
     labels, classes = target.values, len(target.counts)
-    column, cells = Profile(values, target), values.to_numpy()
+    column = Profile(name, cells, target)
     allowed = LEFT_BY_VALUES * (len(labels) - target.counts.max())
     is_cut = column.numeric and column.distinct > len(labels) / 10
     if is_cut:
         # A leaf is one run of labels, and a wrong row adds at most two. So few columns need a tree.
         if column.label_runs > classes + 1 + 2 * allowed:
             return False
-        ranks = values.rank().to_numpy()[:, None]  # the tree would blur tiny or huge numbers
+        ranks = (
+            pd.Series(cells).rank().to_numpy()[:, None]
+        )  # the tree would blur tiny or huge numbers
         tree = DecisionTreeClassifier(max_leaf_nodes=classes + 1, random_state=0)
         cells = tree.fit(ranks, labels).apply(ranks)
     bins = pd.factorize(cells, use_na_sentinel=False)[0]

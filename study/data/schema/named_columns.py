@@ -9,7 +9,7 @@ class _ColumnFinder:
     """Looks up a table's columns by name, in any letter case, or by number."""
 
     def __init__(self, cells: Cells) -> None:
-        self.origin, columns = cells.origin, list(cells.frame.columns)
+        self.origin, columns = cells.origin, list(cells.names)
         places = cells.places or range(1, len(columns) + 1)
         self.columns = {name: name for name in columns}
         self.known = dict(zip(map(str, places), columns, strict=True)) | self.columns

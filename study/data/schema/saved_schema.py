@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import blake2b
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -143,12 +144,11 @@ def rows_with_value(reading: Mapping[str, Any], X: Array) -> Array:
 def row_digests(X: Array) -> Array:
     """Hash each row's attributes, in single precision, which survives saving a file again."""
     cells = np.ascontiguousarray(np.where(X < LEAST_TEXT_CODE, X, np.inf), "<f4") + np.float32(0)
-    # A text's code needs all its bits.
-    texts = (row[row >= LEAST_TEXT_CODE].astype("<f8") for row in X)
-    digests = b"".join(
-        blake2b(row.tobytes() + codes.tobytes(), digest_size=8).digest()
-        for row, codes in zip(cells, texts, strict=True)
-    )
+    content, size = cells.tobytes(), cells.shape[1] * cells.itemsize
+    rows: Iterable[bytes] = (content[row * size : (row + 1) * size] for row in range(len(X)))
+    if (X >= LEAST_TEXT_CODE).any():  # a text's code needs all its bits
+        rows = map(add, rows, (row[row >= LEAST_TEXT_CODE].astype("<f8").tobytes() for row in X))
+    digests = b"".join([blake2b(row, digest_size=8).digest() for row in rows])
     return np.frombuffer(digests, "<i8").astype(np.int64)
 
 

@@ -42,7 +42,7 @@ def read_target(reader: ColumnReader, name: str, as_it_is: bool) -> tuple[pd.Ser
     if as_it_is:
         return labels, []
     checks = []
-    if name in reader.respelled:
+    if reader.is_respelled(name):
         checks.append(Check("true-and-false", target=name))
     words = [label for label in labels.dropna().unique() if label.lower() in MISSING_WORDS]
     if reader.is_numeric(name) and not reader.has_words(name):
@@ -68,7 +68,7 @@ def _refuse_deleted_labels(reader: ColumnReader, name: str) -> None:
     words -= set(map(as_level, reader.missing_in.get(name, ())))
     if not words:
         return
-    written = reader.cells.frame[name].map(lambda cell: as_level(as_text(cell)))
+    written = reader.cells.column(name).map(lambda cell: as_level(as_text(cell)))
     left = written[~written.isin(reader.blanks(name))].nunique()
     for word in sorted(words & set(written) - {""}):
         number = parse_number(word, ".")

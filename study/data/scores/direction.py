@@ -60,7 +60,7 @@ def refuse_wrong_direction(
     around = {
         "the heading": _heading_with_shared_metric(table),
         "the title": " ".join(cells.titles),
-        "the first heading": _if_only_a_metric(cells.frame.columns[0]),
+        "the first heading": _if_only_a_metric(cells.names[0]),
         "the sheet's name": _if_only_a_metric(sheet or ""),
         "the file's name": _if_only_a_metric(Path(cells.origin).stem),
     }

@@ -101,7 +101,7 @@ def _names_splits(column: pd.Series) -> bool:
 
 def layout_of(cells: Cells, hints: ColumnHints) -> Layout:
     """Give the columns their roles, from the user's hints and the headings. Raises if in doubt."""
-    columns, origin = list(cells.frame.columns), cells.origin
+    columns, origin = list(cells.names), cells.origin
     hints = _with_real_names(hints, columns)
     named = [hints.dataset, hints.learner, hints.score, *hints.split, *hints.drop]
     free = [name for name in columns if name not in named]
@@ -196,7 +196,7 @@ def of_one_metric(cells: Cells, unused: list[str], wanted: str | None) -> tuple[
         )
     checks = (*cells.checks, Check("one-metric", column=column, metric=metrics[key]))
     rows = cells.frame[given.map(simple_name) == key]
-    return replace(cells, frame=rows, checks=checks), metrics[key]
+    return replace(cells.with_frame(rows), checks=checks), metrics[key]
 
 
 def _names_metrics(column: pd.Series) -> bool:

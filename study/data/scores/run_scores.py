@@ -14,7 +14,7 @@ TRIAL_COLUMNS = {"experiment", "dataset", "repeat", "learner", "preprocessing", 
 
 def is_of_a_run(cells: Cells) -> bool:
     """Whether the table has the columns of a run's scores.csv."""
-    return TRIAL_COLUMNS | {"metric", "cv_score", "test_score"} <= set(cells.frame.columns)
+    return TRIAL_COLUMNS | {"metric", "cv_score", "test_score"} <= set(cells.names)
 
 
 def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> ScoreTable:
@@ -31,7 +31,7 @@ def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> 
         variants = trials["variant"].map(as_text)
         trials = trials[variants == variants.iloc[0]]
     trials = trials[trials["remedy"] == trials["remedy"].iloc[0]]
-    numbers = numbers_in(replace(cells, frame=trials), ["level", "cv_score"])
+    numbers = numbers_in(cells.with_frame(trials), ["level", "cv_score"])
     numbers = numbers[numbers["level"] == numbers["level"].max()]
 
     splits = tuple(name for name in ("repeat", "fold") if name in frame)
@@ -46,7 +46,7 @@ def read_run_scores(cells: Cells, experiment: str | None, score: str | None) -> 
     hints = ColumnHints(
         dataset="dataset", learner="learner", score=score or "test_score", split=splits
     )
-    scores = replace(cells, frame=frame.loc[chosen.index].drop(columns="metric"))
+    scores = cells.with_frame(frame.loc[chosen.index].drop(columns="metric"))
     table = read_scores(scores, AnalyseOptions(hints=hints, as_written=True), "")
     first = chosen.iloc[0]
     trial = {"experiment": first["experiment"], "remedy": first["remedy"]}

@@ -63,7 +63,7 @@ def numbers_in(cells: Cells, columns: list[str], decimal: str | None = None) -> 
         name: [number(cell, line, name) for line, cell in cells.frame[name].items()]
         for name in columns
     }
-    return pd.DataFrame(numbers, index=cells.frame.index, dtype=float)
+    return pd.DataFrame(numbers, index=cells.lines, dtype=float)
 
 
 def _decimal_mark(cells: Cells, texts: set[str]) -> str:
@@ -97,7 +97,7 @@ def read_scores(cells: Cells, options: AnalyseOptions, only_dataset: str) -> Sco
     cells = _without_remarks(cells, layout, is_long)
     cells, summaries = (cells, []) if options.as_written else _without_summaries(cells, layout)
     numbers = numbers_in(cells, [*layout.scores, *layout.sizes.values()], options.file.decimal)
-    shared = pd.DataFrame({"line": cells.frame.index}, index=cells.frame.index)
+    shared = pd.DataFrame({"line": cells.lines}, index=cells.lines)
     shared["dataset"] = _names_in(cells, layout.dataset) if layout.dataset else only_dataset
     if layout.learner:
         shared["learner"] = _names_in(cells, layout.learner)
@@ -139,7 +139,7 @@ def _without_missing(cells: Cells, columns: list[str], words: tuple[str, ...]) -
     for name in columns:
         is_code = frame[name].map(lambda cell: meaning(as_text(cell)) in codes)
         frame[name] = frame[name].mask(is_code, "" if frame[name].dtype == object else nan)
-    return replace(cells, frame=frame)
+    return cells.with_frame(frame)
 
 
 def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
@@ -154,7 +154,7 @@ def _without_remarks(cells: Cells, layout: Layout, is_long: bool) -> Cells:
     if not is_remark.any():
         return cells
     check = Check("rows-without-score", count=is_remark.sum(), line=is_remark.idxmax())
-    return replace(cells, frame=cells.frame[~is_remark], checks=(*cells.checks, check))
+    return replace(cells.only(~is_remark.to_numpy()), checks=(*cells.checks, check))
 
 
 def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
@@ -170,7 +170,7 @@ def _without_summaries(cells: Cells, layout: Layout) -> tuple[Cells, list[str]]:
             *(n for n in given if is_summary(n) and "rank" in n.lower()),
         }
         names, is_extra = names | extras, is_extra | learners.isin(extras)
-    return replace(cells, frame=cells.frame[~is_extra]), sorted(names)
+    return cells.only(~is_extra.to_numpy()), sorted(names)
 
 
 def _without_average_words(rows: pd.DataFrame) -> pd.DataFrame:

@@ -90,8 +90,7 @@ def try_a_row(model: Any, is_from_other_version: bool) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
             rows = preprocessor.transform(usual)
-            model._predict(rows)
-            model._probability_columns(rows)
+            model._columns(rows)
     except ValueError:
         if not may_refuse:
             raise
