@@ -19,13 +19,20 @@ LEAST_SLOPE = 1e-3  # for logits of spread 1. On noise it must not turn the rank
 OUTLYING_GAP, OUTLYING_RATIO = 20.0, 3.0
 MOST_STEPS, MOST_HALVINGS, LONGEST_STEP = 100, 50, 3.0
 TOLERANCE = 1e-7  # the log-loss a row that one more Newton step may still promise
-CELLS_AT_ONCE = 500_000
+CELLS_AT_ONCE = 100_000  # few enough to stay in the processor's cache
 
 
 def softmax(logits: Array) -> Array:
     """Turn logits of shape [..., class, row] into probabilities."""
     weights = np.exp(logits - logits.max(axis=-2, keepdims=True))
     return weights / weights.sum(axis=-2, keepdims=True)
+
+
+def logistic(log_odds: Array) -> tuple[Array, Array]:
+    """Give the probabilities, and log(1 + odds), of which the log-loss is made."""
+    lesser = np.exp(-np.abs(log_odds))
+    total = 1 + lesser
+    return np.maximum(lesser, log_odds > 0) / total, np.log(total) + np.maximum(log_odds, 0)
 
 
 def recalibration(
@@ -79,7 +86,8 @@ def _fit(
     z /= spread[:, None, None]
     prior_sd = np.maximum(spread, 1) if are_log_odds else SLOPE_SD_OF_SCORES * spread
     least = LEAST_SLOPE * np.minimum(spread, 1)
-    fit = _minimise(_Objective(z, targets, weights, spread, prior_sd**-2), least)
+    kind = _TwoClasses if len(targets) == 2 else _Objective
+    fit = _minimise(kind(z, targets, weights, spread, prior_sd**-2), least)
     slopes = fit[:, 0] / spread
     offsets = fit[:, 1:] - slopes[:, None] * means
     return slopes, offsets - offsets.mean(axis=1, keepdims=True)
@@ -103,37 +111,66 @@ class _Objective:
         if candidates.all():
             return self
         prior = self.prior_mean[candidates], self.prior_precision[candidates]
-        return _Objective(self.z[candidates], self.targets, self.weights, *prior)
+        return type(self)(self.z[candidates], self.targets, self.weights, *prior)
 
     def _weighted(self, by_row: Array) -> Array:
         return by_row if self.weights is None else by_row * self.weights
 
     def at(self, fit: Array) -> tuple[Array, Array]:
         """The objective's values at this fit, and the probabilities."""
+        losses, probabilities = self._losses(fit)
+        return losses + self.prior_precision * (fit[:, 0] - self.prior_mean) ** 2 / 2, probabilities
+
+    def derivatives(self, fit: Array, probabilities: Array) -> tuple[Array, Array]:
+        """The gradient and the Hessian."""
+        gradient, hessian = self._derivatives_of_losses(probabilities)
+        gradient[:, 0] += self.prior_precision * (fit[:, 0] - self.prior_mean)
+        hessian[:, 0, 0] += self.prior_precision
+        return gradient, hessian + 1e-6 * np.eye(fit.shape[1])  # only offsets' differences matter
+
+    def _losses(self, fit: Array) -> tuple[Array, Array]:
         logits = fit[:, :1, None] * self.z + fit[:, 1:, None]
         logits -= logits.max(axis=1, keepdims=True)
         powers = np.exp(logits)
         totals = powers.sum(axis=1)
         losses = self._weighted(np.log(totals)).sum(axis=1)
         losses -= logits.reshape(len(fit), -1) @ self.targets.ravel()
-        penalties = self.prior_precision * (fit[:, 0] - self.prior_mean) ** 2 / 2
-        return losses + penalties, powers / totals[:, None]
+        return losses, powers / totals[:, None]
 
-    def derivatives(self, fit: Array, probabilities: Array) -> tuple[Array, Array]:
-        """The gradient and the Hessian."""
-        z, size = self.z, fit.shape[1]
+    def _derivatives_of_losses(self, probabilities: Array) -> tuple[Array, Array]:
+        z, size = self.z, 1 + len(self.targets)
         expected = self._weighted(probabilities)
         errors = expected - self.targets
         apart = z - (probabilities * z).sum(axis=1, keepdims=True)
         gradient = np.column_stack([np.einsum("ckr,ckr->c", errors, z), errors.sum(axis=2)])
-        gradient[:, 0] += self.prior_precision * (fit[:, 0] - self.prior_mean)
         weighted = expected * apart
         hessian = np.empty((len(z), size, size))
-        hessian[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart) + self.prior_precision
+        hessian[:, 0, 0] = np.einsum("ckr,ckr->c", weighted, apart)
         hessian[:, 0, 1:] = hessian[:, 1:, 0] = weighted.sum(axis=2)
         hessian[:, 1:, 1:] = expected.sum(axis=2)[..., None] * np.eye(size - 1)
         hessian[:, 1:, 1:] -= expected @ probabilities.transpose(0, 2, 1)
-        return gradient, hessian + 1e-6 * np.eye(size)  # offsets matter only against each other
+        return gradient, hessian
+
+
+class _TwoClasses(_Objective):
+    """The same objective from the second class alone, since the first one's logits mirror it."""
+
+    # From a fit to the slope and the offset of the second class's log-odds.
+    TO_LOG_ODDS = np.array([[2.0, 0.0], [0.0, -1.0], [0.0, 1.0]])
+
+    def _losses(self, fit: Array) -> tuple[Array, Array]:
+        slopes, offsets = (fit @ self.TO_LOG_ODDS).T[..., None]
+        log_odds = slopes * self.z[:, 1] + offsets
+        risks, log_totals = logistic(log_odds)
+        return self._weighted(log_totals).sum(axis=1) - np.vecdot(log_odds, self.targets[1]), risks
+
+    def _derivatives_of_losses(self, probabilities: Array) -> tuple[Array, Array]:
+        z, expected = self.z[:, 1], self._weighted(probabilities)
+        errors, spread = expected - self.targets[1], expected * (1 - probabilities)
+        across = (along := spread * z).sum(axis=1)
+        gradient = np.column_stack([np.vecdot(errors, z), errors.sum(axis=1)])
+        hessian = np.array([[np.vecdot(along, z), across], [across, spread.sum(axis=1)]]).T
+        return gradient @ self.TO_LOG_ODDS.T, self.TO_LOG_ODDS @ hessian @ self.TO_LOG_ODDS.T
 
 
 def _minimise(objective: _Objective, least: Array) -> Array:

@@ -1,6 +1,7 @@
 """Logistic models under L1 and L2 penalties, each solved from the one before by Newton's method."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -8,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from study.core.dataset import Array
 from study.stats.convergence import warn_unconverged
+from study.stats.recalibration import logistic
 
 MOST_FACTORED = 200  # weights. With more, conjugate gradients are quicker than Cholesky.
 MOST_STEPS, MOST_HALVINGS, MOST_CG_STEPS = 100, 30, 50
@@ -15,6 +17,18 @@ CG_TOLERANCE = 0.1
 TOLERANCE = 1e-4  # the share of the objective that the last step may gain
 SWEEP_TOLERANCE = 1e-6  # the same for a sweep of coordinate descent
 DAMPING = 1e-8  # one-hot columns, and the classes' intercepts, leave some directions flat
+
+
+class _State(NamedTuple):
+    """Some weights, with their mean log-loss and their probabilities as [output, row]."""
+
+    weights: Array
+    loss: float
+    probabilities: Array
+
+    def objective(self, l1: Array, l2: Array) -> float:
+        weights = self.weights
+        return self.loss + float(np.vdot(weights, l1 * np.sign(weights) + l2 / 2 * weights))
 
 
 class LogisticPath:
@@ -40,31 +54,32 @@ class LogisticPath:
 
     def along(self, penalties: Sequence[tuple[float, float]]) -> Iterator[tuple[Array, Array]]:
         """The coefficients and the intercepts for each (l1, l2). Falling penalties are quickest."""
-        weights = before = np.zeros((len(self._targets), len(self._columns)))
+        state = self._state(before := np.zeros((len(self._targets), len(self._columns))))
         for l1, l2 in penalties:
             penalty = l1 * self._is_penalised, l2 * self._is_penalised
-            onward = 2 * weights - before
-            starts = weights, np.where(onward * weights > 0, onward, 0)
-            before, weights = weights, self._solve(starts, *penalty)
-            yield weights[:, :-1], weights[:, -1] - weights[:, :-1] @ self._centre
+            onward = 2 * state.weights - before
+            ahead = self._state(np.where(onward * state.weights > 0, onward, 0))
+            is_nearer = ahead.objective(*penalty) < state.objective(*penalty)
+            before, state = state.weights, self._solve(ahead if is_nearer else state, *penalty)
+            yield state.weights[:, :-1], state.weights[:, -1] - state.weights[:, :-1] @ self._centre
 
-    def _state(self, weights: Array, l1: Array, l2: Array) -> tuple[float, Array, Array]:
-        """The objective, the probabilities as [output, row], and the weights."""
+    def _state(self, weights: Array) -> _State:
         logits = weights @ self._columns
-        top = np.maximum(logits[0], 0) if len(logits) == 1 else logits.max(axis=0)
-        powers = np.exp(logits - top)
-        total = powers[0] + np.exp(-top) if len(logits) == 1 else powers.sum(axis=0)
-        losses = np.log(total) + top - (logits * self._targets).sum(axis=0)
-        penalty = np.vdot(weights, l1 * np.sign(weights) + l2 / 2 * weights)
-        return float(losses @ self._shares + penalty), powers / total, weights
+        if len(logits) == 1:
+            probabilities, (log_totals,) = logistic(logits)
+        else:
+            powers = np.exp(logits - (top := logits.max(axis=0)))
+            total = powers.sum(axis=0)
+            probabilities, log_totals = powers / total, np.log(total) + top
+        losses = log_totals - (logits * self._targets).sum(axis=0)
+        return _State(weights, float(losses @ self._shares), probabilities)
 
-    def _solve(self, starts: Sequence[Array], l1: Array, l2: Array) -> Array:
-        states = (self._state(start, l1, l2) for start in starts)
-        objective, probabilities, weights = min(states, key=lambda state: state[0])
+    def _solve(self, state: _State, l1: Array, l2: Array) -> _State:
+        objective = state.objective(l1, l2)
         for _ in range(MOST_STEPS):
-            gradient = (
-                (probabilities - self._targets) * self._shares
-            ) @ self._columns.T + l2 * weights
+            weights, probabilities = state.weights, state.probabilities
+            errors = (probabilities - self._targets) * self._shares
+            gradient = errors @ self._columns.T + l2 * weights
             if l1.any():
                 from study.learners.linear.coordinate_descent import descend
 
@@ -77,7 +92,8 @@ class LogisticPath:
                 step = self._newton_step(probabilities, gradient, l2)
             whole = step
             for _ in range(MOST_HALVINGS):
-                if (state := self._state(weights + step, l1, l2))[0] <= objective:
+                moved = self._state(weights + step)
+                if (lowered := moved.objective(l1, l2)) <= objective:
                     break
                 step = step / 2
             else:
@@ -85,13 +101,13 @@ class LogisticPath:
                 if (
                     -np.vdot(gradient, whole) - rise_of_l1.sum() < TOLERANCE * objective
                 ):  # only rounding is left
-                    return weights
+                    return state
                 break
-            gain, (objective, probabilities, weights) = objective - state[0], state
+            gain, objective, state = objective - lowered, lowered, moved
             if gain < TOLERANCE * objective:
-                return weights
+                return state
         warn_unconverged("The logistic model")
-        return weights
+        return state
 
     def _newton_step(self, probabilities: Array, gradient: Array, l2: Array) -> Array:
         if gradient.size <= MOST_FACTORED:
