@@ -59,6 +59,10 @@ class Trainer:
         self._gradient /= row_weights.sum()
         self._step()
 
+    def outputs(self, X: Array) -> Array:
+        """Predict, as [row, output]: a value, the second class's probability, or every class's."""
+        return self._forward(X)[-1]
+
     def _forward(self, X: Array) -> list[Array]:
         """Give each layer's input, and last the network's output."""
         found = [X]

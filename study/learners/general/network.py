@@ -16,9 +16,10 @@ from study.learners.either_task import EitherTask
 from study.learners.general._network_training import Trainer
 from study.learners.learner import Learner
 from study.learners.problem import Problem, Training
+from study.learners.risks import for_every_class
 from study.learners.rounds import Stages, rounds_search
 from study.learners.saved_classes import SavedClass
-from study.learners.search import Fit, Params, Tuned, responses_of_model
+from study.learners.search import Fit, Params, Tuned, responses_of_probabilities
 from study.learners.tuner import Size, Space, Tuner
 
 EPOCHS = "epochs"
@@ -53,44 +54,48 @@ class Network(EitherTask):
         self.random_state = random_state
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        next(self.stages(X, y, sample_weight, [self.epochs]))
+        trained = next(self.stages(X, y, sample_weight, [self.epochs]))
+        # scikit-learn's network holds the weights and predicts. One row gives it its shape.
+        shape = {"hidden_layer_sizes": (self.width,) * self.depth, "random_state": 0}
+        row = np.zeros((1, self.n_features_in_), np.float32)
+        if self.regression:
+            self.model_ = MLPRegressor(**shape).partial_fit(row, [0.0])
+        else:
+            self.model_ = MLPClassifier(**shape)
+            self.model_.partial_fit(row, self.classes_[:1], classes=self.classes_)
+        del self.model_._optimizer  # twice the size of the weights, and of no use in predicting
+        self.model_.coefs_ = [part.copy() for part in trained.weights]
+        self.model_.intercepts_ = [part.copy() for part in trained.intercepts]
         return self
 
     def stages(
         self, X: Array, y: Array, sample_weight: Array | None, counts: Sequence[int]
-    ) -> Iterator[Self]:
-        """Train, and give the model after each of these rising numbers of epochs."""
+    ) -> Iterator[Trainer]:
+        """Train, and give the network after each of these rising numbers of epochs."""
         X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=self.regression)
         weights = _check_sample_weight(sample_weight, X, dtype=np.float32)
-        batch = int(np.clip(len(y) // BATCHES, 1, MOST_BATCH_ROWS))
-        rng = check_random_state(self.random_state)
-        hidden, seed = (self.width,) * self.depth, rng.randint(2**31)
-        self.model_ = (MLPRegressor if self.regression else MLPClassifier)(
-            hidden_layer_sizes=hidden, learning_rate_init=self.learning_rate, random_state=seed
-        )
-        # scikit-learn's network holds the weights and predicts. One row gives it its shape.
+        if min(self.width, self.learning_rate) <= 0 or min(self.depth, self.decay) < 0:
+            raise ValueError("width and learning_rate must be above 0, depth and decay at least 0.")
         if self.regression:
             self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
             targets = ((y - self.centre_) / self.unit_).astype(np.float32)[:, None]
-            self.model_.partial_fit(X[:1], targets[0])
         else:
             check_classification_targets(y)
             self.classes_, codes = np.unique(y, return_inverse=True)
             outputs = np.arange(len(self.classes_)) if len(self.classes_) > 2 else [1]
             targets = (codes[:, None] == outputs).astype(np.float32)
-            self.model_.partial_fit(X[:1], y[:1], classes=self.classes_)
-        del self.model_._optimizer  # twice the size of the weights, and of no use in predicting
-        units = X.shape[1], *hidden, targets.shape[1]
-        trainer = Trainer(units, self.regression, self.decay * batch, self.learning_rate, seed)
+        batch = int(np.clip(len(y) // BATCHES, 1, MOST_BATCH_ROWS))
+        rng = check_random_state(self.random_state)
+        units = X.shape[1], *[self.width] * self.depth, targets.shape[1]
+        settings = self.decay * batch, self.learning_rate, rng.randint(2**31)
+        trainer = Trainer(units, self.regression, *settings)
         for done, count in pairwise([0, *counts]):
             for _ in range(done, count):
                 for rows in rng.permutation(len(y))[: len(y) // batch * batch].reshape(-1, batch):
                     trainer.learn(X.take(rows, axis=0), targets.take(rows, axis=0), weights[rows])
             if not np.isfinite(trainer.values).all():
                 raise ValueError("The network's weights overflowed. Its input may need scaling.")
-            self.model_.coefs_ = [part.copy() for part in trainer.weights]
-            self.model_.intercepts_ = [part.copy() for part in trainer.intercepts]
-            yield self
+            yield trainer
 
     def _checked(self, X: Array) -> Array:
         check_is_fitted(self)
@@ -107,6 +112,16 @@ class Network(EitherTask):
         return self.model_.predict_proba(X)
 
 
+def _responses(problem: Problem, model: Network, outputs: Array) -> Array:
+    """Give the responses that follow from the last layer's values, which are [row, output]."""
+    if model.regression:
+        return model.centre_ + model.unit_ * outputs[:, 0]
+    if outputs.shape[1] == 1:
+        outputs = np.hstack([1 - outputs, outputs])[:, : len(model.classes_)]
+    shares = for_every_class(model, outputs, problem.classes, absent=0.0)
+    return responses_of_probabilities(problem, shares.T)
+
+
 class NetworkTuner(Tuner):
     """The network's search, in which one training run serves every number of epochs."""
 
@@ -116,7 +131,7 @@ class NetworkTuner(Tuner):
                 settings = {"random_state": seed} | space.params | params
                 model = Network(not problem.classes, **settings)
                 trained = model.stages(training.X, training.y, training.row_weights, counts)
-                return (responses_of_model(problem, stage, scored) for stage in trained)
+                return (_responses(problem, model, stage.outputs(scored)) for stage in trained)
 
             return stages
 
