@@ -1,6 +1,7 @@
 """Times `predict`, `validate` and the reading of a table beside the scripts that they replace.
 
     python benchmarks/reading_and_predicting.py
+    python benchmarks/reading_and_predicting.py --all
     python benchmarks/reading_and_predicting.py --rows 100000 --models logistic
 
 Each side runs as a command of its own, with its imports. The tables are synthetic. Ours and the
@@ -8,7 +9,7 @@ peer's models are trained on the same 1,000 rows, and the peer's have the settin
 """
 
 import argparse
-import os
+import compileall
 import subprocess
 import sys
 import time
@@ -34,6 +35,7 @@ from study.models.model_files import read_model
 
 TRAINING_ROWS = 1000
 LEVELS = {"sex": 2, "region": 5, "plan": 4, "job": 12}
+USUAL = {("predict", "csv"), ("validate", "parquet")}  # for the forest and the SVM, which take long
 OPENING = """
 import sys, joblib, pandas as pd
 model, path = joblib.load(sys.argv[1]), sys.argv[2]
@@ -53,7 +55,8 @@ from sklearn import calibration, metrics
 events, risks = table["outcome"] == "yes", risks[:, 1]
 print(metrics.roc_auc_score(events, risks), metrics.brier_score_loss(events, risks))
 print(metrics.classification_report(events, risks >= 0.5))
-print(calibration.calibration_curve(events, risks, n_bins=10))
+metrics.RocCurveDisplay.from_predictions(events, risks).figure_.savefig("roc.png")
+calibration.CalibrationDisplay.from_predictions(events, risks).figure_.savefig("calibration.png")
 """,
     "read": "import sys, pandas, sklearn.ensemble; pandas.read_csv(sys.argv[1])",
 }
@@ -105,6 +108,7 @@ def peer_of(learner: str, ours: object) -> object:
 
 def prepare(folder: Path, rows: int, learners: list[str]) -> None:
     """Write the tables, and both sides' models."""
+    compileall.compile_dir(Path(study.__file__).parent, quiet=1)  # as installing it would
     training, new = mixed_table(TRAINING_ROWS, 0), mixed_table(rows, 1)
     save(new, folder / "new.csv")
     new.to_parquet(folder / "new.parquet")
@@ -132,7 +136,7 @@ def measure(folder: Path, *arguments: str) -> tuple[float, float, float]:
         "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)"
     )
     command, start = [sys.executable, "-c", between, sys.executable, *arguments], time.time()
-    printed = subprocess.check_output(command, cwd=folder, env=os.environ)
+    printed = subprocess.check_output(command, cwd=folder)
     processor, peak = map(float, printed.split())
     return time.time() - start, processor, peak
 
@@ -149,6 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--models", nargs="*", default=["logistic", "rf", "svm"])
+    parser.add_argument("--all", action="store_true", help="every model from both formats")
     given = parser.parse_args()
     with TemporaryDirectory() as name:
         prepare(folder := Path(name), given.rows, given.models)
@@ -161,9 +166,11 @@ def main() -> None:
                 new, model = f"new.{kind}", f"{learner}.skops"
                 commands = {
                     "predict": [model, new, "--output", f"ours.{kind}", "--overwrite"],
-                    "validate": [new, "--model", model, "--no-report"],
+                    "validate": [new, "--model", model],
                 }
                 for command, ours in commands.items():
+                    if not (given.all or learner == "logistic" or (command, kind) in USUAL):
+                        continue
                     peer = [PEERS[command], f"{learner}.joblib", new, f"peer.{kind}"]
                     compare(folder, f"`{command}`, {learner}, {kind}", [command, *ours], peer)
 

@@ -42,5 +42,9 @@ def are_distinct(values: NDArray[Any]) -> bool:
 
 def sorted_order(columns: Iterable[NDArray[Any]], rows: int) -> NDArray[Any]:
     """The order that sorts rows by the first column, then the second, and so on. It is stable."""
-    ranks = row_ranks(columns, rows)
-    return np.argsort(ranks, stable=not are_distinct(ranks))
+    return stable_order(row_ranks(columns, rows))
+
+
+def stable_order(values: NDArray[Any]) -> NDArray[Any]:
+    """A stable `argsort` of numbers without NaN. Where none tie, any sort is, and far quicker."""
+    return np.argsort(values, stable=not are_distinct(values))

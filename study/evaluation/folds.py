@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from study.core.dataset import Array
+from study.core.ordering import stable_order
 
 FEWEST_SAMPLED = 50
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -30,7 +31,11 @@ def _shuffled_places(strata: Array, groups: Array | None, rng: np.random.Generat
         counts = np.zeros((cluster.max() + 1, strata.max() + 1), int)
         np.add.at(counts, (cluster, strata), 1)
         strata = counts.argmax(axis=1)
-    return np.argsort(np.lexsort((rng.random(len(strata)), strata)))[cluster]
+    order = stable_order(rng.random(len(strata)))
+    order = order[np.argsort(strata[order], stable=True)]
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places[cluster]
 
 
 def hold_out(strata: Array, groups: Array | None, fraction: float, seed: int) -> Array:

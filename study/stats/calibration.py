@@ -52,17 +52,19 @@ def logistic_fit(
     def likelihood(at: Array) -> float:
         return float((weights * log_expit(signs * (design @ at + offset))).sum())
 
+    reached = likelihood(coefficients)
     for _ in range(MOST_STEPS):
-        linear = design @ coefficients + offset
-        residuals, variances = signs * expit(-signs * linear), expit(linear) * expit(-linear)
+        linear = signs * (design @ coefficients + offset)
+        misses = expit(-linear)
+        residuals, variances = signs * misses, expit(linear) * misses
         information = (design.T * (variances * weights)) @ design
         if not np.linalg.cond(information) < WORST_CONDITION:
             return None
         step = np.linalg.solve(information, design.T @ (residuals * weights))
         if np.abs(step).max() < LAST_STEP * (1 + np.abs(coefficients).max()):
             return _with_influence(coefficients + step, design, residuals, variances, weights)
-        floor = likelihood(coefficients) * (1 + 1e-12)
-        while likelihood(coefficients + step) < floor:
+        floor = reached * (1 + 1e-12)
+        while (reached := likelihood(coefficients + step)) < floor:
             step /= 2
         coefficients = coefficients + step
     return None

@@ -31,11 +31,10 @@ TEST_FILE_CHANCE = 0.001  # of refusing two files that are a random split of one
 
 def find_copies(rows: Rows) -> Array:
     """Number the rows so that copies share a number. Labels play no part: they may differ."""
-    free, given = np.arange(len(rows)), arrays_of(rows.features)
-    ranks = row_ranks(filterfalse(_is_serial, given), len(rows))
-    if are_distinct(ranks) or all(map(_is_serial, given)):
+    free = np.arange(len(rows))
+    if has_no_repeats(rows.features):
         return free
-    features = rows.features.loc[:, [not _is_serial(column) for column in given]]
+    features = rows.features.loc[:, [not _is_serial(c) for c in arrays_of(rows.features)]]
     _, first, kind, counts = np.unique(
         _hashes(np.column_stack([codes(column) for column in arrays_of(features)])).sum(axis=1),
         return_index=True,
@@ -56,6 +55,13 @@ def find_copies(rows: Rows) -> Array:
         return free
     # Some copies have a neighbour by chance. Only rows far more common than any copy stay free.
     return np.where(counts[kind] <= 3 * most, first[kind], free)
+
+
+def has_no_repeats(features: pd.DataFrame) -> bool:
+    """Whether all rows differ, and not just in a serial number unless there is nothing else."""
+    columns = arrays_of(features)
+    ranks = row_ranks(filterfalse(_is_serial, columns), len(features))
+    return are_distinct(ranks) or all(map(_is_serial, columns))
 
 
 def _most_copies(kinds: Array, counts: Array, categorical: Array, level: float = CHANCE) -> int:

@@ -15,6 +15,7 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.frame_columns import arrays_of, frame_of
 from study.data.formats.cell_texts import CellTexts
 from study.data.formats.plain_numbers import PlainNumbers, plain_numbers
 
@@ -73,19 +74,13 @@ class Cells:
     @cached_property
     def arrays(self) -> dict[str, Array]:
         """The stored columns by name. A step in pandas is too slow for each of 50,000 columns."""
-        found = dict.fromkeys(self.names, np.empty(0))
-        for names, values in self._by_kind:
-            found.update(zip(names, values, strict=True))
-        return found
+        return dict(zip(self.names, arrays_of(self.stored), strict=True))
 
-    @cached_property
-    def _by_kind(self) -> list[tuple[pd.Index, Array]]:
-        """The columns of text, and those of floats: their names, and them as [column, row]."""
-        is_float = (self.stored.dtypes == np.dtype(float)).to_numpy()
-        parts = (
-            self.stored if own.all() else self.stored.loc[:, own] for own in (~is_float, is_float)
-        )
-        return [(part.columns, np.ascontiguousarray(part.to_numpy().T)) for part in parts]
+    def _as_matrix(self, of_texts: bool) -> tuple[list[str], Array]:
+        """The names of the columns of text, or else of floats, and them as [column, row]."""
+        names = [name for name in self.arrays if self.is_text(name) == of_texts]
+        values = np.array([self.arrays[name] for name in names], int if of_texts else float)
+        return names, values.reshape(len(names), len(self.lines))
 
     def is_text(self, name: str) -> bool:
         return self.arrays[name].dtype.kind != "f"
@@ -106,8 +101,8 @@ class Cells:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The whole table, with its texts as Python objects. That is slow for a large one."""
-        (texts, positions), (floats, values) = self._by_kind
-        objects = self.texts.at(positions.astype(int, copy=False))
+        (texts, positions), (floats, values) = map(self._as_matrix, (True, False))
+        objects = self.texts.at(positions)
         parts = [
             pd.DataFrame(objects.T, self.lines, texts, object),
             pd.DataFrame(values.T, self.lines, floats, float),
@@ -117,13 +112,16 @@ class Cells:
     @cached_property
     def plain_numbers(self) -> dict[str, PlainNumbers]:
         """The columns of text that hold only numbers as a program writes them, and gaps."""
-        names, positions = self._by_kind[0]
-        listed = names.tolist()
-        return {listed[i]: found for i, found in plain_numbers(self.texts, positions).items()}
+        names = [name for name in self.arrays if self.is_text(name)]
+        found = plain_numbers(self.texts, [self.arrays[name] for name in names])
+        return {names[place]: numbers for place, numbers in found.items()}
 
     def only(self, rows: Array | Sequence[int]) -> Self:
         """The rows of this mask, or at these places."""
-        return replace(self, stored=self.stored.iloc[np.asarray(rows)])
+        rows = np.asarray(rows)
+        if rows.dtype == bool and rows.all():
+            return self
+        return replace(self, stored=self.stored.iloc[rows])
 
     def on_lines(self, lines: pd.Index) -> Self:
         return replace(self, stored=self.stored.set_axis(lines))
@@ -158,7 +156,7 @@ class Cells:
                 [part.arrays[name] + start if is_text else part.arrays[name] for part, start in own]
             )
         lines = parts[0].lines.append([part.lines for part in parts[1:]])
-        return replace(self, texts=texts, stored=pd.DataFrame(stored, lines, names))
+        return replace(self, texts=texts, stored=frame_of(stored, lines))
 
 
 class Tidied(str):

@@ -1,6 +1,7 @@
 """Turns a DataFrame into `Cells`."""
 
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from study.core.dataset import Array
+from study.core.frame_columns import frame_of
 from study.data.formats.cell_texts import CellTexts
 from study.data.formats.cells import (
     Cells,
@@ -34,11 +36,11 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     types = {name: OriginalType(spelled[dtype]) for name, dtype in zip(names, dtypes, strict=True)}
     # NumPy's own numbers are taken together, since there may be many thousands of such columns.
     are_plain = np.array([isinstance(t, np.dtype) and t.kind in "fiu" for t in dtypes], bool)
-    numbers = frame.loc[:, are_plain].to_numpy(dtype=float).T
+    numbers = np.ascontiguousarray(frame.loc[:, are_plain].to_numpy(dtype=float).T)
     are_short = ~(numbers >= 2**53).any(axis=1)
     are_plain[are_plain] = are_short
     plain_names = (name for name, is_plain in zip(names, are_plain, strict=True) if is_plain)
-    columns.update(zip(plain_names, numbers[are_short], strict=True))
+    columns.update(zip(plain_names, compress(numbers, np.ravel(are_short)), strict=True))
     categorical = set()
     errors: dict[str, list[ErrorCell]] = {}
     all_texts: list[str] = []
@@ -70,7 +72,7 @@ def cells_from_frame(origin: str, frame: pd.DataFrame) -> Cells:
     return Cells(
         origin,
         CellTexts.of(all_texts),
-        pd.DataFrame(columns, pd.RangeIndex(1, len(frame) + 1)),
+        frame_of(columns, pd.RangeIndex(1, len(frame) + 1)),
         frozenset(categorical),
         index=frozenset(names[: len(index)]),
         checks=tuple(error_checks(errors)),

@@ -1,6 +1,6 @@
 """Parses together all the columns of text that hold only numbers as a program writes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from study.data.formats.cell_texts import CellTexts
 from study.data.formats.numbers import MISSING_WORDS
 
 FIRST_ROWS = 16  # they rule out most other columns, and mostly show the decimal mark
+CELLS_AT_ONCE = 100_000  # so that the arrays on the way stay in the processor's cache
 _PLAIN_OR_SHORT = r"^([+-]?[0-9]*\.?[0-9]*([eE][+-]?[0-9]+)?|.{0,4})$"  # as a missing word is
 _THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}([eE]|$)"
 
@@ -26,13 +27,18 @@ class PlainNumbers:
     fits_comma: bool  # any point could also separate thousands, as that of 1.234 could
 
 
-def plain_numbers(texts: CellTexts, positions: Array) -> dict[int, PlainNumbers]:
-    """The plain ones among these columns, by their place. `positions` is [column, row]."""
-    if not positions.size:
+def plain_numbers(texts: CellTexts, columns: Sequence[Array]) -> dict[int, PlainNumbers]:
+    """The plain ones among these columns of positions, by their place."""
+    if not (columns and len(columns[0])):
         return {}
-    may_fit = _matching(texts, positions[:, :FIRST_ROWS], _PLAIN_OR_SHORT).all(axis=1)
-    places = np.flatnonzero(may_fit)
-    return dict(_parsed(texts, positions[places], places)) if len(places) else {}
+    first_rows = np.array([column[:FIRST_ROWS] for column in columns])
+    places = np.flatnonzero(_matching(texts, first_rows, _PLAIN_OR_SHORT).all(axis=1))
+    found: dict[int, PlainNumbers] = {}
+    size = max(CELLS_AT_ONCE // len(columns[0]), 1)
+    for start in range(0, len(places), size):
+        some = places[start : start + size]
+        found.update(_parsed(texts, np.array([columns[place] for place in some]), some))
+    return found
 
 
 def _matching(texts: CellTexts, positions: Array, pattern: str) -> Array:

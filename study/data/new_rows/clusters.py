@@ -9,9 +9,9 @@ import pandas as pd
 from study.core.checks import Check
 from study.core.dataset import Array
 from study.core.errors import StudyError
-from study.core.ordering import codes
+from study.core.ordering import are_distinct, codes
 from study.data.dependence import ids, time_columns
-from study.data.dependence.copies import find_copies, has_many_copies
+from study.data.dependence.copies import find_copies, has_many_copies, has_no_repeats
 from study.data.dependence.rows import Rows
 from study.data.dependence.subjects import find_subjects, merge_groups
 from study.data.schema.column_profile import Target
@@ -44,11 +44,18 @@ def clusters_of(
     names, described = _other_columns(reader, target, {*features, *skipped, name})
     if not (features.shape[1] or described):  # nothing shows which rows are alike
         return clusters, checks
-    rows = Rows.shuffled(pd.concat([features, *described], axis=1), target, names)
-    copies, in_file = find_copies(rows), np.argsort(rows.places)
+    candidates = []
     if name is None:
         candidates = [candidate for values in names for candidate in ids.from_id(values)]
         candidates += ids.from_attributes({str(c.name): c.to_numpy() for c in described})
+    # An ID that no two rows share joins none.
+    candidates = [candidate for candidate in candidates if not are_distinct(candidate.key)]
+    features = pd.concat([features, *described], axis=1) if described else features
+    if not candidates and has_no_repeats(features):
+        return clusters, checks
+    rows = Rows.shuffled(features, target, names)
+    copies, in_file = find_copies(rows), np.argsort(rows.places)
+    if candidates:
         subjects, used = find_subjects(rows, candidates, copies)
         if subjects is not None:
             clusters, columns = codes(subjects[in_file]), [c.column for c in used]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from study.core.dataset import Array
 from study.core.errors import StudyError
+from study.core.frame_columns import frame_of
 from study.data.formats.cells import Cells, as_written
 from study.data.new_rows.coding import RowEncoder
 from study.data.new_rows.names import match_columns
@@ -35,7 +36,7 @@ class ComparedRows:
         for name in (names[c["name"]] for c in columns if c["kind"] in ("category", "text")):
             places, levels = pd.factorize(found[name], use_na_sentinel=False)
             found[name] = levels.astype(object)[places]  # one object a level, and not one a cell
-        return pd.DataFrame(found, pd.RangeIndex(len(self.X)))
+        return frame_of(found, pd.RangeIndex(len(self.X)))
 
     def with_comparable_texts(self, cells: Cells) -> "ComparedRows":
         """The rows with their texts coded as in the digests of the training rows."""

@@ -125,7 +125,7 @@ def read_for_model(
     table.checks += new.checks
     truth = table.outcomes(classes)
     table.leave_out(~rows_with_value(reading, X), None)
-    known = KnownRows(compared.reading, cells.only(table.used), compared.X[table.used])
+    known = KnownRows(compared.reading, cells.only(table.used), _among(compared.X, table.used))
     known.leave_out_training_rows()
     known.find_training_subjects(subjects, table.reader.options.group, options.independent_rows)
     table.used[table.used] = ~known.left_out
@@ -134,6 +134,11 @@ def read_for_model(
     truth = table.weigh(classes, truth, options.positive or positive, event)
     labelled = table.labelled(classes, truth, X, compared.frame, unused)
     return replace(labelled, texts=texts)
+
+
+def _among(X: Array, used: Array) -> Array:
+    """The rows of this mask. A million are not copied for nothing."""
+    return X if used.all() else X[used]
 
 
 def _joined(batches: Iterable[Cells]) -> Cells:
@@ -294,15 +299,15 @@ class _Table:
         truth = truth[self.used].astype(int if classes else float)
         target = self._as_column(classes, truth)
         skipped = [*unused, self.by] if self.by else unused
-        clusters, checks = clusters_of(
-            self.reader, features[self.used].set_axis(lines), target, skipped
-        )
+        features = features.copy(deep=False) if self.used.all() else features[self.used]
+        features.index = lines
+        clusters, checks = clusters_of(self.reader, features, target, skipped)
         return Labelled(
             origin=self.cells.origin,
             target=self.target,
             classes=classes,
             truth=truth,
-            X=X[self.used],
+            X=_among(X, self.used),
             clusters=clusters,
             by=self.by,
             subgroups=self._subgroups(self.by) if self.by else {},

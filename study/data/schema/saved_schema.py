@@ -18,6 +18,7 @@ from study.data.schema.texts import LEAST_TEXT_CODE
 SHARES = np.linspace(0, 1, 41)  # of the quantiles that a model keeps
 MOST_FURTHER_COLUMNS = 60  # that a model does not use, but recognises its training rows by
 MOST_SAMPLED_ROWS = 1000
+HASHED_AT_ONCE = 10_000  # rows
 
 
 def reading_of(dataset: Dataset) -> dict[str, Any]:
@@ -143,6 +144,9 @@ def rows_with_value(reading: Mapping[str, Any], X: Array) -> Array:
 
 def row_digests(X: Array) -> Array:
     """Hash each row's attributes, in single precision, which survives saving a file again."""
+    if len(X) > HASHED_AT_ONCE:
+        starts = range(0, len(X), HASHED_AT_ONCE)
+        return np.concatenate([row_digests(X[start : start + HASHED_AT_ONCE]) for start in starts])
     cells = np.ascontiguousarray(np.where(X < LEAST_TEXT_CODE, X, np.inf), "<f4") + np.float32(0)
     content, size = cells.tobytes(), cells.shape[1] * cells.itemsize
     rows: Iterable[bytes] = (content[row * size : (row + 1) * size] for row in range(len(X)))

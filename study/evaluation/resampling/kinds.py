@@ -75,10 +75,10 @@ class CrossValidation(Resampling):
     @cached_property
     def folds(self) -> int:
         clusters, data = self.clusters()[0], self.dataset
-        count = min(self.protocol.outer_folds or 5, len(np.unique(clusters)))
+        count = min(self.protocol.outer_folds or 5, len(set(clusters.tolist())))
         if data.classes and METRICS[self.protocol.metric or "error"].is_by_class:
             rarest = min(
-                len(np.unique(clusters[data.y == code])) for code in range(len(data.classes))
+                len(set(clusters[data.y == code].tolist())) for code in range(len(data.classes))
             )
             return min(count, max(rarest, 2))  # so that each fold can hold every class
         return count
