@@ -35,7 +35,7 @@ from study.models.model_files import read_model
 
 TRAINING_ROWS = 1000
 LEVELS = {"sex": 2, "region": 5, "plan": 4, "job": 12}
-USUAL = {("predict", "csv"), ("validate", "parquet")}  # for the forest and the SVM, which take long
+USUAL = ("predict", "csv")  # all that the forest and the SVM do without --all, as they take long
 OPENING = """
 import sys, joblib, pandas as pd
 model, path = joblib.load(sys.argv[1]), sys.argv[2]
@@ -153,7 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--models", nargs="*", default=["logistic", "rf", "svm"])
-    parser.add_argument("--all", action="store_true", help="every model from both formats")
+    parser.add_argument("--all", action="store_true", help="every command, model and format")
     given = parser.parse_args()
     with TemporaryDirectory() as name:
         prepare(folder := Path(name), given.rows, given.models)
@@ -169,7 +169,7 @@ def main() -> None:
                     "validate": [new, "--model", model],
                 }
                 for command, ours in commands.items():
-                    if not (given.all or learner == "logistic" or (command, kind) in USUAL):
+                    if not (given.all or learner == "logistic" or (command, kind) == USUAL):
                         continue
                     peer = [PEERS[command], f"{learner}.joblib", new, f"peer.{kind}"]
                     compare(folder, f"`{command}`, {learner}, {kind}", [command, *ours], peer)
