@@ -22,7 +22,8 @@ from study.reporting.tables.table import Entry, Table, count_entry, number_headi
 from study.reporting.text.related_runs import TITLES, standing
 from study.running.stored_runs import load_run
 from study.running.workflow import Resources, execute
-from study.studies.committed import COMMITTED, VERDICTS, committed_verdicts
+from study.studies.committed import VERDICTS, committed_verdicts
+from study.studies.committed_names import COMMITTED
 from study.studies.request import prepare, study_request
 from study.studies.study_file import read_study
 

@@ -37,7 +37,7 @@ def table_of(name):
 
 
 @contextmanager
-def in_this_process(jobs):
+def in_this_process(jobs, forks):
     def submit(job):
         future = Future()
         future.set_result(run_job(job))

@@ -1,6 +1,6 @@
-"""Writes the Python API's reference page and its type stub: `tox -e docs`.
+"""Writes the Python API's reference page, its type stub and what `list` prints: `tox -e docs`.
 
-Both are made from the signatures and docstrings that the public names have at run time.
+The first two are made from the signatures and docstrings that the public names have at run time.
 """
 
 import inspect
@@ -12,6 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 import study
+from study.cli.commands import LISTING
 from study.models.trained_model import TrainedClassifier, TrainedModel
 from study.options import argument_types
 
@@ -187,6 +188,23 @@ def stub() -> str:
     return "\n\n".join([opening, "\n".join(imports), names, *functions]) + "\n"
 
 
+def listing() -> str:
+    """Write what the command `list` prints: the shipped datasets, learners and studies."""
+    shipped, lines = study.available(), ["Datasets"]
+    for row in shipped["datasets"].fillna(0).itertuples():
+        size = f"{row.rows:>6} rows {row.attributes:>3} attributes"
+        lines.append(f"  {row.number or '':>2} {row.name:<21}{row.task:<11}{size}")
+    learners = shipped["learners"]
+    for heading, table in {
+        "Learners": learners[~learners.for_ensemble_studies],
+        "Learners of the ensemble studies": learners[learners.for_ensemble_studies],
+        "Studies": shipped["studies"],
+    }.items():
+        lines += ["", heading, *(f"  {row.name:<22}{row.about}" for row in table.itertuples())]
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8", newline="\n")
     STUB.write_text(stub(), encoding="utf-8", newline="\n")
+    LISTING.write_text(listing(), encoding="utf-8", newline="\n")

@@ -140,7 +140,7 @@ def scores_of(folder):
 
 
 @contextmanager
-def in_this_process(jobs):
+def in_this_process(jobs, forks):
     """Stands in for the workers, which take seconds to start."""
 
     def submit(job):

@@ -12,6 +12,7 @@ import numpy as np
 
 from study.analysis.duplicate_datasets import originals
 from study.core.dataset import Array
+from study.core.planned_trials import in_order
 from study.core.trial import Record
 from study.evaluation.resampling import Resampling, resampling_of
 from study.metrics.metric import Measure
@@ -117,7 +118,7 @@ class Evidence:
 
     @property
     def experiments(self) -> list[str]:
-        return _in_order(list(self._planned), list(self.run.study.experiments))
+        return in_order(list(self._planned), list(self.run.study.experiments))
 
     def experiment(self, name: str) -> Experiment:
         return self.run.study.experiment[name]
@@ -134,7 +135,7 @@ class Evidence:
 
     def learners(self, experiment: str) -> list[str]:
         planned = list(self._planned.get(experiment, {}).get("learners", {}))
-        return _in_order(planned, list(self.run.study.learners))
+        return in_order(planned, list(self.run.study.learners))
 
     def label(self, learner: str) -> str:
         """The learner's name as a report shows it."""
@@ -244,10 +245,6 @@ def _comparable(loss: float) -> float:
 def _scaled_first(choices: Sequence[str]) -> list[str]:
     """Put "scaled" first, since the first wins a tie."""
     return sorted(choices, key=lambda name: name != "scaled")
-
-
-def _in_order(names: list[str], preferred: list[str]) -> list[str]:
-    return [*(n for n in preferred if n in names), *(n for n in names if n not in preferred)]
 
 
 def _values(records: Records, score: str) -> dict[SplitNumber, float]:

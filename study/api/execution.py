@@ -11,7 +11,8 @@ from study.core.option_names import COMMAND
 from study.data.description import summary_lines
 from study.options.runs import RunOptions
 from study.running import workflow
-from study.running.run_names import checked_name, free_name, quick_name
+from study.running.run_names import checked_name, free_name
+from study.running.stored_plans import quick_name
 from study.running.stored_runs import find_run
 from study.studies.budget import budget_line
 from study.studies.request import PreparedRun, Request, prepare

@@ -28,7 +28,7 @@ from study.reporting.render.folder import (
 from study.reporting.render.notebook import summary_html
 from study.reporting.render.table_text import table_as_frame
 from study.reporting.report import Report
-from study.running.stored_runs import run_folder
+from study.running.stored_plans import run_folder
 
 
 def checks_frame(checks: Iterable[Check]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """`Result`, which gives users a run's findings, tables, figures and exports."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -185,14 +185,9 @@ class Result:
     @property
     def status(self) -> pd.DataFrame:
         """How many trials are done, missing and failed: in all, and then in each experiment."""
-        run = self._run
-        parts = [run] + [
-            replace(run, plan={c: t for c, t in run.plan.items() if c.experiment == name})
-            for name in self._found.evidence.experiments
-        ]
-        counts = pd.DataFrame([part.trial_counts() for part in parts])
-        counts.index = pd.Index(["all", *self._found.evidence.experiments])
-        return counts.rename(columns={"ok": "done"})[["done", "missing", "failed"]]
+        rows = self._run.progress(self._run.study.experiments)
+        names, counts = [row[0] for row in rows], [row[1:] for row in rows]
+        return pd.DataFrame(counts, index=names, columns=["done", "missing", "failed"])
 
     @property
     def failures(self) -> dict[str, int]:
@@ -246,7 +241,9 @@ class Result:
 
         It is reports/NAME/NAME.docx under `out`.
         """
-        return export_word(self._brief_report, self._folder(out))
+        folder = self._folder(out)
+        on_page = self._full_report if (folder / PAGE).is_file() else None
+        return export_word(self._brief_report, folder, on_page)
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -9,10 +9,10 @@ from study.api.with_options import with_options
 from study.core.errors import StudyError
 from study.learners.registry import LEARNERS
 from study.options.runs import LoadOptions, StudyOptions
-from study.running.run_names import default_run
+from study.running.stored_plans import chosen_run
 from study.running.stored_runs import load_run
 from study.studies.request import Request, study_request
-from study.studies.study_file import merged, read_study, validate
+from study.studies.study_file import merged, validate
 
 
 @with_options("study")
@@ -61,8 +61,4 @@ def load(options: LoadOptions) -> Result:
     --------
     >>> study.load("mydata").findings
     """
-    name = options.name
-    if name is None:
-        own = str(read_study(str(options.study or "paper"))[0]["name"])
-        name = default_run(options.out, own, options.quick, is_chosen=options.study is not None)
-    return Result(load_run(options.out, name))
+    return Result(load_run(options.out, chosen_run(options)))

@@ -13,6 +13,7 @@ from study.cli.commands import app
 from study.core.errors import StudyError
 from study.core.garbage import collect_seldom
 from study.core.option_names import command_line
+from study.core.own_process import IS_OWN_PROCESS
 from study.core.shell_quoting import joined
 
 
@@ -58,6 +59,7 @@ def _hide_types_of_flags(command: Any) -> None:
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit with its status."""
+    IS_OWN_PROCESS.set()
     collect_seldom()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

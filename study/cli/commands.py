@@ -24,6 +24,8 @@ from study.options.scores import AnalyseOptions
 from study.options.validation import ValidateOptions
 
 MOST_REASONS = 5
+# `tox -e docs` makes it from `study.available()`, which is slow since it imports every learner.
+LISTING = Path(__file__).with_name("listing.txt")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -160,12 +162,9 @@ def report(
 @with_flags(LoadOptions)
 def status(run: RunName = None, **options: Any) -> int:
     """Show how many of a run's trials are done, and why any failed."""
-    result = _stored(run, options)
-    for place, (name, done, missing, failed) in enumerate(result.status.itertuples()):
-        subject = f"  {name}" if place else f"Run {result.name!r}"
-        print(f"{subject}: {done} done, {missing} missing, {failed} failed")
-    for reason, count in result.failures.items():
-        print(f"{count} failed, {reason}")
+    from study.api.status import status_lines
+
+    print("\n".join(status_lines(**options | ({"name": run} if run else {}))))
     return 0
 
 
@@ -252,20 +251,7 @@ def validate(
 @app.command("list")
 def list_all() -> int:
     """List the datasets, learners and studies."""
-    shipped = study.available()
-    print("Datasets")
-    for row in shipped["datasets"].fillna(0).itertuples():
-        size = f"{row.rows:>6} rows {row.attributes:>3} attributes"
-        print(f"  {row.number or '':>2} {row.name:<21}{row.task:<11}{size}")
-    learners = shipped["learners"]
-    for heading, table in {
-        "Learners": learners[~learners.for_ensemble_studies],
-        "Learners of the ensemble studies": learners[learners.for_ensemble_studies],
-        "Studies": shipped["studies"],
-    }.items():
-        print(f"\n{heading}")
-        for row in table.itertuples():
-            print(f"  {row.name:<22}{row.about}")
+    print(LISTING.read_text(encoding="utf-8"), end="")
     return 0
 
 

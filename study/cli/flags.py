@@ -10,7 +10,7 @@ import typer
 from study.core.errors import StudyError
 from study.core.option_names import flag
 from study.core.settings import Settings
-from study.options.keywords import Keyword, keywords_of
+from study.options.keywords import Keyword, keywords_of, options_from
 
 Command = Callable[..., int]
 
@@ -18,18 +18,22 @@ Command = Callable[..., int]
 def with_flags(*kinds: type[Settings]) -> Callable[[Command], Command]:
     """Give a command one flag for each option of these classes, in place of its `**options`.
 
-    The command gets the flags that the user gave as keywords, and the Python API validates them.
+    The command gets the flags that the user gave as keywords. They are validated here first, since
+    the Python API is slow to import.
     """
 
     def decorate(command: Command) -> Command:
         own = dict(inspect.signature(command).parameters)
         del own["options"]
-        keywords = {
-            name: keyword
+        flags = {
+            kind: {
+                name: keyword
+                for name, keyword in keywords_of(kind).items()
+                if name not in own and not keyword.option.python_only
+            }
             for kind in kinds
-            for name, keyword in keywords_of(kind).items()
-            if name not in own and not keyword.option.python_only
         }
+        keywords = {name: keyword for kind in kinds for name, keyword in flags[kind].items()}
 
         @wraps(command)
         def call(**values: Any) -> int:
@@ -38,6 +42,8 @@ def with_flags(*kinds: type[Settings]) -> Callable[[Command], Command]:
                     del values[name]
                 elif keyword.option.split_at_commas:
                     values[name] = _split_at_commas(name, values[name])
+            for kind in kinds:
+                options_from(kind, {name: values[name] for name in flags[kind] if name in values})
             return command(**values)
 
         parameters = [*own.values(), *(_parameter(*item) for item in keywords.items())]

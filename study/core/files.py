@@ -86,6 +86,12 @@ class _Listing:
         write_files(self.folder, {self.path.name: "".join(lines)})
 
 
+def unchanged_file(folder: Path, name: str) -> bytes | None:
+    """The content of a file that `update_files` wrote, unless it is gone or has changed since."""
+    listing, path = _Listing(folder / LISTING), folder / name
+    return path.read_bytes() if path.is_file() and not listing.is_foreign(name) else None
+
+
 def require_writable(folder: Path) -> None:
     """Make the folder if needed, and refuse one that cannot be written to."""
     with _writing_to(folder):

@@ -23,7 +23,8 @@ from study.reporting.text.other_splits import unfinished_checks
 from study.reporting.text.related_runs import qualifications
 from study.reporting.text.stability import Stability
 from study.studies.budget import budget_checks
-from study.studies.committed import COMMITTED, repeats_a_committed_run
+from study.studies.committed import repeats_a_committed_run
+from study.studies.committed_names import COMMITTED
 from study.studies.plan import BASELINE
 from study.studies.run import Run
 

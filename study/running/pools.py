@@ -25,9 +25,12 @@ class Pool:
 
 
 @contextmanager
-def local_pool(jobs: int) -> Iterator[Pool]:
-    """Open a pool of this many worker processes on this machine."""
-    processes, threads = WorkerProcesses(), ThreadPoolExecutor(jobs)
+def local_pool(jobs: int, forks: int = 0) -> Iterator[Pool]:
+    """Open a pool of this many worker processes on this machine.
+
+    The first `forks` of them start as copies of this process, where that is safe.
+    """
+    processes, threads = WorkerProcesses(forks), ThreadPoolExecutor(jobs)
     try:
         yield Pool(lambda job: threads.submit(processes.run, job), lambda: jobs)
     finally:

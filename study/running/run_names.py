@@ -11,9 +11,10 @@ from study.core.files import write_files
 from study.core.option_names import option
 from study.running.run_files import READABLE_FILES
 from study.running.store import FILE
-from study.running.stored_runs import find_run, run_folder, run_names
+from study.running.stored_plans import run_folder, run_names
+from study.running.stored_runs import find_run
 from study.running.versions import changed_libraries
-from study.studies.committed import COMMITTED
+from study.studies.committed_names import COMMITTED
 from study.studies.other_splits import other_runs
 from study.studies.plan import final_plan
 from study.studies.resuming import differences
@@ -60,15 +61,6 @@ def checked_name(name: str) -> str:
     return name
 
 
-def quick_name(out: Path, study: str) -> str:
-    """`quick`, unless another study's quick run already has that name."""
-    try:
-        stored = find_run(out, "quick")
-    except StudyError:
-        stored = None
-    return f"{study}-quick" if stored and stored.study.name != study else "quick"
-
-
 def free_name(out: Path, first: str, new: Run, say: Callable[[str], None]) -> str:
     """The first of NAME, NAME-2, NAME-3 ... that this request can join, or else a new one."""
     name, reason = first, ""
@@ -95,11 +87,3 @@ def later_run(out: Path, run: Run) -> str | None:
                 if (other := find_run(out, name)) and other.study.name == run.study.name:
                     return name
     return None
-
-
-def default_run(out: Path, study: str, quick: bool, is_chosen: bool) -> str:
-    """The study's run. If the user chose no study, the only run that there is will do."""
-    others = [other for other in run_names(out) if other not in COMMITTED]
-    if not (is_chosen or quick) and len(others) == 1:
-        return others[0]
-    return quick_name(out, study) if quick else study

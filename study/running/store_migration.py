@@ -5,11 +5,10 @@ adds such fields: the protocol's `select`, and the `map_clusters` of a dataset's
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from study.evaluation.treatments import Split, make_split
-from study.metrics.registry import METRICS
-from study.studies.run import Run
+if TYPE_CHECKING:
+    from study.studies.run import Run
 
 # Format 1 kept a plan's cells and trials as lists, in these orders.
 _CELL = "experiment dataset repeat learner preprocessing treatment level remedy"
@@ -41,11 +40,15 @@ def with_checks(dataset: dict[str, Any]) -> dict[str, Any]:
     return {"checks": [[code, {"text": text}] for code in texts for text in texts[code]]} | body
 
 
-def with_scored_rows(run: Run) -> Run:
+def with_scored_rows(run: "Run") -> "Run":
     """Records of format 1 do not name their rows, so their splits are drawn again.
 
     A record whose split comes out otherwise stays without rows, and gets the corrected t-test.
     """
+    # These are slow to import, and `status` does without them.
+    from study.evaluation.treatments import Split, make_split
+    from study.metrics.registry import METRICS
+
     splits: dict[str, Split] = {}
     records = dict(run.records)
     for cell, trial in run.plan.items():

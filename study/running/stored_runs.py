@@ -8,23 +8,14 @@ import numpy as np
 
 from study.core.checks import Check
 from study.core.dataset import ROLE_FIELDS, Column, Dataset, Role, UsersSplits
-from study.core.errors import unknown
-from study.core.protocol import Protocol
-from study.core.trial import Cell, Trial
+from study.core.trial import Trial
 from study.running.store import FILE, Store, open_store
-from study.running.store_migration import from_format_1, with_checks, with_scored_rows
+from study.running.store_migration import with_checks, with_scored_rows
+from study.running.stored_plans import documents_of, plan_in, run_folder, stored_run
 from study.studies.definition import Study
 from study.studies.run import LearnerInfo, Run
 
 _ARRAYS = ("X", "y", "source_rows", "groups", "named_groups", "is_test", "time", "stretches")
-
-
-def run_folder(out: Path, name: str) -> Path:
-    return out / "results" / name
-
-
-def run_names(out: Path) -> list[str]:
-    return sorted(path.parent.name for path in (out / "results").glob(f"*/{FILE}"))
 
 
 def find_run(out: Path, name: str) -> Run | None:
@@ -35,24 +26,23 @@ def find_run(out: Path, name: str) -> Run | None:
 
 
 def load_run(out: Path, name: str) -> Run:
-    if name in run_names(out) and (run := find_run(out, name)):
-        return with_scored_rows(run)
-    raise unknown("run", name, [other for other in run_names(out) if other != name])
+    with stored_run(out, name) as (documents, store):
+        return with_scored_rows(_run(name, documents, store))
 
 
 def read_run(store: Store, name: str) -> Run | None:
-    documents = store.documents()
-    if not documents:
-        return None
-    if store.format == 1:
-        documents = from_format_1(documents)
+    documents = documents_of(store)
+    return _run(name, documents, store) if documents else None
+
+
+def _run(name: str, documents: dict[str, Any], store: Store) -> Run:
     decisions = _checks(documents["scope"].pop("decisions", ()))
     return Run(
         name=name,
         study=Study.model_validate(documents["study"]).with_decisions(decisions),
         datasets={body["name"]: _dataset(with_checks(body)) for body in documents["datasets"]},
         learners={key: LearnerInfo(**body) for key, body in documents["learners"].items()},
-        plan={Cell(**cell): _trial(trial) for cell, trial in documents["plan"]},
+        plan=plan_in(documents),
         records=store.records(),
         invocations=tuple(documents["invocations"]),
         **documents["scope"],
@@ -83,12 +73,6 @@ def _fields(value: Any) -> dict[str, Any]:
 
 def _trial_body(trial: Trial) -> dict[str, Any]:
     return _fields(trial) | {"protocol": trial.protocol.keyed()}
-
-
-def _trial(body: dict[str, Any]) -> Trial:
-    keys: dict[str, Any] = body | {"protocol": Protocol(**body["protocol"])}
-    keys["withheld"] = tuple(body.get("withheld", ()))
-    return Trial(**keys)
 
 
 def _dataset_body(dataset: Dataset) -> dict[str, Any]:

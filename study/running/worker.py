@@ -1,6 +1,7 @@
 """Each trial runs in a worker process, so a crash or a time-out costs only that trial."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -10,9 +11,12 @@ import time
 from concurrent.futures import BrokenExecutor
 from multiprocessing import resource_tracker
 
-from loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, process_executor
+from threadpoolctl import threadpool_limits
 
 from study.core.garbage import collect_seldom
+from study.core.option_names import COMMAND
+from study.core.own_process import IS_OWN_PROCESS
 from study.core.trial import Record
 from study.running.job import Job, run_job
 
@@ -27,7 +31,8 @@ PR_SET_PDEATHSIG = 1
 class WorkerProcesses:
     """One worker process for each thread that calls `run`, replaced when it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, forks: int = 0) -> None:
+        self._forked = forked_workers(forks)  # they are used first
         self._workers: dict[int, ProcessPoolExecutor] = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -56,6 +61,8 @@ class WorkerProcesses:
             self._closed = True
         for thread in list(self._workers):
             self._stop(thread)
+        for worker in self._forked:
+            worker.shutdown(kill_workers=True)
 
     def _stop(self, thread: int) -> None:
         if worker := self._workers.pop(thread, None):
@@ -67,7 +74,8 @@ class WorkerProcesses:
         with self._lock:
             if self._closed:
                 raise RuntimeError("The run has stopped.")
-            worker = self._workers[threading.get_ident()] = new_worker()
+            worker = self._forked.pop() if self._forked else new_worker()
+            self._workers[threading.get_ident()] = worker
             ready = worker.submit(_import_learners)
         ready.result()  # imports do not count against a trial's time
         return worker
@@ -86,6 +94,49 @@ def new_worker() -> ProcessPoolExecutor:
         resource_tracker.ensure_running()  # starting it later would lift the mask
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     return worker
+
+
+def can_fork() -> bool:
+    """Whether a worker may start as a copy of this process, and so need not import anything again.
+
+    A user's program may hold threads or devices that do not survive that, as may other systems.
+    """
+    return sys.platform == "linux" and IS_OWN_PROCESS.is_set()
+
+
+def forked_workers(count: int) -> list[ProcessPoolExecutor]:
+    """Start this many copies of this process as workers, or none if that is not safe.
+
+    Call it from the main thread, while no other is at work.
+    """
+    if count < 1 or not can_fork():
+        return []
+    context = multiprocessing.get_context("fork")
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    workers = []
+    try:
+        for _ in range(count):
+            worker = ProcessPoolExecutor(
+                1, context=context, initializer=_become_worker, initargs=(os.getpid(),)
+            )
+            worker.submit(os.getpid).result()  # it forks here, and is idle before the next does
+            workers.append(worker)
+    except (OSError, BrokenExecutor):
+        pass  # new workers take their place, and report the cause if it lasts
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    return workers
+
+
+def _become_worker(parent: int) -> None:
+    """Give a copy of the parent the settings that a new worker starts with."""
+    os.environ |= WORKER_SETTINGS
+    threadpool_limits(1)  # for the libraries that have read their settings already
+    process_executor._MAX_MEMORY_LEAK_SIZE = float(WORKER_SETTINGS["LOKY_MAX_MEMORY_LEAK_SIZE"])
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    COMMAND.set("")
+    gc.freeze()  # collecting the parent's objects would copy their memory
+    _follow_parent(parent)
 
 
 def _import_learners() -> None:

@@ -31,7 +31,8 @@ from study.running.runner import (
 )
 from study.running.store import Store, open_store, sole_writer
 from study.running.store_migration import with_scored_rows
-from study.running.stored_runs import find_run, read_run, run_folder, write_run
+from study.running.stored_plans import run_folder
+from study.running.stored_runs import find_run, read_run, write_run
 from study.running.time_estimate import describe_work
 from study.running.versions import versions
 from study.studies.other_splits import other_runs
@@ -81,7 +82,7 @@ def execute(prepared: PreparedRun, out: Path, resources: Resources, add: bool = 
         work = _pending_trials(prepared, run)
         final_fits = _pending(prepared, final_plan(prepared.run), run)
         if work or final_fits:
-            pool = stack.enter_context(_pool(work, resources))
+            pool = stack.enter_context(_pool([*work, *final_fits], resources))
             work = try_users_estimators(work, pool, resources.computing.timeout)
         resources.say(_outlook(prepared, work, resources))
         earlier, now = run.invocations, _invocation(resources)
@@ -145,7 +146,9 @@ def _outlook(prepared: PreparedRun, work: list[PendingTrial], resources: Resourc
 
 def _pool(work: list[PendingTrial], resources: Resources) -> AbstractContextManager[Pool]:
     if not resources.computing.scheduler:
-        return local_pool(resources.workers)
+        # A user's code may have started threads here, which a copy of this process would lack.
+        is_ours = not any(pending.learner.is_users or pending.learner.steps for pending in work)
+        return local_pool(resources.workers, min(resources.workers, len(work)) if is_ours else 0)
     installed = {k: v for pending in work for k, v in pending.learner.code.installed.items()}
     return cluster_pool(resources.computing.scheduler, installed)
 

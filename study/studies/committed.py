@@ -4,11 +4,10 @@ import json
 from functools import cache
 from typing import Any
 
+from study.studies.committed_names import COMMITTED
 from study.studies.run import Run
 from study.studies.study_file import PRESETS, read_study, validate
 
-# Each run's name, and its study.
-COMMITTED = {"reference": "paper", "reference-wide": "wide", "reference-stability": "stability"}
 VERDICTS = PRESETS / "committed_verdicts.json"
 
 

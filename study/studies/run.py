@@ -1,13 +1,12 @@
 """A run: a study's data, plan and records."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from study.core.dataset import Dataset
-from study.core.trial import Cell, Plan, Record
+from study.core.planned_trials import PlannedTrials
+from study.core.trial import Plan
 from study.learners.registry import tuner_of
 from study.learners.tuner import Space, Tuner
 from study.studies.definition import Study
@@ -49,14 +48,11 @@ class LearnerInfo:
 
 
 @dataclass(frozen=True)
-class Run:
-    name: str
+class Run(PlannedTrials):
     study: Study  # as defined, before options narrowed or widened it
     quick: bool
     datasets: dict[str, Dataset]
     learners: dict[str, LearnerInfo]
-    plan: Plan  # what was asked for
-    records: dict[str, Record]  # by key: all that the store holds
     loaded: dict[str, list[str]]  # the datasets that each of the study's entries gave
     covers_study: bool = False  # the plan holds every trial of the study as defined
     invocations: tuple[dict[str, Any], ...] = ()
@@ -65,29 +61,6 @@ class Run:
     def default_plan(self) -> Plan:
         """Without the variants. This is what the methods describe."""
         return {cell: trial for cell, trial in self.plan.items() if not cell.variant}
-
-    def record(self, cell: Cell) -> Record | None:
-        return self.records.get(self.plan[cell].key)
-
-    def status(self, cell: Cell) -> str:
-        record = self.record(cell)
-        return record.status if record else "missing"
-
-    def trial_counts(self) -> dict[str, int]:
-        statuses = list(
-            {trial.key: self.status(cell) for cell, trial in self.plan.items()}.values()
-        )
-        return {status: statuses.count(status) for status in ("ok", "failed", "missing")}
-
-    def failures(self, among: Collection[str] | None = None) -> dict[str, int]:
-        """Why trials failed and how many did, the most common reason first. `among` has keys."""
-        reasons = {
-            trial.key: f"{cell.learner} on {cell.dataset}: {record.error}"
-            for cell, trial in self.plan.items()
-            if (record := self.record(cell)) and record.error
-            if among is None or trial.key in among
-        }
-        return dict(Counter(reasons.values()).most_common())
 
     @property
     def is_finished(self) -> bool:

@@ -63,6 +63,16 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "pandas", "sklearn"} & set(printed.split())
 
 
+def test_list_status_and_a_wrong_option_import_nothing_heavy(undisturbed):
+    code = (
+        "import sys; from study.cli import invoke; "
+        "codes = [invoke(line.split()) for line in ('list', 'status', 'compare iris --seed -1')]; "
+        "print(codes, {'numpy', 'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
+    )
+    said = subprocess.run([sys.executable, "-c", code], cwd=undisturbed, capture_output=True)
+    assert said.stdout.splitlines()[-1] == b"[0, 0, 2] set()"
+
+
 def test_list(cli):
     assert {"yeast", "hard-first-forest", "robustness"} <= set(cli("list").out.split())
 

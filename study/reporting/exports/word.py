@@ -10,6 +10,7 @@ from typing import Any
 from study.core.files import OUTPUTS, update_files
 from study.reporting.figures.style import Figure
 from study.reporting.render.figure_files import render_all
+from study.reporting.render.folder import current_pictures
 from study.reporting.render.paper_width import column_widths, split_to_page_width
 from study.reporting.report import (
     Block,
@@ -32,10 +33,16 @@ RULES_ONLY = "0620"  # of the table style: a rule under the heading, and no shad
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def export_word(report: Report, folder: Path) -> Path:
-    """Write the report to NAME.docx in its folder, and give that file's path."""
+def export_word(report: Report, folder: Path, on_page: Report | None = None) -> Path:
+    """Write the report to NAME.docx in its folder, and give that file's path.
+
+    The page's figures are not drawn again if it is current. `on_page` is its report, if another.
+    """
+    pictures = current_pictures(on_page or report, folder)
+    drawn = render_all([f for f in report.figures if f.name not in pictures], kinds=["png"])
+    pictures |= {name: files["png"] for name, files in drawn.items()}
     name, file = f"{folder.name}.docx", io.BytesIO()
-    _Writer(report).document.save(file)
+    _Writer(report, pictures).document.save(file)
     update_files(folder, {name: file.getvalue()}, OUTPUTS)
     return folder / name
 
@@ -48,9 +55,9 @@ def _text(text: str) -> str:
 class _Writer:
     """Builds the Word document of a report, block by block, in `document`."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, pictures: dict[str, bytes]) -> None:
         self.document = _empty_document(report.title)
-        self._drawn = render_all(report.figures, kinds=["png"])
+        self._pictures = pictures
         tables = [table for table in report.tables if table not in report.more_tables]
         self._table_numbers = count(1 + max((table.number or 0 for table in tables), default=0))
         self._figure_numbers = count(1)
@@ -102,7 +109,7 @@ class _Writer:
     def _figure(self, figure: Figure) -> None:
         paragraph = self._add([])
         paragraph.paragraph_format.keep_with_next = True
-        picture = paragraph.add_run().add_picture(io.BytesIO(self._drawn[figure.name]["png"]))
+        picture = paragraph.add_run().add_picture(io.BytesIO(self._pictures[figure.name]))
         picture._inline.docPr.set("descr", _text(figure.caption))
         self._add([bold(f"Figure {next(self._figure_numbers)}. "), figure.caption], "Caption")
 

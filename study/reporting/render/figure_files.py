@@ -1,4 +1,4 @@
-"""Turns figures into PDF, SVG, PNG and CSV files. A long report's are drawn on several cores."""
+"""Turns figures into PDF, SVG, PNG and CSV files. They are drawn on several cores."""
 
 import gc
 import io
@@ -7,25 +7,27 @@ import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
+from importlib import import_module
 from threading import Thread
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from loky import cpu_count
+from loky import ProcessPoolExecutor, cpu_count
 
 from study.core.csv_text import frame_as_csv
 from study.core.dataset import Array
 from study.reporting.figures.style import INK, MUTED, RULE, Figure
 from study.reporting.render.fonts import CHARACTERS, families_for, small_family
 from study.reporting.render.svg import compact
-from study.running.worker import new_worker
+from study.running.worker import can_fork, forked_workers, new_worker
 
 DPI = 300
 KINDS = ("pdf", "svg", "png", "csv")
-FIGURES_A_CORE = 20  # fewer are done before another process has started
+FIGURES_A_CORE = 20  # fewer are done before a new process has started
+FIGURES_A_FORK = 2  # a copy of this process starts at once
 Files = dict[str, bytes]  # one figure's files, by their kind
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so that the bytes repeat
 
@@ -162,6 +164,14 @@ def _render_in_worker(figure: Figure, kinds: Sequence[str]) -> Files:
     return files
 
 
+def _load_matplotlib(kinds: Sequence[str]) -> None:
+    """Import and prepare what drawing needs, so that each copy of this process has it."""
+    for backend in ("agg", *(kind for kind in UNDATED if kind in kinds)):
+        import_module(f"matplotlib.backends.backend_{backend}")
+    import_module("matplotlib.figure")
+    settings(())
+
+
 def render_all(figures: Sequence[Figure], kinds: Sequence[str] = KINDS) -> dict[str, Files]:
     """Render each figure in these formats, and give the files by the figure's name.
 
@@ -171,15 +181,18 @@ def render_all(figures: Sequence[Figure], kinds: Sequence[str] = KINDS) -> dict[
     waiting = deque(figures)
     done: dict[str, Files] = {}
 
-    def feed_a_worker() -> None:
+    def feed(forked: ProcessPoolExecutor | None) -> None:
         # Whatever a worker cannot do is done below, where a real error is then raised.
-        with suppress(Exception), new_worker() as worker:
+        with suppress(Exception), nullcontext(forked) if forked else new_worker() as worker:
             while waiting:
                 figure = waiting.pop()
                 done[figure.name] = worker.submit(_render_in_worker, figure, kinds).result()
 
-    cores = min(cpu_count(), len(figures) // FIGURES_A_CORE)
-    threads = [Thread(target=feed_a_worker) for _ in range(cores - 1)]
+    cores = min(cpu_count(), len(figures) // (FIGURES_A_FORK if can_fork() else FIGURES_A_CORE))
+    if cores > 1 and can_fork():
+        _load_matplotlib(kinds)
+    forks = forked_workers(cores - 1)
+    threads = [Thread(target=feed, args=[fork]) for fork in forks or [None] * (cores - 1)]
     for thread in threads:
         thread.start()
     try:
@@ -190,4 +203,6 @@ def render_all(figures: Sequence[Figure], kinds: Sequence[str] = KINDS) -> dict[
         waiting.clear()
         for thread in threads:
             thread.join()
+        for fork in forks:
+            fork.shutdown(kill_workers=True)
     return {f.name: done.get(f.name) or render(f, kinds) for f in figures}

@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
-from study.core.files import file_stem, replace_files, require_writable, update_files, write_files
+from study.core.files import (
+    file_stem,
+    replace_files,
+    require_writable,
+    unchanged_file,
+    update_files,
+    write_files,
+)
 from study.core.trial import digest
 from study.core.version import __version__
 from study.reporting.render import latex
@@ -29,6 +36,23 @@ def table_files(report: Report) -> dict[str, str]:
 def _stamp(report: Report, tables: dict[str, str]) -> str:
     """A digest of what the report is written from. The page keeps it, to show if it is stale."""
     return digest([*report.state, tables])
+
+
+def _whole_stamp(report: Report, tables: dict[str, str]) -> str:
+    return f"{_stamp(report, tables)}-{digest([*report.wording, __version__])}"
+
+
+def _figure_file(name: str, kind: str) -> str:
+    return f"figures/{file_stem(name)}.{kind}"
+
+
+def current_pictures(report: Report, folder: Path) -> dict[str, bytes]:
+    """The PNG files by their figures' names, if the folder holds this very report."""
+    page = unchanged_file(folder, PAGE)
+    if not page or _whole_stamp(report, table_files(report)).encode() not in page:
+        return {}
+    found = {f.name: unchanged_file(folder, _figure_file(f.name, "png")) for f in report.figures}
+    return {name: picture for name, picture in found.items() if picture}
 
 
 def is_up_to_date(report: Report, page: Path) -> bool:
@@ -74,8 +98,8 @@ def write_report(report: Report, folder: Path, keeps_current: bool = False) -> P
         "methods.tex": latex.paragraphs_as_latex(report.methods),
     }
     tables, names = table_files(report), [figure.name for figure in report.figures]
-    pictures = {f"figures/{file_stem(n)}.{kind}": (n, kind) for n in names for kind in KINDS}
-    stamp = f"{_stamp(report, tables)}-{digest([*report.wording, __version__])}"
+    pictures = {_figure_file(n, kind): (n, kind) for n in names for kind in KINDS}
+    stamp = _whole_stamp(report, tables)
     is_whole = all((folder / name).is_file() for name in (PAGE, *tables, *methods, *pictures))
     if not (keeps_current and is_whole and stamp.encode() in (folder / PAGE).read_bytes()):
         drawn = render_all(report.figures)

@@ -2,7 +2,8 @@
 
 from study.core.wording import listing
 from study.reporting.text.stability import other_verdicts
-from study.studies.committed import COMMITTED, committed_verdicts
+from study.studies.committed import committed_verdicts
+from study.studies.committed_names import COMMITTED
 from study.studies.study_file import read_study
 
 TITLES = {
