@@ -1,9 +1,10 @@
-"""How long each command keeps a user waiting, here and in another checkout.
+"""How long each command keeps a user waiting, beside the script that they would otherwise write.
 
-    python benchmarks/commands.py [--against CHECKOUT] [--rows N] [--python]
+    python benchmarks/commands.py [small] [long] [wide] [--against CHECKOUT]
 
-The table is the tutorial's 180 rows, or a made-up one of N rows and 20 columns. With --python, the
-twin of each command is called within one process, after the import.
+Each command is timed once on the clock, from the command line and within a Python process that has
+done its imports. The scripts are in `command_peers.py`. Where there is none, the peer is the same
+command in another checkout. The small table alone takes about a minute.
 """
 
 import argparse
@@ -16,91 +17,96 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import common
+import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
-COMPARE = "compare mydata.csv --target diagnosis"
-COMMANDS = {  # in this order, and how often
-    "first compare": (f"{COMPARE} --name first", 1),
-    "later compare": (COMPARE + " --name later-{}", 3),
-    "nothing to compute": (COMPARE, 3),
-    "dry run": (f"{COMPARE} --dry-run --name other", 3),
-    "fit": ("fit mydata --learner rf --output model.skops", 1),
-    "predict": ("predict model.skops mydata.csv", 3),
-    "report": ("report mydata", 1),
-    "status": ("status mydata", 3),
-    "list": ("list", 3),
+ROOT = common.HERE.resolve().parent
+SHAPES = {"small": None, "long": (10_000, 20), "wide": (100, 2_000)}  # None is the tutorial's
+COMPARE = "compare data.csv --target diagnosis"
+CALL = "study.compare('data.csv', 'diagnosis', verbose=False"
+COMMANDS = {  # in this order: each command, and its twin in Python
+    "compare": (COMPARE, f"run = {CALL})"),
+    "compare --select": (f"{COMPARE} --select 3 --name few", f"{CALL}, select=3)"),
+    "fit": ("fit data --learner rf --output m.skops", "m = study.fit(run, 'rf')"),
+    "predict": ("predict m.skops data.csv", "study.predict(m, 'data.csv')"),
+    "validate": ("validate new.csv --model m.skops", "study.validate('new.csv', m)"),
+    "explain": ("explain m.skops new.csv", "study.explain(m, 'new.csv')"),
+    "analyse": ("analyse errors.csv --lower-is-better", ""),
+    "report": ("report data", "run.report('pages')"),
+    "export word": ("export word data", "run.export_word('pages')"),
+    "status": ("status data", "study.load('data').status"),
+    "list": ("list", "study.available()"),
+    "a wrong option": (f"{COMPARE} --seed -1", ""),
 }
-CALL = "study.compare('mydata.csv', target='diagnosis', out='.', verbose=False"
-CALLS = {
-    "first compare": CALL + ", name='first')",
-    "later compare": CALL + ", name='mydata')",
-    "nothing to compute": "result = " + CALL + ", name='mydata')",
-    "fit": "model = study.fit(result, learner='rf')",
-    "predict": "model.predict(pandas.read_csv('mydata.csv').drop(columns='diagnosis'))",
-    "report": "result.report('pages')",
-}
+SCRIPTS = ("compare", "compare --select", "fit", "predict", "validate", "analyse")
+IN_CHECKOUT = ("compare", "report", "export word", "status", "list", "a wrong option")
 
 
-def write_table(folder, rows):
-    if not rows:
-        shutil.copy(common.HERE.parent / "docs/examples/mydata.csv", folder)
-        return
-    X, y = make_classification(rows, 20, n_informative=8, flip_y=0.1, random_state=0)
-    table = pd.DataFrame(X.round(4)).add_prefix("x").assign(diagnosis=y)
-    table.to_csv(Path(folder, "mydata.csv"), index=False)
+def write_tables(folder, shape):
+    """Write the table, new rows that are like it, and a table of scores."""
+    rng = np.random.default_rng(0)
+    if shape:
+        X, y = make_classification(*shape, n_informative=8, flip_y=0.1, random_state=0)
+        table = pd.DataFrame(X.round(4)).add_prefix("x").assign(diagnosis=y)
+        table.to_csv(folder / "data.csv", index=False)
+    else:
+        table = pd.read_csv(shutil.copy(ROOT / "docs/examples/mydata.csv", folder / "data.csv"))
+    by_class = table.groupby("diagnosis")  # shuffling each column within a class makes new rows
+    new = by_class.transform(lambda cells: rng.permutation(cells.to_numpy()))
+    new.assign(diagnosis=table.diagnosis).head(1000).to_csv(folder / "new.csv", index=False)
+    errors = pd.DataFrame(rng.uniform(0.1, 0.3, (20, 4)).round(3), columns=list("ABCD"))
+    errors.rename(index="table {}".format).to_csv(folder / "errors.csv", index_label="dataset")
 
 
-def command_times(python, most_runs):
-    def seconds(line):
-        start = time.perf_counter()
-        said = python("-m", "study", *line.split())
-        taken = time.perf_counter() - start
-        if "roughly" in said and "--dry-run" not in line:
-            print(f"{taken:.1f} s, foretold as {said.split('roughly ')[1].splitlines()[0]}")
-        return taken
-
-    seconds("list")  # installing compiles the bytecode
-    return {
-        name: min(seconds(line.format(i)) for i in range(min(runs, most_runs)))
-        for name, (line, runs) in COMMANDS.items()
-        if most_runs > 2 or name not in ("first compare", "later compare")
-    }
+def python(folder, checkout, *words):
+    """Run Python in the folder, and give its seconds on the clock and what it printed."""
+    settings, start = os.environ | {"PYTHONPATH": str(checkout)}, time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, *words], cwd=folder, env=settings, text=True, capture_output=True
+    )
+    if done.returncode and "--seed" not in words:
+        sys.exit(f"{words} failed: {done.stderr}")
+    return time.perf_counter() - start, done.stdout
 
 
-def call_times(python):
+def command_times(folder, checkout, names):
+    lines = {name: COMMANDS[name][0].split() for name in names}
+    return {name: python(folder, checkout, "-m", "study", *lines[name])[0] for name in names}
+
+
+def call_times(folder):
+    calls = {name: call for name, (_, call) in COMMANDS.items() if call}
     timed = "start = time.perf_counter(); {}; print('took', time.perf_counter() - start)"
-    lines = ["import time, pandas, study; study.compare", *map(timed.format, CALLS.values())]
-    said = python("-c", "\n".join(lines)).splitlines()
+    lines = ["import time, study; study.compare", *map(timed.format, calls.values())]
+    said = python(folder, ROOT, "-c", "\n".join(lines))[1].splitlines()
     taken = [float(line.split()[1]) for line in said if line.startswith("took")]
-    return dict(zip(CALLS, taken, strict=True))
+    return dict(zip(calls, taken, strict=True))
 
 
-def times(checkout, options):
-    with TemporaryDirectory() as folder:
-        write_table(folder, options.rows)
-        settings = {"PYTHONPATH": str(checkout), "NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
+def script_seconds(folder, name):
+    """A script that does a sample of its work prints the seconds that the rest would take."""
+    seconds, rest = python(folder, ROOT, str(ROOT / "benchmarks/command_peers.py"), name)
+    return seconds + float(rest or 0)
 
-        def python(*words):
-            command = [sys.executable, *words]
-            return subprocess.check_output(
-                command, cwd=folder, env=os.environ | settings, text=True
-            )
 
-        # A large table is computed only once, by the first run of "nothing to compute".
-        return (
-            call_times(python) if options.python else command_times(python, 3 - bool(options.rows))
-        )
+def times(shape, against):
+    with TemporaryDirectory() as scratch:
+        here, there = Path(scratch, "here"), Path(scratch, "there")
+        for folder in (here, there):
+            folder.mkdir()
+            write_tables(folder, shape)
+        found = {"command": command_times(here, ROOT, COMMANDS), "in Python": call_times(here)}
+        found["script"] = {name: script_seconds(here, name) for name in SCRIPTS}
+        if against:
+            found["checkout"] = command_times(there, against.resolve(), IN_CHECKOUT)
+    return pd.DataFrame(found)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("tables", nargs="*", default=["small"], help=", ".join(SHAPES))
     parser.add_argument("--against", type=Path)
-    parser.add_argument("--rows", type=int)
-    parser.add_argument("--python", action="store_true")
     options = parser.parse_args()
-    found = pd.DataFrame({"here": times(common.HERE.resolve().parent, options)})
-    if options.against:
-        found["there"] = pd.Series(times(options.against.resolve(), options))
-        found["share"] = found.here / found.there
-    common.print_table(found, 2)
+    for table in options.tables:
+        common.print_table(times(SHAPES[table], options.against).rename_axis(table), 2)
