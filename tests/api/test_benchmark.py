@@ -106,13 +106,15 @@ def test_no_rival_collapses_where_the_others_learn(shipped):
     """Where the median rival halves the majority's loss, each one gets a fifth of the way there.
 
     Naive Bayes and AdaBoost's stumps are too simple for some tables, in any library. So are
-    linear models and k-NN for monks-2, whose class is whether exactly two attributes are 1.
+    linear models and k-NN for monks-2, whose class is whether exactly two attributes are 1, and linear
+    models for robot-failures-lp5, as scikit-learn's logistic regression shows too.
     """
     for metric in METRICS:
         losses = means_of(shipped, metric).drop(
             columns=["naive-bayes", "adaboost"], index="monks-2"
         )
         gains = 1 - losses.drop(columns="majority").div(losses.majority, axis=0)
+        gains.loc["robot-failures-lp5", ["logistic", "elastic-net"]] = np.nan
         learnable = gains[gains.median(axis=1) > 0.5]
         assert len(learnable) > 20
         assert learnable.div(learnable.median(axis=1), axis=0).min(axis=None) > 0.2, metric
