@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from openml_server import Server, as_on_openml
-from support import ROOT
+from support import ROOT, in_this_process
 
 from study.data.limits import LIMITS
 from study.data.packaged.catalog import catalog
@@ -32,6 +32,7 @@ def blocks(language):
 @pytest.fixture
 def examples(here, monkeypatch):
     shutil.copytree(ROOT / "docs/examples", here, dirs_exist_ok=True)
+    monkeypatch.setattr("study.running.workflow.local_pool", in_this_process)
     server = Server()
     for entry in (catalog()["iris"], catalog()["hepatitis"]):
         server.offer(entry.openml_id, as_on_openml(entry.name), entry.openml_target)
