@@ -48,13 +48,20 @@ class ColumnRanker:
     def best(self, count: int, rows: Array, weights: Array | None = None) -> Array:
         """The places of the `count` best columns on these rows, the best first."""
         if len(rows) > MOST_ROWS:
-            rows = np.sort(np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False))
+            rows = self._sample(rows)
         shares = np.ones(len(rows)) if weights is None else weights[rows]
         terms = _Terms(self.scores[rows], self.levels[rows], self.with_levels, shares)
         search = _ForwardSearch(terms, *self._target(self.y[rows], terms))
         while len(search.chosen) < min(count, self.scores.shape[1]):
             search.step()
         return np.array(search.chosen[:count])
+
+    def _sample(self, rows: Array) -> Array:
+        """Some of these rows, with equal room for each class, so that a rare one stays whole."""
+        rows = np.random.default_rng(0).permutation(rows)
+        strata = self.y[rows] if self.has_classes else np.zeros(len(rows))
+        parts = [rows[strata == stratum] for stratum in np.unique(strata)]
+        return np.sort(np.concatenate([part[: MOST_ROWS // len(parts)] for part in parts]))
 
     def _target(self, y: Array, terms: "_Terms") -> tuple[Array, int]:
         """The target as [row, output], and its degrees of freedom."""
@@ -137,6 +144,7 @@ class _ForwardSearch:
         self.unexplained = np.ones(terms.trends.shape[1])
         # The same of the one chosen column that is most like it. A near-duplicate has none.
         self.novelty = terms.trends.any(axis=0).astype(float)
+        self.novelty[terms.with_levels[np.bincount(terms.owners) > 1]] = 1  # such as a tick or none
         self.alone = self._by_way().max(axis=0)
         self.pair, self.pair_evidence = self._best_pair()
 

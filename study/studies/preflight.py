@@ -115,6 +115,11 @@ def _check_classes_span_groups(dataset: Dataset) -> None:
 
 
 def check_plan(plan: Plan, datasets: Sequence[Dataset], learners: Mapping[str, Learner]) -> None:
+    if any(t.withheld for t in plan.values()) and any(t.protocol.select for t in plan.values()):
+        raise StudyError(
+            f"{option('added_value')} cannot be used with {option('select')}, since a selection "
+            "may leave out the very columns whose value is tested. Leave out one of the two."
+        )
     named = {dataset.name: dataset for dataset in datasets}
     pairings = {(s.dataset, s.learner, t.metric, t.remedy): t for s, t in plan.items()}
     for (dataset, learner, *_), trial in pairings.items():

@@ -106,8 +106,8 @@ def test_no_rival_collapses_where_the_others_learn(shipped):
     """Where the median rival halves the majority's loss, each one gets a fifth of the way there.
 
     Naive Bayes and AdaBoost's stumps are too simple for some tables, in any library. So are
-    linear models and k-NN for monks-2, whose class is whether exactly two attributes are 1, and linear
-    models for robot-failures-lp5, as scikit-learn's logistic regression shows too.
+    linear models and k-NN for monks-2, whose class is whether exactly two attributes are 1, and
+    linear models for robot-failures-lp5, as scikit-learn's logistic regression shows too.
     """
     for metric in METRICS:
         losses = means_of(shipped, metric).drop(

@@ -62,6 +62,23 @@ def test_levels_and_blank_cells_count_and_noisy_categories_do_not():
     assert sorted(best(X, y, 3, categorical=range(20))) == [3, 50, 60]
 
 
+def test_a_column_of_ticks_and_blanks_is_found():
+    X, y = noise(), np.arange(200) % 2
+    X[:, 9] = np.where(y, 0, np.nan)
+    assert best(X, y, 1) == best(X, y, 1, categorical=[9]) == [9]
+
+
+def test_a_rare_class_of_a_long_table_keeps_all_its_rows():
+    X, y = noise(200_000, 8), np.arange(200_000) < 40
+    X[:40, :3] += 1
+    assert sorted(best(X, y, 3)) == [0, 1, 2]
+
+
+def test_the_added_value_of_a_column_that_may_not_be_selected_is_refused():
+    with pytest.raises(StudyError, match="may leave out the very columns"):
+        compared(table(2).iloc[:, -9:], target="y", select=2, added_value="kind")
+
+
 def test_weights_decide_whose_effects_count():
     X, is_first = noise(), np.arange(200) < 100
     y = np.where(is_first, X[:, 1], X[:, 2])

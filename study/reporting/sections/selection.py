@@ -29,8 +29,8 @@ def selection(found: Findings) -> Section:
             continue
         blocks += [Subheading(name)] * (len(main.datasets) > 1)
         blocks += [selection_sentence(main, name, learner) for learner in by_learner]
-        if any(len(own.sizes) > 1 for own in by_learner.values()):
-            blocks.append(_size_figure(main, name, by_learner, found.styles))
+        if curves := {learner: own for learner, own in by_learner.items() if len(own.sizes) > 1}:
+            blocks.append(_size_figure(main, name, curves, found.styles))
         table = _shares_table(main, name, by_learner)
         blocks += folded(table) if len(table.rows) > MOST_UNFOLDED_ROWS else [table]
     blocks += [note(WHAT_STABILITY_MEANS)] * bool(blocks)
