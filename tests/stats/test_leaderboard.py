@@ -6,14 +6,15 @@ import pytest
 from bencheval.elo_utils import EloHelper
 from bencheval.evaluator import BenchmarkEvaluator
 
-from study.data.packaged.rivals import rival_provenance
+from study.analysis.benchmark import rivals_leaderboard
+from study.reporting.text.benchmark import methods
 from study.stats import leaderboard
-from study.studies.benchmark import RIVALS
 
 
 def test_two_rivals_and_the_majority_have_nothing_to_tune():
-    untuned = {name for name in RIVALS if not rival_provenance(name)["settings"]["grid"]}
-    assert untuned == {"bagging", "naive-bayes", "majority"}
+    said = methods(rivals_leaderboard(["iris", "wine"], "error"), None)
+    assert "Of the rivals, Bagging, Naive Bayes and Majority had nothing to tune" in said
+    assert "Blend weighed its tuned members" in said
 
 
 @pytest.mark.slow

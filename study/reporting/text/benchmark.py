@@ -120,9 +120,14 @@ def _tuning(board: Leaderboard, run: Run | None) -> Iterator[str]:
     untuned = [
         LEARNERS[name].label
         for name in board.rivals
-        if not rival_provenance(name)["settings"]["grid"]
+        if not (rival_provenance(name)["settings"]["grid"] or LEARNERS[name].members)
     ]
     yield f"Of the rivals, {listing(untuned)} had nothing to tune."
+    for blend in (LEARNERS[name] for name in board.rivals if LEARNERS[name].members):
+        yield (
+            f"{blend.label} weighed its tuned members by log-loss. It was designed on half of the "
+            "benchmark's datasets, which gives it an advantage on those."
+        )
     for name, info in run.learners.items() if run else ():
         assert run
         yield from learner_methods(run, name)
