@@ -10,8 +10,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import Future
-from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,8 +20,9 @@ from threadpoolctl import threadpool_limits
 import study
 from study.reporting.render import figure_files
 from study.running import one_trial
-from study.running.job import run_job
-from study.running.pools import Pool
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support import in_this_process
 
 SHAPES = {"long": (3_000, 15), "wide": (120, 1_000)}
 FIGURES = ("shapley-beeswarm", "partial-dependence")
@@ -34,16 +33,6 @@ def table_of(name):
         return pd.read_csv(Path(__file__).parents[1] / "docs/examples/mydata.csv")
     X, y = make_classification(*SHAPES[name], n_informative=5, random_state=0)
     return pd.DataFrame(X).add_prefix("x").assign(y=y)
-
-
-@contextmanager
-def in_this_process(jobs, forks):
-    def submit(job):
-        future = Future()
-        future.set_result(run_job(job))
-        return future
-
-    yield Pool(submit, lambda: 1)
 
 
 def timed(module, name, seconds, key_of):

@@ -7,7 +7,6 @@ predictions than a narrow one.
 
 from itertools import combinations
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.stats import rankdata
@@ -24,7 +23,8 @@ BINS = 8  # of a numeric column, at most
 MOST_SCREENED_ROWS = 2000
 STANDS_IN = 0.7  # the share of what a column tells of the target, which another must repeat
 FEWEST_SHUFFLED_ROWS = 50  # a smaller test set is shuffled several times
-_SUSPECTS_OF: WeakKeyDictionary[Dataset, list[list[int]]] = WeakKeyDictionary()  # for all trials
+# Each job brings its own copy of the dataset, so a worker knows it again by its content.
+_SUSPECTS_OF: dict[tuple[str, tuple[bool, ...]], list[list[int]]] = {}
 
 
 def stratified_sample(truth: Array, rng: np.random.Generator, most: int = MOST_ROWS) -> Array:
@@ -93,9 +93,10 @@ def shuffled_scores(fitted: Fitted, dataset: Dataset, test: Array, seed: int) ->
         found = problem.metric.compute(truth[whose], responses, problem.positive, weights)
         return float(f"{found:.6g}")
 
-    if dataset not in _SUSPECTS_OF:
-        _SUSPECTS_OF[dataset] = suspect_columns(dataset)
-    suspects = _SUSPECTS_OF[dataset]
+    content = dataset.fingerprint, tuple(column.is_text for column in dataset.columns)
+    if content not in _SUSPECTS_OF:
+        _SUSPECTS_OF[content] = suspect_columns(dataset)
+    suspects = _SUSPECTS_OF[content]
     choices = [*combinations(suspects, 1), *combinations(suspects, 2)]
     mixed = np.tile(X[rows], (len(choices), 1, 1))
     for copy, chosen in zip(mixed, choices, strict=True):

@@ -95,9 +95,9 @@ def _measure(
     prediction: Response = "label" if dataset.classes else "value"
     kinds = dict.fromkeys([prediction, fitted.problem.metric.response])
     responses: dict[str, Array] = {kind: fitted.respond(X, kind) for kind in kinds}
-    importance, explained = [], selection_details(fitted, dataset, split.test)
-    if explained and trial.withheld:  # its places would count among the other columns alone
-        del explained["selection"]
+    importance = []
+    # Where columns are withheld, the selected ones' places would not be the table's.
+    explained = {} if trial.withheld else selection_details(fitted, dataset, split.test)
     if trial.protocol.explain:
         seed = trial.seed_for("importance")
         importance = permutation_importance(fitted, dataset, split.test, seed)

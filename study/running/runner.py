@@ -88,7 +88,8 @@ def kernels_of(work: Sequence[PendingTrial]) -> list[Kernel]:
     fast = (pending for pending in work if pending.size.fast)
     kinds = {(p.exact_learner, p.size.classes > 0, p.size.weighted): p for p in fast}.values()
     needed = [k for p in kinds for k in p.learner.tuner.kernels(p.learner.space, p.size)]
-    needed += [k for p in work if p.trial.protocol.explain for k in shapley_kernels(p.learner)]
+    explained = {p.exact_learner: p.learner for p in work if p.trial.protocol.explain}
+    needed += [k for learner in explained.values() for k in shapley_kernels(learner)]
     return sorted(dict.fromkeys(needed), key=lambda kernel: -kernel.seconds)
 
 

@@ -17,6 +17,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import study
 from study.learners.blending.estimator import Blend
 from study.learners.either_task import EitherTask
+from study.learners.general._boosted_trees import BoostedTrees
 from study.learners.general._converted_booster import ConvertedBooster
 from study.models.trained_model import TrainedModel
 
@@ -32,7 +33,7 @@ def estimator_classes():
         kind.__name__: kind
         for kind in found
         if issubclass(kind, BaseEstimator)
-        and kind not in (EitherTask, ConvertedBooster, TrainedModel)
+        and kind not in (EitherTask, BoostedTrees, ConvertedBooster, TrainedModel)
         and kind is not Blend  # it only holds members that are fitted already
         and not (kind.__name__.startswith("_") and kind.__subclasses__())
     }

@@ -14,11 +14,10 @@ import numpy as np
 from scipy.special import expit, softmax
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import Array
-from study.learners.either_task import EitherTask
+from study.learners.general._boosted_trees import BoostedTrees
 from study.learners.general._plain_trees import Trees, check_trees, leaves_only, sum_of_leaves
 from study.learners.problem import Problem, Training
 from study.learners.rounds import Stages, rounds_search
@@ -55,7 +54,7 @@ class Rows(NamedTuple):
         return logs if self.classes > 2 else np.diff(logs)
 
 
-class ConvertedBooster(EitherTask):
+class ConvertedBooster(BoostedTrees):
     """The base of an estimator whose trees a package grows. Raw scores are [row, output]."""
 
     categorical: Sequence[int]
@@ -70,10 +69,10 @@ class ConvertedBooster(EitherTask):
         """Give the raw scores of `scored` after each of these rising counts of rounds."""
         raise NotImplementedError
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    def package_params(self) -> dict[str, Any]:
+        """The parameters that the package takes under the same names."""
+        ours = ("regression", ROUNDS, "categorical", "random_state")
+        return {name: value for name, value in self.get_params().items() if name not in ours}
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         self._validate_params()
@@ -89,12 +88,8 @@ class ConvertedBooster(EitherTask):
         """Check the rows, and note their classes or the target's scale."""
         X, y = validate_data(self, X, y, ensure_all_finite=False, y_numeric=self.regression)
         weights = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        if self.regression:
-            self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
-            return Rows(single_precision(X), (y - self.centre_) / self.unit_, weights, 0)
-        check_classification_targets(y)
-        self.classes_, y = np.unique(y, return_inverse=True)
-        return Rows(single_precision(X), y, weights, len(self.classes_))
+        y = self.coded_target(y)
+        return Rows(single_precision(X), y, weights, 0 if self.regression else len(self.classes_))
 
     def _raw_scores(self, X: Array) -> Array:
         check_is_fitted(self)
@@ -103,10 +98,7 @@ class ConvertedBooster(EitherTask):
         return raw if raw.shape[1] > 1 else raw[:, 0]
 
     def predict(self, X: Array) -> Array:
-        raw = self._raw_scores(X)
-        if self.regression:
-            return self.centre_ + self.unit_ * raw
-        return self.classes_[raw.argmax(axis=1) if raw.ndim > 1 else (raw > 0).astype(int)]
+        return self.answers(self._raw_scores(X))
 
     @available_if(lambda self: not self.regression)
     def decision_function(self, X: Array) -> Array:
@@ -162,7 +154,7 @@ class BoosterTuner(Tuner):
                     if problem.classes:
                         yield responses_of_decisions(problem, decisions, model.classes_)
                     else:
-                        yield model.centre_ + model.unit_ * decisions[0]
+                        yield model.answers(decisions[0])
 
             return stages
 

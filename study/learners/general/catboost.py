@@ -59,7 +59,6 @@ class CatBoost(ConvertedBooster):
 
     def settings(self, classes: int, columns: int) -> dict[str, Any]:
         """Give the parameters in CatBoost's terms, apart from the number of rounds."""
-        ours = ("regression", "n_estimators", "categorical", "random_state")
         bounds: dict[str, Any] = {"one_hot_max_size": FEW_LEVELS}
         if classes > FEW_CLASSES:
             # One prior in place of three. CatBoost prints a warning unless both options are set.
@@ -68,7 +67,7 @@ class CatBoost(ConvertedBooster):
             }
             bounds["one_hot_max_size"] = MOST_ONE_HOT_LEVELS
         return {
-            **{name: value for name, value in self.get_params().items() if name not in ours},
+            **self.package_params(),
             **bounds,
             "loss_function": "MultiClass" if classes > 2 else "Logloss" if classes else "RMSE",
             "boosting_type": "Plain",

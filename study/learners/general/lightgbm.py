@@ -5,11 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from study.core.dataset import EVERY_TASK, Array
-from study.learners.either_task import EitherTask
+from study.learners.general._boosted_trees import BoostedTrees
 from study.learners.general._lightgbm_text import checked_model_text
 from study.learners.learner import Learner, Package
 from study.learners.problem import Problem, Training
@@ -31,7 +30,7 @@ UNSAFE_WORDS = ("file", "forced", "machine", "mlist", "worker", "config")
 BINNING = {"feature_pre_filter": False, "max_bin": 63, "num_threads": 1, "verbose": -1}
 
 
-class LightGBM(EitherTask):
+class LightGBM(BoostedTrees):
     """LightGBM on one thread, with its own splits of categories."""
 
     # For a model that was saved without these settings.
@@ -61,11 +60,6 @@ class LightGBM(EitherTask):
         self.categorical = categorical
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         rows = self.binned(X, y, sample_weight)
         self.booster_ = LIGHTGBM.load().train(self.settings(), rows, self.n_estimators)
@@ -76,12 +70,7 @@ class LightGBM(EitherTask):
         X, y = validate_data(self, X, y, ensure_all_finite=False, y_numeric=self.regression)
         if sample_weight is not None:
             sample_weight = _check_sample_weight(sample_weight, X, dtype=np.float64)
-        if self.regression:  # LightGBM holds the target in single precision
-            self.centre_, self.unit_ = float(y.mean()), float(y.std() or 1)
-            y = (y - self.centre_) / self.unit_
-        else:
-            check_classification_targets(y)
-            self.classes_, y = np.unique(y, return_inverse=True)
+        y = self.coded_target(y)
         return LIGHTGBM.load().Dataset(
             X, y, weight=sample_weight, categorical_feature=list(self.categorical), params=BINNING
         )
@@ -107,12 +96,6 @@ class LightGBM(EitherTask):
     def _checked(self, X: Array) -> Array:
         check_is_fitted(self)
         return validate_data(self, X, ensure_all_finite=False, reset=False)
-
-    def answers(self, raw: Array) -> Array:
-        """Turn LightGBM's raw scores into classes, or into values in the target's unit."""
-        if self.regression:
-            return self.centre_ + self.unit_ * raw
-        return self.classes_[raw.argmax(axis=1) if raw.ndim > 1 else (raw > 0).astype(int)]
 
     def predict(self, X: Array) -> Array:
         X = self._checked(X)

@@ -62,12 +62,11 @@ class XGBoost(ConvertedBooster):
 
     def settings(self, classes: int) -> dict[str, Any]:
         """Give the parameters in XGBoost's terms."""
-        ours = ("regression", "n_estimators", "categorical", "random_state")
         task: dict[str, Any] = {"objective": "binary:logistic" if classes else "reg:squarederror"}
         if classes > 2:
             task = {"objective": "multi:softprob", "num_class": classes}
         return {
-            **{name: value for name, value in self.get_params().items() if name not in ours},
+            **self.package_params(),
             **task,
             "tree_method": "hist",
             "seed": self.random_state or 0,
